@@ -1,0 +1,12 @@
+// One zone with daylight saving time, so that results do not depend on the machine.
+process.env.TZ = "Europe/Zurich";
+
+const esmOnlyPackages = ["jsts", "fastpriorityqueue", "ol", "rbush", "quickselect", "earcut", "pbf"];
+
+export default {
+  roots: ["kernel-lib/test", "extension/test"],
+  testMatch: ["**/*.test.ts"],
+  testTimeout: 120_000,
+  transform: { "\\.[jt]s$": ["@swc/jest", { jsc: { target: "es2022" } }] },
+  transformIgnorePatterns: [`node_modules/(?!(${esmOnlyPackages.join("|")})/)`, "<rootDir>/dist/"],
+};

@@ -1,0 +1,122 @@
+import type { Variables } from "../pipeline/variables";
+import type { XmlElement } from "../pipeline/xml";
+import type { Field, ValueEnvironment } from "../values/field";
+import type { Row } from "../values/value";
+
+/**
+ * One kind of Hop transform. Its life has three stages: `configure` reads the options, `open` works out
+ * the output fields, and `run` handles the rows. Throw a `Refusal` for an option that we do not implement,
+ * and an `InspectorError` where Hop fails. The engine adds the file, the transform and the row.
+ */
+export interface Transform {
+  /** Hop's plugin id, then its aliases. */
+  readonly ids: readonly string[];
+  /** The peers that the options name. Needs no variables and refuses nothing. */
+  ports?(settings: XmlElement): Ports;
+  configure(settings: XmlElement, context: ConfigureContext): Configured;
+}
+
+export interface Ports {
+  /** Transforms that get rows through `putTo`. */
+  targets?: readonly string[];
+  /** Transforms that are read through `inputFrom`, and are no part of the main input. */
+  infos?: readonly string[];
+}
+
+export interface ConfigureContext {
+  readonly transformName: string;
+  readonly variables: Variables;
+  readonly environment: ValueEnvironment;
+  /** The absolute local path for a file setting. Fails for an unset variable or a remote scheme. */
+  resolvePath(setting: string): string;
+}
+
+export interface Configured {
+  readonly effects: Effects;
+  open(context: OpenContext): Step | Promise<Step>;
+}
+
+/** Something outside the pipeline. A file's name is its absolute path. */
+export interface Resource {
+  readonly kind: "file";
+  readonly name: string;
+}
+
+/** What a transform touches besides its rows. `{}` declares that there is nothing. */
+export interface Effects {
+  /** Every source, with wildcard matches and sidecar files: a cache's freshness depends on them. */
+  reads?(): readonly Resource[] | Promise<readonly Resource[]>;
+  /** Makes it a writer, even when empty. A writer is held unless the user allows it. */
+  readonly writes?: readonly Resource[];
+  /** Why this writer cannot be held: its rows depend on the effect. */
+  readonly cannotBeHeld?: string;
+}
+
+export interface OpenContext {
+  /** The fields of the main input; none without one. */
+  readonly inputFields: readonly Field[];
+  /** The transforms on the enabled incoming hops, info streams included, in hop order. */
+  readonly sources: readonly string[];
+  /** The transforms on the enabled outgoing hops, without the error hop, in hop order. */
+  readonly successors: readonly string[];
+  fieldsFrom(source: string): readonly Field[];
+  /** Whether an error hop takes rejected rows. */
+  readonly handlesErrors: boolean;
+}
+
+export interface Step {
+  readonly fields: readonly Field[];
+  /** The fields of rejected rows, before the error fields. By default those of the input. */
+  readonly rejectedFields?: readonly Field[];
+  /** Called once per copy. A stopped run throws from any `await`, so release things in `finally`. */
+  run(context: RunContext): Promise<void>;
+}
+
+export interface RunContext {
+  /** The main input: the rows of each incoming hop, one hop after the other. */
+  readonly input: Input;
+  /** The rows of one peer, from all of its copies. */
+  inputFrom(source: string): Input;
+  /** One input per incoming hop and copy, for transforms that merge them. */
+  separateInputs(): Input[];
+  readonly output: Output;
+  readonly copy: number;
+  readonly copies: number;
+  /** A held writer does no I/O, and passes on the rows that it would pass on. */
+  readonly held: boolean;
+  /** Aborted when this transform is to stop. Pass it to timers and slow I/O. */
+  readonly signal: AbortSignal;
+  /** A private folder for spills, removed after the run. */
+  scratchFolder(): Promise<string>;
+  /** Adds a sentence to the result, such as the likely cause of odd rows. Repeats are dropped. */
+  note(text: string): void;
+}
+
+/** Reading also passes on what was put so far. */
+export interface Input extends AsyncIterable<readonly Row[]> {
+  /** The next batch, never empty, or null at the end. */
+  read(): Promise<readonly Row[] | null>;
+  /** Visits the remaining rows, and adds the row's number to an error. Return a promise only to wait. */
+  forEach(visit: (row: Row) => void | Promise<void>): Promise<void>;
+}
+
+export interface Output {
+  /** To MAIN, and from there copied or distributed. */
+  put(row: Row): void;
+  /** To one of the `targets`, which must be among the `successors`. */
+  putTo(target: string, row: Row): void;
+  /** To the error hop. Only when the context `handlesErrors`. */
+  reject(row: Row, rejection: Rejection): void;
+  /** A transform that makes many rows between two reads must `flush` whenever this is true. */
+  readonly full: boolean;
+  /** Passes the rows on, and waits until more are wanted. */
+  flush(): Promise<void>;
+}
+
+export interface Rejection {
+  /** 1 by default. */
+  readonly count?: number;
+  readonly description: string | null;
+  readonly field: string | null;
+  readonly code: string | null;
+}

@@ -1,0 +1,20 @@
+/** A fault in the user's input or surroundings. Its message says everything, so no stack is shown. */
+export class InspectorError extends Error {
+  override name = "InspectorError";
+}
+
+/** We cannot give Hop's exact rows, or cannot give them without writing. Nothing has run. */
+export class Refusal extends InspectorError {
+  override name = "Refusal";
+}
+
+/** The call itself is wrong: an unknown option, or a value out of range. */
+export class UsageError extends InspectorError {
+  override name = "UsageError";
+}
+
+export function messageOf(error: unknown): string {
+  // Not `instanceof Error`: errors also come from the other realm that cells run in.
+  const message = (error as { message?: unknown } | null)?.message;
+  return typeof message === "string" ? message : String(error);
+}

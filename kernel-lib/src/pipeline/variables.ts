@@ -1,0 +1,58 @@
+import { InspectorError } from "../errors";
+
+const REFERENCE_FORMS = [/%%([^]*?)%%/g, /\$\{([^}]*)\}/g];
+const HEX_BYTES = /\$\[([^\]]*)\]/g;
+const MAX_EXPANSION = 10_000_000;
+
+/** Hop's variables: `${NAME}`, `%%NAME%%` and `$[hex]`. It remembers which ones were asked for. */
+export class Variables {
+  private readonly asked = new Set<string>();
+
+  constructor(private readonly values: ReadonlyMap<string, string>) {}
+
+  get(name: string): string | undefined {
+    this.asked.add(name);
+    return this.values.get(name);
+  }
+
+  /** An unset variable stays as it is written, as in Hop. */
+  resolve(text: string): string;
+  resolve(text: string | undefined): string | undefined;
+  resolve(text: string | undefined): string | undefined {
+    if (text === undefined) return undefined;
+    return REFERENCE_FORMS.reduce((result, form) => this.expand(result, form, []), text).replace(
+      HEX_BYTES,
+      (_, bytes: string) =>
+        String.fromCharCode(...bytes.split(",").map((byte) => (parseInt(byte, 16) || 0) & 0xff)),
+    );
+  }
+
+  /** The names that are still unresolved in a resolved text. */
+  static unsetIn(resolved: string): string[] {
+    return REFERENCE_FORMS.flatMap((form) => [...resolved.matchAll(form)].map((match) => match[1]));
+  }
+
+  /** The same variables with a fresh memory, and perhaps some more. */
+  fork(added: Record<string, string> = {}): Variables {
+    return new Variables(new Map([...this.values, ...Object.entries(added)]));
+  }
+
+  /** The names asked for so far, set or not. */
+  get used(): string[] {
+    return [...this.asked];
+  }
+
+  private expand(text: string, form: RegExp, chain: string[]): string {
+    const expanded = text.replace(form, (reference, name: string) => {
+      if (chain.includes(name)) {
+        throw new InspectorError(`The variable ${name} refers to itself: ${[...chain, name].join(" → ")}.`);
+      }
+      const value = this.get(name);
+      return value === undefined ? reference : this.expand(value, form, [...chain, name]);
+    });
+    if (chain.length > 0 && expanded.length > MAX_EXPANSION) {
+      throw new InspectorError(`The variable ${chain[0]} expands to more than ${MAX_EXPANSION} characters.`);
+    }
+    return expanded;
+  }
+}

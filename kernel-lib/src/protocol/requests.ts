@@ -1,0 +1,81 @@
+import type { Extent } from "../geometry/shape";
+import type { WireRow, WireValue } from "../values/wire";
+import type { CrsDefinitions } from "./result";
+import type { View } from "./view";
+
+export const COMM_TARGET = "hop-inspector";
+
+/** A row's number is its position in capture order, from 0. It is the same in every view. */
+export type RowNumber = number;
+
+export interface Page {
+  /** The rows in the whole view. */
+  total: number;
+  /** Cells as `cellText` gives them: shortened, and null for null. */
+  rows: { row: RowNumber; cells: (string | null)[] }[];
+}
+
+/**
+ * Map coordinates are Web Mercator when `georeferenced`. Otherwise no row has an SRID that we can
+ * resolve, and they are the data's own coordinates.
+ */
+export interface GeometrySummary {
+  georeferenced: boolean;
+  /** In map coordinates; null when nothing can be drawn. */
+  extent: Extent | null;
+  /** Of the non-empty geometries, ascending; 0 is unknown. */
+  srids: number[];
+  crs: CrsDefinitions;
+  /** `unplaced` rows have a geometry but no place on a georeferenced map. */
+  counts: { drawn: number; null: number; empty: number; malformed: number; unplaced: number };
+}
+
+/** Everything of a view that lies in a rectangle: as shapes, and where those are too many, as coverage. */
+export interface Scene {
+  shapes: { row: RowNumber; geometry: WireValue }[];
+  /** Base64 of one byte per cell over the requested extent, top row first: features there, at most 255. */
+  coverage?: { columns: number; rows: number; counts: string };
+}
+
+interface MapRequest {
+  view: View;
+  /** The geometry field's position. */
+  field: number;
+  /** In map coordinates. */
+  extent: Extent;
+}
+
+/** What the widget asks of a layer. The kernel answers from the store, the browser from a snapshot. */
+export interface LayerSource {
+  page(request: { view: View; offset: number; limit: number }, signal?: AbortSignal): Promise<Page>;
+  /** Whole values, in the order asked. */
+  rows(request: { rows: RowNumber[] }, signal?: AbortSignal): Promise<WireRow[]>;
+  /** Where a row stands in a view, or null if the view leaves it out. */
+  position(request: { view: View; row: RowNumber }, signal?: AbortSignal): Promise<number | null>;
+  geometry(request: { field: number }, signal?: AbortSignal): Promise<GeometrySummary>;
+  /** `width` and `height` are the extent's size in CSS pixels. */
+  scene(request: MapRequest & { width: number; height: number }, signal?: AbortSignal): Promise<Scene>;
+  /** The rows whose geometry touches a small rectangle: at most 100, the smallest first. */
+  pick(request: MapRequest, signal?: AbortSignal): Promise<RowNumber[]>;
+}
+
+export type LayerMethod = keyof LayerSource;
+
+/** What the user has done in a widget, for `layer.selection()` and `layer.export()`. */
+export interface WidgetState {
+  view: View;
+  selection: RowNumber[];
+}
+
+export type LayerRequest = { layer: string } & (
+  | { [M in LayerMethod]: { method: M; params: Parameters<LayerSource[M]>[0] } }[LayerMethod]
+  /** Answers true if this kernel has the layer's rows, and false if only the snapshot is left. */
+  | { method: "open"; params?: undefined }
+  | { method: "setState"; params: WidgetState }
+);
+
+/** Browser to kernel. A cancelled request gets no reply. */
+export type CommRequest = { id: number; request: LayerRequest } | { cancel: number };
+
+/** Kernel to browser. */
+export type CommReply = { id: number; result: unknown } | { id: number; error: string };

@@ -1,0 +1,91 @@
+import type { Field } from "../values/field";
+import type { WireRow } from "../values/wire";
+
+export const RESULT_MIME_TYPE = "application/vnd.hop-inspector.result+json";
+export const RESULT_FORMAT_VERSION = 1;
+
+export interface StreamId {
+  transform: string;
+  kind: "MAIN" | "TARGET" | "ERROR" | "INPUT";
+  /** The transform at the other end of the hop. MAIN has none. */
+  peer?: string;
+  /** Which copy, from 0. Present only when the transform runs in several. */
+  copy?: number;
+}
+
+export type Ending = "completed" | "limit" | "timeout" | "cancelled" | "failed";
+
+export interface Sampling {
+  mode: "first" | "last" | "random";
+  size: number;
+  seed?: number;
+  /** In words: the `where` and `bbox` that rows had to match. */
+  condition?: string;
+}
+
+export interface Freshness {
+  state: "fresh" | "stale" | "unverified";
+  /** What changed, or what could not be checked. */
+  reasons: string[];
+}
+
+export interface LayerInfo {
+  /** Names the live rows in comm requests. A cache keeps its id for good. */
+  id: string;
+  stream: StreamId;
+  kind: "sample" | "cache";
+  sampling?: Sampling;
+  fields: Field[];
+  /** The rows that this layer holds. */
+  rowCount: number;
+  /** The rows that passed through the stream. That is its true total only when `ending` is "completed". */
+  streamRowCount: number;
+  /** How many of those matched the sampling's condition, if it has one. */
+  matchedRowCount?: number;
+  /** How this stream ended. */
+  ending: Ending;
+  /** ISO 8601. */
+  capturedAt: string;
+  /** The zone that the pipeline ran in. Dates are shown in it. */
+  timeZone: string;
+  /** Positions of the fields that hold geometry, the likeliest first. */
+  geometryFields: number[];
+  freshness?: Freshness;
+  /** Sentences about this stream, such as where the rows of an empty MAIN went. */
+  notes: string[];
+}
+
+export interface RunStatus {
+  ending: Ending;
+  /** Why it failed. */
+  error?: string;
+  /** Writers that ran without writing. */
+  held: string[];
+  /** Writers that really wrote. */
+  written: string[];
+  /** Sentences about the run, such as a replay's plan. */
+  notes: string[];
+  seconds: number;
+}
+
+/** Definitions that proj4 accepts, by SRID. An SRID that we cannot resolve is absent. */
+export type CrsDefinitions = Record<number, string>;
+
+export interface LayerSnapshot {
+  info: LayerInfo;
+  /** The layer's first rows; all of them if there are `info.rowCount`. */
+  rows: WireRow[];
+  crs: CrsDefinitions;
+}
+
+/** What a notebook saves under `RESULT_MIME_TYPE`. */
+export interface SavedResult {
+  version: typeof RESULT_FORMAT_VERSION;
+  /** The pipeline's file name, without its folder. */
+  pipeline: string;
+  status: RunStatus;
+  layers: LayerSnapshot[];
+}
+
+/** Jupyter's display data, by MIME type. */
+export type MimeBundle = Record<string, unknown>;

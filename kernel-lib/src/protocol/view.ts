@@ -1,0 +1,39 @@
+export const FILTER_OPERATORS = [
+  "eq",
+  "ne",
+  "lt",
+  "le",
+  "gt",
+  "ge",
+  "contains",
+  "isNull",
+  "notNull",
+] as const;
+
+export type FilterOperator = (typeof FILTER_OPERATORS)[number];
+
+export interface Filter {
+  /** The field's position: names may differ only in case. */
+  field: number;
+  operator: FilterOperator;
+  /** As the user typed it; read as the field's type. */
+  value?: string;
+  /** Text ignores case unless this is set. */
+  matchCase?: boolean;
+}
+
+export interface SortKey {
+  field: number;
+  descending: boolean;
+}
+
+/** Which rows of a layer are shown, in which order. Nulls sort last, and capture order breaks ties. */
+export interface View {
+  sort: SortKey[];
+  /** A row must pass all of them. */
+  filters: Filter[];
+  /** Text that some cell must contain, ignoring case. Empty matches every row. */
+  search: string;
+}
+
+export const WHOLE_VIEW: View = { sort: [], filters: [], search: "" };

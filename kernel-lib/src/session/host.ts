@@ -1,0 +1,34 @@
+import type { LayerRequest } from "../protocol/requests";
+import type { MimeBundle } from "../protocol/result";
+
+/** The method by which a value offers a rich display. */
+export const toMimeBundle: unique symbol = Symbol.for("hop-inspector.toMimeBundle");
+
+export interface Displayable {
+  [toMimeBundle](): MimeBundle | Promise<MimeBundle>;
+}
+
+/** One call of `inspect`, `run` and the like, from the moment it is made. */
+export interface Call {
+  /** The promise that the caller got. */
+  readonly promise: Promise<unknown>;
+  /** Whether the caller awaited it or attached a handler. */
+  readonly consumed: boolean;
+  /** Never rejects. A failed or cancelled capture has both an error and the rows that it got. */
+  readonly outcome: Promise<{ value?: unknown; error?: Error }>;
+  /** Plain text that replaces the text before it, a few times a second. */
+  onProgress(listener: (text: string) => void): void;
+}
+
+/** The library as the kernel and the command line see it. */
+export interface Host {
+  onCall(listener: (call: Call) => void): void;
+  /** Cancels the running call and those that wait behind it. */
+  cancelCalls(): void;
+  /** Answers the widget, also while a call runs. */
+  answer(request: LayerRequest, signal: AbortSignal): Promise<unknown>;
+  /** Starts the child processes ahead of the first call. */
+  warmUp(): void;
+  /** Stops the child processes, releases caches and deletes samples. */
+  close(): Promise<void>;
+}
