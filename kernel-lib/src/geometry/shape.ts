@@ -1,3 +1,5 @@
+import { chordsOf, QUARTER_TURN } from "./arc";
+
 export type Dimensions = "XY" | "XYZ" | "XYM" | "XYZM";
 
 /** Min x, min y, max x, max y. */
@@ -32,4 +34,55 @@ export interface Shape {
   srid: number;
   dimensions: Dimensions;
   root: Part;
+}
+
+export function isEmpty(shape: Shape): boolean {
+  return !hasVertices(shape.root);
+}
+
+export function hasVertices(part: Part): boolean {
+  return "parts" in part ? part.parts.some(hasVertices) : part.coordinates.length > 0;
+}
+
+/** The vertices as stored: an arc has three, and a ring's closing vertex counts. */
+export function vertexCount(shape: Shape): number {
+  let ordinates = 0;
+  visitVertexParts(shape.root, (part) => (ordinates += part.coordinates.length));
+  return ordinates / shape.dimensions.length;
+}
+
+/** Includes the bulge of arcs. Null when the shape is empty. */
+export function extentOf(shape: Shape): Extent | null {
+  const stride = shape.dimensions.length;
+  const extent = noExtent();
+  visitVertexParts(shape.root, ({ type, coordinates }) => {
+    if (type === "CircularString") growExtent(extent, chordsOf(coordinates, stride, QUARTER_TURN), 2);
+    else growExtent(extent, coordinates, stride);
+  });
+  return extentOrNull(extent);
+}
+
+export function visitVertexParts(part: Part, visit: (part: VertexPart) => void): void {
+  if ("parts" in part) for (const member of part.parts) visitVertexParts(member, visit);
+  else visit(part);
+}
+
+/** An extent that holds nothing yet, to be grown. */
+export function noExtent(): Extent {
+  return [Infinity, Infinity, -Infinity, -Infinity];
+}
+
+export function extentOrNull(extent: Extent): Extent | null {
+  return extent[0] <= extent[2] ? extent : null;
+}
+
+export function growExtent(extent: Extent, coordinates: readonly number[], stride: number): void {
+  for (let i = 0; i < coordinates.length; i += stride) {
+    const x = coordinates[i];
+    const y = coordinates[i + 1];
+    if (x < extent[0]) extent[0] = x;
+    if (y < extent[1]) extent[1] = y;
+    if (x > extent[2]) extent[2] = x;
+    if (y > extent[3]) extent[3] = y;
+  }
 }
