@@ -18,3 +18,17 @@ export function messageOf(error: unknown): string {
   const message = (error as { message?: unknown } | null)?.message;
   return typeof message === "string" ? message : String(error);
 }
+
+/** The same kind of error, saying where it happened. */
+export function inContext(context: string, error: unknown): InspectorError {
+  const kind = error instanceof Refusal ? Refusal : error instanceof UsageError ? UsageError : InspectorError;
+  return new kind(`${context}: ${messageOf(error)}`, { cause: error });
+}
+
+export function withContext<T>(context: string, action: () => T): T {
+  try {
+    return action();
+  } catch (error) {
+    throw inContext(context, error);
+  }
+}

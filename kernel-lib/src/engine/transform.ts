@@ -1,3 +1,4 @@
+import type { Metadata } from "../pipeline/metadata";
 import type { Variables } from "../pipeline/variables";
 import type { XmlElement } from "../pipeline/xml";
 import type { Field, ValueEnvironment } from "../values/field";
@@ -7,6 +8,7 @@ import type { Row } from "../values/value";
  * One kind of Hop transform. Its life has three stages: `configure` reads the options, `open` works out
  * the output fields, and `run` handles the rows. Throw a `Refusal` for an option that we do not implement,
  * and an `InspectorError` where Hop fails. The engine adds the file, the transform and the row.
+ * Each copy of a transform goes through all three by itself.
  */
 export interface Transform {
   /** Hop's plugin id, then its aliases. */
@@ -26,6 +28,7 @@ export interface Ports {
 export interface ConfigureContext {
   readonly transformName: string;
   readonly variables: Variables;
+  readonly metadata: Metadata;
   readonly environment: ValueEnvironment;
   /** The absolute local path for a file setting. Fails for an unset variable or a remote scheme. */
   resolvePath(setting: string): string;
@@ -68,7 +71,7 @@ export interface Step {
   readonly fields: readonly Field[];
   /** The fields of rejected rows, before the error fields. By default those of the input. */
   readonly rejectedFields?: readonly Field[];
-  /** Called once per copy. A stopped run throws from any `await`, so release things in `finally`. */
+  /** A stopped run throws from any `await`, so release things in `finally`. */
   run(context: RunContext): Promise<void>;
 }
 
@@ -88,6 +91,8 @@ export interface RunContext {
   readonly signal: AbortSignal;
   /** A private folder for spills, removed after the run. */
   scratchFolder(): Promise<string>;
+  /** One value per key for the whole run, such as a named counter. */
+  shared<T>(key: string, create: () => T): T;
   /** Adds a sentence to the result, such as the likely cause of odd rows. Repeats are dropped. */
   note(text: string): void;
 }

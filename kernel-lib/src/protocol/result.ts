@@ -38,8 +38,9 @@ export interface LayerInfo {
   fields: Field[];
   /** The rows that this layer holds. */
   rowCount: number;
-  /** The rows that passed through the stream. That is its true total only when `ending` is "completed". */
+  /** The rows that passed through the stream. That is its true total only when `streamEnded`. */
   streamRowCount: number;
+  streamEnded: boolean;
   /** How many of those matched the sampling's condition, if it has one. */
   matchedRowCount?: number;
   /** How this stream ended. */

@@ -1,0 +1,73 @@
+import { inContext, Refusal, withContext } from "../errors";
+import type { Metadata } from "../pipeline/metadata";
+import { resolvePath } from "../pipeline/paths";
+import type { Variables } from "../pipeline/variables";
+import { valueEnvironment } from "../values/environment";
+import type { Topology } from "./topology";
+import type { Configured, Resource } from "./transform";
+
+/** One copy of a transform with its options read. `variables` and `metadata` know what it asked for. */
+export interface ConfiguredCopy {
+  readonly name: string;
+  readonly copy: number;
+  readonly configured: Configured;
+  readonly variables: Variables;
+  readonly metadata: Metadata;
+}
+
+export function transformContext(name: string): string {
+  return `Transform "${name}"`;
+}
+
+/** Reads the options of the named transforms, upstream first. All unknown ones are refused together. */
+export function configureTransforms(topology: Topology, names: ReadonlySet<string>): ConfiguredCopy[] {
+  const { graph, definition } = topology.pipeline;
+  if (definition.type !== "Normal") {
+    throw new Refusal(`The pipeline's type is ${definition.type}, and only Normal is supported.`);
+  }
+  const ordered = graph.order.filter((name) => names.has(name));
+  const unknown = ordered.map((name) => graph.get(name)).filter(({ type }) => !topology.registry(type));
+  if (unknown.length > 0) {
+    const list = unknown.map(({ name, type }) => `"${name}" (${type || "no type"})`).join(", ");
+    throw new Refusal(`${list} would have to run, and ${unknown.length > 1 ? "are" : "is"} not supported.`);
+  }
+  return ordered.flatMap((name) =>
+    Array.from({ length: topology.copies(name) }, (_, copy) => configureCopy(topology, name, copy)),
+  );
+}
+
+export function configureCopy({ pipeline, registry }: Topology, name: string, copy: number): ConfiguredCopy {
+  const { type, settings, partitioned } = pipeline.graph.get(name);
+  const { timeZone, locale, workingFolder } = pipeline.source;
+  const metadata = pipeline.metadata.fork();
+  const variables = pipeline.variables.fork({
+    "Internal.Transform.Name": name,
+    "Internal.Transform.CopyNr": String(copy),
+  });
+  return withContext(transformContext(name), () => {
+    const transform = registry(type);
+    if (!transform) throw new Refusal(`${type} is not supported.`);
+    if (partitioned) throw new Refusal("Partitioning is not supported.");
+    const configured = transform.configure(settings, {
+      transformName: name,
+      variables,
+      metadata,
+      environment: valueEnvironment((variable) => variables.get(variable), timeZone, locale),
+      resolvePath: (setting) =>
+        resolvePath(setting, variables, workingFolder, pipeline.project.hints.join(" ")),
+    });
+    return { name, copy, configured, variables, metadata };
+  });
+}
+
+export function isWriter({ configured }: ConfiguredCopy): boolean {
+  return configured.effects.writes !== undefined;
+}
+
+export async function resourcesRead({ name, configured }: ConfiguredCopy): Promise<readonly Resource[]> {
+  try {
+    return (await configured.effects.reads?.()) ?? [];
+  } catch (error) {
+    throw inContext(transformContext(name), error);
+  }
+}

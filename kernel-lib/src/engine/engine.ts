@@ -1,0 +1,67 @@
+import type { LoadedPipeline } from "../pipeline/load";
+import type { StreamId } from "../protocol/result";
+import type { Field } from "../values/field";
+import type { Row } from "../values/value";
+
+/** The part of a pipeline that runs. Its other successors become sinks, so routing stays as it is. */
+export interface Section {
+  readonly pipeline: LoadedPipeline;
+  readonly running: ReadonlySet<string>;
+  /** Recorded streams that stand in for the transforms that feed the section from outside. */
+  readonly feeds: readonly Feed[];
+  /** The streams that will be tapped. */
+  readonly streams: readonly StreamId[];
+  /** The writers that really write. All others are held. */
+  readonly write: ReadonlySet<string> | "all";
+}
+
+export interface Feed {
+  /** A MAIN, TARGET or ERROR stream. */
+  readonly stream: StreamId;
+  readonly fields: readonly Field[];
+  batches(): AsyncIterable<readonly Row[]>;
+}
+
+export interface Tap {
+  readonly stream: StreamId;
+  /** The run waits for a returned promise. */
+  accept(rows: readonly Row[]): void | Promise<void>;
+  /** Once true, whatever runs only for this tap is stopped. */
+  readonly satisfied: boolean;
+}
+
+export interface HopCount {
+  readonly from: string;
+  readonly to: string;
+  readonly rows: number;
+}
+
+export interface RunOutcome {
+  /** "stopped" means that the taps were satisfied before the end. */
+  readonly ending: "completed" | "stopped" | "aborted" | "failed";
+  readonly error?: Error;
+  /** The taps whose streams reached their natural end. */
+  readonly ended: ReadonlySet<Tap>;
+  readonly notes: readonly string[];
+}
+
+export interface RunOptions {
+  readonly signal: AbortSignal;
+  /** A private folder that the caller removes. */
+  readonly scratchFolder: string;
+}
+
+export interface PreparedRun {
+  readonly held: readonly string[];
+  readonly written: readonly string[];
+  fieldsOf(stream: StreamId): readonly Field[];
+  /** The rows sent so far. */
+  hopCounts(): HopCount[];
+  /** Runs once, and never rejects. */
+  execute(taps: readonly Tap[], options: RunOptions): Promise<RunOutcome>;
+}
+
+export interface Engine {
+  /** Refuses what it cannot run exactly, or without writing, before anything runs. */
+  prepare(section: Section): Promise<PreparedRun>;
+}

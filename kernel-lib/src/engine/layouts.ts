@@ -1,0 +1,87 @@
+import { inContext, InspectorError } from "../errors";
+import type { StreamId } from "../protocol/result";
+import type { Field } from "../values/field";
+import { type ConfiguredCopy, transformContext } from "./configure";
+import type { Feed } from "./engine";
+import { ErrorHop } from "./error-hop";
+import { streamKey, type Topology } from "./topology";
+import type { Step } from "./transform";
+
+export interface OpenedCopy extends ConfiguredCopy {
+  readonly step: Step;
+  /** The transforms that make up its main input. */
+  readonly mainSources: readonly string[];
+  readonly errorHop?: ErrorHop;
+}
+
+/** Works out the fields of every stream, from the sources down. */
+export class Layouts {
+  private readonly known = new Map<string, readonly Field[]>();
+
+  constructor(
+    private readonly topology: Topology,
+    feeds: readonly Feed[],
+  ) {
+    for (const { stream, fields } of feeds) this.known.set(streamKey(stream), fields);
+  }
+
+  /** Call it for each transform after those that feed it. */
+  async open(copy: ConfiguredCopy): Promise<OpenedCopy> {
+    try {
+      return await this.openCopy(copy);
+    } catch (error) {
+      throw inContext(transformContext(copy.name), error);
+    }
+  }
+
+  of(stream: StreamId): readonly Field[] {
+    if (stream.kind === "INPUT" && stream.peer !== undefined)
+      return this.onHop(stream.peer, stream.transform);
+    const fields = this.known.get(streamKey(stream));
+    if (!fields) throw new Error(`The stream ${streamKey(stream)} is no part of the run.`);
+    return fields;
+  }
+
+  onHop(from: string, to: string): readonly Field[] {
+    return this.of(this.topology.streamOnHop(from, to));
+  }
+
+  private async openCopy(copy: ConfiguredCopy): Promise<OpenedCopy> {
+    const { name } = copy;
+    const { graph } = this.topology.pipeline;
+    const { errorHandling } = graph.get(name);
+    const sources = graph.predecessors(name);
+    const mainSources = sources.filter((source) => !this.topology.isInfoHop(source, name));
+    const inputFields = mainSources.length > 0 ? this.onHop(mainSources[0], name) : [];
+    const step = await copy.configured.open({
+      inputFields,
+      sources,
+      successors: graph.successors(name).filter((to) => to !== errorHandling?.target),
+      fieldsFrom: (source) => this.onHop(requireSource(sources, source), name),
+      handlesErrors: errorHandling !== undefined,
+    });
+    const errorHop =
+      errorHandling && new ErrorHop(errorHandling, copy.variables, step.rejectedFields ?? inputFields);
+    for (const stream of [{ transform: name, kind: "MAIN" } as const, ...this.topology.outputs(name)]) {
+      const fields = stream.kind === "ERROR" && errorHop ? errorHop.fields : step.fields;
+      this.known.set(streamKey({ ...stream, copy: copy.copy }), fields);
+    }
+    return { ...copy, step, mainSources, errorHop };
+  }
+}
+
+/** The source's own spelling of a name that a transform's options give. */
+export function requireSource(sources: readonly string[], name: string): string {
+  const source = sources.find((candidate) => candidate.toLowerCase() === name.toLowerCase());
+  if (source === undefined)
+    throw new InspectorError(`It reads from "${name}", but no enabled hop comes from there.`);
+  return source;
+}
+
+/** How two layouts differ so that their rows cannot be mixed, or undefined. */
+export function layoutConflict(first: readonly Field[], other: readonly Field[]): string | undefined {
+  if (first.length !== other.length) return `${other.length} fields instead of ${first.length}`;
+  const index = first.findIndex((field, position) => field.type !== other[position].type);
+  if (index < 0) return undefined;
+  return `field ${index + 1} is the ${other[index].type} "${other[index].name}" instead of the ${first[index].type} "${first[index].name}"`;
+}

@@ -1,0 +1,116 @@
+import { InspectorError } from "../errors";
+import type { Channel } from "./channel";
+import type { Feed } from "./engine";
+import { layoutConflict, type Layouts, type OpenedCopy, requireSource } from "./layouts";
+import type { Task } from "./task";
+import { type Inlet, TaskInput } from "./task-input";
+import type { Input, Output } from "./transform";
+
+/** What the tasks of one run have in common. */
+export interface RunState {
+  readonly layouts: Layouts;
+  readonly scratchFolder: string;
+  readonly notes: Set<string>;
+  readonly shared: Map<string, unknown>;
+}
+
+export interface IncomingHop {
+  readonly from: string;
+  readonly channel: Channel;
+}
+
+export interface Placement {
+  readonly copies: number;
+  readonly held: boolean;
+  /** In hop order, then by the producer's copy. */
+  readonly incoming: readonly IncomingHop[];
+}
+
+/** Runs a transform's step with the context that the contract promises. */
+export function runStep(task: Task, opened: OpenedCopy, placement: Placement, run: RunState): Promise<void> {
+  const { name, errorHop, mainSources } = opened;
+  const { incoming } = placement;
+  const note = (text: string): void => void run.notes.add(`"${name}": ${text}`);
+
+  let rowsRead = 0;
+  const inputOf = (inlets: readonly Inlet[]): Input =>
+    new TaskInput(task, inlets, (rows) => {
+      rowsRead += rows;
+      errorHop?.checkLimits(rowsRead);
+    });
+  const peerInputs = new Map<string, Input>();
+  const sources = incoming.map(({ from }) => from);
+
+  const { outbox } = task;
+  const output: Output = {
+    put: (row) => outbox.put(row),
+    putTo: (target, row) => outbox.putTo(target, row),
+    reject(row, rejection) {
+      if (!errorHop) throw new InspectorError(rejection.description ?? "A row was rejected.");
+      outbox.putTo(errorHop.target, errorHop.toRow(row, rejection));
+      errorHop.checkLimits(rowsRead);
+    },
+    get full() {
+      return outbox.full;
+    },
+    flush: () => task.pause(),
+  };
+
+  return opened.step.run({
+    input: inputOf(
+      incoming
+        .filter(({ from }) => mainSources.includes(from))
+        .map(({ from, channel }) => ({ channel, admit: mixingCheck(from, opened, run.layouts, note) })),
+    ),
+    inputFrom(source) {
+      const peer = requireSource(sources, source);
+      const input = peerInputs.get(peer) ?? inputOf(incoming.filter(({ from }) => from === peer));
+      peerInputs.set(peer, input);
+      return input;
+    },
+    separateInputs: () => incoming.map((hop) => inputOf([hop])),
+    output,
+    copy: opened.copy,
+    copies: placement.copies,
+    held: placement.held,
+    signal: task.signal,
+    scratchFolder: () => Promise.resolve(run.scratchFolder),
+    shared<T>(key: string, create: () => T): T {
+      if (!run.shared.has(key)) run.shared.set(key, create());
+      return run.shared.get(key) as T;
+    },
+    note,
+  });
+}
+
+/** Hop lets unlike inputs meet as long as no row comes, so this is checked with the rows. */
+function mixingCheck(
+  from: string,
+  { name, mainSources: [first] }: OpenedCopy,
+  layouts: Layouts,
+  note: (text: string) => void,
+): (() => void) | undefined {
+  const [expected, actual] = [layouts.onHop(first, name), layouts.onHop(from, name)];
+  const conflict = layoutConflict(expected, actual);
+  if (conflict) {
+    return () => {
+      throw new InspectorError(
+        `Rows from "${from}" cannot be mixed with those from "${first}": ${conflict}.`,
+      );
+    };
+  }
+  if (expected.every((field, index) => field.name.toLowerCase() === actual[index].name.toLowerCase())) return;
+  return () => note(`"${from}" names its fields otherwise than "${first}"; they are matched by position.`);
+}
+
+/** Plays a recorded stream into the hops that the transform would have fed. */
+export async function runFeed(task: Task, feed: Feed): Promise<void> {
+  const { peer } = feed.stream;
+  for await (const rows of feed.batches()) {
+    for (const row of rows) {
+      if (peer === undefined) task.outbox.put(row);
+      else task.outbox.putTo(peer, row);
+    }
+    await task.pause();
+  }
+}

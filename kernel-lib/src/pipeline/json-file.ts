@@ -1,0 +1,21 @@
+import { readFileSync } from "node:fs";
+import { InspectorError, messageOf } from "../errors";
+import { describeFileError } from "../system/file-errors";
+
+/** One of Hop's JSON files. The caller checks its shape. */
+export function readJsonFile(path: string): unknown {
+  let text: string;
+  try {
+    text = new TextDecoder().decode(readFileSync(path));
+  } catch (error) {
+    throw new InspectorError(describeFileError(error, path));
+  }
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    // V8's message quotes the text around the fault, which could be a password.
+    const position = /position (\d+)/.exec(messageOf(error));
+    const line = position ? ` at line ${text.slice(0, Number(position[1])).split("\n").length}` : "";
+    throw new InspectorError(`${path} is not valid JSON${line}.`);
+  }
+}

@@ -1,0 +1,123 @@
+import { readFileSync, statSync } from "node:fs";
+import { EOL, homedir, tmpdir } from "node:os";
+import { basename, delimiter, dirname, parse, sep } from "node:path";
+import { pathToFileURL } from "node:url";
+import { InspectorError, messageOf, withContext } from "../errors";
+import { describeFileError } from "../system/file-errors";
+import { type PipelineDefinition, readDefinition } from "./definition";
+import { Graph } from "./graph";
+import { Metadata } from "./metadata";
+import { loadProject, type Project, type ProjectRequest } from "./project";
+import { Variables } from "./variables";
+import { parseXml, type XmlElement } from "./xml";
+
+const MAX_PIPELINE_BYTES = 64 * 1024 * 1024;
+
+/** Everything needed to load a pipeline again, in any process. Paths are absolute. */
+export interface PipelineSource extends ProjectRequest {
+  /** An undeclared parameter becomes a variable, as in Hop. */
+  readonly parameters: Readonly<Record<string, string>>;
+  /** As a workflow or a parent pipeline would have set them. */
+  readonly variables: Readonly<Record<string, string>>;
+  readonly timeZone: string;
+  readonly locale: string;
+}
+
+/** A pipeline file as it was at one moment, with its project. */
+export interface LoadedPipeline {
+  readonly source: PipelineSource;
+  readonly root: XmlElement;
+  readonly definition: PipelineDefinition;
+  readonly graph: Graph;
+  readonly project: Project;
+  readonly variables: Variables;
+  readonly metadata: Metadata;
+}
+
+export function readPipeline(source: PipelineSource): LoadedPipeline {
+  const bytes = readPipelineBytes(source.file);
+  return withContext(source.file, () => {
+    const root = parsePipelineXml(bytes);
+    const definition = readDefinition(root, parse(source.file).name);
+    const project = loadProject(source, systemProperties(source));
+    return {
+      source,
+      root,
+      definition,
+      graph: new Graph(definition.transforms, definition.hops),
+      project,
+      variables: pipelineVariables(source, definition, project),
+      metadata: new Metadata(project.metadataFolders, project.hints.join(" ")),
+    };
+  });
+}
+
+function readPipelineBytes(file: string): Buffer {
+  try {
+    if (statSync(file).size <= MAX_PIPELINE_BYTES) return readFileSync(file);
+  } catch (error) {
+    throw new InspectorError(`The pipeline ${describeFileError(error, file)}`);
+  }
+  throw new InspectorError(`${file} is larger than 64 MiB, the limit for a pipeline file.`);
+}
+
+export function parsePipelineXml(bytes: Buffer): XmlElement {
+  try {
+    return parseXml(new TextDecoder(declaredEncoding(bytes), { fatal: true }).decode(bytes));
+  } catch (error) {
+    throw new InspectorError(`This is not readable XML: ${messageOf(error).replace(/\.?$/, ".")}`);
+  }
+}
+
+/** An XML file names its own encoding, by a byte-order mark or in its declaration. */
+function declaredEncoding(bytes: Buffer): string {
+  const start = bytes.toString("latin1", 0, 200);
+  if (start.startsWith("\xff\xfe")) return "utf-16le";
+  if (start.startsWith("\xfe\xff")) return "utf-16be";
+  return /^<\?xml[^>]*encoding=["']([\w.-]+)/.exec(start)?.[1] ?? "utf-8";
+}
+
+/** Java's system properties are variables in Hop. The process's environment variables are not. */
+function systemProperties({ workingFolder, timeZone, locale }: PipelineSource): [string, string][] {
+  const { language, region } = new Intl.Locale(locale);
+  return Object.entries({
+    // Java ignores TMPDIR on Linux.
+    "java.io.tmpdir": process.platform === "linux" ? "/tmp" : tmpdir(),
+    "file.separator": sep,
+    "path.separator": delimiter,
+    "line.separator": EOL,
+    "user.home": homedir(),
+    "user.dir": workingFolder,
+    "user.timezone": timeZone,
+    "user.language": language,
+    ...(region && { "user.country": region }),
+  });
+}
+
+function pipelineVariables(
+  source: PipelineSource,
+  definition: PipelineDefinition,
+  project: Project,
+): Variables {
+  const folder = hopUri(dirname(source.file));
+  const values = new Map([
+    ...project.variables,
+    ...Object.entries(source.variables),
+    ["Internal.Pipeline.Filename.Directory", folder],
+    ["Internal.Pipeline.Filename.Name", basename(source.file)],
+    ["Internal.Pipeline.Name", definition.name],
+    ["Internal.Entry.Current.Folder", folder],
+  ]);
+  const given = new Map(Object.entries(source.parameters));
+  for (const { name, defaultValue } of definition.parameters) {
+    // In Hop a variable that is set already beats a default, unless that default is empty.
+    values.set(name, given.get(name) || (defaultValue && (values.get(name) || defaultValue)));
+    given.delete(name);
+  }
+  return new Variables(new Map([...values, ...given]));
+}
+
+/** Hop escapes only spaces and percent signs in a folder's URI. */
+function hopUri(folder: string): string {
+  return decodeURIComponent(pathToFileURL(folder).href).replace(/[ %]/g, encodeURIComponent);
+}

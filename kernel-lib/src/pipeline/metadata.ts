@@ -1,0 +1,47 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { InspectorError } from "../errors";
+import { readJsonFile } from "./json-file";
+
+export interface MetadataObject {
+  readonly kind: string;
+  readonly name: string;
+  readonly file: string;
+  readonly content: unknown;
+}
+
+/** A project's metadata objects, such as connections and schemas. It remembers which ones were read. */
+export class Metadata {
+  private readonly read = new Map<string, MetadataObject>();
+
+  constructor(
+    /** A later folder overrides an earlier one, as a project overrides its parent. */
+    private readonly folders: readonly string[],
+    /** Why an object may be missing, as a sentence. */
+    private readonly hint = "",
+  ) {}
+
+  /** `kind` is the folder's name, such as "rdbms" or "schema-definition". The caller checks the shape. */
+  get(kind: string, name: string): unknown {
+    const candidates = /[\\/]/.test(name)
+      ? []
+      : this.folders.map((folder) => join(folder, kind, `${name}.json`));
+    const file = candidates.findLast(existsSync);
+    if (!file) {
+      const where = this.folders.length > 0 ? ` in ${this.folders.join(" or ")}` : "";
+      throw new InspectorError(`There is no ${kind} named "${name}"${where}. ${this.hint}`.trim());
+    }
+    const content = readJsonFile(file);
+    this.read.set(file, { kind, name, file, content });
+    return content;
+  }
+
+  /** The same objects with a fresh memory. */
+  fork(): Metadata {
+    return new Metadata(this.folders, this.hint);
+  }
+
+  get used(): MetadataObject[] {
+    return [...this.read.values()];
+  }
+}

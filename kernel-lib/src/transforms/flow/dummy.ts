@@ -1,0 +1,12 @@
+import type { Transform } from "../../engine/transform";
+
+export const dummy: Transform = {
+  ids: ["Dummy"],
+  configure: () => ({
+    effects: {},
+    open: ({ inputFields }) => ({
+      fields: inputFields,
+      run: ({ input, output }) => input.forEach(output.put),
+    }),
+  }),
+};
