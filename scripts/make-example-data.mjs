@@ -60,10 +60,13 @@ function writeCantons() {
 function writeCountries() {
   const file = join(data, "countries.gpkg");
   const names = COUNTRIES.map((name) => `'${name}'`).join(", ");
+  // Clipping drops a country whose outline crosses itself, as those of France and Germany do.
+  const outline = "ST_CollectionExtract(ST_MakeValid(geometry), 3)";
+  const query = `SELECT name, id AS iso_numeric, ${outline} AS geometry FROM countries WHERE name IN (${names})`;
   rmSync(file, { force: true });
   execFileSync("ogr2ogr", [
     ...[file, downloaded("world-atlas/countries-10m.json"), ...TO_LV95, "-clipsrc", ...EUROPE],
-    ...["-sql", `SELECT name, id AS iso_numeric FROM countries WHERE name IN (${names}) ORDER BY name`],
+    ...["-dialect", "SQLITE", "-sql", `${query} ORDER BY name`],
     ...["-nln", "countries", "-nlt", "MULTIPOLYGON", "-lco", "GEOMETRY_NAME=geometry", "-unsetFid"],
     // A fixed date makes the same bytes each time.
     ...["--config", "OGR_CURRENT_DATE", "2026-01-01T00:00:00.000Z"],
