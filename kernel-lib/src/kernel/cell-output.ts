@@ -1,0 +1,102 @@
+import { randomUUID } from "node:crypto";
+import { inspect } from "node:util";
+import type { MimeBundle } from "../protocol/result";
+import { type Displayable, toMimeBundle } from "../session/host";
+import type { ErrorContent } from "./traceback";
+import type { Connection, StreamText } from "./wire/connection";
+import type { Header } from "./wire/message";
+
+const MAX_VALUE_CHARACTERS = 100_000;
+const MAX_STREAM_CHARACTERS = 10_000_000;
+
+export function isDisplayable(value: unknown): value is Displayable {
+  return typeof (value as Partial<Displayable> | null | undefined)?.[toMimeBundle] === "function";
+}
+
+export async function bundleOf(value: unknown): Promise<MimeBundle> {
+  if (isDisplayable(value)) return value[toMimeBundle]();
+  const text = inspect(value, { depth: 4 });
+  const rest = text.length - MAX_VALUE_CHARACTERS;
+  return {
+    "text/plain":
+      rest > 0 ? `${text.slice(0, MAX_VALUE_CHARACTERS).toWellFormed()}\n... ${rest} more characters` : text,
+  };
+}
+
+/** The output area of one execution. */
+export class CellOutput {
+  private progressId: string | undefined;
+  private showsProgress = false;
+  private hasLastingOutput = false;
+  private streamed = 0;
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly parent: Header,
+    private readonly executionCount: number,
+    private readonly silent: boolean,
+  ) {}
+
+  stream(name: StreamText["name"], text: string): void {
+    if (this.silent || !text || this.streamed > MAX_STREAM_CHARACTERS) return;
+    const { parent } = this;
+    this.noteLastingOutput();
+    this.connection.stream({ parent, name, text: text.slice(0, MAX_STREAM_CHARACTERS - this.streamed) });
+    this.streamed += text.length;
+    if (this.streamed > MAX_STREAM_CHARACTERS) {
+      const notice = `\nThis cell's output is cut off after ${MAX_STREAM_CHARACTERS.toLocaleString("en")} characters.\n`;
+      this.connection.stream({ parent, name: "stderr", text: notice });
+    }
+  }
+
+  display(data: MimeBundle): void {
+    this.add("display_data", { data, metadata: {} });
+  }
+
+  result(data: MimeBundle): void {
+    this.add("execute_result", { data, metadata: {}, execution_count: this.executionCount });
+  }
+
+  error(content: ErrorContent): void {
+    this.add("error", content);
+  }
+
+  add(type: string, content: object): void {
+    this.hideProgress();
+    this.noteLastingOutput();
+    this.publish(type, content);
+  }
+
+  showProgress(text: string): void {
+    const type = this.progressId ? "update_display_data" : "display_data";
+    this.progressId ??= randomUUID();
+    this.showsProgress = true;
+    this.publish(type, {
+      data: { "text/plain": text },
+      metadata: {},
+      transient: { display_id: this.progressId },
+    });
+  }
+
+  /** Jupyter can clear a whole output area but not remove one display, so beside other output it is emptied. */
+  hideProgress(): void {
+    if (!this.showsProgress) return;
+    if (this.hasLastingOutput) {
+      this.showProgress("");
+    } else {
+      this.publish("clear_output", { wait: false });
+      this.progressId = undefined;
+    }
+    this.showsProgress = false;
+  }
+
+  private noteLastingOutput(): void {
+    this.hasLastingOutput = true;
+    // The next progress belongs below this output.
+    if (!this.showsProgress) this.progressId = undefined;
+  }
+
+  private publish(type: string, content: object): void {
+    if (!this.silent) this.connection.publish(type, content, this.parent);
+  }
+}

@@ -1,0 +1,74 @@
+import {
+  type CompletionInfo,
+  type Converter,
+  type ConvertResult,
+  createConverter,
+  type Diagnostic,
+  isCompleteCode,
+  type IsCompleteResult,
+} from "tslab/dist/converter";
+import { printQuickInfo } from "tslab/dist/inspect";
+import { GLOBALS_IMPORT, shapeCompilerFiles } from "./compiler-files";
+import { mergeDeclarations } from "./declarations";
+import { emitCell, type EmittedCell } from "./emit";
+
+const MODULE_NOT_FOUND = 2307;
+
+/**
+ * tslab checks a cell against the declarations of the cells before it, and knows completion and hover.
+ * The JavaScript is our own, since tslab's has no source map and cannot be interrupted.
+ */
+export class CellCompiler {
+  private readonly noticeEdits: () => void;
+  private converter: Converter;
+  private declarations = "";
+  private uncommitted = "";
+
+  constructor(globalNames: string[]) {
+    this.noticeEdits = shapeCompilerFiles(globalNames);
+    this.converter = createConverter();
+    this.compile("", []);
+  }
+
+  /** `variables` are the names that have a value from outside the cell. */
+  compile(code: string, variables: string[]): EmittedCell | { diagnostics: Diagnostic[] } {
+    let checked = this.check(code);
+    if (checked.diagnostics.some((diagnostic) => diagnostic.code === MODULE_NOT_FOUND)) {
+      // A converter remembers that a module was missing, even after the user has added it.
+      this.converter.close();
+      this.converter = createConverter();
+      checked = this.check(code);
+    }
+    if (checked.diagnostics.length > 0) return { diagnostics: checked.diagnostics };
+    this.uncommitted = checked.declOutput ?? "";
+    return emitCell(code, new Set(variables));
+  }
+
+  /** Keeps the last compiled cell's declarations, except those that its run did not reach. */
+  commit(unreached: string[]): void {
+    this.declarations = mergeDeclarations(this.declarations, this.uncommitted, new Set(unreached));
+  }
+
+  complete(code: string, position: number): Omit<CompletionInfo, "original"> {
+    const { start, end, candidates } = this.converter.complete(this.context(), code, position);
+    return { start, end, candidates };
+  }
+
+  hover(code: string, position: number): string | undefined {
+    const info = this.converter.inspect(this.context(), code, position);
+    return info && printQuickInfo(info);
+  }
+
+  isComplete(code: string): IsCompleteResult {
+    return isCompleteCode(code);
+  }
+
+  private check(code: string): ConvertResult {
+    return this.converter.convert(this.context(), code);
+  }
+
+  private context(): string {
+    this.noticeEdits();
+    return GLOBALS_IMPORT + this.declarations;
+  }
+}
