@@ -18,19 +18,57 @@ export type ValueType = (typeof VALUE_TYPES)[number];
 
 export type TrimType = "none" | "left" | "right" | "both";
 
+/** Java's rounding modes, by the codes that pipeline files use. */
+export const ROUNDING_TYPES = [
+  "unnecessary",
+  "ceiling",
+  "down",
+  "floor",
+  "half_down",
+  "half_even",
+  "half_up",
+  "up",
+] as const;
+
+export type RoundingType = (typeof ROUNDING_TYPES)[number];
+
 /** A column of a stream. Plain JSON, because manifests and notebooks store it. Absent means Hop's default. */
 export interface Field {
   readonly name: string;
   readonly type: ValueType;
   readonly length?: number;
   readonly precision?: number;
-  /** A Java DecimalFormat or SimpleDateFormat pattern. */
+  /**
+   * A Java DecimalFormat or SimpleDateFormat pattern. Without one, a number that has a length is written
+   * with leading zeros (" 00042"), as in Hop after a blank format. Where Hop makes a field and sets no
+   * format, it has its type's default mask: start from `newField` in masks.ts.
+   */
   readonly mask?: string;
   readonly decimalSymbol?: string;
   readonly groupingSymbol?: string;
   readonly currencySymbol?: string;
+  readonly rounding?: RoundingType;
+  /**
+   * The mask that a file reader read the field with ("" for none), where Hop keeps storage metadata.
+   * A Number whose mask has changed since then is written with all its decimals.
+   */
+  readonly storageMask?: string;
+  /** Ignores what follows a number in text. Absent means as the environment says. */
+  readonly lenientNumbers?: boolean;
+  /** Reads 32 January as 1 February. */
+  readonly lenientDates?: boolean;
+  /** For date masks, such as de_CH. */
+  readonly dateLocale?: string;
+  /** For date masks: a Java time zone id. */
+  readonly dateTimeZone?: string;
+  /** Between String and Binary; UTF-8 if absent. */
+  readonly encoding?: string;
+  /** Text is padded or cut to `length`. */
+  readonly padded?: boolean;
   readonly trim?: TrimType;
   readonly caseInsensitive?: boolean;
+  /** Compares text with the locale's collator, from 0 (base letters) to 3 (identical). Absent means none. */
+  readonly collatorStrength?: number;
   readonly descending?: boolean;
   /** Hop's lazy conversion: a value may be `Unconverted`, which fails only where it is used. */
   readonly lazy?: boolean;
@@ -43,4 +81,7 @@ export interface ValueEnvironment {
   /** A BCP 47 tag. */
   readonly locale: string;
   readonly emptyStringDiffersFromNull: boolean;
+  readonly lenientNumbers?: boolean;
+  /** What the HOP_DEFAULT_*_FORMAT variables put in place of Hop's default masks. */
+  readonly defaultMasks?: Readonly<Partial<Record<ValueType, string>>>;
 }

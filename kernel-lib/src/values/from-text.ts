@@ -1,0 +1,107 @@
+import { InspectorError, Refusal } from "../errors";
+import { instantParser } from "./dates/date-text";
+import { timestampParser } from "./dates/timestamp-text";
+import { charsetNamed } from "./encoding";
+import type { Field, ValueEnvironment } from "./field";
+import { geometryOfText } from "./geometry-value";
+import { parseAddress } from "./internet-address";
+import { parseJson } from "./json";
+import { defaultMask, isNumericType } from "./masks";
+import { compileNumberMask, type NumberMask } from "./numbers/number-mask";
+import { parseBigDecimal, parseDouble, parseInteger } from "./numbers/parse-number";
+import { plainNumberReaders } from "./numbers/plain-number";
+import { fitToLength, isTrueText, trimText } from "./text";
+import { parseUuid } from "./uuid";
+import type { Value } from "./value";
+
+type Reader = (text: string) => Value;
+
+/** Hop notices a broken mask only at a value that needs it, and error handling can catch that. */
+export function failingLate<T, R>(compile: () => (value: T) => R): (value: T) => R {
+  try {
+    return compile();
+  } catch (error) {
+    if (error instanceof Refusal || !(error instanceof InspectorError)) throw error;
+    return () => {
+      throw error;
+    };
+  }
+}
+
+/** The mask that reads a String field's text as another type. Only a Timestamp brings its own. */
+export function inputMask(from: Field, to: Field, env: ValueEnvironment): string | undefined {
+  if (to.type === "Timestamp") return to.mask || defaultMask("Timestamp", env);
+  if (to.type === "Date") return from.mask || defaultMask("Date", env);
+  return isNumericType(to.type) ? from.mask : undefined;
+}
+
+/** A String field's text as Hop hands it out: trimmed, then padded. */
+export function textShaper(field: Field): (text: string) => string {
+  const { trim, padded, length = -1 } = field;
+  if (padded && length > 0) return (text) => fitToLength(trimText(text, trim), length);
+  return (text) => trimText(text, trim);
+}
+
+/** Converts the text of the String field `from` to the type of `to`. */
+export function textReader(from: Field, to: Field, env: ValueEnvironment): Reader {
+  const mask = inputMask(from, to, env) ?? "";
+  const shape = textShaper(from);
+  const trimmed =
+    ({ trim }: Field, read: Reader): Reader =>
+    (text) => {
+      const content = trimText(text, trim);
+      return content === "" ? null : read(content);
+    };
+  const shaped =
+    (read: Reader): Reader =>
+    (text) =>
+      read(shape(text));
+  switch (to.type) {
+    case "String":
+      return shape;
+    case "Integer":
+    case "Number":
+    case "BigNumber":
+      return trimmed(from, numberReader(to.type, mask, from, env));
+    case "Date": {
+      const parse = failingLate(() => instantParser(mask, from, env));
+      return trimmed(from, (text) => new Date(parse(text)));
+    }
+    case "Timestamp":
+      return shaped(trimmed(to, timestampParser(mask, to, env)));
+    case "Boolean":
+      return trimmed(from, isTrueText);
+    case "Binary":
+      return charsetNamed(from.encoding).encode;
+    case "JSON":
+      return parseJson;
+    case "UUID":
+      return parseUuid;
+    case "Internet Address":
+      return shaped(trimmed(to, parseAddress));
+    case "Geometry":
+      return shaped(geometryOfText);
+  }
+}
+
+function numberReader(
+  type: "Integer" | "Number" | "BigNumber",
+  pattern: string,
+  from: Field,
+  env: ValueEnvironment,
+): Reader {
+  const lenient = from.lenientNumbers ?? env.lenientNumbers ?? false;
+  let mask: NumberMask;
+  try {
+    mask = compileNumberMask(pattern, from, env);
+  } catch (error) {
+    if (error instanceof Refusal) throw error;
+    return (text) => {
+      if (type === "BigNumber") return parseBigDecimal(text, null, lenient);
+      throw error;
+    };
+  }
+  const parse = { Integer: parseInteger, Number: parseDouble, BigNumber: parseBigDecimal }[type];
+  const readPlain = plainNumberReaders(mask)?.[type];
+  return (text) => readPlain?.(text) ?? parse(text, mask, lenient);
+}
