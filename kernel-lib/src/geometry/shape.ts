@@ -44,6 +44,12 @@ export function hasVertices(part: Part): boolean {
   return "parts" in part ? part.parts.some(hasVertices) : part.coordinates.length > 0;
 }
 
+/** Whether any of the five curve types occurs, with or without an arc in it. */
+export function hasCurveType(part: Part): boolean {
+  if (part.type === "GeometryCollection") return part.parts.some(hasCurveType);
+  return /Circular|Curve|Surface/.test(part.type);
+}
+
 /** The vertices as stored: an arc has three, and a ring's closing vertex counts. */
 export function vertexCount(shape: Shape): number {
   let ordinates = 0;

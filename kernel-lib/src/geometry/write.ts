@@ -2,7 +2,7 @@ import type { Geometry } from "./geometry";
 import { MEMBERS } from "./grammar";
 import { startsAsHex, toHex } from "./hex";
 import { readGeometry, sourceOf } from "./read";
-import { visitVertexParts, type Part, type Shape } from "./shape";
+import { hasCurveType, visitVertexParts, type Part, type Shape } from "./shape";
 import { SRID_PREFIX } from "./wkt-reader";
 
 export { toWkb } from "./wkb-writer";
@@ -100,11 +100,6 @@ function withoutExponent(value: number): string {
   const [, sign, first, rest, exponent] = scientific;
   const power = Number(exponent);
   return sign + (power < 0 ? `0.${"0".repeat(-power - 1)}${first}${rest}` : first + rest.padEnd(power, "0"));
-}
-
-function hasCurveType(part: Part): boolean {
-  if (part.type === "GeometryCollection") return part.parts.some(hasCurveType);
-  return /Circular|Curve|Surface/.test(part.type);
 }
 
 function hasValues(shape: Shape, ordinate: number): boolean {

@@ -1,10 +1,12 @@
 import type { Registry } from "../engine/topology";
 import type { Transform } from "../engine/transform";
 import { dummy } from "./flow/dummy";
+import { vectorReader } from "./geo/vector-reader";
 
 // prettier-ignore
 export const TRANSFORMS: readonly Transform[] = [
   dummy,
+  vectorReader,
 ];
 
 const byId = new Map(

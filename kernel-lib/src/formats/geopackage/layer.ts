@@ -1,0 +1,112 @@
+import { InspectorError } from "../../errors";
+import { SqliteDatabase, SqliteError } from "../../system/sqlite";
+import type { Field, ValueType } from "../../values/field";
+
+/** A feature table or view of a GeoPackage. */
+export interface GeoPackageLayer {
+  readonly path: string;
+  readonly name: string;
+  /** Its columns in order, without the primary key and the geometry. */
+  readonly attributes: readonly Field[];
+  readonly geometryColumn: string;
+  /** The file's own number for the coordinate system; 0 and -1 are undefined ones. */
+  readonly srsId: number;
+  readonly allowsZOrM: boolean;
+  /** The name under which SQL reaches the row id. A view has none. */
+  readonly rowId: string | undefined;
+}
+
+/** Declared types are free text in SQLite. The first match decides, and the rest are strings. */
+const DECLARED_TYPES: readonly [RegExp, ValueType][] = [
+  [/BOOL/i, "Boolean"],
+  [/INT/i, "Integer"],
+  [/REAL|FLOA|DOUB|NUMERIC|DECIMAL/i, "Number"],
+  [/DATE|TIME/i, "Date"],
+  [/BLOB/i, "Binary"],
+];
+
+interface LayerRecord {
+  name: string;
+  geometryColumn: string;
+  srsId: number;
+  allowsZOrM: number;
+}
+
+/** The layer of that name, or without one the first by name. */
+export async function describeLayer(path: string, name?: string): Promise<GeoPackageLayer> {
+  const database = await SqliteDatabase.openReadOnly(path);
+  try {
+    const layer = chooseLayer(path, await layersOf(database), name);
+    const columns = await database.all<{ name: string; type: string; pk: number }>(
+      "SELECT name, type, pk FROM pragma_table_info(?)",
+      [layer.name],
+    );
+    const geometry = columns.find((column) => sameName(column.name, layer.geometryColumn));
+    if (!geometry) {
+      const missing = columns.length > 0 ? `geometry column "${layer.geometryColumn}"` : "table";
+      throw new InspectorError(`${path} lists the layer "${layer.name}", but its ${missing} is missing.`);
+    }
+    const hasRowId = await database.get(
+      "SELECT 1 FROM pragma_table_list(?) WHERE type = 'table' AND NOT wr",
+      [layer.name],
+    );
+    const isUnshadowed = (alias: string): boolean => !columns.some((column) => sameName(column.name, alias));
+    return {
+      ...layer,
+      path,
+      allowsZOrM: Boolean(layer.allowsZOrM),
+      attributes: columns
+        .filter((column) => column !== geometry && column.pk === 0)
+        .map((column) => ({ name: column.name, type: valueTypeOf(column.type) })),
+      rowId: hasRowId && ["rowid", "_rowid_", "oid"].find(isUnshadowed),
+    };
+  } catch (error) {
+    throw explained(path, error);
+  } finally {
+    await database.close();
+  }
+}
+
+/** Says what SQLite's faults mean for someone who has a GeoPackage in mind. */
+export function explained(path: string, error: unknown): unknown {
+  const code = error instanceof SqliteError ? error.code : undefined;
+  if (code === "SQLITE_NOTADB")
+    return new InspectorError(`${path} is no GeoPackage: it is not an SQLite file.`);
+  if (code === "SQLITE_CORRUPT") return new InspectorError(`${path} is damaged or cut short.`);
+  if (code === "SQLITE_BUSY") return new InspectorError(`${path} is being written by another program.`);
+  return error;
+}
+
+async function layersOf(database: SqliteDatabase): Promise<LayerRecord[]> {
+  const has = (table: string): Promise<unknown> =>
+    database.get("SELECT 1 FROM pragma_table_list(?)", [table]);
+  if (!(await has("gpkg_contents"))) {
+    const isBlank = !(await database.get("SELECT 1 FROM pragma_page_count WHERE page_count > 0"));
+    const cause = isBlank ? "it is empty" : "it is an SQLite file without the table gpkg_contents";
+    throw new InspectorError(`${database.path} is no GeoPackage: ${cause}.`);
+  }
+  if (!(await has("gpkg_geometry_columns"))) return [];
+  return database.all<LayerRecord>(
+    `SELECT table_name AS name, column_name AS geometryColumn, g.srs_id AS srsId, z OR m AS allowsZOrM
+     FROM gpkg_geometry_columns g JOIN gpkg_contents USING (table_name)
+     WHERE data_type = 'features' ORDER BY table_name`,
+  );
+}
+
+function chooseLayer(path: string, layers: LayerRecord[], name: string | undefined): LayerRecord {
+  if (layers.length === 0) throw new InspectorError(`${path} has no layer with geometry.`);
+  if (!name) return layers[0];
+  const layer =
+    layers.find((other) => other.name === name) ?? layers.find((other) => sameName(other.name, name));
+  if (layer) return layer;
+  const names = layers.map((other) => `"${other.name}"`).join(", ");
+  throw new InspectorError(`${path} has no layer "${name}". Its layers with geometry are: ${names}.`);
+}
+
+function valueTypeOf(declared: string): ValueType {
+  return DECLARED_TYPES.find(([pattern]) => pattern.test(declared))?.[1] ?? "String";
+}
+
+function sameName(a: string, b: string): boolean {
+  return a.toLowerCase() === b.toLowerCase();
+}
