@@ -9,7 +9,7 @@ import {
 } from "tslab/dist/converter";
 import { printQuickInfo } from "tslab/dist/inspect";
 import { GLOBALS_IMPORT, shapeCompilerFiles } from "./compiler-files";
-import { mergeDeclarations } from "./declarations";
+import { blankExports, mergeDeclarations } from "./declarations";
 import { emitCell, type EmittedCell } from "./emit";
 
 const MODULE_NOT_FOUND = 2307;
@@ -64,7 +64,7 @@ export class CellCompiler {
   }
 
   private check(code: string): ConvertResult {
-    return this.converter.convert(this.context(), code);
+    return this.converter.convert(this.context(), blankExports(code));
   }
 
   private context(): string {

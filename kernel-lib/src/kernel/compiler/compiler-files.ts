@@ -1,7 +1,7 @@
 import ts from "@tslab/typescript-for-tslab";
-import { statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { normalizeJoin } from "tslab/dist/tspath";
+import { versionOf } from "../file-version";
 
 /** The import that brings the globals' types into a cell. */
 export const GLOBALS_IMPORT = 'import "hop-inspector/cell-globals";\n';
@@ -27,10 +27,6 @@ function globalsDeclaration(names: string[]): string {
   ].join("\n");
 }
 
-function versionOf(path: string): number | undefined {
-  return statSync(path, { throwIfNoEntry: false })?.mtimeMs;
-}
-
 /**
  * Shapes the files that tslab's compiler sees; it offers no other way in than `ts.sys`. This package
  * appears as installed in the notebook's folder, wherever that is. Returns a function that tells the
@@ -44,7 +40,7 @@ export function shapeCompilerFiles(globalNames: string[]): () => void {
   const isMounted = (path: string): boolean => path === mount || path.startsWith(`${mount}/`);
   const locate = (path: string): string =>
     isMounted(path) ? join(packageRoot, path.slice(mount.length)) : path;
-  const watched = new Set<{ path: string; version?: number; notify: ts.FileWatcherCallback }>();
+  const watched = new Set<{ path: string; version?: string; notify: ts.FileWatcherCallback }>();
 
   Object.assign(ts.sys, {
     readFile: (path) =>

@@ -1,18 +1,14 @@
-import { readFileSync, statSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { types } from "node:util";
 import { compileFunction } from "node:vm";
 import type { emitModule } from "../compiler/emit";
 import { HOOKS, type Hooks } from "../compiler/hooks";
+import { versionOf } from "../file-version";
 import type { Sources } from "./sources";
 
 const requireOwn = createRequire(__filename);
-
-function versionOf(path: string): number | undefined {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  return stats?.isFile() ? stats.mtimeMs : undefined;
-}
 
 function findTypeScript(path: string): string | undefined {
   const candidates = [`${path.replace(/\.[jt]s$/, "")}.ts`, join(path, "index.ts")];
@@ -27,7 +23,7 @@ export function asNamespace(exports: unknown): unknown {
 
 /** Loads what cells import: packages, local files, and the modules that the kernel provides. */
 export class Modules {
-  private readonly versions = new Map<string, number | undefined>();
+  private readonly versions = new Map<string, string | undefined>();
   private readonly compiled = new Map<string, { exports: unknown }>();
 
   constructor(

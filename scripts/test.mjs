@@ -1,0 +1,39 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { main, ScriptError } from "./lib/commands.mjs";
+import { venvEnvironment } from "./lib/jupyter.mjs";
+import { setUp } from "./lib/set-up.mjs";
+import { parts } from "./lib/test-parts.mjs";
+
+async function runPart(name) {
+  console.log(`\n=== ${name}`);
+  const folder = mkdtempSync(join(tmpdir(), "hop-inspector-test-"));
+  try {
+    return await parts[name](folder, { ...venvEnvironment(), HOP_INSPECTOR_CACHE: join(folder, "cache") });
+  } catch (error) {
+    console.error(error instanceof ScriptError ? error.message : error);
+    return { passed: 0, failed: 1 };
+  } finally {
+    rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+await main(async () => {
+  const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
+  const unknown = names.find((name) => !Object.hasOwn(parts, name));
+  if (unknown)
+    throw new ScriptError(`There is no part "${unknown}". Choose from: ${Object.keys(parts).join(", ")}.`);
+
+  await setUp();
+  const results = [];
+  for (const name of names) results.push({ name, ...(await runPart(name)) });
+
+  console.log();
+  for (const { name, passed, failed } of results) {
+    console.log(`${name.padEnd(10)} ${failed ? "FAIL" : "ok  "} ${passed}/${passed + failed}`);
+  }
+  const total = (key) => results.reduce((sum, result) => sum + result[key], 0);
+  console.log(`${total("passed")} passed, ${total("failed")} failed`);
+  return total("failed") ? 1 : 0;
+});
