@@ -32,7 +32,13 @@ export class BuiltinEngine implements Engine {
       fieldsOf: (stream) => layouts.of(stream),
       hopCounts: () => network?.hopCounts() ?? [],
       execute: async (taps, { signal, scratchFolder }) => {
-        const run: RunState = { layouts, scratchFolder, notes: new Set(), shared: new Map() };
+        const run: RunState = {
+          layouts,
+          scratchFolder,
+          writes: written.length > 0,
+          notes: new Set(),
+          shared: new Map(),
+        };
         network = new Network(topology, section, run, { freeBytes: this.bufferBytes, scratchFolder });
         for (const feed of section.feeds) network.addFeed(feed);
         for (const copy of opened) network.addStep(copy, held.includes(copy.name));

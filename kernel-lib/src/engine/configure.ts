@@ -50,6 +50,7 @@ export function configureCopy({ pipeline, registry }: Topology, name: string, co
     if (partitioned) throw new Refusal("Partitioning is not supported.");
     const configured = transform.configure(settings, {
       transformName: name,
+      hasInput: pipeline.graph.predecessors(name).length > 0,
       variables,
       metadata,
       environment: valueEnvironment((variable) => variables.get(variable), timeZone, locale),

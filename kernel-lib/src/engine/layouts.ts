@@ -57,6 +57,7 @@ export class Layouts {
       inputFields,
       sources,
       successors: graph.successors(name).filter((to) => to !== errorHandling?.target),
+      transforms: graph.order,
       fieldsFrom: (source) => this.onHop(requireSource(sources, source), name),
       handlesErrors: errorHandling !== undefined,
     });

@@ -27,6 +27,8 @@ export interface Ports {
 
 export interface ConfigureContext {
   readonly transformName: string;
+  /** Whether an enabled hop leads to it. */
+  readonly hasInput: boolean;
   readonly variables: Variables;
   readonly metadata: Metadata;
   readonly environment: ValueEnvironment;
@@ -62,6 +64,8 @@ export interface OpenContext {
   readonly sources: readonly string[];
   /** The transforms on the enabled outgoing hops, without the error hop, in hop order. */
   readonly successors: readonly string[];
+  /** Every transform of the pipeline, connected or not. */
+  readonly transforms: readonly string[];
   fieldsFrom(source: string): readonly Field[];
   /** Whether an error hop takes rejected rows. */
   readonly handlesErrors: boolean;
@@ -87,6 +91,8 @@ export interface RunContext {
   readonly copies: number;
   /** A held writer does no I/O, and passes on the rows that it would pass on. */
   readonly held: boolean;
+  /** Whether any writer of this run really writes. */
+  readonly runWrites: boolean;
   /** Aborted when this transform is to stop. Pass it to timers and slow I/O. */
   readonly signal: AbortSignal;
   /** A private folder for spills, removed after the run. */

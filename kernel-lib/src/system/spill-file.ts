@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { type FileHandle, open, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Field } from "../values/field";
+import { sourceTexts, withSourceTexts } from "../values/source-text";
 import type { Row } from "../values/value";
 import { decodeRow, encodeRow, type WireRow } from "../values/wire";
 import { PRIVATE_FILE } from "./private-folder";
@@ -28,7 +29,9 @@ export class SpillFile {
   }
 
   async append(rows: readonly Row[]): Promise<void> {
-    const bytes = Buffer.from(JSON.stringify(rows.map(encodeRow)));
+    const bytes = Buffer.from(
+      JSON.stringify([rows.map(encodeRow), rows.map((row) => sourceTexts(row) ?? null)]),
+    );
     await this.file.appendFile(bytes);
     this.batchSizes.push(bytes.length);
   }
@@ -39,7 +42,13 @@ export class SpillFile {
     const bytes = Buffer.alloc(this.batchSizes[this.nextBatch++]);
     await this.file.read(bytes, 0, bytes.length, this.readPosition);
     this.readPosition += bytes.length;
-    return (JSON.parse(bytes.toString()) as WireRow[]).map((row) => decodeRow(row, this.fields));
+    const [rows, texts] = JSON.parse(bytes.toString()) as [WireRow[], ((string | null)[] | null)[]];
+    return rows.map((row, index) =>
+      withSourceTexts(
+        decodeRow(row, this.fields),
+        texts[index]?.map((text) => text ?? undefined),
+      ),
+    );
   }
 
   async delete(): Promise<void> {

@@ -1,11 +1,33 @@
 import type { Registry } from "../engine/topology";
 import type { Transform } from "../engine/transform";
+import { constant } from "./fields/constant";
+import { selectValues } from "./fields/select-values";
+import { sequence } from "./fields/sequence";
 import { dummy } from "./flow/dummy";
+import { filterRows } from "./flow/filter-rows";
+import { switchCase } from "./flow/switch-case";
 import { vectorReader } from "./geo/vector-reader";
+import { csvInput } from "./input/csv-input";
+import { dataGrid } from "./input/data-grid";
+import { rowGenerator } from "./input/row-generator";
+import { mergeJoin } from "./joins/merge-join";
+import { textFileOutput } from "./output/text-file-output";
+import { sortRows } from "./rows/sort-rows";
 
 // prettier-ignore
 export const TRANSFORMS: readonly Transform[] = [
+  constant,
+  csvInput,
+  dataGrid,
   dummy,
+  filterRows,
+  mergeJoin,
+  rowGenerator,
+  selectValues,
+  sequence,
+  sortRows,
+  switchCase,
+  textFileOutput,
   vectorReader,
 ];
 

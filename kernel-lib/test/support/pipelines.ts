@@ -74,9 +74,11 @@ export function pipelineXml({ transforms, hops, errors = [], parameters = {} }: 
 
 /** A DataGrid. A field is "name:Type", or its settings. */
 export function grid(fields: (string | object)[], lines: (string | number | bigint | null)[][]) {
-  const field = fields.map((spec) =>
-    typeof spec === "string" ? { name: spec.split(":")[0], type: spec.split(":")[1] ?? "String" } : spec,
-  );
+  const field = fields.map((spec) => ({
+    length: -1,
+    precision: -1,
+    ...(typeof spec === "string" ? { name: spec.split(":")[0], type: spec.split(":")[1] ?? "String" } : spec),
+  }));
   return { type: "DataGrid", fields: { field }, data: { line: lines.map((item) => ({ item })) } };
 }
 

@@ -1,0 +1,69 @@
+import type { ConfigureContext, Configured, OpenContext, Step, Transform } from "../../engine/transform";
+import { InspectorError, Refusal } from "../../errors";
+import type { XmlElement } from "../../pipeline/xml";
+import type { Field } from "../../values/field";
+import { appendFields } from "../../values/fields";
+import { newField } from "../../values/masks";
+import { concatRows } from "../../values/source-text";
+import { parseLong, requireText, textOr } from "../options/settings";
+
+export const sequence: Transform = {
+  ids: ["Sequence"],
+  configure(settings, context) {
+    if (settings.flag("use_database")) return databaseSequence;
+    const options = readOptions(settings, context);
+    return { effects: {}, open: (opening) => open(options, opening) };
+  },
+};
+
+const databaseSequence: Configured = {
+  effects: { writes: [], cannotBeHeld: "it draws its values from a database sequence" },
+  open() {
+    throw new Refusal('"Use DB to get sequence" is not supported.');
+  },
+};
+
+interface Options {
+  readonly field: Field;
+  /** Copies, and transforms with the same counter name, draw from one counter. */
+  readonly counterName: string;
+  readonly start: bigint;
+  readonly increment: bigint;
+  readonly limit: bigint;
+}
+
+function readOptions(settings: XmlElement, { variables, environment }: ConfigureContext): Options {
+  if (!settings.flag("use_counter")) throw new InspectorError("It uses neither a counter nor a database.");
+  const name = requireText(settings, "valuename", "Name of value");
+  const long = (path: string, label: string): bigint =>
+    parseLong(variables.resolve(textOr(settings, path, "")), label);
+  return {
+    field: newField(name, "Integer", environment),
+    counterName: variables.resolve(settings.text("counter_name")) || name,
+    start: long("start_at", "The start value"),
+    increment: long("increment_by", "The increment"),
+    limit: long("max_value", "The maximum"),
+  };
+}
+
+function open(options: Options, { inputFields }: OpenContext): Step {
+  return {
+    fields: appendFields(inputFields, [options.field]),
+    run({ input, output, shared }) {
+      const next = shared(`counter ${options.counterName}`, () => counter(options));
+      return input.forEach((row) => output.put(concatRows(row, [next()])));
+    },
+  };
+}
+
+/** Starts again after the limit, if that lies in the direction of counting. */
+function counter({ start, increment, limit }: Options): () => bigint {
+  const [wrapsUp, wrapsDown] = [increment > 0n && limit > start, increment < 0n && limit < start];
+  let next = start;
+  return () => {
+    const value = next;
+    next = BigInt.asIntN(64, value + increment);
+    if ((wrapsUp && next > limit) || (wrapsDown && next < limit)) next = start;
+    return value;
+  };
+}

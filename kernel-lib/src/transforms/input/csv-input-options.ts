@@ -1,0 +1,94 @@
+import type { ConfigureContext } from "../../engine/transform";
+import { InspectorError, Refusal } from "../../errors";
+import { charsetNamed } from "../../formats/charset";
+import type { Expectation } from "../../formats/delimited/misfits";
+import type { Dialect } from "../../formats/delimited/record-scanner";
+import type { XmlElement } from "../../pipeline/xml";
+import type { Field } from "../../values/field";
+import { isNumericType, newField } from "../../values/masks";
+import { readField, withoutBlanks } from "../options/field-definition";
+import { textOr } from "../options/settings";
+import { readStaticSchema } from "../options/static-schema";
+
+export interface CsvOptions extends Expectation {
+  /** As written, with variables. Unused if rows come in, which name the files in `fileNameField`. */
+  readonly fileName?: string;
+  readonly fileNameField?: string;
+  readonly dialect: Dialect;
+  readonly lineBreaksInValues: boolean;
+  readonly lazy: boolean;
+  readonly parallel: boolean;
+  readonly addedFileName?: Field;
+  readonly addedRowNumber?: Field;
+}
+
+export function readCsvOptions(settings: XmlElement, context: ConfigureContext): CsvOptions {
+  const { variables, environment } = context;
+  const encoding = variables.resolve(settings.text("encoding")) || undefined;
+  const charset = charsetNamed(encoding);
+  const separator = variables.resolve(textOr(settings, "separator", ","));
+  if (!separator) throw new InspectorError("The delimiter is empty.");
+  const enclosure = variables.resolve(textOr(settings, "enclosure", '"'));
+  const lineBreaks = lineBreaksIn(encoding);
+  const markSize = encoding === "UTF-16" ? 2 : 0;
+
+  const lazy = settings.flag("lazy_conversion");
+  const fileNameField = settings.text("filename_field");
+  const rowNumberField = settings.text("rownum_field");
+  const addsFileName = fileNameField !== undefined && settings.flag("include_filename");
+  const listed = settings.children("fields/field").map((element) => readField(element, -1));
+  const fields = settings.flag("ignoreFields") ? schemaFields(settings, context) : listed;
+  if (fields.length === 0) throw new InspectorError('It has no fields. Use "Get Fields" in Hop.');
+  // Hop takes the fields from the schema, but the number of columns still from the list.
+  const columns = listed.length;
+  if (
+    columns === 0 ||
+    columns > fields.length ||
+    (columns < fields.length && (addsFileName || rowNumberField))
+  ) {
+    throw new Refusal(
+      `Its static schema has ${fields.length} fields but its own list has ${columns}, which Hop cannot read. ` +
+        "Open and save the transform in Hop.",
+    );
+  }
+
+  return {
+    fileName: settings.text("filename"),
+    fileNameField: variables.resolve(fileNameField),
+    charset,
+    separator,
+    enclosure,
+    dialect: {
+      separator: charset.encode(separator).subarray(markSize),
+      enclosure: charset.encode(enclosure).subarray(markSize),
+      lineBreaks,
+      columns,
+    },
+    header: settings.flag("header"),
+    lineBreaksInValues: settings.flag("newline_possible"),
+    lazy,
+    parallel: settings.flag("parallel"),
+    fields: fields.map((field) =>
+      withoutBlanks({ ...field, encoding, storageMask: field.mask ?? "", lazy: lazy || undefined }),
+    ),
+    addedFileName: addsFileName ? { name: fileNameField, type: "String" } : undefined,
+    addedRowNumber: rowNumberField
+      ? { ...newField(rowNumberField, "Integer", environment), length: 10, precision: 0 }
+      : undefined,
+  };
+}
+
+/** Hop knows two-byte line breaks only by these exact names. */
+function lineBreaksIn(encoding = ""): Dialect["lineBreaks"] {
+  if (/^(UnicodeBig|UTF-16(BE)?$)/.test(encoding)) return "big-endian";
+  return /^(UnicodeLittle|UTF-16LE$)/.test(encoding) ? "little-endian" : "byte";
+}
+
+function schemaFields(settings: XmlElement, { metadata }: ConfigureContext): Field[] {
+  return readStaticSchema(metadata, textOr(settings, "schemaDefinition", "")).map((field) => {
+    if (field.type === "Number" || field.type === "BigNumber") return field;
+    const { name, type, length, precision, trim, mask, rounding } = field;
+    const hasMask = isNumericType(type) || type === "Date" || type === "Timestamp";
+    return { name, type, length, precision, trim, ...(hasMask && { mask, rounding }) };
+  });
+}

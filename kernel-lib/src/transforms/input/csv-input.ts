@@ -1,0 +1,150 @@
+import type { ConfigureContext, OpenContext, RunContext, Step, Transform } from "../../engine/transform";
+import { InspectorError } from "../../errors";
+import { byteOrderMark } from "../../formats/charset";
+import { findMisfit, firstLines, splitLine } from "../../formats/delimited/misfits";
+import { readHead, RecordReader } from "../../formats/delimited/record-reader";
+import { RecordScanner } from "../../formats/delimited/record-scanner";
+import { textFormatter } from "../../values/convert";
+import { appendFields, requireField } from "../../values/fields";
+import { type CsvOptions, readCsvOptions } from "./csv-input-options";
+import { CsvRowBuilder } from "./csv-row-builder";
+
+export const csvInput: Transform = {
+  ids: ["CSVInput"],
+  configure(settings, context) {
+    const options = readCsvOptions(settings, context);
+    const { fileName } = options;
+    const readsOwnFile = fileName !== undefined && !context.hasInput;
+    return {
+      effects: { reads: () => (readsOwnFile ? [{ kind: "file", name: context.resolvePath(fileName) }] : []) },
+      open: (opening) => open(options, context, opening),
+    };
+  },
+};
+
+interface Source {
+  readonly name: string;
+  readonly path: string;
+}
+
+/** The part of the files that one copy reads. */
+interface Share {
+  readonly sources: readonly Source[];
+  /** Where it starts in the first of them. */
+  readonly offset: number;
+  /** It starts no record after this many bytes. */
+  readonly bytes: number;
+}
+
+function open(options: CsvOptions, configuring: ConfigureContext, opening: OpenContext): Step {
+  const added = [options.addedFileName, options.addedRowNumber].filter((field) => field !== undefined);
+  const fields = appendFields([], [...options.fields, ...added]);
+  const sourcesOf = configuring.hasInput
+    ? namedByRows(options, configuring, opening)
+    : ownFile(options, configuring);
+  return {
+    fields,
+    rejectedFields: fields,
+    async run(context) {
+      const builder = new CsvRowBuilder(options, opening.handlesErrors, context, configuring.environment);
+      const sources = await sourcesOf(context);
+      const whole = { sources, offset: 0, bytes: Infinity };
+      const share = options.parallel && context.copies > 1 ? await shareOf(sources, context) : whole;
+      await readShare(share, options, builder, context);
+    },
+  };
+}
+
+type SourceLister = (context: RunContext) => Source[] | Promise<Source[]>;
+
+function ownFile({ fileName }: CsvOptions, { variables, resolvePath }: ConfigureContext): SourceLister {
+  const name = variables.resolve(fileName);
+  if (!fileName || !name) throw new InspectorError("It has no file name.");
+  const path = resolvePath(fileName);
+  return () => [{ name, path }];
+}
+
+function namedByRows(
+  options: CsvOptions,
+  configuring: ConfigureContext,
+  { inputFields }: OpenContext,
+): SourceLister {
+  if (!options.fileNameField)
+    throw new InspectorError("Rows come in, but no field is set to name the files.");
+  const index = requireField(inputFields, options.fileNameField);
+  const textOf = textFormatter(inputFields[index], configuring.environment);
+  return async ({ input }) => {
+    const sources: Source[] = [];
+    await input.forEach((row) => {
+      const name = textOf(row[index]);
+      if (!name) throw new InspectorError(`The file name in "${options.fileNameField}" is empty.`);
+      sources.push({ name, path: configuring.resolvePath(name) });
+    });
+    return sources;
+  };
+}
+
+/** Parallel copies divide the bytes of all files evenly. */
+async function shareOf(sources: readonly Source[], { copy, copies }: RunContext): Promise<Share> {
+  const sizes: number[] = [];
+  for (const { path } of sources) sizes.push((await readHead(path, 1)).size);
+  const bytes = Math.round(sizes.reduce((total, size) => total + size, 0) / copies);
+  let offset = bytes * copy;
+  for (const [index, size] of sizes.entries()) {
+    if (offset < size) return { sources: sources.slice(index), offset, bytes };
+    offset -= size;
+  }
+  return { sources, offset: 0, bytes };
+}
+
+async function readShare(
+  share: Share,
+  options: CsvOptions,
+  builder: CsvRowBuilder,
+  context: RunContext,
+): Promise<void> {
+  const { output, note } = context;
+  let bytesLeft = share.bytes;
+  for (const [index, { name, path }] of share.sources.entries()) {
+    const { head } = await readHead(path);
+    const markSize = byteOrderMark(head)?.size ?? 0;
+    if (options.header && head.length === markSize) {
+      const more = index + 1 < share.sources.length;
+      return note(`${path} is empty${more ? ", and Hop reads none of the files after it" : ""}.`);
+    }
+    const misfit = findMisfit(head, options);
+    if (misfit) note(`${path} may not fit the settings. ${misfit}`);
+
+    const offset = index === 0 ? share.offset : 0;
+    const reader = await RecordReader.open(
+      path,
+      offset ? offset - 1 : markSize,
+      scannerFor(head, options),
+      options.charset,
+    );
+    try {
+      if (offset) await reader.skipPartialRecord();
+      else if (options.header) while (!reader.next() && (await reader.fill()));
+      const file = { name, reader, misfit, rowNumber: 0 };
+      while (reader.consumed < bytesLeft) {
+        if (reader.next()) builder.emit(file);
+        else if (!(await reader.fill())) break;
+        if (output.full) await output.flush();
+      }
+    } finally {
+      await reader.close();
+    }
+    bytesLeft -= reader.consumed;
+    if (bytesLeft <= 0) return;
+  }
+}
+
+/** Where values may hold line breaks, only the last column, as the header counts them, ends a record. */
+function scannerFor(head: Buffer, options: CsvOptions): RecordScanner {
+  const { dialect, header, charset, separator, enclosure } = options;
+  if (!options.lineBreaksInValues) return new RecordScanner(dialect);
+  const columns = header
+    ? splitLine(firstLines(head, charset)[0], separator, enclosure).length
+    : dialect.columns;
+  return new RecordScanner({ ...dialect, onlyLineEndColumn: columns - 1 });
+}

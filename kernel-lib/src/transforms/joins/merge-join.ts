@@ -1,0 +1,116 @@
+import type { OpenContext, RunContext, Step, Transform } from "../../engine/transform";
+import { InspectorError, withContext } from "../../errors";
+import type { XmlElement } from "../../pipeline/xml";
+import type { ValueEnvironment } from "../../values/field";
+import { appendFields, requireField } from "../../values/fields";
+import { concatRows } from "../../values/source-text";
+import type { Row } from "../../values/value";
+import { textOr, textsOf } from "../options/settings";
+import { type Keys, type RowOrder, rowOrder } from "../rows/row-order";
+import { RowCursor } from "./row-cursor";
+
+export const mergeJoin: Transform = {
+  ids: ["MergeJoin"],
+  ports: (settings) => ({ infos: textsOf([settings.child("transform1"), settings.child("transform2")]) }),
+  configure(settings, { environment }) {
+    const options = readOptions(settings);
+    return { effects: {}, open: (context) => open(options, context, environment) };
+  },
+};
+
+interface SideOptions {
+  readonly source?: string;
+  readonly keyNames: readonly string[];
+  readonly keepsUnmatched: boolean;
+}
+
+const JOIN_TYPES = ["INNER", "LEFT OUTER", "RIGHT OUTER", "FULL OUTER"];
+
+function readOptions(settings: XmlElement): SideOptions[] {
+  const type = textOr(settings, "join_type", "").toUpperCase();
+  if (!JOIN_TYPES.includes(type)) {
+    throw new InspectorError(`The join type "${type}" is none of ${JOIN_TYPES.join(", ")}.`);
+  }
+  return ["LEFT OUTER", "RIGHT OUTER"].map((outerType, index) => ({
+    source: settings.text(`transform${index + 1}`),
+    keyNames: settings.children(`keys_${index + 1}/key`).map((key) => key.content),
+    keepsUnmatched: type === outerType || type === "FULL OUTER",
+  }));
+}
+
+interface Side extends Keys {
+  readonly source: string;
+  readonly keepsUnmatched: boolean;
+  readonly order: RowOrder;
+  readonly nulls: Row;
+}
+
+function open(options: readonly SideOptions[], context: OpenContext, environment: ValueEnvironment): Step {
+  const takesHops = context.sources.length === 2 && options.every(({ source }) => source === undefined);
+  const [left, right] = options.map(({ source: named, keyNames, keepsUnmatched }, index): Side => {
+    const source = takesHops ? context.sources[index] : named;
+    if (source === undefined) throw new InspectorError("It needs both a first and a second transform.");
+    const fields = context.fieldsFrom(source);
+    const indexes = withContext(`The keys of "${source}"`, () =>
+      keyNames.map((name) => requireField(fields, name)),
+    );
+    const order = rowOrder({ fields, indexes }, environment);
+    return { source, keepsUnmatched, fields, indexes, order, nulls: fields.map(() => null) };
+  });
+  const order = rowOrder(left, environment, right);
+  return { fields: appendFields(left.fields, right.fields), run: (run) => join(left, right, order, run) };
+}
+
+/** Like Hop it trusts that both sides are sorted, and so misses the same matches if they are not. */
+async function join(left: Side, right: Side, order: RowOrder, context: RunContext): Promise<void> {
+  const { output } = context;
+  const [lefts, rights] = [left, right].map(({ source }) => new RowCursor(context.inputFrom(source)));
+  const sameKey = (side: Side, row: Row, next: Row | undefined): boolean => {
+    const step = next ? side.order(row, next) : -1;
+    if (step > 0) {
+      context.note(
+        `The rows from "${side.source}" are not sorted by the join's keys, so matches may be missing.`,
+      );
+    }
+    return step === 0;
+  };
+
+  await lefts.fetch();
+  await rights.fetch();
+  while ((lefts.row && (rights.row || left.keepsUnmatched)) || (rights.row && right.keepsUnmatched)) {
+    const [leftRow, rightRow] = [lefts.row, rights.row];
+    const lead = leftRow && rightRow ? order(leftRow, rightRow) : leftRow ? -1 : 1;
+    if (leftRow && rightRow && lead === 0) {
+      const matches: Row[] = [];
+      for (
+        let row: Row | undefined = rightRow;
+        row;
+        row = sameKey(right, rightRow, rights.row) ? rights.row : undefined
+      ) {
+        matches.push(row);
+        if (!rights.advance()) await rights.fetch();
+      }
+      for (
+        let row: Row | undefined = leftRow;
+        row;
+        row = sameKey(left, leftRow, lefts.row) ? lefts.row : undefined
+      ) {
+        for (const match of matches) {
+          output.put(concatRows(row, match));
+          if (output.full) await output.flush();
+        }
+        if (!lefts.advance()) await lefts.fetch();
+      }
+    } else if (leftRow && lead < 0) {
+      if (left.keepsUnmatched) output.put(concatRows(leftRow, right.nulls));
+      if (!lefts.advance()) await lefts.fetch();
+      if (rightRow) sameKey(left, leftRow, lefts.row);
+    } else if (rightRow) {
+      if (right.keepsUnmatched) output.put(concatRows(left.nulls, rightRow));
+      if (!rights.advance()) await rights.fetch();
+      if (leftRow) sameKey(right, rightRow, rights.row);
+    }
+  }
+  await lefts.drain();
+  await rights.drain();
+}

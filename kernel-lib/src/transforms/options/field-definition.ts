@@ -1,0 +1,45 @@
+import { Refusal } from "../../errors";
+import type { XmlElement } from "../../pipeline/xml";
+import type { Field } from "../../values/field";
+import { trimTypeNamed, valueTypeNamed } from "../../values/type-names";
+
+/**
+ * The `<field>` element that most of Hop's transforms share. A missing type means String.
+ * `missingSize` is what the transform's length and precision are in Hop when their elements are absent.
+ */
+export function readField(element: XmlElement, missingSize: number): Field {
+  const trim = trimTypeNamed(element.text("trim_type"));
+  return withoutBlanks({
+    name: element.text("name") ?? "",
+    type: valueTypeNamed(element.text("type")) ?? "String",
+    length: size(element.integer("length", missingSize)),
+    precision: size(element.integer("precision", missingSize)),
+    mask: element.text("format"),
+    decimalSymbol: element.text("decimal"),
+    groupingSymbol: element.text("group"),
+    currencySymbol: element.text("currency"),
+    trim: trim === "none" ? undefined : trim,
+  });
+}
+
+/** Hop writes "no length" and "no precision" as a negative number. */
+export function size(value: number): number | undefined {
+  return value < 0 ? undefined : value;
+}
+
+/** Drops what is undefined, so that equal fields look equal. */
+export function withoutBlanks<T extends object>(settings: T): T {
+  return Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined)) as T;
+}
+
+/** The String field through which Hop reads text as `field`: it has its mask, but not its currency. */
+export function asTextField(field: Field): Field {
+  return { ...field, type: "String", currencySymbol: undefined, lazy: undefined };
+}
+
+/** Whether a constant field is to hold the empty string instead of its value. */
+export function setsEmptyString(element: XmlElement, field: Field): boolean {
+  if (!element.flag("set_empty_string")) return false;
+  if (field.type === "String") return true;
+  throw new Refusal(`"Set empty string" is not supported for the ${field.type} field "${field.name}".`);
+}

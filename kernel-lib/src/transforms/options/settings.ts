@@ -1,0 +1,47 @@
+import { InspectorError } from "../../errors";
+import type { XmlElement } from "../../pipeline/xml";
+
+/** A setting whose default holds only if its element is absent: an empty element means no text. */
+export function textOr(settings: XmlElement, path: string, whenAbsent: string): string {
+  return settings.child(path)?.content ?? whenAbsent;
+}
+
+/** `label` is the setting's name in Hop's dialog. */
+export function requireText(settings: XmlElement, path: string, label: string): string {
+  const text = settings.text(path);
+  if (text === undefined) throw new InspectorError(`The setting "${label}" is empty.`);
+  return text;
+}
+
+/** The texts of those elements that have one. */
+export function textsOf(elements: readonly (XmlElement | undefined)[]): string[] {
+  return elements.flatMap((element) => element?.content || []);
+}
+
+/** A 64-bit integer in plain digits. */
+export function parseLong(text: string, label: string): bigint {
+  const value = /^[+-]?\d+$/.test(text) ? BigInt(text) : undefined;
+  if (value !== undefined && BigInt.asIntN(64, value) === value) return value;
+  throw new InspectorError(`${label} is "${text}", which is no 64-bit integer.`);
+}
+
+const SUFFIX_EXPONENTS: Record<string, number> = { k: 3, m: 6, g: 9, b: 9 };
+
+/** A count as Hop lets people write it: 1500, 1,500, 1.500, 1_500, 1.5k, 1.5e3 or 1.5x10^3. */
+export function parseCount(text: string): number | undefined {
+  const compact = text.replace(/[\s_]/g, "");
+  if (/^[+-]?(\d[\d,]*|\d{1,3}(\.\d{3})+)$/.test(compact)) return Number(compact.replace(/[.,]/g, ""));
+  const scaled = /^([+-]?)([\d.,]+)(?:([kmgb])|(?:e|[x×]10\^)\+?(\d+))$/i.exec(
+    compact.replace(/^([+-]?)10\^/, "$11e"),
+  );
+  if (!scaled) return undefined;
+  const [, sign, digits, suffix, exponent] = scaled;
+  const decimal = digits.replace(/[.,](?=.*[.,])/g, "").replace(",", ".");
+  const count = Math.trunc(Number(`${sign}${decimal}e${exponent ?? SUFFIX_EXPONENTS[suffix.toLowerCase()]}`));
+  return Math.abs(count) < 2 ** 63 ? count : undefined;
+}
+
+/** The peer's own spelling of a name that the options give, if it is among the peers. */
+export function findPeer(peers: readonly string[], name: string | undefined): string | undefined {
+  return peers.find((peer) => peer.toLowerCase() === name?.toLowerCase());
+}

@@ -1,0 +1,152 @@
+import { type Charset, charsetNamed } from "../../formats/charset";
+import { type ByteText, encodeText, LineFormat } from "../../formats/delimited/line-format";
+import { nullTest } from "../../values/compare";
+import { textFormatter } from "../../values/convert";
+import type { Field, ValueEnvironment } from "../../values/field";
+import { isNumericType } from "../../values/masks";
+import { sourceTexts } from "../../values/source-text";
+import { trimText } from "../../values/text";
+import { type Row, Unconverted, type Value } from "../../values/value";
+import { javaText } from "./java-text";
+import type { TextFileOptions } from "./text-file-options";
+
+export interface PlacedColumn {
+  readonly name: string;
+  readonly index: number;
+  /** The field as it comes in, and with the column's format. */
+  readonly input: Field;
+  readonly field: Field;
+  readonly nullText?: string;
+}
+
+/** `source` is the text that a lazily read value had in its file. */
+type ValueWriter = (value: Value, source: string | undefined) => ByteText;
+
+/** The bytes of Text File Output's lines. */
+export class TextFileLines {
+  readonly header: ByteText;
+  readonly ending: ByteText;
+  private readonly charset: Charset;
+  private readonly format: LineFormat;
+  private readonly writers: readonly ValueWriter[];
+
+  constructor(
+    private readonly columns: readonly PlacedColumn[],
+    private readonly options: TextFileOptions,
+    private readonly environment: ValueEnvironment,
+    private readonly note: (text: string) => void,
+  ) {
+    this.charset = charsetNamed(options.encoding);
+    this.format = new LineFormat({ ...options, charset: this.charset });
+    this.header = this.format.line(columns.map((column) => this.heading(column)));
+    this.ending = options.endingLine.trim() ? encodeText(options.endingLine, this.charset) : "";
+    this.writers = columns.map((column) => this.cellWriter(column));
+  }
+
+  lineOf(row: Row): ByteText {
+    const sources = sourceTexts(row);
+    return this.format.line(
+      this.columns.map(({ index, field }, position) => {
+        const value = row[index];
+        const source = value instanceof Unconverted ? value.text : field.lazy ? sources?.[index] : undefined;
+        return this.writers[position](value, source);
+      }),
+    );
+  }
+
+  private heading({ name, field }: PlacedColumn): ByteText {
+    const { enclosesAllText, enclosesWhereNeeded } = this.options;
+    const encloses =
+      (enclosesAllText && field.type === "String") ||
+      (enclosesWhereNeeded && this.format.needsEnclosure(encodeText(name, charsetNamed("UTF-8"))));
+    const bytes = encodeText(name, this.charset);
+    return encloses ? this.format.encloseAsIs(bytes) : bytes;
+  }
+
+  private cellWriter(column: PlacedColumn): ValueWriter {
+    const { field, nullText } = column;
+    const { format, options } = this;
+    const isText = field.type === "String";
+    const write = options.fastDump
+      ? this.dumper(column)
+      : isText
+        ? this.textWriter(column)
+        : this.valueWriter(column);
+    const isNull = nullTest(field, this.environment);
+    const nullBytes = nullText === undefined ? undefined : encodeText(nullText, this.charset);
+    const alwaysEncloses = options.enclosesAllText && !options.padded;
+    return (value, source) => {
+      const bytes = nullBytes !== undefined && isNull(value) ? nullBytes : write(value, source);
+      const encloses =
+        isText && bytes && (alwaysEncloses || (options.enclosesWhereNeeded && format.needsEnclosure(bytes)));
+      return encloses ? format.enclose(bytes) : bytes;
+    };
+  }
+
+  private dumper({ input, field }: PlacedColumn): ValueWriter {
+    const textOf = javaText(field, this.environment);
+    const sourceCharset = charsetNamed(input.encoding);
+    return (value, source) => {
+      if (source !== undefined) return encodeText(source, sourceCharset);
+      return binaryText(value) ?? encodeText(textOf(value) ?? "", this.charset);
+    };
+  }
+
+  /** Text with a length is always cut or padded to it, whatever "Right pad fields" says. */
+  private textWriter({ field }: PlacedColumn): ValueWriter {
+    const { name, length, trim, lazy } = field;
+    const fieldCharset = charsetNamed(field.encoding);
+    const space = encodeText(" ", this.charset);
+    const copiesSource = lazy && !trim && length === undefined && !field.encoding;
+    const padsNull = lazy && field.padded && length !== undefined;
+    return (value, source) => {
+      if (copiesSource) return encodeText(source ?? (value as string | null) ?? "", fieldCharset);
+      if (value === null) return padsNull ? space.repeat(length) : "";
+      const text = trimText(String(value), trim);
+      if (length === undefined) return encodeText(text, this.charset);
+      if (text.length <= length) return encodeText(text, this.charset) + space.repeat(length - text.length);
+      this.note(`Text in "${name}" is longer than the field's length of ${length}, and is cut in the file.`);
+      return encodeText(text.slice(0, length), fieldCharset);
+    };
+  }
+
+  /** Without a list of fields, Hop writes these in their field's encoding, not in the file's. */
+  private valueWriter({ input, field }: PlacedColumn): ValueWriter {
+    const format = textFormatter({ ...field, padded: undefined }, this.environment);
+    const [charset, sourceCharset] = [charsetNamed(field.encoding), charsetNamed(input.encoding)];
+    const copiesSource = keepsSourceFormat(input, field);
+    const blank =
+      field.padded && isNumericType(field.type) && field.type !== "BigNumber"
+        ? " ".repeat(field.length ?? 0)
+        : "";
+    return (value, source) => {
+      if (source !== undefined && copiesSource) return encodeText(source, sourceCharset);
+      if (value === null) return source === undefined ? "" : encodeText(blank, charset);
+      return binaryText(value) ?? encodeText(format(value) ?? "", charset);
+    };
+  }
+}
+
+function binaryText(value: Value): ByteText | undefined {
+  return ArrayBuffer.isView(value) ? Buffer.from(value).toString("latin1") : undefined;
+}
+
+/** Whether Hop finds the format unchanged since the file was read, and so copies the text from there. */
+function keepsSourceFormat(input: Field, output: Field): boolean {
+  if (output.trim || (input.trim && (input.encoding !== output.encoding || !hasFormat(output)))) return false;
+  if (!hasFormat(output)) return true;
+  if ((output.mask ?? "") !== input.storageMask) return false;
+  if (!isNumericType(output.type)) return true;
+  return (
+    output.mask !== undefined &&
+    output.length === undefined &&
+    output.precision === undefined &&
+    output.groupingSymbol === input.groupingSymbol &&
+    (output.decimalSymbol ?? ".") === (input.decimalSymbol ?? ".") &&
+    (output.rounding ?? "half_even") === "half_even"
+  );
+}
+
+function hasFormat({ type }: Field): boolean {
+  return isNumericType(type) || type === "Date" || type === "Timestamp";
+}

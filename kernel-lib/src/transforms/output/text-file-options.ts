@@ -1,0 +1,113 @@
+import { EOL } from "node:os";
+import type { ConfigureContext } from "../../engine/transform";
+import type { XmlElement } from "../../pipeline/xml";
+import type { Field } from "../../values/field";
+import { roundingTypeNamed } from "../../values/type-names";
+import { readField } from "../options/field-definition";
+import { textOr } from "../options/settings";
+import { readStaticSchema } from "../options/static-schema";
+
+export interface TextFileOptions {
+  /** None means every field, as it comes. */
+  readonly columns: readonly Column[];
+  readonly encoding: string;
+  readonly separator: string;
+  readonly enclosure: string;
+  readonly lineEnd: string;
+  readonly enclosesAllText: boolean;
+  readonly enclosesWhereNeeded: boolean;
+  readonly padded: boolean;
+  /** Writes values without their formats. */
+  readonly fastDump: boolean;
+  readonly header: boolean;
+  readonly footer: boolean;
+  readonly endingLine: string;
+  readonly naming: FileNaming;
+  readonly compression: string;
+  readonly append: boolean;
+  readonly createsFolder: boolean;
+  readonly opensWithoutRows: boolean;
+  /** Header and footer count as lines. 0 means one file. */
+  readonly linesPerFile: number;
+}
+
+export interface Column {
+  readonly name: string;
+  /** Replaces the field's own settings, also in the rows that are passed on. */
+  readonly format: Partial<Field>;
+  readonly nullText?: string;
+}
+
+export interface FileNaming {
+  /** As written, with variables. */
+  readonly stem: string;
+  /** Gives the stem for each row instead. */
+  readonly stemField?: string;
+  /** A date mask for the time of opening, or empty. */
+  readonly timeMask: string;
+  readonly withCopy: boolean;
+  readonly withPartition: boolean;
+  readonly extension: string;
+}
+
+const LINE_ENDS: Record<string, string> = { DOS: "\r\n", UNIX: "\n", CR: "\r", NONE: "" };
+
+export function readTextFileOptions(settings: XmlElement, context: ConfigureContext): TextFileOptions {
+  const resolved = (path: string, whenAbsent = ""): string =>
+    context.variables.resolve(textOr(settings, path, whenAbsent));
+  const encoding = settings.text("encoding") ?? "UTF-8";
+  const columns = settings.flag("ignore_fields")
+    ? readStaticSchema(context.metadata, textOr(settings, "schema_definition", "")).map((field) =>
+        columnOf(field),
+      )
+    : settings.children("fields/field").map(readColumn);
+  return {
+    columns: columns.map((column) => ({ ...column, format: { ...column.format, encoding, padded: true } })),
+    encoding,
+    separator: resolved("separator", ";"),
+    enclosure: resolved("enclosure", '"'),
+    lineEnd: LINE_ENDS[textOr(settings, "format", "DOS").toUpperCase()] ?? EOL,
+    enclosesAllText: settings.flag("enclosure_forced"),
+    enclosesWhereNeeded: !settings.flag("enclosure_fix_disabled", !settings.child("enclosure_fix_disabled")),
+    padded: settings.flag("file/pad"),
+    fastDump: settings.flag("file/fast_dump"),
+    header: settings.flag("header"),
+    footer: settings.flag("footer"),
+    endingLine: resolved("endedLine"),
+    naming: {
+      stem: textOr(settings, "file/name", ""),
+      stemField: settings.flag("fileNameInField") ? textOr(settings, "fileNameField", "") : undefined,
+      timeMask: readTimeMask(settings),
+      withCopy: settings.flag("file/split"),
+      withPartition: settings.flag("file/haspartno"),
+      // Older releases misspell it.
+      extension: resolved(settings.child("file/extention") ? "file/extention" : "file/extension"),
+    },
+    compression: settings.text("compression") ?? "None",
+    append: settings.flag("file/append"),
+    createsFolder: settings.flag("create_parent_folder", !settings.child("create_parent_folder")),
+    opensWithoutRows: !settings.flag("file/do_not_open_new_file_init"),
+    linesPerFile: Number(/^\+?\d+$/.exec(resolved("file/splitevery"))?.[0] ?? 0),
+  };
+}
+
+function readTimeMask(settings: XmlElement): string {
+  const custom = settings.flag("file/SpecifyFormat") ? settings.text("file/date_time_format") : undefined;
+  return (
+    custom ??
+    (settings.flag("file/add_date") ? "_yyyyMMdd" : "") + (settings.flag("file/add_time") ? "_HHmmss" : "")
+  );
+}
+
+function readColumn(element: XmlElement): Column {
+  const field = { ...readField(element, -1), rounding: roundingTypeNamed(element.text("roundingType")) };
+  return { ...columnOf(field, !element.child("format")), nullText: element.text("nullif") };
+}
+
+/** Every blank setting clears the field's own. Only an absent format leaves it its mask. */
+function columnOf(field: Field, keepsMask = false): Column {
+  const { name, length, precision, mask, decimalSymbol, groupingSymbol, currencySymbol, trim, rounding } =
+    field;
+  const format = { length, precision, decimalSymbol, groupingSymbol, currencySymbol, trim, rounding };
+  return { name, format: keepsMask ? format : { ...format, mask } };
+}

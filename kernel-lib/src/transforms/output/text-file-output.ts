@@ -1,0 +1,150 @@
+import type {
+  ConfigureContext,
+  OpenContext,
+  Resource,
+  RunContext,
+  Step,
+  Transform,
+} from "../../engine/transform";
+import { InspectorError, Refusal } from "../../errors";
+import type { OutputFile } from "../../formats/output-file";
+import { textFormatter } from "../../values/convert";
+import { requireField } from "../../values/fields";
+import type { Row } from "../../values/value";
+import { withoutBlanks } from "../options/field-definition";
+import { TextFileLines } from "./text-file-lines";
+import { readTextFileOptions, type TextFileOptions } from "./text-file-options";
+import { TextFileSet } from "./text-file-set";
+
+export const textFileOutput: Transform = {
+  ids: ["TextFileOutput"],
+  configure(settings, context) {
+    const options = readTextFileOptions(settings, context);
+    return {
+      effects: { writes: knownFiles(options, context) },
+      open: (opening) => open(options, context, opening),
+    };
+  },
+};
+
+/** A path that cannot be resolved matters only once the writer really writes. */
+function knownFiles(options: TextFileOptions, context: ConfigureContext): Resource[] {
+  if (options.naming.stemField !== undefined) return [];
+  try {
+    return [{ kind: "file", name: new TextFileSet(options, context, 0).pathOf(options.naming.stem, 0) }];
+  } catch (error) {
+    if (error instanceof InspectorError) return [];
+    throw error;
+  }
+}
+
+function open(options: TextFileOptions, configuring: ConfigureContext, { inputFields }: OpenContext): Step {
+  const { environment } = configuring;
+  const fields = [...inputFields];
+  const listed = options.columns.map(({ name, format, nullText }) => {
+    const index = requireField(inputFields, name);
+    fields[index] = withoutBlanks({ ...fields[index], ...format });
+    return { name, index, nullText };
+  });
+  const columns = (listed.length > 0 ? listed : fields.map(({ name }, index) => ({ name, index }))).map(
+    (column) => ({
+      ...column,
+      input: inputFields[column.index],
+      field: fields[column.index],
+    }),
+  );
+  const { stemField } = options.naming;
+  const stemIndex = stemField === undefined ? undefined : requireField(inputFields, stemField);
+
+  return {
+    fields,
+    async run(context) {
+      const { input, output } = context;
+      if (context.held) return input.forEach(output.put);
+      const lines = new TextFileLines(columns, options, environment, context.note);
+      const files = new TextFileSet(options, configuring, context.copy);
+      try {
+        if (stemIndex === undefined) return await writeParts({ options, lines, files }, context);
+        const textOf = textFormatter(inputFields[stemIndex], environment);
+        await writeByField({ options, lines, files }, (row) => textOf(row[stemIndex]), context);
+      } finally {
+        await files.closeAll();
+      }
+    },
+  };
+}
+
+interface Writing {
+  readonly options: TextFileOptions;
+  readonly lines: TextFileLines;
+  readonly files: TextFileSet;
+}
+
+/** Writes one file, or one after the other where they are split by lines. */
+async function writeParts({ options, lines, files }: Writing, { input, output }: RunContext): Promise<void> {
+  const { header, footer, linesPerFile } = options;
+  let part = 0;
+  let linesWritten = 0;
+  let hasRows = false;
+  const openPart = (): Promise<OutputFile> => files.open(files.pathOf(options.naming.stem, part++));
+  const writeHeading = (file: OutputFile, wanted: boolean): void => {
+    if (!wanted) return;
+    file.write(lines.header);
+    linesWritten++;
+  };
+  const partIsFull = (): boolean =>
+    linesPerFile > 0 && linesWritten > 0 && (linesWritten + Number(footer)) % linesPerFile === 0;
+  const write = (file: OutputFile, row: Row): Promise<void> | undefined => {
+    file.write(lines.lineOf(row));
+    linesWritten++;
+    output.put(row);
+    return file.full ? file.flush() : undefined;
+  };
+
+  let file = options.opensWithoutRows ? await openPart() : undefined;
+  const startAndWrite = async (row: Row): Promise<void> => {
+    file ??= await openPart();
+    writeHeading(file, !hasRows && header && file.startedEmpty);
+    hasRows = true;
+    if (partIsFull()) {
+      writeHeading(file, footer);
+      await files.closeAll();
+      file = await openPart();
+      writeHeading(file, header && file.startedEmpty);
+    }
+    await write(file, row);
+  };
+  await input.forEach((row) => (file && hasRows && !partIsFull() ? write(file, row) : startAndWrite(row)));
+
+  if (file) writeHeading(file, hasRows ? footer : header && file.startedEmpty);
+  else if (options.endingLine) file = await openPart();
+  file?.write(lines.ending);
+}
+
+/** Writes each row to the file that it names. Only the last row's file gets the footer and the ending line. */
+async function writeByField(
+  { options, lines, files }: Writing,
+  stemOf: (row: Row) => string | null,
+  { input, output }: RunContext,
+): Promise<void> {
+  if (options.linesPerFile > 0) {
+    throw new Refusal('"Split every ... rows" is not supported together with a file name from a field.');
+  }
+  let last: OutputFile | undefined;
+  const write = (file: OutputFile, row: Row): Promise<void> | undefined => {
+    last = file;
+    file.write(lines.lineOf(row));
+    output.put(row);
+    return file.full ? file.flush() : undefined;
+  };
+  await input.forEach((row) => {
+    const path = files.pathOf(stemOf(row), 0);
+    const known = files.get(path);
+    if (known) return write(known, row);
+    return files.open(path).then((file) => {
+      if (options.header && file.startedEmpty) file.write(lines.header);
+      return write(file, row);
+    });
+  });
+  last?.write((options.footer ? lines.header : "") + lines.ending);
+}

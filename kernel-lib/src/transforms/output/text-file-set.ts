@@ -1,0 +1,69 @@
+import { basename } from "node:path";
+import type { ConfigureContext } from "../../engine/transform";
+import { InspectorError, Refusal } from "../../errors";
+import { OutputFile, type Packing } from "../../formats/output-file";
+import { textFormatter } from "../../values/convert";
+import type { TextFileOptions } from "./text-file-options";
+
+/** The files of one copy of Text File Output. Creating it touches nothing. */
+export class TextFileSet {
+  private readonly files = new Map<string, OutputFile>();
+  private timeText?: (now: Date) => string | null;
+
+  constructor(
+    private readonly options: TextFileOptions,
+    private readonly context: ConfigureContext,
+    private readonly copy: number,
+  ) {}
+
+  pathOf(stem: string | null, part: number): string {
+    if (!stem) throw new InspectorError("The file name is empty.");
+    const { naming, compression, linesPerFile } = this.options;
+    const { timeMask: mask, extension } = naming;
+    this.timeText ??= mask
+      ? textFormatter({ name: "time", type: "Date", mask }, this.context.environment)
+      : () => "";
+    return this.context.resolvePath(
+      [
+        stem,
+        this.timeText(new Date()),
+        naming.withCopy ? `_${this.copy}` : "",
+        naming.withPartition ? "_null" : "",
+        linesPerFile > 0 ? `_${part}` : "",
+        compression === "Zip" ? ".zip" : extension && `.${extension}`,
+        compression === "GZip" ? ".gz" : "",
+      ].join(""),
+    );
+  }
+
+  get(path: string): OutputFile | undefined {
+    return this.files.get(path);
+  }
+
+  async open(path: string): Promise<OutputFile> {
+    const { append, createsFolder } = this.options;
+    const file = await OutputFile.open(path, {
+      append,
+      createFolder: createsFolder,
+      packing: this.packingOf(path),
+    });
+    this.files.set(path, file);
+    return file;
+  }
+
+  /** Closes every file, even if one fails. */
+  async closeAll(): Promise<void> {
+    const closings = [...this.files.values()].map((file) => file.close());
+    this.files.clear();
+    await Promise.allSettled(closings);
+    await Promise.all(closings);
+  }
+
+  private packingOf(path: string): Packing {
+    const { compression, naming } = this.options;
+    const kind = compression.toLowerCase();
+    if (kind === "none" || kind === "gzip") return { kind };
+    if (kind !== "zip") throw new Refusal(`The compression "${compression}" is not supported.`);
+    return { kind, entry: basename(path, ".zip") + (naming.extension && `.${naming.extension}`) };
+  }
+}

@@ -1,0 +1,58 @@
+import { InspectorError } from "../../errors";
+import { valueComparator } from "../../values/compare";
+import { converter, textFormatter } from "../../values/convert";
+import type { Field, ValueEnvironment } from "../../values/field";
+import type { Row, Value } from "../../values/value";
+import { asTextField } from "../options/field-definition";
+
+export type RowOrder = (left: Row, right: Row) => number;
+
+/** Some of a stream's fields, by position. */
+export interface Keys {
+  readonly fields: readonly Field[];
+  readonly indexes: readonly number[];
+}
+
+/** Compares rows key by key. The second row may come from another stream; the first one's fields decide. */
+export function rowOrder(left: Keys, environment: ValueEnvironment, right: Keys = left): RowOrder {
+  const keys = left.indexes.slice(0, right.indexes.length).map((leftIndex, position) => {
+    const rightIndex = right.indexes[position];
+    const compare = streamComparator(left.fields[leftIndex], right.fields[rightIndex], environment);
+    return { leftIndex, rightIndex, compare };
+  });
+  return (a, b) => {
+    for (const { leftIndex, rightIndex, compare } of keys) {
+      const order = compare(a[leftIndex], b[rightIndex]);
+      if (order !== 0) return order;
+    }
+    return 0;
+  };
+}
+
+/** Compares values of two fields, with what lazy conversion does to that in Hop. */
+export function streamComparator(
+  left: Field,
+  right: Field,
+  environment: ValueEnvironment,
+): (a: Value, b: Value) => number {
+  const compare = valueComparator(left, environment, right);
+  if (left.type === right.type) {
+    if (!left.lazy || right.lazy) return compare;
+    // The second value is written as text, and read back as if it stood in the first one's file.
+    const write = textFormatter(
+      right.type === "Number" ? right : { ...right, mask: left.storageMask },
+      environment,
+    );
+    const read = converter(asTextField(left), left, environment);
+    return (a, b) => compare(a, read(write(b)));
+  }
+  const deciding = left.type === "Integer" && right.type === "Number" ? right : left;
+  if (!deciding.lazy) return compare;
+  return (a, b) => {
+    if ((deciding === left ? b : a) === null) return compare(a, b);
+    throw new InspectorError(
+      `Hop cannot compare the ${left.type} "${left.name}" with the ${right.type} "${right.name}" ` +
+        `while "${deciding.name}" is read with lazy conversion.`,
+    );
+  };
+}

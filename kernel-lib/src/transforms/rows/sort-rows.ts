@@ -1,0 +1,77 @@
+import type { OpenContext, Step, Transform } from "../../engine/transform";
+import type { XmlElement } from "../../pipeline/xml";
+import { ConversionError } from "../../values/conversion-error";
+import type { Field, ValueEnvironment } from "../../values/field";
+import { requireField } from "../../values/fields";
+import { type Row, Unconverted } from "../../values/value";
+import { withoutBlanks } from "../options/field-definition";
+import { textOr } from "../options/settings";
+import { ExternalSort } from "./external-sort";
+import { rowOrder } from "./row-order";
+
+export const sortRows: Transform = {
+  ids: ["SortRows"],
+  configure(settings, { environment }) {
+    const options = readOptions(settings);
+    return { effects: {}, open: (context) => open(options, context, environment) };
+  },
+};
+
+interface Options {
+  /** The ordering stays on the field, where later joins and groupings find it. */
+  readonly keys: readonly { readonly name: string; readonly ordering: Partial<Field> }[];
+  readonly unique: boolean;
+}
+
+function readOptions(settings: XmlElement): Options {
+  return {
+    keys: settings.children("fields/field").map((element) => ({
+      name: textOr(element, "name", ""),
+      ordering: {
+        descending: !element.flag("ascending") || undefined,
+        caseInsensitive: !element.flag("case_sensitive") || undefined,
+        collatorStrength: element.flag("collator_enabled")
+          ? element.integer("collator_strength", 0)
+          : undefined,
+      },
+    })),
+    unique: settings.flag("unique_rows"),
+  };
+}
+
+function open({ keys, unique }: Options, { inputFields }: OpenContext, environment: ValueEnvironment): Step {
+  const indexes = keys.map(({ name }) => requireField(inputFields, name));
+  const lazyKeys = indexes.filter((index) => inputFields[index].lazy);
+  const fields = [...inputFields];
+  for (const [position, index] of indexes.entries()) {
+    const converted = { lazy: undefined, storageMask: undefined };
+    fields[index] = withoutBlanks({ ...fields[index], ...keys[position].ordering, ...converted });
+  }
+  const order = rowOrder({ fields, indexes }, environment);
+
+  return {
+    fields,
+    async run({ input, output, scratchFolder }) {
+      const sort = new ExternalSort(fields, order, scratchFolder);
+      try {
+        await input.forEach((row) => {
+          for (const index of lazyKeys) {
+            const value = row[index];
+            if (value instanceof Unconverted) throw new ConversionError(value.reason, fields[index].name);
+          }
+          return sort.add(row);
+        });
+        let previous: Row | undefined;
+        for await (const rows of sort.sorted()) {
+          for (const row of rows) {
+            if (!(unique && previous && order(row, previous) === 0)) output.put(row);
+            previous = row;
+            if (output.full) await output.flush();
+          }
+        }
+      } finally {
+        await sort.dispose();
+      }
+    },
+  };
+}
