@@ -1,0 +1,88 @@
+import { localTimeText } from "../values/local-time";
+import { Timestamp } from "../values/timestamp";
+import type { Ending, Freshness, LayerInfo, RunStatus, StreamId } from "./result";
+
+export function countLabel(count: number, noun = "row"): string {
+  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function bytesLabel(bytes: number): string {
+  const unit = Math.min(4, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
+  return `${(bytes / 1024 ** unit).toFixed(unit === 0 ? 0 : 1)} ${["B", "KiB", "MiB", "GiB", "TiB"][unit]}`;
+}
+
+export function namesLabel(names: readonly string[]): string {
+  return names.map((name) => `"${name}"`).join(", ");
+}
+
+/** Such as "Filter · TARGET → Passed". */
+export function streamLabel({ transform, kind, peer, copy }: StreamId): string {
+  const hop = peer === undefined ? "" : ` ${kind === "INPUT" ? "←" : "→"} ${peer}`;
+  return `${transform}${copy === undefined ? "" : ` (copy ${copy})`} · ${kind}${hop}`;
+}
+
+const ENDINGS: Record<Ending, string> = {
+  completed: "completed",
+  limit: "sample limit reached",
+  timeout: "timeout",
+  cancelled: "cancelled",
+  failed: "failed",
+};
+
+/** Sample or cache, how much of the stream it holds, and how it ended. */
+export function extentLabel(info: LayerInfo): string {
+  const { kind, sampling, rowCount, ending, streamEnded, streamRowCount, matchedRowCount } = info;
+  if (kind === "cache") {
+    const rows = countLabel(rowCount);
+    return ending === "completed"
+      ? `complete cache: ${rows}`
+      : `incomplete cache: ${rows} · ${ENDINGS[ending]}`;
+  }
+  const candidates = matchedRowCount ?? streamRowCount;
+  const noun = sampling?.condition ? "matching row" : "row";
+  const part = `${sampling?.mode ?? "first"} ${rowCount.toLocaleString("en-US")}`;
+  let size: string;
+  if (streamEnded) size = `${rowCount === candidates ? "all" : `${part} of`} ${countLabel(candidates, noun)}`;
+  else if (sampling?.mode === "first") size = `first ${countLabel(rowCount, noun)}, total unknown`;
+  else size = `${part} of the first ${countLabel(candidates, noun)}, total unknown`;
+  const read = `${streamEnded ? "of" : "among the first"} ${countLabel(streamRowCount)}`;
+  const details = [
+    ...(sampling?.condition ? [`${sampling.condition}, ${read}`] : []),
+    ...(sampling?.seed === undefined ? [] : [`seed ${sampling.seed}`]),
+  ];
+  return `sample: ${size}${details.length > 0 ? ` (${details.join("; ")})` : ""} · ${ENDINGS[ending]}`;
+}
+
+export function timeLabel({ capturedAt, timeZone }: Pick<LayerInfo, "capturedAt" | "timeZone">): string {
+  return `${localTimeText(Timestamp.fromMillis(Date.parse(capturedAt)), timeZone).slice(0, 19)} ${timeZone}`;
+}
+
+export function freshnessLabel({ state, reasons }: Freshness): string {
+  return reasons.length > 0 ? `${state}: ${reasons.join("; ")}` : state;
+}
+
+export function layerLabel(info: LayerInfo): string {
+  const freshness = info.freshness ? [freshnessLabel(info.freshness)] : [];
+  return [streamLabel(info.stream), extentLabel(info), timeLabel(info), ...freshness].join(" · ");
+}
+
+const STATUSES: Record<Ending, string> = {
+  completed: "Completed in",
+  limit: "Sample limit reached after",
+  timeout: "Timeout after",
+  cancelled: "Cancelled after",
+  failed: "Failed after",
+};
+
+export function statusLabel({ ending, seconds }: RunStatus): string {
+  return `${STATUSES[ending]} ${seconds.toFixed(seconds < 10 ? 2 : 0)} s`;
+}
+
+/** Sentences on the writers and the run's notes. */
+export function statusNotes({ held, written, notes }: RunStatus): string[] {
+  return [
+    ...(held.length > 0 ? [`Held, so nothing was written: ${namesLabel(held)}.`] : []),
+    ...(written.length > 0 ? [`Allowed to write: ${namesLabel(written)}.`] : []),
+    ...notes,
+  ];
+}

@@ -1,0 +1,150 @@
+import { InspectorError } from "../errors";
+import { BigDecimal } from "../values/big-decimal";
+import { valueText } from "../values/cell-text";
+import type { Field, ValueType } from "../values/field";
+import { parseLocalTime } from "../values/local-time";
+import { compareKeys, decimalKey, foldCase, type SortKey, sortKey } from "../values/sort-key";
+import type { Row, Value } from "../values/value";
+import { FILTER_OPERATORS, type Filter, type View } from "./view";
+
+const TEXT_TYPES: readonly ValueType[] = ["String", "JSON", "UUID", "Internet Address"];
+
+export function isTextType(type: ValueType): boolean {
+  return TEXT_TYPES.includes(type);
+}
+
+/** Search and comparison leave out Geometry and Binary: their text is made only for showing them. */
+export function isSearchable(type: ValueType): boolean {
+  return type !== "Geometry" && type !== "Binary";
+}
+
+/** Throws if the filter does not fit its field. */
+export function checkFilter(filter: Filter, fields: readonly Field[], timeZone: string): void {
+  filterOperand(filter, fields, timeZone);
+}
+
+/** What a filter compares with: its value as a key of the field's type, and in lower case where it ignores case. */
+export function filterOperand(filter: Filter, fields: readonly Field[], timeZone: string): SortKey {
+  const { operator, value = "", matchCase } = filter;
+  const field = fieldAt(fields, filter.field);
+  if (!FILTER_OPERATORS.includes(operator))
+    throw new InspectorError(`There is no filter operator "${operator}".`);
+  if (operator === "isNull" || operator === "notNull") return "";
+  if (!isSearchable(field.type)) {
+    throw new InspectorError(`"${field.name}" is a ${field.type} field, which can only be tested for null.`);
+  }
+  if (operator === "contains" || isTextType(field.type))
+    return (matchCase ? value : foldCase(value)).toWellFormed();
+  const { read, example } = OPERAND_FORMS[field.type as keyof typeof OPERAND_FORMS];
+  const key = read(value.trim(), timeZone);
+  if (key !== undefined) return key;
+  throw new InspectorError(
+    `"${value}" does not fit the ${field.type} field "${field.name}". Write it like ${example}.`,
+  );
+}
+
+export function fieldAt(fields: readonly Field[], position: number): Field {
+  if (Number.isInteger(position) && fields[position]) return fields[position];
+  throw new InspectorError(`The layer has no field at position ${position}.`);
+}
+
+const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,9})?$/i;
+
+const OPERAND_FORMS = {
+  Integer: {
+    read: (text) => (/^[+-]?\d{1,30}$/.test(text) ? BigInt(text) : undefined),
+    example: "-42",
+  },
+  Number: {
+    read: (text) => (DECIMAL.test(text) || /^(NaN|-?Infinity)$/.test(text) ? Number(text) : undefined),
+    example: "-3.14",
+  },
+  BigNumber: {
+    read: (text) => (DECIMAL.test(text) ? decimalKey(BigDecimal.parse(text)) : undefined),
+    example: "-3.14",
+  },
+  Date: {
+    read(text, timeZone) {
+      const instant = parseLocalTime(text, timeZone);
+      return instant && BigInt(instant.epochMillis);
+    },
+    example: "2024-03-31 or 2024-03-31 14:05:00",
+  },
+  Timestamp: {
+    read: (text, timeZone) => parseLocalTime(text, timeZone)?.epochNanos,
+    example: "2024-03-31 or 2024-03-31 14:05:00.123456789",
+  },
+  Boolean: {
+    read: (text) => (/^(true|y|yes)$/i.test(text) ? true : /^(false|n|no)$/i.test(text) ? false : undefined),
+    example: "true or false",
+  },
+} satisfies Record<
+  string,
+  { read: (text: string, timeZone: string) => SortKey | undefined; example: string }
+>;
+
+const COMPARISONS = {
+  eq: (order) => order === 0,
+  ne: (order) => order !== 0,
+  lt: (order) => order < 0,
+  le: (order) => order <= 0,
+  gt: (order) => order > 0,
+  ge: (order) => order >= 0,
+} satisfies Record<string, (order: number) => boolean>;
+
+/** One filter as a test of rows in memory. Of the comparisons, only `ne` lets nulls pass. */
+export function filterTest(
+  filter: Filter,
+  fields: readonly Field[],
+  timeZone: string,
+): (row: Row) => boolean {
+  const { field, operator, matchCase } = filter;
+  const operand = filterOperand(filter, fields, timeZone);
+  const cased = (text: string): string => (matchCase ? text : foldCase(text));
+  const isText = isTextType(fields[field].type);
+  const test = (value: Value): boolean => {
+    const key = sortKey(value);
+    if (key === null) return operator === "isNull" || operator === "ne";
+    if (operator === "isNull" || operator === "notNull") return operator === "notNull";
+    if (operator === "contains")
+      return cased(valueText(value, timeZone) ?? "")
+        .toWellFormed()
+        .includes(String(operand));
+    return COMPARISONS[operator](compareKeys(isText ? cased(String(key)) : key, operand));
+  };
+  return (row) => test(row[field]);
+}
+
+/** A view's search as one `contains` filter per field. A row must pass any of them. */
+export function searchFilters({ search }: View, fields: readonly Field[]): Filter[] {
+  return fields.flatMap(({ type }, field): Filter[] =>
+    isSearchable(type) ? [{ field, operator: "contains", value: search }] : [],
+  );
+}
+
+/** The numbers of the rows that a view shows, in its order. */
+export function applyView(
+  view: View,
+  rows: readonly Row[],
+  fields: readonly Field[],
+  timeZone: string,
+): number[] {
+  const filters = view.filters.map((filter) => filterTest(filter, fields, timeZone));
+  const searches = searchFilters(view, fields).map((filter) => filterTest(filter, fields, timeZone));
+  const shown = [...rows.keys()].filter(
+    (row) =>
+      filters.every((test) => test(rows[row])) && (!view.search || searches.some((test) => test(rows[row]))),
+  );
+  const keys = view.sort.map(({ field }) => fieldAt(fields, field) && rows.map((row) => sortKey(row[field])));
+  return shown.sort((a, b) => {
+    for (const [index, { descending }] of view.sort.entries()) {
+      const [left, right] = [keys[index][a], keys[index][b]];
+      const order =
+        left === null || right === null
+          ? Number(left === null) - Number(right === null)
+          : compareKeys(left, right) * (descending ? -1 : 1);
+      if (order !== 0) return order;
+    }
+    return a - b;
+  });
+}

@@ -1,0 +1,125 @@
+import { type ChildProcess, fork } from "node:child_process";
+import { once } from "node:events";
+import { InspectorError, Refusal, UsageError } from "../errors";
+import type { Service, WorkerReply, WorkerRequest } from "./worker-port";
+
+/** How long a cancelled call may take to end by itself. */
+const GRACE_MILLISECONDS = 3000;
+
+/** The process ended, or had to be killed, before it answered. */
+export class WorkerLost extends InspectorError {}
+
+export interface CallOptions {
+  signal?: AbortSignal;
+  onEvent?: (event: unknown) => void;
+  /** Kills the process if it does not end the call soon after `signal`. */
+  killIfStuck?: boolean;
+}
+
+interface PendingCall {
+  resolve(result: unknown): void;
+  reject(error: Error): void;
+  onEvent?: (event: unknown) => void;
+}
+
+/** A child process that serves `S`. It starts on demand, stays warm, and never keeps its parent alive when idle. */
+export class WorkerProcess<S extends Service<S>> {
+  private child?: ChildProcess;
+  private readonly pending = new Map<number, PendingCall>();
+  private nextId = 0;
+
+  constructor(
+    private readonly script: string,
+    /** For messages, such as "The process that runs pipelines". */
+    private readonly role: string,
+  ) {}
+
+  start(): ChildProcess {
+    if (this.child) return this.child;
+    const child = fork(this.script, {
+      serialization: "advanced",
+      execArgv: [],
+      stdio: ["ignore", "ignore", "ignore", "ipc"],
+      // Each running query takes one of libuv's threads, and files need some too.
+      env: { ...process.env, UV_THREADPOOL_SIZE: "16" },
+    });
+    child.on("message", (reply: WorkerReply) => this.receive(reply));
+    child.on("error", (error) => this.lose(child, `failed: ${error.message}`));
+    child.on("exit", (code, signal) => {
+      const hint = signal === "SIGABRT" || signal === "SIGKILL" ? " It may have run out of memory." : "";
+      this.lose(child, `ended unexpectedly (${signal ?? `exit code ${code}`}).${hint}`);
+    });
+    this.child = child;
+    this.holdParent();
+    return child;
+  }
+
+  async call<M extends keyof S & string>(
+    method: M,
+    params: Parameters<S[M]>[0],
+    { signal, onEvent, killIfStuck }: CallOptions = {},
+  ): Promise<Awaited<ReturnType<S[M]>>> {
+    signal?.throwIfAborted();
+    const child = this.start();
+    const id = this.nextId++;
+    const send = (request: WorkerRequest): void => void child.send(request);
+    let killer: NodeJS.Timeout | undefined;
+    const cancel = (): void => {
+      send({ cancel: id });
+      if (killIfStuck)
+        killer = setTimeout(() => this.lose(child, "did not stop, and was killed."), GRACE_MILLISECONDS);
+    };
+    signal?.addEventListener("abort", cancel);
+    try {
+      return (await new Promise((resolve, reject) => {
+        this.pending.set(id, { resolve, reject, onEvent });
+        this.holdParent();
+        send({ id, method, params });
+      })) as Awaited<ReturnType<S[M]>>;
+    } finally {
+      clearTimeout(killer);
+      signal?.removeEventListener("abort", cancel);
+      this.pending.delete(id);
+      this.holdParent();
+    }
+  }
+
+  async stop(): Promise<void> {
+    const { child } = this;
+    if (!child) return;
+    child.ref();
+    const exited = once(child, "exit");
+    this.lose(child, "was stopped.");
+    await exited;
+  }
+
+  /** For a parent that is exiting and cannot wait. */
+  kill(): void {
+    this.child?.kill("SIGKILL");
+  }
+
+  private receive(reply: WorkerReply): void {
+    const call = this.pending.get(reply.id);
+    if ("event" in reply) call?.onEvent?.(reply.event);
+    else if ("result" in reply) call?.resolve(reply.result);
+    else call?.reject(reviveError(reply.error));
+  }
+
+  private lose(child: ChildProcess, how: string): void {
+    if (this.child !== child) return;
+    this.child = undefined;
+    child.kill("SIGKILL");
+    for (const call of this.pending.values()) call.reject(new WorkerLost(`${this.role} ${how}`));
+  }
+
+  private holdParent(): void {
+    const method = this.pending.size > 0 ? "ref" : "unref";
+    this.child?.[method]();
+    this.child?.channel?.[method]();
+  }
+}
+
+function reviveError({ name, message }: { name: string; message: string }): Error {
+  if (name === "Refusal") return new Refusal(message);
+  return name === "UsageError" ? new UsageError(message) : new InspectorError(message);
+}
