@@ -1,7 +1,16 @@
 // One zone with daylight saving time, so that results do not depend on the machine.
 process.env.TZ = "Europe/Zurich";
 
-const esmOnlyPackages = ["jsts", "fastpriorityqueue", "ol", "rbush", "quickselect", "earcut", "pbf"];
+const esmOnlyPackages = [
+  "jsts",
+  "fastpriorityqueue",
+  "ol",
+  "rbush",
+  "quickselect",
+  "earcut",
+  "pbf",
+  "iconv-lite",
+];
 
 export default {
   roots: ["kernel-lib/test", "extension/test"],
