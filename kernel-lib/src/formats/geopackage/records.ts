@@ -27,7 +27,9 @@ export async function* recordBatches(
     }
     await database.checkUnchanged();
   } catch (error) {
-    throw explained(layer.path, error);
+    // A file that changes under the reader can look damaged.
+    const change = await database.checkUnchanged().catch((cause: unknown) => cause);
+    throw explained(layer.path, change ?? error);
   } finally {
     await database.close();
   }
