@@ -68,6 +68,10 @@ class AcrossCells(KernelTest):
         cells = ["export const e = 1; export function f() { return 2 }; export class G {}", "e + f()"]
         self.assertEqual(self.shows(*cells), ["3"])
 
+    def test_types_that_cannot_be_written_down(self):
+        code = "function make() { class Local { private b = 2; a = 1 }; return new Local() }; const made = make()"
+        self.assertEqual(self.shows(code, "made.a"), ["1"])
+
     def test_node_20_methods(self):
         self.assertEqual(self.shows("[3, 1, 2].toSorted().findLast((each) => each < 3)"), ["2"])
 
@@ -174,6 +178,11 @@ class Errors(KernelTest):
     def test_rejection_from_node_points_at_its_await(self):
         [text] = self.fails("import { readFile } from 'node:fs/promises'\n\nawait readFile('absent')")
         self.assertRegex(text, r"^Error: ENOENT.*\n  at Cell \[N\], line 3: await readFile\('absent'\)$")
+
+    def test_message_names_an_earlier_variable_as_the_user_does(self):
+        self.shows("const thing: any = {}")
+        self.assertRegex(self.fails("thing()")[0], "^TypeError: thing is not a function")
+        self.assertRegex(self.fails("thing.go()")[0], "^TypeError: thing.go is not a function")
 
     def test_thrown_values_and_causes(self):
         self.assertEqual(self.fails("throw null"), ["Error: null"])

@@ -1,6 +1,7 @@
 import { inspect, types } from "node:util";
 import type { Diagnostic } from "tslab/dist/converter";
 import { InspectorError, messageOf } from "../errors";
+import { withUsersNames } from "./compiler/hooks";
 import { linesOf, type Place, type Sources } from "./runtime/sources";
 
 /** An error as Jupyter's protocol has it. Front ends show only the traceback. */
@@ -66,7 +67,11 @@ function describeCauses(error: Error): string[] {
 /** Describes whatever was thrown by its message and the user's own lines. */
 export function describeError(error: unknown, sources: Sources): ErrorContent {
   const ename = isError(error) ? String(error.name) : "Error";
-  const evalue = isError(error) ? String(error.message) : typeof error === "string" ? error : inspect(error);
+  const evalue = isError(error)
+    ? withUsersNames(String(error.message))
+    : typeof error === "string"
+      ? error
+      : inspect(error);
   const traceback = [`${ename}: ${evalue}`, ...describePlaces(sources.placesOf(error))];
   if (isError(error) && !(error instanceof InspectorError) && !OWN_ERROR_NAMES.includes(ename)) {
     traceback.push(...describeCauses(error));

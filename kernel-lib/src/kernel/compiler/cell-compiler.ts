@@ -9,8 +9,9 @@ import {
 } from "tslab/dist/converter";
 import { printQuickInfo } from "tslab/dist/inspect";
 import { GLOBALS_IMPORT, shapeCompilerFiles } from "./compiler-files";
-import { blankExports, mergeDeclarations } from "./declarations";
-import { emitCell, type EmittedCell } from "./emit";
+import { mergeDeclarations } from "./declarations";
+import { emitCell, type Emitted } from "./emit";
+import { blankExports, eraseTypes, isUnwritableType } from "./exportable";
 
 const MODULE_NOT_FOUND = 2307;
 
@@ -31,7 +32,7 @@ export class CellCompiler {
   }
 
   /** `variables` are the names that have a value from outside the cell. */
-  compile(code: string, variables: string[]): EmittedCell | { diagnostics: Diagnostic[] } {
+  compile(code: string, variables: string[]): Emitted | { diagnostics: Diagnostic[] } {
     let checked = this.check(code);
     if (checked.diagnostics.some((diagnostic) => diagnostic.code === MODULE_NOT_FOUND)) {
       // A converter remembers that a module was missing, even after the user has added it.
@@ -64,7 +65,14 @@ export class CellCompiler {
   }
 
   private check(code: string): ConvertResult {
-    return this.converter.convert(this.context(), blankExports(code));
+    const exportable = blankExports(code);
+    const checked = this.converter.convert(this.context(), exportable);
+    const { diagnostics } = checked;
+    if (!diagnostics.some(isUnwritableType)) return checked;
+    const faults = diagnostics.filter((diagnostic) => !isUnwritableType(diagnostic));
+    if (faults.length > 0) return { diagnostics: faults };
+    const erased = this.converter.convert(this.context(), eraseTypes(exportable, diagnostics));
+    return erased.diagnostics.length > 0 ? checked : erased;
   }
 
   private context(): string {

@@ -16,17 +16,6 @@ export function declaredNames(statement: ts.Statement): string[] {
   return name && ts.isIdentifier(name) ? [name.text] : [];
 }
 
-/** tslab exports every name of a cell by itself, which clashes with the `export` in pasted code. */
-export function blankExports(code: string): string {
-  const file = ts.createSourceFile("cell.ts", code, ts.ScriptTarget.Latest, true);
-  return file.statements.reduce((text, statement) => {
-    const [first, second] = (ts.canHaveModifiers(statement) && ts.getModifiers(statement)) || [];
-    if (first?.kind !== ts.SyntaxKind.ExportKeyword || second?.kind === ts.SyntaxKind.DefaultKeyword)
-      return text;
-    return text.slice(0, first.getStart()) + " ".repeat(first.getWidth()) + text.slice(first.end);
-  }, code);
-}
-
 interface Declaration {
   name: string | undefined;
   text: string;

@@ -11,9 +11,6 @@ export interface Emitted {
   sourceMap: string;
 }
 
-/** The script's value is an async function of `CellHooks`. Its first line is not in the source map. */
-export type EmittedCell = Emitted;
-
 const commonOptions: ts.CompilerOptions = {
   target: ts.ScriptTarget.ES2022,
   sourceMap: true,
@@ -41,7 +38,8 @@ function programOf(code: string): ts.Program {
   });
 }
 
-export function emitCell(code: string, variables: Set<string>): EmittedCell {
+/** The script's value is an async function of `CellHooks`. Its first line is not in the source map. */
+export function emitCell(code: string, variables: Set<string>): Emitted {
   const program = programOf(code);
   let names: string[] = [];
   const collectNames: Transformer = () => (file) => {

@@ -23,8 +23,10 @@ export function shareVariables(checker: ts.TypeChecker, variables: Set<string>):
         !ts.isIdentifier(declaration) &&
         !(ts.getCombinedModifierFlags(declaration) & ts.ModifierFlags.Ambient),
     );
-  const shared = (name: ts.Identifier): ts.Expression =>
-    inPlaceOf(name, factory.createPropertyAccessExpression(hook("variables"), name.text));
+  const shared = (name: ts.Identifier): ts.Expression => {
+    const variable = factory.createPropertyAccessExpression(hook("variables"), name.text);
+    return inPlaceOf(name, factory.createPropertyAccessExpression(variable, "value"));
+  };
 
   return (context) => {
     const visit = (node: ts.Node): ts.Node => {

@@ -96,7 +96,7 @@ export class Evaluator {
     const load = (specifier: string): unknown => asNamespace(this.require(specifier));
     return {
       ...this.hooksFor(script),
-      variables: this.variables.values,
+      variables: this.variables.byName,
       declare: (bindings) => this.variables.declare(bindings),
       import: load,
       importLater: async (specifier) => load(specifier),

@@ -9,47 +9,56 @@ function isInitialised(binding: Binding): boolean {
   }
 }
 
+function bindingTo(value: unknown): Binding {
+  return { get: () => value, set: (given) => (value = given) };
+}
+
+/** One class for all variables keeps access in a hot loop fast, which accessors on one object do not. */
+class Variable {
+  constructor(public binding: Binding) {}
+
+  get value(): unknown {
+    return this.binding.get();
+  }
+
+  set value(value: unknown) {
+    this.binding.set(value);
+  }
+}
+
 /** The names that cells share. They stay off `globalThis`, where `const URL = …` would break the library. */
 export class Variables {
-  readonly values: Record<string, unknown>;
-  private declared: { name: string; binding: Binding; earlier?: PropertyDescriptor }[] = [];
+  readonly byName: Record<string, Variable> = Object.create(null);
+  private readonly declared = new Map<string, { binding: Binding; earlier: Binding | undefined }>();
 
   constructor(globals: object) {
-    this.values = Object.assign(Object.create(null), globals);
+    for (const [name, value] of Object.entries(globals)) this.byName[name] = new Variable(bindingTo(value));
   }
 
   get names(): string[] {
-    return Object.keys(this.values);
+    return Object.keys(this.byName);
   }
 
   /** Until the running cell reaches a declaration, earlier cells' functions still see the earlier value. */
   declare(bindings: Record<string, Binding>): void {
     for (const [name, binding] of Object.entries(bindings)) {
-      const earlier = Object.getOwnPropertyDescriptor(this.values, name);
-      this.declared.push({ name, binding, earlier });
-      this.define(name, {
-        get: () => (!earlier || isInitialised(binding) ? binding.get() : (earlier.get?.() ?? earlier.value)),
-        set: (value) => (!earlier?.set || isInitialised(binding) ? binding.set(value) : earlier.set(value)),
-      });
+      const earlier: Binding | undefined = this.byName[name]?.binding;
+      const current = (): Binding => (!earlier || isInitialised(binding) ? binding : earlier);
+      this.declared.set(name, { binding, earlier });
+      this.byName[name] = new Variable({ get: () => current().get(), set: (value) => current().set(value) });
     }
   }
 
   /** Ends a cell's run. Returns the names that it did not reach, which keep their earlier values. */
   settle(): string[] {
     const unreached: string[] = [];
-    for (const { name, binding, earlier } of this.declared.splice(0)) {
-      if (isInitialised(binding)) {
-        this.define(name, binding);
-        continue;
-      }
-      unreached.push(name);
-      if (earlier) this.define(name, earlier);
-      else delete this.values[name];
+    for (const [name, { binding, earlier }] of this.declared) {
+      const kept = isInitialised(binding) ? binding : earlier;
+      if (kept !== binding) unreached.push(name);
+      if (kept) this.byName[name].binding = kept;
+      else delete this.byName[name];
     }
+    this.declared.clear();
     return unreached;
-  }
-
-  private define(name: string, descriptor: PropertyDescriptor): void {
-    Object.defineProperty(this.values, name, { ...descriptor, configurable: true, enumerable: true });
   }
 }
