@@ -1,0 +1,137 @@
+import type { TranslationBundle } from "@jupyterlab/translation";
+import { closeIcon, copyIcon } from "@jupyterlab/ui-components";
+import { messageOf } from "../../../kernel-lib/src/errors";
+import type { RowNumber } from "../../../kernel-lib/src/protocol/requests";
+import { valueText } from "../../../kernel-lib/src/values/cell-text";
+import { Unconverted } from "../../../kernel-lib/src/values/value";
+import { decodeRow, type WireRow } from "../../../kernel-lib/src/values/wire";
+import { cellGeometry } from "../layers/cell-geometry";
+import type { LayerChange, LayerModel } from "../layers/layer-model";
+import { wholeRows } from "../layers/selected-rows";
+import { valueContent } from "../table/grid-cells";
+import { spreadsheetCell } from "../table/spreadsheet-text";
+import { Component } from "../ui/component";
+import { copyText, iconButton } from "../ui/controls";
+import { type Child, countText, element, fill } from "../ui/dom";
+import { LatestTask } from "../ui/latest-task";
+import { factList, longText, section } from "./detail-parts";
+import { geometrySection } from "./geometry-section";
+import { layerOverview } from "./layer-overview";
+
+const CHARACTERS_SHOWN_AT_ONCE = 300;
+
+/** The whole values and the geometry of a layer's current row. */
+export class DetailsPane extends Component {
+  private readonly heading = element("span", { class: "hop-Details-title" });
+  private readonly remark = element("span", { class: "hop-Details-remark", role: "status" });
+  private readonly closeButton: HTMLButtonElement;
+  private readonly content = element("div", { class: "hop-Details-content", tabindex: 0 });
+  private readonly loading = this.own(
+    new LatestTask((message) => {
+      this.shown = null;
+      fill(this.heading, this.trans.__("Details"));
+      fill(this.content, element("div", { class: "hop-Message hop-mod-error", role: "alert" }, message));
+    }),
+  );
+  // A failure here is also one of the table, which reports it.
+  private readonly locating = this.own(new LatestTask(() => undefined));
+  private shown: { row: RowNumber; values: WireRow } | null = null;
+
+  constructor(
+    private readonly layer: LayerModel,
+    private readonly trans: TranslationBundle,
+  ) {
+    super(element("section", { class: "hop-Details", "aria-label": trans.__("Details") }));
+    this.closeButton = iconButton(closeIcon, trans.__("Clear the selection"), () =>
+      layer.select([], "other"),
+    );
+    const bar = element("div", { class: "hop-Details-bar" }, this.heading, this.remark, this.closeButton);
+    this.node.append(bar, this.content);
+    layer.changed.connect(this.onLayerChanged, this);
+    this.load();
+  }
+
+  private onLayerChanged(layer: LayerModel, change: LayerChange): void {
+    if (change === "selection" || change === "source") this.load();
+    else if (change === "view") this.remarkIfHidden();
+    else if (change === "geometryField" || (change === "summary" && layer.currentRow === null)) this.render();
+  }
+
+  private load(): void {
+    const { currentRow: row, source } = this.layer;
+    this.loading.cancel();
+    this.remarkIfHidden();
+    if (row === null) {
+      this.shown = null;
+      this.render();
+    } else if (row !== this.shown?.row) {
+      this.loading.run(
+        (signal) => source.rows({ rows: [row] }, signal),
+        ([values]) => {
+          this.shown = { row, values };
+          this.render();
+        },
+      );
+    }
+  }
+
+  private remarkIfHidden(): void {
+    const { layer } = this;
+    const { currentRow: row } = layer;
+    this.locating.cancel();
+    fill(this.remark);
+    if (row === null || !layer.isFiltered) return;
+    this.locating.run(
+      (signal) => wholeRows(layer, [row], layer.view, signal),
+      (kept) => fill(this.remark, kept.length === 0 && this.trans.__("hidden by the filter")),
+    );
+  }
+
+  private render(): void {
+    const { layer, trans, shown } = this;
+    this.node.classList.toggle("hop-mod-idle", shown === null);
+    this.closeButton.hidden = shown === null;
+    fill(this.heading, shown ? trans.__("Row %1", countText(shown.row + 1)) : trans.__("Details"));
+    if (!shown) return fill(this.content, ...layerOverview(layer, trans));
+
+    const attributes = this.attributes(shown.values);
+    const field = layer.geometryField;
+    if (field === null) return fill(this.content, attributes);
+    const { name, type } = layer.info.fields[field];
+    const geometry = cellGeometry(shown.values[field], type);
+    const geometryPart = geometrySection(name, geometry, trans, (text) => this.copyButton(name, text));
+    // What is wrong with a row comes before its attributes, which may be many.
+    fill(
+      this.content,
+      ...(geometry.state === "drawable" ? [attributes, geometryPart] : [geometryPart, attributes]),
+    );
+  }
+
+  private attributes(values: WireRow): Child {
+    const { trans, layer } = this;
+    const { fields, timeZone } = layer.info;
+    const facts = decodeRow(values, fields).flatMap((value, position): [Child, ...Child[]][] => {
+      if (position === layer.geometryField) return [];
+      const { name, type } = fields[position];
+      const text = valueText(value, timeZone);
+      const content = text ? longText(text, CHARACTERS_SHOWN_AT_ONCE, trans) : valueContent(text, trans);
+      const problem =
+        value instanceof Unconverted && element("div", { class: "hop-mod-error" }, value.reason);
+      const term = element("span", { title: `${name} (${type})` }, name);
+      return [[term, content, problem, text ? this.copyButton(name, text) : null]];
+    });
+    return facts.length > 0 && section(trans.__("Attributes"), factList(facts));
+  }
+
+  private copyButton(name: string, text: string): HTMLElement {
+    const { trans } = this;
+    const button = iconButton(copyIcon, trans.__("Copy %1", name), () => {
+      copyText(spreadsheetCell(text)).then(
+        () => fill(this.remark, trans.__("Copied %1", name)),
+        (error: unknown) => fill(this.remark, messageOf(error)),
+      );
+    });
+    button.classList.add("hop-mod-copy");
+    return button;
+  }
+}

@@ -1,0 +1,151 @@
+import { Signal } from "@lumino/signaling";
+import { MemorySource } from "../../../kernel-lib/src/protocol/memory-source";
+import type { GeometrySummary, LayerSource, RowNumber } from "../../../kernel-lib/src/protocol/requests";
+import type { LayerInfo, LayerSnapshot } from "../../../kernel-lib/src/protocol/result";
+import { type View, WHOLE_VIEW } from "../../../kernel-lib/src/protocol/view";
+import { LatestTask } from "../ui/latest-task";
+import { Owner } from "../ui/owner";
+
+export type LayerChange = "source" | "view" | "selection" | "geometryField" | "summary" | "style";
+
+/** Where a selection was made. The other side brings it into view. */
+export type SelectionOrigin = "table" | "map" | "other";
+
+/** One stream's rows, and all that the user has chosen about them. Views change it only by its methods. */
+export class LayerModel extends Owner {
+  readonly changed = new Signal<this, LayerChange>(this);
+  readonly info: LayerInfo;
+
+  source: LayerSource;
+  view: View = WHOLE_VIEW;
+  isVisible = true;
+  geometryField: number | null;
+  /** Of the geometry field; null until it is known. */
+  summary: GeometrySummary | null = null;
+  summaryError: string | null = null;
+  selection: ReadonlySet<RowNumber> = new Set();
+  /** The selected row whose details are shown. */
+  currentRow: RowNumber | null = null;
+  selectionOrigin: SelectionOrigin = "other";
+  /** The widths that the user gave to columns, by field position. */
+  readonly columnWidths = new Map<number, number>();
+
+  private readonly snapshotSource: LayerSource;
+  private readonly summarising = this.own(
+    new LatestTask((message) => {
+      this.summaryError = message;
+      this.changed.emit("summary");
+    }),
+  );
+
+  constructor(
+    readonly snapshot: LayerSnapshot,
+    public colour: string,
+  ) {
+    super();
+    this.info = snapshot.info;
+    this.source = this.snapshotSource = new MemorySource(snapshot);
+    this.geometryField = this.info.geometryFields[0] ?? null;
+    this.summarise();
+  }
+
+  get isLive(): boolean {
+    return this.source !== this.snapshotSource;
+  }
+
+  /** The rows that the present source has. */
+  get availableRows(): number {
+    return this.isLive ? this.info.rowCount : this.snapshot.rows.length;
+  }
+
+  get isSummarising(): boolean {
+    return this.summarising.isRunning;
+  }
+
+  get isFiltered(): boolean {
+    return this.view.search !== "" || this.view.filters.length > 0;
+  }
+
+  /** For the map, where order makes no difference. */
+  get unsortedView(): View {
+    return { ...this.view, sort: [] };
+  }
+
+  get isTouched(): boolean {
+    return this.isFiltered || this.view.sort.length > 0 || this.selection.size > 0;
+  }
+
+  /** Null goes back to the snapshot. */
+  useLiveSource(live: LayerSource | null): void {
+    const source = live ?? this.snapshotSource;
+    if (source === this.source) return;
+    this.source = source;
+    const kept = [...this.selection].filter((row) => row < this.availableRows);
+    if (kept.length < this.selection.size) this.select(kept, "other", this.currentRow);
+    this.summarise();
+    this.changed.emit("source");
+  }
+
+  updateView(change: Partial<View>): void {
+    const view = { ...this.view, ...change };
+    if (JSON.stringify(view) === JSON.stringify(this.view)) return;
+    this.view = view;
+    this.changed.emit("view");
+  }
+
+  /** Ascending, descending, then off. With `addKey` the other keys stay. */
+  cycleSort(field: number, addKey: boolean): void {
+    const keys = addKey ? this.view.sort : this.view.sort.filter((key) => key.field === field);
+    const key = keys.find((other) => other.field === field);
+    if (!key) this.updateView({ sort: [...keys, { field, descending: false }] });
+    else if (key.descending) this.updateView({ sort: keys.filter((other) => other !== key) });
+    else
+      this.updateView({ sort: keys.map((other) => (other === key ? { field, descending: true } : other)) });
+  }
+
+  select(rows: RowNumber[], origin: SelectionOrigin, current: RowNumber | null = null): void {
+    this.selection = new Set(rows);
+    this.currentRow = current !== null && this.selection.has(current) ? current : (rows.at(-1) ?? null);
+    this.selectionOrigin = origin;
+    this.changed.emit("selection");
+  }
+
+  toggle(row: RowNumber, origin: SelectionOrigin): void {
+    const others = [...this.selection].filter((other) => other !== row);
+    if (others.length < this.selection.size) this.select(others, "other", this.currentRow);
+    else this.select([...others, row], origin);
+  }
+
+  setGeometryField(field: number): void {
+    if (field === this.geometryField) return;
+    this.geometryField = field;
+    this.summary = null;
+    this.summarise();
+    this.changed.emit("geometryField");
+  }
+
+  setStyle({
+    colour = this.colour,
+    isVisible = this.isVisible,
+  }: {
+    colour?: string;
+    isVisible?: boolean;
+  }): void {
+    this.colour = colour;
+    this.isVisible = isVisible;
+    this.changed.emit("style");
+  }
+
+  private summarise(): void {
+    const field = this.geometryField;
+    if (field === null) return;
+    this.summaryError = null;
+    this.summarising.run(
+      (signal) => this.source.geometry({ field }, signal),
+      (summary) => {
+        this.summary = summary;
+        this.changed.emit("summary");
+      },
+    );
+  }
+}

@@ -1,0 +1,92 @@
+import { buffer, containsExtent, getCenter, getHeight, getWidth } from "ol/extent";
+import type OlMap from "ol/Map";
+import Projection from "ol/proj/Projection";
+import View from "ol/View";
+import type { Extent } from "../../../kernel-lib/src/geometry/shape";
+import { type Frame, nearestCopy, WORLD_WIDTH } from "./frame";
+import type { Sight } from "./scene-layer";
+
+const PLANE = new Projection({ code: "hop-inspector:plane", units: "pixels" });
+const PADDING = 20;
+/** Pixels loaded beyond the edges, for symbols that reach in and for short pans. */
+const MARGIN = 48;
+/** A town and its surroundings. */
+const RESOLUTION_FOR_POINT = 20;
+
+/** Where the map looks. */
+export class Camera {
+  frame: Frame | null = null;
+
+  constructor(private readonly map: OlMap) {}
+
+  get sight(): Sight | null {
+    const { frame, extent } = this;
+    const resolution = this.map.getView().getResolution();
+    if (!frame || !extent || !resolution) return null;
+    return { frame, resolution, extent: buffer(extent, MARGIN * resolution) as Extent };
+  }
+
+  /** Null while the map has no size, as in a cell that is scrolled out of the notebook's window. */
+  get extent(): Extent | null {
+    const view = this.map.getView();
+    return this.hasSize && view.isDef() ? (view.calculateExtent(this.map.getSize()) as Extent) : null;
+  }
+
+  get hasSize(): boolean {
+    const [width, height] = this.map.getSize() ?? [0, 0];
+    return width > 2 * PADDING && height > 2 * PADDING;
+  }
+
+  setFrame(frame: Frame): void {
+    this.frame = frame;
+    const limits =
+      frame === "world"
+        ? { multiWorld: true, maxResolution: WORLD_WIDTH / 256, minResolution: 0.001 }
+        : { projection: PLANE, maxResolution: 1e12, minResolution: 1e-10 };
+    this.map.setView(new View({ ...limits, enableRotation: false }));
+  }
+
+  fit(extent: Extent, animate: boolean): void {
+    const view = this.map.getView();
+    const target = this.nearby(extent);
+    const [width, height] = this.map.getSize() ?? [0, 0];
+    const needed = Math.max(
+      getWidth(target) / (width - 2 * PADDING),
+      getHeight(target) / (height - 2 * PADDING),
+    );
+    const current = view.getResolution();
+    const forPoint =
+      this.frame === "world" ? Math.min(current ?? Infinity, RESOLUTION_FOR_POINT) : (current ?? 1);
+    this.move(getCenter(target), needed > 0 ? needed : forPoint, animate);
+  }
+
+  /** Stays if the extent is in sight, pans if that is enough, and otherwise zooms out. */
+  reveal(extent: Extent): void {
+    const resolution = this.map.getView().getResolution();
+    if (!this.extent || !resolution) return;
+    const inner = buffer(this.extent, (-PADDING / 2) * resolution);
+    const target = this.nearby(extent);
+    if (containsExtent(inner, target)) return;
+    if (getWidth(target) > getWidth(inner) || getHeight(target) > getHeight(inner)) this.fit(target, true);
+    else this.move(getCenter(target), resolution, true);
+  }
+
+  zoomBy(factor: number): void {
+    const view = this.map.getView();
+    const [centre, resolution] = [view.getCenter(), view.getResolution()];
+    if (centre && resolution) this.move(centre, resolution / factor, true);
+  }
+
+  private nearby(extent: Extent): Extent {
+    const centre = this.map.getView().getCenter();
+    return centre && this.frame ? nearestCopy(extent, centre[0], this.frame) : extent;
+  }
+
+  private move(center: number[], wanted: number, animate: boolean): void {
+    const view = this.map.getView();
+    const resolution = view.getConstrainedResolution(wanted);
+    view.cancelAnimations();
+    const isCalm = !animate || matchMedia("(prefers-reduced-motion: reduce)").matches;
+    view.animate({ center, resolution, duration: isCalm ? 0 : 250 });
+  }
+}

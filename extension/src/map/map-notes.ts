@@ -1,0 +1,74 @@
+import type { TranslationBundle } from "@jupyterlab/translation";
+import { streamLabel } from "../../../kernel-lib/src/protocol/labels";
+import type { GeometrySummary } from "../../../kernel-lib/src/protocol/requests";
+import { sridText } from "../details/detail-parts";
+import type { LayerModel } from "../layers/layer-model";
+import type { LayerSet } from "../layers/layer-set";
+import { countText } from "../ui/dom";
+import { projectorOf } from "./features";
+import { type Frame, frameOf, piecesOf } from "./frame";
+
+/** What the map leaves out or cannot know, for each visible layer. */
+export function mapNotes(layers: LayerSet, frame: Frame | null, trans: TranslationBundle): string[] {
+  return layers.all
+    .filter((layer) => layer.isVisible && layer.availableRows > 0)
+    .flatMap((layer) => {
+      const name = streamLabel(layer.info.stream);
+      return layerNotes(layer, frame, trans).map((note) =>
+        layers.all.length > 1 ? `${name}: ${note}` : note,
+      );
+    });
+}
+
+function layerNotes(layer: LayerModel, frame: Frame | null, trans: TranslationBundle): string[] {
+  const { summary, summaryError } = layer;
+  if (summaryError !== null) return [summaryError];
+  if (!summary) return [];
+  const { srids, counts } = summary;
+  const own = frameOf(layer);
+  const notes: string[] = [];
+  if (own === null) notes.push(trans.__("No geometry to draw."));
+  else if (own !== frame) {
+    notes.push(
+      own === "plane"
+        ? trans.__("Not drawn, as it has no known CRS. Choose the layer to see it.")
+        : trans.__("Not drawn beside a layer with no known CRS."),
+    );
+  }
+  if (srids.length > 1) {
+    notes.push(trans.__("Mixed SRIDs: %1.", srids.map((srid) => sridText(srid, trans)).join(", ")));
+  }
+  if (counts.unplaced > 0) {
+    notes.push(
+      trans._n(
+        "%2 row cannot be placed.",
+        "%2 rows cannot be placed.",
+        counts.unplaced,
+        countText(counts.unplaced),
+      ),
+    );
+  }
+  if (layer.availableRows < layer.info.rowCount) notes.push(trans.__("Only the snapshot is drawn."));
+  return notes;
+}
+
+function statusSrid(summary: GeometrySummary): number | undefined {
+  return summary.georeferenced ? summary.srids.find((srid) => projectorOf(summary).fromMap(srid)) : undefined;
+}
+
+export function crsLabel(summary: GeometrySummary, trans: TranslationBundle): string {
+  const srid = statusSrid(summary);
+  return srid === undefined ? trans.__("No known CRS: own coordinates") : `EPSG:${srid}`;
+}
+
+/** A place on the map in the data's CRS, with the decimals that one pixel can tell apart. */
+export function coordinatesText([x, y]: number[], resolution: number, summary: GeometrySummary): string {
+  const srid = statusSrid(summary);
+  const fromMap = srid === undefined ? null : projectorOf(summary).fromMap(srid);
+  const inWorld = fromMap ? piecesOf([x, y, x, y], "world")[0].extent[0] : x;
+  const [here, beside] = [inWorld, inWorld + resolution].map((east) => fromMap?.(east, y) ?? [east, y]);
+  const step = Math.hypot(beside[0] - here[0], beside[1] - here[1]);
+  if (!Number.isFinite(step)) return "";
+  const decimals = Math.max(0, Math.min(12, Math.ceil(-Math.log10(step))));
+  return here.map((value) => value.toFixed(decimals)).join(", ");
+}

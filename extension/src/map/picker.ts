@@ -1,0 +1,119 @@
+import type { TranslationBundle } from "@jupyterlab/translation";
+import { closeIcon } from "@jupyterlab/ui-components";
+import type { Extent } from "../../../kernel-lib/src/geometry/shape";
+import { streamLabel } from "../../../kernel-lib/src/protocol/labels";
+import { MAX_PICKED_ROWS } from "../../../kernel-lib/src/protocol/placement";
+import type { LayerSet } from "../layers/layer-set";
+import { Component } from "../ui/component";
+import { iconButton, swatch } from "../ui/controls";
+import { countText, element, fill } from "../ui/dom";
+import { LatestTask } from "../ui/latest-task";
+import { layersIn } from "./frame";
+import { describeHits, type Hit, pickRows } from "./pick";
+import type { Sight } from "./scene-layer";
+
+const REACH_PIXELS = 6;
+
+/** Selects what a click touches, and lists all of it when that is more than one feature. */
+export class Picker extends Component {
+  private readonly picking: LatestTask;
+
+  constructor(
+    private readonly layers: LayerSet,
+    private readonly trans: TranslationBundle,
+    private readonly returnFocus: () => void,
+    onError: (message: string) => void,
+  ) {
+    super(
+      element("div", {
+        class: "hop-Picker",
+        role: "group",
+        "aria-label": trans.__("Features here"),
+        hidden: "",
+      }),
+    );
+    this.picking = this.own(new LatestTask(onError));
+    layers.layerChanged.connect((_layers, { layer, change }) => {
+      if (change === "selection" ? layer.selectionOrigin !== "map" : change !== "summary") this.close();
+    }, this);
+  }
+
+  /** With `adds`, the feature joins or leaves the selection. The list keeps to the side away from the click. */
+  pick([x, y]: number[], { frame, resolution, extent }: Sight, adds: boolean): void {
+    this.close();
+    const reach = REACH_PIXELS * resolution;
+    const area: Extent = [x - reach, y - reach, x + reach, y + reach];
+    const visible = layersIn(frame, this.layers);
+    const { active } = this.layers;
+    const ordered = [
+      ...visible.filter((layer) => layer === active),
+      ...visible.filter((layer) => layer !== active),
+    ];
+    this.node.dataset.side = x > (extent[0] + extent[2]) / 2 ? "left" : "right";
+    this.picking.run(
+      (signal) => pickRows(ordered, area, frame, signal),
+      (hits) => {
+        if (hits.length > 0) this.choose(hits[0], adds);
+        else if (!adds) active?.select([], "map");
+        if (hits.length < 2) return;
+        this.picking.run(
+          (signal) => describeHits(hits, signal),
+          (descriptions) => this.offer(descriptions, adds),
+        );
+      },
+    );
+  }
+
+  close(): void {
+    this.picking.cancel();
+    if (this.node.contains(document.activeElement)) this.returnFocus();
+    this.node.hidden = true;
+  }
+
+  private choose({ layer, row }: Hit, adds: boolean): void {
+    if (adds) layer.toggle(row, "map");
+    else layer.select([row], "map");
+    this.layers.activate(layer);
+  }
+
+  private offer(descriptions: Map<Hit, string>, adds: boolean): void {
+    const { trans } = this;
+    const hits = [...descriptions.keys()];
+    const markChosen = (): void =>
+      hits.forEach(({ layer, row }, index) =>
+        buttons[index].setAttribute(
+          "aria-pressed",
+          String(layer === this.layers.active && layer.selection.has(row)),
+        ),
+      );
+    const buttons = hits.map((hit) => {
+      const row = trans.__("Row %1", countText(hit.row + 1));
+      const button = element(
+        "button",
+        { type: "button", title: streamLabel(hit.layer.info.stream) },
+        swatch(hit.layer.colour),
+        element("span", { class: "hop-Picker-text" }, descriptions.get(hit) ?? ""),
+        element("span", { class: "hop-Picker-row" }, row),
+      );
+      button.addEventListener("click", () => {
+        this.choose(hit, adds);
+        markChosen();
+      });
+      return button;
+    });
+    markChosen();
+    const isCut = this.layers.all.some(
+      (layer) => hits.filter((hit) => hit.layer === layer).length >= MAX_PICKED_ROWS,
+    );
+    const title = isCut
+      ? trans.__("%1 or more here: zoom in", hits.length)
+      : trans.__("%1 features here", hits.length);
+    const close = iconButton(closeIcon, trans.__("Close"), () => this.close());
+    fill(
+      this.node,
+      element("div", { class: "hop-Picker-title" }, title, close),
+      element("div", { class: "hop-Picker-list" }, ...buttons),
+    );
+    this.node.hidden = false;
+  }
+}

@@ -1,0 +1,126 @@
+import type { TranslationBundle } from "@jupyterlab/translation";
+import * as z from "zod/mini";
+import { InspectorError } from "../../kernel-lib/src/errors";
+import {
+  type LayerSnapshot,
+  RESULT_FORMAT_VERSION,
+  type SavedResult,
+} from "../../kernel-lib/src/protocol/result";
+import { VALUE_TYPES, type ValueType } from "../../kernel-lib/src/values/field";
+import { decodeValue, type WireValue } from "../../kernel-lib/src/values/wire";
+
+function succeeds(attempt: () => unknown): boolean {
+  try {
+    attempt();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const count = z.int().check(z.nonnegative());
+const sentences = z.array(z.string());
+const ending = z.enum(["completed", "limit", "timeout", "cancelled", "failed"]);
+
+const wireValue = z.union([
+  z.null(),
+  z.string(),
+  z.number(),
+  z.boolean(),
+  z.object({ text: z.string(), srid: z.number() }),
+  z.object({ wkb: z.string(), srid: z.number() }),
+  z.object({ unconverted: z.string(), reason: z.string() }),
+]);
+
+const layerInfo = z.looseObject({
+  id: z.string(),
+  stream: z.looseObject({
+    transform: z.string(),
+    kind: z.enum(["MAIN", "TARGET", "ERROR", "INPUT"]),
+    peer: z.optional(z.string()),
+    copy: z.optional(count),
+  }),
+  kind: z.enum(["sample", "cache"]),
+  sampling: z.optional(
+    z.looseObject({
+      mode: z.enum(["first", "last", "random"]),
+      size: count,
+      seed: z.optional(z.number()),
+      condition: z.optional(z.string()),
+    }),
+  ),
+  fields: z.array(z.looseObject({ name: z.string(), type: z.enum(VALUE_TYPES) })),
+  rowCount: count,
+  streamRowCount: count,
+  streamEnded: z.boolean(),
+  matchedRowCount: z.optional(count),
+  ending,
+  capturedAt: z.iso.datetime({ offset: true }),
+  timeZone: z.string().check(z.refine((timeZone) => succeeds(() => Intl.DateTimeFormat("en", { timeZone })))),
+  geometryFields: z.array(count),
+  freshness: z.optional(z.object({ state: z.enum(["fresh", "stale", "unverified"]), reasons: sentences })),
+  notes: sentences,
+});
+
+const savedResult = z.looseObject({
+  version: z.literal(RESULT_FORMAT_VERSION),
+  pipeline: z.string(),
+  status: z.looseObject({
+    ending,
+    error: z.optional(z.string()),
+    held: sentences,
+    written: sentences,
+    notes: sentences,
+    seconds: z.number(),
+  }),
+  layers: z.array(
+    z.looseObject({
+      info: layerInfo,
+      rows: z.array(z.array(wireValue)),
+      crs: z.record(z.string(), z.string()),
+    }),
+  ),
+});
+
+function fitsType(wire: WireValue, type: ValueType): boolean {
+  return succeeds(() => {
+    const value = decodeValue(wire, type);
+    if (value instanceof Date) value.toISOString();
+  });
+}
+
+/** The path to the first part that contradicts the layer's fields or count. */
+function contradiction({ info, rows }: LayerSnapshot): string | null {
+  if (info.geometryFields.some((field) => field >= info.fields.length)) return "info.geometryFields";
+  if (rows.length > info.rowCount) return "info.rowCount";
+  const row = rows.findIndex(
+    (values) =>
+      values.length !== info.fields.length ||
+      values.some((value, field) => !fitsType(value, info.fields[field].type)),
+  );
+  return row < 0 ? null : `rows.${row}`;
+}
+
+/** A notebook is a file that anybody may have edited, so nothing in an output is taken on trust. */
+export function readSavedResult(data: unknown, trans: TranslationBundle): SavedResult {
+  const version = (data as { version?: unknown } | null)?.version;
+  if (typeof version === "number" && version > RESULT_FORMAT_VERSION) {
+    throw new InspectorError(
+      trans.__(
+        "A newer Hop Inspector saved this output (format %1; this one reads format %2). Update Hop Inspector, or run the cell again.",
+        version,
+        RESULT_FORMAT_VERSION,
+      ),
+    );
+  }
+  const damaged = (path: string): InspectorError =>
+    new InspectorError(trans.__("This saved output is damaged at “%1”. Run the cell again.", path));
+
+  const parsed = savedResult.safeParse(data);
+  if (!parsed.success) throw damaged(parsed.error.issues[0].path.join(".") || "version");
+  for (const [index, layer] of parsed.data.layers.entries()) {
+    const path = contradiction(layer);
+    if (path) throw damaged(`layers.${index}.${path}`);
+  }
+  return parsed.data;
+}

@@ -1,0 +1,123 @@
+import type { TranslationBundle } from "@jupyterlab/translation";
+import { messageOf } from "../../../kernel-lib/src/errors";
+import type { LayerInfo } from "../../../kernel-lib/src/protocol/result";
+import { checkFilter, isSearchable } from "../../../kernel-lib/src/protocol/row-filter";
+import { type Filter, FILTER_OPERATORS, type FilterOperator } from "../../../kernel-lib/src/protocol/view";
+import { Component } from "../ui/component";
+import { choice, textButton } from "../ui/controls";
+import { element } from "../ui/dom";
+import { isNumeric, isTemporal } from "./columns";
+
+function operatorLabels(trans: TranslationBundle): Record<FilterOperator, string> {
+  return {
+    eq: "=",
+    ne: "≠",
+    lt: "<",
+    le: "≤",
+    gt: ">",
+    ge: "≥",
+    contains: trans.__("contains"),
+    isNull: trans.__("is null"),
+    notNull: trans.__("is not null"),
+  };
+}
+
+function takesValue(operator: FilterOperator): boolean {
+  return operator !== "isNull" && operator !== "notNull";
+}
+
+export function filterLabel(filter: Filter, { fields }: LayerInfo, trans: TranslationBundle): string {
+  const words = [fields[filter.field].name, operatorLabels(trans)[filter.operator]];
+  if (takesValue(filter.operator)) words.push(filter.value || "“”");
+  if (filter.matchCase) words.push(trans.__("(matching case)"));
+  return words.join(" ");
+}
+
+/** The form for one filter. It closes with the filter, or with null when cancelled. */
+export class FilterEditor extends Component<HTMLFormElement> {
+  private readonly field: HTMLSelectElement;
+  private readonly operator: HTMLSelectElement;
+  private readonly value: HTMLInputElement;
+  private readonly matchCase = element("input", { type: "checkbox" });
+  private readonly caseLabel: HTMLElement;
+  private readonly problem = element("div", { class: "hop-FilterEditor-problem", role: "alert" });
+
+  constructor(
+    private readonly info: LayerInfo,
+    initial: Filter,
+    trans: TranslationBundle,
+    private readonly close: (filter: Filter | null) => void,
+  ) {
+    super(element("form", { class: "hop-FilterEditor", "aria-label": trans.__("Filter") }));
+    const labels = operatorLabels(trans);
+    this.field = choice(
+      trans.__("Field"),
+      info.fields.map(({ name }, position) => [position, name]),
+    );
+    this.operator = choice(
+      trans.__("Operator"),
+      FILTER_OPERATORS.map((operator) => [operator, labels[operator]]),
+    );
+    this.value = element("input", { class: "hop-Input", "aria-label": trans.__("Value"), spellcheck: false });
+    this.caseLabel = element("label", {}, this.matchCase, trans.__("Match case"));
+    this.field.value = String(initial.field);
+    this.operator.value = initial.operator;
+    this.value.value = initial.value ?? "";
+    this.matchCase.checked = initial.matchCase ?? false;
+
+    const apply = element("button", { class: "hop-Button hop-mod-text hop-mod-accept" }, trans.__("Apply"));
+    const cancel = textButton(trans.__("Cancel"), () => close(null));
+    this.node.append(this.field, this.operator, this.value, this.caseLabel, apply, cancel, this.problem);
+    this.node.addEventListener("input", () => this.adapt());
+    this.node.addEventListener("submit", (event) => {
+      event.preventDefault();
+      this.submit();
+    });
+    this.node.addEventListener("keydown", (event) => {
+      if (event.key !== "Escape") return;
+      event.preventDefault();
+      close(null);
+    });
+    this.adapt();
+  }
+
+  focus(): void {
+    (this.value.hidden ? this.operator : this.value).focus();
+  }
+
+  private adapt(): void {
+    const { type } = this.info.fields[Number(this.field.value)];
+    for (const option of this.operator.options) {
+      option.disabled = !isSearchable(type) && takesValue(option.value as FilterOperator);
+    }
+    if (this.operator.selectedOptions[0].disabled) this.operator.value = "isNull";
+    this.value.hidden = !takesValue(this.operator.value as FilterOperator);
+    this.caseLabel.hidden = this.value.hidden || isNumeric(type) || isTemporal(type) || type === "Boolean";
+    this.value.placeholder = isTemporal(type)
+      ? "2026-03-31 14:30:00"
+      : type === "Boolean"
+        ? "true, false"
+        : type;
+    this.showProblem("");
+  }
+
+  private showProblem(message: string): void {
+    this.problem.textContent = message;
+    this.value.setAttribute("aria-invalid", String(message !== ""));
+  }
+
+  private submit(): void {
+    const filter: Filter = {
+      field: Number(this.field.value),
+      operator: this.operator.value as FilterOperator,
+    };
+    if (!this.value.hidden) filter.value = this.value.value;
+    if (!this.caseLabel.hidden && this.matchCase.checked) filter.matchCase = true;
+    try {
+      checkFilter(filter, this.info.fields, this.info.timeZone);
+    } catch (error) {
+      return this.showProblem(messageOf(error));
+    }
+    this.close(filter);
+  }
+}

@@ -1,0 +1,83 @@
+import type { TranslationBundle } from "@jupyterlab/translation";
+import type { SortKey } from "../../../kernel-lib/src/protocol/view";
+import type { Field } from "../../../kernel-lib/src/values/field";
+import { type Child, countText, element } from "../ui/dom";
+import { isNumeric } from "./columns";
+import type { GeometryMark } from "./geometry-marks";
+
+/** ARIA counts columns from 1, and the row numbers come first. */
+function cellAttributes(field: Field, column: number): Record<string, string | number> {
+  return {
+    class: isNumeric(field.type) ? "hop-Cell hop-mod-numeric" : "hop-Cell",
+    "aria-colindex": column + 2,
+    "data-column": column,
+  };
+}
+
+/** Null and the empty string are set apart from each other, and from text that reads "null". */
+export function valueContent(text: string | null, trans: TranslationBundle): Child {
+  if (text === null) return element("span", { class: "hop-Absent hop-mod-null" }, trans.__("null"));
+  if (text === "") return element("span", { class: "hop-Absent", title: trans.__("Empty string") }, "“”");
+  return text;
+}
+
+export function headerCell(field: Field, column: number, sort: SortKey[]): HTMLElement {
+  const rank = sort.findIndex((key) => key.field === column);
+  const direction = rank < 0 ? undefined : sort[rank].descending ? "descending" : "ascending";
+  const arrow = `${direction === "descending" ? "↓" : "↑"}${sort.length > 1 ? rank + 1 : ""}`;
+  return element(
+    "div",
+    { ...cellAttributes(field, column), role: "columnheader", "aria-sort": direction, title: field.name },
+    element(
+      "div",
+      { class: "hop-Heading" },
+      element("span", { class: "hop-Heading-name" }, field.name),
+      rank >= 0 && element("span", { class: "hop-Heading-sort", "aria-hidden": true }, arrow),
+    ),
+    element("div", { class: "hop-Heading-type" }, field.type),
+    element("div", { class: "hop-Heading-grip" }),
+  );
+}
+
+/** `text` is undefined while the row is on its way. */
+export function dataCell(
+  field: Field,
+  column: number,
+  text: string | null | undefined,
+  trans: TranslationBundle,
+): HTMLElement {
+  const content =
+    text === undefined
+      ? element("span", { class: "hop-Placeholder" })
+      : valueContent(text?.replace(/\r\n|[\r\n]/g, "↵") ?? null, trans);
+  const title = text && text.length > 24 ? text : undefined;
+  return element("div", { ...cellAttributes(field, column), role: "gridcell", title }, content);
+}
+
+export function rowNumberCell(
+  row: number | undefined,
+  mark: GeometryMark | null,
+  trans: TranslationBundle,
+): HTMLElement {
+  return element(
+    "div",
+    { class: "hop-RowNumber", role: "rowheader", "aria-colindex": 1 },
+    mark && markNode(mark, trans),
+    row !== undefined && countText(row + 1),
+  );
+}
+
+export function markNode(mark: GeometryMark, trans: TranslationBundle): HTMLElement {
+  const label = {
+    null: trans.__("Null geometry"),
+    empty: trans.__("Empty geometry"),
+    malformed: trans.__("Malformed geometry"),
+  }[mark];
+  return element("span", {
+    class: "hop-Mark",
+    "data-mark": mark,
+    role: "img",
+    title: label,
+    "aria-label": label,
+  });
+}

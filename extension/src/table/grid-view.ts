@@ -1,0 +1,253 @@
+import type { TranslationBundle } from "@jupyterlab/translation";
+import { UUID } from "@lumino/coreutils";
+import { streamLabel } from "../../../kernel-lib/src/protocol/labels";
+import type { LayerChange, LayerModel } from "../layers/layer-model";
+import { Component } from "../ui/component";
+import { clamp, countText, element, reconcile } from "../ui/dom";
+import { LatestTask } from "../ui/latest-task";
+import { Columns } from "./columns";
+import { GeometryMarks } from "./geometry-marks";
+import { dataCell, headerCell, rowNumberCell } from "./grid-cells";
+import type { PageRow, RowPager } from "./row-pager";
+import { ROW_HEIGHT, RowWindow } from "./row-window";
+
+/** The cursor's position when it is on the header. */
+export const HEADER = -1;
+const ROWS_AHEAD = 20;
+
+/**
+ * Draws the rows and columns in sight as an ARIA grid. The rows do not scroll natively: a scrollbar beside
+ * them moves the window. So their number has no limit, and the wheel is the notebook's by default.
+ */
+export class GridView extends Component {
+  readonly window = new RowWindow();
+  readonly columns: Columns;
+  readonly cursor = { position: 0, column: 0 };
+  readonly grid: HTMLElement;
+
+  private readonly header = element("div", { class: "hop-Grid-header", role: "rowgroup" });
+  private readonly body = element("div", { class: "hop-Grid-body", role: "rowgroup" });
+  private readonly track = element("div");
+  private readonly scrollbar = element(
+    "div",
+    { class: "hop-Grid-scrollbar", tabindex: -1, "aria-hidden": true },
+    this.track,
+  );
+  private readonly cursorId = `hop-cursor-${UUID.uuid4()}`;
+  private readonly marks: GeometryMarks;
+  // A failure here is also one of the page, which reports it.
+  private readonly locating = this.own(new LatestTask(() => undefined));
+  private drawn = new Map<number, { node: HTMLElement; key: string; row?: PageRow }>();
+  private hasFittedColumns = false;
+  private trackTop = 0;
+  private frame = 0;
+  /** Where to scroll once the rows of the present view have come. */
+  private pendingPosition: number | null = null;
+
+  constructor(
+    readonly layer: LayerModel,
+    readonly pager: RowPager,
+    private readonly trans: TranslationBundle,
+    private readonly onCursorPlaced: (position: number) => void,
+  ) {
+    super(element("div", { class: "hop-Grid" }));
+    const { fields, stream, rowCount } = layer.info;
+    this.columns = new Columns(fields, layer.columnWidths);
+    this.marks = this.own(new GeometryMarks(layer));
+    this.grid = element(
+      "div",
+      {
+        class: "hop-Grid-viewport",
+        role: "grid",
+        tabindex: 0,
+        "aria-label": trans.__("Rows of %1", streamLabel(stream)),
+        "aria-multiselectable": true,
+        "aria-readonly": true,
+        "aria-colcount": fields.length + 1,
+      },
+      this.header,
+      this.body,
+    );
+    this.node.append(this.grid, this.scrollbar);
+    this.node.style.setProperty("--hop-row-height", `${ROW_HEIGHT}px`);
+    this.node.style.setProperty("--hop-rows-shown", String(clamp(rowCount, 2, 10)));
+    this.node.style.setProperty("--hop-gutter-width", `${this.gutterWidth}px`);
+
+    this.grid.addEventListener("scroll", () => this.update());
+    this.scrollbar.addEventListener("scroll", () => this.followScrollbar());
+    const observer = new ResizeObserver(() => this.update());
+    observer.observe(this.grid);
+    this.own({ dispose: () => observer.disconnect() });
+    this.own({ dispose: () => cancelAnimationFrame(this.frame) });
+    pager.changed.connect(this.update, this);
+    this.marks.changed.connect(this.update, this);
+    layer.changed.connect(this.onLayerChanged, this);
+    this.locateCurrentRow();
+  }
+
+  get visibleRows(): PageRow[] {
+    const { first, last } = this.window;
+    return Array.from(
+      { length: last - first + 1 },
+      (_, offset) => this.pager.rowAt(first + offset) ?? [],
+    ).flat();
+  }
+
+  private get gutterWidth(): number {
+    return 32 + 7 * countText(this.layer.info.rowCount).length;
+  }
+
+  update(): void {
+    this.frame ||= requestAnimationFrame(() => {
+      this.frame = 0;
+      this.render();
+    });
+  }
+
+  moveCursor(position: number, column: number): void {
+    const { cursor, columns, grid } = this;
+    cursor.position = clamp(position, HEADER, (this.pager.total ?? 0) - 1);
+    cursor.column = clamp(column, 0, this.layer.info.fields.length - 1);
+    if (cursor.position !== HEADER) this.window.reveal(cursor.position);
+    const left = columns.left(cursor.column);
+    const hiddenRight = left + columns.width(cursor.column) + this.gutterWidth - grid.clientWidth;
+    grid.scrollLeft = Math.min(Math.max(grid.scrollLeft, hiddenRight), left);
+    this.update();
+  }
+
+  private onLayerChanged(layer: LayerModel, change: LayerChange): void {
+    if (change === "view") {
+      this.locating.cancel();
+      this.pendingPosition = null;
+      this.window.scrollTo(0);
+      this.cursor.position = Math.min(this.cursor.position, 0);
+    } else if (change === "selection") {
+      this.locating.cancel();
+      if (layer.selectionOrigin === "map") this.locateCurrentRow();
+    } else if (change === "source" && this.locating.isRunning) this.locateCurrentRow();
+    this.update();
+  }
+
+  private locateCurrentRow(): void {
+    const { currentRow: row, source, view } = this.layer;
+    if (row === null) return;
+    this.locating.run(
+      (signal) => source.position({ view, row }, signal),
+      (position) => {
+        this.pendingPosition = position;
+        this.update();
+      },
+    );
+  }
+
+  private followScrollbar(): void {
+    // Our own moves of the scrollbar come back as events too, rounded to its coarser scale.
+    if (this.scrollbar.scrollTop === this.trackTop) return;
+    this.trackTop = this.scrollbar.scrollTop;
+    this.window.followTrack(this.trackTop);
+    this.update();
+  }
+
+  private render(): void {
+    const { pager, window, grid, columns } = this;
+    if (grid.clientWidth === 0) return;
+    this.followScrollbar();
+    window.resize(pager.total ?? 0, this.body.clientHeight);
+    if (this.pendingPosition !== null && pager.total !== null && !pager.isStale) {
+      window.reveal(this.pendingPosition, true);
+      this.cursor.position = this.pendingPosition;
+      this.onCursorPlaced(this.pendingPosition);
+      this.pendingPosition = null;
+    }
+    const lastWanted = Math.min(window.last + ROWS_AHEAD, (pager.total ?? 0) - 1);
+    pager.want(Math.max(0, window.first - ROWS_AHEAD), Math.max(0, lastWanted));
+
+    const rows = this.visibleRows;
+    if (!this.hasFittedColumns && rows.length > 0) {
+      columns.fitTo(
+        Array.from({ length: 100 }, (_, offset) => pager.rowAt(window.first + offset) ?? []).flat(),
+      );
+      this.hasFittedColumns = true;
+    }
+    columns.setRoom(grid.clientWidth - this.gutterWidth);
+    if (!pager.isStale) this.marks.examine(rows);
+
+    grid.setAttribute("aria-rowcount", String(pager.total === null ? -1 : pager.total + 1));
+    grid.setAttribute("aria-busy", String(pager.isBusy));
+    grid.classList.toggle("hop-mod-stale", pager.isStale);
+    grid.style.setProperty("--hop-grid-width", `${this.gutterWidth + columns.totalWidth}px`);
+    this.renderRows();
+    this.renderCursor();
+
+    this.scrollbar.style.height = `${this.body.clientHeight}px`;
+    this.track.style.height = `${window.trackHeight}px`;
+    if (Math.abs(window.trackTop - this.trackTop) >= 1) this.scrollbar.scrollTop = window.trackTop;
+    this.trackTop = this.scrollbar.scrollTop;
+  }
+
+  /** A row keeps its node while it looks the same, so that clicks and screen readers keep their target. */
+  private renderRows(): void {
+    const { window, layer, columns, grid } = this;
+    const shown = columns.between(grid.scrollLeft - 200, grid.scrollLeft + grid.clientWidth + 200);
+    const before = this.drawn;
+    this.drawn = new Map();
+    const draw = (position: number, key: string, row?: PageRow): HTMLElement => {
+      const old = before.get(position);
+      const fullKey = `${shown[0]}-${shown.at(-1)} ${key}`;
+      const node = old?.key === fullKey && old.row === row ? old.node : this.rowNode(position, shown, row);
+      this.drawn.set(position, { node, key: fullKey, row });
+      shown.forEach((column, index) => {
+        const { style } = node.children[index + 1] as HTMLElement;
+        style.left = `${this.gutterWidth + columns.left(column)}px`;
+        style.width = `${columns.width(column)}px`;
+      });
+      return node;
+    };
+
+    reconcile(this.header, [draw(HEADER, JSON.stringify(layer.view.sort))]);
+    const nodes: HTMLElement[] = [];
+    for (let position = window.first; position <= window.last; position++) {
+      const row = this.pager.rowAt(position);
+      const node = draw(position, String(row && this.marks.markOf(row)), row);
+      node.style.top = `${position * ROW_HEIGHT - window.top}px`;
+      node.setAttribute("aria-selected", String(row !== undefined && layer.selection.has(row.row)));
+      nodes.push(node);
+    }
+    reconcile(this.body, nodes);
+  }
+
+  private rowNode(position: number, shown: number[], row?: PageRow): HTMLElement {
+    const { trans, layer } = this;
+    const { fields } = layer.info;
+    const attributes = {
+      class: "hop-Row",
+      role: "row",
+      "aria-rowindex": position + 2,
+      "data-position": position,
+    };
+    if (position === HEADER) {
+      const title = trans.__("Row number, in capture order");
+      const corner = element(
+        "div",
+        { class: "hop-RowNumber", role: "columnheader", "aria-colindex": 1, title },
+        "#",
+      );
+      const cells = shown.map((column) => headerCell(fields[column], column, layer.view.sort));
+      return element("div", attributes, corner, ...cells);
+    }
+    const number = rowNumberCell(row?.row, row ? this.marks.markOf(row) : null, trans);
+    const cells = shown.map((column) => dataCell(fields[column], column, row?.cells[column], trans));
+    return element("div", attributes, number, ...cells);
+  }
+
+  private renderCursor(): void {
+    const { position, column } = this.cursor;
+    const cell = this.drawn.get(position)?.node.querySelector(`[data-column="${column}"]`);
+    const old = this.grid.querySelector(".hop-mod-cursor");
+    if (old !== cell) old?.classList.remove("hop-mod-cursor");
+    if (!cell) return this.grid.removeAttribute("aria-activedescendant");
+    cell.classList.add("hop-mod-cursor");
+    cell.id = `${this.cursorId}-${position}-${column}`;
+    this.grid.setAttribute("aria-activedescendant", cell.id);
+  }
+}

@@ -1,0 +1,69 @@
+import type { TranslationBundle } from "@jupyterlab/translation";
+import type { RowNumber } from "../../../kernel-lib/src/protocol/requests";
+import type { LayerModel } from "../layers/layer-model";
+import { MAX_SELECTION, rowsBetween } from "../layers/selected-rows";
+import { countText } from "../ui/dom";
+import { LatestTask } from "../ui/latest-task";
+import { Owner } from "../ui/owner";
+import type { RowPager } from "./row-pager";
+
+/** Turns gestures on the table's positions into the layer's selection of rows. */
+export class RowSelector extends Owner {
+  /** Where a range starts. */
+  anchor = 0;
+  private readonly resolving = this.own(new LatestTask((message) => this.report(message)));
+
+  constructor(
+    private readonly layer: LayerModel,
+    private readonly pager: RowPager,
+    private readonly trans: TranslationBundle,
+    private readonly report: (message: string) => void,
+  ) {
+    super();
+    layer.changed.connect((_layer, change) => {
+      if (change === "view") this.anchor = 0;
+      if (change === "view" || change === "selection") this.resolving.cancel();
+    }, this);
+  }
+
+  selectOne(position: number): void {
+    this.anchor = position;
+    this.resolve(position, position, (rows) => this.layer.select(rows, "table"));
+  }
+
+  toggle(position: number): void {
+    this.anchor = position;
+    this.resolve(position, position, ([row]) => this.layer.toggle(row, "table"));
+  }
+
+  extendTo(position: number): void {
+    const upwards = position < this.anchor;
+    this.resolve(Math.min(position, this.anchor), Math.max(position, this.anchor), (rows) =>
+      this.layer.select(rows, "table", upwards ? rows[0] : null),
+    );
+  }
+
+  selectAll(): void {
+    this.resolve(0, (this.pager.total ?? 0) - 1, (rows) =>
+      this.layer.select(rows, "other", this.layer.currentRow ?? rows[0]),
+    );
+  }
+
+  private resolve(first: number, last: number, use: (rows: RowNumber[]) => void): void {
+    const count = last - first + 1;
+    if (count <= 0) return;
+    if (count > MAX_SELECTION) {
+      const limit = countText(MAX_SELECTION);
+      this.report(this.trans.__("A selection holds at most %1 rows. Filter the table to narrow it.", limit));
+      return;
+    }
+    const held = Array.from({ length: count }, (_, offset) => this.pager.rowAt(first + offset)?.row);
+    if (held.every((row) => row !== undefined)) use(held);
+    else {
+      this.resolving.run(
+        (signal) => rowsBetween(this.layer, first, last, signal),
+        (rows) => rows.length > 0 && use(rows),
+      );
+    }
+  }
+}

@@ -1,0 +1,40 @@
+import { Clipboard } from "@jupyterlab/apputils";
+import type { LabIcon } from "@jupyterlab/ui-components";
+import { element } from "./dom";
+
+export function iconNode(icon: LabIcon): HTMLElement {
+  const node = icon.element({ tag: "span" });
+  return element("span", { class: "hop-Icon", "aria-hidden": true }, node);
+}
+
+export function iconButton(icon: LabIcon, label: string, action: () => void): HTMLButtonElement {
+  const attributes = { type: "button", class: "hop-Button", title: label, "aria-label": label };
+  const button = element("button", attributes, iconNode(icon));
+  button.addEventListener("click", action);
+  return button;
+}
+
+export function textButton(label: string, action: () => void, icon?: LabIcon): HTMLButtonElement {
+  const attributes = { type: "button", class: "hop-Button hop-mod-text" };
+  const button = element("button", attributes, icon ? iconNode(icon) : null, label);
+  button.addEventListener("click", action);
+  return button;
+}
+
+export function choice(label: string, options: [value: string | number, text: string][]): HTMLSelectElement {
+  const select = element("select", { class: "hop-Input", "aria-label": label, title: label });
+  select.append(...options.map(([value, text]) => element("option", { value }, text)));
+  return select;
+}
+
+export function swatch(colour: string): HTMLElement {
+  const node = element("span", { class: "hop-Swatch", "aria-hidden": true });
+  node.style.setProperty("--hop-layer-colour", colour);
+  return node;
+}
+
+export async function copyText(text: string): Promise<void> {
+  // Browsers offer their clipboard API only on HTTPS and localhost.
+  if (window.isSecureContext) await navigator.clipboard.writeText(text);
+  else Clipboard.copyToSystem(text);
+}

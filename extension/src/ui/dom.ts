@@ -1,0 +1,37 @@
+export type Child = Node | string | null | false;
+type Attributes = Record<string, string | number | boolean | undefined>;
+
+/** Strings become text nodes: nothing that passes through here is ever read as markup. */
+export function element<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  attributes: Attributes = {},
+  ...children: Child[]
+): HTMLElementTagNameMap[Tag] {
+  const node = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value !== undefined) node.setAttribute(name, String(value));
+  }
+  fill(node, ...children);
+  return node;
+}
+
+export function fill(node: HTMLElement, ...children: Child[]): void {
+  node.replaceChildren(...children.filter((child) => child !== null && child !== false));
+}
+
+/** Makes `children` the parent's children, and leaves those in place that it has already. */
+export function reconcile(parent: HTMLElement, children: HTMLElement[]): void {
+  const wanted = new Set<Element>(children);
+  for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
+  children.forEach((child, index) => {
+    if (parent.children[index] !== child) parent.insertBefore(child, parent.children[index] ?? null);
+  });
+}
+
+export function clamp(value: number, lowest: number, highest: number): number {
+  return Math.max(lowest, Math.min(value, highest));
+}
+
+export function countText(count: number): string {
+  return count.toLocaleString("en-US");
+}

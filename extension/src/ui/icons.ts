@@ -1,0 +1,20 @@
+import { LabIcon } from "@jupyterlab/ui-components";
+
+function outlineIcon(name: string, path: string): LabIcon {
+  return new LabIcon({
+    name: `hop-inspector:${name}`,
+    svgstr: `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><path d="${path}" fill="none" stroke="currentColor" stroke-width="1.4" stroke-linecap="round" stroke-linejoin="round"/></svg>`,
+  });
+}
+
+export const zoomInIcon = outlineIcon("zoom-in", "M8 3v10M3 8h10");
+export const zoomOutIcon = outlineIcon("zoom-out", "M3 8h10");
+export const extentIcon = outlineIcon("extent", "M2 6V2h4M10 2h4v4M14 10v4h-4M6 14H2v-4");
+export const selectionIcon = outlineIcon(
+  "selection",
+  "M8 3.5a4.5 4.5 0 1 0 0 9a4.5 4.5 0 1 0 0-9M8 1v4.5M8 10.5V15M1 8h4.5M10.5 8H15",
+);
+export const backgroundIcon = outlineIcon(
+  "background",
+  "M2 4l4-1.5L10 4l4-1.5V12l-4 1.5L6 12l-4 1.5zM6 2.5V12M10 4v9.5",
+);
