@@ -1,8 +1,10 @@
+import type { Geometry } from "../geometry/geometry";
 import type { BigDecimal } from "./big-decimal";
 import { collator } from "./collator";
 import { ConversionError, converter } from "./convert";
 import type { Field, ValueEnvironment } from "./field";
 import { textShaper } from "./from-text";
+import { textOfGeometry } from "./geometry-value";
 import { addressNumber } from "./internet-address";
 import { compareDoubles } from "./java-numbers";
 import { compareJson } from "./json";
@@ -34,10 +36,12 @@ export function valueComparator(field: Field, env: ValueEnvironment, other: Fiel
   const isNull = nullTest(field, env);
   const comparePresent = presentComparator(field, env);
   const direction = field.descending ? -1 : 1;
+  const nullDirection = field.type === "Geometry" ? 1 : direction;
   const compare: Comparator = (a, b) => {
     const lacksA = isNull(a);
     const lacksB = isNull(b);
-    return direction * (lacksA || lacksB ? Number(lacksB) - Number(lacksA) : comparePresent(a, b)) || 0;
+    if (lacksA || lacksB) return nullDirection * (Number(lacksB) - Number(lacksA)) || 0;
+    return direction * comparePresent(a, b) || 0;
   };
   if (other.type === field.type) return compare;
   const convert = converter(other, field, env);
@@ -71,15 +75,11 @@ function presentComparator(field: Field, env: ValueEnvironment): Comparator {
       return (a, b) => compareUuids(a as string, b as string);
     case "Internet Address":
       return (a, b) => compareNaturally(addressNumber(a as string), addressNumber(b as string));
-    case "Geometry":
-      return () => {
-        throw incomparable(field);
-      };
+    case "Geometry": {
+      const compare = field.caseInsensitive ? compareIgnoringCase : compareNaturally;
+      return (a, b) => compare(textOfGeometry(a as Geometry), textOfGeometry(b as Geometry));
+    }
   }
-}
-
-export function incomparable({ name, type }: Field): ConversionError {
-  return new ConversionError(`Field "${name}": Hop cannot compare values of the type ${type}.`, name);
 }
 
 function textComparator(field: Field, env: ValueEnvironment): (a: string, b: string) => number {

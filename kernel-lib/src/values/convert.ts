@@ -34,7 +34,9 @@ function plainConverter(from: Field, to: Field, env: ValueEnvironment): (value: 
   if (to.type === "String") return textWriter(from, env);
   if (from.type === "String") {
     const read = textReader(from, to, env);
-    return (value) => (value === null ? null : read(value as string));
+    // A padded null is blank text to the types that ask the field for its text.
+    const readsNull = from.padded && (to.type === "Timestamp" || to.type === "Internet Address");
+    return (value) => (value !== null ? read(value as string) : readsNull ? read("") : null);
   }
   const cast = castBetween(from.type, to.type);
   return (value) => {

@@ -51,7 +51,6 @@ function singleByte(upperHalf: (byte: number) => string): Charset {
 }
 
 function utf16(littleEndian: boolean, hasMark: boolean): Charset {
-  const decoders = ["utf-16be", "utf-16le"].map((label) => new TextDecoder(label, { ignoreBOM: !hasMark }));
   return {
     encode(text) {
       const units = (hasMark && text ? "\ufeff" : "") + text.replace(LONE_SURROGATE, REPLACEMENT);
@@ -60,7 +59,20 @@ function utf16(littleEndian: boolean, hasMark: boolean): Charset {
         view.setUint16(index * 2, units.charCodeAt(index), littleEndian);
       return new Uint8Array(view.buffer);
     },
-    decode: (bytes) =>
-      decoders[littleEndian || (hasMark && bytes[0] === 0xff && bytes[1] === 0xfe) ? 1 : 0].decode(bytes),
+    decode(bytes) {
+      const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+      const isLittle = littleEndian || (hasMark && bytes[0] === 0xff && bytes[1] === 0xfe);
+      const units = Array.from({ length: bytes.length >> 1 }, (_, index) =>
+        String.fromCharCode(view.getUint16(index * 2, isLittle)),
+      );
+      if (hasMark && units[0] === "\ufeff") units.shift();
+      if (bytes.length % 2 === 1) units.push(REPLACEMENT);
+      // In Java, half a surrogate pair takes the next unit with it.
+      return units
+        .join("")
+        .replace(/[\ud800-\udbff][^]?|[\udc00-\udfff]/g, (found) =>
+          (found.codePointAt(0) ?? 0) > 0xffff ? found : REPLACEMENT,
+        );
+    },
   };
 }

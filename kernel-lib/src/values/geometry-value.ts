@@ -2,7 +2,7 @@ import { InspectorError } from "../errors";
 import { Geometry } from "../geometry/geometry";
 import { readGeometry } from "../geometry/read";
 import { isEmpty, type Shape } from "../geometry/shape";
-import { toEwkt, toWkb } from "../geometry/write";
+import { geometryText, toHopText, toWkb } from "../geometry/write";
 import { isBlank } from "./text";
 
 function shapeOf(value: Geometry | string | Uint8Array): Shape {
@@ -22,8 +22,10 @@ export function geometryOfBytes(bytes: Uint8Array): Geometry | null {
   return new Geometry(bytes);
 }
 
+/** A malformed geometry, which Hop never holds, keeps the text that it came as. */
 export function textOfGeometry(geometry: Geometry): string {
-  return toEwkt(shapeOf(geometry));
+  const reading = readGeometry(geometry);
+  return "error" in reading ? geometryText(geometry) : toHopText(reading.shape);
 }
 
 export function bytesOfGeometry(geometry: Geometry): Uint8Array {

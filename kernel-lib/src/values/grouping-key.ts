@@ -1,9 +1,11 @@
 import { fromByteArray } from "base64-js";
+import type { Geometry } from "../geometry/geometry";
 import type { BigDecimal } from "./big-decimal";
 import { collator } from "./collator";
-import { incomparable, nullTest } from "./compare";
+import { nullTest } from "./compare";
 import type { Field, ValueEnvironment } from "./field";
 import { textShaper } from "./from-text";
+import { textOfGeometry } from "./geometry-value";
 import { addressNumber } from "./internet-address";
 import { jsonKey } from "./json";
 import { foldCase } from "./text";
@@ -77,8 +79,6 @@ function presentKey(field: Field, env: ValueEnvironment, hashed: boolean): (valu
     case "Internet Address":
       return (value) => String(addressNumber(value as string));
     case "Geometry":
-      return () => {
-        throw incomparable(field);
-      };
+      return (value) => textOfGeometry(value as Geometry);
   }
 }

@@ -49,10 +49,10 @@ export interface JavaLocale {
 
 const locales = new Map<string, JavaLocale>();
 
-/** Takes de-CH and de_CH. */
+/** Takes de-CH and de_CH. A machine without a locale ("und") is English to Java. */
 export function javaLocale(name: string): JavaLocale {
   let locale = locales.get(name);
-  if (!locale) locales.set(name, (locale = readLocale(name)));
+  if (!locale) locales.set(name, (locale = readLocale(name === "und" ? "en" : name)));
   return locale;
 }
 

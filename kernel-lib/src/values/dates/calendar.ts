@@ -1,5 +1,6 @@
 // Java's calendar: Julian up to 4 October 1582, Gregorian from the next day, 15 October.
 // Days count from 1 January 1970, months from 1, and the year before 1 is 0.
+import { Refusal } from "../../errors";
 import type { WeekRules } from "../locale";
 
 export const DAY_MILLIS = 86_400_000;
@@ -109,11 +110,15 @@ export class WallTime {
       case "year":
         return date.year > 0 ? date.year : 1 - date.year;
       case "weekYear":
+        if (date.year <= 1)
+          throw new Refusal(
+            "Week years in dates (Y) are not supported before the year 2. The calendar year is y.",
+          );
         return weekYearOf(day, date.year, weeks);
       case "month":
         return date.month;
       case "weekOfYear":
-        return weekInPeriod(day, firstOfMonth(this.part("weekYear"), 1), weeks);
+        return weekInPeriod(day, firstOfMonth(weekYearOf(day, date.year, weeks), 1), weeks);
       case "weekOfMonth":
         return weekInPeriod(day, firstOfMonth(date.year, date.month), weeks);
       case "dayOfYear":

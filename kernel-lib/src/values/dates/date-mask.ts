@@ -22,6 +22,8 @@ export interface DateMask {
   /** The JVM's own zone. */
   readonly defaultZone: TimeZone;
   readonly lenient: boolean;
+  /** A month that is all of a Date's mask takes the form that it has outside a sentence. */
+  readonly monthStandsAlone: boolean;
 }
 
 /** The letters for zones, z, Z and X, name no part. */
@@ -50,13 +52,16 @@ export const PART_OF_LETTER: Readonly<Record<string, DatePart>> = {
 
 export function compileDateMask(pattern: string, field: Field, env: ValueEnvironment): DateMask {
   const locale = javaLocale(field.dateLocale || env.locale);
+  const items = readItems(pattern);
+  const letters = items.filter((item) => typeof item !== "string");
   return {
-    items: readItems(pattern),
+    items,
     locale,
     calendarLocale: field.type === "Timestamp" ? javaLocale(env.locale) : locale,
     zone: timeZoneNamed(field.dateTimeZone || env.timeZone),
     defaultZone: timeZoneNamed(env.timeZone),
     lenient: field.lenientDates ?? false,
+    monthStandsAlone: field.type !== "Timestamp" && letters.length === 1,
   };
 }
 
@@ -97,7 +102,8 @@ export function namesOf(
     L: ["shortStandaloneMonths", "standaloneMonths"],
   };
   const locale = letter === "L" ? mask.calendarLocale : mask.locale;
-  return { names: locale.names(lists[letter][count < 4 ? 0 : 1]), first: "Ga".includes(letter) ? 0 : 1 };
+  const [short, long] = lists[letter === "M" && mask.monthStandsAlone ? "L" : letter];
+  return { names: locale.names(count < 4 ? short : long), first: "Ga".includes(letter) ? 0 : 1 };
 }
 
 export function requireZoneNames({ locale }: DateMask): void {

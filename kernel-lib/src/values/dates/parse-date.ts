@@ -133,9 +133,10 @@ function intOf(value: bigint | number): number {
 
 /** Long and short names both fit, in any case. */
 function nameReader({ letter }: MaskLetter, mask: DateMask): Reader {
+  const namingMask =
+    letter === "L" ? { ...mask, locale: mask.calendarLocale, monthStandsAlone: false } : mask;
   const candidatesOf = (count: number, source = letter): { name: string; value: number }[] => {
-    const locale = letter === "L" ? mask.calendarLocale : mask.locale;
-    const { names, first } = namesOf({ letter: source, count }, { ...mask, locale });
+    const { names, first } = namesOf({ letter: source, count }, namingMask);
     return names.map((name, index) => ({ name: foldCase(name), value: first + index }));
   };
   const longestFirst = (a: { name: string }, b: { name: string }): number => b.name.length - a.name.length;

@@ -34,7 +34,8 @@ export interface ResolveRules {
 export function resolveDate(read: DateParts, rules: ResolveRules): number | null {
   const parts = read.has("weekYear") ? withoutWeekYear(read, rules) : read;
   if (!parts) return null;
-  const wallMillis = wallMillisOf(parts, rules.weeks);
+  const wallMillis = wallMillisOf(parts, rules.weeks, rules.lenient);
+  if (Number.isNaN(wallMillis)) return null;
   if (Math.abs(wallMillis) > LAST_INSTANT - DAY_MILLIS) return Infinity;
   const given = rules.givenOffset?.(wallMillis);
   const instant = wallMillis - (given ?? rules.zone.offsetAtWall(wallMillis));
@@ -64,7 +65,7 @@ function withoutWeekYear(read: DateParts, { weeks, lenient }: ResolveRules): Dat
     week += Math.floor((weekday - 1) / 7);
     weekday = modulo(weekday, 7) + 1;
   }
-  const isBeforeChrist = new WallTime(wallMillisOf(parts, weeks), weeks).part("era") === 0;
+  const isBeforeChrist = new WallTime(wallMillisOf(parts, weeks, true), weeks).part("era") === 0;
   const start = firstWeekStart(firstOfMonth(isBeforeChrist ? 1 - weekYear : weekYear, 1), weeks);
   const day = new WallTime(weekdayOnOrAfter(start + 7 * (week - 1), weekday) * DAY_MILLIS, weeks);
   if (!lenient && (day.part("weekYear") !== weekYear || day.part("weekOfYear") !== week)) return null;
@@ -73,7 +74,8 @@ function withoutWeekYear(read: DateParts, { weeks, lenient }: ResolveRules): Dat
   return parts;
 }
 
-function wallMillisOf(parts: DateParts, weeks: WeekRules): number {
+/** NaN for one of the ten days that October 1582 lacks, unless `lenient`. */
+function wallMillisOf(parts: DateParts, weeks: WeekRules, lenient: boolean): number {
   const rank = ranking(parts);
   const value = (part: DatePart): number => parts.get(part) ?? 0;
   const halfRank = rank("hourInHalf") && rank("dayHalf") && Math.max(rank("hourInHalf"), rank("dayHalf"));
@@ -87,7 +89,8 @@ function wallMillisOf(parts: DateParts, weeks: WeekRules): number {
   const cutover = FIRST_GREGORIAN_DAY * DAY_MILLIS;
   if (year < CUTOVER_YEAR || (year === CUTOVER_YEAR && countsFromNewYear)) return wallIn(true);
   const gregorian = wallIn(false);
-  return gregorian >= cutover ? gregorian : wallIn(true);
+  if (gregorian >= cutover) return gregorian;
+  return lenient || wallIn(true) < cutover ? wallIn(true) : NaN;
 }
 
 /** The part that picks the day. A week does so only with a weekday, unless there is nothing else. */

@@ -91,6 +91,7 @@ function readSubpattern(pattern: string, start: number, symbols: NumberSymbols):
     position += token.length;
     if (run) {
       if (side === "prefix") signature += "\0";
+      if (isPositive && run.endsWith("E")) throw invalid("has an exponent without digits");
       digits += run;
       side = "suffix";
     } else if (token === "'") {
@@ -134,7 +135,7 @@ function readLayout(run: string): Layout {
     wholeRun.endsWith(",") ||
     decimalRun.includes(",") ||
     exponents.length > 1 ||
-    (exponents.length === 1 && (exponentDigits === 0 || !/^[^E]*[#0].*E/.test(run)));
+    (exponents.length === 1 && !/^[^E]*[#0].*E/.test(run));
   if (isMalformed) throw invalid("is not a valid number mask");
   return {
     minWholeDigits: whole.replaceAll("#", "").length,
