@@ -17,20 +17,21 @@ export function startsAsHex(text: string): boolean {
 export function fromHex(text: string): Uint8Array {
   const start = HEX_START.exec(text)?.[0].length ?? 0;
   const end = text.trimEnd().length;
-  const bytes = new Uint8Array((end - start + 1) >> 1);
-  for (let position = start; position < end; position++) {
-    const digit = DIGIT_VALUES[text.charCodeAt(position)] ?? -1;
-    if (digit < 0) {
-      const found = JSON.stringify(text[position]);
-      throw new Malformed(`Malformed hex WKB at character ${position + 1}: ${found} is no hex digit.`);
-    }
-    const index = (position - start) >> 1;
-    bytes[index] = (bytes[index] << 4) | digit;
+  const bytes = new Uint8Array((end - start) >> 1);
+  for (let i = 0; i < bytes.length; i++) {
+    bytes[i] = (digitAt(text, start + 2 * i) << 4) | digitAt(text, start + 2 * i + 1);
   }
   if ((end - start) % 2 === 1) {
     throw new Malformed(`Malformed hex WKB at character ${end}: the number of digits is odd.`);
   }
   return bytes;
+}
+
+function digitAt(text: string, position: number): number {
+  const digit = DIGIT_VALUES[text.charCodeAt(position)];
+  if (digit >= 0) return digit;
+  const found = JSON.stringify(text[position]);
+  throw new Malformed(`Malformed hex WKB at character ${position + 1}: ${found} is no hex digit.`);
 }
 
 export function toHex(bytes: Uint8Array): string {

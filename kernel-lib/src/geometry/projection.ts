@@ -61,7 +61,8 @@ function projectionFor(definition: string): Projection | null {
 
 function convert(step: proj4.Converter["forward"], position: [number, number]): [number, number] {
   try {
-    return step(position);
+    // The flag honours axes that point west or south, as in South Africa.
+    return step(position, true);
   } catch {
     return [NaN, NaN];
   }

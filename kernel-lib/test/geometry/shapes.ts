@@ -23,18 +23,16 @@ const ordinate = fc
 
 /** Well-formed shapes. `plain` ones have no curves, no empty members and no nested collections, as wkx needs. */
 export function anyShape(plain = false): fc.Arbitrary<Shape> {
-  return fc
-    .constantFrom<Dimensions>("XY", "XYZ", "XYM", "XYZM")
-    .chain((dimensions) =>
-      fc.record(
-        {
-          srid: fc.constantFrom(0, 2056, 4326),
-          dimensions: fc.constant(dimensions),
-          root: anyPart(dimensions.length, plain),
-        },
-        { noNullPrototype: true },
-      ),
-    );
+  return fc.constantFrom<Dimensions>("XY", "XYZ", "XYM", "XYZM").chain((dimensions) =>
+    fc.record(
+      {
+        srid: fc.constantFrom(0, 2056, 4326),
+        dimensions: fc.constant(dimensions),
+        root: anyPart(dimensions.length, plain),
+      },
+      { noNullPrototype: true },
+    ),
+  );
 }
 
 function anyPart(stride: number, plain: boolean): fc.Arbitrary<Part> {
