@@ -4,7 +4,8 @@ import { access, constants, realpath, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Database, RunResult, Statement } from "sqlite3";
-import { InspectorError, messageOf } from "../errors";
+import { InspectorError } from "../errors";
+import { describeFileError } from "./file-errors";
 
 export type SqlValue = null | string | number | Uint8Array;
 export type SqlRow = Record<string, SqlValue>;
@@ -22,7 +23,7 @@ export class SqliteError extends InspectorError {
     path: string,
     /** Such as SQLITE_BUSY, SQLITE_CORRUPT or SQLITE_NOTADB. */
     readonly code: string,
-    readonly reason: string,
+    reason: string,
   ) {
     super(`${path}: ${reason}.`);
   }
@@ -211,22 +212,14 @@ export class SqliteDatabase {
   }
 }
 
-const FILE_FAULTS: Record<string, string> = {
-  ENOENT: "there is no such file",
-  EACCES: "there is no permission to read it",
-  EISDIR: "it is a folder",
-};
-
 async function readableFile(path: string): Promise<{ target: string; state: string }> {
-  let fault = FILE_FAULTS.EISDIR;
   try {
     await access(path, constants.R_OK);
-    if (!(await stat(path)).isDirectory())
-      return { target: await realpath(path), state: await stateOf(path) };
+    if ((await stat(path)).isFile()) return { target: await realpath(path), state: await stateOf(path) };
   } catch (error) {
-    fault = FILE_FAULTS[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
+    throw new InspectorError(describeFileError(error, path));
   }
-  throw new SqliteError(path, "SQLITE_CANTOPEN", fault);
+  throw new InspectorError(`${path} is not a file.`);
 }
 
 async function stateOf(path: string): Promise<string> {

@@ -156,8 +156,8 @@ describe("read-only", () => {
   });
 
   test("faults name the file and the cause", async () => {
-    await expect(readable("gone.db")).rejects.toThrow("gone.db: there is no such file.");
-    await expect(readable(".")).rejects.toThrow("it is a folder");
+    await expect(readable("gone.db")).rejects.toThrow("gone.db does not exist.");
+    await expect(readable(".")).rejects.toThrow("is not a file");
     writeFileSync(join(folder, "text.db"), "id,name\n".repeat(100));
     await expect((await readable("text.db")).all("SELECT * FROM sqlite_schema")).rejects.toMatchObject({
       code: "SQLITE_NOTADB",

@@ -186,7 +186,7 @@ describe("bad files", () => {
       "is no GeoPackage: it is not an SQLite file.",
     );
     await expect(read(fileWith(""))).rejects.toThrow("is no GeoPackage: it is empty.");
-    await expect(read(`${SAMPLE}x`)).rejects.toThrow("there is no such file");
+    await expect(read(`${SAMPLE}x`)).rejects.toThrow("does not exist");
   });
 
   test.each([

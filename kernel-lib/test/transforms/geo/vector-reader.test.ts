@@ -68,7 +68,7 @@ test.each([
   [{ geometryFieldName: "KIND" }, 'cannot be named "KIND"'],
   [{ fileName: null }, "No file name is set"],
   [{ fileName: "${NOWHERE}/a.gpkg" }, "NOWHERE"],
-  [{ fileName: "gone.gpkg" }, "gone.gpkg: there is no such file"],
+  [{ fileName: "gone.gpkg" }, "gone.gpkg does not exist"],
   [{ fileName: "a.txt" }, "names no vector format"],
   [{ fileName: "a.fgb" }, "cannot read FlatGeobuf"],
 ])("%j fails with its cause", async (settings, message) => {
