@@ -8,6 +8,8 @@ import type { Sight } from "./scene-layer";
 
 const PLANE = new Projection({ code: "hop-inspector:plane", units: "pixels" });
 const PADDING = 20;
+/** Clear of the tools. */
+const SIDE_PADDING = 56;
 /** Pixels loaded beyond the edges, for symbols that reach in and for short pans. */
 const MARGIN = 48;
 /** A town and its surroundings. */
@@ -51,7 +53,7 @@ export class Camera {
     const target = this.nearby(extent);
     const [width, height] = this.map.getSize() ?? [0, 0];
     const needed = Math.max(
-      getWidth(target) / (width - 2 * PADDING),
+      getWidth(target) / Math.max(1, width - 2 * SIDE_PADDING),
       getHeight(target) / (height - 2 * PADDING),
     );
     const current = view.getResolution();

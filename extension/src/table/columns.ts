@@ -3,8 +3,10 @@ import { clamp } from "../ui/dom";
 import type { PageRow } from "./row-pager";
 
 const MIN_WIDTH = 48;
-const CHARACTER_WIDTH = 7.6;
-const PADDING = 20;
+const PADDING = 22;
+/** A heading is bold, and leaves room for the sort arrow. */
+const HEADING_EXTRA = 1.15;
+const ARROW_WIDTH = 20;
 
 export function isNumeric(type: ValueType): boolean {
   return type === "Integer" || type === "Number" || type === "BigNumber";
@@ -16,15 +18,18 @@ export function isTemporal(type: ValueType): boolean {
 
 /** The widths and places of a table's columns, to the right of the row numbers. */
 export class Columns {
-  private natural: number[] = [];
+  /** What each column's heading and values need. */
+  private readonly natural: number[];
   private edges: number[] = [];
   private room = 0;
 
   constructor(
     private readonly fields: readonly Field[],
     private readonly chosenWidths: Map<number, number>,
+    private readonly measure: (text: string) => number,
   ) {
-    this.fitTo([]);
+    this.natural = fields.map((_field, column) => this.widthFor(column, []));
+    this.place();
   }
 
   get totalWidth(): number {
@@ -39,11 +44,11 @@ export class Columns {
     return this.edges[column + 1] - this.edges[column];
   }
 
-  fitTo(rows: PageRow[]): void {
-    this.natural = this.fields.map((field, column) => {
-      const heading = Math.max(field.name.length + 3, field.type.length);
-      const longest = Math.max(heading, ...rows.map(({ cells }) => cells[column]?.length ?? 0));
-      return Math.ceil(longest * CHARACTER_WIDTH + PADDING);
+  /** Widens the columns that `which` accepts to hold these rows. */
+  growFor(rows: PageRow[], which: (field: Field, column: number) => boolean): void {
+    this.fields.forEach((field, column) => {
+      if (which(field, column))
+        this.natural[column] = Math.max(this.natural[column], this.widthFor(column, rows));
     });
     this.place();
   }
@@ -61,11 +66,7 @@ export class Columns {
   }
 
   fitContent(column: number, rows: PageRow[]): void {
-    const lengths = rows.map(({ cells }) => cells[column]?.length ?? 0);
-    this.resize(
-      column,
-      Math.max(this.fields[column].name.length + 3, ...lengths) * CHARACTER_WIDTH + PADDING,
-    );
+    this.resize(column, this.widthFor(column, rows));
   }
 
   /** The columns that overlap a span of pixels. */
@@ -77,8 +78,20 @@ export class Columns {
     return columns;
   }
 
+  private widthFor(column: number, rows: PageRow[]): number {
+    const { name, type } = this.fields[column];
+    const longest = rows
+      .map(({ cells }) => cells[column] ?? "")
+      .sort((a, b) => b.length - a.length)
+      .slice(0, 5);
+    // The table's digits are all as wide as a zero.
+    const values = longest.map((text) => this.measure(text.replace(/\d/g, "0")));
+    const heading = this.measure(name) * HEADING_EXTRA + ARROW_WIDTH;
+    return Math.ceil(Math.max(heading, this.measure(type), ...values) + PADDING);
+  }
+
   private place(): void {
-    const usual = this.natural.map((width) => clamp(width, 72, 260));
+    const usual = this.natural.map((width) => clamp(width, 72, 280));
     // Columns with long values share what is left over. The user's widths play no part, or a drag would
     // move the edge that it holds.
     const long = usual.filter((width, column) => width < this.natural[column]).length;

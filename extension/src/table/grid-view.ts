@@ -3,9 +3,9 @@ import { UUID } from "@lumino/coreutils";
 import { streamLabel } from "../../../kernel-lib/src/protocol/labels";
 import type { LayerChange, LayerModel } from "../layers/layer-model";
 import { Component } from "../ui/component";
-import { clamp, countText, element, reconcile } from "../ui/dom";
+import { clamp, countText, element, reconcile, textMeasurer } from "../ui/dom";
 import { LatestTask } from "../ui/latest-task";
-import { Columns } from "./columns";
+import { Columns, isNumeric, isTemporal } from "./columns";
 import { GeometryMarks } from "./geometry-marks";
 import { dataCell, headerCell, rowNumberCell } from "./grid-cells";
 import type { PageRow, RowPager } from "./row-pager";
@@ -14,6 +14,8 @@ import { ROW_HEIGHT, RowWindow } from "./row-window";
 /** The cursor's position when it is on the header. */
 export const HEADER = -1;
 const ROWS_AHEAD = 20;
+const ROWS_MEASURED = 100;
+const PIXELS_ASIDE = 200;
 
 /**
  * Draws the rows and columns in sight as an ARIA grid. The rows do not scroll natively: a scrollbar beside
@@ -52,7 +54,7 @@ export class GridView extends Component {
   ) {
     super(element("div", { class: "hop-Grid" }));
     const { fields, stream, rowCount } = layer.info;
-    this.columns = new Columns(fields, layer.columnWidths);
+    this.columns = new Columns(fields, layer.columnWidths, textMeasurer());
     this.marks = this.own(new GeometryMarks(layer));
     this.grid = element(
       "div",
@@ -87,10 +89,12 @@ export class GridView extends Component {
 
   get visibleRows(): PageRow[] {
     const { first, last } = this.window;
-    return Array.from(
-      { length: last - first + 1 },
-      (_, offset) => this.pager.rowAt(first + offset) ?? [],
-    ).flat();
+    return this.rowsFrom(first, last - first + 1);
+  }
+
+  private get shownColumns(): number[] {
+    const { scrollLeft, clientWidth } = this.grid;
+    return this.columns.between(scrollLeft - PIXELS_ASIDE, scrollLeft + clientWidth + PIXELS_ASIDE);
   }
 
   private get gutterWidth(): number {
@@ -113,6 +117,10 @@ export class GridView extends Component {
     const hiddenRight = left + columns.width(cursor.column) + this.gutterWidth - grid.clientWidth;
     grid.scrollLeft = Math.min(Math.max(grid.scrollLeft, hiddenRight), left);
     this.update();
+  }
+
+  private rowsFrom(first: number, count: number): PageRow[] {
+    return Array.from({ length: count }, (_, offset) => this.pager.rowAt(first + offset) ?? []).flat();
   }
 
   private onLayerChanged(layer: LayerModel, change: LayerChange): void {
@@ -163,13 +171,7 @@ export class GridView extends Component {
     pager.want(Math.max(0, window.first - ROWS_AHEAD), Math.max(0, lastWanted));
 
     const rows = this.visibleRows;
-    if (!this.hasFittedColumns && rows.length > 0) {
-      columns.fitTo(
-        Array.from({ length: 100 }, (_, offset) => pager.rowAt(window.first + offset) ?? []).flat(),
-      );
-      this.hasFittedColumns = true;
-    }
-    columns.setRoom(grid.clientWidth - this.gutterWidth);
+    this.fitColumns(rows);
     if (!pager.isStale) this.marks.examine(rows);
 
     grid.setAttribute("aria-rowcount", String(pager.total === null ? -1 : pager.total + 1));
@@ -185,10 +187,23 @@ export class GridView extends Component {
     this.trackTop = this.scrollbar.scrollTop;
   }
 
+  private fitColumns(visible: PageRow[]): void {
+    const { columns } = this;
+    columns.setRoom(this.grid.clientWidth - this.gutterWidth);
+    if (visible.length === 0) return;
+    if (!this.hasFittedColumns) columns.growFor(this.rowsFrom(this.window.first, ROWS_MEASURED), () => true);
+    this.hasFittedColumns = true;
+    // Cut text is still readable, but a cut number or time is not, so those columns keep growing.
+    const shown = this.shownColumns;
+    columns.growFor(
+      visible,
+      ({ type }, column) => (isNumeric(type) || isTemporal(type)) && shown.includes(column),
+    );
+  }
+
   /** A row keeps its node while it looks the same, so that clicks and screen readers keep their target. */
   private renderRows(): void {
-    const { window, layer, columns, grid } = this;
-    const shown = columns.between(grid.scrollLeft - 200, grid.scrollLeft + grid.clientWidth + 200);
+    const { window, layer, columns, shownColumns: shown } = this;
     const before = this.drawn;
     this.drawn = new Map();
     const draw = (position: number, key: string, row?: PageRow): HTMLElement => {

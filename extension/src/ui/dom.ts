@@ -35,3 +35,13 @@ export function clamp(value: number, lowest: number, highest: number): number {
 export function countText(count: number): string {
   return count.toLocaleString("en-US");
 }
+
+/** Measures text in JupyterLab's interface font, without a layout of the page. */
+export function textMeasurer(): (text: string) => number {
+  const style = getComputedStyle(document.body);
+  const context = document.createElement("canvas").getContext("2d")!;
+  context.font = ["--jp-ui-font-size1", "--jp-ui-font-family"]
+    .map((name) => style.getPropertyValue(name))
+    .join(" ");
+  return (text) => context.measureText(text).width;
+}
