@@ -46,15 +46,13 @@ export function collator(localeName: string, strength: number): Collator {
   const { collation } = javaLocale(localeName);
   if (collation === "tailored")
     throw new Refusal(`Sorting by a collator is not supported for the locale "${localeName}".`);
+  const heeded = [0xffff0000, 0xffffff00][strength] ?? 0xffffffff;
+  const weigh = (text: string): number[] => elementsOf(text).map((element) => element & heeded);
   return {
     compare: (a, b) =>
-      compareElements(elementsOf(a), elementsOf(b), strength, collation === "french") ||
+      compareElements(weigh(a), weigh(b), strength, collation === "french") ||
       (strength >= 3 ? compareNaturally(a, b) : 0),
-    key(text) {
-      if (strength >= 3) return text;
-      const weights = elementsOf(text).map((element) => element >>> (16 - 8 * strength));
-      return weights.filter(Boolean).join();
-    },
+    key: (text) => (strength >= 3 ? text : weigh(text).filter(Boolean).join()),
   };
 }
 

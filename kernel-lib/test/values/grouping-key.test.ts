@@ -67,3 +67,11 @@ test("the values of a row do not run into each other", () => {
   ];
   expect(new Set(rows.map(key)).size).toBe(rows.length);
 });
+
+test("in French the last accent decides, also between letters of different case", () => {
+  const compare = valueComparator(
+    { name: "f", type: "String", collatorStrength: 1 },
+    { ...env, locale: "fr-FR" },
+  );
+  expect(compare(" a ", "Ä")).toBe(-1);
+});

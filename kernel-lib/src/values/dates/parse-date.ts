@@ -1,5 +1,5 @@
 import { primitiveOf } from "../numbers/parse-number";
-import { scanNumber, type ScanRules } from "../numbers/scan-number";
+import { type ScannedNumber, scanNumber, type ScanRules } from "../numbers/scan-number";
 import { digitValue, foldCase } from "../text";
 import { type DateMask, isNumeric, type MaskLetter, namesOf, PART_OF_LETTER } from "./date-mask";
 import { readZone, type ZoneReading } from "./parse-zone";
@@ -109,7 +109,7 @@ function numberReader(
     const scanned =
       limit <= reading.text.length && scanNumber(reading.text.slice(0, limit), start, rules, true);
     if (!scanned) return false;
-    let value = intOf(primitiveOf(scanned, 0));
+    let value = intOf(scanned);
     if (takesShortYear && scanned.end - start === 2 && digitValue(reading.text.charCodeAt(start)) >= 0) {
       reading.isOnCenturyEdge = value === centuryYear % 100;
       value = centuryYear + ((value + 100 - (centuryYear % 100)) % 100);
@@ -126,7 +126,10 @@ function numberReader(
 }
 
 /** Java's intValue: a long wraps around, and a double stops at the limits. */
-function intOf(value: bigint | number): number {
+function intOf(scanned: ScannedNumber): number {
+  const { negative, digits, scale } = scanned;
+  if (!negative && scale === 0 && digits && digits.length <= 9) return Number(digits);
+  const value = primitiveOf(scanned, 0);
   if (typeof value === "bigint") return Number(BigInt.asIntN(32, value));
   return Math.max(-(2 ** 31), Math.min(value, 2 ** 31 - 1)) | 0;
 }

@@ -96,6 +96,7 @@ function wallMillisOf(parts: DateParts, weeks: WeekRules, lenient: boolean): num
 /** The part that picks the day. A week does so only with a weekday, unless there is nothing else. */
 function decisivePart(rank: (part: DatePart) => number): DatePart {
   const weekday = rank("weekday");
+  if (!weekday && rank("day") > rank("dayOfYear")) return "day";
   const withWeekday = (part: DatePart): number => rank(part) && weekday && Math.max(rank(part), weekday);
   const weekParts: DatePart[] = ["weekOfMonth", "weekdayInMonth", "weekOfYear"];
   const latestWeekPart = weekParts.reduce((latest, part) => (rank(part) > rank(latest) ? part : latest));

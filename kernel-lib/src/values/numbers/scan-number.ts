@@ -38,7 +38,13 @@ export function scanNumber(
   const negativeSuffix = negativePrefix === prefix ? fit(negative.suffix, body.end) : -1;
   if (positiveSuffix === negativeSuffix) return null;
   const end = body.end + Math.max(positiveSuffix, negativeSuffix);
-  return { ...body, negative: negativeSuffix > positiveSuffix, end };
+  return {
+    negative: negativeSuffix > positiveSuffix,
+    digits: body.digits,
+    scale: body.scale,
+    special: body.special,
+    end,
+  };
 }
 
 function scanBody(
