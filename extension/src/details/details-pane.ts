@@ -41,7 +41,7 @@ export class DetailsPane extends Component {
     private readonly layer: LayerModel,
     private readonly trans: TranslationBundle,
   ) {
-    super(element("section", { class: "hop-Details", "aria-label": trans.__("Details") }));
+    super(element("div", { class: "hop-Details", role: "group", "aria-label": trans.__("Details") }));
     this.closeButton = iconButton(closeIcon, trans.__("Clear the selection"), () =>
       layer.select([], "other"),
     );

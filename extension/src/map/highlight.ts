@@ -18,6 +18,7 @@ export class Highlight extends Owner {
   error: string | null = null;
 
   private features = new Map<RowNumber, Feature>();
+  private asked: unknown[] = [];
   private readonly loading = this.own(new LatestTask((message) => this.draw(new Map(), message)));
 
   get isBusy(): boolean {
@@ -33,7 +34,11 @@ export class Highlight extends Owner {
     return geometry ? (geometry.getExtent() as Extent) : null;
   }
 
+  /** Asking for the same twice costs nothing. */
   show(model: LayerModel | null): void {
+    const asked = [model?.source, model?.summary, model?.selection, JSON.stringify(model?.unsortedView)];
+    if (asked.every((part, index) => part === this.asked[index])) return;
+    this.asked = asked;
     this.loading.cancel();
     const field = model?.geometryField ?? null;
     if (!model || field === null || model.selection.size === 0) return this.draw(new Map(), null);

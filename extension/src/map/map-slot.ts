@@ -12,7 +12,9 @@ export class MapSlot extends Component {
     private readonly layers: LayerSet,
     private readonly surroundings: Surroundings,
   ) {
-    super(element("section", { class: "hop-MapSlot", "aria-label": surroundings.trans.__("Map") }));
+    super(
+      element("div", { class: "hop-MapSlot", role: "group", "aria-label": surroundings.trans.__("Map") }),
+    );
   }
 
   load(): void {

@@ -79,6 +79,7 @@ export class Picker extends Component {
   private offer(descriptions: Map<Hit, string>, adds: boolean): void {
     const { trans } = this;
     const hits = [...descriptions.keys()];
+    const spansLayers = hits.some(({ layer }) => layer !== hits[0].layer);
     const markChosen = (): void =>
       hits.forEach(({ layer, row }, index) =>
         buttons[index].setAttribute(
@@ -87,7 +88,9 @@ export class Picker extends Component {
         ),
       );
     const buttons = hits.map((hit) => {
-      const row = trans.__("Row %1", countText(hit.row + 1));
+      const { transform, peer } = hit.layer.info.stream;
+      const number = countText(hit.row + 1);
+      const row = spansLayers ? `${peer ?? transform} #${number}` : trans.__("Row %1", number);
       const button = element(
         "button",
         { type: "button", title: streamLabel(hit.layer.info.stream) },

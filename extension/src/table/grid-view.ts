@@ -77,6 +77,7 @@ export class GridView extends Component {
 
     this.grid.addEventListener("scroll", () => this.update());
     this.scrollbar.addEventListener("scroll", () => this.followScrollbar());
+    this.scrollbar.addEventListener("focus", () => this.grid.focus({ preventScroll: true }));
     const observer = new ResizeObserver(() => this.update());
     observer.observe(this.grid);
     this.own({ dispose: () => observer.disconnect() });
@@ -158,7 +159,11 @@ export class GridView extends Component {
 
   private render(): void {
     const { pager, window, grid, columns } = this;
-    if (grid.clientWidth === 0) return;
+    if (grid.clientWidth === 0) {
+      // The notebook has taken the cell out of the page, which resets its scrollbar.
+      this.trackTop = 0;
+      return;
+    }
     this.followScrollbar();
     window.resize(pager.total ?? 0, this.body.clientHeight);
     if (this.pendingPosition !== null && pager.total !== null && !pager.isStale) {

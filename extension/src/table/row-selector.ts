@@ -58,7 +58,7 @@ export class RowSelector extends Owner {
       return;
     }
     const held = Array.from({ length: count }, (_, offset) => this.pager.rowAt(first + offset)?.row);
-    if (held.every((row) => row !== undefined)) use(held);
+    if (!this.pager.isStale && held.every((row) => row !== undefined)) use(held);
     else {
       this.resolving.run(
         (signal) => rowsBetween(this.layer, first, last, signal),

@@ -32,7 +32,7 @@ export class TablePane extends Component {
     private readonly layer: LayerModel,
     private readonly trans: TranslationBundle,
   ) {
-    super(element("section", { class: "hop-Table", "aria-label": trans.__("Table") }));
+    super(element("div", { class: "hop-Table", role: "group", "aria-label": trans.__("Table") }));
     this.pager = this.own(new RowPager(layer));
     const selector = this.own(new RowSelector(layer, this.pager, trans, (message) => this.notify(message)));
     const grid = this.own(new GridView(layer, this.pager, trans, (position) => (selector.anchor = position)));

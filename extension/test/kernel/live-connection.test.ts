@@ -1,12 +1,13 @@
 import { Signal } from "@lumino/signaling";
 import type { LayerRequest } from "../../../kernel-lib/src/protocol/requests";
+import type { RequestChannel } from "../../src/kernel/kernel-link";
 import { LiveConnection } from "../../src/kernel/live-connection";
 import { layerOf, numberedRows, settled } from "../support";
 
 class Channel {
   isReady = true;
   hasRows = true;
-  changed = new Signal<any, void>(this);
+  changed: RequestChannel["changed"] = new Signal(this);
   asked: LayerRequest[] = [];
 
   async request(request: LayerRequest) {
