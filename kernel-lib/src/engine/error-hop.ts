@@ -3,6 +3,7 @@ import type { ErrorHandling } from "../pipeline/definition";
 import type { Variables } from "../pipeline/variables";
 import type { Field } from "../values/field";
 import { appendFields } from "../values/fields";
+import { defaultMask } from "../values/masks";
 import type { Row, Value } from "../values/value";
 import type { Rejection } from "./transform";
 
@@ -28,7 +29,11 @@ export class ErrorHop {
       added.push({ name, ...field });
       this.columns.push(value);
     };
-    add(handling.countField, { type: "Integer", length: 3, precision: 0 }, ({ count }) => BigInt(count ?? 1));
+    add(
+      handling.countField,
+      { type: "Integer", length: 3, precision: 0, mask: defaultMask("Integer") },
+      ({ count }) => BigInt(count ?? 1),
+    );
     add(handling.descriptionField, { type: "String" }, ({ description }) => description);
     add(handling.fieldsField, { type: "String" }, ({ field }) => field);
     add(handling.codeField, { type: "String" }, ({ code }) => code);
