@@ -1,15 +1,18 @@
-import { configureTransforms } from "./configure";
+import { configureTransforms, isWriter, resourcesRead } from "./configure";
 import type { Engine, PreparedRun, Section } from "./engine";
 import { holdWriters } from "./holding";
 import { Layouts, type OpenedCopy } from "./layouts";
 import { Network } from "./network";
 import { checkRouting } from "./routing-check";
 import { Scheduler } from "./scheduler";
+import { usageOf } from "./source-log";
 import type { RunState } from "./task-body";
 import { type Registry, Topology } from "./topology";
 
 /** Runs transforms that we implement ourselves, in this process. */
 export class BuiltinEngine implements Engine {
+  readonly behaviour = "builtin 1";
+
   constructor(
     private readonly registry: Registry,
     /** The memory for rows waiting on hops, beyond which they spill. */
@@ -21,6 +24,14 @@ export class BuiltinEngine implements Engine {
     const configured = configureTransforms(topology, section.running);
     checkRouting(section, topology);
     const { held, written } = await holdWriters(section, topology, configured);
+    const heldFiles = configured.flatMap(({ name, configured: { effects } }) =>
+      held.includes(name)
+        ? (effects.writes ?? []).map((resource): [string, string] => [resource.name, name])
+        : [],
+    );
+    for (const copy of configured) {
+      copy.sources.start(await resourcesRead(copy), isWriter(copy) ? undefined : new Map(heldFiles));
+    }
     const layouts = new Layouts(topology, section.feeds);
     const opened: OpenedCopy[] = [];
     for (const copy of configured) opened.push(await layouts.open(copy));
@@ -30,6 +41,7 @@ export class BuiltinEngine implements Engine {
       held,
       written,
       fieldsOf: (stream) => layouts.of(stream),
+      usageOf: (transform) => usageOf(configured.filter(({ name }) => name === transform)),
       hopCounts: () => network?.hopCounts() ?? [],
       execute: async (taps, { signal, scratchFolder }) => {
         const run: RunState = {

@@ -3,6 +3,7 @@ import type { Metadata } from "../pipeline/metadata";
 import { resolvePath } from "../pipeline/paths";
 import type { Variables } from "../pipeline/variables";
 import { valueEnvironment } from "../values/environment";
+import { SourceLog } from "./source-log";
 import type { Topology } from "./topology";
 import type { Configured, Resource } from "./transform";
 
@@ -13,6 +14,7 @@ export interface ConfiguredCopy {
   readonly configured: Configured;
   readonly variables: Variables;
   readonly metadata: Metadata;
+  readonly sources: SourceLog;
 }
 
 export function transformContext(name: string): string {
@@ -40,6 +42,7 @@ export function configureCopy({ pipeline, registry }: Topology, name: string, co
   const { type, settings, partitioned } = pipeline.graph.get(name);
   const { timeZone, locale, workingFolder } = pipeline.source;
   const metadata = pipeline.metadata.fork();
+  const sources = new SourceLog();
   const variables = pipeline.variables.fork({
     "Internal.Transform.Name": name,
     "Internal.Transform.CopyNr": String(copy),
@@ -55,9 +58,9 @@ export function configureCopy({ pipeline, registry }: Topology, name: string, co
       metadata,
       environment: valueEnvironment((variable) => variables.get(variable), timeZone, locale),
       resolvePath: (setting) =>
-        resolvePath(setting, variables, workingFolder, pipeline.project.hints.join(" ")),
+        sources.resolved(resolvePath(setting, variables, workingFolder, pipeline.project.hints.join(" "))),
     });
-    return { name, copy, configured, variables, metadata };
+    return { name, copy, configured, variables, metadata, sources };
   });
 }
 

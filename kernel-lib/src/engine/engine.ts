@@ -1,4 +1,5 @@
 import type { LoadedPipeline } from "../pipeline/load";
+import type { MetadataObject } from "../pipeline/metadata";
 import type { StreamId } from "../protocol/result";
 import type { Field } from "../values/field";
 import type { Row } from "../values/value";
@@ -51,10 +52,22 @@ export interface RunOptions {
   readonly scratchFolder: string;
 }
 
+/** What a transform's rows depended on, besides its settings and its input. */
+export interface Usage {
+  readonly variables: readonly string[];
+  readonly metadata: readonly MetadataObject[];
+  /** Each with its `fileStamp` from before it was read. */
+  readonly files: readonly { path: string; stamp: string | undefined; fromRows: boolean }[];
+  /** Sources that are no files. */
+  readonly others: readonly string[];
+}
+
 export interface PreparedRun {
   readonly held: readonly string[];
   readonly written: readonly string[];
   fieldsOf(stream: StreamId): readonly Field[];
+  /** For a transform of the section, after the run. */
+  usageOf(transform: string): Usage;
   /** The rows sent so far. */
   hopCounts(): HopCount[];
   /** Runs once, and never rejects. */
@@ -62,6 +75,8 @@ export interface PreparedRun {
 }
 
 export interface Engine {
+  /** Changes whenever the rows that the engine gives for some pipeline change. Caches depend on it. */
+  readonly behaviour: string;
   /** Refuses what it cannot run exactly, or without writing, before anything runs. */
   prepare(section: Section): Promise<PreparedRun>;
 }

@@ -68,7 +68,11 @@ export class Network {
       if (kind === "INPUT") {
         if (name !== peer) continue;
         outbox.links.find((link) => link.to === transform && link.toCopy === copy)?.taps.push(tap);
-      } else if (name === transform && producer.copy === copy && !producer.stream) {
+      } else if (
+        name === transform &&
+        producer.copy === copy &&
+        (producer.stream ?? tap.stream).peer === peer
+      ) {
         if (kind === "MAIN") outbox.mainTaps.push(tap);
         else outbox.links.find((link) => link.to === peer)?.taps.push(tap);
       }

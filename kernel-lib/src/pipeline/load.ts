@@ -8,6 +8,7 @@ import { type PipelineDefinition, readDefinition } from "./definition";
 import { Graph } from "./graph";
 import { Metadata } from "./metadata";
 import { loadProject, type Project, type ProjectRequest } from "./project";
+import { runConfigurationVariables } from "./run-configuration";
 import { Variables } from "./variables";
 import { parseXml, type XmlElement } from "./xml";
 
@@ -19,6 +20,8 @@ export interface PipelineSource extends ProjectRequest {
   readonly parameters: Readonly<Record<string, string>>;
   /** As a workflow or a parent pipeline would have set them. */
   readonly variables: Readonly<Record<string, string>>;
+  /** The name of a run configuration, whose variables are set. */
+  readonly runConfig?: string;
   readonly timeZone: string;
   readonly locale: string;
 }
@@ -34,20 +37,27 @@ export interface LoadedPipeline {
   readonly metadata: Metadata;
 }
 
+/** The folder that moves with the pipeline. */
+export function homeOf({ project, source }: LoadedPipeline): string {
+  return project.home ?? dirname(source.file);
+}
+
 export function readPipeline(source: PipelineSource): LoadedPipeline {
   const bytes = readPipelineBytes(source.file);
   return withContext(source.file, () => {
     const root = parsePipelineXml(bytes);
     const definition = readDefinition(root, parse(source.file).name);
     const project = loadProject(source, systemProperties(source));
+    const metadata = new Metadata(project.metadataFolders, project.hints.join(" "));
+    const configured = source.runConfig ? runConfigurationVariables(metadata, source.runConfig) : [];
     return {
       source,
       root,
       definition,
       graph: new Graph(definition.transforms, definition.hops),
       project,
-      variables: pipelineVariables(source, definition, project),
-      metadata: new Metadata(project.metadataFolders, project.hints.join(" ")),
+      variables: pipelineVariables(source, definition, [...project.variables, ...configured]),
+      metadata,
     };
   });
 }
@@ -61,9 +71,13 @@ function readPipelineBytes(file: string): Buffer {
   throw new InspectorError(`${file} is larger than 64 MiB, the limit for a pipeline file.`);
 }
 
+export function xmlText(bytes: Buffer): string {
+  return new TextDecoder(declaredEncoding(bytes), { fatal: true }).decode(bytes);
+}
+
 export function parsePipelineXml(bytes: Buffer): XmlElement {
   try {
-    return parseXml(new TextDecoder(declaredEncoding(bytes), { fatal: true }).decode(bytes));
+    return parseXml(xmlText(bytes));
   } catch (error) {
     throw new InspectorError(`This is not readable XML: ${messageOf(error).replace(/\.?$/, ".")}`);
   }
@@ -97,11 +111,11 @@ function systemProperties({ workingFolder, timeZone, locale }: PipelineSource): 
 function pipelineVariables(
   source: PipelineSource,
   definition: PipelineDefinition,
-  project: Project,
+  inherited: [string, string][],
 ): Variables {
   const folder = hopUri(dirname(source.file));
   const values = new Map([
-    ...project.variables,
+    ...inherited,
     ...Object.entries(source.variables),
     ["Internal.Pipeline.Filename.Directory", folder],
     ["Internal.Pipeline.Filename.Name", basename(source.file)],
@@ -118,6 +132,6 @@ function pipelineVariables(
 }
 
 /** Hop escapes only spaces and percent signs in a folder's URI. */
-function hopUri(folder: string): string {
+export function hopUri(folder: string): string {
   return decodeURIComponent(pathToFileURL(folder).href).replace(/[ %]/g, encodeURIComponent);
 }

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { InspectorError } from "../errors";
 import { readJsonFile } from "./json-file";
@@ -34,6 +34,23 @@ export class Metadata {
     const content = readJsonFile(file);
     this.read.set(file, { kind, name, file, content });
     return content;
+  }
+
+  list(): { kind: string; name: string }[] {
+    const namesIn = (folder: string): string[] => {
+      try {
+        return readdirSync(folder);
+      } catch {
+        return [];
+      }
+    };
+    return this.folders.flatMap((folder) =>
+      namesIn(folder).flatMap((kind) =>
+        namesIn(join(folder, kind)).flatMap((file) =>
+          file.endsWith(".json") ? [{ kind, name: file.slice(0, -5) }] : [],
+        ),
+      ),
+    );
   }
 
   /** The same objects with a fresh memory. */

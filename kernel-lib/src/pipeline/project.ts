@@ -22,6 +22,11 @@ export interface ProjectRequest {
   readonly workingFolder: string;
   /** The folder of Hop's hop-config.json. */
   readonly hopConfigFolder?: string;
+  /** In an opened archive: what the sender's environment, Hop and parent projects gave. */
+  readonly inherited?: {
+    readonly variables: Readonly<Record<string, string>>;
+    readonly metadataFolder: string;
+  };
 }
 
 export interface Project {
@@ -34,7 +39,7 @@ export interface Project {
 }
 
 export function loadProject(request: ProjectRequest, base: Iterable<[string, string]>): Project {
-  const config = readHopConfig(request.hopConfigFolder);
+  const config = readHopConfig(request.inherited ? undefined : request.hopConfigFolder);
   const loader = new ProjectLoader(request, config, new Map([...base, ...config.variables]));
   const home = request.project ?? findProjectHome(dirname(request.file));
   if (home === undefined) {
@@ -98,8 +103,12 @@ class ProjectLoader {
   }
 
   applyEnvironment(): void {
-    const { environment, workingFolder } = this.request;
+    const { environment, workingFolder, inherited } = this.request;
     this.values.set("HOP_ENVIRONMENT_NAME", "");
+    if (inherited) {
+      this.metadataFolders.push(inherited.metadataFolder);
+      return this.setAll(Object.entries(inherited.variables));
+    }
     if (environment === undefined) return;
     const registered = this.config.environments.find(({ name }) => name === environment);
     const asFile = resolve(workingFolder, environment);

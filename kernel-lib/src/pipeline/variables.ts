@@ -27,9 +27,22 @@ export class Variables {
     );
   }
 
-  /** The names that are still unresolved in a resolved text. */
-  static unsetIn(resolved: string): string[] {
-    return REFERENCE_FORMS.flatMap((form) => [...resolved.matchAll(form)].map((match) => match[1]));
+  /** For looking over settings that may never be used: one that cannot be resolved stays as it is. */
+  resolveIfPossible(text: string): string {
+    try {
+      return this.resolve(text);
+    } catch {
+      return text;
+    }
+  }
+
+  /** The names that a text refers to. In a resolved text those are the unset ones. */
+  static namesIn(text: string): string[] {
+    return REFERENCE_FORMS.flatMap((form) => [...text.matchAll(form)].map((match) => match[1]));
+  }
+
+  entries(): [string, string][] {
+    return [...this.values];
   }
 
   /** The same variables with a fresh memory, and perhaps some more. */

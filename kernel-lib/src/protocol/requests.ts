@@ -71,6 +71,8 @@ export type LayerRequest = { layer: string } & (
   | { [M in LayerMethod]: { method: M; params: Parameters<LayerSource[M]>[0] } }[LayerMethod]
   /** Answers true if this kernel has the layer's rows, and false if only the snapshot is left. */
   | { method: "open"; params?: undefined }
+  /** Ends one `open`, so that a cache is no longer protected for this widget. */
+  | { method: "close"; params?: undefined }
   | { method: "setState"; params: WidgetState }
 );
 

@@ -52,6 +52,8 @@ export interface LayerInfo {
   /** Positions of the fields that hold geometry, the likeliest first. */
   geometryFields: number[];
   freshness?: Freshness;
+  /** How many values lazy conversion left as text. A note says why. */
+  unconvertedCount?: number;
   /** Sentences about this stream, such as where the rows of an empty MAIN went. */
   notes: string[];
 }
@@ -79,11 +81,21 @@ export interface LayerSnapshot {
   crs: CrsDefinitions;
 }
 
+/** How a pipeline was loaded, for `share`. Paths are relative to the notebook's folder. */
+export interface Origin {
+  file: string;
+  project?: string;
+  environment?: string;
+  timeZone: string;
+  locale: string;
+}
+
 /** What a notebook saves under `RESULT_MIME_TYPE`. */
 export interface SavedResult {
   version: typeof RESULT_FORMAT_VERSION;
   /** The pipeline's file name, without its folder. */
   pipeline: string;
+  origin?: Origin;
   status: RunStatus;
   layers: LayerSnapshot[];
 }

@@ -116,7 +116,7 @@ export function filterTest(
 }
 
 /** A view's search as one `contains` filter per field. A row must pass any of them. */
-export function searchFilters({ search }: View, fields: readonly Field[]): Filter[] {
+export function searchFilters(search: string, fields: readonly Field[]): Filter[] {
   return fields.flatMap(({ type }, field): Filter[] =>
     isSearchable(type) ? [{ field, operator: "contains", value: search }] : [],
   );
@@ -130,7 +130,7 @@ export function applyView(
   timeZone: string,
 ): number[] {
   const filters = view.filters.map((filter) => filterTest(filter, fields, timeZone));
-  const searches = searchFilters(view, fields).map((filter) => filterTest(filter, fields, timeZone));
+  const searches = searchFilters(view.search, fields).map((filter) => filterTest(filter, fields, timeZone));
   const shown = [...rows.keys()].filter(
     (row) =>
       filters.every((test) => test(rows[row])) && (!view.search || searches.some((test) => test(rows[row]))),

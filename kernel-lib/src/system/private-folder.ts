@@ -1,5 +1,6 @@
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdtemp, readdir, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { errorCode } from "./file-errors";
 
 /** Rows can be sensitive, so what holds them is for its owner alone. */
 export const PRIVATE_FOLDER = 0o700;
@@ -10,6 +11,25 @@ export function createPrivateFolder(parent: string, prefix: string): Promise<str
   return mkdtemp(join(parent, `${prefix}-`));
 }
 
+/** Leaves a file that exists as it is. */
+export async function createPrivateFile(path: string): Promise<void> {
+  await writeFile(path, "", { flag: "wx", mode: PRIVATE_FILE }).catch((error: unknown) => {
+    if (errorCode(error) !== "EEXIST") throw error;
+  });
+}
+
 export function removeFolder(folder: string): Promise<void> {
   return rm(folder, { recursive: true, force: true, maxRetries: 3 });
+}
+
+/** The size of all below a folder, which others may be changing. */
+export async function folderBytes(folder: string): Promise<number> {
+  let bytes = 0;
+  for (const entry of await readdir(folder, { withFileTypes: true }).catch(() => [])) {
+    const path = join(folder, entry.name);
+    bytes += entry.isDirectory()
+      ? await folderBytes(path)
+      : ((await stat(path).catch(() => undefined))?.size ?? 0);
+  }
+  return bytes;
 }

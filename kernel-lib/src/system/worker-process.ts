@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { InspectorError, Refusal, UsageError } from "../errors";
 import type { Service, WorkerReply, WorkerRequest } from "./worker-port";
 
-/** How long a cancelled call may take to end by itself. */
-const GRACE_MILLISECONDS = 3000;
+/** How long a cancelled call may stay silent. */
+const GRACE_MILLISECONDS = 5000;
 
 /** The process ended, or had to be killed, before it answered. */
 export class WorkerLost extends InspectorError {}
@@ -12,7 +12,7 @@ export class WorkerLost extends InspectorError {}
 export interface CallOptions {
   signal?: AbortSignal;
   onEvent?: (event: unknown) => void;
-  /** Kills the process if it does not end the call soon after `signal`. */
+  /** Kills the process if, after `signal`, it neither ends the call nor sends events. */
   killIfStuck?: boolean;
 }
 
@@ -72,7 +72,11 @@ export class WorkerProcess<S extends Service<S>> {
     signal?.addEventListener("abort", cancel);
     try {
       return (await new Promise((resolve, reject) => {
-        this.pending.set(id, { resolve, reject, onEvent });
+        const hear = (event: unknown): void => {
+          killer?.refresh();
+          onEvent?.(event);
+        };
+        this.pending.set(id, { resolve, reject, onEvent: hear });
         this.holdParent();
         send({ id, method, params });
       })) as Awaited<ReturnType<S[M]>>;

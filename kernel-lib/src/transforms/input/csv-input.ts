@@ -4,6 +4,7 @@ import { byteOrderMark } from "../../formats/charset";
 import { findMisfit, firstLines, splitLine } from "../../formats/delimited/misfits";
 import { readHead, RecordReader } from "../../formats/delimited/record-reader";
 import { RecordScanner } from "../../formats/delimited/record-scanner";
+
 import { textFormatter } from "../../values/convert";
 import { appendFields, requireField } from "../../values/fields";
 import { type CsvOptions, readCsvOptions } from "./csv-input-options";
@@ -78,6 +79,10 @@ function namedByRows(
     await input.forEach((row) => {
       const name = textOf(row[index]);
       if (!name) throw new InspectorError(`The file name in "${options.fileNameField}" is empty.`);
+      if (configuring.variables.resolve(name) !== name)
+        throw new InspectorError(
+          `The file name "${name}" holds a variable, which Hop does not resolve in a field.`,
+        );
       sources.push({ name, path: configuring.resolvePath(name) });
     });
     return sources;
@@ -106,7 +111,7 @@ async function readShare(
   const { output, note } = context;
   let bytesLeft = share.bytes;
   for (const [index, { name, path }] of share.sources.entries()) {
-    const { head } = await readHead(path);
+    const { head, size } = await readHead(path);
     const markSize = byteOrderMark(head)?.size ?? 0;
     if (options.header && head.length === markSize) {
       const more = index + 1 < share.sources.length;
@@ -116,15 +121,20 @@ async function readShare(
     if (misfit) note(`${path} may not fit the settings. ${misfit}`);
 
     const offset = index === 0 ? share.offset : 0;
+    if (offset && options.bufferSize <= Math.min(size - offset, bytesLeft)) {
+      note(
+        `With "Running in parallel", Hop loses byte ${offset + options.bufferSize} of ${path}, and so do these rows.`,
+      );
+    }
     const reader = await RecordReader.open(
       path,
       offset ? offset - 1 : markSize,
-      scannerFor(head, options),
+      scannerFor(path, head, options),
       options.charset,
     );
     try {
-      if (offset) await reader.skipPartialRecord();
-      else if (options.header) while (!reader.next() && (await reader.fill()));
+      if (offset) await reader.skipPartialRecord(options.bufferSize);
+      else if (options.header) await skipHeader(reader);
       const file = { name, reader, misfit, rowNumber: 0 };
       while (reader.consumed < bytesLeft) {
         if (reader.next()) builder.emit(file);
@@ -139,12 +149,26 @@ async function readShare(
   }
 }
 
+async function skipHeader(reader: RecordReader): Promise<void> {
+  while (!reader.next()) if (!(await reader.fill())) return;
+  // A name that Hop cannot read fails like a value.
+  for (let column = 0; column < reader.scanner.count; column++) reader.text(column);
+}
+
 /** Where values may hold line breaks, only the last column, as the header counts them, ends a record. */
-function scannerFor(head: Buffer, options: CsvOptions): RecordScanner {
+function scannerFor(path: string, head: Buffer, options: CsvOptions): RecordScanner {
   const { dialect, header, charset, separator, enclosure } = options;
-  if (!options.lineBreaksInValues) return new RecordScanner(dialect);
-  const columns = header
-    ? splitLine(firstLines(head, charset)[0], separator, enclosure).length
-    : dialect.columns;
-  return new RecordScanner({ ...dialect, onlyLineEndColumn: columns - 1 });
+  const names = header ? splitLine(firstLines(head, charset)[0], separator, enclosure) : undefined;
+  if (
+    enclosure &&
+    names?.at(-1) === enclosure &&
+    !firstLines(head, charset)[0].endsWith(enclosure.repeat(2))
+  ) {
+    throw new InspectorError(`The header of ${path} ends in an enclosure that has just been opened.`);
+  }
+  const lastColumn = (names?.length ?? dialect.columns) - 1;
+  return new RecordScanner({
+    ...dialect,
+    onlyLineEndColumn: options.lineBreaksInValues ? lastColumn : undefined,
+  });
 }

@@ -1,0 +1,108 @@
+import type { HopCount, PreparedRun } from "../engine/engine";
+import { messageOf } from "../errors";
+import { bytesLabel, countLabel, streamLabel } from "../protocol/labels";
+import type { Ending, RunStatus } from "../protocol/result";
+import { Database } from "../store/duckdb";
+import { totalOf } from "../store/parts";
+import { createPrivateFolder, removeFolder } from "../system/private-folder";
+import type { StoredLayer } from "../query/query-service";
+import type { Destination } from "./destination";
+import type { StoreTap } from "./store-tap";
+
+const PROGRESS_MILLISECONDS = 250;
+const PROGRESS_LINES = 12;
+const WRITER_MEMORY_MIB = 512;
+
+export interface CaptureOptions {
+  readonly signal: AbortSignal;
+  readonly timeoutSeconds?: number;
+  readonly workFolder: string;
+  readonly onProgress: (text: string) => void;
+}
+
+export interface Capture {
+  readonly status: RunStatus;
+  readonly layers: StoredLayer[];
+  readonly hops: HopCount[];
+}
+
+/** Executes a prepared run and takes its streams to their destination. However it ends, the rows so far are kept. */
+export async function capture(
+  run: PreparedRun,
+  destination: Destination,
+  options: CaptureOptions,
+): Promise<Capture> {
+  const started = performance.now();
+  const seconds = (): number => (performance.now() - started) / 1000;
+  const scratchFolder = await createPrivateFolder(options.workFolder, "run");
+  // One thread compresses parts, and leaves the other core to the rows.
+  const database = await Database.open({
+    workFolder: scratchFolder,
+    memoryMiB: WRITER_MEMORY_MIB,
+    threads: 1,
+  });
+  const stopper = new AbortController();
+  const cancel = (): void => stopper.abort("cancelled");
+  const timers: NodeJS.Timeout[] = [];
+  try {
+    const taps = await destination.open({ run, database, capturedAt: new Date().toISOString() });
+    let isRunning = true;
+    const report = (): void => {
+      // Silence after a stop tells the parent that the engine is stuck.
+      if (!(isRunning && stopper.signal.aborted))
+        options.onProgress(progressText(taps, run.hopCounts(), seconds()));
+    };
+    timers.push(setInterval(report, PROGRESS_MILLISECONDS));
+    if (options.timeoutSeconds)
+      timers.push(setTimeout(() => stopper.abort("timeout"), options.timeoutSeconds * 1000));
+    if (options.signal.aborted) cancel();
+    options.signal.addEventListener("abort", cancel);
+
+    const outcome = await run.execute(taps, { signal: stopper.signal, scratchFolder });
+    isRunning = false;
+    let error: unknown = outcome.error;
+    for (const tap of taps) await tap.finish().catch((fault: unknown) => (error ??= fault));
+    const endings = {
+      completed: "completed",
+      stopped: "limit",
+      aborted: stopper.signal.reason as Ending,
+      failed: "failed",
+    } as const;
+    let ending = error ? "failed" : endings[outcome.ending];
+    const layers = await destination.close({ outcome, ending, error });
+    if (ending === "completed" && layers.some(({ info }) => info.ending === "limit")) ending = "limit";
+
+    const status: RunStatus = {
+      ending,
+      ...(error !== undefined && { error: messageOf(error) }),
+      held: [...run.held],
+      written: [...run.written],
+      notes: [...outcome.notes],
+      seconds: seconds(),
+    };
+    return { status, layers, hops: run.hopCounts() };
+  } finally {
+    timers.forEach(clearTimeout);
+    options.signal.removeEventListener("abort", cancel);
+    database.close();
+    await removeFolder(scratchFolder);
+  }
+}
+
+function progressText(taps: readonly StoreTap[], hops: readonly HopCount[], seconds: number): string {
+  const flow = (rows: number): string => `${countLabel(rows)} · ${countLabel(Math.round(rows / seconds))}/s`;
+  const tapLines = taps.map(({ stream, streamRowCount, matchedRowCount, writer }) => {
+    const matched =
+      matchedRowCount < streamRowCount ? ` · ${matchedRowCount.toLocaleString("en-US")} matching` : "";
+    const stored = writer.parts.length > 0 ? ` · ${bytesLabel(totalOf(writer.parts, "bytes"))}` : "";
+    return `${streamLabel(stream)}: ${flow(streamRowCount)}${matched}${stored}`;
+  });
+  // Behind a sort or a filter the taps may see nothing for long.
+  const mostTapped = Math.max(0, ...taps.map(({ streamRowCount }) => streamRowCount));
+  const hopLines = hops
+    .filter(({ rows }) => rows > mostTapped)
+    .map(({ from, to, rows }) => `${from} → ${to}: ${flow(rows)}`);
+  return [`Running for ${seconds.toFixed(0)} s`, ...[...tapLines, ...hopLines].slice(0, PROGRESS_LINES)].join(
+    "\n",
+  );
+}

@@ -1,0 +1,60 @@
+import { looksLikeGeometry } from "../geometry/detect";
+import type { Field } from "../values/field";
+import type { Row, Value } from "../values/value";
+
+/** Non-null values of a field that are all looked at. After them, one per batch is. */
+const PROBED_VALUES = 1000;
+const ENOUGH_HITS = 20;
+
+/** A field of this name holds geometry even if none of its values can be read. */
+const GEOMETRY_NAME = /(^|[^a-z])(geom|geometry|geometrie|e?wkt|e?wkb)$/i;
+
+interface Candidate {
+  readonly position: number;
+  readonly isNamed: boolean;
+  probed: number;
+  hits: number;
+}
+
+/** Finds the fields that hold geometry: by type, by value, and by name. */
+export class GeometryFields {
+  private readonly candidates: Candidate[];
+
+  constructor(
+    private readonly fields: readonly Field[],
+    /** The field that the user chose. It comes first, whatever it holds. */
+    private readonly chosen?: number,
+  ) {
+    this.candidates = fields.flatMap(({ name, type }, position) =>
+      type === "String" || type === "Binary"
+        ? [{ position, isNamed: GEOMETRY_NAME.test(name), probed: 0, hits: 0 }]
+        : [],
+    );
+  }
+
+  observe(rows: readonly Row[]): void {
+    for (const candidate of this.candidates) {
+      for (let index = 0; index < rows.length && candidate.hits < ENOUGH_HITS; index++) {
+        const value = rows[index][candidate.position];
+        if (value === null || value === "") continue;
+        if (isGeometry(value)) candidate.hits++;
+        if (++candidate.probed >= PROBED_VALUES) break;
+      }
+    }
+  }
+
+  /** The likeliest first. */
+  get positions(): number[] {
+    const typed = this.fields.flatMap(({ type }, position) => (type === "Geometry" ? [position] : []));
+    const isMostly = ({ hits, probed }: Candidate): number => Number(hits > 0 && hits * 4 >= probed);
+    const found = this.candidates
+      .filter(({ hits, isNamed }) => hits > 0 || isNamed)
+      .sort((a, b) => isMostly(b) - isMostly(a) || Number(b.isNamed) - Number(a.isNamed))
+      .map(({ position }) => position);
+    return [...new Set([...(this.chosen === undefined ? [] : [this.chosen]), ...typed, ...found])];
+  }
+}
+
+function isGeometry(value: Value): boolean {
+  return (typeof value === "string" || ArrayBuffer.isView(value)) && looksLikeGeometry(value);
+}

@@ -1,0 +1,46 @@
+import { flatten, touchesExtent } from "../geometry/flatten";
+import type { Extent } from "../geometry/shape";
+import { type Condition, conditionLabel, filterGroups } from "../protocol/criteria";
+import { readCell } from "../protocol/placement";
+import { filterTest } from "../protocol/row-filter";
+import type { Field } from "../values/field";
+import type { Row } from "../values/value";
+import type { GeometryFields } from "./geometry-fields";
+
+/** Which rows a sample is taken from. */
+export interface RowMatch {
+  readonly where: readonly Condition[];
+  /** In the geometry's own coordinates. */
+  readonly bbox?: Extent;
+}
+
+export function matchLabel({ where, bbox }: RowMatch): string | undefined {
+  return (
+    [...where.map(conditionLabel), ...(bbox ? [`in bbox ${bbox.join(", ")}`] : [])].join(" and ") || undefined
+  );
+}
+
+/** Gives the matching rows of a batch, which `geometry` has observed. */
+export function rowMatcher(
+  { where, bbox }: RowMatch,
+  fields: readonly Field[],
+  timeZone: string,
+  geometry: GeometryFields,
+): (rows: readonly Row[]) => readonly Row[] {
+  const groups = filterGroups(where, fields).map((group) =>
+    group.map((filter) => filterTest(filter, fields, timeZone)),
+  );
+  return (rows) => {
+    const matching =
+      groups.length > 0
+        ? rows.filter((row) => groups.every((group) => group.some((test) => test(row))))
+        : rows;
+    if (!bbox) return matching;
+    const [field] = geometry.positions;
+    if (field === undefined) return [];
+    return matching.filter((row) => {
+      const reading = readCell(row[field]);
+      return reading !== null && "shape" in reading && touchesExtent(flatten(reading.shape), bbox);
+    });
+  };
+}

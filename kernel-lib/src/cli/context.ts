@@ -1,0 +1,93 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { InspectorError, Refusal } from "../errors";
+import { layerLines, statusLines } from "../protocol/plain-text";
+import type { Inspector } from "../session/inspector";
+import type { Layer } from "../session/layer";
+import type { Pipeline } from "../session/pipeline";
+import { type Result, RunError } from "../session/result";
+import type { Session } from "../session/session";
+import type { RowFormat, Terminal } from "./terminal";
+
+export interface CommandContext {
+  readonly session: Session;
+  readonly inspector: Inspector;
+  readonly terminal: Terminal;
+}
+
+export interface CommonOptions {
+  project?: string;
+  environment?: string;
+  param?: Record<string, string>;
+  engine: "auto" | "builtin" | "hop";
+  format: RowFormat;
+}
+
+export function withCommonOptions(command: Command): Command {
+  return command
+    .option("--project <dir>", "the project's folder (default: the nearest with a project-config.json)")
+    .option("--environment <name>", "an environment that Hop knows, or the path of its file")
+    .option("--param <name=value>", "a parameter or variable; repeat it for more", addParameter)
+    .addOption(
+      new Option("--engine <engine>", "what runs the pipeline")
+        .choices(["auto", "builtin", "hop"])
+        .default("auto"),
+    )
+    .addOption(
+      new Option("--format <format>", "how rows are printed").choices(["table", "jsonl"]).default("table"),
+    );
+}
+
+function addParameter(text: string, parameters: Record<string, string> = {}): Record<string, string> {
+  const equals = text.indexOf("=");
+  if (equals < 1) throw new InvalidArgumentError("Write it as NAME=VALUE.");
+  return { ...parameters, [text.slice(0, equals)]: text.slice(equals + 1) };
+}
+
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function numberArgument(text: string): number {
+  if (text.trim() === "" || !Number.isFinite(Number(text)))
+    throw new InvalidArgumentError("It is not a number.");
+  return Number(text);
+}
+
+export function load({ inspector }: CommandContext, file: string, options: CommonOptions): Promise<Pipeline> {
+  if (options.engine === "hop")
+    throw new Refusal("Running on a real Hop is not supported. Use --engine builtin.");
+  return inspector.loadPipeline(file, {
+    project: options.project,
+    environment: options.environment,
+    parameters: options.param,
+  });
+}
+
+/** Prints the chosen layers, also those of a run that went wrong, and then how it ended. */
+export async function report(
+  { terminal }: CommandContext,
+  call: Promise<Result>,
+  format: RowFormat,
+  choose: (layers: Layer[]) => Layer[],
+): Promise<Result> {
+  const result = await call.catch((error: unknown) =>
+    error instanceof RunError ? error.result : Promise.reject(error),
+  );
+  const { status, layers } = result;
+  const printed = status.ending === "cancelled" ? [] : choose(layers);
+  await terminal.printRows(printed, format);
+  const withId = ({ info }: Layer): string[] =>
+    layerLines(info).map((line, index) =>
+      index === 0 && info.kind === "cache" ? `${line} · ${info.id}` : line,
+    );
+  terminal.status([...layers.flatMap(withId), ...statusLines(status)]);
+  if (status.ending !== "completed" && status.ending !== "limit") throw new RunError(result);
+
+  // A script would take that text for a value of the field's type. Rejected rows are expected to hold it.
+  const lazy = printed.find(({ info }) => info.unconvertedCount && info.stream.kind !== "ERROR");
+  if (lazy)
+    throw new InspectorError(
+      `The rows of "${lazy.stream.transform}" hold values that could not be converted.`,
+    );
+  return result;
+}

@@ -1,0 +1,55 @@
+import { Command, CommanderError } from "commander";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { InspectorError, messageOf, UsageError } from "../errors";
+import { printable } from "../protocol/plain-text";
+import { Cancelled } from "../session/calls";
+import { Inspector } from "../session/inspector";
+import { RunError } from "../session/result";
+import type { Session } from "../session/session";
+import { addCacheCommands } from "./cache-commands";
+import { addPipelineCommands } from "./pipeline-commands";
+import { Terminal } from "./terminal";
+
+const [SUCCESS, FAILURE, WRONG_USAGE] = [0, 1, 2];
+
+/** Gives the exit code. */
+export async function runCommandLine(session: Session, argv: readonly string[]): Promise<number> {
+  const terminal = new Terminal();
+  const context = { session, terminal, inspector: new Inspector(session) };
+  session.onCall((call) => call.onProgress((text) => terminal.progress(text)));
+  for (const signal of ["SIGINT", "SIGTERM"]) {
+    process.on(signal, () => {
+      session.cancelCalls();
+      terminal.stop(new Cancelled());
+    });
+  }
+
+  const { version } = JSON.parse(readFileSync(join(__dirname, "../../package.json"), "utf8")) as {
+    version: string;
+  };
+  const program = new Command("hop-inspector")
+    .description("Look inside Apache Hop pipelines. Rows go to standard output, status to standard error.")
+    .version(version)
+    // What follows --param may be a password, even when it is written wrongly.
+    .configureOutput({
+      outputError: (text, write) => write(text.replace(/(--param \S+' argument )'.*' (?=is invalid)/, "$1")),
+    })
+    .exitOverride();
+  addPipelineCommands(program, context);
+  addCacheCommands(program, context);
+
+  try {
+    await program.parseAsync(argv, { from: "user" });
+    return SUCCESS;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? SUCCESS : WRONG_USAGE;
+    const isTold = error instanceof RunError && error.result.status.error === undefined;
+    const message =
+      error instanceof InspectorError ? error.message : ((error as Error).stack ?? messageOf(error));
+    if (!isTold) terminal.status(`error: ${message}`.split("\n").map(printable));
+    return error instanceof UsageError ? WRONG_USAGE : FAILURE;
+  } finally {
+    await session.close();
+  }
+}

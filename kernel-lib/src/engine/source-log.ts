@@ -1,0 +1,48 @@
+import { Refusal } from "../errors";
+import { fileStamp } from "../system/file-stamp";
+import type { ConfiguredCopy } from "./configure";
+import type { Usage } from "./engine";
+import type { Resource } from "./transform";
+
+/** The sources of one copy of a transform: those that it declares, and the files that its rows name. */
+export class SourceLog {
+  readonly files = new Map<string, Usage["files"][number]>();
+  readonly others = new Set<string>();
+  /** The writer, by each file that it would have changed. Set once paths count as read. */
+  private heldFiles?: ReadonlyMap<string, string>;
+
+  /** Without `heldFiles` the transform is a writer, and the paths that it resolves are no sources. */
+  start(declared: readonly Resource[], heldFiles: ReadonlyMap<string, string> | undefined): void {
+    for (const { kind, name } of declared) {
+      if (kind === "file") this.files.set(name, { path: name, stamp: fileStamp(name), fromRows: false });
+      else this.others.add(name);
+    }
+    this.heldFiles = heldFiles;
+  }
+
+  /** Every path that the transform resolves passes through here. */
+  resolved(path: string): string {
+    if (!this.heldFiles || this.files.has(path)) return path;
+    const writer = this.heldFiles.get(path);
+    if (writer) {
+      throw new Refusal(
+        `It reads ${path}, which the held "${writer}" would have changed. ` +
+          `To let that really write, pass write: [${JSON.stringify(writer)}].`,
+      );
+    }
+    this.files.set(path, { path, stamp: fileStamp(path), fromRows: true });
+    return path;
+  }
+}
+
+/** Of all copies of one transform. */
+export function usageOf(copies: readonly ConfiguredCopy[]): Usage {
+  return {
+    variables: [...new Set(copies.flatMap(({ variables }) => variables.used))],
+    metadata: [
+      ...new Map(copies.flatMap(({ metadata }) => metadata.used).map((used) => [used.file, used])).values(),
+    ],
+    files: [...new Map(copies.flatMap(({ sources }) => [...sources.files])).values()],
+    others: [...new Set(copies.flatMap(({ sources }) => [...sources.others]))],
+  };
+}

@@ -1,0 +1,87 @@
+/** What counts as a secret, judged by a name or a text alone. */
+
+const SECRET_WORD =
+  /^(\w*password|passwd|pwd|passphrase|secrets?|token|credentials?|(api|access|secret|private)key)$/;
+/** In a setting, a plain "key" is a join or sort key. */
+const SECRET_KEY_KINDS =
+  /^(api|access|secret|private|account|licen[sc]e|encryption|shared|auth|signing|client|session)$/;
+const DATA_KEY_KINDS =
+  /^(join|sort|primary|foreign|lookup|business|group|partition|natural|surrogate|unique|row|technical)$/;
+/** A name that ends so says where a secret is, or how it is used. */
+const ABOUT_A_SECRET =
+  /^(file|filename|path|folder|dir|url|uri|endpoint|field|column|name|type|length|count)$/;
+
+const ENCRYPTED = /\b(?:Encrypted -?[\da-f]{16,}|AES2? [\w+/]{16,}=*)/g;
+const URL_PASSWORD = /(?<=:\/\/[^\s/:@]{0,256}:)[^\s/]+(?=@)/g;
+const URL_PARAMETER =
+  /(?<=[?&;](?:\w{0,32}password|pwd|\w{0,32}token|\w{0,32}secret|api_?key|key|sig|signature)=)[^\s&;"'<>]+/gi;
+const EMBEDDED_SECRETS = [ENCRYPTED, URL_PASSWORD, URL_PARAMETER];
+
+/** Hop's default seed. It hides a password from a glance, no more. */
+const ENCODER_SEED = "0933910847463829827159347601486730416058";
+
+function wordsOf(name: string): string[] {
+  return (
+    name
+      .replace(/([a-z])([A-Z])/g, "$1 $2")
+      .toLowerCase()
+      .match(/[a-z]+/g) ?? [""]
+  );
+}
+
+/** For a variable or parameter. */
+export function isSecretName(name: string): boolean {
+  const words = wordsOf(name);
+  if (ABOUT_A_SECRET.test(words[words.length - 1])) return false;
+  if (isSecretSetting(name)) return true;
+  return words.some(
+    (word, index) => SECRET_WORD.test(word) || (word === "key" && !DATA_KEY_KINDS.test(words[index - 1])),
+  );
+}
+
+/** For an XML tag or a JSON key. */
+export function isSecretSetting(name: string): boolean {
+  const words = wordsOf(name).reverse();
+  if (/^(use|is|has|include|with)$/.test(words[words.length - 1])) return false;
+  return (
+    SECRET_WORD.test(words[0]) ||
+    /^(pw|pass)$/.test(words[0]) ||
+    (words[0] === "key" && SECRET_KEY_KINDS.test(words[1]))
+  );
+}
+
+/** Encrypted values and the credentials in URLs. They may be references to variables. */
+export function embeddedSecrets(text: string): string[] {
+  return EMBEDDED_SECRETS.flatMap((pattern) => text.match(pattern) ?? []);
+}
+
+export function replaceEmbeddedSecrets(text: string, replace: (secret: string) => string): string {
+  return EMBEDDED_SECRETS.reduce((result, pattern) => result.replace(pattern, replace), text);
+}
+
+/** The clear text of an `Encrypted` value. Any other text is its own. */
+export function decryptPassword(text: string, seed = ENCODER_SEED): string {
+  const [, sign, hex] = /^Encrypted (-?)([\da-f]+)$/i.exec(text) ?? [];
+  if (hex === undefined) return text;
+  const number = (BigInt(`0x${hex}`) * (sign ? -1n : 1n)) ^ BigInt(seed);
+  if (number === 0n) return "";
+  const byteCount = Math.floor((number < 0n ? ~number : number).toString(2).length / 8) + 1;
+  const bytes = BigInt.asUintN(byteCount * 8, number)
+    .toString(16)
+    .padStart(byteCount * 2, "0");
+  return Buffer.from(bytes, "hex").toString();
+}
+
+/** Hides known secrets, and all that looks like one, in text for people or logs. */
+export function secretMask(secrets: readonly string[]): (text: string) => string {
+  const alternatives = secrets
+    .filter(Boolean)
+    .toSorted((a, b) => b.length - a.length)
+    .map((secret) => {
+      const literal = secret.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+      // A very short one would otherwise eat into every word.
+      return secret.length < 4 ? `(?<!\\w)${literal}(?!\\w)` : literal;
+    });
+  const known = alternatives.length > 0 ? new RegExp(alternatives.join("|"), "g") : undefined;
+  return (text) => replaceEmbeddedSecrets(known ? text.replace(known, "***") : text, () => "***");
+}

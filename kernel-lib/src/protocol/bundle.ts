@@ -1,0 +1,56 @@
+import { cellText } from "../values/cell-text";
+import { decodeRow } from "../values/wire";
+import { countLabel, layerLabel, statusLabel, statusNotes } from "./labels";
+import { escapeHtml, htmlTable, inertBlock } from "./markup";
+import { isNumeric, resultText } from "./plain-text";
+import { type LayerSnapshot, type MimeBundle, RESULT_MIME_TYPE, type SavedResult } from "./result";
+import { LAYER_COLOURS, staticMap } from "./static-map";
+
+const TABLE_ROWS = 100;
+const TABLE_CELLS = 2000;
+
+/** A result for the widget, for HTML export, and for terminals. */
+export function resultBundle(result: SavedResult): MimeBundle {
+  const text = { "text/plain": resultText(result) };
+  if (result.layers.length === 0) return text;
+  return { [RESULT_MIME_TYPE]: result, "text/html": resultHtml(result), ...text };
+}
+
+function resultHtml({ pipeline, status, layers }: SavedResult): string {
+  const sentences = [...(status.error ? [status.error] : []), ...statusNotes(status)];
+  const heading = `<p><b>${escapeHtml(pipeline)}</b> · ${statusLabel(status)}${lines(sentences)}</p>`;
+  return inertBlock(
+    heading +
+      staticMap(layers) +
+      layers.map((layer, index) => layerHtml(layer, index, layers.length)).join(""),
+  );
+}
+
+function layerHtml({ info, rows }: LayerSnapshot, index: number, layerCount: number): string {
+  const { fields, timeZone, rowCount } = info;
+  const shown = rows.slice(
+    0,
+    Math.min(TABLE_ROWS, Math.ceil(TABLE_CELLS / layerCount / Math.max(1, fields.length))),
+  );
+  const onMap =
+    info.geometryFields.length > 0 ? `, and the map the first ${rows.length.toLocaleString("en-US")}` : "";
+  const partial =
+    shown.length < rowCount
+      ? [`The table shows the first ${shown.length} of ${countLabel(rowCount)}${onMap}.`]
+      : [];
+  const swatch = `<span style="color:${LAYER_COLOURS[index % LAYER_COLOURS.length]}">■</span>`;
+  return (
+    `<p>${swatch} ${escapeHtml(layerLabel(info))}${lines([...info.notes, ...partial])}</p>` +
+    htmlTable(
+      fields.map(({ name, type }) =>
+        type === "Date" || type === "Timestamp" ? `${name} (${timeZone})` : name,
+      ),
+      shown.map((row) => decodeRow(row, fields).map((value) => cellText(value, timeZone))),
+      fields.map(isNumeric),
+    )
+  );
+}
+
+function lines(sentences: readonly string[]): string {
+  return sentences.map((sentence) => `<br>${escapeHtml(sentence)}`).join("");
+}

@@ -1,0 +1,46 @@
+import type { Field } from "../values/field";
+import { requireField } from "../values/fields";
+import type { Filter, SortKey, View } from "./view";
+
+/** A view that can also say "or": a row must pass one filter of each group. */
+export interface Criteria {
+  groups: Filter[][];
+  search: string;
+  sort: SortKey[];
+}
+
+/** One group of filters, on a field given by name. */
+export interface Condition {
+  field: string;
+  anyOf: Omit<Filter, "field">[];
+}
+
+export function criteriaOf({ filters, search, sort }: View): Criteria {
+  return { groups: filters.map((filter) => [filter]), search, sort };
+}
+
+export function filterGroups(conditions: readonly Condition[], fields: readonly Field[]): Filter[][] {
+  return conditions.map(({ field, anyOf }) => {
+    const position = requireField(fields, field);
+    return anyOf.map((filter) => ({ ...filter, field: position }));
+  });
+}
+
+const SYMBOLS = {
+  eq: "=",
+  ne: "≠",
+  lt: "<",
+  le: "≤",
+  gt: ">",
+  ge: "≥",
+  contains: "contains",
+  isNull: "is null",
+  notNull: "is not null",
+};
+
+export function conditionLabel({ field, anyOf }: Condition): string {
+  const tests = anyOf.map(
+    ({ operator, value }) => `${SYMBOLS[operator]}${value === undefined ? "" : ` ${value}`}`,
+  );
+  return `${field} ${tests.join(" or ") || "in an empty list"}`;
+}

@@ -1,0 +1,73 @@
+import { cellText, shorten } from "../values/cell-text";
+import type { Field } from "../values/field";
+import type { Row } from "../values/value";
+import { decodeRow } from "../values/wire";
+import { countLabel, layerLabel, statusLabel, statusNotes } from "./labels";
+import type { LayerInfo, RunStatus, SavedResult } from "./result";
+
+const SHOWN_ROWS = 10;
+const SHOWN_FIELDS = 20;
+const SHOWN_WIDTH = 40;
+const ESCAPES: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
+
+/** Control characters in data must not move the cursor or recolour the terminal. */
+export function printable(text: string): string {
+  return text.replace(
+    /[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu,
+    (character) => ESCAPES[character] ?? `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+export function isNumeric({ type }: Field): boolean {
+  return type === "Integer" || type === "Number" || type === "BigNumber";
+}
+
+/** Lays out lines of cells in columns as wide as the cells that it was made with. */
+export function columnLayout(
+  lines: readonly string[][],
+  alignsRight: readonly boolean[] = [],
+): (cells: string[]) => string {
+  const widths = (lines[0] ?? []).map((_, column) =>
+    lines.reduce((width, line) => Math.max(width, line[column].length), 0),
+  );
+  return (cells) =>
+    cells
+      .map((cell, column) =>
+        alignsRight[column] ? cell.padStart(widths[column]) : cell.padEnd(widths[column]),
+      )
+      .join("  ")
+      .trimEnd();
+}
+
+/** Null and the empty string look different. */
+export function plainCells(row: Row, timeZone: string): string[] {
+  return row.map((value) => (value === "" ? '""' : printable(cellText(value, timeZone) ?? "<null>")));
+}
+
+export function layerLines(info: LayerInfo): string[] {
+  return [layerLabel(info), ...info.notes].map(printable);
+}
+
+export function statusLines(status: RunStatus): string[] {
+  return [statusLabel(status), ...statusNotes(status)].map(printable);
+}
+
+export function resultText({ pipeline, status, layers }: SavedResult): string {
+  const tables = layers.map(({ info, rows }) => {
+    const fields = info.fields.slice(0, SHOWN_FIELDS);
+    const lines = [
+      fields.map(({ name }) => printable(name)),
+      ...rows
+        .slice(0, SHOWN_ROWS)
+        .map((row) => plainCells(decodeRow(row.slice(0, SHOWN_FIELDS), fields), info.timeZone)),
+    ].map((cells) => cells.map((cell) => shorten(cell, SHOWN_WIDTH)));
+    const [moreRows, moreFields] = [info.rowCount - (lines.length - 1), info.fields.length - fields.length];
+    return [
+      ...layerLines(info),
+      ...lines.map(columnLayout(lines, fields.map(isNumeric))),
+      ...(moreRows > 0 ? [`… and ${countLabel(moreRows, "more row")}`] : []),
+      ...(moreFields > 0 ? [`… and ${countLabel(moreFields, "more field")}`] : []),
+    ].join("\n");
+  });
+  return [`${printable(pipeline)}: ${statusLines(status).join("\n")}`, ...tables].join("\n\n");
+}

@@ -1,0 +1,78 @@
+import type { Criteria } from "../protocol/criteria";
+import { fieldAt, filterOperand, isTextType, searchFilters } from "../protocol/row-filter";
+import type { Filter } from "../protocol/view";
+import { keySql } from "../store/columns";
+import { sqlDouble, sqlText } from "../store/duckdb";
+import type { Field, ValueType } from "../values/field";
+import type { SortKey } from "../values/sort-key";
+
+const COMPARISONS = { eq: "=", ne: "IS DISTINCT FROM", lt: "<", le: "<=", gt: ">", ge: ">=" };
+
+/** What a value of the type can contain as text. A search for anything else skips the column. */
+const ALPHABETS: Partial<Record<ValueType, RegExp>> = {
+  Integer: /^[\d-]*$/,
+  Number: /^[\d.e+-]*$|^[-nafity]*$/i,
+  BigNumber: /^[\d.e+-]*$/i,
+  Date: /^[\d.: -]*$/,
+  Timestamp: /^[\d.: -]*$/,
+};
+
+/** The rules of protocol/row-filter.ts as SQL over a store's columns. */
+export class CriteriaSql {
+  constructor(
+    private readonly fields: readonly Field[],
+    private readonly timeZone: string,
+  ) {}
+
+  where({ groups, search }: Criteria): string {
+    const all = search ? [...groups, searchFilters(search, this.fields)] : groups;
+    const anyOf = (group: Filter[]): string =>
+      `(${group.map((filter) => this.filter(filter)).join(" OR ") || "false"})`;
+    return all.map(anyOf).join(" AND ") || "true";
+  }
+
+  orderBy({ sort }: Criteria): string[] {
+    return sort.map(
+      ({ field, descending }) =>
+        `${keySql(fieldAt(this.fields, field).type, field)} ${descending ? "DESC" : "ASC"} NULLS LAST`,
+    );
+  }
+
+  private filter(filter: Filter): string {
+    const operand = filterOperand(filter, this.fields, this.timeZone);
+    const { field, operator, matchCase } = filter;
+    const { type } = this.fields[field];
+    const key = keySql(type, field);
+    const cased = (text: string): string => (matchCase ? text : `lower(${text})`);
+    if (operator === "isNull") return `${key} IS NULL`;
+    if (operator === "notNull") return `${key} IS NOT NULL`;
+    if (operator !== "contains")
+      return `${isTextType(type) ? cased(key) : key} ${COMPARISONS[operator]} ${literal(operand)}`;
+    if (ALPHABETS[type]?.test(String(operand)) === false) return "false";
+    return `contains(${cased(this.text(type, field))}, ${literal(operand)})`;
+  }
+
+  /** As `valueText` gives it. */
+  private text(type: ValueType, field: number): string {
+    const column = `c${field}`;
+    if (type === "Date") return this.timeText(`(${column}::HUGEINT * 1000000)`);
+    if (type === "Timestamp") return this.timeText(`${column}::HUGEINT`);
+    if (type !== "Number") return `${column}::VARCHAR`;
+    return `CASE WHEN isnan(${column}) THEN 'NaN'
+      WHEN ${column} = 0 AND contains(exact, '"${field}":"-0"') THEN '-0.0'
+      ELSE replace(${column}::VARCHAR, 'inf', 'Infinity') END`;
+  }
+
+  private timeText(nanos: string): string {
+    const fraction = `((${nanos} % 1000000000 + 1000000000) % 1000000000)`;
+    const clock = `timezone(${sqlText(this.timeZone)}, make_timestamptz(((${nanos} - ${fraction}) // 1000)::BIGINT))`;
+    const digits = `lpad(${fraction}::VARCHAR, 9, '0')`;
+    return `strftime(${clock}, '%Y-%m-%d %H:%M:%S') || CASE WHEN ${fraction} = 0 THEN ''
+      WHEN ${fraction} % 1000000 = 0 THEN '.' || left(${digits}, 3) ELSE '.' || ${digits} END`;
+  }
+}
+
+function literal(key: SortKey): string {
+  if (typeof key === "string") return sqlText(key);
+  return typeof key === "number" ? sqlDouble(key) : `(${key})`;
+}

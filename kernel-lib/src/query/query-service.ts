@@ -1,0 +1,134 @@
+import { InspectorError } from "../errors";
+import { secretMask } from "../pipeline/secret-text";
+import type { Criteria } from "../protocol/criteria";
+import type { LayerMethod } from "../protocol/requests";
+import type { LayerInfo, LayerSnapshot } from "../protocol/result";
+import { Database } from "../store/duckdb";
+import type { RowStore } from "../store/parts";
+import type { CallContext } from "../system/worker-port";
+import type { Row } from "../values/value";
+import { encodeRow, type WireRow } from "../values/wire";
+import { exportRows } from "./export/export-rows";
+import { takeSnapshots } from "./snapshot";
+import { StoreSource } from "./store-source";
+
+const MEMORY_MIB = 256;
+
+export interface StoredLayer {
+  readonly info: LayerInfo;
+  readonly store: RowStore;
+}
+
+/** Every request carries its layer, so a process that replaces a crashed one needs no state. */
+export interface LayerParams {
+  readonly layer: StoredLayer;
+  readonly workFolder: string;
+}
+
+export interface SelectionParams extends LayerParams {
+  readonly criteria: Criteria;
+  readonly offset?: number;
+  readonly limit?: number;
+}
+
+/** What the query process does for its parent. */
+export class QueryService {
+  #database?: Promise<Database>;
+  readonly #sources = new Map<string, StoreSource>();
+  readonly #cursors = new Map<string, { batches: AsyncGenerator<Row[]>; controller: AbortController }>();
+
+  /** Fails if the layer's files are damaged. */
+  async verify(params: LayerParams, { signal }: CallContext): Promise<void> {
+    await this.#source(params, signal);
+  }
+
+  async ask(
+    params: LayerParams & { method: LayerMethod; request: unknown },
+    { signal }: CallContext,
+  ): Promise<unknown> {
+    return (await this.#source(params, signal))[params.method](params.request as never, signal);
+  }
+
+  async snapshots(
+    {
+      layers,
+      workFolder,
+      secrets,
+    }: { layers: readonly StoredLayer[]; workFolder: string; secrets: readonly string[] },
+    { signal }: CallContext,
+  ): Promise<LayerSnapshot[]> {
+    const opened = [];
+    for (const layer of layers)
+      opened.push({ info: layer.info, source: await this.#source({ layer, workFolder }, signal) });
+    return takeSnapshots(opened, secretMask(secrets), signal);
+  }
+
+  /** Gives the number of rows that `read` will bring. */
+  async openCursor(params: SelectionParams & { cursor: string }, { signal }: CallContext): Promise<number> {
+    const controller = new AbortController();
+    signal.addEventListener("abort", () => controller.abort());
+    const { count, batches } = await (
+      await this.#source(params, signal)
+    ).select(params.criteria, params, controller.signal);
+    this.#cursors.set(params.cursor, { batches, controller });
+    return count;
+  }
+
+  /** Null at the end. */
+  async read({ cursor }: { cursor: string }, { signal }: CallContext): Promise<WireRow[] | null> {
+    const open = this.#cursors.get(cursor);
+    if (!open)
+      throw new InspectorError("The process that answers queries was restarted while rows were being read.");
+    signal.addEventListener("abort", () => open.controller.abort());
+    const next = await open.batches.next();
+    return next.done ? null : next.value.map(encodeRow);
+  }
+
+  async closeCursor({ cursor }: { cursor: string }): Promise<void> {
+    const open = this.#cursors.get(cursor);
+    this.#cursors.delete(cursor);
+    open?.controller.abort();
+    await open?.batches.return(undefined);
+  }
+
+  async export(
+    params: SelectionParams & { path: string },
+    { signal }: CallContext,
+  ): Promise<{ rows: number; notes: string[] }> {
+    const source = await this.#source(params, signal);
+    let rows = 0;
+    async function* batches(): AsyncGenerator<Row[]> {
+      const selection = await source.select(params.criteria, params, signal);
+      rows = selection.count;
+      yield* selection.batches;
+    }
+    const database = await this.#open(params.workFolder);
+    const notes = await exportRows({ info: params.layer.info, batches, path: params.path, database, signal });
+    return { rows, notes };
+  }
+
+  /** Frees the layer's indexes. */
+  forget({ id }: { id: string }): void {
+    this.#sources.get(id)?.close();
+    this.#sources.delete(id);
+  }
+
+  #open(workFolder: string): Promise<Database> {
+    return (this.#database ??= Database.open({ workFolder, memoryMiB: MEMORY_MIB }));
+  }
+
+  async #source(
+    { layer: { info, store }, workFolder }: LayerParams,
+    signal: AbortSignal,
+  ): Promise<StoreSource> {
+    const database = await this.#open(workFolder);
+    // A cache that is still being recorded grows.
+    if (this.#sources.get(info.id)?.reader.rowCount !== info.rowCount) {
+      this.forget(info);
+      this.#sources.set(info.id, new StoreSource(database, store, info.timeZone));
+    }
+    const source = this.#sources.get(info.id) as StoreSource;
+    await source.verify(signal);
+    return source;
+  }
+}

@@ -1,0 +1,65 @@
+import { crsDefinition } from "../geometry/crs-registry";
+import { Placer } from "../protocol/placement";
+import type { LayerInfo, LayerSnapshot } from "../protocol/result";
+import { encodeRow, type WireValue } from "../values/wire";
+import type { StoreSource } from "./store-source";
+
+export const SNAPSHOT_ROWS = 1000;
+export const SNAPSHOT_BYTES = 1_000_000;
+/** For the run's status and the coordinate systems. */
+const RESERVED_BYTES = 20_000;
+const MASKED_NOTE = "Passwords and tokens in its values are masked in what the notebook saves.";
+
+/** The first rows of each layer. The limits hold for all together, and small layers leave their share to large ones. */
+export async function takeSnapshots(
+  layers: readonly { info: LayerInfo; source: StoreSource }[],
+  mask: (text: string) => string,
+  signal?: AbortSignal,
+): Promise<LayerSnapshot[]> {
+  const left = {
+    rows: SNAPSHOT_ROWS,
+    bytes:
+      SNAPSHOT_BYTES - RESERVED_BYTES - jsonBytes(layers.map(({ info }) => ({ info, note: MASKED_NOTE }))),
+  };
+  const snapshots = new Map<LayerInfo, LayerSnapshot>();
+  for (const { info, source } of layers.toSorted((a, b) => a.info.rowCount - b.info.rowCount)) {
+    const sharers = layers.length - snapshots.size;
+    const share = { rows: Math.floor(left.rows / sharers), bytes: left.bytes / sharers };
+    const snapshot = await takeSnapshot(info, source, share, mask, signal);
+    left.rows -= snapshot.rows.length;
+    left.bytes -= jsonBytes([snapshot.rows, snapshot.crs]);
+    snapshots.set(info, snapshot);
+  }
+  return layers.flatMap(({ info }) => snapshots.get(info) ?? []);
+}
+
+async function takeSnapshot(
+  info: LayerInfo,
+  source: StoreSource,
+  share: { rows: number; bytes: number },
+  mask: (text: string) => string,
+  signal?: AbortSignal,
+): Promise<LayerSnapshot> {
+  const snapshot: LayerSnapshot = { info, rows: [], crs: {} };
+  const placer = new Placer(crsDefinition);
+  const masked = (value: WireValue, field: number): WireValue => {
+    const isText = info.fields[field].type === "String" || info.fields[field].type === "JSON";
+    const safe = isText && typeof value === "string" ? mask(value) : value;
+    if (safe !== value) snapshot.info = { ...info, notes: [...info.notes, MASKED_NOTE] };
+    return safe;
+  };
+  const numbers = Array.from({ length: Math.min(share.rows, info.rowCount) }, (_, row) => row);
+  let bytes = 0;
+  for (const row of await source.reader.fetch(numbers, undefined, signal)) {
+    const wire = encodeRow(row).map(masked);
+    bytes += jsonBytes(wire) + 1;
+    if (bytes > share.bytes) break;
+    snapshot.rows.push(wire);
+    for (const field of info.geometryFields) placer.add(row[field]);
+  }
+  return { ...snapshot, crs: placer.summary().crs };
+}
+
+function jsonBytes(value: unknown): number {
+  return Buffer.byteLength(JSON.stringify(value));
+}

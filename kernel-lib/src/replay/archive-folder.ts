@@ -1,0 +1,116 @@
+import { existsSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { dirname, isAbsolute, join, relative, sep } from "node:path";
+import { z } from "zod";
+import { InspectorError } from "../errors";
+import { readJsonFile } from "../pipeline/json-file";
+import type { PipelineSource } from "../pipeline/load";
+import { type Cache, readCaches, type UnreadableCache } from "../store/cache-folder";
+import { replaceFolder } from "../store/fingerprint";
+import { PRIVATE_FILE } from "../system/private-folder";
+
+export const ARCHIVE_FORMAT_VERSION = 1;
+/** In an archive and in the folder that it opens into, all that is ours lies below this name. */
+export const OWN_FOLDER = ".hop-inspector";
+export const INDEX_PATH = `${OWN_FOLDER}/archive.json`;
+export const CACHES_PATH = `${OWN_FOLDER}/caches`;
+export const METADATA_PATH = `${OWN_FOLDER}/metadata`;
+/** Written only by the recipient, never unpacked. */
+const PERMISSION_PATH = `${OWN_FOLDER}/writes-allowed`;
+
+const index = z.object({
+  version: z.literal(ARCHIVE_FORMAT_VERSION),
+  /** The sender's folder that the archive's paths are relative to. */
+  root: z.string(),
+  notebook: z.string(),
+  pipelines: z.array(
+    z.object({
+      file: z.string(),
+      /** The project's folder, or the pipeline's without one. */
+      home: z.string(),
+      environment: z.string().optional(),
+      timeZone: z.string(),
+      locale: z.string(),
+      /** Those that the pipeline's own project does not set. No secrets. */
+      variables: z.record(z.string(), z.string()),
+    }),
+  ),
+  entries: z.array(z.object({ path: z.string(), bytes: z.number().int().nonnegative(), sha256: z.string() })),
+});
+
+export type ArchiveIndex = z.infer<typeof index>;
+
+export function parseIndex(content: unknown): ArchiveIndex {
+  const version = Number((content as { version?: unknown } | null)?.version);
+  if (version > ARCHIVE_FORMAT_VERSION)
+    throw new InspectorError(`It has the format ${version}, which needs a newer Hop Inspector.`);
+  const { data } = index.safeParse(content);
+  if (!data) throw new InspectorError(`Its ${INDEX_PATH} is damaged.`);
+  return data;
+}
+
+/** The folder of an opened archive. Its caches stay in it, where nothing evicts them. */
+export class ArchiveFolder {
+  private constructor(readonly folder: string) {}
+
+  /** The archive that a folder is in, if any. */
+  static around(folder: string): ArchiveFolder | undefined {
+    if (existsSync(join(folder, INDEX_PATH))) return new ArchiveFolder(folder);
+    return dirname(folder) === folder ? undefined : ArchiveFolder.around(dirname(folder));
+  }
+
+  get allowsWrites(): boolean {
+    return existsSync(join(this.folder, PERMISSION_PATH));
+  }
+
+  allowWrites(): Promise<void> {
+    return writeFile(join(this.folder, PERMISSION_PATH), "", { mode: PRIVATE_FILE });
+  }
+
+  async caches(): Promise<{ caches: Cache[]; unreadable: UnreadableCache[] }> {
+    const { caches, unreadable } = await readCaches(join(this.folder, CACHES_PATH));
+    return { caches: caches.map((cache) => ({ ...cache, packed: true })), unreadable };
+  }
+
+  /** A packed file or project for its path on the sender's machine, which a cell may still name. */
+  locate(path: string): string {
+    const { root, pipelines } = this.index;
+    const packed = pipelines
+      .flatMap(({ file, home }) => [file, home])
+      .find((own) => join(root, own) === path);
+    return packed === undefined ? path : join(this.folder, packed);
+  }
+
+  /** What makes a packed pipeline load here as it did for the sender. */
+  settingsFor(
+    source: Pick<PipelineSource, "file" | "environment" | "parameters" | "variables">,
+  ): Partial<PipelineSource> {
+    const { root, pipelines } = this.index;
+    const candidates = pipelines.filter(({ file }) => join(this.folder, file) === source.file);
+    const packed = candidates.find(({ environment }) => environment === source.environment);
+    if (!packed) return {};
+    const moved = (values: Readonly<Record<string, string>>): Record<string, string> =>
+      Object.fromEntries(
+        Object.entries(values).map(([name, value]) => [
+          name,
+          replaceFolder(value, join(root, packed.home), join(this.folder, packed.home)),
+        ]),
+      );
+    return {
+      timeZone: packed.timeZone,
+      locale: packed.locale,
+      parameters: moved(source.parameters),
+      variables: moved(source.variables),
+      inherited: { variables: moved(packed.variables), metadataFolder: join(this.folder, METADATA_PATH) },
+    };
+  }
+
+  private get index(): ArchiveIndex {
+    return parseIndex(readJsonFile(join(this.folder, INDEX_PATH)));
+  }
+}
+
+export function isInside(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}

@@ -1,0 +1,93 @@
+import { type Registry, Topology } from "../engine/topology";
+import { type PipelineSource, readPipeline } from "../pipeline/load";
+import type { Freshness, StreamId } from "../protocol/result";
+import { type Cache, readCaches } from "../store/cache-folder";
+import type { Catalog } from "../store/catalog";
+import { Fingerprinter } from "../store/fingerprint";
+import { judgeCache } from "../store/freshness";
+import { totalOf } from "../store/parts";
+import type { ArchiveFolder } from "./archive-folder";
+
+export interface CacheEntry {
+  id: string;
+  /** Only a complete cache is replayed. A damaged one has only `fault`, `bytes` and the catalog's facts. */
+  state: "complete" | "incomplete" | "damaged";
+  fault?: string;
+  /** The file that it was recorded from. */
+  pipeline?: string;
+  stream?: StreamId;
+  generation?: string;
+  rowCount?: number;
+  capturedAt?: string;
+  /** Present for complete caches. */
+  freshness?: Freshness;
+  bytes: number;
+  lastAccess?: string;
+  pinned: boolean;
+  open: boolean;
+}
+
+export interface ListRequest {
+  /** Lists only this pipeline's caches. */
+  readonly only?: PipelineSource;
+  /** How a cache's own pipeline is loaded to judge it. */
+  readonly sourceOf: (file: string) => PipelineSource;
+}
+
+export async function listCaches(
+  catalog: Catalog,
+  archive: ArchiveFolder | undefined,
+  { only, sourceOf }: ListRequest,
+  engine: { behaviour: string; registry: Registry },
+  signal?: AbortSignal,
+): Promise<CacheEntry[]> {
+  const key = await catalog.localKey();
+  const judges = new Map<string, Fingerprinter | string>();
+  const judgeFor = (source: PipelineSource): Fingerprinter =>
+    new Fingerprinter(new Topology(readPipeline(source), engine.registry), engine.behaviour, key);
+  const onlyJudge = only && judgeFor(only);
+  const ownJudge = ({ manifest, packed }: Cache): Fingerprinter | string => {
+    const file = packed && archive ? archive.locate(manifest.pipeline.file) : manifest.pipeline.file;
+    try {
+      if (!judges.has(file)) judges.set(file, judgeFor(sourceOf(file)));
+    } catch {
+      judges.set(file, "its pipeline cannot be loaded from where it was");
+    }
+    return judges.get(file) ?? "";
+  };
+
+  const facts = new Map((await catalog.tidy()).map((entry) => [entry.id, entry]));
+  const factsOf = (id: string): Pick<CacheEntry, "id" | "bytes" | "lastAccess" | "pinned" | "open"> => {
+    const entry = facts.get(id);
+    // What the catalog does not know is packed in the archive.
+    if (!entry) return { id, bytes: 0, pinned: true, open: false };
+    return { ...entry, lastAccess: new Date(entry.lastAccess).toISOString() };
+  };
+  const [own, packed] = [await readCaches(catalog.cachesFolder), await archive?.caches()];
+
+  const entries: CacheEntry[] = [];
+  const byId = new Map([...own.caches, ...(packed?.caches ?? [])].map((cache) => [cache.manifest.id, cache]));
+  for (const cache of byId.values()) {
+    const { id, ending, pipeline, stream, generation, rowCount, capturedAt, parts } = cache.manifest;
+    const judge = ending === "completed" ? (onlyJudge ?? ownJudge(cache)) : undefined;
+    const verdict = typeof judge === "object" ? await judgeCache(cache, judge, signal) : undefined;
+    if (only && pipeline.file !== only.file && !verdict?.fitsPipeline) continue;
+    entries.push({
+      ...factsOf(id),
+      ...(cache.packed && { pinned: true }),
+      state: ending === "completed" ? "complete" : "incomplete",
+      pipeline: pipeline.file,
+      stream,
+      generation,
+      rowCount,
+      capturedAt,
+      freshness: typeof judge === "string" ? { state: "unverified", reasons: [judge] } : verdict?.freshness,
+      bytes: totalOf(parts, "bytes"),
+    });
+  }
+  const damaged = [...own.unreadable, ...(packed?.unreadable ?? [])];
+  return [
+    ...entries,
+    ...damaged.map(({ id, fault }): CacheEntry => ({ ...factsOf(id), state: "damaged", fault })),
+  ];
+}

@@ -1,0 +1,276 @@
+import { dirname } from "node:path";
+import { type Capture, capture } from "../capture/capture";
+import type { Destination } from "../capture/destination";
+import { Recording } from "../capture/recording";
+import { Samples } from "../capture/samples";
+import { chooseStreams, type StreamChoice } from "../capture/streams";
+import type { Engine, Feed, PreparedRun } from "../engine/engine";
+import { producerOf, type Registry, streamKey, Topology } from "../engine/topology";
+import { inContext, InspectorError, messageOf, Refusal } from "../errors";
+import { readPipeline } from "../pipeline/load";
+import { secretMask } from "../pipeline/secret-text";
+import { findSecrets } from "../pipeline/secrets";
+import type { RunStatus, StreamId } from "../protocol/result";
+import { cacheInfo, readCaches, storeOf } from "../store/cache-folder";
+import { Catalog } from "../store/catalog";
+import { Database } from "../store/duckdb";
+import { Fingerprinter } from "../store/fingerprint";
+import { asSpaceError } from "../store/out-of-space";
+import { verifyStore } from "../store/parts";
+import { StoreReader } from "../store/store-reader";
+import { workFolder } from "../store/workspace";
+import { ArchiveFolder } from "./archive-folder";
+import { CacheFinder, type JudgedCache } from "./cache-finder";
+import type { Job, JobReport, JobRequest } from "./job";
+import { type Plan, planOf, planSentences } from "./plan";
+import { type Cut, Planner } from "./planner";
+
+export interface JobContext {
+  readonly engine: Engine;
+  readonly registry: Registry;
+  readonly signal: AbortSignal;
+  readonly onProgress: (text: string) => void;
+}
+
+const NO_DESTINATION: Destination = { open: () => Promise.resolve([]), close: () => Promise.resolve([]) };
+
+/** Loads the pipeline as it is now and does the job. No secret leaves here in a message. */
+export async function runJob(job: Job, context: JobContext): Promise<JobReport> {
+  const runConfig = job.request.kind === "run" ? job.request.runConfig : undefined;
+  const pipeline = readPipeline({ ...job.source, runConfig });
+  const secrets = findSecrets(pipeline).values;
+  const mask = secretMask(secrets);
+  const runner = new JobRunner(job, new Topology(pipeline, context.registry), {
+    ...context,
+    onProgress: (text) => context.onProgress(mask(text)),
+  });
+  try {
+    const { status, layers, ...rest } = await runner.run();
+    return {
+      ...rest,
+      secrets,
+      status: {
+        ...status,
+        ...(status.error !== undefined && { error: mask(`${job.source.file}: ${status.error}`) }),
+        notes: status.notes.map(mask),
+      },
+      layers: layers.map(({ info, store }) => ({
+        store,
+        info: {
+          ...info,
+          notes: info.notes.map(mask),
+          ...(info.sampling?.condition && {
+            sampling: { ...info.sampling, condition: mask(info.sampling.condition) },
+          }),
+        },
+      })),
+    };
+  } catch (thrown) {
+    const error = inContext(job.source.file, asSpaceError(thrown, job.cache.root));
+    error.message = mask(messageOf(error));
+    throw error;
+  } finally {
+    await runner.close();
+  }
+}
+
+class JobRunner {
+  private readonly archive: ArchiveFolder | undefined;
+  private catalog?: Catalog;
+  private fingerprinter?: Fingerprinter;
+
+  constructor(
+    private readonly job: Job,
+    private readonly topology: Topology,
+    private readonly context: JobContext,
+  ) {
+    this.archive = ArchiveFolder.around(dirname(job.source.file));
+  }
+
+  async run(): Promise<Capture & { plan?: Plan }> {
+    const { request } = this.job;
+    const { graph } = this.topology.pipeline;
+    const write = new Set(this.job.write.map((name) => graph.get(name).name));
+    if (this.archive && !this.archive.allowsWrites && (request.kind === "run" || write.size > 0)) {
+      throw new Refusal(
+        "It came in a shared archive, so run and write are refused. If you trust it, allow them with: " +
+          `hop-inspector open ${JSON.stringify(this.archive.folder)} --allow-writes`,
+      );
+    }
+    if (request.kind === "run") {
+      const run = await this.prepare({ running: new Set(graph.order), inputs: [] }, [], "all");
+      return this.capture(run, NO_DESTINATION, []);
+    }
+    return request.kind === "replay" ? this.replay(request, write) : this.tap(request, write);
+  }
+
+  async close(): Promise<void> {
+    await this.catalog?.close();
+  }
+
+  private async tap(
+    request: Extract<JobRequest, { kind: "inspect" | "record" }>,
+    write: Set<string>,
+  ): Promise<Capture> {
+    const { streams, notes } = chooseStreams(this.topology, request.selectors, write);
+    let cut: Cut = {
+      running: this.topology.pipeline.graph.upstream([...streams.map(producerOf), ...write]),
+      inputs: [],
+    };
+    if (this.archive) {
+      const finder = new CacheFinder(
+        (await this.archive.caches()).caches,
+        await this.prints(),
+        this.context.signal,
+      );
+      const packed =
+        request.kind === "record" &&
+        write.size === 0 &&
+        (await this.packedAnswer(finder, { streams, notes }));
+      if (packed) return packed;
+      cut = await new Planner(this.topology, finder).nearestCut(write, streams);
+    }
+    const run = await this.prepare(cut, streams, write);
+    const destination =
+      request.kind === "inspect"
+        ? new Samples(streams, request.sample, this.job.source.timeZone, this.workFolder)
+        : await this.recording(streams, cut);
+    return this.capture(run, destination, [
+      ...(cut.inputs.length > 0 ? this.sentences(cut, run) : []),
+      ...notes,
+    ]);
+  }
+
+  /** In an opened archive, a recording that the sender made is not made again. */
+  private async packedAnswer(
+    finder: CacheFinder,
+    { streams, notes }: StreamChoice,
+  ): Promise<Capture | undefined> {
+    const generation = (await finder.generations(streams)).find(({ size }) => size === streams.length);
+    if (!generation) return undefined;
+    const caches = streams.map((stream) => generation.get(streamKey(stream)) as JudgedCache);
+    for (const cache of caches) await verifyStore(storeOf(cache), this.context.signal);
+    return {
+      status: idleStatus(["Answered from the archive's packed caches; nothing ran.", ...notes]),
+      layers: caches.map((cache) => ({
+        info: cacheInfo(cache, cache.verdict.freshness),
+        store: storeOf(cache),
+      })),
+      hops: [],
+    };
+  }
+
+  private async replay(
+    request: Extract<JobRequest, { kind: "replay" }>,
+    write: Set<string>,
+  ): Promise<Capture & { plan: Plan }> {
+    const { graph } = this.topology.pipeline;
+    const own = await readCaches((await this.openCatalog()).cachesFolder);
+    const packed = await this.archive?.caches();
+    const finder = new CacheFinder(
+      [...(packed?.caches ?? []), ...own.caches],
+      await this.prints(),
+      this.context.signal,
+    );
+    const cut = await new Planner(this.topology, finder).replay(request, write).catch((error: unknown) => {
+      const faults = [...own.unreadable, ...(packed?.unreadable ?? [])].map(({ fault }) => fault);
+      if (error instanceof InspectorError && faults.length > 0) error.message += ` Also: ${faults[0]}`;
+      throw error;
+    });
+
+    const executed = graph.order.filter((name) => cut.running.has(name));
+    const { streams, notes } = chooseStreams(this.topology, [...executed, ...(request.also ?? [])], write);
+    const fed = new Set(cut.inputs.map(({ manifest }) => streamKey(manifest.stream)));
+    const outsider = streams.find(
+      (stream) => !cut.running.has(producerOf(stream)) && !fed.has(streamKey(stream)),
+    );
+    if (outsider) throw new InspectorError(`"${outsider.transform}" is no part of this replay.`);
+
+    const run = await this.prepare(cut, streams, write);
+    const plan = planOf(cut, graph.order, run);
+    const sentences = [...this.sentences(cut, run), ...notes];
+    if (!request.planOnly)
+      return { ...(await this.capture(run, await this.recording(streams, cut), sentences)), plan };
+    return {
+      status: idleStatus(["This is only the plan; nothing ran.", ...sentences]),
+      layers: [],
+      hops: [],
+      plan,
+    };
+  }
+
+  /** The caches are leased and checked before anything runs. */
+  private async prepare(
+    { running, inputs }: Cut,
+    streams: StreamId[],
+    write: Set<string> | "all",
+  ): Promise<PreparedRun> {
+    const { engine, signal } = this.context;
+    for (const cache of inputs) {
+      const { id } = cache.manifest;
+      if (!cache.packed && !(await this.catalog?.lease(id)))
+        throw new InspectorError(`${id} was deleted just now.`);
+      await verifyStore(storeOf(cache), signal);
+    }
+    const feeds = inputs.map((cache) => feedOf(cache, this.workFolder));
+    return engine.prepare({ pipeline: this.topology.pipeline, running, feeds, streams, write });
+  }
+
+  private async capture(run: PreparedRun, destination: Destination, notes: string[]): Promise<Capture> {
+    const { signal, onProgress } = this.context;
+    const { timeoutSeconds } = this.job;
+    const report = (text: string): void => onProgress([...notes, text].join("\n"));
+    if (notes.length > 0) report("Starting");
+    const done = await capture(run, destination, {
+      signal,
+      timeoutSeconds,
+      workFolder: this.workFolder,
+      onProgress: report,
+    });
+    return { ...done, status: { ...done.status, notes: [...notes, ...done.status.notes] } };
+  }
+
+  private sentences(cut: Cut, run: PreparedRun): string[] {
+    return planSentences(planOf(cut, this.topology.pipeline.graph.order, run), this.job.source.timeZone);
+  }
+
+  private async recording(streams: StreamId[], { inputs }: Cut): Promise<Recording> {
+    return new Recording(streams, await this.openCatalog(), await this.prints(), inputs, this.context.signal);
+  }
+
+  private get workFolder(): string {
+    return workFolder(this.job.cache.root, this.job.owner);
+  }
+
+  private async openCatalog(): Promise<Catalog> {
+    return (this.catalog ??= await Catalog.open(this.job.cache, this.job.owner));
+  }
+
+  private async prints(): Promise<Fingerprinter> {
+    const key = async (): Promise<string> => (await this.openCatalog()).localKey();
+    return (this.fingerprinter ??= new Fingerprinter(
+      this.topology,
+      this.context.engine.behaviour,
+      await key(),
+    ));
+  }
+}
+
+function idleStatus(notes: string[]): RunStatus {
+  return { ending: "completed", held: [], written: [], notes, seconds: 0 };
+}
+
+function feedOf(cache: JudgedCache, spillFolder: string): Feed {
+  return {
+    stream: cache.manifest.stream,
+    fields: cache.manifest.fields,
+    async *batches() {
+      const database = await Database.open({ workFolder: spillFolder, memoryMiB: 256, threads: 1 });
+      try {
+        yield* new StoreReader(database, storeOf(cache)).scan();
+      } finally {
+        database.close();
+      }
+    },
+  };
+}

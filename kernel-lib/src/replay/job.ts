@@ -1,0 +1,35 @@
+import type { Capture } from "../capture/capture";
+import type { SampleRequest } from "../capture/samples";
+import type { StreamSelector } from "../capture/streams";
+import type { PipelineSource } from "../pipeline/load";
+import type { CacheSettings } from "../store/cache-settings";
+import type { Plan } from "./plan";
+import type { ReplayRequest } from "./planner";
+
+export type JobRequest =
+  | { kind: "inspect"; selectors: readonly StreamSelector[]; sample: SampleRequest }
+  | { kind: "record"; selectors?: readonly StreamSelector[] }
+  | ({
+      kind: "replay";
+      planOnly: boolean;
+      /** Streams to record besides the section's outputs. */ also?: readonly StreamSelector[];
+    } & ReplayRequest)
+  | { kind: "run"; runConfig?: string };
+
+/** One call of the API, in a form that can go to another process. */
+export interface Job {
+  readonly source: PipelineSource;
+  readonly request: JobRequest;
+  /** The writers that really write. */
+  readonly write: readonly string[];
+  readonly timeoutSeconds?: number;
+  readonly cache: CacheSettings;
+  /** The caller's workspace, which gets the samples and holds the leases. */
+  readonly owner: string;
+}
+
+export interface JobReport extends Capture {
+  readonly plan?: Plan;
+  /** For masking what is saved of the rows. */
+  readonly secrets: readonly string[];
+}

@@ -1,0 +1,57 @@
+import type { PreparedRun } from "../engine/engine";
+import { countLabel, freshnessLabel, streamLabel, timeLabel } from "../protocol/labels";
+import type { Freshness, StreamId } from "../protocol/result";
+import type { Cut } from "./planner";
+
+/** What a run reads from caches and what it executes. */
+export interface Plan {
+  caches: {
+    id: string;
+    stream: StreamId;
+    rowCount: number;
+    capturedAt: string;
+    freshness: Freshness;
+    packed: boolean;
+  }[];
+  /** Upstream first. Only writers have `writer`. */
+  transforms: { name: string; writer?: "held" | "writing" }[];
+}
+
+export function planOf(
+  { running, inputs }: Cut,
+  order: readonly string[],
+  { held, written }: PreparedRun,
+): Plan {
+  return {
+    caches: inputs.map(({ manifest: { id, stream, rowCount, capturedAt }, verdict, packed = false }) => ({
+      id,
+      stream,
+      rowCount,
+      capturedAt,
+      freshness: verdict.freshness,
+      packed,
+    })),
+    transforms: order
+      .filter((name) => running.has(name))
+      .map((name) => ({
+        name,
+        ...(held.includes(name) && { writer: "held" }),
+        ...(written.includes(name) && { writer: "writing" }),
+      })),
+  };
+}
+
+export function planSentences({ caches, transforms }: Plan, timeZone: string): string[] {
+  const reads = caches.map(({ id, stream, rowCount, capturedAt, freshness, packed }) => {
+    const facts = [countLabel(rowCount), timeLabel({ capturedAt, timeZone }), freshnessLabel(freshness)].join(
+      ", ",
+    );
+    const asNamed = freshness.state === "stale" ? " It replays as recorded, because it was named." : "";
+    return `Reads ${streamLabel(stream)} from ${packed ? "the archive's packed " : ""}${id} (${facts}).${asNamed}`;
+  });
+  const steps = transforms.map(({ name, writer }) => `"${name}"${writer ? ` (${writer})` : ""}`);
+  return [
+    ...(reads.length > 0 ? reads : ["Reads no cache."]),
+    `Executes ${steps.join(", ") || "no transform"}.`,
+  ];
+}

@@ -1,0 +1,91 @@
+import { InspectorError } from "../errors";
+import type { Call } from "./host";
+
+export class Cancelled extends InspectorError {
+  constructor() {
+    super("Cancelled.");
+  }
+}
+
+export interface CallContext {
+  readonly signal: AbortSignal;
+  readonly progress: (text: string) => void;
+}
+
+/** A promise that knows whether anybody has asked for its result. `await` calls `then` on a subclass. */
+class WatchedPromise<T> extends Promise<T> {
+  isConsumed = false;
+
+  static override get [Symbol.species](): PromiseConstructor {
+    return Promise;
+  }
+
+  override then<A = T, B = never>(
+    fulfilled?: ((value: T) => A | PromiseLike<A>) | null,
+    rejected?: ((reason: unknown) => B | PromiseLike<B>) | null,
+  ): Promise<A | B> {
+    this.isConsumed = true;
+    return super.then(fulfilled, rejected);
+  }
+}
+
+/** Runs calls one at a time in the order made, awaited or not. */
+export class CallQueue {
+  private readonly listeners: ((call: Call) => void)[] = [];
+  private readonly controllers = new Set<AbortController>();
+  private last: Promise<unknown> = Promise.resolve();
+
+  /** Settles when the calls made so far have ended. */
+  get idle(): Promise<unknown> {
+    return this.last;
+  }
+
+  onCall(listener: (call: Call) => void): void {
+    this.listeners.push(listener);
+  }
+
+  cancelAll(): void {
+    for (const controller of this.controllers) controller.abort(new Cancelled());
+  }
+
+  add<T>(work: (context: CallContext) => Promise<T>, outerSignal?: unknown): Promise<T> {
+    const controller = new AbortController();
+    const cancel = (): void => controller.abort(new Cancelled());
+    const outer = outerSignal instanceof AbortSignal ? outerSignal : undefined;
+    const progressListeners: ((text: string) => void)[] = [];
+    const progress = (text: string): void => progressListeners.forEach((listener) => listener(text));
+    this.controllers.add(controller);
+    if (outer?.aborted) cancel();
+    outer?.addEventListener("abort", cancel);
+
+    const { signal } = controller;
+    const result = this.last
+      .then(() => (signal.aborted ? Promise.reject(signal.reason) : work({ signal, progress })))
+      // Whatever an aborted step throws only means this, unless it brings the rows so far.
+      .catch((error: unknown) => Promise.reject(signal.aborted && !hasResult(error) ? signal.reason : error))
+      .finally(() => {
+        this.controllers.delete(controller);
+        outer?.removeEventListener("abort", cancel);
+      });
+    const outcome = result.then(
+      (value) => ({ value }),
+      (error: Error) => ({ error }),
+    );
+    this.last = outcome;
+    const promise = new WatchedPromise<T>((resolve, reject) => void result.then(resolve, reject));
+    const call: Call = {
+      promise,
+      outcome,
+      get consumed() {
+        return promise.isConsumed;
+      },
+      onProgress: (listener) => void progressListeners.push(listener),
+    };
+    for (const listener of this.listeners) listener(call);
+    return promise;
+  }
+}
+
+function hasResult(error: unknown): boolean {
+  return error instanceof InspectorError && "result" in error;
+}

@@ -1,0 +1,203 @@
+import { randomInt } from "node:crypto";
+import { resolve } from "node:path";
+import type { StreamSelector } from "../capture/streams";
+import { InspectorError, UsageError } from "../errors";
+import type { Extent } from "../geometry/shape";
+import type { PipelineSource } from "../pipeline/load";
+import type { Job, JobReport, JobRequest } from "../replay/job";
+import type { ShareReport } from "../replay/share";
+import { WorkerLost } from "../system/worker-process";
+import { type CacheList, cacheList } from "./cache-list";
+import type { CallContext } from "./calls";
+import {
+  checkInspectOptions,
+  checkLoadOptions,
+  checkRecordOptions,
+  checkReplayOptions,
+  checkRunOptions,
+  checkSelectors,
+  type CallOptions,
+  type InspectOptions,
+  type RecordOptions,
+  type ReplayOptions,
+  type RunOptions,
+} from "./options";
+import { Pipeline, sourceOf } from "./pipeline";
+import { currentSurroundings, type LoadOptions, sourceFor } from "./pipeline-source";
+import { Report } from "./report";
+import { Result, RunError } from "./result";
+import type { Session } from "./session";
+import { conditionsOf } from "./where";
+
+const DEFAULT_SAMPLE_SIZE = 1000;
+const DEFAULT_INSPECT_SECONDS = 60;
+
+/** A loaded pipeline, or the path of one that needs no options. */
+export type PipelineLike = Pipeline | Promise<Pipeline> | string;
+
+type Streams = StreamSelector | readonly StreamSelector[];
+type JobPart = Pick<Job, "request" | "write" | "timeoutSeconds">;
+
+/** The public functions, on one session. */
+export class Inspector {
+  /** The latest way that each file was loaded, by which `caches()` judges freshness. */
+  readonly #loaded = new Map<string, PipelineSource>();
+
+  constructor(private readonly session: Session) {}
+
+  /** Opens a `.hpl` file with its project. The file is never changed, and each call reads it anew. */
+  readonly loadPipeline = async (file: string, options?: LoadOptions): Promise<Pipeline> => {
+    if (typeof file !== "string")
+      throw new UsageError('Give the path of a pipeline, as in loadPipeline("parcels.hpl").');
+    const source = sourceFor(file, checkLoadOptions(options), currentSurroundings());
+    const pipeline = new Pipeline(source);
+    this.#loaded.set(source.file, source);
+    return pipeline;
+  };
+
+  /** Samples streams, by default their first 1,000 rows. Only what they need runs, and writers are held. */
+  readonly inspect = (pipeline: PipelineLike, streams: Streams, options?: InspectOptions): Promise<Result> =>
+    this.#job(pipeline, options, () => {
+      const {
+        mode = "first",
+        size = DEFAULT_SAMPLE_SIZE,
+        write = [],
+        ...rest
+      } = checkInspectOptions(options);
+      const seed = mode === "random" ? (rest.seed ?? randomInt(1_000_000)) : undefined;
+      const sample = {
+        sampling: { mode, size, seed },
+        where: conditionsOf(rest.where),
+        bbox: rest.bbox && ([...rest.bbox] as Extent),
+        geometryField: rest.geometryField,
+      };
+      // A writer must not be cut off by a limit that nobody asked for.
+      const timeoutSeconds = rest.timeout ?? (write.length > 0 ? 0 : DEFAULT_INSPECT_SECONDS);
+      return {
+        request: { kind: "inspect", selectors: checkSelectors(streams), sample },
+        write,
+        timeoutSeconds,
+      };
+    });
+
+  /** Records whole streams as caches of one generation. Without `streams`: every stream. Writers are held. */
+  readonly record = (pipeline: PipelineLike, streams?: Streams, options?: RecordOptions): Promise<Result> =>
+    this.#job(pipeline, options, () => {
+      const { write = [], timeout } = checkRecordOptions(options);
+      const selectors = streams === undefined ? undefined : checkSelectors(streams);
+      return { request: { kind: "record", selectors }, write, timeoutSeconds: timeout };
+    });
+
+  /** Runs a section from caches, and records what it gives as a new generation. Writers are held. */
+  readonly replay = (pipeline: PipelineLike, options: ReplayOptions): Promise<Result> =>
+    this.replayAlso(pipeline, options, []);
+
+  /** A normal run of the whole pipeline. Its writers really write. */
+  readonly run = (pipeline: PipelineLike, options?: RunOptions): Promise<Result> =>
+    this.#job(pipeline, options, () => {
+      const { runConfig, timeout } = checkRunOptions(options);
+      return { request: { kind: "run", runConfig }, write: [], timeoutSeconds: timeout };
+    });
+
+  /** Lists all caches, or those of one pipeline, each with whether it is complete and whether it is fresh. */
+  readonly caches = (pipeline?: PipelineLike): Promise<CacheList> =>
+    this.session.calls.add(async ({ signal }) => {
+      const only = pipeline === undefined ? undefined : await this.#source(pipeline);
+      const params = { ...(await this.#whereabouts()), only, loaded: [...this.#loaded.values()] };
+      return cacheList(this.session, await this.session.runner.call("listCaches", params, { signal }));
+    });
+
+  /** Packs a saved notebook with its pipelines and the caches that its outputs name, without secrets. */
+  readonly share = (notebook: string, output?: string): Promise<Report<ShareReport>> =>
+    this.session.calls.add(async ({ signal }) => {
+      if (typeof notebook !== "string")
+        throw new UsageError('Give the path of a notebook, as in share("analysis.ipynb").');
+      const params = {
+        ...(await this.#whereabouts()),
+        notebook: resolve(notebook),
+        output: output && resolve(output),
+      };
+      try {
+        const report = await this.session.runner.call("share", params, { signal });
+        return Report.of(report, [
+          `Wrote ${report.archive}, with:`,
+          ...report.contents.map((line) => `  ${line}`),
+          ...report.notes,
+        ]);
+      } finally {
+        await this.session.layers.releaseUnheld();
+      }
+    });
+
+  /** `replay`, also recording streams that are no used output of the section. */
+  replayAlso(pipeline: PipelineLike, options: ReplayOptions, also: StreamSelector[]): Promise<Result> {
+    return this.#job(pipeline, options, () => {
+      const { from, to, caches = [], planOnly = false, write = [], timeout } = checkReplayOptions(options);
+      if (!from && !to) throw new UsageError("A replay needs from, to, or both.");
+      const ids = caches.map((cache) => (typeof cache === "string" ? cache : cache.id));
+      return {
+        request: { kind: "replay", from, to, caches: ids, planOnly, also },
+        write,
+        timeoutSeconds: timeout,
+      };
+    });
+  }
+
+  /** The options are read at once, since the caller may change them while the call waits for its turn. */
+  #job(pipeline: PipelineLike, options: CallOptions | undefined, describe: () => JobPart): Promise<Result> {
+    const part = new Promise<JobPart>((done) => done(structuredClone(describe())));
+    const source = this.#source(pipeline);
+    void Promise.allSettled([part, source]);
+    return this.session.calls.add(async (context) => {
+      const job = { source: await source, ...(await part), ...(await this.#whereabouts()) };
+      try {
+        return this.#result(job.request, job.source, await this.#execute(job, context));
+      } finally {
+        if (job.request.kind === "record" || job.request.kind === "replay") {
+          await this.session.layers.releaseUnheld().catch(() => {});
+        }
+      }
+    }, options?.signal);
+  }
+
+  async #execute(job: Job, { signal, progress }: CallContext): Promise<JobReport> {
+    // The child has the real timer. This one is for a child that is too busy to notice.
+    const backstop = job.timeoutSeconds
+      ? AbortSignal.timeout(Math.ceil(job.timeoutSeconds * 1000) + 5000)
+      : undefined;
+    try {
+      return await this.session.runner.call("job", job, {
+        signal: backstop ? AbortSignal.any([signal, backstop]) : signal,
+        onEvent: (text) => progress(String(text)),
+        killIfStuck: true,
+      });
+    } catch (error) {
+      if (!(error instanceof WorkerLost && backstop?.aborted)) throw error;
+      throw new InspectorError(`${job.source.file}: Timeout after ${job.timeoutSeconds} s. ${error.message}`);
+    }
+  }
+
+  #result(request: JobRequest, source: PipelineSource, report: JobReport): Result {
+    for (const { info, store } of report.layers) this.session.layers.hold({ info, store }, "code");
+    const result = new Result(this.session, source, report);
+    const { ending } = report.status;
+    // What a sample holds at its timeout is still a sample. A recording or a run is unfinished.
+    const isUsable =
+      ending === "completed" || ending === "limit" || (ending === "timeout" && request.kind === "inspect");
+    if (isUsable) return result;
+    throw new RunError(result);
+  }
+
+  async #source(pipeline: PipelineLike): Promise<PipelineSource> {
+    const loaded = typeof pipeline === "string" ? await this.loadPipeline(pipeline) : await pipeline;
+    if (loaded instanceof Pipeline) return sourceOf(loaded);
+    throw new UsageError('The first argument must be a pipeline, as from loadPipeline("parcels.hpl").');
+  }
+
+  async #whereabouts(): Promise<
+    Pick<Job, "cache" | "owner"> & { surroundings: ReturnType<typeof currentSurroundings> }
+  > {
+    const { owner } = await this.session.workspace();
+    return { cache: this.session.cache, owner, surroundings: currentSurroundings() };
+  }
+}

@@ -1,0 +1,102 @@
+import { join } from "node:path";
+import { InspectorError } from "../errors";
+import type { WidgetState } from "../protocol/requests";
+import { WHOLE_VIEW } from "../protocol/view";
+import type { StoredLayer } from "../query/query-service";
+import { ArchiveFolder, CACHES_PATH } from "../replay/archive-folder";
+import { type Cache, CACHE_ID, cacheInfo, ownFiles, storeOf } from "../store/cache-folder";
+import type { Catalog } from "../store/catalog";
+import { readManifest } from "../store/manifest";
+import { removeFolder } from "../system/private-folder";
+
+interface OpenLayer {
+  readonly layer: StoredLayer;
+  state: WidgetState;
+  /** The `Layer` objects and the widgets that use it. */
+  readonly holders: { code: number; widget: number };
+}
+
+type Holder = keyof OpenLayer["holders"];
+
+/**
+ * The layers that this process has open. A cache is leased while code or a widget holds it. A sample stays
+ * until it is closed or the process ends, since a notebook that is opened again asks for it.
+ */
+export class OpenLayers {
+  private readonly layers = new Map<string, OpenLayer>();
+
+  constructor(
+    private readonly catalog: () => Promise<Catalog>,
+    private readonly forgetIndexes: (id: string) => Promise<void>,
+  ) {}
+
+  has(id: string): boolean {
+    return this.layers.has(id);
+  }
+
+  get(id: string): OpenLayer {
+    const open = this.layers.get(id);
+    if (!open) throw new InspectorError("The layer is closed. Run its cell again.");
+    return open;
+  }
+
+  /** For a layer whose cache is leased already. */
+  hold(layer: StoredLayer, holder: Holder): void {
+    const open = this.layers.get(layer.info.id) ?? {
+      layer,
+      state: { view: WHOLE_VIEW, selection: [] },
+      holders: { code: 0, widget: 0 },
+    };
+    open.holders[holder]++;
+    this.layers.set(layer.info.id, open);
+  }
+
+  /** Opens a layer of this process, or a cache on disk. Undefined if there is neither. */
+  async open(id: string, holder: Holder): Promise<StoredLayer | undefined> {
+    const layer = this.layers.get(id)?.layer ?? (await this.findCache(id));
+    if (layer) this.hold(layer, holder);
+    return layer;
+  }
+
+  async letGo(id: string, holder: Holder): Promise<void> {
+    const open = this.layers.get(id);
+    if (!open) return;
+    open.holders[holder] = Math.max(0, open.holders[holder] - 1);
+    if (open.layer.info.kind === "cache" && open.holders.code + open.holders.widget === 0)
+      await this.close(id);
+  }
+
+  /** Whoever holds it. A widget falls back to its snapshot. */
+  async close(id: string): Promise<void> {
+    const open = this.layers.get(id);
+    if (!open) return;
+    this.layers.delete(id);
+    if (open.layer.info.kind === "sample") await removeFolder(open.layer.store.folder);
+    else await (await this.catalog()).release(id);
+    await this.forgetIndexes(id);
+  }
+
+  /** A run leases its inputs and its recordings in our name. This lets go of those that no layer came of. */
+  async releaseUnheld(): Promise<void> {
+    const catalog = await this.catalog();
+    for (const id of await catalog.leased()) if (!this.layers.has(id)) await catalog.release(id);
+  }
+
+  private async findCache(id: string): Promise<StoredLayer | undefined> {
+    if (!CACHE_ID.test(id)) return undefined;
+    const catalog = await this.catalog();
+    const archive = ArchiveFolder.around(process.cwd());
+    let folder = archive && join(archive.folder, CACHES_PATH, id);
+    if (!folder || (await ownFiles(folder)).length === 0) {
+      if (!(await catalog.lease(id))) return undefined;
+      folder = catalog.folderOf(id);
+    }
+    try {
+      const cache: Cache = { folder, manifest: await readManifest(folder) };
+      return { info: cacheInfo(cache), store: storeOf(cache) };
+    } catch (error) {
+      await catalog.release(id);
+      throw error;
+    }
+  }
+}

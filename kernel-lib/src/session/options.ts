@@ -1,0 +1,166 @@
+import { closest } from "fastest-levenshtein";
+import { z } from "zod";
+import type { StreamSelector } from "../capture/streams";
+import { UsageError } from "../errors";
+import type { LoadOptions } from "./pipeline-source";
+import type { Where } from "./where";
+
+export interface CallOptions {
+  /** In seconds; 0 is none. Only `inspect` has one by default, of 60. */
+  timeout?: number;
+  /** Cancels the call, as the kernel's interrupt does. */
+  signal?: AbortSignal;
+}
+
+export interface RunOptions extends CallOptions {
+  /** A run configuration of the project, whose variables are set. */
+  runConfig?: string;
+}
+
+export interface RecordOptions extends CallOptions {
+  /** Writers that really write. All others are held. */
+  write?: string[];
+}
+
+export interface InspectOptions extends RecordOptions {
+  /** "first" by default. It stops the run when every sample is full; the others read to the end. */
+  mode?: "first" | "last" | "random";
+  /** Rows per stream, 1,000 by default. */
+  size?: number;
+  /** For "random". Without one, the layer's label says which was drawn. */
+  seed?: number;
+  /** Samples only the rows that match. */
+  where?: Where;
+  /** Samples only the rows whose geometry touches min x, min y, max x, max y, in its own coordinates. */
+  bbox?: readonly [number, number, number, number] | readonly number[];
+  /** The field for the map and for `bbox`, where several hold geometry. */
+  geometryField?: string;
+}
+
+export interface ReplayOptions extends RecordOptions {
+  /** Runs this transform and what follows. Every stream that enters needs a cache. */
+  from?: string;
+  /** Runs this transform, and what it needs that no fresh cache holds. With `from`: the paths between. */
+  to?: string;
+  /** Caches to replay as recorded, even if their source files have changed: ids, or their layers. */
+  caches?: (string | { id: string })[];
+  /** Gives the plan and runs nothing. */
+  planOnly?: boolean;
+}
+
+export interface RowsOptions {
+  offset?: number;
+  limit?: number;
+}
+
+export interface QueryOptions extends RowsOptions {
+  where?: Where;
+  /** Text that some cell must contain, ignoring case. */
+  search?: string;
+  /** A name sorts ascending. Nulls come last, and capture order breaks ties. */
+  sort?: string | (string | { field: string; descending?: boolean })[];
+}
+
+const MAX_HELD_SAMPLE = 1_000_000;
+/** The longest delay that a timer takes. */
+const MAX_TIMEOUT_SECONDS = 2_000_000;
+
+const names = z.array(z.string());
+const count = z.number().int().nonnegative();
+const texts = z.record(z.string(), z.union([z.string(), z.number(), z.bigint(), z.boolean()]));
+const where = z.custom<Where>(
+  (value) => typeof value === "object" && value !== null && !Array.isArray(value),
+  "expected an object",
+);
+
+const run = { timeout: z.number().nonnegative().max(MAX_TIMEOUT_SECONDS), signal: z.instanceof(AbortSignal) };
+const record = { ...run, write: names };
+const rows = { offset: count, limit: count };
+
+/** Cells are type-checked, but scripts and casts are not. A misspelt option must never be ignored. */
+function checker<T>(shape: z.ZodRawShape, what = "option"): (given: T | undefined) => T {
+  const schema = z.strictObject(shape).partial();
+  return (given) => {
+    const [issue] = schema.safeParse(given ?? {}).error?.issues ?? [];
+    if (!issue) return given ?? ({} as T);
+    if (issue.code === "unrecognized_keys" && issue.path.length === 0) {
+      const [key] = issue.keys;
+      throw new UsageError(
+        `There is no ${what} "${key}". Did you mean "${closest(key, Object.keys(shape))}"?`,
+      );
+    }
+    throw new UsageError(`The ${what} ${issue.path.join(".") || "list"} is wrong. ${issue.message}.`);
+  };
+}
+
+export const checkLoadOptions = checker<LoadOptions>({
+  parameters: texts,
+  variables: texts,
+  project: z.string(),
+  environment: z.string(),
+  timeZone: z.string(),
+  locale: z.string(),
+});
+export const checkRunOptions = checker<RunOptions>({ ...run, runConfig: z.string() });
+export const checkRecordOptions = checker<RecordOptions>(record);
+export const checkRowsOptions = checker<RowsOptions>(rows);
+export const checkQueryOptions = checker<QueryOptions>({
+  ...rows,
+  where,
+  search: z.string(),
+  sort: z.union([
+    z.string(),
+    z.array(z.union([z.string(), z.strictObject({ field: z.string(), descending: z.boolean().optional() })])),
+  ]),
+});
+export const checkReplayOptions = checker<ReplayOptions>({
+  ...record,
+  from: z.string(),
+  to: z.string(),
+  caches: z.array(z.union([z.string(), z.object({ id: z.string() })])),
+  planOnly: z.boolean(),
+});
+
+const checkInspectShape = checker<InspectOptions>({
+  ...record,
+  mode: z.enum(["first", "last", "random"]),
+  size: count.positive(),
+  seed: z.number().int(),
+  where,
+  bbox: z
+    .array(z.number())
+    .length(4)
+    .refine(
+      ([minX, minY, maxX, maxY]) => minX <= maxX && minY <= maxY,
+      "Its order is min x, min y, max x, max y",
+    ),
+  geometryField: z.string(),
+});
+
+export function checkInspectOptions(given: InspectOptions | undefined): InspectOptions {
+  const options = checkInspectShape(given);
+  const { mode = "first", size = 0, seed, write = [] } = options;
+  if (mode === "first" && write.length > 0) {
+    throw new UsageError(
+      'write needs a run to the end, and a "first" sample stops early. Use mode "last", or record.',
+    );
+  }
+  if (mode !== "first" && size > MAX_HELD_SAMPLE) {
+    throw new UsageError(`A "${mode}" sample has at most 1,000,000 rows. For more, record the stream.`);
+  }
+  if (mode !== "random" && seed !== undefined) throw new UsageError('A seed needs the mode "random".');
+  return options;
+}
+
+const checkStream = checker<Exclude<StreamSelector, string>>(
+  { transform: z.string(), target: z.string(), error: z.boolean(), input: z.string(), copy: count },
+  "stream setting",
+);
+
+export function checkSelectors(given: StreamSelector | readonly StreamSelector[]): StreamSelector[] {
+  const selectors = [given].flat();
+  const isNamed = (selector: StreamSelector): boolean =>
+    typeof selector === "string" || checkStream(selector).transform !== undefined;
+  if (selectors.length > 0 && selectors.every(isNamed)) return selectors;
+  throw new UsageError('Name a transform, as in inspect(pipeline, "Source").');
+}

@@ -1,0 +1,61 @@
+import { UsageError } from "../errors";
+import type { Condition } from "../protocol/criteria";
+import { BigDecimal } from "../values/big-decimal";
+import { Timestamp } from "../values/timestamp";
+
+export type WhereValue = string | number | bigint | boolean | Date | BigDecimal | Timestamp | null;
+
+export interface Comparison {
+  eq?: WhereValue;
+  /** Nulls pass, unless the value is null. */
+  ne?: WhereValue;
+  lt?: WhereValue;
+  le?: WhereValue;
+  gt?: WhereValue;
+  ge?: WhereValue;
+  /** Ignores case. */
+  contains?: string;
+}
+
+/** By field name: the value that it must equal, a list of such values, or comparisons that must all hold. */
+export type Where = Record<string, WhereValue | readonly WhereValue[] | Comparison>;
+
+const OPERATORS = ["eq", "ne", "lt", "le", "gt", "ge", "contains"] as const;
+
+export function conditionsOf(where: Where = {}): Condition[] {
+  return Object.entries(where).flatMap(([field, wanted]): Condition[] => {
+    if (Array.isArray(wanted)) return [{ field, anyOf: wanted.map((value) => test(field, "eq", value)) }];
+    if (typeof wanted !== "object" || isValue(wanted)) return [{ field, anyOf: [test(field, "eq", wanted)] }];
+    return Object.entries(wanted).map(([name, value]) => {
+      const operator = OPERATORS.find((known) => known === name);
+      if (!operator)
+        throw new UsageError(`where.${field} has "${name}". The comparisons are ${OPERATORS.join(", ")}.`);
+      return { field, anyOf: [test(field, operator, value)] };
+    });
+  });
+}
+
+function isValue(value: unknown): value is WhereValue {
+  if (value === null || value instanceof Date || value instanceof BigDecimal || value instanceof Timestamp)
+    return true;
+  return ["string", "number", "bigint", "boolean"].includes(typeof value);
+}
+
+function test(
+  field: string,
+  operator: (typeof OPERATORS)[number],
+  value: unknown,
+): Condition["anyOf"][number] {
+  if (!isValue(value)) throw new UsageError(`where.${field} needs a text, number, boolean, date or null.`);
+  if (value === null) {
+    if (operator === "eq" || operator === "ne") return { operator: operator === "eq" ? "isNull" : "notNull" };
+    throw new UsageError(`where.${field} compares with null, which only eq and ne can do.`);
+  }
+  if (value instanceof Date && Number.isNaN(value.getTime()))
+    throw new UsageError(`where.${field} is an invalid date.`);
+  return {
+    operator,
+    value: value instanceof Date ? value.toISOString() : String(value),
+    matchCase: operator !== "contains",
+  };
+}

@@ -1,0 +1,89 @@
+import { randomBytes } from "node:crypto";
+import { readdir, rm, rmdir } from "node:fs/promises";
+import { join } from "node:path";
+import { messageOf } from "../errors";
+import type { Freshness, LayerInfo } from "../protocol/result";
+import { type Manifest, MANIFEST_DRAFT_NAME, MANIFEST_NAME, readManifest } from "./manifest";
+import { PART_NAME, type RowStore } from "./parts";
+
+export const CACHE_ID = /^cache-[\da-f]{16}$/;
+
+export interface Cache {
+  readonly folder: string;
+  readonly manifest: Manifest;
+  /** It came in a share archive, and lives in that archive's folder. */
+  readonly packed?: boolean;
+}
+
+/** A cache whose manifest cannot be read. */
+export interface UnreadableCache {
+  readonly id: string;
+  readonly fault: string;
+}
+
+export function newId(prefix: "cache" | "sample" | "generation"): string {
+  return `${prefix}-${randomBytes(8).toString("hex")}`;
+}
+
+export async function cacheIdsIn(parent: string): Promise<string[]> {
+  return (await readdir(parent).catch(() => [])).filter((name) => CACHE_ID.test(name));
+}
+
+/** The caches in a folder of caches, newest first. */
+export async function readCaches(
+  parent: string,
+): Promise<{ caches: Cache[]; unreadable: UnreadableCache[] }> {
+  const caches: Cache[] = [];
+  const unreadable: UnreadableCache[] = [];
+  for (const id of await cacheIdsIn(parent)) {
+    const folder = join(parent, id);
+    try {
+      caches.push({ folder, manifest: await readManifest(folder) });
+    } catch (error) {
+      if ((await ownFiles(folder)).length > 0) unreadable.push({ id, fault: messageOf(error) });
+    }
+  }
+  return { caches: caches.sort(newestFirst), unreadable };
+}
+
+export function newestFirst(a: Cache, b: Cache): number {
+  return b.manifest.capturedAt.localeCompare(a.manifest.capturedAt);
+}
+
+/** The files that we wrote, the manifest first. */
+export async function ownFiles(folder: string): Promise<string[]> {
+  const names = await readdir(folder).catch((): string[] => []);
+  const manifests = [MANIFEST_NAME, MANIFEST_DRAFT_NAME].filter((name) => names.includes(name));
+  return [...manifests, ...names.filter((name) => PART_NAME.test(name))];
+}
+
+/** A file that somebody else put there stays, and with it the folder. */
+export async function removeCacheFiles(folder: string): Promise<void> {
+  for (const name of await ownFiles(folder)) await rm(join(folder, name), { force: true });
+  await rmdir(folder).catch(() => {});
+}
+
+export function storeOf({ folder, manifest }: Cache): RowStore {
+  return { folder, fields: manifest.fields, parts: manifest.parts };
+}
+
+export function cacheInfo({ manifest }: Cache, freshness?: Freshness): LayerInfo {
+  const { id, stream, fields, rowCount, ending, capturedAt, timeZone, geometryFields, notes } = manifest;
+  const isUnfinished = ending === "recording";
+  return {
+    id,
+    stream,
+    kind: "cache",
+    fields,
+    rowCount,
+    streamRowCount: rowCount,
+    streamEnded: ending === "completed",
+    ending: isUnfinished ? "cancelled" : ending,
+    capturedAt,
+    timeZone,
+    geometryFields,
+    unconvertedCount: manifest.unconvertedCount,
+    freshness,
+    notes: isUnfinished ? [...notes, "Its recording had not reached the end of the stream."] : notes,
+  };
+}

@@ -1,0 +1,242 @@
+import { randomBytes } from "node:crypto";
+import { existsSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { InspectorError } from "../errors";
+import { bytesLabel } from "../protocol/labels";
+import { createPrivateFile, folderBytes, PRIVATE_FOLDER } from "../system/private-folder";
+import { SqliteDatabase } from "../system/sqlite";
+import { CACHE_ID, cacheIdsIn, ownFiles, removeCacheFiles } from "./cache-folder";
+import type { CacheSettings } from "./cache-settings";
+import { OutOfSpace } from "./out-of-space";
+import { sweepWorkspaces, workFolder } from "./workspace";
+
+const DAY_MILLISECONDS = 86_400_000;
+
+const SCHEMA = `
+  CREATE TABLE IF NOT EXISTS caches (
+    id TEXT PRIMARY KEY, bytes INTEGER NOT NULL, last_access INTEGER NOT NULL, pinned INTEGER NOT NULL DEFAULT 0);
+  CREATE TABLE IF NOT EXISTS leases (cache TEXT NOT NULL, owner TEXT NOT NULL, PRIMARY KEY (cache, owner));
+  CREATE TABLE IF NOT EXISTS keys (name TEXT PRIMARY KEY, value TEXT NOT NULL);`;
+
+export interface CatalogEntry {
+  readonly id: string;
+  readonly bytes: number;
+  readonly lastAccess: number;
+  readonly pinned: boolean;
+  /** A living process has a lease on it. */
+  readonly open: boolean;
+}
+
+/**
+ * What several processes must agree on: which caches are open or pinned, and which go when space runs
+ * out. Files are deleted only inside a transaction, so a lease that was granted always holds.
+ */
+export class Catalog {
+  private constructor(
+    private readonly database: SqliteDatabase,
+    readonly settings: CacheSettings,
+    /** The workspace in whose name leases are taken. */
+    private readonly owner: string,
+  ) {}
+
+  static async open(settings: CacheSettings, owner: string): Promise<Catalog> {
+    await mkdir(join(settings.root, "caches"), { recursive: true, mode: PRIVATE_FOLDER });
+    const path = join(settings.root, "catalog.sqlite");
+    await createPrivateFile(path);
+    const database = await SqliteDatabase.openReadWrite(path, { busyTimeoutMillis: 60_000 });
+    await database.transaction(() => database.exec(SCHEMA));
+    return new Catalog(database, settings, owner);
+  }
+
+  get cachesFolder(): string {
+    return join(this.settings.root, "caches");
+  }
+
+  folderOf(id: string): string {
+    if (!CACHE_ID.test(id)) throw new InspectorError(`"${id}" is not the id of a cache.`);
+    return join(this.cachesFolder, id);
+  }
+
+  /** Makes empty, leased folders for a recording. */
+  create(ids: readonly string[]): Promise<void> {
+    return this.database.transaction(async (database) => {
+      for (const id of ids) {
+        await database.run("INSERT INTO caches (id, bytes, last_access) VALUES (?, 0, ?)", [id, Date.now()]);
+        await database.run("INSERT INTO leases VALUES (?, ?)", [id, this.owner]);
+        await mkdir(this.folderOf(id), { mode: PRIVATE_FOLDER });
+      }
+    });
+  }
+
+  /** Protects a cache and counts as an access. False if there is no such cache. */
+  lease(id: string): Promise<boolean> {
+    return this.database.transaction(async (database) => {
+      if (!(await this.adopt(id))) return false;
+      await database.run("INSERT OR IGNORE INTO leases VALUES (?, ?)", [id, this.owner]);
+      await this.touch(id);
+      return true;
+    });
+  }
+
+  release(id: string): Promise<void> {
+    return this.database.transaction(async (database) => {
+      const { changes } = await database.run("DELETE FROM leases WHERE cache = ? AND owner = ?", [
+        id,
+        this.owner,
+      ]);
+      if (changes > 0) await this.touch(id);
+    });
+  }
+
+  /** The caches that this owner has leased. */
+  async leased(): Promise<string[]> {
+    const rows = await this.database.all<{ cache: string }>("SELECT cache FROM leases WHERE owner = ?", [
+      this.owner,
+    ]);
+    return rows.map(({ cache }) => cache);
+  }
+
+  /**
+   * Records a growing cache's size, and fails if protected data no longer fits the budget. Nothing is
+   * evicted for it yet: if the recording fails, older caches must still be there.
+   */
+  account(id: string, bytes: number): Promise<void> {
+    return this.database.transaction(async (database) => {
+      await database.run("UPDATE caches SET bytes = ? WHERE id = ?", [bytes, id]);
+      const { entries, workBytes } = await this.survey();
+      const protectedBytes = workBytes + sumOfBytes(entries.filter(isProtected));
+      if (protectedBytes <= this.settings.budgetBytes) return;
+      throw new OutOfSpace(
+        `The cache budget of ${bytesLabel(this.settings.budgetBytes)} is full: this recording, the open and pinned ` +
+          `caches and temporary files need ${bytesLabel(protectedBytes)}. ` +
+          "Close or unpin caches, or raise HOP_INSPECTOR_CACHE_BYTES.",
+      );
+    });
+  }
+
+  /** Deletes expired caches, then the longest unused ones until the budget holds. Gives what remains. */
+  tidy(): Promise<CatalogEntry[]> {
+    return this.database.transaction(async () => {
+      const { entries, workBytes } = await this.survey();
+      const expiry = Date.now() - this.settings.maxDays * DAY_MILLISECONDS;
+      let excess = workBytes + sumOfBytes(entries) - this.settings.budgetBytes;
+      const kept: CatalogEntry[] = [];
+      for (const entry of entries) {
+        if (isProtected(entry) || (excess <= 0 && entry.lastAccess >= expiry)) {
+          kept.push(entry);
+        } else {
+          await this.remove(entry.id);
+          excess -= entry.bytes;
+        }
+      }
+      return kept;
+    });
+  }
+
+  async entries(): Promise<CatalogEntry[]> {
+    return (await this.database.transaction(() => this.survey())).entries;
+  }
+
+  delete(id: string): Promise<void> {
+    return this.database.transaction(async () => {
+      const entry = await this.entry(id);
+      if (entry.pinned) throw new InspectorError(`${id} is pinned. Unpin it to delete it.`);
+      if (entry.open)
+        throw new InspectorError(`${id} is open, here or in another kernel. Close it there to delete it.`);
+      await this.remove(id);
+    });
+  }
+
+  /** Removes a recording of our own that is of no use. The files go first: the disk may be too full for more. */
+  async discard(ids: readonly string[]): Promise<void> {
+    for (const id of ids) await removeCacheFiles(this.folderOf(id));
+    await this.database.transaction(async () => {
+      for (const id of ids) await this.remove(id);
+    });
+  }
+
+  setPinned(id: string, pinned: boolean): Promise<void> {
+    return this.database.transaction(async (database) => {
+      await this.entry(id);
+      await database.run("UPDATE caches SET pinned = ?, last_access = ? WHERE id = ?", [
+        pinned,
+        Date.now(),
+        id,
+      ]);
+    });
+  }
+
+  /** A random key that never leaves this cache folder. */
+  localKey(): Promise<string> {
+    return this.database.transaction(async (database) => {
+      await database.run("INSERT OR IGNORE INTO keys VALUES ('local', ?)", [randomBytes(32).toString("hex")]);
+      return String((await database.get("SELECT value FROM keys WHERE name = 'local'"))?.value);
+    });
+  }
+
+  close(): Promise<void> {
+    return this.database.close();
+  }
+
+  private async entry(id: string): Promise<CatalogEntry> {
+    const entry = (await this.survey()).entries.find((candidate) => candidate.id === id);
+    if (!entry) throw new InspectorError(`There is no cache "${id}" in ${this.settings.root}.`);
+    return entry;
+  }
+
+  /** Brings the tables up to date with folders and processes. The entries come longest unused first. */
+  private async survey(): Promise<{ entries: CatalogEntry[]; workBytes: number }> {
+    const { database, settings } = this;
+    const owners = await sweepWorkspaces(settings.root);
+    const lapsed = "owner NOT IN (SELECT value FROM json_each(?))";
+    await database.run(`DELETE FROM leases WHERE ${lapsed}`, [JSON.stringify(owners)]);
+    const known = new Set((await database.all("SELECT id FROM caches")).map(({ id }) => String(id)));
+    for (const id of await cacheIdsIn(this.cachesFolder)) if (!known.delete(id)) await this.adopt(id);
+    for (const id of known) await this.remove(id);
+
+    const rows = await database.all(
+      "SELECT *, id IN (SELECT cache FROM leases) AS open FROM caches ORDER BY last_access, rowid",
+    );
+    let workBytes = 0;
+    for (const owner of owners) workBytes += await folderBytes(workFolder(settings.root, owner));
+    return {
+      workBytes,
+      entries: rows.map((row) => ({
+        id: String(row.id),
+        bytes: Number(row.bytes),
+        lastAccess: Number(row.last_access),
+        pinned: row.pinned === 1,
+        open: row.open === 1,
+      })),
+    };
+  }
+
+  /** Lists a cache that was copied here, or that outlived its catalog. False if there is none. */
+  private async adopt(id: string): Promise<boolean> {
+    const folder = this.folderOf(id);
+    if (await this.database.get("SELECT 1 FROM caches WHERE id = ?", [id])) return existsSync(folder);
+    if ((await ownFiles(folder)).length === 0) return false;
+    const values = [id, await folderBytes(folder), Date.now()];
+    await this.database.run("INSERT INTO caches (id, bytes, last_access) VALUES (?, ?, ?)", values);
+    return true;
+  }
+
+  private async touch(id: string): Promise<void> {
+    await this.database.run("UPDATE caches SET last_access = ? WHERE id = ?", [Date.now(), id]);
+  }
+
+  private async remove(id: string): Promise<void> {
+    await removeCacheFiles(this.folderOf(id));
+    await this.database.run("DELETE FROM leases WHERE cache = ?", [id]);
+    await this.database.run("DELETE FROM caches WHERE id = ?", [id]);
+  }
+}
+
+function isProtected({ pinned, open }: CatalogEntry): boolean {
+  return pinned || open;
+}
+
+function sumOfBytes(entries: readonly CatalogEntry[]): number {
+  return entries.reduce((sum, { bytes }) => sum + bytes, 0);
+}

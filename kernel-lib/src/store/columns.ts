@@ -1,0 +1,202 @@
+import {
+  BIGINT,
+  BLOB,
+  BOOLEAN,
+  DECIMAL,
+  DOUBLE,
+  DuckDBBlobValue,
+  DuckDBDataChunk,
+  DuckDBDecimalValue,
+  type DuckDBType,
+  type DuckDBValue,
+  INTEGER,
+  VARCHAR,
+} from "@duckdb/node-api";
+import { InspectorError } from "../errors";
+import { Geometry } from "../geometry/geometry";
+import { BigDecimal } from "../values/big-decimal";
+import type { Field, ValueType } from "../values/field";
+import { decimalKey } from "../values/sort-key";
+import { Timestamp } from "../values/timestamp";
+import { type Row, Unconverted, type Value } from "../values/value";
+import { decodeValue, encodeValue, type WireValue } from "../values/wire";
+
+/**
+ * How a field lies in Parquet: one or more columns, named by a letter and the field's position, since
+ * DuckDB's names ignore case. docs/cache-format.md describes this, and released caches depend on it.
+ */
+interface Codec<T extends Value> {
+  holds(value: NonNullable<Value>): value is NonNullable<T>;
+  columns: { letter: string; type: DuckDBType; write(value: T): DuckDBValue }[];
+  /** From the cells of `columns`, of which the first is not null. */
+  read(first: DuckDBValue, second: DuckDBValue, third: DuckDBValue): T;
+  /** False for a value that the columns would change. The `exact` column then has it. */
+  survives?(value: T): boolean;
+}
+
+function plain<T extends string | bigint | number | boolean>(type: DuckDBType, jsType: string): Codec<T> {
+  return {
+    holds: (value): value is T => typeof value === jsType,
+    columns: [{ letter: "c", type, write: (value) => value }],
+    read: (cell) => cell as T,
+  };
+}
+
+/** UTF-8 has no lone surrogates, and the driver drops a leading byte-order mark. */
+const textSurvives = (text: string): boolean => text.isWellFormed() && text.charCodeAt(0) !== 0xfeff;
+const bytesOf = (cell: DuckDBValue): Uint8Array => new Uint8Array((cell as DuckDBBlobValue).bytes);
+const text: Codec<string> = { ...plain<string>(VARCHAR, "string"), survives: textSurvives };
+
+const CODECS: Record<ValueType, Codec<Value>> = {
+  String: text,
+  JSON: text,
+  UUID: text,
+  "Internet Address": text,
+  Integer: plain<bigint>(BIGINT, "bigint"),
+  Boolean: plain<boolean>(BOOLEAN, "boolean"),
+  // Parquet's dictionaries take -0 and 0 for the same.
+  Number: {
+    ...plain<number>(DOUBLE, "number"),
+    columns: [{ letter: "c", type: DOUBLE, write: (value) => value + 0 }],
+    survives: (value) => !Object.is(value, -0),
+  } satisfies Codec<number>,
+  BigNumber: {
+    holds: (value) => value instanceof BigDecimal,
+    columns: [
+      { letter: "c", type: VARCHAR, write: String },
+      { letter: "k", type: VARCHAR, write: decimalKey },
+    ],
+    read: (cell) => BigDecimal.parse(cell as string),
+  } satisfies Codec<BigDecimal>,
+  Date: {
+    holds: (value): value is Date => typeof (value as Date).getTime === "function",
+    columns: [{ letter: "c", type: BIGINT, write: (value) => BigInt(value.getTime()) }],
+    read: (cell) => new Date(Number(cell)),
+  } satisfies Codec<Date>,
+  Timestamp: {
+    holds: (value) => value instanceof Timestamp,
+    columns: [
+      {
+        letter: "c",
+        type: DECIMAL(38, 0),
+        write: (value) => new DuckDBDecimalValue(value.epochNanos, 38, 0),
+      },
+    ],
+    read: (cell) => new Timestamp((cell as DuckDBDecimalValue).value),
+  } satisfies Codec<Timestamp>,
+  Binary: {
+    holds: (value) => ArrayBuffer.isView(value),
+    columns: [{ letter: "c", type: BLOB, write: (value) => new DuckDBBlobValue(value) }],
+    read: bytesOf,
+  } satisfies Codec<Uint8Array>,
+  Geometry: {
+    holds: (value) => value instanceof Geometry,
+    columns: [
+      { letter: "c", type: INTEGER, write: ({ srid }) => srid },
+      { letter: "t", type: VARCHAR, write: ({ source }) => (typeof source === "string" ? source : null) },
+      {
+        letter: "b",
+        type: BLOB,
+        write: ({ source }) => (typeof source === "string" ? null : new DuckDBBlobValue(source)),
+      },
+    ],
+    read: (srid, source, bytes) => new Geometry((source as string | null) ?? bytesOf(bytes), srid as number),
+    survives: ({ source }) => typeof source !== "string" || textSurvives(source),
+  } satisfies Codec<Geometry>,
+};
+
+/** The rows of one chunk at most. */
+export const CHUNK_ROWS = 2048;
+
+/** Turns rows into DuckDB's chunks and back. */
+export class RowCodec {
+  /** Those of each field, then `exact`: JSON of the values that their columns cannot hold, by position. */
+  readonly columns: { name: string; type: DuckDBType }[];
+
+  /** `positions` picks the fields to read; writing needs all. */
+  constructor(
+    private readonly fields: readonly Field[],
+    private readonly positions: readonly number[] = [...fields.keys()],
+  ) {
+    const own = positions.flatMap((position) =>
+      codecOf(fields[position]).columns.map(({ letter, type }) => ({ name: letter + position, type })),
+    );
+    this.columns = [...own, { name: "exact", type: VARCHAR }];
+  }
+
+  get columnList(): string {
+    return this.columns.map(({ name }) => name).join(", ");
+  }
+
+  /** `firstRow` is the first row's number, for messages. */
+  encode(rows: readonly Row[], firstRow: number): DuckDBDataChunk {
+    const odd = rows.findIndex((row) => row.length !== this.fields.length);
+    if (odd >= 0)
+      throw schemaChange(
+        firstRow + odd,
+        `it has ${rows[odd].length} values for ${this.fields.length} fields`,
+      );
+    const exact: (Record<number, WireValue> | undefined)[] = [];
+    const columns = this.fields.flatMap((field, position) => {
+      const codec = codecOf(field);
+      const values = rows.map((row, index) => {
+        const value = row[position];
+        if (value === null) return null;
+        const isHeld = value !== undefined && codec.holds(value);
+        if (isHeld && codec.survives?.(value) !== false) return value;
+        if (!isHeld && !((value as Value) instanceof Unconverted)) {
+          throw schemaChange(firstRow + index, `the value of "${field.name}" is no ${field.type}`);
+        }
+        (exact[index] ??= {})[position] = encodeValue(value);
+        return isHeld ? value : null;
+      });
+      return codec.columns.map(({ write }) => values.map((value) => (value === null ? null : write(value))));
+    });
+    const chunk = DuckDBDataChunk.create(
+      this.columns.map(({ type }) => type),
+      rows.length,
+    );
+    chunk.setColumns([
+      ...columns,
+      rows.map((_, index) => (exact[index] ? JSON.stringify(exact[index]) : null)),
+    ]);
+    return chunk;
+  }
+
+  /** The chunk starts with `columns`. */
+  decode(chunk: DuckDBDataChunk): Value[][] {
+    const rows = Array.from({ length: chunk.rowCount }, () => new Array<Value>(this.positions.length));
+    let column = 0;
+    for (const [slot, position] of this.positions.entries()) {
+      const codec = codecOf(this.fields[position]);
+      const [first, second, third] = codec.columns.map(() => chunk.getColumnValues(column++));
+      for (let index = 0; index < rows.length; index++) {
+        rows[index][slot] =
+          first[index] === null ? null : codec.read(first[index], second?.[index], third?.[index]);
+      }
+    }
+    chunk.visitColumnValues(column, (json, index) => {
+      if (json === null) return;
+      const exact = JSON.parse(json as string) as Record<number, WireValue>;
+      for (const [slot, position] of this.positions.entries()) {
+        if (position in exact) rows[index][slot] = decodeValue(exact[position], this.fields[position].type);
+      }
+    });
+    return rows;
+  }
+}
+
+/** SQL for the field's `sortKey`. */
+export function keySql(type: ValueType, position: number): string {
+  if (type === "Geometry" || type === "Binary") return `CASE WHEN c${position} IS NOT NULL THEN true END`;
+  return (type === "BigNumber" ? "k" : "c") + position;
+}
+
+function codecOf({ name, type }: Field): Codec<Value> {
+  if (Object.hasOwn(CODECS, type)) return CODECS[type];
+  throw new InspectorError(`The field "${name}" has the type ${type}, which cannot be stored.`);
+}
+
+function schemaChange(row: number, how: string): InspectorError {
+  return new InspectorError(`The stream's layout changed at row ${row + 1}: ${how}.`);
+}

@@ -1,0 +1,119 @@
+import { createHash } from "node:crypto";
+import { readFile, rename, writeFile } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { z } from "zod";
+import { InspectorError } from "../errors";
+import { describeFileError } from "../system/file-errors";
+import { PRIVATE_FILE } from "../system/private-folder";
+import { VALUE_TYPES } from "../values/field";
+import { DamagedCache } from "./parts";
+
+export const CACHE_FORMAT_VERSION = 1;
+export const MANIFEST_NAME = "manifest.json";
+export const MANIFEST_DRAFT_NAME = "manifest.json.new";
+
+const count = z.number().int().nonnegative();
+
+const transformPrint = z.object({
+  name: z.string(),
+  settings: z.string(),
+  hops: z.string(),
+  /** A null digest is a variable that was not set. A `keyed` one is a secret's, made with a key of the cache folder. */
+  variables: z.array(
+    z.object({ name: z.string(), digest: z.string().nullable(), keyed: z.boolean().optional() }),
+  ),
+  metadata: z.array(z.object({ kind: z.string(), name: z.string(), digest: z.string() })),
+  /** `sha256` is null where the content could not be pinned down. `stamp` only saves reading the file again. */
+  files: z.array(
+    z.object({
+      path: z.string(),
+      sha256: z.string().nullable(),
+      stamp: z.string().optional(),
+      /** Rows named it, so the transform's settings cannot list it. */
+      fromRows: z.boolean().optional(),
+    }),
+  ),
+  /** Sources that cannot be checked, such as databases. */
+  unchecked: z.array(z.string()),
+});
+
+const fingerprint = z.object({
+  digest: z.string(),
+  engine: z.string(),
+  timeZone: z.string(),
+  locale: z.string(),
+  /** For an INPUT stream: which share of the producer's rows the hop gets. */
+  share: z.string().optional(),
+  transforms: z.array(transformPrint),
+});
+
+const manifest = z.object({
+  version: z.literal(CACHE_FORMAT_VERSION),
+  id: z.string(),
+  generation: z.string(),
+  capturedAt: z.iso.datetime(),
+  pipeline: z.object({ name: z.string(), file: z.string() }),
+  stream: z.object({
+    transform: z.string(),
+    kind: z.enum(["MAIN", "TARGET", "ERROR", "INPUT"]),
+    peer: z.string().optional(),
+    copy: count.optional(),
+  }),
+  /** Only "completed" is a complete cache. "recording" stays if the recorder is killed. */
+  ending: z.enum(["recording", "completed", "timeout", "cancelled", "failed"]),
+  rowCount: count,
+  timeZone: z.string(),
+  fields: z.array(z.looseObject({ name: z.string(), type: z.enum(VALUE_TYPES) })),
+  geometryFields: z.array(count),
+  unconvertedCount: count.optional(),
+  notes: z.array(z.string()),
+  parts: z.array(z.object({ rows: count, bytes: count, sha256: z.string() })),
+  /** Absent until the recording has ended. */
+  fingerprint: fingerprint.optional(),
+});
+
+export type TransformPrint = z.infer<typeof transformPrint>;
+export type Fingerprint = z.infer<typeof fingerprint>;
+export type Manifest = z.infer<typeof manifest>;
+
+export function digestOf(value: unknown): string {
+  return createHash("sha256").update(JSON.stringify(value)).digest("hex");
+}
+
+export function manifestText(content: Manifest): string {
+  return JSON.stringify({ ...content, checksum: digestOf(content) }, null, 1);
+}
+
+/** Replaces the manifest in one step, so that a reader sees the old one or the new one. */
+export async function writeManifest(folder: string, content: Manifest): Promise<void> {
+  const draft = join(folder, MANIFEST_DRAFT_NAME);
+  await writeFile(draft, manifestText(content), { mode: PRIVATE_FILE });
+  await rename(draft, join(folder, MANIFEST_NAME));
+}
+
+export async function readManifest(folder: string): Promise<Manifest> {
+  const path = join(folder, MANIFEST_NAME);
+  const damaged = (fault: string): Error =>
+    new DamagedCache(`The cache is damaged: ${fault} Delete it and record it again.`);
+  const text = await readFile(path, "utf8").catch((error: unknown) =>
+    Promise.reject(damaged(describeFileError(error, path))),
+  );
+  const { checksum, ...content } = parseObject(text);
+  if (checksum !== digestOf(content)) throw damaged(`${path} does not match its checksum.`);
+  if (Number(content.version) > CACHE_FORMAT_VERSION) {
+    throw new InspectorError(
+      `${path} has the format ${Number(content.version)}, which needs a newer Hop Inspector.`,
+    );
+  }
+  const { data } = manifest.safeParse(content);
+  if (data?.id !== basename(folder)) throw damaged(`${path} is no manifest of this cache.`);
+  return data;
+}
+
+function parseObject(text: string): Record<string, unknown> {
+  try {
+    return { ...(JSON.parse(text) as object) };
+  } catch {
+    return {};
+  }
+}

@@ -1,0 +1,105 @@
+import { InspectorError } from "../errors";
+import type { Row } from "../values/value";
+import { RowCodec } from "./columns";
+import { type Database, sqlPath } from "./duckdb";
+import { type PlacedPart, placedParts, type RowStore, totalOf } from "./parts";
+
+export interface Selection {
+  /** An SQL condition. */
+  where?: string;
+  /** SQL sort keys, before capture order. */
+  orderBy?: string[];
+  offset?: number;
+}
+
+/** Reads a store whose parts have been verified. */
+export class StoreReader {
+  readonly parts: PlacedPart[];
+  readonly rowCount: number;
+
+  constructor(
+    private readonly database: Database,
+    readonly store: RowStore,
+  ) {
+    this.parts = placedParts(store);
+    this.rowCount = totalOf(store.parts, "rows");
+  }
+
+  /** SQL for the rows of some parts, with their numbers in the column `n`. */
+  table(parts: readonly PlacedPart[] = this.parts): string {
+    if (parts.length === 0) {
+      const columns = new RowCodec(this.store.fields).columns.map(
+        ({ name, type }) => `NULL::${type.toString()} AS ${name}`,
+      );
+      return `(SELECT 0::BIGINT AS n, ${columns.join(", ")} LIMIT 0)`;
+    }
+    // DuckDB reads a path as a pattern, and folders named a=b as columns.
+    const paths = parts.map(({ path }) => sqlPath(path.replace(/[[*?]/g, "[$&]")));
+    return `read_parquet([${paths.join(", ")}], hive_partitioning = false, can_have_nan = true)`;
+  }
+
+  /** All rows in capture order, with the fields at `positions` or all of them. */
+  async *scan(positions?: readonly number[], signal?: AbortSignal): AsyncGenerator<Row[]> {
+    const codec = new RowCodec(this.store.fields, positions);
+    for (const part of this.parts) {
+      yield* this.stream(codec, `SELECT ${codec.columnList} FROM ${this.table([part])}`, part.rows, signal);
+    }
+  }
+
+  /** The first `count` rows of a selection, which must have as many. */
+  select(
+    { where = "true", orderBy = [], offset = 0 }: Selection,
+    count: number,
+    signal?: AbortSignal,
+  ): AsyncGenerator<Row[]> {
+    const codec = new RowCodec(this.store.fields);
+    // Without keys DuckDB keeps the order of the files.
+    const order = orderBy.length > 0 ? `ORDER BY ${orderBy.join(", ")}, n` : "";
+    const sql = `SELECT ${codec.columnList} FROM ${this.table()} WHERE ${where} ${order} LIMIT ${count} OFFSET ${offset}`;
+    return this.stream(codec, sql, count, signal);
+  }
+
+  /** Rows by their numbers, in the order asked. */
+  async fetch(
+    numbers: readonly number[],
+    positions?: readonly number[],
+    signal?: AbortSignal,
+  ): Promise<Row[]> {
+    const stranger = numbers.find(
+      (number) => !Number.isInteger(number) || number < 0 || number >= this.rowCount,
+    );
+    if (stranger !== undefined) throw new InspectorError(`The layer has no row number ${stranger}.`);
+    const sorted = [...new Set(numbers)].sort((a, b) => a - b);
+    if (sorted.length === 0) return [];
+    const [first, last] = [sorted[0], sorted[sorted.length - 1]];
+    const parts = this.parts.filter(({ firstRow, rows }) =>
+      sorted.some((n) => n >= firstRow && n < firstRow + rows),
+    );
+    const scattered = last - first + 1 > sorted.length ? `AND n IN (${sorted.join(",")})` : "";
+    const codec = new RowCodec(this.store.fields, positions);
+    const sql = `SELECT ${codec.columnList} FROM ${this.table(parts)} WHERE n BETWEEN ${first} AND ${last} ${scattered} ORDER BY n`;
+    const found = new Map<number, Row>();
+    for await (const rows of this.stream(codec, sql, sorted.length, signal)) {
+      for (const row of rows) found.set(sorted[found.size], row);
+    }
+    return numbers.map((number) => found.get(number) ?? []);
+  }
+
+  private async *stream(
+    codec: RowCodec,
+    sql: string,
+    expected: number,
+    signal?: AbortSignal,
+  ): AsyncGenerator<Row[]> {
+    let count = 0;
+    for await (const chunk of this.database.chunks(sql, signal)) {
+      count += chunk.rowCount;
+      const rows = codec.decode(chunk);
+      chunk.reset();
+      yield rows;
+    }
+    if (count !== expected) {
+      throw new InspectorError(`Reading ${this.store.folder} ended after ${count} of ${expected} rows.`);
+    }
+  }
+}

@@ -1,0 +1,129 @@
+import type { DuckDBAppender, DuckDBConnection } from "@duckdb/node-api";
+import { chmod, rm, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { PRIVATE_FILE } from "../system/private-folder";
+import type { Field } from "../values/field";
+import { rowBytes } from "../values/row-size";
+import type { Row } from "../values/value";
+import { CHUNK_ROWS, RowCodec } from "./columns";
+import { type Database, sqlPath } from "./duckdb";
+import { asSpaceError } from "./out-of-space";
+import { type Part, partName, type RowStore, sha256OfFile } from "./parts";
+
+/** Small groups make a page of scattered rows cheap to fetch. */
+const ROW_GROUP_ROWS = 8192;
+const PART_ROWS = 30 * ROW_GROUP_ROWS;
+const PART_BYTES = 64 * 1024 * 1024;
+/** So that a killed recording of a slow source keeps most of its rows. */
+const PART_MILLISECONDS = 10_000;
+
+export interface WriterOptions {
+  /** A part is closed when its rows take about this much memory. */
+  partBytes?: number;
+  /** Called when a part is on disk. The next one waits for it. */
+  onPart?: (parts: readonly Part[]) => Promise<void>;
+}
+
+interface OpenPart {
+  readonly connection: DuckDBConnection;
+  readonly appender: DuckDBAppender;
+  readonly firstRow: number;
+}
+
+/** Writes rows as Parquet parts. One part is compressed in the background while the next one fills. */
+export class StoreWriter implements RowStore {
+  readonly parts: Part[] = [];
+  private readonly codec: RowCodec;
+  private open?: OpenPart;
+  private waiting: Row[] = [];
+  private appendedRows = 0;
+  private filled = { rows: 0, bytes: 0, since: performance.now() };
+  private saving = Promise.resolve();
+
+  constructor(
+    private readonly database: Database,
+    readonly folder: string,
+    readonly fields: readonly Field[],
+    private readonly options: WriterOptions = {},
+  ) {
+    this.codec = new RowCodec(fields);
+  }
+
+  async append(rows: readonly Row[]): Promise<void> {
+    const partBytes = Math.min(PART_BYTES, this.options.partBytes ?? PART_BYTES);
+    for (const row of rows) {
+      this.waiting.push(row);
+      this.filled.bytes += rowBytes(row);
+      if (++this.filled.rows >= PART_ROWS || this.filled.bytes >= partBytes) await this.closePart();
+      else if (this.waiting.length === CHUNK_ROWS) await this.appendWaiting();
+    }
+    if (performance.now() - this.filled.since > PART_MILLISECONDS) await this.closePart();
+  }
+
+  /** Writes the remaining rows. After a failure, `parts` still lists all that is whole on disk. */
+  async finish(): Promise<void> {
+    try {
+      await this.closePart();
+    } finally {
+      if (this.open) discard(this.open);
+      this.open = undefined;
+      await this.saving;
+    }
+  }
+
+  private async appendWaiting(): Promise<void> {
+    if (this.waiting.length === 0) return;
+    const chunk = this.codec.encode(this.waiting, this.appendedRows);
+    this.open ??= await this.openPart();
+    this.open.appender.appendDataChunk(chunk);
+    // Its memory would otherwise wait for the garbage collector, which does not know its size.
+    chunk.reset();
+    this.appendedRows += this.waiting.length;
+    this.waiting = [];
+  }
+
+  private async openPart(): Promise<OpenPart> {
+    const connection = await this.database.connect();
+    const columns = this.codec.columns.map(({ name, type }) => `${name} ${type.toString()}`);
+    await connection.run(`CREATE TEMPORARY TABLE part (${columns.join(", ")})`);
+    const appender = await connection.createAppender("part", "main", "temp");
+    return { connection, appender, firstRow: this.appendedRows };
+  }
+
+  private async closePart(): Promise<void> {
+    await this.appendWaiting();
+    await this.saving;
+    const { open } = this;
+    this.open = undefined;
+    this.filled = { rows: 0, bytes: 0, since: performance.now() };
+    if (!open) return;
+    this.saving = this.save(open, this.appendedRows - open.firstRow);
+    // The next part, or `finish`, reports the failure.
+    this.saving.catch(() => {});
+  }
+
+  private async save(part: OpenPart, rows: number): Promise<void> {
+    const path = join(this.folder, partName(this.parts.length));
+    try {
+      part.appender.flushSync();
+      await part.connection.run(
+        `COPY (SELECT rowid + ${part.firstRow} AS n, * FROM part) TO ${sqlPath(path)} ` +
+          `(FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, ROW_GROUP_SIZE ${ROW_GROUP_ROWS}, WRITE_BLOOM_FILTER false)`,
+      );
+      await chmod(path, PRIVATE_FILE);
+      this.parts.push({ rows, bytes: (await stat(path)).size, sha256: await sha256OfFile(path) });
+      await this.options.onPart?.(this.parts);
+    } catch (error) {
+      if (path.endsWith(partName(this.parts.length))) await rm(path, { force: true });
+      throw asSpaceError(error, this.folder);
+    } finally {
+      discard(part);
+    }
+  }
+}
+
+function discard({ appender, connection }: OpenPart): void {
+  appender.clear();
+  appender.closeSync();
+  connection.closeSync();
+}

@@ -1,0 +1,22 @@
+import { statSync } from "node:fs";
+
+/** Stands for a pipe or a device, whose content cannot be read twice. */
+export const NOT_A_PLAIN_FILE = "special";
+
+/** Differs whenever a file was touched. Undefined for a folder, and for what is not there. */
+export function fileStamp(path: string): string | undefined {
+  try {
+    const stats = statSync(path, { bigint: true });
+    if (stats.isDirectory()) return undefined;
+    return stats.isFile()
+      ? [stats.size, stats.mtimeNs, stats.ctimeNs, stats.ino].join(" ")
+      : NOT_A_PLAIN_FILE;
+  } catch {
+    return undefined;
+  }
+}
+
+/** File times are coarse, so a file that changed just now could change again under the same stamp. */
+export function isSettled(stamp: string): boolean {
+  return Date.now() - Number(stamp.split(" ")[2]) / 1e6 > 2000;
+}
