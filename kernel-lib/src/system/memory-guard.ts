@@ -1,0 +1,31 @@
+import { getHeapStatistics } from "node:v8";
+import { InspectorError } from "../errors";
+import { bytesLabel, countLabel } from "../protocol/labels";
+import { rowBytes } from "../values/row-size";
+import type { Row } from "../values/value";
+
+const CHECK_EVERY_BYTES = 4 * 1024 * 1024;
+/** The rest is for growing tables, and for the garbage collector's own work. */
+const USABLE_SHARE_OF_HEAP = 0.7;
+
+/** For a transform that must hold rows: fails clearly while there is still memory to do so. */
+export class MemoryGuard {
+  private count = 0;
+  private uncheckedBytes = 0;
+
+  /** `what` completes "It must hold …", such as "its lookup rows". */
+  constructor(private readonly what: string) {}
+
+  hold(row: Row): void {
+    this.count++;
+    this.uncheckedBytes += rowBytes(row);
+    if (this.uncheckedBytes < CHECK_EVERY_BYTES) return;
+    this.uncheckedBytes = 0;
+    const { used_heap_size: used, external_memory: external, heap_size_limit: limit } = getHeapStatistics();
+    if (used + external < limit * USABLE_SHARE_OF_HEAP) return;
+    throw new InspectorError(
+      `It must hold ${this.what} in memory, and the ${bytesLabel(limit)} that Node has are nearly used up after ` +
+        `${countLabel(this.count)}. Give it fewer rows, or raise the limit with NODE_OPTIONS=--max-old-space-size=MiB.`,
+    );
+  }
+}
