@@ -10,6 +10,8 @@ const esmOnlyPackages = [
   "earcut",
   "pbf",
   "iconv-lite",
+  "double-metaphone",
+  "character-entities-html4",
 ];
 
 export default {
