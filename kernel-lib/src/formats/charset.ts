@@ -61,15 +61,16 @@ export function charsetNamed(name: string | undefined): Charset {
   if (!iconv.encodingExists(id) || /^(base64|hex|binary|utf32|utf7)$/.test(id)) {
     throw new Refusal(`The encoding "${name}" is not supported.`);
   }
-  const isUtf16 = id.startsWith("utf16");
+
   const hasAstralPlanes = /^(utf|gb18030)/.test(id);
   return {
     name,
     extendsAscii: iconv.encode("a\\~", id).toString("latin1") === "a\\~",
     decode(bytes, start, end) {
       const piece = bytes.subarray(start, end);
-      const text = iconv.decode(piece, id, { stripBOM: false });
-      return isUtf16 ? text.toWellFormed() + (piece.length % 2 ? "\ufffd" : "") : text;
+      return id.startsWith("utf16")
+        ? decodeUtf16(piece, id === "utf16be")
+        : iconv.decode(piece, id, { stripBOM: false });
     },
     encode: (text) =>
       iconv.encode(
@@ -77,4 +78,13 @@ export function charsetNamed(name: string | undefined): Charset {
         id,
       ),
   };
+}
+
+/** Java drops whatever follows a lone high surrogate along with it. */
+function decodeUtf16(bytes: Buffer, bigEndian: boolean): string {
+  const units = bytes.subarray(0, bytes.length & ~1);
+  const text =
+    (bigEndian ? Buffer.from(units).swap16() : units).toString("utf16le") +
+    (bytes.length % 2 ? "\ufffd" : "");
+  return text.replace(/[\ud800-\udbff](?![\udc00-\udfff])[^]?/g, "\ufffd").toWellFormed();
 }

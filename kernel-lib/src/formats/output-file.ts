@@ -81,8 +81,10 @@ function packer(
     });
     const entry = new ZipDeflate(packing.entry);
     archive.add(entry);
-    archive.end();
-    return (bytes, last) => entry.push(bytes, last);
+    return (bytes, last) => {
+      entry.push(bytes, last);
+      if (last) archive.end();
+    };
   }
   if (packing.kind === "none") return emit;
   const gzip = new Gzip({ mtime: 0 }, emit);

@@ -1,10 +1,10 @@
 import type { Row, Value } from "./value";
 
-/** By position: the text that a lazily read value had in its file. */
+/** By position: the bytes that a lazily read value had in its file, one character for each. */
 export type SourceTexts = readonly (string | undefined)[];
 
 /**
- * Hop writes a lazily read value as it stood in the file, so 007 stays 007. Readers keep those texts only
+ * Hop may write a lazily read value as it stood in the file: 1.50 stays 1.50. Readers keep those texts only
  * in a run that really writes. Rows that are built with the functions below inherit them.
  */
 const kept = new WeakMap<Row, SourceTexts>();

@@ -14,18 +14,17 @@ export interface Expectation {
 const USUAL_SEPARATORS = [",", ";", "\t", "|"];
 const LINES_TO_JUDGE = 50;
 
-/** The values of one line, for headers and guesses. */
+/** The values of one line, as Hop splits a header: it takes what follows an enclosed value for the separator. */
 export function splitLine(line: string, separator: string, enclosure: string): string[] {
   const values: string[] = [];
   for (let start = 0; start <= line.length;) {
-    let searchFrom = start;
-    while (enclosure && line.startsWith(enclosure, searchFrom)) {
-      const closing = line.indexOf(enclosure, searchFrom + enclosure.length);
-      searchFrom = closing < 0 ? line.length : closing + enclosure.length;
+    let end = start;
+    while (enclosure && line.startsWith(enclosure, end)) {
+      const closing = line.indexOf(enclosure, end + enclosure.length);
+      end = closing < 0 ? line.length : closing + enclosure.length;
     }
-    const found = line.indexOf(separator, searchFrom);
-    const end = found < 0 ? line.length : found;
-    const margin = searchFrom > start ? enclosure.length : 0;
+    const margin = end - start >= 2 * enclosure.length ? enclosure.length : 0;
+    if (end === start) end = line.includes(separator, start) ? line.indexOf(separator, start) : line.length;
     values.push(line.slice(start + margin, end - margin));
     start = end + separator.length;
   }

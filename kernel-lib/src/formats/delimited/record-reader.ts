@@ -2,6 +2,7 @@ import { type FileHandle, open } from "node:fs/promises";
 import { InspectorError } from "../../errors";
 import { describeFileError } from "../../system/file-errors";
 import type { Charset } from "../charset";
+import type { ByteText } from "./line-format";
 import type { RecordScanner } from "./record-scanner";
 
 const CHUNK_BYTES = 256 * 1024;
@@ -41,12 +42,15 @@ export class RecordReader {
     return new RecordReader(path, await openFile(path), scanner, charset, offset);
   }
 
-  /** For a reader that was opened one byte before its share of the file: moves to the first whole record. */
-  async skipPartialRecord(): Promise<void> {
+  /**
+   * For a reader that was opened one byte before its share of the file: moves to the first whole record.
+   * Hop then loses the byte that follows its first buffer, and so does this.
+   */
+  async skipPartialRecord(bufferSize: number): Promise<void> {
     this.knowsLines = false;
-    do {
-      await this.fill();
-    } while (!this.isSure(this.scanner.findRecord(this.bytes, 1)));
+    await this.fill(bufferSize);
+    this.offset++;
+    while (!this.isSure(this.scanner.findRecord(this.bytes, 1))) await this.fill();
     this.position = this.scanner.findRecord(this.bytes, 1);
     this.consumed = this.position - 1;
   }
@@ -63,17 +67,18 @@ export class RecordReader {
   }
 
   /** Reads on. False once the file has nothing more. */
-  async fill(): Promise<boolean> {
+  async fill(size = CHUNK_BYTES): Promise<boolean> {
     if (this.atEnd) return false;
     this.recordStart = this.position;
     this.countLines();
+    if (this.position > 0) this.scanner.atFileStart = false;
     const kept = this.bytes.subarray(this.position);
     if (kept.length >= MAX_RECORD_BYTES) {
       throw new InspectorError(
         `${this.place()}: the record is longer than 256 MiB. Is an enclosure left open?`,
       );
     }
-    const bytes = Buffer.allocUnsafe(kept.length + Math.max(CHUNK_BYTES, kept.length));
+    const bytes = Buffer.allocUnsafe(kept.length + Math.max(Math.min(size, MAX_RECORD_BYTES), kept.length));
     kept.copy(bytes);
     const { bytesRead } = await this.file.read(bytes, kept.length, bytes.length - kept.length, this.offset);
     this.offset += bytesRead;
@@ -94,6 +99,13 @@ export class RecordReader {
       return this.charset.decode(this.bytes, start, end);
     const isShort = end - start < SHORT_TEXT && end <= this.latin1.length;
     return isShort ? this.latin1.slice(start, end) : this.bytes.toString("latin1", start, end);
+  }
+
+  /** One of the record's values as it stands in the file, without its enclosures. */
+  source(column: number): ByteText {
+    const { starts, ends, doubled } = this.scanner;
+    if (doubled[column] > 0) return this.undoubled(column).toString("latin1");
+    return this.bytes.toString("latin1", starts[column], ends[column]);
   }
 
   /** The file and line of the record, for messages. */

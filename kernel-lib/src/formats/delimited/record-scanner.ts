@@ -34,6 +34,8 @@ export class RecordScanner {
   unclosed = false;
   /** How far past a record the scanner may have to look. */
   readonly lookahead: number;
+  /** Whether the bytes start the file, where Hop overlooks a two-byte line break. */
+  atFileStart = true;
 
   private readonly breakSize: number;
   /** The bytes that may start a separator or a line break. */
@@ -146,6 +148,7 @@ export class RecordScanner {
     const { bytes } = this;
     const { lineBreaks } = this.dialect;
     if (lineBreaks === "byte") return bytes[at] === LF || bytes[at] === CR;
+    if (at === 0 && this.atFileStart) return false;
     const [code, zero] =
       lineBreaks === "big-endian" ? [bytes[at + 1], bytes[at]] : [bytes[at], bytes[at + 1] ?? 0];
     return zero === 0 && (code === LF || code === CR);

@@ -165,7 +165,12 @@ function withUnlisted(
 function changedField(field: Field, change: Change, others: readonly Field[]): Field {
   const { type = field.type, rename = field.name } = change;
   const retyped = type !== field.type;
-  const lostWithType = retyped && { currencySymbol: undefined, descending: undefined, padded: undefined };
+  const lostWithType = retyped && {
+    currencySymbol: undefined,
+    descending: undefined,
+    padded: undefined,
+    precision: precisionOf(field),
+  };
   const changed = {
     ...field,
     ...lostWithType,
@@ -177,6 +182,12 @@ function changedField(field: Field, change: Change, others: readonly Field[]): F
   };
   // Hop makes a new name unique only along with a new type.
   return withoutBlanks(retyped ? appendFields(others, [changed])[others.length] : changed);
+}
+
+/** Some types have a fixed precision in Hop, whatever was set. */
+function precisionOf({ type, precision }: Field): number | undefined {
+  if (type === "Integer" || type === "Binary") return 0;
+  return type === "String" || type === "Boolean" ? undefined : precision;
 }
 
 function requireConverted(value: Value, field: Field): Value {

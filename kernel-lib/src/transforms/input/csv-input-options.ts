@@ -7,7 +7,7 @@ import type { XmlElement } from "../../pipeline/xml";
 import type { Field } from "../../values/field";
 import { isNumericType, newField } from "../../values/masks";
 import { readField, withoutBlanks } from "../options/field-definition";
-import { textOr } from "../options/settings";
+import { parseCount, textOr } from "../options/settings";
 import { readStaticSchema } from "../options/static-schema";
 
 export interface CsvOptions extends Expectation {
@@ -18,6 +18,8 @@ export interface CsvOptions extends Expectation {
   readonly lineBreaksInValues: boolean;
   readonly lazy: boolean;
   readonly parallel: boolean;
+  /** Changes rows only in parallel copies. */
+  readonly bufferSize: number;
   readonly addedFileName?: Field;
   readonly addedRowNumber?: Field;
 }
@@ -32,11 +34,15 @@ export function readCsvOptions(settings: XmlElement, context: ConfigureContext):
   const lineBreaks = lineBreaksIn(encoding);
   const markSize = encoding === "UTF-16" ? 2 : 0;
 
+  const bufferText = variables.resolve(textOr(settings, "buffer_size", "50000"));
+  const bufferSize = parseCount(bufferText) ?? 0;
+  if (bufferSize < 1) throw new InspectorError(`The buffer size "${bufferText}" is no number of bytes.`);
+
   const lazy = settings.flag("lazy_conversion");
   const fileNameField = settings.text("filename_field");
   const rowNumberField = settings.text("rownum_field");
   const addsFileName = fileNameField !== undefined && settings.flag("include_filename");
-  const listed = settings.children("fields/field").map((element) => readField(element, -1));
+  const listed = settings.children("fields/field").map((element) => readCsvField(element, lazy));
   const fields = settings.flag("ignoreFields") ? schemaFields(settings, context) : listed;
   if (fields.length === 0) throw new InspectorError('It has no fields. Use "Get Fields" in Hop.');
   // Hop takes the fields from the schema, but the number of columns still from the list.
@@ -68,6 +74,7 @@ export function readCsvOptions(settings: XmlElement, context: ConfigureContext):
     lineBreaksInValues: settings.flag("newline_possible"),
     lazy,
     parallel: settings.flag("parallel"),
+    bufferSize,
     fields: fields.map((field) =>
       withoutBlanks({ ...field, encoding, storageMask: field.mask ?? "", lazy: lazy || undefined }),
     ),
@@ -76,6 +83,13 @@ export function readCsvOptions(settings: XmlElement, context: ConfigureContext):
       ? { ...newField(rowNumberField, "Integer", environment), length: 10, precision: 0 }
       : undefined,
   };
+}
+
+function readCsvField(element: XmlElement, lazy: boolean): Field {
+  const field = readField(element, -1);
+  // Hop's stand-in for an absent length, which keeps a BigNumber exact, and a writer from copying a Number's text.
+  const matters = field.type === "BigNumber" || (lazy && field.type === "Number");
+  return matters && !element.child("length") ? { ...field, length: -9 } : field;
 }
 
 /** Hop knows two-byte line breaks only by these exact names. */

@@ -1,12 +1,11 @@
 import type { RunContext } from "../../engine/transform";
 import { InspectorError } from "../../errors";
 import type { RecordReader } from "../../formats/delimited/record-reader";
+import { storedTextReader } from "../../formats/stored-text";
 import { ConversionError } from "../../values/conversion-error";
-import { converter } from "../../values/convert";
 import type { Field, ValueEnvironment } from "../../values/field";
 import { withSourceTexts } from "../../values/source-text";
 import { Unconverted, type Value } from "../../values/value";
-import { asTextField } from "../options/field-definition";
 import type { CsvOptions } from "./csv-input-options";
 
 /** One file as it is being read. */
@@ -29,7 +28,7 @@ export class CsvRowBuilder {
   private readonly converters: readonly ((text: string) => Value)[];
   private readonly emptyValues: readonly Value[];
   private readonly keepsTexts: boolean;
-  private readonly noted = new Set<string>();
+  private readonly noted = new Set<string | Field>();
 
   constructor(
     private readonly options: CsvOptions,
@@ -39,9 +38,13 @@ export class CsvRowBuilder {
   ) {
     const { fields, lazy } = options;
     this.converters = fields.map((field) =>
-      field.type === "String" && !field.trim
-        ? (text) => text
-        : converter({ ...asTextField(field), length: undefined, precision: undefined }, field, environment),
+      storedTextReader(field, environment, (exact) => {
+        if (this.noted.has(field)) return;
+        this.noted.add(field);
+        context.note(
+          `Hop rounds ${exact.toString()} in the BigNumber field "${field.name}" to about 16 digits, and so do these rows. Give the field a length to keep all digits.`,
+        );
+      }),
     );
     this.emptyValues = this.converters.map((convert) =>
       environment.emptyStringDiffersFromNull ? convert("") : null,
@@ -59,7 +62,7 @@ export class CsvRowBuilder {
     let failures: Failure[] | undefined;
     for (let column = 0; column < count; column++) {
       const text = reader.text(column);
-      texts?.push(text);
+      texts?.push(reader.source(column));
       if (reader.scanner.wide[column] === 1 && !file.misfit && text.includes("\ufffd")) {
         this.noteOnce(
           file,

@@ -5,7 +5,7 @@ import type { ValueEnvironment } from "../../values/field";
 import { appendFields, requireField } from "../../values/fields";
 import { concatRows } from "../../values/source-text";
 import type { Row } from "../../values/value";
-import { textOr, textsOf } from "../options/settings";
+import { requireText, textOr, textsOf } from "../options/settings";
 import { type Keys, type RowOrder, rowOrder } from "../rows/row-order";
 import { RowCursor } from "./row-cursor";
 
@@ -19,7 +19,7 @@ export const mergeJoin: Transform = {
 };
 
 interface SideOptions {
-  readonly source?: string;
+  readonly source: string;
   readonly keyNames: readonly string[];
   readonly keepsUnmatched: boolean;
 }
@@ -32,7 +32,7 @@ function readOptions(settings: XmlElement): SideOptions[] {
     throw new InspectorError(`The join type "${type}" is none of ${JOIN_TYPES.join(", ")}.`);
   }
   return ["LEFT OUTER", "RIGHT OUTER"].map((outerType, index) => ({
-    source: settings.text(`transform${index + 1}`),
+    source: requireText(settings, `transform${index + 1}`, index ? "Second transform" : "First transform"),
     keyNames: settings.children(`keys_${index + 1}/key`).map((key) => key.content),
     keepsUnmatched: type === outerType || type === "FULL OUTER",
   }));
@@ -46,10 +46,7 @@ interface Side extends Keys {
 }
 
 function open(options: readonly SideOptions[], context: OpenContext, environment: ValueEnvironment): Step {
-  const takesHops = context.sources.length === 2 && options.every(({ source }) => source === undefined);
-  const [left, right] = options.map(({ source: named, keyNames, keepsUnmatched }, index): Side => {
-    const source = takesHops ? context.sources[index] : named;
-    if (source === undefined) throw new InspectorError("It needs both a first and a second transform.");
+  const [left, right] = options.map(({ source, keyNames, keepsUnmatched }): Side => {
     const fields = context.fieldsFrom(source);
     const indexes = withContext(`The keys of "${source}"`, () =>
       keyNames.map((name) => requireField(fields, name)),

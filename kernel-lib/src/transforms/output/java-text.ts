@@ -11,7 +11,7 @@ export function javaText({ name, type }: Field, environment: ValueEnvironment): 
     case "Boolean":
       return (value) => (value === null ? null : String(value));
     case "BigNumber":
-      return (value) => (value === null ? null : scientificText(value as BigDecimal));
+      return (value) => (value === null ? null : (value as BigDecimal).toJavaString());
     case "Date":
       return textFormatter(
         { name, type, mask: "EEE MMM dd HH:mm:ss zzz yyyy", dateLocale: "en_US" },
@@ -24,12 +24,4 @@ export function javaText({ name, type }: Field, environment: ValueEnvironment): 
     default:
       return compatibleFormatter({ name, type }, environment);
   }
-}
-
-function scientificText(value: BigDecimal): string {
-  const digits = String(value.unscaled).replace("-", "");
-  const exponent = digits.length - 1 - value.scale;
-  if (value.scale >= 0 && exponent >= -6) return value.toString();
-  const mantissa = digits.length > 1 ? `${digits[0]}.${digits.slice(1)}` : digits;
-  return `${value.unscaled < 0n ? "-" : ""}${mantissa}E${exponent < 0 ? "" : "+"}${exponent}`;
 }

@@ -3,24 +3,23 @@ import { type ByteText, encodeText, LineFormat } from "../../formats/delimited/l
 import { nullTest } from "../../values/compare";
 import { textFormatter } from "../../values/convert";
 import type { Field, ValueEnvironment } from "../../values/field";
+import { javaLocale } from "../../values/locale";
 import { isNumericType } from "../../values/masks";
 import { sourceTexts } from "../../values/source-text";
-import { trimText } from "../../values/text";
-import { type Row, Unconverted, type Value } from "../../values/value";
+import { fitToLength, trimText } from "../../values/text";
+import type { Row, Value } from "../../values/value";
 import { javaText } from "./java-text";
-import type { TextFileOptions } from "./text-file-options";
+import type { Column, TextFileOptions } from "./text-file-options";
 
-export interface PlacedColumn {
-  readonly name: string;
+export interface PlacedColumn extends Omit<Column, "format"> {
   readonly index: number;
   /** The field as it comes in, and with the column's format. */
   readonly input: Field;
   readonly field: Field;
-  readonly nullText?: string;
 }
 
-/** `source` is the text that a lazily read value had in its file. */
-type ValueWriter = (value: Value, source: string | undefined) => ByteText;
+/** `source` holds the bytes that a lazily read value had in its file. */
+type ValueWriter = (value: Value, source: ByteText | undefined) => ByteText;
 
 /** The bytes of Text File Output's lines. */
 export class TextFileLines {
@@ -47,9 +46,7 @@ export class TextFileLines {
     const sources = sourceTexts(row);
     return this.format.line(
       this.columns.map(({ index, field }, position) => {
-        const value = row[index];
-        const source = value instanceof Unconverted ? value.text : field.lazy ? sources?.[index] : undefined;
-        return this.writers[position](value, source);
+        return this.writers[position](row[index], field.lazy ? sources?.[index] : undefined);
       }),
     );
   }
@@ -83,45 +80,52 @@ export class TextFileLines {
     };
   }
 
-  private dumper({ input, field }: PlacedColumn): ValueWriter {
+  private dumper({ field }: PlacedColumn): ValueWriter {
     const textOf = javaText(field, this.environment);
-    const sourceCharset = charsetNamed(input.encoding);
-    return (value, source) => {
-      if (source !== undefined) return encodeText(source, sourceCharset);
-      return binaryText(value) ?? encodeText(textOf(value) ?? "", this.charset);
-    };
+    return (value, source) => source ?? binaryText(value) ?? encodeText(textOf(value) ?? "", this.charset);
   }
 
   /** Text with a length is always cut or padded to it, whatever "Right pad fields" says. */
-  private textWriter({ field }: PlacedColumn): ValueWriter {
-    const { name, length, trim, lazy } = field;
+  private textWriter({ input, field }: PlacedColumn): ValueWriter {
+    const { name, length, trim, padded } = field;
     const fieldCharset = charsetNamed(field.encoding);
     const space = encodeText(" ", this.charset);
-    const copiesSource = lazy && !trim && length === undefined && !field.encoding;
-    const padsNull = lazy && field.padded && length !== undefined;
+    const noteCut = (): void =>
+      this.note(`Text in "${name}" is longer than the field's length of ${length}, and is cut in the file.`);
+    const copiesSource = !trim && length === undefined && !field.encoding;
+    // Hop takes untrimmed lazy text to be in the output's encoding already.
+    const rereadsSource = !trim && !input.trim;
     return (value, source) => {
-      if (copiesSource) return encodeText(source ?? (value as string | null) ?? "", fieldCharset);
-      if (value === null) return padsNull ? space.repeat(length) : "";
-      const text = trimText(String(value), trim);
+      if (source !== undefined && copiesSource) return source;
+      if (value === null && !(padded && length)) return "";
+      const read =
+        source !== undefined && rereadsSource
+          ? fieldCharset.decode(Buffer.from(source, "latin1"))
+          : String(value ?? "");
+      // Null and lazy text are padded before they are trimmed and encoded, other text afterwards.
+      const padsFirst = padded && length && (value === null || field.lazy);
+      const text = trimText(padsFirst ? fitToLength(trimText(read, trim), length) : read, trim);
+      if (padsFirst && trimText(read, trim).length > length) noteCut();
       if (length === undefined) return encodeText(text, this.charset);
       if (text.length <= length) return encodeText(text, this.charset) + space.repeat(length - text.length);
-      this.note(`Text in "${name}" is longer than the field's length of ${length}, and is cut in the file.`);
+      noteCut();
       return encodeText(text.slice(0, length), fieldCharset);
     };
   }
 
   /** Without a list of fields, Hop writes these in their field's encoding, not in the file's. */
-  private valueWriter({ input, field }: PlacedColumn): ValueWriter {
+  private valueWriter(column: PlacedColumn): ValueWriter {
+    const { field } = column;
     const format = textFormatter({ ...field, padded: undefined }, this.environment);
-    const [charset, sourceCharset] = [charsetNamed(field.encoding), charsetNamed(input.encoding)];
-    const copiesSource = keepsSourceFormat(input, field);
-    const blank =
+    const charset = charsetNamed(field.encoding);
+    const copiesSource = keepsSourceFormat(column, this.environment);
+    const lazyBlank =
       field.padded && isNumericType(field.type) && field.type !== "BigNumber"
         ? " ".repeat(field.length ?? 0)
         : "";
     return (value, source) => {
-      if (source !== undefined && copiesSource) return encodeText(source, sourceCharset);
-      if (value === null) return source === undefined ? "" : encodeText(blank, charset);
+      if (source !== undefined && copiesSource) return source;
+      if (value === null) return source === undefined ? "" : encodeText(lazyBlank, charset);
       return binaryText(value) ?? encodeText(format(value) ?? "", charset);
     };
   }
@@ -132,17 +136,24 @@ function binaryText(value: Value): ByteText | undefined {
 }
 
 /** Whether Hop finds the format unchanged since the file was read, and so copies the text from there. */
-function keepsSourceFormat(input: Field, output: Field): boolean {
+function keepsSourceFormat(
+  { input, field: output, lacksGrouping }: PlacedColumn,
+  { locale }: ValueEnvironment,
+): boolean {
   if (output.trim || (input.trim && (input.encoding !== output.encoding || !hasFormat(output)))) return false;
   if (!hasFormat(output)) return true;
   if ((output.mask ?? "") !== input.storageMask) return false;
   if (!isNumericType(output.type)) return true;
+  const { decimal, currency } = javaLocale(locale).symbols;
   return (
+    output.type !== "Integer" &&
+    !lacksGrouping &&
+    (output.currencySymbol ?? currency) === currency &&
     output.mask !== undefined &&
     output.length === undefined &&
     output.precision === undefined &&
     output.groupingSymbol === input.groupingSymbol &&
-    (output.decimalSymbol ?? ".") === (input.decimalSymbol ?? ".") &&
+    (output.decimalSymbol ?? decimal) === (input.decimalSymbol ?? decimal) &&
     (output.rounding ?? "half_even") === "half_even"
   );
 }

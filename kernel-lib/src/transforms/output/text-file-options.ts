@@ -36,6 +36,8 @@ export interface Column {
   /** Replaces the field's own settings, also in the rows that are passed on. */
   readonly format: Partial<Field>;
   readonly nullText?: string;
+  /** Set if its grouping element is absent, which Hop takes for a change of a number's format. */
+  readonly lacksGrouping?: boolean;
 }
 
 export interface FileNaming {
@@ -101,7 +103,11 @@ function readTimeMask(settings: XmlElement): string {
 
 function readColumn(element: XmlElement): Column {
   const field = { ...readField(element, -1), rounding: roundingTypeNamed(element.text("roundingType")) };
-  return { ...columnOf(field, !element.child("format")), nullText: element.text("nullif") };
+  return {
+    ...columnOf(field, !element.child("format")),
+    nullText: element.text("nullif"),
+    lacksGrouping: !element.child("group"),
+  };
 }
 
 /** Every blank setting clears the field's own. Only an absent format leaves it its mask. */

@@ -41,15 +41,20 @@ function knownFiles(options: TextFileOptions, context: ConfigureContext): Resour
 function open(options: TextFileOptions, configuring: ConfigureContext, { inputFields }: OpenContext): Step {
   const { environment } = configuring;
   const fields = [...inputFields];
-  const listed = options.columns.map(({ name, format, nullText }) => {
+  // Once one listing of a field has trimmed it, Hop no longer takes it for its lazily read text.
+  const trimmed = new Set<number>();
+  const listed = options.columns.map(({ name, format, ...column }) => {
     const index = requireField(inputFields, name);
     fields[index] = withoutBlanks({ ...fields[index], ...format });
-    return { name, index, nullText };
+    if (format.trim) trimmed.add(index);
+    return { ...column, name, index };
   });
   const columns = (listed.length > 0 ? listed : fields.map(({ name }, index) => ({ name, index }))).map(
     (column) => ({
       ...column,
-      input: inputFields[column.index],
+      input: trimmed.has(column.index)
+        ? { ...inputFields[column.index], trim: "both" as const }
+        : inputFields[column.index],
       field: fields[column.index],
     }),
   );

@@ -1,0 +1,39 @@
+import { createReadStream } from "node:fs";
+import { pipeline } from "node:stream";
+import { createGunzip } from "node:zlib";
+import { inContext } from "../errors";
+import type { Field, ValueEnvironment } from "../values/field";
+import type { Row } from "../values/value";
+import { DataInput, readRowLayout, type RowLayout, TruncatedRows } from "./hop-rows";
+
+export interface CubeBatch {
+  readonly fields: readonly Field[];
+  readonly rows: readonly Row[];
+}
+
+/** Streams a file of Hop's "Serialize to file". One without rows gives an empty batch, with its fields. */
+export async function* readCubeFile(path: string, environment: ValueEnvironment): AsyncGenerator<CubeBatch> {
+  // The iteration reports what goes wrong.
+  const chunks = pipeline(createReadStream(path), createGunzip({ chunkSize: 1024 * 1024 }), () => {});
+  let layout: RowLayout | undefined;
+  let rest: Buffer = Buffer.alloc(0);
+  try {
+    for await (const chunk of chunks as AsyncIterable<Buffer>) {
+      const input = new DataInput(Buffer.concat([rest, chunk]));
+      const rows: Row[] = [];
+      let wholeUpTo = 0;
+      try {
+        layout ??= readRowLayout(input, environment);
+        for (wholeUpTo = input.position; !input.atEnd; wholeUpTo = input.position)
+          rows.push(layout.readRow(input));
+      } catch (error) {
+        if (!(error instanceof TruncatedRows)) throw error;
+      }
+      rest = input.bytes.subarray(wholeUpTo);
+      if (layout) yield { fields: layout.fields, rows };
+    }
+    if (!layout || rest.length > 0) throw new TruncatedRows();
+  } catch (error) {
+    throw inContext(path, error);
+  }
+}

@@ -1,0 +1,187 @@
+import { InspectorError, Refusal } from "../errors";
+import { BigDecimal } from "../values/big-decimal";
+import { ConversionError } from "../values/conversion-error";
+import { type Field, VALUE_TYPES, type ValueEnvironment, type ValueType } from "../values/field";
+import { parseAddress } from "../values/internet-address";
+import { Timestamp } from "../values/timestamp";
+import { VALUE_TYPE_IDS } from "../values/type-names";
+import { type Row, Unconverted, type Value } from "../values/value";
+import { storedTextReader } from "./stored-text";
+
+/** The bytes end inside what is being read. */
+export class TruncatedRows extends InspectorError {
+  constructor() {
+    super("Hop's binary rows end too early.");
+  }
+}
+
+/** Reads what Java's DataOutputStream wrote. */
+export class DataInput {
+  position = 0;
+
+  constructor(readonly bytes: Buffer) {}
+
+  get atEnd(): boolean {
+    return this.position === this.bytes.length;
+  }
+
+  boolean(): boolean {
+    return this.bytes[this.take(1)] !== 0;
+  }
+
+  int(): number {
+    return this.bytes.readInt32BE(this.take(4));
+  }
+
+  long(): bigint {
+    return this.bytes.readBigInt64BE(this.take(8));
+  }
+
+  double(): number {
+    return this.bytes.readDoubleBE(this.take(8));
+  }
+
+  /** Bytes after their count; a negative count means null. */
+  counted(): Buffer | null {
+    const count = this.int();
+    return count < 0 ? null : this.bytes.subarray(this.take(count), this.position);
+  }
+
+  text(): string | null {
+    return this.counted()?.toString() ?? null;
+  }
+
+  private take(count: number): number {
+    if (this.position + count > this.bytes.length) throw new TruncatedRows();
+    this.position += count;
+    return this.position - count;
+  }
+}
+
+export interface RowLayout {
+  readonly fields: readonly Field[];
+  readRow(input: DataInput): Row;
+}
+
+type ValueReader = (input: DataInput) => Value;
+
+const STORAGE = { normal: 0, lazy: 1, indexed: 2 };
+const TRIM_BY_NUMBER = [undefined, "left", "right", "both"] as const;
+
+/** Reads the description that precedes rows in Hop's binary form. */
+export function readRowLayout(input: DataInput, environment: ValueEnvironment): RowLayout {
+  const columns: Column[] = [];
+  for (let count = input.int(); count > 0; count--) columns.push(readColumn(input, environment));
+  return {
+    fields: columns.map(({ field }) => field),
+    readRow(from) {
+      // A row without fields is one marker byte.
+      if (columns.length === 0) from.boolean();
+      return columns.map(({ read }) => (from.boolean() ? null : read(from)));
+    },
+  };
+}
+
+interface Column {
+  readonly field: Field;
+  readonly read: ValueReader;
+}
+
+function readColumn(input: DataInput, environment: ValueEnvironment): Column {
+  const [typeId, storage] = [input.int(), input.int()];
+  const type = VALUE_TYPES.find((candidate) => VALUE_TYPE_IDS[candidate] === typeId);
+  const read = type && VALUE_READERS[type];
+  if (!type || !read) throw new Refusal(`Hop's value type ${typeId} cannot be read from its binary rows.`);
+
+  if (storage === STORAGE.normal) return { field: readField(input, type), read };
+  if (storage === STORAGE.indexed) {
+    const values: Value[] = [];
+    for (let count = input.int(); count > 0; count--) values.push(read(input));
+    return { field: readField(input, type), read: (from) => values[from.int()] ?? null };
+  }
+  if (storage !== STORAGE.lazy)
+    throw new InspectorError(`Hop's binary rows name the unknown storage ${storage}.`);
+  const stored = input.boolean() ? readColumn(input, environment).field : undefined;
+  const field = { ...readField(input, type), lazy: true };
+  const convert = storedTextReader(
+    {
+      ...field,
+      mask: stored?.mask,
+      decimalSymbol: stored?.decimalSymbol,
+      groupingSymbol: stored?.groupingSymbol,
+      trim: stored?.trim,
+    },
+    environment,
+  );
+  return {
+    field,
+    read(from) {
+      // The rows do not say which encoding the source had.
+      const text = from.text() ?? "";
+      try {
+        return convert(text || (environment.emptyStringDiffersFromNull ? "" : null));
+      } catch (error) {
+        if (error instanceof ConversionError) return new Unconverted(text, error.message);
+        throw error;
+      }
+    },
+  };
+}
+
+function readField(input: DataInput, type: ValueType): Field {
+  const text = (): string | undefined => input.text() || undefined;
+  const flag = (): true | undefined => input.boolean() || undefined;
+  const size = (): number | undefined => [input.int()].find((value) => value !== -1);
+  const [name = "", length, precision] = [text(), size(), size()];
+  // The origin and the comments.
+  const [, , mask, decimalSymbol, groupingSymbol, currencySymbol] = Array.from({ length: 6 }, text);
+  const [trim, caseInsensitive] = [TRIM_BY_NUMBER[input.int()], flag()];
+  // The collator's locale.
+  const [, lacksCollator, strength] = [text(), flag(), input.int()];
+  return {
+    ...{
+      name,
+      type,
+      length,
+      precision,
+      mask,
+      decimalSymbol,
+      groupingSymbol,
+      currencySymbol,
+      trim,
+      caseInsensitive,
+    },
+    collatorStrength: lacksCollator ? undefined : strength,
+    descending: flag(),
+    padded: flag(),
+    lenientDates: flag(),
+    dateLocale: text(),
+    dateTimeZone: text(),
+    lenientNumbers: flag(),
+  };
+}
+
+const readText: ValueReader = (input) => input.text();
+
+const VALUE_READERS: Partial<Record<ValueType, ValueReader>> = {
+  String: readText,
+  JSON: readText,
+  UUID: readText,
+  Integer: (input) => input.long(),
+  Number: (input) => input.double(),
+  BigNumber: (input) => BigDecimal.parse(input.text() ?? ""),
+  Boolean: (input) => input.boolean(),
+  Date: (input) => new Date(Number(input.long())),
+  Timestamp(input) {
+    // The nanoseconds repeat the milliseconds of the second.
+    const [millis, nanoOfSecond] = [input.long(), input.int()];
+    return new Timestamp(millis * 1_000_000n + BigInt(nanoOfSecond % 1_000_000));
+  },
+  Binary: (input) => Uint8Array.from(input.counted() ?? []),
+  "Internet Address"(input) {
+    const bytes = input.counted() ?? Buffer.alloc(0);
+    return parseAddress(
+      bytes.length === 4 ? bytes.join(".") : bytes.toString("hex").replace(/.{4}(?!$)/g, "$&:"),
+    );
+  },
+};

@@ -1,0 +1,135 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
+import { unzipSync } from "fflate";
+import { grid, type PipelineSpec, runStream } from "../../support/pipelines";
+
+const Grid = grid(
+  ["s", "n:Number"],
+  [
+    ['a;"b"', 1.5],
+    ["é", null],
+  ],
+);
+
+function pipeline(
+  { file, ...settings }: { file?: object; [setting: string]: unknown },
+  Source: PipelineSpec["transforms"][string] = Grid,
+) {
+  const name = "${PROJECT_HOME}/out/rows";
+  return {
+    transforms: {
+      Source,
+      Write: {
+        type: "TextFileOutput",
+        format: "UNIX",
+        ...settings,
+        file: { name, extension: "txt", ...file },
+      },
+    },
+  };
+}
+
+/** The files in the folder "out", one character per byte. */
+async function written(spec: PipelineSpec, files = {}) {
+  const folder = join((await runStream(spec, "Write", { write: ["Write"], files })).folder, "out");
+  return Object.fromEntries(
+    readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), "latin1")]),
+  );
+}
+
+test("held, it touches nothing and passes its rows on", async () => {
+  const { rows, fields, folder } = await runStream(
+    pipeline({ header: true, fields: { field: { name: "n", format: "0.00" } } }),
+  );
+  expect(rows).toEqual([
+    ['a;"b"', 1.5],
+    ["é", null],
+  ]);
+  expect(fields[1].mask).toBe("0.00");
+  expect(readdirSync(folder).sort()).toEqual(["project-config.json", "test.hpl"]);
+});
+
+test.each(["${UNSET}/rows", "s3://bucket/rows"])("held, it does not mind the path %s", async (name) => {
+  expect((await runStream(pipeline({ file: { name } }))).rows).toHaveLength(2);
+});
+
+test.each([
+  [{ header: true, format: "DOS" }, 's;n\r\na;"b";1.5\r\nÃ©;\r\n'],
+  [{ enclosure_fix_disabled: false, encoding: "ISO-8859-1" }, '"a;""b""";1.5\né;\n'],
+  [
+    { enclosure_forced: true, footer: true, enclosure: "'", separator: "$[09]", endedLine: "END" },
+    `'a;"b"'\t1.5\n'Ã©'\t\n's'\tn\nEND`,
+  ],
+  [
+    {
+      fields: {
+        field: [
+          { name: "n", format: "0.00", decimal: ",", nullif: "NA" },
+          { name: "s", length: 3 },
+        ],
+      },
+    },
+    '1,50;a;"\nNA;Ã©  \n',
+  ],
+])("writes with %j", async (settings, content) => {
+  expect(await written(pipeline(settings))).toEqual({ "rows.txt": content });
+});
+
+const letters = grid(["s"], [["a"], ["b"], ["c"]]);
+
+test("appends without a second header", async () => {
+  const spec = pipeline({ header: true, file: { append: true } }, letters);
+  expect(await written(spec, { "out/rows.txt": "old\n" })).toEqual({ "rows.txt": "old\na\nb\nc\n" });
+});
+
+test("splits by lines, and reads the extension of older releases", async () => {
+  const spec = pipeline({ header: true, file: { splitevery: 3, extention: "csv" } }, letters);
+  expect(await written(spec)).toEqual({ "rows_0.csv": "s\na\nb\n", "rows_1.csv": "s\nc\n" });
+});
+
+test("takes file names from a field", async () => {
+  const Source = grid(
+    ["file", "s"],
+    [
+      ["out/x", "a"],
+      ["out/y", "b"],
+      ["out/x", "c"],
+    ],
+  );
+  const spec = pipeline(
+    { fileNameInField: true, fileNameField: "file", header: true, fields: { field: { name: "s" } } },
+    Source,
+  );
+  expect(await written(spec)).toEqual({ "x.txt": "s\na\nc\n", "y.txt": "s\nb\n" });
+});
+
+test("compresses", async () => {
+  const bytes = async (compression: string, name: string) =>
+    Buffer.from((await written(pipeline({ compression }, letters)))[name], "latin1");
+  expect(gunzipSync(await bytes("GZip", "rows.txt.gz")).toString()).toBe("a\nb\nc\n");
+  expect(Buffer.from(unzipSync(await bytes("Zip", "rows.zip"))["rows.txt"]).toString()).toBe("a\nb\nc\n");
+});
+
+test("copies lazily read text where Hop does", async () => {
+  const fields = grid(
+    [
+      { name: "n", type: "Number", format: "#" },
+      { name: "i", type: "Integer", format: "#" },
+    ],
+    [],
+  ).fields;
+  const Read = { type: "CSVInput", filename: "in.csv", lazy_conversion: true, fields };
+  const files = { "in.csv": "007,007\n7.0,7\nbad,1\n" };
+  expect(await written(pipeline({}, Read), files)).toEqual({ "rows.txt": "007;7\n7.0;7\nbad;1\n" });
+  expect(await written(pipeline({ file: { fast_dump: true } }, Read), files)).toEqual({
+    "rows.txt": "007;007\n7.0;7\nbad;1\n",
+  });
+});
+
+test.each([
+  [{ create_parent_folder: false }, /its folder does not exist/],
+  [{ compression: "Snappy" }, /compression "Snappy" is not supported/],
+])("fails clearly for %j", async (settings, message) => {
+  await expect(written(pipeline(settings))).rejects.toThrow(message);
+});
