@@ -4,9 +4,10 @@ import { InspectorError, UsageError } from "../../errors";
 import { describeFileError, errorCode } from "../../system/file-errors";
 import { createPrivateFolder, removeFolder } from "../../system/private-folder";
 import type { Exporter, ExportRequest } from "./exporter";
+import { geoParquet } from "./geo-formats";
 import { csv, jsonLines } from "./text-formats";
 
-const EXPORTERS: readonly Exporter[] = [csv, jsonLines];
+const EXPORTERS: readonly Exporter[] = [csv, jsonLines, geoParquet];
 
 /** Writes the file that `request.path` names. If that fails, a file that was there stays as it was. */
 export async function exportRows(request: ExportRequest): Promise<string[]> {

@@ -1,5 +1,5 @@
 import type { LayerInfo } from "../../protocol/result";
-import type { Database } from "../../store/duckdb";
+import type { Database } from "../../system/duckdb";
 import type { Row } from "../../values/value";
 
 export interface ExportRequest {

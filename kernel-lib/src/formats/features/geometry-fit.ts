@@ -1,0 +1,108 @@
+import { hasCurveType, type Shape } from "../../geometry/shape";
+import { geometryText } from "../../geometry/write";
+import type { Geometry } from "../../geometry/geometry";
+import { countLabel } from "../../protocol/labels";
+import { readCell } from "../../protocol/placement";
+import type { Field } from "../../values/field";
+import { portableText } from "../../values/json-row";
+import { type Row, Unconverted, type Value } from "../../values/value";
+import { GeometrySurvey } from "./geometry-survey";
+import { withoutCurves, withoutM } from "./reshape";
+
+/** What a format's geometry column can hold. */
+export interface GeometryAbilities {
+  readonly format: string;
+  readonly curves: boolean;
+  readonly m: boolean;
+  /** Whether the file can name that coordinate system. */
+  describes(srid: number): boolean;
+}
+
+/** A column beside a geometry column, with what that one cannot hold. */
+export interface Companion {
+  readonly field: Field;
+  value(row: Row): Value;
+}
+
+/** Fits one field into a geometry column without losing anything. `add` every row before the rest is used. */
+export class GeometryFit {
+  readonly survey = new GeometrySurvey();
+  private readonly misfits = { malformed: 0, curves: 0, m: 0 };
+
+  constructor(
+    private readonly name: string,
+    readonly position: number,
+    private readonly abilities: GeometryAbilities,
+  ) {}
+
+  /** Gives the shape that will be written. */
+  add(row: Row): Shape | null {
+    const { shape, misfit } = this.fit(row);
+    if (misfit) this.misfits[misfit]++;
+    if (shape) this.survey.add(shape);
+    return shape;
+  }
+
+  shape(row: Row): Shape | null {
+    return this.fit(row).shape;
+  }
+
+  /** The SRID that the file is to name; 0 for none. */
+  get srid(): number {
+    const { srid } = this.survey;
+    return srid > 0 && this.abilities.describes(srid) ? srid : 0;
+  }
+
+  companions(notes: string[]): Companion[] {
+    const { name, position, survey } = this;
+    const { format } = this.abilities;
+    const { malformed, curves, m } = this.misfits;
+    const companions: Companion[] = [];
+    const note = (count: number, what: string): void => {
+      if (count === 0) return;
+      notes.push(
+        `"${name}" has ${countLabel(count, "value")} ${what}; "${name}_original" has each as it was.`,
+      );
+    };
+    note(malformed, "with malformed geometry, written as null");
+    note(curves, `with curves, which ${format} holds only as chords`);
+    note(m, `with M, which ${format} does not hold`);
+    if (malformed + curves + m > 0) {
+      companions.push({
+        field: { name: `${name}_original`, type: "String" },
+        value: (row) => (this.fit(row).misfit ? originalText(row[position]!) : null),
+      });
+    }
+    if (survey.srids.size > 1 || survey.srid !== this.srid) {
+      const cause =
+        survey.srids.size > 1
+          ? `mixes the SRIDs ${[...survey.srids].sort((a, b) => a - b).join(", ")}`
+          : `has the SRID ${survey.srid}, for which we have no definition in ${format}`;
+      notes.push(
+        `"${name}" ${cause}, so the file names no coordinate system; "${name}_srid" has each row's.`,
+      );
+      companions.push({
+        field: { name: `${name}_srid`, type: "Integer" },
+        value: (row) => BigInt(this.shape(row)?.srid ?? 0) || null,
+      });
+    }
+    return companions;
+  }
+
+  private fit(row: Row): { shape: Shape | null; misfit?: "malformed" | "curves" | "m" } {
+    const reading = readCell(row[this.position]);
+    if (!reading) return { shape: null };
+    if ("error" in reading) return { shape: null, misfit: "malformed" };
+    const { shape } = reading;
+    if (!this.abilities.curves && hasCurveType(shape.root))
+      return { shape: withoutCurves(shape), misfit: "curves" };
+    if (!this.abilities.m && shape.dimensions.endsWith("M")) return { shape: withoutM(shape), misfit: "m" };
+    return { shape };
+  }
+}
+
+function originalText(value: NonNullable<Value>): string {
+  return value instanceof Unconverted
+    ? portableText(value)
+    : geometryText(value as Geometry | string | Uint8Array);
+}

@@ -1,0 +1,104 @@
+import {
+  type DuckDBConnection,
+  type DuckDBDataChunk,
+  DuckDBInstance,
+  type DuckDBValue,
+} from "@duckdb/node-api";
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+
+export interface DatabaseLimits {
+  /** A private folder for what does not fit in memory. */
+  workFolder: string;
+  memoryMiB: number;
+  threads?: number;
+}
+
+/** An in-memory DuckDB that spills to disk, stays offline, and whose queries can be cancelled. */
+export class Database {
+  private constructor(private readonly instance: DuckDBInstance) {}
+
+  static async open({ workFolder, memoryMiB, threads }: DatabaseLimits): Promise<Database> {
+    const instance = await DuckDBInstance.create(":memory:", {
+      autoinstall_known_extensions: "false",
+      autoload_known_extensions: "false",
+      allow_community_extensions: "false",
+      enable_external_file_cache: "false",
+      memory_limit: `${memoryMiB}MiB`,
+      temp_directory: join(workFolder, `spill-${randomUUID()}`),
+      ...(threads && { threads: String(threads) }),
+    });
+    return new Database(instance);
+  }
+
+  /** The caller closes it. */
+  connect(): Promise<DuckDBConnection> {
+    return this.instance.connect();
+  }
+
+  /** For statements, and for queries with few rows. */
+  async all(sql: string, signal?: AbortSignal): Promise<DuckDBValue[][]> {
+    const connection = await this.connect();
+    try {
+      return (await cancellable(connection, signal, () => connection.runAndReadAll(sql))).getRows();
+    } finally {
+      connection.closeSync();
+    }
+  }
+
+  async count(sql: string, signal?: AbortSignal): Promise<number> {
+    return Number((await this.all(sql, signal))[0][0]);
+  }
+
+  /** Streams a query. The driver ends a stream quietly when it fails midway, so count the rows. */
+  async *chunks(sql: string, signal?: AbortSignal): AsyncGenerator<DuckDBDataChunk> {
+    const connection = await this.connect();
+    try {
+      const result = await cancellable(connection, signal, () => connection.stream(sql));
+      for (;;) {
+        const chunk = await cancellable(connection, signal, () => result.fetchChunk());
+        if (!chunk?.rowCount) return;
+        yield chunk;
+      }
+    } finally {
+      connection.closeSync();
+    }
+  }
+
+  close(): void {
+    this.instance.closeSync();
+  }
+}
+
+async function cancellable<T>(
+  connection: DuckDBConnection,
+  signal: AbortSignal | undefined,
+  work: () => Promise<T>,
+): Promise<T> {
+  signal?.throwIfAborted();
+  let repeat: NodeJS.Timeout | undefined;
+  // An interrupt that comes just as a query starts is lost.
+  const interrupt = (): void => void (repeat = setInterval(() => connection.interrupt(), 5));
+  signal?.addEventListener("abort", interrupt);
+  try {
+    return await work();
+  } finally {
+    clearInterval(repeat);
+    signal?.removeEventListener("abort", interrupt);
+    signal?.throwIfAborted();
+  }
+}
+
+/** Any text as an SQL expression. As hex it can never become SQL, and may hold a NUL. */
+export function sqlText(text: string): string {
+  return `decode(unhex('${Buffer.from(text).toString("hex")}'))`;
+}
+
+/** A path as a literal, which COPY needs. */
+export function sqlPath(path: string): string {
+  return `'${path.replaceAll("'", "''")}'`;
+}
+
+export function sqlDouble(value: number): string {
+  return `'${Number(value)}'::DOUBLE`;
+}
