@@ -25,7 +25,9 @@ await main(async () => {
   if (unknown)
     throw new ScriptError(`There is no part "${unknown}". Choose from: ${Object.keys(parts).join(", ")}.`);
 
-  await setUp();
+  await setUp().catch((error) => {
+    throw new ScriptError(`${error.message}\nThe set-up failed, so no test ran.\n0 passed, 1 failed`);
+  });
   const results = [];
   for (const name of names) results.push({ name, ...(await runPart(name)) });
 

@@ -10,12 +10,17 @@ class Calls(KernelTest):
             if "transient" in each["content"]
         ]
         self.assertEqual(
-            progress, [("display_data", "a: 0"), ("update_display_data", "a: 20"), ("update_display_data", "a: 40")]
+            progress,
+            [("display_data", "a: 0"), ("update_display_data", "a: 20"), ("update_display_data", "a: 40")],
         )
-        self.assertEqual([(each["kind"], each["data"]["text/html"]) for each in cell.outputs], [("execute_result", "a")])
+        self.assertEqual(
+            [(each["kind"], each["data"]["text/html"]) for each in cell.outputs], [("execute_result", "a")]
+        )
 
     def test_removing_progress_keeps_other_output(self):
-        texts = self.shows("console.log('before'); await script.call('a', { ms: 40 }); script.call('b', { ms: 40 })")
+        texts = self.shows(
+            "console.log('before'); await script.call('a', { ms: 40 }); script.call('b', { ms: 40 })"
+        )
         self.assertEqual(texts, ["before\n", "", "b"])
 
     def test_unconsumed_results_show_once_in_order(self):
@@ -49,8 +54,12 @@ class Calls(KernelTest):
         self.assertEqual(len(texts), 2)
 
     def test_caught_failure_does_not_fail_the_cell(self):
-        self.assertEqual(self.shows("try { await script.call('a', { fail: 'x', partial: true }) } catch {}"), [])
-        self.assertEqual(self.shows("script.call('a', { fail: 'x' }).catch((error) => error.message)"), ["'x'"])
+        self.assertEqual(
+            self.shows("try { await script.call('a', { fail: 'x', partial: true }) } catch {}"), []
+        )
+        self.assertEqual(
+            self.shows("script.call('a', { fail: 'x' }).catch((error) => error.message)"), ["'x'"]
+        )
 
     def test_failure_that_a_handler_lets_through_fails_the_cell(self):
         [text] = self.fails("void script.call('a', { fail: 'Bad.' }).then(() => 1)")

@@ -29,7 +29,9 @@ class Interrupt(KernelTest):
         self.assert_stops("await sleep(1); try { for (;;) {} } catch { ticks = -1 }")
 
     def test_recursion_after_an_await(self):
-        self.assert_stops("await sleep(1); const fib = (n: number) => (n < 2 ? n : fib(n - 1) + fib(n - 2)); fib(99)")
+        self.assert_stops(
+            "await sleep(1); const fib = (n: number) => (n < 2 ? n : fib(n - 1) + fib(n - 2)); fib(99)"
+        )
 
     def test_loop_that_never_yields_to_the_event_loop(self):
         self.assert_stops("while (ticks >= 0) await null")
@@ -48,7 +50,9 @@ class Interrupt(KernelTest):
         self.assert_stops("new Function('for (;;) {}')()")
 
     def test_background_work_of_other_cells_goes_on(self):
-        self.shows(SLEEP, "let done = false; const job = (async () => { while (!done) await sleep(10); return 5 })()")
+        self.shows(
+            SLEEP, "let done = false; const job = (async () => { while (!done) await sleep(10); return 5 })()"
+        )
         self.kernel.interrupt("console.log('go'); await job")
         self.assertEqual(self.shows("done = true; await job"), ["5"])
 
@@ -57,7 +61,9 @@ class Interrupt(KernelTest):
         for code in [f"{slow}; {slow}", f"try {{ await {slow} }} catch {{ console.log('ran on') }}"]:
             cell = self.kernel.interrupt(code)
             self.assertEqual(cell.reply["status"], "error")
-            self.assertEqual([text.split("\n")[0] for text in cell.texts], ["part of a", "InspectorError: Cancelled."])
+            self.assertEqual(
+                [text.split("\n")[0] for text in cell.texts], ["part of a", "InspectorError: Cancelled."]
+            )
 
     def test_interrupt_while_idle_does_nothing(self):
         client = self.kernel.client
@@ -86,14 +92,20 @@ class Queue(KernelTest):
 
     def test_completion_during_a_cell_leaves_the_kernel_busy(self):
         running = self.kernel.begin("console.log('go'); await new Promise(() => {})")
-        self.assertEqual(self.kernel.finish(self.kernel.client.complete("Math.flo")).reply["matches"], ["floor"])
-        self.assertEqual(self.kernel.client.get_iopub_msg(timeout=TIMEOUT)["content"], {"execution_state": "busy"})
+        self.assertEqual(
+            self.kernel.finish(self.kernel.client.complete("Math.flo")).reply["matches"], ["floor"]
+        )
+        self.assertEqual(
+            self.kernel.client.get_iopub_msg(timeout=TIMEOUT)["content"], {"execution_state": "busy"}
+        )
         self.kernel.manager.interrupt_kernel()
         self.kernel.finish(running)
 
     def test_cursor_counts_code_points(self):
         reply = self.kernel.finish(self.kernel.client.complete("'😀😀'.trimSt + 1", 11)).reply
-        self.assertEqual((reply["matches"], reply["cursor_start"], reply["cursor_end"]), (["trimStart"], 5, 11))
+        self.assertEqual(
+            (reply["matches"], reply["cursor_start"], reply["cursor_end"]), (["trimStart"], 5, 11)
+        )
 
     def test_unsigned_message_is_ignored(self):
         session = self.kernel.client.session.clone()

@@ -13,9 +13,14 @@ class Protocol(jupyter_kernel_test.KernelTests):
     code_stderr = "console.error('oops')"
     code_generate_error = "throw new Error('oops')"
     code_execute_result = [{"code": "6 * 7", "result": "42"}, {"code": "await 1n", "result": "1n"}]
-    code_display_data = [{"code": "import { display } from 'tslab'; display.html('<b>x</b>')", "mime": "text/html"}]
+    code_display_data = [
+        {"code": "import { display } from 'tslab'; display.html('<b>x</b>')", "mime": "text/html"}
+    ]
     code_inspect_sample = "loadPipeline"
-    completion_samples = [{"text": "loadPipel", "matches": {"loadPipeline"}}, {"text": "Math.flo", "matches": {"floor"}}]
+    completion_samples = [
+        {"text": "loadPipel", "matches": {"loadPipeline"}},
+        {"text": "Math.flo", "matches": {"floor"}},
+    ]
     complete_code_samples = ["1", "const a = [1]"]
     incomplete_code_samples = ["function f() {", "const a = [1,"]
 

@@ -165,7 +165,9 @@ class Errors(KernelTest):
         self.assertRegex(self.fails("const open = [1,")[0], r"^CompileError: Cell \[N\], line 1: ")
 
     def test_lines_are_the_users_across_cells(self):
-        first = self.kernel.run("interface Gone {\n  a: 1\n}\n\nfunction boom() {\n\n  throw new RangeError('far')\n}")
+        first = self.kernel.run(
+            "interface Gone {\n  a: 1\n}\n\nfunction boom() {\n\n  throw new RangeError('far')\n}"
+        )
         self.assertEqual(
             self.fails("type Also = 1\n\nawait null\nboom()"),
             [
@@ -186,7 +188,9 @@ class Errors(KernelTest):
 
     def test_thrown_values_and_causes(self):
         self.assertEqual(self.fails("throw null"), ["Error: null"])
-        self.assertIn("Caused by: inner", self.fails("throw new Error('outer', { cause: new Error('inner') })")[0])
+        self.assertIn(
+            "Caused by: inner", self.fails("throw new Error('outer', { cause: new Error('inner') })")[0]
+        )
 
     def test_stray_errors_leave_the_kernel_alive(self):
         code = """Promise.reject(new Error('lost')); setTimeout(() => { throw new Error('late') })

@@ -32,9 +32,10 @@ export class CellQueue {
     this.capture("stdout");
     this.capture("stderr");
     process.on("uncaughtException", (error) => this.reportStray("Uncaught", error));
-    process.on("unhandledRejection", (error) => {
-      if (!this.current?.run.adoptRejection(error)) this.reportStray("Unhandled rejection:", error);
+    process.on("unhandledRejection", (error, promise) => {
+      if (!this.current?.run.adoptRejection(error, promise)) this.reportStray("Unhandled rejection:", error);
     });
+    process.on("rejectionHandled", (promise) => this.current?.run.dropRejection(promise));
   }
 
   /** The request of the cell that is running. */

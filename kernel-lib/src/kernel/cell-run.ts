@@ -11,7 +11,7 @@ interface WatchedCall {
   call: Call;
   /** Set once it has ended. */
   outcome?: Awaited<Call["outcome"]>;
-  /** The cell's code can no longer handle its error: the code was interrupted, or let the error go. */
+  /** It had not ended at an interrupt, so the cell's code will never handle its error. */
   abandoned?: boolean;
 }
 
@@ -23,6 +23,7 @@ function isThenable(value: unknown): value is PromiseLike<unknown> {
 export class CellRun {
   private readonly controller = new AbortController();
   private readonly calls: WatchedCall[] = [];
+  private readonly unhandled = new Map<Promise<unknown>, unknown>();
   private readonly shownErrors = new Map<unknown, ErrorContent>();
 
   /** `onInterrupted` is called when the code meets an interrupt before the kernel has heard of it. */
@@ -39,9 +40,7 @@ export class CellRun {
     // An iterator sees the calls that are added on the way, as by `inspect(…).then(() => inspect(…))`.
     for (const watched of this.calls) await this.showCall(watched, value);
     await nextTurn();
-    for (const { abandoned, outcome } of this.calls) {
-      if (abandoned && outcome?.error) await this.showError(outcome.error);
-    }
+    for (const error of this.unhandled.values()) await this.showError(error);
     const { signal } = this.controller;
     if ("error" in ending) {
       // A cancelled call has said it already.
@@ -71,11 +70,16 @@ export class CellRun {
     });
   }
 
-  /** Takes an unhandled rejection that came from one of the cell's calls as the cell's failure. */
-  adoptRejection(error: unknown): boolean {
-    const watched = this.calls.find(({ outcome }) => outcome?.error && outcome.error === error);
-    if (watched) watched.abandoned = true;
-    return watched !== undefined;
+  /** Takes on an unhandled rejection if it came from one of the cell's calls. */
+  adoptRejection(error: unknown, promise: Promise<unknown>): boolean {
+    const isOwn = this.calls.some(({ outcome }) => outcome?.error && outcome.error === error);
+    if (isOwn) this.unhandled.set(promise, error);
+    return isOwn;
+  }
+
+  /** The cell's code has got round to handling it. */
+  dropRejection(promise: Promise<unknown>): void {
+    this.unhandled.delete(promise);
   }
 
   interrupt(reason = new Interrupted()): void {

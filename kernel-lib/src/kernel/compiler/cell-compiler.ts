@@ -1,3 +1,4 @@
+import type { QuickInfo } from "@tslab/typescript-for-tslab";
 import {
   type CompletionInfo,
   type Converter,
@@ -7,11 +8,11 @@ import {
   isCompleteCode,
   type IsCompleteResult,
 } from "tslab/dist/converter";
-import { printQuickInfo } from "tslab/dist/inspect";
 import { GLOBALS_IMPORT, shapeCompilerFiles } from "./compiler-files";
 import { mergeDeclarations } from "./declarations";
 import { emitCell, type Emitted } from "./emit";
 import { blankExports, eraseTypes, isUnwritableType } from "./exportable";
+import { calleeAround, hoverText } from "./hover";
 
 const MODULE_NOT_FOUND = 2307;
 
@@ -56,8 +57,10 @@ export class CellCompiler {
   }
 
   hover(code: string, position: number): string | undefined {
-    const info = this.converter.inspect(this.context(), code, position);
-    return info && printQuickInfo(info);
+    const infoAt = (at: number): QuickInfo | undefined => this.converter.inspect(this.context(), code, at);
+    const callee = calleeAround(code, position);
+    const info = infoAt(position) ?? (callee === undefined ? undefined : infoAt(callee));
+    return info && hoverText(info);
   }
 
   isComplete(code: string): IsCompleteResult {

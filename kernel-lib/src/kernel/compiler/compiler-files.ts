@@ -27,6 +27,11 @@ function globalsDeclaration(names: string[]): string {
   ].join("\n");
 }
 
+/** Our public types use no other package's, and loading those would slow every start. */
+export function withoutPackageImports(declarations: string): string {
+  return declarations.replace(/^import .* from "(?!\.|node:).*";/gm, "");
+}
+
 /**
  * Shapes the files that tslab's compiler sees; it offers no other way in than `ts.sys`. This package
  * appears as installed in the notebook's folder, wherever that is. Returns a function that tells the
@@ -43,8 +48,11 @@ export function shapeCompilerFiles(globalNames: string[]): () => void {
   const watched = new Set<{ path: string; version?: string; notify: ts.FileWatcherCallback }>();
 
   Object.assign(ts.sys, {
-    readFile: (path) =>
-      path === globalsFile ? globalsDeclaration(globalNames) : real.readFile(locate(path)),
+    readFile: (path) => {
+      if (path === globalsFile) return globalsDeclaration(globalNames);
+      const text = real.readFile(locate(path));
+      return text && isMounted(path) ? withoutPackageImports(text) : text;
+    },
     fileExists: (path) => path === globalsFile || real.fileExists(locate(path)),
     directoryExists: (path) => real.directoryExists(locate(path)),
     realpath: (path) => (isMounted(path) ? path : real.realpath!(path)),
