@@ -1,13 +1,13 @@
-import { configureTransforms, isWriter, resourcesRead } from "./configure";
+import { basename } from "node:path";
+import { withContext } from "../errors";
+import { Assembly } from "./assembly";
+import { configureTransforms, familyOfCopies, isWriter, resourcesRead } from "./configure";
 import type { Engine, PreparedRun, Section } from "./engine";
 import { holdWriters } from "./holding";
-import { Layouts, type OpenedCopy } from "./layouts";
-import { Network } from "./network";
 import { checkRouting } from "./routing-check";
-import { Scheduler } from "./scheduler";
 import { usageOf } from "./source-log";
-import type { RunState } from "./task-body";
 import { type Registry, Topology } from "./topology";
+import { checkWaits, skippedWriters } from "./waiting";
 
 /** Runs transforms that we implement ourselves, in this process. */
 export class BuiltinEngine implements Engine {
@@ -23,41 +23,32 @@ export class BuiltinEngine implements Engine {
     const topology = new Topology(section.pipeline, this.registry);
     const configured = configureTransforms(topology, section.running);
     checkRouting(section, topology);
-    const { held, written } = await holdWriters(section, topology, configured);
-    const heldFiles = configured.flatMap(({ name, configured: { effects } }) =>
+    checkWaits(topology, configured);
+    for (const { child } of familyOfCopies(configured)) {
+      if (!child) continue;
+      withContext(basename(child.section.pipeline.source.file), () => {
+        checkRouting(child.section, child.topology);
+        checkWaits(child.topology, child.copies);
+      });
+    }
+    const involved = [...configured, ...skippedWriters(topology, configured)];
+    const { held, written } = await holdWriters(section, topology, involved);
+    const heldFiles = involved.flatMap(({ name, configured: { effects } }) =>
       held.includes(name)
         ? (effects.writes ?? []).map((resource): [string, string] => [resource.name, name])
         : [],
     );
-    for (const copy of configured) {
+    for (const copy of familyOfCopies(configured)) {
       copy.sources.start(await resourcesRead(copy), isWriter(copy) ? undefined : new Map(heldFiles));
     }
-    const layouts = new Layouts(topology, section.feeds);
-    const opened: OpenedCopy[] = [];
-    for (const copy of configured) opened.push(await layouts.open(copy));
-
-    let network: Network | undefined;
+    const assembly = await Assembly.open(topology, section, configured, this.bufferBytes);
     return {
       held,
       written,
-      fieldsOf: (stream) => layouts.of(stream),
-      usageOf: (transform) => usageOf(configured.filter(({ name }) => name === transform)),
-      hopCounts: () => network?.hopCounts() ?? [],
-      execute: async (taps, { signal, scratchFolder }) => {
-        const run: RunState = {
-          layouts,
-          scratchFolder,
-          writes: written.length > 0,
-          notes: new Set(),
-          shared: new Map(),
-        };
-        network = new Network(topology, section, run, { freeBytes: this.bufferBytes, scratchFolder });
-        for (const feed of section.feeds) network.addFeed(feed);
-        for (const copy of opened) network.addStep(copy, held.includes(copy.name));
-        for (const tap of taps) network.addTap(tap);
-        const outcome = await new Scheduler(network.tasks, taps).run(signal);
-        return { ...outcome, notes: [...run.notes] };
-      },
+      fieldsOf: (stream) => assembly.layouts.of(stream),
+      usageOf: (transform) => usageOf(transform, configured),
+      hopCounts: () => assembly.hopCounts(),
+      execute: (taps, options) => assembly.execute(taps, { held, writes: written.length > 0 }, options),
     };
   }
 }

@@ -1,11 +1,15 @@
+import { basename } from "node:path";
 import { inContext, Refusal, withContext } from "../errors";
+import { childOf } from "../pipeline/children";
+import { startedTransforms } from "../pipeline/definition";
 import type { Metadata } from "../pipeline/metadata";
 import { resolvePath } from "../pipeline/paths";
 import type { Variables } from "../pipeline/variables";
 import { valueEnvironment } from "../values/environment";
+import type { Section } from "./engine";
 import { SourceLog } from "./source-log";
-import type { Topology } from "./topology";
-import type { Configured, Resource } from "./transform";
+import { Topology } from "./topology";
+import type { Child, Configured, Resource } from "./transform";
 
 /** One copy of a transform with its options read. `variables` and `metadata` know what it asked for. */
 export interface ConfiguredCopy {
@@ -15,6 +19,14 @@ export interface ConfiguredCopy {
   readonly variables: Variables;
   readonly metadata: Metadata;
   readonly sources: SourceLog;
+  readonly child?: ConfiguredChild;
+}
+
+/** The pipeline that a mapping runs: all of it, as in Hop. */
+export interface ConfiguredChild {
+  readonly topology: Topology;
+  readonly section: Section;
+  readonly copies: readonly ConfiguredCopy[];
 }
 
 export function transformContext(name: string): string {
@@ -51,6 +63,7 @@ export function configureCopy({ pipeline, registry }: Topology, name: string, co
     const transform = registry(type);
     if (!transform) throw new Refusal(`${type} is not supported.`);
     if (partitioned) throw new Refusal("Partitioning is not supported.");
+    let child: ConfiguredChild | undefined;
     const configured = transform.configure(settings, {
       transformName: name,
       hasInput: pipeline.graph.predecessors(name).length > 0,
@@ -59,9 +72,43 @@ export function configureCopy({ pipeline, registry }: Topology, name: string, co
       environment: valueEnvironment((variable) => variables.get(variable), timeZone, locale),
       resolvePath: (setting) =>
         sources.resolved(resolvePath(setting, variables, workingFolder, pipeline.project.hints.join(" "))),
+      configureChild() {
+        child = configureChild(new Topology(childOf(pipeline, name, copy), registry));
+        return describeChild(child);
+      },
     });
-    return { name, copy, configured, variables, metadata, sources };
+    return { name, copy, configured, variables, metadata, sources, child };
   });
+}
+
+function configureChild(topology: Topology): ConfiguredChild {
+  const { pipeline } = topology;
+  const running = startedTransforms(pipeline.definition);
+  return {
+    topology,
+    section: { pipeline, running, feeds: [], streams: [], write: "all" },
+    copies: withContext(basename(pipeline.source.file), () => configureTransforms(topology, running)),
+  };
+}
+
+function describeChild({ topology: { pipeline }, copies }: ConfiguredChild): Child {
+  const writers = copies.filter(isWriter).map(({ configured }) => configured.effects);
+  return {
+    file: pipeline.source.file,
+    transforms: copies.map(({ name }) => pipeline.graph.get(name)),
+    effects:
+      writers.length === 0
+        ? {}
+        : {
+            writes: writers.flatMap(({ writes = [] }) => writes),
+            cannotBeHeld: writers.find(({ cannotBeHeld }) => cannotBeHeld)?.cannotBeHeld,
+          },
+  };
+}
+
+/** The copies, and those of their child pipelines at any depth. */
+export function familyOfCopies(copies: readonly ConfiguredCopy[]): ConfiguredCopy[] {
+  return copies.flatMap((copy) => [copy, ...familyOfCopies(copy.child?.copies ?? [])]);
 }
 
 export function isWriter({ configured }: ConfiguredCopy): boolean {

@@ -3,6 +3,7 @@ import type { MetadataObject } from "../pipeline/metadata";
 import type { StreamId } from "../protocol/result";
 import type { Field } from "../values/field";
 import type { Row } from "../values/value";
+import type { GivenRows } from "./transform";
 
 /** The part of a pipeline that runs. Its other successors become sinks, so routing stays as it is. */
 export interface Section {
@@ -10,6 +11,8 @@ export interface Section {
   readonly running: ReadonlySet<string>;
   /** Recorded streams that stand in for the transforms that feed the section from outside. */
   readonly feeds: readonly Feed[];
+  /** By transform: rows from outside the pipeline. */
+  readonly inputs?: ReadonlyMap<string, GivenRows>;
   /** The streams that will be tapped. */
   readonly streams: readonly StreamId[];
   /** The writers that really write. All others are held. */
@@ -60,6 +63,8 @@ export interface Usage {
   readonly files: readonly { path: string; stamp: string | undefined; fromRows: boolean }[];
   /** Sources that are no files. */
   readonly others: readonly string[];
+  /** For each copy of a mapping: by transform of the pipeline that it runs. */
+  readonly children?: readonly ReadonlyMap<string, Usage>[];
 }
 
 export interface PreparedRun {

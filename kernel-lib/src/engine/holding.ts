@@ -1,5 +1,5 @@
 import { Refusal, UsageError } from "../errors";
-import { type ConfiguredCopy, isWriter, resourcesRead } from "./configure";
+import { type ConfiguredCopy, familyOfCopies, isWriter, resourcesRead } from "./configure";
 import type { Section } from "./engine";
 import type { Topology } from "./topology";
 
@@ -17,16 +17,19 @@ export async function holdWriters(
   const { write } = section;
   const writers = copies.filter(isWriter);
   for (const name of write === "all" ? [] : write) {
-    if (writers.some((writer) => writer.name === name)) continue;
+    if (section.running.has(name) && writers.some((writer) => writer.name === name)) continue;
     const why = section.running.has(name) ? "writes nothing" : "is no part of this run";
     throw new UsageError(`write names "${name}", which ${why}.`);
   }
 
-  const held = writers.filter(({ name }) => write !== "all" && !write.has(name));
+  const held = writers.filter(
+    ({ name }) => !section.running.has(name) || (write !== "all" && !write.has(name)),
+  );
   for (const writer of held) {
     const obstacle =
       writer.configured.effects.cannotBeHeld ??
       errorStreamInUse(writer.name, section, topology) ??
+      errorStreamInChild(writer) ??
       (await readerOfOutput(writer, copies));
     if (obstacle) {
       throw new Refusal(
@@ -52,10 +55,23 @@ function errorStreamInUse(
   return tapped || running.has(target) ? "its ERROR stream is unknown unless it really writes" : undefined;
 }
 
+function errorStreamInChild(mapping: ConfiguredCopy): string | undefined {
+  for (const { child } of familyOfCopies([mapping])) {
+    const writer = child?.copies.find(
+      (copy) => isWriter(copy) && errorStreamInUse(copy.name, child.section, child.topology),
+    );
+    if (writer) return `the ERROR stream of its "${writer.name}" is unknown unless that really writes`;
+  }
+  return undefined;
+}
+
 async function readerOfOutput(writer: ConfiguredCopy, copies: ConfiguredCopy[]): Promise<string | undefined> {
-  const written = writer.configured.effects.writes ?? [];
-  for (const reader of copies) {
-    if (reader.name === writer.name) continue;
+  const own = familyOfCopies(copies.filter(({ name }) => name === writer.name));
+  for (const reader of familyOfCopies(copies)) {
+    // A writer that reads its own target says by itself whether it can be held.
+    const written = own
+      .filter((copy) => !copy.child && !(own.includes(reader) && copy.name === reader.name))
+      .flatMap(({ configured }) => configured.effects.writes ?? []);
     const shared = (await resourcesRead(reader)).find((read) =>
       written.some(({ kind, name }) => kind === read.kind && name === read.name),
     );

@@ -1,11 +1,11 @@
 import { inContext, InspectorError } from "../errors";
 import type { StreamId } from "../protocol/result";
 import type { Field } from "../values/field";
-import { type ConfiguredCopy, transformContext } from "./configure";
-import type { Feed } from "./engine";
+import { type ConfiguredChild, type ConfiguredCopy, transformContext } from "./configure";
+import type { Section } from "./engine";
 import { ErrorHop } from "./error-hop";
 import { streamKey, type Topology } from "./topology";
-import type { Step } from "./transform";
+import type { ChildPorts, Step } from "./transform";
 
 export interface OpenedCopy extends ConfiguredCopy {
   readonly step: Step;
@@ -20,9 +20,10 @@ export class Layouts {
 
   constructor(
     private readonly topology: Topology,
-    feeds: readonly Feed[],
+    private readonly section: Section,
+    private readonly openChild: (child: ConfiguredChild, ports: ChildPorts) => Promise<Step>,
   ) {
-    for (const { stream, fields } of feeds) this.known.set(streamKey(stream), fields);
+    for (const { stream, fields } of section.feeds) this.known.set(streamKey(stream), fields);
   }
 
   /** Call it for each transform after those that feed it. */
@@ -60,6 +61,8 @@ export class Layouts {
       transforms: graph.order,
       fieldsFrom: (source) => this.onHop(requireSource(sources, source), name),
       handlesErrors: errorHandling !== undefined,
+      given: this.section.inputs?.get(name),
+      openChild: (ports) => this.openChild(copy.child as ConfiguredChild, ports),
     });
     const errorHop =
       errorHandling && new ErrorHop(errorHandling, copy.variables, step.rejectedFields ?? inputFields);

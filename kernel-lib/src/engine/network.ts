@@ -61,6 +61,21 @@ export class Network {
     this.producers.push({ task, copy });
   }
 
+  /** Call it when all steps are there. */
+  addWaits({ name, copy, configured }: OpenedCopy): void {
+    const taskOf = (transform: string, number: number): Task | undefined =>
+      this.producers.find(
+        (producer) => !producer.stream && producer.task.name === transform && producer.copy === number,
+      )?.task;
+    const waiter = taskOf(name, copy) as Task;
+    for (const awaited of configured.awaits ?? []) {
+      const task = taskOf(this.topology.pipeline.graph.get(awaited.transform).name, awaited.copy);
+      if (!task) continue;
+      waiter.startsAfter.push(task);
+      task.waiters.push(waiter);
+    }
+  }
+
   addTap(tap: Tap): void {
     const { transform, kind, peer, copy = 0 } = tap.stream;
     for (const producer of this.producers) {

@@ -95,7 +95,10 @@ export class Scheduler {
   private async stopUnneeded(): Promise<void> {
     this.unsatisfied = this.unsatisfied.filter((tap) => !tap.satisfied);
     const tapped = this.tasks.filter((task) => this.tapsOf.get(task)?.some((tap) => !tap.satisfied));
-    const needed = reach(tapped, ({ inputs }) => inputs.map(({ producer }) => producer));
+    const needed = reach(tapped, ({ inputs, startsAfter }) => [
+      ...inputs.map(({ producer }) => producer),
+      ...startsAfter,
+    ]);
     for (const task of this.tasks) if (!needed.has(task)) await task.release();
     // A failure beyond the end of a full sample is no more part of it than the rows there.
     this.failures = this.failures.filter((task) => needed.has(task));
@@ -104,6 +107,8 @@ export class Scheduler {
 
 function canProceed(task: Task): boolean {
   if (task.state !== "paused" || task.awaiting?.readable === false) return false;
+  if (task.startsAfter.some(({ state }) => state !== "finished")) return false;
+  if (task.waiters.some(({ isLive }) => isLive)) return true;
   const readers = task.outputs.filter(({ consumer }) => consumer.isLive);
   return (
     readers.length === 0 ||

@@ -36,7 +36,8 @@ export class SourceLog {
 }
 
 /** Of all copies of one transform. */
-export function usageOf(copies: readonly ConfiguredCopy[]): Usage {
+export function usageOf(transform: string, all: readonly ConfiguredCopy[]): Usage {
+  const copies = all.filter(({ name }) => name === transform);
   return {
     variables: [...new Set(copies.flatMap(({ variables }) => variables.used))],
     metadata: [
@@ -44,5 +45,8 @@ export function usageOf(copies: readonly ConfiguredCopy[]): Usage {
     ],
     files: [...new Map(copies.flatMap(({ sources }) => [...sources.files])).values()],
     others: [...new Set(copies.flatMap(({ sources }) => [...sources.others]))],
+    children: copies.flatMap(({ child }) =>
+      child ? [new Map(child.copies.map(({ name }) => [name, usageOf(name, child.copies)]))] : [],
+    ),
   };
 }

@@ -11,6 +11,9 @@ export class Task {
   lastTurn = 0;
   readonly inputs: { channel: Channel; producer: Task }[] = [];
   readonly outputs: { channel: Channel; consumer: Task }[] = [];
+  /** The tasks that must finish before it starts, and those that wait so for it. */
+  readonly startsAfter: Task[] = [];
+  readonly waiters: Task[] = [];
   private readonly stopper = new AbortController();
   private execution?: Promise<void>;
   private wake?: () => void;

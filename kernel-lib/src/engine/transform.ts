@@ -34,10 +34,37 @@ export interface ConfigureContext {
   readonly environment: ValueEnvironment;
   /** The absolute local path for a file setting. Fails for an unset variable or a remote scheme. */
   resolvePath(setting: string): string;
+  /** For a mapping: reads the options of the pipeline that it runs. */
+  configureChild(): Child;
+}
+
+export interface Child {
+  readonly file: string;
+  /** Those that run, once per copy. */
+  readonly transforms: readonly { readonly name: string; readonly type: string }[];
+  /** What to declare for it. Its sources count by themselves. */
+  readonly effects: Effects;
+}
+
+/** The transforms of a child pipeline that get the main input, and that give the output. */
+export interface ChildPorts {
+  readonly entry: string;
+  readonly entryFields: readonly Field[];
+  readonly exit: string;
+}
+
+/** Rows from outside the pipeline. */
+export interface GivenRows {
+  readonly fields: readonly Field[];
+  /** Only a parent pipeline's values are sure to have the types of their fields. */
+  readonly fromParent?: boolean;
+  batches(signal: AbortSignal): AsyncIterable<readonly Row[]>;
 }
 
 export interface Configured {
   readonly effects: Effects;
+  /** It starts only when these have finished, if they are part of the run. */
+  readonly awaits?: readonly { readonly transform: string; readonly copy: number }[];
   open(context: OpenContext): Step | Promise<Step>;
 }
 
@@ -69,6 +96,10 @@ export interface OpenContext {
   fieldsFrom(source: string): readonly Field[];
   /** Whether an error hop takes rejected rows. */
   readonly handlesErrors: boolean;
+  /** The rows that the user or a parent pipeline hands to this transform. */
+  readonly given?: GivenRows;
+  /** After `configureChild`: the child as a step from the main input to MAIN. */
+  openChild(ports: ChildPorts): Promise<Step>;
 }
 
 export interface Step {

@@ -94,6 +94,15 @@ export function readDefinition(root: XmlElement, fileStem: string): PipelineDefi
   };
 }
 
+/** Hop starts no transform whose hops are all disabled. */
+export function startedTransforms({ transforms, hops }: PipelineDefinition): Set<string> {
+  const isStarted = (name: string): boolean => {
+    const own = hops.filter(({ from, to }) => from === name || to === name);
+    return own.length === 0 || own.some(({ enabled }) => enabled);
+  };
+  return new Set(transforms.map(({ name }) => name).filter(isStarted));
+}
+
 /** Gives the transform's own spelling for a reference to it, which may be in another case. */
 function transformNames(elements: XmlElement[]): (reference: string | undefined) => string | undefined {
   const names = new Map<string, string>();

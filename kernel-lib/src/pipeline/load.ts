@@ -6,6 +6,7 @@ import { InspectorError, messageOf, withContext } from "../errors";
 import { describeFileError } from "../system/file-errors";
 import { type PipelineDefinition, readDefinition } from "./definition";
 import { Graph } from "./graph";
+import { type PipelineInput, placeInputs } from "./inputs";
 import { Metadata } from "./metadata";
 import { loadProject, type Project, type ProjectRequest } from "./project";
 import { runConfigurationVariables } from "./run-configuration";
@@ -24,6 +25,10 @@ export interface PipelineSource extends ProjectRequest {
   readonly runConfig?: string;
   readonly timeZone: string;
   readonly locale: string;
+  /** By transform. */
+  readonly inputs?: Readonly<Record<string, PipelineInput>>;
+  /** In an opened archive: the sender's folder, and where the child pipelines from there are now. */
+  readonly moved?: { readonly from: string; readonly to: string };
 }
 
 /** A pipeline file as it was at one moment, with its project. */
@@ -35,18 +40,21 @@ export interface LoadedPipeline {
   readonly project: Project;
   readonly variables: Variables;
   readonly metadata: Metadata;
+  readonly inputs: ReadonlyMap<string, PipelineInput>;
+  /** The pipeline whose mapping runs this one. */
+  readonly parent?: LoadedPipeline;
 }
 
 /** The folder that moves with the pipeline. */
-export function homeOf({ project, source }: LoadedPipeline): string {
+export function homeOf({ project, source, parent }: LoadedPipeline): string {
+  if (parent) return homeOf(parent);
   return project.home ?? dirname(source.file);
 }
 
 export function readPipeline(source: PipelineSource): LoadedPipeline {
-  const bytes = readPipelineBytes(source.file);
+  const { root, definition } = readPipelineFile(source.file);
   return withContext(source.file, () => {
-    const root = parsePipelineXml(bytes);
-    const definition = readDefinition(root, parse(source.file).name);
+    const graph = new Graph(definition.transforms, definition.hops);
     const project = loadProject(source, systemProperties(source));
     const metadata = new Metadata(project.metadataFolders, project.hints.join(" "));
     const configured = source.runConfig ? runConfigurationVariables(metadata, source.runConfig) : [];
@@ -54,11 +62,20 @@ export function readPipeline(source: PipelineSource): LoadedPipeline {
       source,
       root,
       definition,
-      graph: new Graph(definition.transforms, definition.hops),
+      graph,
       project,
       variables: pipelineVariables(source, definition, [...project.variables, ...configured]),
       metadata,
+      inputs: placeInputs(source.inputs ?? {}, graph),
     };
+  });
+}
+
+export function readPipelineFile(file: string): Pick<LoadedPipeline, "root" | "definition"> {
+  const bytes = readPipelineBytes(file);
+  return withContext(file, () => {
+    const root = parsePipelineXml(bytes);
+    return { root, definition: readDefinition(root, parse(file).name) };
   });
 }
 
@@ -113,14 +130,10 @@ function pipelineVariables(
   definition: PipelineDefinition,
   inherited: [string, string][],
 ): Variables {
-  const folder = hopUri(dirname(source.file));
   const values = new Map([
     ...inherited,
     ...Object.entries(source.variables),
-    ["Internal.Pipeline.Filename.Directory", folder],
-    ["Internal.Pipeline.Filename.Name", basename(source.file)],
-    ["Internal.Pipeline.Name", definition.name],
-    ["Internal.Entry.Current.Folder", folder],
+    ...fileVariables(source.file, definition),
   ]);
   const given = new Map(Object.entries(source.parameters));
   for (const { name, defaultValue } of definition.parameters) {
@@ -129,6 +142,16 @@ function pipelineVariables(
     given.delete(name);
   }
   return new Variables(new Map([...values, ...given]));
+}
+
+export function fileVariables(file: string, definition: PipelineDefinition): [string, string][] {
+  const folder = hopUri(dirname(file));
+  return [
+    ["Internal.Pipeline.Filename.Directory", folder],
+    ["Internal.Pipeline.Filename.Name", basename(file)],
+    ["Internal.Pipeline.Name", definition.name],
+    ["Internal.Entry.Current.Folder", folder],
+  ];
 }
 
 /** Hop escapes only spaces and percent signs in a folder's URI. */

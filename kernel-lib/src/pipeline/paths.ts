@@ -22,3 +22,9 @@ export function resolvePath(setting: string, variables: Variables, workingFolder
   // Hop's file: URIs escape only some characters, so # and ? are part of the name.
   return fileURLToPath(path.replace(/[#?]|%(?![\da-f]{2})/gi, encodeURIComponent));
 }
+
+/** Replaces a folder where a text starts with it. */
+export function replaceFolder(text: string, folder: string, replacement: string): string {
+  const isInside = text.startsWith(folder) && /^([\\/]|$)/.test(text.slice(folder.length, folder.length + 1));
+  return isInside ? replacement + text.slice(folder.length) : text;
+}

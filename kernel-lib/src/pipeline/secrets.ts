@@ -1,3 +1,4 @@
+import { familyOf, handedDown } from "./children";
 import { reach } from "./graph";
 import type { LoadedPipeline } from "./load";
 import type { MetadataObject } from "./metadata";
@@ -19,29 +20,34 @@ export interface PipelineSecrets {
   readonly values: readonly string[];
 }
 
+/** Those of its child pipelines included. A name that is secret in one of them is so in all. */
 export function findSecrets(pipeline: LoadedPipeline): PipelineSecrets {
-  const variables = new Map(pipeline.variables.entries());
-  const settings = [
-    ...xmlSettings(pipeline.root),
-    ...referencedMetadata(pipeline).flatMap(({ content }) => jsonSettings(content)),
-  ];
+  const { members } = familyOf(pipeline);
+  const handed = members.flatMap(({ root }) => root.children("transform").flatMap(handedDown));
+  const variables = [...members.flatMap((member) => member.variables.entries()), ...handed];
+  const settings = members.flatMap((member) => [
+    ...xmlSettings(member.root),
+    ...referencedMetadata(member).flatMap(({ content }) => jsonSettings(content)),
+  ]);
   const credentials = [
     ...settings.flatMap(([name, text]) => (isSecretSetting(name) ? [text] : embeddedSecrets(text))),
-    ...[...variables.values()].flatMap(embeddedSecrets),
+    ...variables.flatMap(([, text]) => embeddedSecrets(text)),
   ];
   const withFeeders = (names: string[]): Set<string> =>
-    reach(names, (name) => Variables.namesIn(variables.get(name) ?? ""));
+    reach(names, (fed) => variables.flatMap(([name, text]) => (name === fed ? Variables.namesIn(text) : [])));
   const credentialVariables = withFeeders(credentials.flatMap(Variables.namesIn));
   const secretVariables = withFeeders([
     ...credentialVariables,
-    ...[...variables.keys()].filter(isSecretName),
+    ...variables.map(([name]) => name).filter(isSecretName),
   ]);
 
   // A value that another one overrides is as secret as that one.
   const everyValue = [
     ...variables,
     ...pipeline.project.variables,
-    ...pipeline.definition.parameters.map(({ name, defaultValue }) => [name, defaultValue]),
+    ...members.flatMap(({ definition }) =>
+      definition.parameters.map(({ name, defaultValue }) => [name, defaultValue]),
+    ),
   ];
   const texts = [
     ...credentials,
@@ -50,9 +56,19 @@ export function findSecrets(pipeline: LoadedPipeline): PipelineSecrets {
   const literals = texts.filter(
     (text) => !SWITCH_OR_BLANK.test(text) && Variables.namesIn(text).length === 0,
   );
-  const seed = variables.get("HOP_TWO_WAY_PASSWORD_ENCODER_SEED")?.match(/^\d+$/)?.[0];
+  const seed = pipeline.variables.get("HOP_TWO_WAY_PASSWORD_ENCODER_SEED")?.match(/^\d+$/)?.[0];
   const values = new Set(literals.flatMap((text) => [text, decryptPassword(text, seed)]));
+  // A child gets its variables resolved, so they hold the secrets that their texts only name.
+  const holdsSecret = (name: string): boolean =>
+    [...withFeeders([name])].some((feeder) => secretVariables.has(feeder));
+  for (const [name] of handed) if (holdsSecret(name)) secretVariables.add(name);
   return { credentialVariables, secretVariables, values: [...values] };
+}
+
+/** Whether a mapping spells out the value of a secret variable that it hands down. */
+export function handsDownSecret(mapping: XmlElement, secretVariables: ReadonlySet<string>): boolean {
+  const isLiteral = Variables.namesIn(mapping.text("input") ?? "").length === 0;
+  return isLiteral && secretVariables.has(mapping.text("variable") ?? "");
 }
 
 /** The metadata objects that the pipeline names, and those that they name. It need not be able to run. */

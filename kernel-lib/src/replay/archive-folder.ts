@@ -5,8 +5,8 @@ import { z } from "zod";
 import { InspectorError } from "../errors";
 import { readJsonFile } from "../pipeline/json-file";
 import type { PipelineSource } from "../pipeline/load";
+import { replaceFolder } from "../pipeline/paths";
 import { type Cache, readCaches, type UnreadableCache } from "../store/cache-folder";
-import { replaceFolder } from "../store/fingerprint";
 import { PRIVATE_FILE } from "../system/private-folder";
 
 export const ARCHIVE_FORMAT_VERSION = 1;
@@ -101,6 +101,7 @@ export class ArchiveFolder {
       locale: packed.locale,
       parameters: moved(source.parameters),
       variables: moved(source.variables),
+      moved: { from: root, to: this.folder },
       inherited: { variables: moved(packed.variables), metadataFolder: join(this.folder, METADATA_PATH) },
     };
   }

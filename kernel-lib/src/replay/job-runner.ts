@@ -7,23 +7,23 @@ import { chooseStreams, type StreamChoice } from "../capture/streams";
 import type { Engine, Feed, PreparedRun } from "../engine/engine";
 import { producerOf, type Registry, streamKey, Topology } from "../engine/topology";
 import { inContext, InspectorError, messageOf, Refusal } from "../errors";
+import { startedTransforms } from "../pipeline/definition";
 import { readPipeline } from "../pipeline/load";
 import { secretMask } from "../pipeline/secret-text";
 import { findSecrets } from "../pipeline/secrets";
 import type { RunStatus, StreamId } from "../protocol/result";
 import { cacheInfo, readCaches, storeOf } from "../store/cache-folder";
 import { Catalog } from "../store/catalog";
-import { Database } from "../store/duckdb";
 import { Fingerprinter } from "../store/fingerprint";
 import { asSpaceError } from "../store/out-of-space";
 import { verifyStore } from "../store/parts";
-import { StoreReader } from "../store/store-reader";
 import { workFolder } from "../store/workspace";
 import { ArchiveFolder } from "./archive-folder";
 import { CacheFinder, type JudgedCache } from "./cache-finder";
 import type { Job, JobReport, JobRequest } from "./job";
 import { type Plan, planOf, planSentences } from "./plan";
 import { type Cut, Planner } from "./planner";
+import { givenRows, storedRows } from "./stored-rows";
 
 export interface JobContext {
   readonly engine: Engine;
@@ -46,13 +46,16 @@ export async function runJob(job: Job, context: JobContext): Promise<JobReport> 
   });
   try {
     const { status, layers, ...rest } = await runner.run();
+    const partialInputs = [...pipeline.inputs].flatMap(([name, { remark }]) =>
+      remark ? [`The input of "${name}" is ${remark}, so what follows from it covers only those rows.`] : [],
+    );
     return {
       ...rest,
       secrets,
       status: {
         ...status,
         ...(status.error !== undefined && { error: mask(`${job.source.file}: ${status.error}`) }),
-        notes: status.notes.map(mask),
+        notes: [...partialInputs, ...status.notes].map(mask),
       },
       layers: layers.map(({ info, store }) => ({
         store,
@@ -89,7 +92,7 @@ class JobRunner {
 
   async run(): Promise<Capture & { plan?: Plan }> {
     const { request } = this.job;
-    const { graph } = this.topology.pipeline;
+    const { graph, definition } = this.topology.pipeline;
     const write = new Set(this.job.write.map((name) => graph.get(name).name));
     if (this.archive && !this.archive.allowsWrites && (request.kind === "run" || write.size > 0)) {
       throw new Refusal(
@@ -98,7 +101,7 @@ class JobRunner {
       );
     }
     if (request.kind === "run") {
-      const run = await this.prepare({ running: new Set(graph.order), inputs: [] }, [], "all");
+      const run = await this.prepare({ running: startedTransforms(definition), inputs: [] }, [], "all");
       return this.capture(run, NO_DESTINATION, []);
     }
     return request.kind === "replay" ? this.replay(request, write) : this.tap(request, write);
@@ -213,7 +216,11 @@ class JobRunner {
       await verifyStore(storeOf(cache), signal);
     }
     const feeds = inputs.map((cache) => feedOf(cache, this.workFolder));
-    return engine.prepare({ pipeline: this.topology.pipeline, running, feeds, streams, write });
+    const { pipeline } = this.topology;
+    const given = new Map(
+      [...pipeline.inputs].map(([name, input]) => [name, givenRows(input, this.workFolder)]),
+    );
+    return engine.prepare({ pipeline, running, feeds, inputs: given, streams, write });
   }
 
   private async capture(run: PreparedRun, destination: Destination, notes: string[]): Promise<Capture> {
@@ -264,13 +271,6 @@ function feedOf(cache: JudgedCache, spillFolder: string): Feed {
   return {
     stream: cache.manifest.stream,
     fields: cache.manifest.fields,
-    async *batches() {
-      const database = await Database.open({ workFolder: spillFolder, memoryMiB: 256, threads: 1 });
-      try {
-        yield* new StoreReader(database, storeOf(cache)).scan();
-      } finally {
-        database.close();
-      }
-    },
+    batches: () => storedRows(storeOf(cache), spillFolder),
   };
 }

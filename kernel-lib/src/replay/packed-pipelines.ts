@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, relative, sep } from "node:path";
+import { familyOf } from "../pipeline/children";
 import { PROJECT_CONFIG } from "../pipeline/hop-config";
 import { readJsonFile } from "../pipeline/json-file";
 import { reach } from "../pipeline/graph";
@@ -38,12 +39,15 @@ export class PackedPipelines {
   private add(pipeline: LoadedPipeline): void {
     const { file, environment, timeZone, locale } = pipeline.source;
     const home = homeOf(pipeline);
-    const original = readFileSync(file);
-    const content = this.stripper.pipeline(original, file);
-    this.files.set(this.pathOf(file), {
-      content,
-      kind: content === original ? "pipeline" : "pipeline, secrets taken out",
-    });
+    const { members } = familyOf(pipeline);
+    for (const { source } of members) {
+      const original = readFileSync(source.file);
+      const content = this.stripper.pipeline(original, source.file);
+      this.files.set(this.pathOf(source.file), {
+        content,
+        kind: content === original ? "pipeline" : "pipeline, secrets taken out",
+      });
+    }
 
     const config = join(home, PROJECT_CONFIG);
     if (pipeline.project.home !== undefined) {
@@ -53,7 +57,7 @@ export class PackedPipelines {
         kind: "project settings, without secrets",
       });
     }
-    for (const { kind, name, file: metadataFile, content: object } of referencedMetadata(pipeline)) {
+    for (const { kind, name, file: metadataFile, content: object } of members.flatMap(referencedMetadata)) {
       const path = isInside(home, metadataFile)
         ? this.pathOf(metadataFile)
         : `${METADATA_PATH}/${kind}/${name}.json`;
@@ -77,14 +81,15 @@ export class PackedPipelines {
       { ...pipeline.source, inherited: { variables: {}, metadataFolder: "" } },
       [],
     ).variables;
-    const settings = [
-      ...xmlSettings(pipeline.root),
-      ...referencedMetadata(pipeline).flatMap(({ content }) => jsonSettings(content)),
-    ];
+    const { members } = familyOf(pipeline);
+    const settings = members.flatMap((member) => [
+      ...xmlSettings(member.root),
+      ...referencedMetadata(member).flatMap(({ content }) => jsonSettings(content)),
+    ]);
     const used = reach(
       [
         ...settings.flatMap(([, text]) => Variables.namesIn(text)),
-        ...pipeline.definition.parameters.map(({ name }) => name),
+        ...members.flatMap(({ definition }) => definition.parameters.map(({ name }) => name)),
         // Hop's own switches are read without being mentioned.
         ...[...variables.keys()].filter((name) => name.startsWith("HOP_") && name !== "HOP_METADATA_FOLDER"),
       ],

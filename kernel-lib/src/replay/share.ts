@@ -5,7 +5,9 @@ import { dirname, join, parse, resolve } from "node:path";
 import { pipeline as pipe } from "node:stream/promises";
 import { ZipFile } from "yazl";
 import { InspectorError, UsageError } from "../errors";
+import { familyOf } from "../pipeline/children";
 import { homeOf, type LoadedPipeline, type PipelineSource, readPipeline } from "../pipeline/load";
+import { secretMask } from "../pipeline/secret-text";
 import { bytesLabel, countLabel, streamLabel } from "../protocol/labels";
 import type { Origin } from "../protocol/result";
 import { type Cache, CACHE_ID, storeOf } from "../store/cache-folder";
@@ -58,9 +60,12 @@ export async function writeArchive(
     throw new UsageError(`${archive} exists and is no .zip file, so it is not replaced.`);
 
   const pipelines = pipelinesOf(notebook, request);
+  const families = pipelines.map(familyOf);
   const root = commonFolder([
     folder,
-    ...pipelines.flatMap((pipeline) => [homeOf(pipeline), dirname(pipeline.source.file)]),
+    ...families
+      .flatMap(({ members }) => members)
+      .flatMap((pipeline) => [homeOf(pipeline), dirname(pipeline.source.file)]),
   ]);
   const packed = new PackedPipelines(pipelines, root);
   notebook.refuseSecrets(packed.secrets);
@@ -94,7 +99,13 @@ export async function writeArchive(
       return `${id} (${[...facts, ...(ending === "completed" ? [] : ["incomplete"])].join(", ")})`;
     }),
   ];
-  return { archive, contents, notes: [...notes, ...uncoveredSamples(notebook, pipelines, caches)] };
+  const mask = secretMask(packed.secrets);
+  const faults = new Set(families.flatMap((family) => family.faults.map(mask)));
+  return {
+    archive,
+    contents,
+    notes: [...notes, ...faults, ...uncoveredSamples(notebook, pipelines, caches)],
+  };
 }
 
 function pipelinesOf(notebook: Notebook, { sourceOf }: ShareRequest): LoadedPipeline[] {

@@ -1,7 +1,7 @@
 import { Refusal } from "../errors";
 import { parsePipelineXml, xmlText } from "../pipeline/load";
 import { isSecretName, isSecretSetting, replaceEmbeddedSecrets, secretMask } from "../pipeline/secret-text";
-import { mapJsonSettings, type PipelineSecrets, xmlSettings } from "../pipeline/secrets";
+import { handsDownSecret, mapJsonSettings, type PipelineSecrets, xmlSettings } from "../pipeline/secrets";
 import { Variables } from "../pipeline/variables";
 import { parseXml } from "../pipeline/xml";
 
@@ -30,6 +30,11 @@ export class SecretStripper {
           tag === "default_value" ? this.variable(name, text) : text,
         );
       })
+      .replace(/<variablemapping>[^]*?<\/variablemapping>/g, (mapping) =>
+        handsDownSecret(parseXml(mapping), this.secrets.secretVariables)
+          ? replaceLeaves(mapping, (tag, text) => (tag === "input" ? "" : text))
+          : mapping,
+      )
       .replace(/<!--[^]*?-->/g, this.mask);
     const result =
       stripped === original

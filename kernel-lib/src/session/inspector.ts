@@ -9,6 +9,7 @@ import type { ShareReport } from "../replay/share";
 import { WorkerLost } from "../system/worker-process";
 import { type CacheList, cacheList } from "./cache-list";
 import type { CallContext } from "./calls";
+import { packInputs, requireOpenInputs } from "./inputs";
 import {
   checkInspectOptions,
   checkLoadOptions,
@@ -49,7 +50,11 @@ export class Inspector {
   readonly loadPipeline = async (file: string, options?: LoadOptions): Promise<Pipeline> => {
     if (typeof file !== "string")
       throw new UsageError('Give the path of a pipeline, as in loadPipeline("parcels.hpl").');
-    const source = sourceFor(file, checkLoadOptions(options), currentSurroundings());
+    const checked = checkLoadOptions(options);
+    const source = {
+      ...sourceFor(file, checked, currentSurroundings()),
+      inputs: packInputs(checked.inputs, this.session),
+    };
     const pipeline = new Pipeline(source);
     this.#loaded.set(source.file, source);
     return pipeline;
@@ -150,6 +155,7 @@ export class Inspector {
     void Promise.allSettled([part, source]);
     return this.session.calls.add(async (context) => {
       const job = { source: await source, ...(await part), ...(await this.#whereabouts()) };
+      requireOpenInputs(job.source, this.session);
       try {
         return this.#result(job.request, job.source, await this.#execute(job, context));
       } finally {

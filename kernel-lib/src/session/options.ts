@@ -96,6 +96,7 @@ function checker<T>(shape: z.ZodRawShape, what = "option"): (given: T | undefine
 export const checkLoadOptions = checker<LoadOptions>({
   parameters: texts,
   variables: texts,
+  inputs: z.record(z.string(), z.unknown()),
   project: z.string(),
   environment: z.string(),
   timeZone: z.string(),

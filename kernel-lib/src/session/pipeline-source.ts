@@ -2,12 +2,15 @@ import { dirname, join, resolve } from "node:path";
 import { UsageError } from "../errors";
 import type { PipelineSource } from "../pipeline/load";
 import { ArchiveFolder } from "../replay/archive-folder";
+import type { Layer } from "./layer";
 
 export interface LoadOptions {
   /** An undeclared parameter becomes a variable, as in Hop. */
   parameters?: Record<string, string | number | bigint | boolean>;
   /** As a workflow or a parent pipeline would have set them. */
   variables?: Record<string, string | number | bigint | boolean>;
+  /** By transform: the rows for a RowsFromResult, an Injector or a MappingInput. They take its declared fields. */
+  inputs?: Record<string, readonly object[] | Layer>;
   /** The project's folder. By default the nearest one above the file with a project-config.json. */
   project?: string;
   /** The name of an environment that Hop knows, or the path of its JSON file. */

@@ -1,9 +1,12 @@
 import { createHmac } from "node:crypto";
+import { basename } from "node:path";
 import type { Usage } from "../engine/engine";
-import { producerOf, type Topology } from "../engine/topology";
+import { producerOf, Topology } from "../engine/topology";
+import { childOf } from "../pipeline/children";
 import { homeOf, hopUri } from "../pipeline/load";
+import { replaceFolder } from "../pipeline/paths";
 import { isSecretSetting, replaceEmbeddedSecrets, secretMask } from "../pipeline/secret-text";
-import { findSecrets, mapJsonSettings, type PipelineSecrets } from "../pipeline/secrets";
+import { findSecrets, handsDownSecret, mapJsonSettings, type PipelineSecrets } from "../pipeline/secrets";
 import type { XmlElement } from "../pipeline/xml";
 import type { StreamId } from "../protocol/result";
 import { fileStamp, isSettled, NOT_A_PLAIN_FILE } from "../system/file-stamp";
@@ -21,7 +24,7 @@ export class Fingerprinter {
   readonly secrets: PipelineSecrets;
   readonly mask: (text: string) => string;
   private readonly home: string;
-  private readonly hashes = new Map<string, Promise<string>>();
+  private readonly hashes: Map<string, Promise<string>>;
 
   constructor(
     readonly topology: Topology,
@@ -29,10 +32,29 @@ export class Fingerprinter {
     readonly engine: string,
     /** Keys the digests of secrets that can change rows, so that a manifest gives nothing to guess at. */
     private readonly localKey: string,
+    parent?: Fingerprinter,
   ) {
-    this.secrets = findSecrets(topology.pipeline);
+    this.secrets = parent?.secrets ?? findSecrets(topology.pipeline);
+    this.hashes = parent?.hashes ?? new Map();
     this.mask = secretMask(this.secrets.values);
     this.home = homeOf(topology.pipeline);
+  }
+
+  /** For the pipeline that one copy of a mapping runs. */
+  child(name: string, copy: number): Fingerprinter {
+    const { pipeline, registry } = this.topology;
+    return new Fingerprinter(
+      new Topology(childOf(pipeline, name, copy), registry),
+      this.engine,
+      this.localKey,
+      this,
+    );
+  }
+
+  /** A transform's name for messages. */
+  label(name: string): string {
+    const { parent, source } = this.topology.pipeline;
+    return parent ? `"${name}" in ${basename(source.file)}` : `"${name}"`;
   }
 
   /** `printOf` gives the print of each transform that feeds the stream. */
@@ -45,12 +67,7 @@ export class Fingerprinter {
       locale: source.locale,
       share: this.inputShare(stream),
     };
-    const portable = transforms.map(({ files, variables, ...print }) => ({
-      ...print,
-      variables: variables.filter(({ keyed }) => !keyed),
-      files: files.map(({ sha256 }) => sha256),
-    }));
-    return { digest: digestOf([run, portable]), ...run, transforms };
+    return { digest: digestOf([run, transforms.map(portablePrint)]), ...run, transforms };
   }
 
   async ofTransform(name: string, usage: Usage, signal?: AbortSignal): Promise<TransformPrint> {
@@ -67,6 +84,13 @@ export class Fingerprinter {
         ...(fromRows && { fromRows }),
       });
     }
+    const children: TransformPrint[][] = [];
+    for (const [copy, usages] of (usage.children ?? []).entries()) {
+      const child = this.child(name, copy);
+      children.push([]);
+      for (const inner of [...usages.keys()].sort())
+        children[copy].push(await child.ofTransform(inner, usages.get(inner) as Usage, signal));
+    }
     return {
       name,
       settings: this.settings(name),
@@ -82,6 +106,8 @@ export class Fingerprinter {
       })),
       files,
       unchecked: usage.others.map(this.mask),
+      ...(this.input(name) && { input: this.input(name) }),
+      ...(children.length > 0 && { children }),
     };
   }
 
@@ -89,6 +115,10 @@ export class Fingerprinter {
     const { settings, errorHandling } = this.topology.pipeline.graph.get(name);
     const own = settings.elements.filter(({ tag }) => !LAYOUT_SETTINGS.has(tag.toLowerCase()));
     return digestOf([this.canonical(own), errorHandling && { ...errorHandling, target: undefined }]);
+  }
+
+  input(name: string): string | undefined {
+    return this.topology.pipeline.inputs.get(name)?.digest;
   }
 
   /** What comes in and in which shares, and which of its targets are connected. */
@@ -138,10 +168,13 @@ export class Fingerprinter {
   /** Hop's releases save the same settings in different orders. Only elements of one name form a list. */
   private canonical(elements: readonly XmlElement[]): unknown[] {
     return elements
-      .map(({ tag, elements: inner, content }): [string, unknown] => [
-        tag.toLowerCase(),
-        inner.length > 0 ? this.canonical(inner) : withoutSecrets(tag, content),
-      ])
+      .map((element): [string, unknown] => {
+        const { elements: inner, content } = element;
+        const tag = element.tag.toLowerCase();
+        if (tag === "variablemapping" && handsDownSecret(element, this.secrets.secretVariables))
+          return [tag, element.text("variable")];
+        return [tag, inner.length > 0 ? this.canonical(inner) : withoutSecrets(tag, content)];
+      })
       .sort(([a], [b]) => (a < b ? -1 : a > b ? 1 : 0));
   }
 
@@ -158,12 +191,15 @@ export class Fingerprinter {
   }
 }
 
-function withoutSecrets(setting: string, text: string): string {
-  return isSecretSetting(setting) ? "" : replaceEmbeddedSecrets(text, () => "");
+function portablePrint({ files, variables, children, ...print }: TransformPrint): unknown {
+  return {
+    ...print,
+    variables: variables.filter(({ keyed }) => !keyed),
+    files: files.map(({ sha256 }) => sha256),
+    children: children?.map((prints) => prints.map(portablePrint)),
+  };
 }
 
-/** Replaces a folder where a text starts with it. */
-export function replaceFolder(text: string, folder: string, replacement: string): string {
-  const isInside = text.startsWith(folder) && /^([\\/]|$)/.test(text.slice(folder.length, folder.length + 1));
-  return isInside ? replacement + text.slice(folder.length) : text;
+function withoutSecrets(setting: string, text: string): string {
+  return isSecretSetting(setting) ? "" : replaceEmbeddedSecrets(text, () => "");
 }

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { configureCopy, resourcesRead } from "../engine/configure";
 import { messageOf } from "../errors";
+import { startedTransforms } from "../pipeline/definition";
 import type { Freshness } from "../protocol/result";
 import { fileStamp, NOT_A_PLAIN_FILE } from "../system/file-stamp";
 import type { Cache } from "./cache-folder";
@@ -33,13 +34,14 @@ export async function judgeCache(cache: Cache, now: Fingerprinter, signal?: Abor
   if (edits.length > 0) return stale(edits, false);
 
   const findings: SourceFindings = { changed: [], absent: [] };
-  for (const print of fingerprint.transforms) await compareSources(print, now, findings, signal);
+  const prints = withChildren(fingerprint.transforms, now);
+  for (const [print, judge] of prints) await compareSources(print, judge, findings, signal);
   if (findings.changed.length > 0) return stale(findings.changed, true);
   // Without the source, nothing shows that another pipeline file with the same settings means the same data.
   if (findings.absent.length > 0 && !cache.packed && pipeline.file !== now.topology.pipeline.source.file) {
     return stale([...findings.absent, `it was recorded from ${pipeline.file}`], true);
   }
-  const unchecked = [...new Set(fingerprint.transforms.flatMap((print) => print.unchecked))];
+  const unchecked = [...new Set(prints.flatMap(([print]) => print.unchecked))];
   const reasons = [
     ...findings.absent.map((reason) => `${reason}, so the cache serves as recorded`),
     ...unchecked.map((source) => `${source} is not checked, and the capture is ${ageOf(capturedAt)} old`),
@@ -76,19 +78,36 @@ function pipelineChanges({ manifest, packed }: Cache, recorded: Fingerprint, now
 
 function transformChanges(print: TransformPrint, now: Fingerprinter, packed: boolean): string[] {
   const { name } = print;
+  const label = now.label(name);
   const { metadata } = now.topology.pipeline;
   // An archive has neither the secrets nor the key of their digests.
   const variables = print.variables.filter(({ keyed }) => !(keyed && packed));
   return [
-    ...(print.settings === now.settings(name) ? [] : [`the settings of "${name}" changed`]),
-    ...(print.hops === now.hops(name) ? [] : [`the hops or round-robin shares at "${name}" changed`]),
+    ...(print.settings === now.settings(name) ? [] : [`the settings of ${label} changed`]),
+    ...(print.input === now.input(name) ? [] : [`the input of ${label} changed`]),
+    ...(print.hops === now.hops(name) ? [] : [`the hops or round-robin shares at ${label} changed`]),
     ...variables
       .filter((variable) => variable.digest !== now.variable(variable.name).digest)
-      .map((variable) => `the variable ${variable.name}, which "${name}" uses, changed`),
+      .map((variable) => `the variable ${variable.name}, which ${label} uses, changed`),
     ...print.metadata
       .filter((object) => object.digest !== now.metadata(metadata.get(object.kind, object.name)))
-      .map((object) => `the ${object.kind} "${object.name}", which "${name}" uses, changed`),
+      .map((object) => `the ${object.kind} "${object.name}", which ${label} uses, changed`),
+    ...(print.children ?? []).flatMap((prints, copy) => {
+      const child = now.child(name, copy);
+      const started = startedTransforms(child.topology.pipeline.definition);
+      if (started.size !== prints.length || prints.some((inner) => !started.has(inner.name)))
+        return [`the pipeline that ${label} runs has other transforms`];
+      return prints.flatMap((inner) => transformChanges(inner, child, packed));
+    }),
   ];
+}
+
+/** Each print with the fingerprinter of the pipeline that it belongs to. */
+function withChildren(prints: TransformPrint[], now: Fingerprinter): [TransformPrint, Fingerprinter][] {
+  return prints.flatMap((print): [TransformPrint, Fingerprinter][] => [
+    [print, now],
+    ...(print.children ?? []).flatMap((inner, copy) => withChildren(inner, now.child(print.name, copy))),
+  ]);
 }
 
 /** Files are paired by name and compared by content, so it does not matter where they lie. */
@@ -105,7 +124,8 @@ async function compareSources(
       return stamp === undefined ? [] : [{ path, stamp }];
     },
   );
-  const describe = (path: string): string => `the file ${basename(path)}, which "${print.name}" reads,`;
+  const describe = (path: string): string =>
+    `the file ${basename(path)}, which ${now.label(print.name)} reads,`;
   if (present.length === 0)
     return void findings.absent.push(...print.files.map(({ path }) => `${describe(path)} is absent`));
 

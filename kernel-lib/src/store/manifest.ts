@@ -35,6 +35,12 @@ const transformPrint = z.object({
   ),
   /** Sources that cannot be checked, such as databases. */
   unchecked: z.array(z.string()),
+  /** The digest of the rows that it was given as an input. */
+  input: z.string().optional(),
+  /** For each copy of a mapping: the transforms of the pipeline that it runs. */
+  get children(): z.ZodOptional<z.ZodArray<z.ZodArray<typeof transformPrint>>> {
+    return z.array(z.array(transformPrint)).optional();
+  },
 });
 
 const fingerprint = z.object({

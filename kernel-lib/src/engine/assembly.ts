@@ -1,0 +1,102 @@
+import { basename } from "node:path";
+import { inContext } from "../errors";
+import type { StreamId } from "../protocol/result";
+import { type ConfiguredChild, type ConfiguredCopy, isWriter } from "./configure";
+import type { HopCount, RunOptions, RunOutcome, Section, Tap } from "./engine";
+import { Layouts, type OpenedCopy } from "./layouts";
+import { Network } from "./network";
+import { Scheduler } from "./scheduler";
+import type { RunState } from "./task-body";
+import type { Topology } from "./topology";
+import type { ChildPorts, GivenRows, Input, Step } from "./transform";
+
+export interface Permissions {
+  readonly held: readonly string[];
+  /** Whether any writer really writes. */
+  readonly writes: boolean;
+}
+
+/** The configured transforms of a section, opened so that their fields are known, and ready to run once. */
+export class Assembly {
+  readonly layouts: Layouts;
+  private readonly opened: OpenedCopy[] = [];
+  private network?: Network;
+
+  private constructor(
+    private readonly topology: Topology,
+    private readonly section: Section,
+    private readonly bufferBytes: number,
+  ) {
+    this.layouts = new Layouts(topology, section, (child, ports) => openChild(child, ports, bufferBytes));
+  }
+
+  static async open(
+    topology: Topology,
+    section: Section,
+    copies: readonly ConfiguredCopy[],
+    bufferBytes: number,
+  ): Promise<Assembly> {
+    const assembly = new Assembly(topology, section, bufferBytes);
+    for (const copy of copies) assembly.opened.push(await assembly.layouts.open(copy));
+    return assembly;
+  }
+
+  hopCounts(): HopCount[] {
+    return this.network?.hopCounts() ?? [];
+  }
+
+  async execute(
+    taps: readonly Tap[],
+    { held, writes }: Permissions,
+    { signal, scratchFolder }: RunOptions,
+  ): Promise<RunOutcome> {
+    const { topology, section, layouts } = this;
+    const run: RunState = { layouts, scratchFolder, writes, notes: new Set(), shared: new Map() };
+    const network = new Network(topology, section, run, { freeBytes: this.bufferBytes, scratchFolder });
+    this.network = network;
+    for (const feed of section.feeds) network.addFeed(feed);
+    for (const copy of this.opened) network.addStep(copy, held.includes(copy.name));
+    for (const copy of this.opened) network.addWaits(copy);
+    for (const tap of taps) network.addTap(tap);
+    const outcome = await new Scheduler(network.tasks, taps).run(signal);
+    return { ...outcome, notes: [...run.notes] };
+  }
+}
+
+/** A child pipeline as one step of its parent. It has its own scheduler, which rests whenever the step does. */
+async function openChild(
+  { topology, section, copies }: ConfiguredChild,
+  { entry, entryFields, exit }: ChildPorts,
+  bufferBytes: number,
+): Promise<Step> {
+  const file = basename(topology.pipeline.source.file);
+  let parentInput: Input;
+  const given: GivenRows = { fields: entryFields, fromParent: true, batches: () => parentInput };
+  const inputs = new Map([[entry, given]]);
+  const assembly = await Assembly.open(topology, { ...section, inputs }, copies, bufferBytes).catch(
+    (error: unknown) => Promise.reject(inContext(file, error)),
+  );
+  const stream: StreamId = { transform: exit, kind: "MAIN" };
+  return {
+    fields: assembly.layouts.of(stream),
+    async run({ input, output, held, runWrites, signal, scratchFolder, note }) {
+      parentInput = input;
+      const tap: Tap = {
+        stream,
+        satisfied: false,
+        accept(rows) {
+          for (const row of rows) output.put(row);
+          return output.flush();
+        },
+      };
+      const outcome = await assembly.execute(
+        [tap],
+        { held: held ? copies.filter(isWriter).map(({ name }) => name) : [], writes: runWrites },
+        { signal, scratchFolder: await scratchFolder() },
+      );
+      outcome.notes.forEach(note);
+      signal.throwIfAborted();
+      if (outcome.error) throw inContext(file, outcome.error);
+    },
+  };
+}

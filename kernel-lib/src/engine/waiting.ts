@@ -1,0 +1,65 @@
+import { InspectorError, withContext } from "../errors";
+import { startedTransforms } from "../pipeline/definition";
+import { reach } from "../pipeline/graph";
+import {
+  configureTransforms,
+  type ConfiguredCopy,
+  familyOfCopies,
+  isWriter,
+  transformContext,
+} from "./configure";
+import type { Topology } from "./topology";
+
+/** Fails where a transform would wait for ever. */
+export function checkWaits(topology: Topology, copies: readonly ConfiguredCopy[]): void {
+  const { graph, definition } = topology.pipeline;
+  const before = (name: string): string[] => [
+    ...graph.predecessors(name),
+    ...copies.filter((copy) => copy.name === name).flatMap((copy) => awaitedNames(copy, topology)),
+  ];
+  for (const waiter of copies) {
+    withContext(transformContext(waiter.name), () => {
+      for (const { transform, copy } of waiter.configured.awaits ?? []) {
+        const { name } = graph.get(transform);
+        if (!startedTransforms(definition).has(name) || copy < 0 || copy >= topology.copies(name))
+          throw new InspectorError(`It waits for copy ${copy} of "${name}", which never starts.`);
+        if (reach([name], before).has(waiter.name))
+          throw new InspectorError(`It waits for "${name}", which cannot finish before it.`);
+      }
+    });
+  }
+}
+
+/**
+ * The writers that Hop would have waited for, and that are no part of this run. They count as held,
+ * so that nothing after the wait reads what they would have changed.
+ */
+export function skippedWriters(topology: Topology, copies: readonly ConfiguredCopy[]): ConfiguredCopy[] {
+  const { graph } = topology.pipeline;
+  const waiters = copies.filter(({ configured }) => configured.awaits);
+  const after = graph.downstream(waiters.map(({ name }) => name));
+  const readsAfter = familyOfCopies(copies.filter(({ name }) => after.has(name))).some(
+    ({ configured }) => configured.effects.reads,
+  );
+  const writers: ConfiguredCopy[] = [];
+  const awaited = waiters.flatMap((waiter) => awaitedNames(waiter, topology));
+  reach(awaited, (name) => {
+    if (copies.some((copy) => copy.name === name)) return graph.predecessors(name);
+    let skipped: ConfiguredCopy[] = [];
+    try {
+      skipped = configureTransforms(topology, new Set([name]));
+    } catch (error) {
+      // What it would have changed is unknown, which matters only to a reader.
+      if (readsAfter) throw error;
+    }
+    writers.push(
+      ...skipped.filter((copy) => isWriter(copy) && (readsAfter || !copy.configured.effects.cannotBeHeld)),
+    );
+    return [...graph.predecessors(name), ...skipped.flatMap((copy) => awaitedNames(copy, topology))];
+  });
+  return writers;
+}
+
+function awaitedNames({ configured }: ConfiguredCopy, { pipeline }: Topology): string[] {
+  return (configured.awaits ?? []).flatMap(({ transform }) => pipeline.graph.find(transform)?.name ?? []);
+}

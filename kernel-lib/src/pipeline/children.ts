@@ -1,0 +1,120 @@
+import { realpathSync } from "node:fs";
+import { basename } from "node:path";
+import { InspectorError, Refusal, withContext } from "../errors";
+import type { Parameter } from "./definition";
+import { Graph } from "./graph";
+import { fileVariables, type LoadedPipeline, readPipelineFile } from "./load";
+import { replaceFolder, resolvePath } from "./paths";
+import { runConfigurationVariables } from "./run-configuration";
+import { Variables } from "./variables";
+import type { XmlElement } from "./xml";
+
+/** A child is read once per loading of its parent, so that a run and its fingerprint see the same file. */
+const loaded = new WeakMap<LoadedPipeline, Map<string, LoadedPipeline>>();
+
+/** The pipeline that one copy of a mapping runs, with the variables that Hop hands down to it. */
+export function childOf(parent: LoadedPipeline, name: string, copy: number): LoadedPipeline {
+  const children = loaded.get(parent) ?? new Map<string, LoadedPipeline>();
+  const key = `${copy} ${name}`;
+  const child = children.get(key) ?? readChild(parent, name, copy);
+  loaded.set(parent, children.set(key, child));
+  return child;
+}
+
+export interface Family {
+  /** The pipeline, its children, theirs, and so on. */
+  readonly members: LoadedPipeline[];
+  /** Why a child is not among them, as sentences. */
+  readonly faults: string[];
+}
+
+/** For looking over settings that may never be used: a child that cannot be loaded is no error. */
+export function familyOf(pipeline: LoadedPipeline): Family {
+  const family: Family = { members: [pipeline], faults: [] };
+  for (const member of family.members) {
+    for (const { name, type } of member.definition.transforms) {
+      if (type.toLowerCase() !== "simplemapping") continue;
+      try {
+        family.members.push(childOf(member, name, 0));
+      } catch (error) {
+        if (!(error instanceof InspectorError)) throw error;
+        family.faults.push(`The pipeline that "${name}" runs cannot be loaded: ${error.message}`);
+      }
+    }
+  }
+  return family;
+}
+
+/** The variables that a transform sets for its child, with their unresolved texts. */
+export function handedDown(settings: XmlElement): [name: string, text: string][] {
+  return settings.children("mappings/parameters/variablemapping").flatMap((mapping): [string, string][] => {
+    const name = mapping.text("variable");
+    return name ? [[name, mapping.text("input") ?? ""]] : [];
+  });
+}
+
+function readChild(parent: LoadedPipeline, name: string, copy: number): LoadedPipeline {
+  const { settings } = parent.graph.get(name);
+  const outer = parent.variables.fork({
+    "Internal.Transform.Name": name,
+    "Internal.Transform.CopyNr": String(copy),
+  });
+  const file = childFile(parent, settings, outer);
+  const { root, definition } = readPipelineFile(file);
+  refuseRecursion(parent, file);
+
+  const runConfig = outer.resolve(settings.text("runConfiguration"));
+  const configured = runConfig ? runConfigurationVariables(parent.metadata.fork(), runConfig) : [];
+  const values = new Map([...outer.entries(), ...configured, ...fileVariables(file, definition)]);
+  const given = givenValues(settings, outer, definition.parameters);
+  for (const { name: parameter, defaultValue } of definition.parameters) {
+    given.set(parameter, given.get(parameter) || (defaultValue && (values.get(parameter) || defaultValue)));
+  }
+  return {
+    ...parent,
+    parent,
+    source: { ...parent.source, file, inputs: undefined },
+    root,
+    definition,
+    graph: withContext(file, () => new Graph(definition.transforms, definition.hops)),
+    variables: new Variables(new Map([...values, ...given])),
+    inputs: new Map(),
+  };
+}
+
+function childFile({ source, project }: LoadedPipeline, settings: XmlElement, variables: Variables): string {
+  const setting = settings.text("filename");
+  if (!setting) throw new InspectorError("It names no pipeline to run.");
+  const file = resolvePath(setting, variables, source.workingFolder, project.hints.join(" "));
+  const { moved } = source;
+  const isHere = !moved || replaceFolder(file, moved.to, "") !== file;
+  return isHere ? file : replaceFolder(file, moved.from, moved.to);
+}
+
+function refuseRecursion(parent: LoadedPipeline, file: string): void {
+  const chain = [file];
+  for (let ancestor: LoadedPipeline | undefined = parent; ancestor; ancestor = ancestor.parent) {
+    chain.unshift(ancestor.source.file);
+    if (realpathSync(chain[0]) !== realpathSync(file)) continue;
+    throw new Refusal(`A pipeline cannot run itself: ${chain.map((link) => basename(link)).join(" → ")}.`);
+  }
+}
+
+/** Each text sees the ones before it, and a blank one leaves a value that the parent has. */
+function givenValues(
+  settings: XmlElement,
+  outer: Variables,
+  parameters: readonly Parameter[],
+): Map<string, string> {
+  const known = new Map(outer.entries());
+  const given = new Map<string, string>();
+  if (settings.child("mappings/parameters")?.flag("inherit_all_vars") ?? true) {
+    for (const { name } of parameters) given.set(name, "");
+  }
+  for (const [name, text] of handedDown(settings)) {
+    const value = new Variables(known).resolve(text);
+    given.set(name, value);
+    if (value.trim()) known.set(name, value);
+  }
+  return new Map([...given].map(([name, value]) => [name, known.get(name) ?? value]));
+}

@@ -1,0 +1,41 @@
+import { UsageError } from "../errors";
+import type { Field, ValueType } from "../values/field";
+import type { WireValue } from "../values/wire";
+import type { Graph } from "./graph";
+
+const RECEIVING_TYPES = ["RowsFromResult", "Injector", "MappingInput"];
+
+/** The rows that a workflow or a parent would have handed to a transform, in a form that can go to another process. */
+export interface PipelineInput {
+  /** Of the content. */
+  readonly digest: string;
+  readonly fields: readonly Field[];
+  /** Why it is less than a whole stream, as the end of a sentence. */
+  readonly remark?: string;
+  readonly content:
+    | { readonly rows: readonly (readonly [ValueType, WireValue])[][] }
+    | {
+        readonly layer: string;
+        readonly folder: string;
+        readonly parts: readonly { rows: number; bytes: number; sha256: string }[];
+      };
+}
+
+/** By the transforms' own spelling of their names. */
+export function placeInputs(
+  inputs: Readonly<Record<string, PipelineInput>>,
+  graph: Graph,
+): Map<string, PipelineInput> {
+  const placed = new Map<string, PipelineInput>();
+  for (const [given, input] of Object.entries(inputs)) {
+    const { name, type } = graph.get(given);
+    if (!RECEIVING_TYPES.some((receiving) => receiving.toLowerCase() === type.toLowerCase())) {
+      throw new UsageError(
+        `inputs names "${name}", which is a ${type}. Only these take rows: ${RECEIVING_TYPES.join(", ")}.`,
+      );
+    }
+    if (placed.has(name)) throw new UsageError(`inputs names "${name}" twice.`);
+    placed.set(name, input);
+  }
+  return placed;
+}

@@ -1,0 +1,36 @@
+import type { GivenRows } from "../engine/transform";
+import type { PipelineInput } from "../pipeline/inputs";
+import { Database } from "../store/duckdb";
+import { type RowStore, verifyStore } from "../store/parts";
+import { StoreReader } from "../store/store-reader";
+import type { Row } from "../values/value";
+import { decodeValue } from "../values/wire";
+
+const BATCH_ROWS = 1024;
+
+/** Streams a store whose parts have been verified. */
+export async function* storedRows(store: RowStore, spillFolder: string): AsyncGenerator<Row[]> {
+  const database = await Database.open({ workFolder: spillFolder, memoryMiB: 256, threads: 1 });
+  try {
+    yield* new StoreReader(database, store).scan();
+  } finally {
+    database.close();
+  }
+}
+
+export function givenRows({ fields, content }: PipelineInput, spillFolder: string): GivenRows {
+  return {
+    fields,
+    async *batches(signal) {
+      if ("layer" in content) {
+        const store = { ...content, fields };
+        await verifyStore(store, signal);
+        return yield* storedRows(store, spillFolder);
+      }
+      for (let start = 0; start < content.rows.length; start += BATCH_ROWS) {
+        const rows = content.rows.slice(start, start + BATCH_ROWS);
+        yield rows.map((row) => row.map(([type, wire]) => decodeValue(wire, type)));
+      }
+    },
+  };
+}

@@ -1,0 +1,115 @@
+import type { GivenRows, OpenContext, RunContext, Step, Transform } from "../../engine/transform";
+import { inContext, InspectorError, UsageError } from "../../errors";
+import type { XmlElement } from "../../pipeline/xml";
+import type { Field, ValueEnvironment } from "../../values/field";
+import { appendFields, indexOfField } from "../../values/fields";
+import { newField } from "../../values/masks";
+import { valueTypeNamed } from "../../values/type-names";
+import type { Row } from "../../values/value";
+import { size, withoutBlanks } from "../options/field-definition";
+import { inputConverter } from "./input-conversion";
+
+export const rowsFromResult = receiver("RowsFromResult");
+export const injector = receiver("Injector");
+export const mappingInput = receiver("MappingInput");
+
+/** A transform whose rows come from whoever starts the pipeline. */
+function receiver(id: string): Transform {
+  const isSource = id === "RowsFromResult";
+  return {
+    ids: [id],
+    configure(settings, { transformName, variables, environment, hasInput }) {
+      const resolve = (text?: string): string | undefined =>
+        id === "Injector" ? variables.resolve(text) : text;
+      const declared = readFields(settings, resolve, environment);
+      const open = ({ given, inputFields }: OpenContext): Step => {
+        if (hasInput && !isSource) {
+          if (given) throw new UsageError("It gets rows from a hop, so it cannot take an input as well.");
+          return { fields: inputFields, run: ({ input, output }) => input.forEach(output.put) };
+        }
+        if (!given) return { fields: declared, run: (run) => Promise.resolve(run.note(hint(transformName))) };
+        const step = given.fromParent ? passing(given, declared) : converting(given, declared, environment);
+        // Each copy reads all of a result, but rows are injected into the first copy alone.
+        return { ...step, run: async (run) => (isSource || run.copy === 0 ? step.run(run) : undefined) };
+      };
+      return { effects: {}, open };
+    },
+  };
+}
+
+function hint(name: string): string {
+  return (
+    "It has no rows, since only a workflow or another pipeline hands them over. To give it some, use " +
+    `loadPipeline(file, { inputs: { ${JSON.stringify(name)}: rowsOrLayer } }).`
+  );
+}
+
+function readFields(
+  settings: XmlElement,
+  resolve: (text?: string) => string | undefined,
+  environment: ValueEnvironment,
+): Field[] {
+  const fields = settings.children("fields/field").flatMap((element) => {
+    const [name, type, length, precision] = ["name", "type", "length", "precision"].map((tag) =>
+      resolve(element.text(tag)),
+    );
+    const sized = (text = ""): number | undefined => (/^\d+$/.test(text) ? size(Number(text)) : undefined);
+    if (!name) return [];
+    const field = newField(name, valueTypeNamed(type) ?? "String", environment);
+    return withoutBlanks({ ...field, length: sized(length), precision: sized(precision) });
+  });
+  return appendFields([], fields);
+}
+
+/** A parent's rows come as they are, whatever is declared. */
+function passing(given: GivenRows, declared: readonly Field[]): Step {
+  return {
+    fields: given.fields.length > 0 ? given.fields : declared,
+    run: (run) => pour(given, (row) => row, run),
+  };
+}
+
+function converting(given: GivenRows, declared: readonly Field[], environment: ValueEnvironment): Step {
+  const fields = declared.length > 0 ? declared : given.fields;
+  const names = (some: readonly Field[]): string => some.map(({ name }) => `"${name}"`).join(", ");
+  const positions = fields.map((field, index) =>
+    fields === declared ? indexOfField(given.fields, field.name) : index,
+  );
+  const missing = fields.filter((_, index) => positions[index] < 0);
+  // An empty array has no names to go by.
+  if (missing.length > 0 && given.fields.length > 0) {
+    throw new InspectorError(
+      `It declares ${names(missing)}, which its input lacks. That has: ${names(given.fields)}.`,
+    );
+  }
+  const surplus = given.fields.filter((_, position) => !positions.includes(position));
+  const converters = fields.map((field) => inputConverter(field, environment));
+  const convert = (row: Row): Row =>
+    positions.map((position, index) => converters[index](row[position] ?? null));
+  return {
+    fields,
+    run(run) {
+      if (surplus.length > 0) run.note(`Its input's ${names(surplus)} it does not declare, and leaves out.`);
+      return pour(given, convert, run);
+    },
+  };
+}
+
+async function pour(
+  given: GivenRows,
+  convert: (row: Row) => Row,
+  { output, signal }: RunContext,
+): Promise<void> {
+  let rowNumber = 0;
+  for await (const rows of given.batches(signal)) {
+    try {
+      for (const row of rows) {
+        rowNumber++;
+        output.put(convert(row));
+      }
+    } catch (error) {
+      throw inContext(`Row ${rowNumber} of its input`, error);
+    }
+    await output.flush();
+  }
+}

@@ -1,0 +1,54 @@
+import type { Child, Transform } from "../../engine/transform";
+import { InspectorError } from "../../errors";
+import type { XmlElement } from "../../pipeline/xml";
+import type { Field } from "../../values/field";
+import { indexOfField } from "../../values/fields";
+import { dummy } from "./dummy";
+
+export const simpleMapping: Transform = {
+  ids: ["SimpleMapping"],
+  configure(settings, context) {
+    const child = context.configureChild();
+    const [entry, exit] = [onlyTransform(child, "MappingInput"), onlyTransform(child, "MappingOutput")];
+    const onEntry = readRenames(settings, "mappings/input/mapping");
+    const renamesBack = settings.flag("mappings/input/mapping/rename_on_output");
+    const onExit = [
+      ...(renamesBack ? onEntry.map(([from, to]): Rename => [to, from]) : []),
+      ...readRenames(settings, "mappings/output/mapping"),
+    ];
+    return {
+      effects: child.effects,
+      async open({ inputFields, openChild }) {
+        const step = await openChild({ entry, entryFields: renamed(inputFields, onEntry), exit });
+        return { ...step, fields: renamed(step.fields, onExit) };
+      },
+    };
+  },
+};
+
+export const mappingOutput: Transform = { ...dummy, ids: ["MappingOutput"] };
+
+function onlyTransform({ file, transforms }: Child, type: string): string {
+  const found = transforms.filter((transform) => transform.type.toLowerCase() === type.toLowerCase());
+  if (found.length === 1) return found[0].name;
+  throw new InspectorError(`${file} must run exactly one ${type}, in one copy, and it runs ${found.length}.`);
+}
+
+type Rename = [from: string, to: string];
+
+function readRenames(settings: XmlElement, path: string): Rename[] {
+  return settings
+    .children(`${path}/connector`)
+    .map((connector) => [connector.text("parent") ?? "", connector.text("child") ?? ""]);
+}
+
+/** One after the other. A name means the field that had it at first, as long as it still does; so names can swap. */
+function renamed(original: readonly Field[], renames: readonly Rename[]): Field[] {
+  const fields = [...original];
+  for (const [from, name] of renames) {
+    const first = indexOfField(original, from);
+    const index = first >= 0 && fields[first] === original[first] ? first : indexOfField(fields, from);
+    if (index >= 0) fields[index] = { ...fields[index], name };
+  }
+  return fields;
+}
