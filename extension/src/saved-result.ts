@@ -53,6 +53,7 @@ const layerInfo = z.looseObject({
   rowCount: count,
   streamRowCount: count,
   streamEnded: z.boolean(),
+  unconvertedCount: z.optional(count),
   matchedRowCount: z.optional(count),
   ending,
   capturedAt: z.iso.datetime({ offset: true }),

@@ -17,6 +17,8 @@ export interface RequestChannel {
   readonly isReady: boolean;
   /** The kernel has come or gone. Whatever it said before no longer holds. */
   readonly changed: Signal<RequestChannel, void>;
+  /** The notebook or console is closing. This is the last moment to send anything. */
+  readonly closing: Signal<RequestChannel, void>;
   request(request: LayerRequest, signal?: AbortSignal): Promise<unknown>;
 }
 
@@ -36,6 +38,7 @@ export class KernelLink implements RequestChannel {
   }
 
   readonly changed: RequestChannel["changed"] = new Signal(this);
+  readonly closing: RequestChannel["closing"] = new Signal(this);
   private kernel: Kernel.IKernelConnection | null = null;
   private commId: string | null = null;
   private lastId = 0;
@@ -46,6 +49,7 @@ export class KernelLink implements RequestChannel {
     context.statusChanged.connect(this.followKernel, this);
     context.connectionStatusChanged.connect(this.followKernel, this);
     context.iopubMessage.connect(this.receive, this);
+    context.disposed.connect(() => this.closing.emit());
     this.followKernel();
   }
 

@@ -1,12 +1,12 @@
 import type { LayerMethod, LayerRequest, LayerSource } from "../../../kernel-lib/src/protocol/requests";
 import type { LayerChange, LayerModel } from "../layers/layer-model";
-import { LatestTask } from "../ui/latest-task";
+
 import { Owner } from "../ui/owner";
 import type { RequestChannel } from "./kernel-link";
 
 /** Gives a layer the kernel's rows for as long as the kernel has them, and tells it the user's state. */
 export class LiveConnection extends Owner {
-  private readonly opening = this.own(new LatestTask(() => this.layer.useLiveSource(null)));
+  private opening: Promise<unknown> | null = null;
   private readonly source: LayerSource = {
     page: this.remote("page"),
     rows: this.remote("rows"),
@@ -22,22 +22,39 @@ export class LiveConnection extends Owner {
   ) {
     super();
     channel.changed.connect(this.reconnect, this);
+    channel.closing.connect(this.dispose, this);
     layer.changed.connect(this.onLayerChanged, this);
     this.reconnect();
   }
 
+  override dispose(): void {
+    if (this.isDisposed) return;
+    if (this.layer.isLive) this.close();
+    super.dispose();
+  }
+
   private reconnect(): void {
-    this.opening.cancel();
+    this.opening = null;
     this.layer.useLiveSource(null);
     this.open();
   }
 
+  /** The kernel protects a cache for every `open` that it granted, so each needs its answer and a `close`. */
   private open(): void {
-    if (!this.channel.isReady || this.isDisposed) return;
-    this.opening.run(
-      (signal) => this.channel.request({ layer: this.layer.info.id, method: "open" }, signal),
-      (hasRows) => this.layer.useLiveSource(hasRows === true ? this.source : null),
-    );
+    if (!this.channel.isReady || this.isDisposed || this.opening) return;
+    const opening = this.channel.request({ layer: this.layer.info.id, method: "open" }).catch(() => false);
+    this.opening = opening;
+    void opening.then((hasRows) => {
+      if (opening !== this.opening) return;
+      this.opening = null;
+      if (hasRows === true && (this.isDisposed || this.layer.isLive)) this.close();
+      else if (!this.isDisposed) this.layer.useLiveSource(hasRows === true ? this.source : null);
+    });
+  }
+
+  private close(): void {
+    // A kernel that cannot be told has nothing left to protect.
+    this.channel.request({ layer: this.layer.info.id, method: "close" }).catch(() => undefined);
   }
 
   private remote<Method extends LayerMethod>(method: Method): LayerSource[Method] {

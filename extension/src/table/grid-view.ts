@@ -228,7 +228,7 @@ export class GridView extends Component {
     const nodes: HTMLElement[] = [];
     for (let position = window.first; position <= window.last; position++) {
       const row = this.pager.rowAt(position);
-      const node = draw(position, String(row && this.marks.markOf(row)), row);
+      const node = draw(position, (row && this.marks.markOf(row)) ?? "", row);
       node.style.top = `${position * ROW_HEIGHT - window.top}px`;
       node.setAttribute("aria-selected", String(row !== undefined && layer.selection.has(row.row)));
       nodes.push(node);

@@ -8,6 +8,7 @@ class Channel {
   isReady = true;
   hasRows = true;
   changed: RequestChannel["changed"] = new Signal(this);
+  closing: RequestChannel["closing"] = new Signal(this);
   asked: LayerRequest[] = [];
 
   async request(request: LayerRequest) {
@@ -60,6 +61,15 @@ test("the kernel hears of changes to view and selection, until the layer is disp
   layer.select([1], "map");
   layer.dispose();
   channel.changed.emit();
-  expect(channel.asked.map(({ method }) => method)).toEqual(["open", "setState", "setState"]);
+  expect(channel.asked.map(({ method }) => method)).toEqual(["open", "setState", "setState", "close"]);
   expect(channel.asked[2].params).toEqual({ view: { sort: [], filters: [], search: "1" }, selection: [1] });
+});
+
+test("an open that is granted after disposal is closed", async () => {
+  const channel = new Channel();
+  const layer = layerOf(["id:Integer"], []);
+  layer.own(new LiveConnection(layer, channel));
+  layer.dispose();
+  await settled();
+  expect(channel.asked.map(({ method }) => method)).toEqual(["open", "close"]);
 });

@@ -1,0 +1,145 @@
+import { expect, galata, type IJupyterLabPageFixture, test as base } from "@jupyterlab/galata";
+import { cpSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { InspectorPage } from "./inspector";
+
+export const PLUGIN_ID = "jupyterlab-hop-inspector:plugin";
+export const PROJECT = join(__dirname, "../../..");
+
+/** JupyterLab in a folder of the test's own, which has a copy of the examples and notebooks. */
+export class Lab {
+  readonly folder: string;
+
+  constructor(
+    readonly page: IJupyterLabPageFixture,
+    private readonly path: string,
+  ) {
+    this.folder = join(process.env.JUPYTERLAB_GALATA_ROOT_DIR!, path);
+    for (const name of ["examples", "notebooks"]) {
+      cpSync(join(PROJECT, name), join(this.folder, name), { recursive: true });
+    }
+  }
+
+  write(name: string, content: string) {
+    writeFileSync(join(this.folder, name), content);
+  }
+
+  /** What the page sends to kernels from now on. */
+  recordKernelMessages() {
+    const sent: string[] = [];
+    this.page.on("websocket", (socket) =>
+      socket.on("framesent", ({ payload }) => sent.push(payload.toString())),
+    );
+    return () => sent.join();
+  }
+
+  async open(name: string, { kernel = true } = {}) {
+    await this.page.evaluate(
+      async ([path, kernel]) => {
+        const kernelPreference = kernel ? undefined : { shouldStart: false, canStart: false };
+        const panel = await window.jupyterapp.commands.execute("docmanager:open", { path, kernelPreference });
+        await panel.context.ready;
+        if (!kernel) return;
+        await panel.sessionContext.ready;
+        await panel.sessionContext.session.kernel.info;
+      },
+      [`${this.path}/${name}`, kernel] as const,
+    );
+    await this.page.sidebar.close("left");
+  }
+
+  /** A cell is its source, or a whole cell of the notebook format. */
+  async openNew(cells: (string | object)[], { kernel = true, kernelName = "hop-inspector" } = {}) {
+    const blank = { cell_type: "code", metadata: {}, outputs: [], execution_count: null, source: "" };
+    const notebook = {
+      nbformat: 4,
+      nbformat_minor: 4,
+      metadata: { kernelspec: { name: kernelName, display_name: kernelName } },
+      cells: cells.map((cell) => ({ ...blank, ...(typeof cell === "string" ? { source: cell } : cell) })),
+    };
+    this.write("test.ipynb", JSON.stringify(notebook));
+    await this.open("test.ipynb", { kernel });
+  }
+
+  /** Runs a cell to its end, and gives the inspector in its output. */
+  async run(index: number) {
+    await this.page.evaluate(async (index) => {
+      window.jupyterapp.shell.currentWidget.content.activeCellIndex = index;
+      await window.jupyterapp.commands.execute("notebook:run-cell");
+    }, index);
+    return this.show(index);
+  }
+
+  async show(index: number) {
+    await this.page.evaluate(
+      (index) => window.jupyterapp.shell.currentWidget.content.scrollToItem(index, "start"),
+      index,
+    );
+    return new InspectorPage(this.cell(index).locator(".hop-Inspector"));
+  }
+
+  cell(index: number) {
+    return this.page.locator(`.jp-Notebook:visible .jp-Cell[data-windowed-list-index="${index}"]`);
+  }
+
+  sources(): Promise<string[]> {
+    return this.page.evaluate(() =>
+      [...window.jupyterapp.shell.currentWidget.model.cells].map((cell) => cell.sharedModel.getSource()),
+    );
+  }
+
+  scrollTop() {
+    return this.page
+      .locator(".jp-Notebook:visible .jp-WindowedPanel-outer")
+      .evaluate((node) => node.scrollTop);
+  }
+
+  clipboard() {
+    return this.page.evaluate(() => navigator.clipboard.readText());
+  }
+
+  async set(settings: Record<string, string>) {
+    await this.page.evaluate(
+      async ([id, settings]) => {
+        const registry = await window.galata.getPlugin("@jupyterlab/apputils-extension:settings");
+        await (await registry.load(id)).save(JSON.stringify(settings));
+      },
+      [PLUGIN_ID, settings] as const,
+    );
+  }
+}
+
+export const test = base.extend<{ lab: Lab }>({
+  mockSettings: {
+    ...galata.DEFAULT_SETTINGS,
+    "@jupyterlab/apputils-extension:themes": {},
+    [PLUGIN_ID]: { background: "none" },
+  },
+  // galata's own wait gives up after 15 seconds, which a busy machine can need.
+  waitForApplication: ({ navigationTimeout }, use) =>
+    use(async (page) => {
+      await page.locator(".jp-Launcher").waitFor({ timeout: navigationTimeout });
+      await page.locator("#jupyterlab-splash").waitFor({ state: "detached" });
+    }),
+  context: async ({ context }, use) => {
+    const outside: string[] = [];
+    const errors: string[] = [];
+    await context.route(
+      ({ hostname }) => hostname !== "127.0.0.1",
+      (route) => {
+        outside.push(route.request().url());
+        return route.abort();
+      },
+    );
+    context.on("weberror", (event) => {
+      const stack = event.error().stack ?? "";
+      if (stack.includes("jupyterlab-hop-inspector")) errors.push(stack);
+    });
+    await use(context);
+    expect(outside, "requests beyond loopback").toEqual([]);
+    expect(errors, "uncaught errors in the extension").toEqual([]);
+  },
+  lab: ({ page, tmpPath }, use) => use(new Lab(page, tmpPath)),
+});
+
+export { expect };
