@@ -4,6 +4,7 @@ import type { Field } from "../values/field";
 import { type ConfiguredChild, type ConfiguredCopy, transformContext } from "./configure";
 import type { Section } from "./engine";
 import { ErrorHop } from "./error-hop";
+import { type Origins, traceOrigins } from "./origins";
 import { streamKey, type Topology } from "./topology";
 import type { ChildPorts, Step } from "./transform";
 
@@ -17,6 +18,7 @@ export interface OpenedCopy extends ConfiguredCopy {
 /** Works out the fields of every stream, from the sources down. */
 export class Layouts {
   private readonly known = new Map<string, readonly Field[]>();
+  private readonly origins = new Map<string, Origins>();
 
   constructor(
     private readonly topology: Topology,
@@ -50,25 +52,36 @@ export class Layouts {
   private async openCopy(copy: ConfiguredCopy): Promise<OpenedCopy> {
     const { name } = copy;
     const { graph } = this.topology.pipeline;
-    const { errorHandling } = graph.get(name);
+    const { errorHandling, type } = graph.get(name);
     const sources = graph.predecessors(name);
     const mainSources = sources.filter((source) => !this.topology.isInfoHop(source, name));
     const inputFields = mainSources.length > 0 ? this.onHop(mainSources[0], name) : [];
+    const originsFrom = (source: string): Origins =>
+      this.origins.get(streamKey(this.topology.streamOnHop(source, name))) ?? [];
     const step = await copy.configured.open({
       inputFields,
+      inputOrigins: mainSources.length > 0 ? originsFrom(mainSources[0]) : [],
       sources,
       successors: graph.successors(name).filter((to) => to !== errorHandling?.target),
       transforms: graph.order,
       fieldsFrom: (source) => this.onHop(requireSource(sources, source), name),
+      distributes: (source) => graph.get(requireSource(sources, source)).distributes,
       handlesErrors: errorHandling !== undefined,
       given: this.section.inputs?.get(name),
       openChild: (ports) => this.openChild(copy.child as ConfiguredChild, ports),
     });
     const errorHop =
       errorHandling && new ErrorHop(errorHandling, copy.variables, step.rejectedFields ?? inputFields);
+    const inputs = [...new Set([...mainSources, ...sources])].map((source) => ({
+      fields: this.known.get(streamKey(this.topology.streamOnHop(source, name))) ?? [],
+      origins: originsFrom(source),
+    }));
     for (const stream of [{ transform: name, kind: "MAIN" } as const, ...this.topology.outputs(name)]) {
       const fields = stream.kind === "ERROR" && errorHop ? errorHop.fields : step.fields;
-      this.known.set(streamKey({ ...stream, copy: copy.copy }), fields);
+      const key = streamKey({ ...stream, copy: copy.copy });
+      const own = { transform: stream.kind === "ERROR" ? null : name, type };
+      this.known.set(key, fields);
+      this.origins.set(key, traceOrigins(fields, inputs, own));
     }
     return { ...copy, step, mainSources, errorHop };
   }

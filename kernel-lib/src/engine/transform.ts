@@ -3,6 +3,7 @@ import type { Variables } from "../pipeline/variables";
 import type { XmlElement } from "../pipeline/xml";
 import type { Field, ValueEnvironment } from "../values/field";
 import type { Row } from "../values/value";
+import type { Origins } from "./origins";
 
 /**
  * One kind of Hop transform. Its life has three stages: `configure` reads the options, `open` works out
@@ -87,6 +88,7 @@ export interface Effects {
 export interface OpenContext {
   /** The fields of the main input; none without one. */
   readonly inputFields: readonly Field[];
+  readonly inputOrigins: Origins;
   /** The transforms on the enabled incoming hops, info streams included, in hop order. */
   readonly sources: readonly string[];
   /** The transforms on the enabled outgoing hops, without the error hop, in hop order. */
@@ -94,6 +96,8 @@ export interface OpenContext {
   /** Every transform of the pipeline, connected or not. */
   readonly transforms: readonly string[];
   fieldsFrom(source: string): readonly Field[];
+  /** Whether that source deals its rows out in turn, instead of copying them. */
+  distributes(source: string): boolean;
   /** Whether an error hop takes rejected rows. */
   readonly handlesErrors: boolean;
   /** The rows that the user or a parent pipeline hands to this transform. */
