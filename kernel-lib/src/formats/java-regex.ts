@@ -14,6 +14,17 @@ const CLASS_ESCAPES: Record<string, string> = {
   v: String.raw`\n-\r\u0085\u2028\u2029`,
 };
 
+const UNICODE_WORD = String.raw`\p{Alphabetic}\p{M}\p{Nd}\p{Pc}\p{Join_Control}`;
+
+/** What the flag U puts in their place. */
+const UNICODE_ESCAPES: Record<string, string> = {
+  ...CLASS_ESCAPES,
+  d: String.raw`\p{Nd}`,
+  w: UNICODE_WORD,
+  s: String.raw`\p{White_Space}`,
+};
+const UNICODE_BOUNDARY = `(?<=[${UNICODE_WORD}])(?![${UNICODE_WORD}])|(?<![${UNICODE_WORD}])(?=[${UNICODE_WORD}])`;
+
 const POSIX_CLASSES: Record<string, string> = {
   Lower: "a-z",
   Upper: "A-Z",
@@ -104,6 +115,8 @@ class Translator {
     if (this.take(/^\|/)) return "|";
     if (this.take(/^\(/)) return this.group();
     if (this.take(/^\[/)) return this.characterClass();
+    const flagged = this.flaggedElement();
+    if (flagged) return flagged;
     if (this.take(/^\./)) return this.flags.includes("s") ? ANY : `[^${LINE_BREAK}]`;
     const multiline = this.flags.includes("m");
     const notInCrLf = String.raw`(?!(?<=\r)\n)`;
@@ -120,13 +133,25 @@ class Translator {
     return typeof code === "string" ? code : `[${this.range(code, code)}]`;
   }
 
+  /** What the flags d (only a line feed ends a line) and U (words of any script) change. */
+  private flaggedElement(): string | undefined {
+    const boundary = this.flags.includes("U") && this.take(/^\\[bB]/);
+    if (boundary) return `(?${boundary[0] === "\\b" ? ":" : "!"}${UNICODE_BOUNDARY})`;
+    if (!this.flags.includes("d")) return undefined;
+    const multiline = this.flags.includes("m");
+    if (!this.flags.includes("s") && this.take(/^\./)) return "[^\\n]";
+    if (multiline && this.take(/^\^/)) return "(?:(?<=^|\\n)(?!$))";
+    if (multiline && this.take(/^\$/)) return "(?:(?=\\n|$))";
+    return this.take(/^(?:\$|\\Z)/) ? "(?:(?=\\n?$))" : undefined;
+  }
+
   private group(): string {
     const outer = this.flags;
     if (this.take(/^\?>/)) this.refuse("an atomic group");
     const inline = this.take(/^\?([a-zA-Z]*)(?:-([a-zA-Z]*))?([:)])/);
     if (inline) {
       const [, on, off = "", end] = inline;
-      if (/[^imsux]/.test(on)) this.refuse(`the flags (?${on})`);
+      if (/[^imsuxdU]/.test(on)) this.refuse(`the flags (?${on})`);
       this.flags = [...(outer + on)].filter((flag) => !off.includes(flag)).join("");
       if (end === ")") return "";
     }
@@ -162,12 +187,15 @@ class Translator {
     const escape = this.take(/^\\(?:([dwshv])|(p)(?:\{([^}]*)\}|(\w)))/i);
     if (!escape) return undefined;
     const letter = escape[1] ?? escape[2];
-    const members = escape[1] ? CLASS_ESCAPES[letter.toLowerCase()] : this.property(escape[3] ?? escape[4]);
+    const escapes = this.flags.includes("U") ? UNICODE_ESCAPES : CLASS_ESCAPES;
+    const members = escape[1] ? escapes[letter.toLowerCase()] : this.property(escape[3] ?? escape[4]);
     return letter === letter.toLowerCase() ? `[${members}]` : `[${ANY}--[${members}]]`;
   }
 
   private property(name: string): string {
     const ignoresCase = this.flags.includes("i");
+    if (Object.hasOwn(POSIX_CLASSES, name) && this.flags.includes("U"))
+      this.refuse(`\\p{${name}} with Unicode character classes`);
     if (Object.hasOwn(POSIX_CLASSES, name))
       return POSIX_CLASSES[ignoresCase && /^(Lower|Upper)$/.test(name) ? "Alpha" : name];
     const plain = name.replace(/^Is/, "");
@@ -196,7 +224,7 @@ class Translator {
   private range(low: number, high: number): string {
     let members = low === high ? escaped(low) : `${escaped(low)}-${escaped(high)}`;
     if (!this.flags.includes("i")) return members;
-    for (let code = low; code <= Math.min(high, this.flags.includes("u") ? 0xffff : 0x7f); code++) {
+    for (let code = low; code <= Math.min(high, /u/i.test(this.flags) ? 0xffff : 0x7f); code++) {
       const character = String.fromCharCode(code);
       for (const twin of [character.toLowerCase(), character.toUpperCase()]) {
         if (twin !== character && twin.length === 1) members += escaped(codeOf(twin));
