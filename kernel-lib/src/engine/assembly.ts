@@ -10,10 +10,9 @@ import type { RunState } from "./task-body";
 import type { Topology } from "./topology";
 import type { ChildPorts, GivenRows, Input, Step } from "./transform";
 
-export interface Permissions {
+export interface Conduct {
   readonly held: readonly string[];
-  /** Whether any writer really writes. */
-  readonly writes: boolean;
+  readonly keepsSourceTexts: boolean;
 }
 
 /** The configured transforms of a section, opened so that their fields are known, and ready to run once. */
@@ -47,11 +46,11 @@ export class Assembly {
 
   async execute(
     taps: readonly Tap[],
-    { held, writes }: Permissions,
+    { held, keepsSourceTexts }: Conduct,
     { signal, scratchFolder }: RunOptions,
   ): Promise<RunOutcome> {
     const { topology, section, layouts } = this;
-    const run: RunState = { layouts, scratchFolder, writes, notes: new Set(), shared: new Map() };
+    const run: RunState = { layouts, scratchFolder, keepsSourceTexts, notes: new Set(), shared: new Map() };
     const network = new Network(topology, section, run, { freeBytes: this.bufferBytes, scratchFolder });
     this.network = network;
     for (const feed of section.feeds) network.addFeed(feed);
@@ -79,7 +78,7 @@ async function openChild(
   const stream: StreamId = { transform: exit, kind: "MAIN" };
   return {
     fields: assembly.layouts.of(stream),
-    async run({ input, output, held, runWrites, signal, scratchFolder, note }) {
+    async run({ input, output, held, keepsSourceTexts, signal, scratchFolder, note }) {
       parentInput = input;
       const tap: Tap = {
         stream,
@@ -91,7 +90,7 @@ async function openChild(
       };
       const outcome = await assembly.execute(
         [tap],
-        { held: held ? copies.filter(isWriter).map(({ name }) => name) : [], writes: runWrites },
+        { held: held ? copies.filter(isWriter).map(({ name }) => name) : [], keepsSourceTexts },
         { signal, scratchFolder: await scratchFolder() },
       );
       outcome.notes.forEach(note);

@@ -41,6 +41,8 @@ export class BuiltinEngine implements Engine {
     for (const copy of familyOfCopies(configured)) {
       copy.sources.start(await resourcesRead(copy), isWriter(copy) ? undefined : new Map(heldFiles));
     }
+    const keepsSourceTexts =
+      written.length > 0 || familyOfCopies(configured).some((copy) => copy.configured.usesSourceTexts);
     const assembly = await Assembly.open(topology, section, configured, this.bufferBytes);
     return {
       held,
@@ -48,7 +50,7 @@ export class BuiltinEngine implements Engine {
       fieldsOf: (stream) => assembly.layouts.of(stream),
       usageOf: (transform) => usageOf(transform, configured),
       hopCounts: () => assembly.hopCounts(),
-      execute: (taps, options) => assembly.execute(taps, { held, writes: written.length > 0 }, options),
+      execute: (taps, options) => assembly.execute(taps, { held, keepsSourceTexts }, options),
     };
   }
 }

@@ -66,6 +66,7 @@ export class Layouts {
       transforms: graph.order,
       fieldsFrom: (source) => this.onHop(requireSource(sources, source), name),
       distributes: (source) => graph.get(requireSource(sources, source)).distributes,
+      copiesOf: (source) => this.topology.copies(source),
       handlesErrors: errorHandling !== undefined,
       given: this.section.inputs?.get(name),
       openChild: (ports) => this.openChild(copy.child as ConfiguredChild, ports),

@@ -10,7 +10,7 @@ import type { Input, Output } from "./transform";
 export interface RunState {
   readonly layouts: Layouts;
   readonly scratchFolder: string;
-  readonly writes: boolean;
+  readonly keepsSourceTexts: boolean;
   readonly notes: Set<string>;
   readonly shared: Map<string, unknown>;
 }
@@ -74,7 +74,7 @@ export function runStep(task: Task, opened: OpenedCopy, placement: Placement, ru
     copy: opened.copy,
     copies: placement.copies,
     held: placement.held,
-    runWrites: run.writes,
+    keepsSourceTexts: run.keepsSourceTexts,
     signal: task.signal,
     scratchFolder: () => Promise.resolve(run.scratchFolder),
     shared<T>(key: string, create: () => T): T {

@@ -64,6 +64,8 @@ export interface GivenRows {
 
 export interface Configured {
   readonly effects: Effects;
+  /** Its rows depend on the texts that lazily read values had in their files. */
+  readonly usesSourceTexts?: boolean;
   /** It starts only when these have finished, if they are part of the run. */
   readonly awaits?: readonly { readonly transform: string; readonly copy: number }[];
   open(context: OpenContext): Step | Promise<Step>;
@@ -96,6 +98,7 @@ export interface OpenContext {
   /** Every transform of the pipeline, connected or not. */
   readonly transforms: readonly string[];
   fieldsFrom(source: string): readonly Field[];
+  copiesOf(source: string): number;
   /** Whether that source deals its rows out in turn, instead of copying them. */
   distributes(source: string): boolean;
   /** Whether an error hop takes rejected rows. */
@@ -126,8 +129,8 @@ export interface RunContext {
   readonly copies: number;
   /** A held writer does no I/O, and passes on the rows that it would pass on. */
   readonly held: boolean;
-  /** Whether any writer of this run really writes. */
-  readonly runWrites: boolean;
+  /** Whether readers must keep source texts: a writer really writes, or a transform uses them. */
+  readonly keepsSourceTexts: boolean;
   /** Aborted when this transform is to stop. Pass it to timers and slow I/O. */
   readonly signal: AbortSignal;
   /** A private folder for spills, removed after the run. */

@@ -1,43 +1,125 @@
 import type { Registry } from "../engine/topology";
 import type { Transform } from "../engine/transform";
+import { calculator } from "./fields/calculator/calculator";
+import { checkSum } from "./fields/check-sum";
+import { coalesce } from "./fields/coalesce";
+import { concatFields } from "./fields/concat-fields";
 import { constant } from "./fields/constant";
+import { fieldSplitter } from "./fields/field-splitter";
+import { fieldsChangeSequence } from "./fields/fields-change-sequence";
+import { ifNull } from "./fields/if-null";
+import { metaStructure } from "./fields/meta-structure";
+import { nullIf } from "./fields/null-if";
+import { numberRange } from "./fields/number-range";
+import { regexEval } from "./fields/regex-eval";
+import { replaceString } from "./fields/replace-string";
 import { selectValues } from "./fields/select-values";
 import { sequence } from "./fields/sequence";
+import { setValueConstant } from "./fields/set-value-constant";
+import { setValueField } from "./fields/set-value-field";
+import { stringCut } from "./fields/string-cut";
+import { stringOperations } from "./fields/string-operations";
+import { validator } from "./fields/validator";
+import { valueMapper } from "./fields/value-mapper";
+import { abort } from "./flow/abort";
+import { append } from "./flow/append";
 import { blockUntilFinished } from "./flow/block-until-finished";
+import { blocking } from "./flow/blocking";
+import { detectEmptyStream } from "./flow/detect-empty-stream";
+import { detectLastRow } from "./flow/detect-last-row";
 import { dummy } from "./flow/dummy";
 import { filterRows } from "./flow/filter-rows";
 import { injector, mappingInput, rowsFromResult } from "./flow/handed-rows";
 import { mappingOutput, simpleMapping } from "./flow/simple-mapping";
 import { switchCase } from "./flow/switch-case";
+import { writeToLog } from "./flow/write-to-log";
 import { vectorReader } from "./geo/vector-reader";
 import { csvInput } from "./input/csv-input";
 import { dataGrid } from "./input/data-grid";
 import { rowGenerator } from "./input/row-generator";
+import { joinRows } from "./joins/join-rows";
 import { mergeJoin } from "./joins/merge-join";
+import { mergeRows } from "./joins/merge-rows";
+import { multiwayMergeJoin } from "./joins/multiway-merge-join";
+import { sortedMerge } from "./joins/sorted-merge";
+import { streamLookup } from "./joins/stream-lookup";
 import { textFileOutput } from "./output/text-file-output";
+import { analyticQuery } from "./rows/analytic-query";
+import { cloneRow } from "./rows/clone-row";
+import { denormaliser } from "./rows/denormaliser";
+import { flattener } from "./rows/flattener";
+import { groupBy } from "./rows/group-by";
+import { memoryGroupBy } from "./rows/memory-group-by";
+import { normaliser } from "./rows/normaliser";
+import { reservoirSampling } from "./rows/reservoir-sampling";
+import { sampleRows } from "./rows/sample-rows";
 import { sortRows } from "./rows/sort-rows";
+import { splitToRows } from "./rows/split-to-rows";
+import { unique } from "./rows/unique";
+import { uniqueByHash } from "./rows/unique-by-hash";
 
 // prettier-ignore
 export const TRANSFORMS: readonly Transform[] = [
+  abort,
+  analyticQuery,
+  append,
+  blocking,
   blockUntilFinished,
+  calculator,
+  checkSum,
+  cloneRow,
+  coalesce,
+  concatFields,
   constant,
   csvInput,
   dataGrid,
+  denormaliser,
+  detectEmptyStream,
+  detectLastRow,
   dummy,
+  fieldsChangeSequence,
+  fieldSplitter,
   filterRows,
+  flattener,
+  groupBy,
+  ifNull,
   injector,
+  joinRows,
   mappingInput,
   mappingOutput,
+  memoryGroupBy,
   mergeJoin,
+  mergeRows,
+  metaStructure,
+  multiwayMergeJoin,
+  normaliser,
+  nullIf,
+  numberRange,
+  regexEval,
+  replaceString,
+  reservoirSampling,
   rowGenerator,
   rowsFromResult,
+  sampleRows,
   selectValues,
   sequence,
+  setValueConstant,
+  setValueField,
   simpleMapping,
+  sortedMerge,
   sortRows,
+  splitToRows,
+  streamLookup,
+  stringCut,
+  stringOperations,
   switchCase,
   textFileOutput,
+  unique,
+  uniqueByHash,
+  validator,
+  valueMapper,
   vectorReader,
+  writeToLog,
 ];
 
 const byId = new Map(

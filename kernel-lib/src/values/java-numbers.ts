@@ -30,3 +30,11 @@ export function compareDoubles(a: number, b: number): number {
   if (Object.is(a, b)) return 0;
   return Number.isNaN(a) || (Object.is(a, 0) && Object.is(b, -0)) ? 1 : -1;
 }
+
+/** Java's Double.parseDouble for decimal text. Undefined where that fails. */
+export function parseJavaDouble(text: string): number | undefined {
+  const match = /^(?:([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)[dDfF]?|([+-]?(?:NaN|Infinity)))$/.exec(
+    text.trim(),
+  );
+  return match ? Number(match[1] ?? match[2]) : undefined;
+}

@@ -5,7 +5,7 @@ export type SourceTexts = readonly (string | undefined)[];
 
 /**
  * Hop may write a lazily read value as it stood in the file: 1.50 stays 1.50. Readers keep those texts only
- * in a run that really writes. Rows that are built with the functions below inherit them.
+ * in a run that needs them. Rows that are built with the functions below inherit them.
  */
 const kept = new WeakMap<Row, SourceTexts>();
 

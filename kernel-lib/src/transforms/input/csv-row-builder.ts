@@ -49,7 +49,7 @@ export class CsvRowBuilder {
     this.emptyValues = this.converters.map((convert) =>
       environment.emptyStringDiffersFromNull ? convert("") : null,
     );
-    this.keepsTexts = lazy && context.runWrites;
+    this.keepsTexts = lazy && context.keepsSourceTexts;
   }
 
   /** Passes on the record that the file's reader is at. */
@@ -88,6 +88,8 @@ export class CsvRowBuilder {
       this.noteOnce(file, "there are more values than fields, and the rest is dropped");
     else if (count < dialect.columns)
       this.noteOnce(file, "there are fewer values than fields, and the rest is null");
+    else if (row[0] === null && !failures && row.slice(0, count).every((value) => value === null))
+      this.noteOnce(file, "every value is empty");
 
     if (failures && ending !== "cut") return this.reject(row, failures);
     // Hop overlooks bad values in a last line that is cut short.

@@ -1,0 +1,40 @@
+import type { RunContext, Transform } from "../../engine/transform";
+import { RowQueue } from "../../system/row-queue";
+import type { Field } from "../../values/field";
+import type { Row } from "../../values/value";
+
+export const blocking: Transform = {
+  ids: ["BlockingTransform"],
+  configure(settings) {
+    const passesAll = settings.flag("pass_all_rows");
+    return {
+      effects: {},
+      open: ({ inputFields: fields }) => ({
+        fields,
+        run: (run) => (passesAll ? passAll(fields, run) : passLast(run)),
+      }),
+    };
+  },
+};
+
+async function passLast({ input, output }: RunContext): Promise<void> {
+  let last: Row | undefined;
+  for await (const rows of input) last = rows.at(-1);
+  if (last) output.put(last);
+}
+
+async function passAll(
+  fields: readonly Field[],
+  { input, output, scratchFolder }: RunContext,
+): Promise<void> {
+  const queue = new RowQueue(fields, scratchFolder);
+  try {
+    await input.forEach((row) => queue.add(row));
+    await queue.drain((row) => {
+      output.put(row);
+      return output.full ? output.flush() : undefined;
+    });
+  } finally {
+    await queue.dispose();
+  }
+}

@@ -1,0 +1,16 @@
+import type { Transform } from "../../engine/transform";
+
+/** Gives one row of nulls for an empty stream, and no row for any other. */
+export const detectEmptyStream: Transform = {
+  ids: ["DetectEmptyStream"],
+  configure: () => ({
+    effects: {},
+    open: ({ inputFields }) => ({
+      fields: inputFields,
+      async run({ input, output }) {
+        if (!(await input.read())) output.put(inputFields.map(() => null));
+        while (await input.read());
+      },
+    }),
+  }),
+};

@@ -1,0 +1,25 @@
+import type { RunContext, Transform } from "../../engine/transform";
+import { appendFields } from "../../values/fields";
+import { concatRows } from "../../values/source-text";
+import type { Row } from "../../values/value";
+import { requireText } from "../options/settings";
+
+export const detectLastRow: Transform = {
+  ids: ["DetectLastRow"],
+  configure(settings, { variables }) {
+    const name = variables.resolve(requireText(settings, "resultfieldname", "Result fieldname"));
+    return {
+      effects: {},
+      open: ({ inputFields }) => ({ fields: appendFields(inputFields, [{ name, type: "Boolean" }]), run }),
+    };
+  },
+};
+
+async function run({ input, output }: RunContext): Promise<void> {
+  let previous: Row | undefined;
+  await input.forEach((row) => {
+    if (previous) output.put(concatRows(previous, [false]));
+    previous = row;
+  });
+  if (previous) output.put(concatRows(previous, [true]));
+}

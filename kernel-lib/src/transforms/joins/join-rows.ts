@@ -1,0 +1,66 @@
+import type { OpenContext, RunContext, Step, Transform } from "../../engine/transform";
+import { InspectorError, Refusal } from "../../errors";
+import { MemoryGuard } from "../../system/memory-guard";
+import type { ValueEnvironment } from "../../values/field";
+import { appendFields } from "../../values/fields";
+import { concatRows } from "../../values/source-text";
+import type { Row } from "../../values/value";
+import { compileCondition, type Condition, readCondition } from "../flow/condition";
+import { findPeer, textsOf } from "../options/settings";
+import { Combinations } from "./combinations";
+
+/** A condition may drop so many combinations that only a count lets the run be cancelled. */
+const TRIES_PER_TURN = 50_000;
+
+export const joinRows: Transform = {
+  ids: ["JoinRows"],
+  ports: (settings) => ({ infos: textsOf([settings.child("main")]) }),
+  configure(settings, { variables, environment }) {
+    const condition = readCondition(settings.child("compare/condition"), variables);
+    return { effects: {}, open: (context) => open(settings.text("main"), condition, context, environment) };
+  },
+};
+
+function open(
+  main: string | undefined,
+  condition: Condition,
+  context: OpenContext,
+  environment: ValueEnvironment,
+): Step {
+  const sources = [...context.sources];
+  if (sources.length === 0) throw new InspectorError("No hop leads to it.");
+  // The main stream changes places with the first.
+  const mainPosition = sources.indexOf(findPeer(sources, main) ?? sources[0]);
+  [sources[0], sources[mainPosition]] = [sources[mainPosition], sources[0]];
+  const fields = appendFields(
+    [],
+    sources.flatMap((source) => context.fieldsFrom(source)),
+  );
+  const isEmpty = !("terms" in condition) && condition.left === undefined;
+  const holds = isEmpty ? () => true : compileCondition(condition, fields, environment);
+
+  async function run({ inputFrom, separateInputs, output }: RunContext): Promise<void> {
+    if (separateInputs().length > sources.length)
+      throw new Refusal("Joining the rows of several copies of one transform is not supported.");
+    const guard = new MemoryGuard("the rows of all but its main stream");
+    const held: Row[][] = [];
+    for (const source of sources.slice(1)) {
+      const rows: Row[] = [];
+      await inputFrom(source).forEach((row) => {
+        guard.hold(row);
+        rows.push(row);
+      });
+      held.push(rows);
+    }
+    let tries = 0;
+    await inputFrom(sources[0]).forEach(async (mainRow) => {
+      const others = new Combinations(held, "last");
+      for (let other = others.next(); other; other = others.next()) {
+        const row = concatRows(mainRow, other);
+        if (holds(row)) output.put(row);
+        if (output.full || ++tries % TRIES_PER_TURN === 0) await output.flush();
+      }
+    });
+  }
+  return { fields, run };
+}

@@ -1,0 +1,128 @@
+import type { OpenContext, RunContext, Step, Transform } from "../../engine/transform";
+import { InspectorError, withContext } from "../../errors";
+import type { XmlElement } from "../../pipeline/xml";
+import { LargeMap } from "../../system/large-map";
+import { MemoryGuard } from "../../system/memory-guard";
+import { compatibleFormatter, converter } from "../../values/convert";
+import type { Field, ValueEnvironment } from "../../values/field";
+import { appendFields, requireField } from "../../values/fields";
+import { rowGroupingKey } from "../../values/grouping-key";
+import { concatRows, pickValues } from "../../values/source-text";
+import type { Row, Value } from "../../values/value";
+import { requireText, textOr } from "../options/settings";
+import { exactKey, hashTableKey } from "../rows/row-keys";
+import { defaultsFor, readReturned, type Returned } from "./lookup-defaults";
+import { sideFields } from "./side-inputs";
+
+export const streamLookup: Transform = {
+  ids: ["StreamLookup"],
+  ports: (settings) => ({ infos: [textOr(settings, "from", "").trim()] }),
+  configure(settings, { variables, environment }) {
+    const options: Options = {
+      source: requireText(settings, "from", "Lookup transform").trim(),
+      keys: settings
+        .children("lookup/key")
+        .map((key) => ({ own: textOr(key, "name", ""), theirs: textOr(key, "field", "") })),
+      returned: settings
+        .children("lookup/value")
+        .map((element) => readReturned(element, variables, environment)),
+      index: readIndex(settings),
+    };
+    return { effects: {}, open: (context) => open(options, context, environment) };
+  },
+};
+
+interface Options {
+  readonly source: string;
+  readonly keys: readonly { readonly own: string; readonly theirs: string }[];
+  readonly returned: readonly Returned[];
+  /** How Hop keeps the rows, which decides when two keys are the same. */
+  readonly index: "hashed" | "sorted" | "integers" | "bytes";
+}
+
+function readIndex(settings: XmlElement): Options["index"] {
+  if (!settings.flag("preserve_memory")) return "hashed";
+  return settings.flag("sorted_list") ? "sorted" : settings.flag("integer_pair") ? "integers" : "bytes";
+}
+
+function open(options: Options, context: OpenContext, environment: ValueEnvironment): Step {
+  const { source, keys, returned } = options;
+  const { inputFields } = context;
+  const theirFields = sideFields(context, source);
+  const theirIndex = (name: string): number =>
+    withContext(`The rows from "${source}"`, () => requireField(theirFields, name));
+  const [keyIndexes, valueIndexes] = [
+    keys.map(({ theirs }) => theirIndex(theirs)),
+    returned.map(({ source: name }) => theirIndex(name)),
+  ];
+  const keyFields = keyIndexes.map((index) => theirFields[index]);
+  const added = returned.map(({ name }, position) => ({ ...theirFields[valueIndexes[position]], name }));
+  const keyOf = keyMaker(options.index, keyFields, added, environment);
+  const readers = keys.map(({ own }, position) =>
+    keyReader(inputFields, own, keyFields[position], environment),
+  );
+  const defaults = defaultsFor(returned, added);
+
+  async function run({ input, inputFrom, output }: RunContext): Promise<void> {
+    const table = new LargeMap<Row>();
+    const guard = new MemoryGuard("its lookup rows");
+    let isEmpty = true;
+    await inputFrom(source).forEach((row) => {
+      guard.hold(row);
+      table.set(keyOf(keyIndexes.map((index) => row[index])), pickValues(row, valueIndexes));
+      isEmpty = false;
+    });
+    await input.forEach((row) => {
+      if (!isEmpty && keys.length === 0) throw new InspectorError("It has no keys to look up.");
+      const found = isEmpty ? undefined : table.get(keyOf(readers.map((read) => read(row))));
+      const isFound = found && !(options.index === "integers" && found[0] === null);
+      output.put(concatRows(row, isFound ? found : defaults()));
+    });
+  }
+  return { fields: appendFields(inputFields, added), run };
+}
+
+function keyMaker(
+  index: Options["index"],
+  fields: readonly Field[],
+  returned: readonly Field[],
+  environment: ValueEnvironment,
+): (key: Row) => string {
+  const keys = { fields, indexes: [...fields.keys()] };
+  if (index === "hashed") return hashTableKey(keys, environment);
+  if (index === "sorted") return rowGroupingKey(fields, keys.indexes, environment);
+  const exact = exactKey(keys, environment);
+  if (index === "bytes") return exact;
+  const fits = [fields, returned].every((side) => side.length === 1 && side[0].type === "Integer");
+  return (key) => {
+    if (!fits)
+      throw new InspectorError('"Key and value are exactly one integer field" is set, and they are not.');
+    if (key[0] === null)
+      throw new InspectorError(
+        'A key is null, which "Key and value are exactly one integer field" does not allow.',
+      );
+    return exact(key);
+  };
+}
+
+/** A main row's key, in the type that the lookup rows have it in. */
+function keyReader(
+  fields: readonly Field[],
+  name: string,
+  theirs: Field,
+  environment: ValueEnvironment,
+): (row: Row) => Value {
+  const index = requireField(fields, name);
+  const own = fields[index];
+  if (own.type === theirs.type) return (row) => row[index];
+  if (["Timestamp", "UUID", "Internet Address", "Geometry"].includes(theirs.type)) {
+    return () => {
+      throw new InspectorError(
+        `Hop cannot look up the ${own.type} "${own.name}" in the ${theirs.type} "${theirs.name}".`,
+      );
+    };
+  }
+  const convert =
+    theirs.type === "String" ? compatibleFormatter(own, environment) : converter(own, theirs, environment);
+  return (row) => convert(row[index]);
+}

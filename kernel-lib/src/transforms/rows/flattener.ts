@@ -1,0 +1,40 @@
+import type { OpenContext, Step, Transform } from "../../engine/transform";
+import { InspectorError } from "../../errors";
+import { appendFields, requireField } from "../../values/fields";
+import { concatRows, pickValues } from "../../values/source-text";
+import type { Row } from "../../values/value";
+import { requireText, textOr } from "../options/settings";
+
+export const flattener: Transform = {
+  ids: ["Flattener", "Flatterner"],
+  configure(settings) {
+    const source = requireText(settings, "field_name", "The field to flatten");
+    const targets = settings.children("fields/field").map((element) => textOr(element, "name", ""));
+    if (targets.length === 0) throw new InspectorError("It has no target fields.");
+    return { effects: {}, open: (context) => open(source, targets, context) };
+  },
+};
+
+/** As many rows as there are targets become one, which has the other values of the last of them. */
+function open(source: string, targets: readonly string[], { inputFields }: OpenContext): Step {
+  const index = requireField(inputFields, source);
+  const kept = [...inputFields.keys()].filter((other) => other !== index);
+  const flatten = (rows: Row[]): Row =>
+    targets.reduce<Row>(
+      (row, _, position) => concatRows(row, rows[position] ? pickValues(rows[position], [index]) : [null]),
+      pickValues(rows[rows.length - 1], kept),
+    );
+  return {
+    fields: appendFields(
+      inputFields.toSpliced(index, 1),
+      targets.map((name) => ({ ...inputFields[index], name })),
+    ),
+    async run({ input, output }) {
+      const rows: Row[] = [];
+      await input.forEach((row) => {
+        if (rows.push(row) === targets.length) output.put(flatten(rows.splice(0)));
+      });
+      if (rows.length > 0) output.put(flatten(rows));
+    },
+  };
+}

@@ -1,0 +1,162 @@
+import type { Input, OpenContext, RunContext, Step, Transform } from "../../engine/transform";
+import { RowQueue } from "../../system/row-queue";
+import type { Field, ValueEnvironment } from "../../values/field";
+import { appendFields, requireField } from "../../values/fields";
+import { newField } from "../../values/masks";
+import { concatRows, pickValues } from "../../values/source-text";
+import type { Row, Value } from "../../values/value";
+import { counterField } from "../options/added-fields";
+import { withoutBlanks } from "../options/field-definition";
+import { type Accumulator, compileAccumulator, isChoice, resultType } from "./grouping/accumulators";
+import { zeroOf } from "./grouping/arithmetic";
+import {
+  type Aggregate,
+  ALL_KINDS,
+  bindAggregate,
+  type GroupingOptions,
+  readGrouping,
+} from "./grouping/options";
+import { compileRunning } from "./grouping/running";
+import { rowOrder } from "./row-order";
+
+export const groupBy: Transform = {
+  ids: ["GroupBy"],
+  configure(settings, { variables, environment }) {
+    const options = {
+      ...readGrouping(settings, variables, ALL_KINDS),
+      allRows: settings.flag("all_rows"),
+      lineField: settings.flag("add_linenr") ? settings.text("linenr_fieldname") : undefined,
+    };
+    return { effects: {}, open: (context) => open(options, context, environment) };
+  },
+};
+
+interface Options extends GroupingOptions {
+  readonly allRows: boolean;
+  readonly lineField?: string;
+}
+
+function open(options: Options, { inputFields }: OpenContext, environment: ValueEnvironment): Step {
+  const groups = new Groups(options, inputFields, environment);
+  if (options.allRows) return everyRow(groups, options.lineField, inputFields, environment);
+  const { keyIndexes } = groups;
+  return {
+    fields: appendFields([], [...keyIndexes.map((index) => inputFields[index]), ...groups.resultFields]),
+    async run({ input, output }) {
+      const hadRows = await groups.read(input, {
+        endGroup: (last, results) => output.put(concatRows(pickValues(last, keyIndexes), results)),
+      });
+      if (!hadRows && options.alwaysOneRow) output.put([...keyIndexes.map(() => null), ...groups.finish()]);
+    },
+  };
+}
+
+function everyRow(
+  groups: Groups,
+  lineField: string | undefined,
+  inputFields: readonly Field[],
+  environment: ValueEnvironment,
+): Step {
+  const { aggregates } = groups;
+  const starts = aggregates.map((aggregate) => compileRunning(aggregate, environment));
+  const added = aggregates.map((aggregate) => appendedField(aggregate, environment));
+  if (lineField) added.push(counterField(lineField, environment));
+
+  async function run({ input, output, scratchFolder }: RunContext): Promise<void> {
+    const queue = new RowQueue(inputFields, scratchFolder);
+    const endGroup = (_: Row, results: Row): Promise<void> => {
+      const running = starts.map((start) => start?.());
+      let line = 0n;
+      return queue.drain((row) => {
+        const values = running.map((next, position) =>
+          next ? next(row[aggregates[position].index]) : results[position],
+        );
+        if (lineField) values.push(++line);
+        output.put(concatRows(row, values));
+        return output.full ? output.flush() : undefined;
+      });
+    };
+    try {
+      await groups.read(input, { eachRow: (row) => queue.add(row), endGroup });
+    } finally {
+      await queue.dispose();
+    }
+  }
+  return { fields: appendFields(inputFields, added), run };
+}
+
+/** Each returns a promise only to wait. */
+interface GroupVisitor {
+  eachRow?(row: Row): void | Promise<void>;
+  endGroup(last: Row, results: Row): void | Promise<void>;
+}
+
+/** Aggregates each run of rows with equal keys. Like Hop it does not ask whether the input is sorted. */
+class Groups {
+  readonly keyIndexes: number[];
+  readonly aggregates: Aggregate[];
+  readonly resultFields: Field[];
+  private readonly starts: (() => Accumulator)[];
+  private accumulators: Accumulator[];
+
+  constructor(
+    private readonly options: GroupingOptions,
+    private readonly fields: readonly Field[],
+    private readonly environment: ValueEnvironment,
+  ) {
+    this.keyIndexes = options.keyNames.map((name) => requireField(fields, name));
+    this.aggregates = options.aggregates.map((aggregate) => bindAggregate(aggregate, fields));
+    this.resultFields = this.aggregates.map((aggregate) => summaryField(aggregate, environment));
+    this.starts = this.aggregates.map((aggregate) =>
+      compileAccumulator(aggregate, { ...options, environment, inMemory: false }),
+    );
+    this.accumulators = this.starts.map((start) => start());
+  }
+
+  /** Says whether there were rows. */
+  async read(input: Input, { eachRow, endGroup }: GroupVisitor): Promise<boolean> {
+    const order = rowOrder({ fields: this.fields, indexes: this.keyIndexes }, this.environment);
+    let last: Row | undefined;
+    const add = (row: Row): void | Promise<void> => {
+      last = row;
+      for (let position = 0; position < this.aggregates.length; position++)
+        this.accumulators[position].add(row[this.aggregates[position].index]);
+      return eachRow?.(row);
+    };
+    await input.forEach((row) => {
+      const ending = last && order(last, row) !== 0 && endGroup(last, this.finish());
+      return ending ? ending.then(() => add(row)) : add(row);
+    });
+    if (last) await endGroup(last, this.finish());
+    return last !== undefined;
+  }
+
+  /** Gives the group's results, and starts the next one. */
+  finish(): Value[] {
+    const results = this.accumulators.map(
+      (accumulator, position) =>
+        accumulator.result() ?? (this.options.nullsAreZero ? zeroOf(this.resultFields[position]) : null),
+    );
+    this.accumulators = this.starts.map((start) => start());
+    return results;
+  }
+}
+
+/** With one row per group, a result has its subject's size. */
+function summaryField(aggregate: Aggregate, environment: ValueEnvironment): Field {
+  const { name, kind, subject } = aggregate;
+  if (isChoice(kind)) return { ...subject, name };
+  if (kind.startsWith("COUNT")) return counterField(name, environment);
+  const { length, precision } = subject;
+  return withoutBlanks({ ...newField(name, resultType(aggregate), environment), length, precision });
+}
+
+/** Beside every row, a result has its subject's mask. */
+function appendedField(aggregate: Aggregate, environment: ValueEnvironment): Field {
+  const { name, kind, subject, index } = aggregate;
+  const type = kind === "CUM_AVG" && subject.type === "Integer" ? "Number" : resultType(aggregate);
+  const field = kind.startsWith("COUNT")
+    ? counterField(name, environment)
+    : newField(name, type, environment);
+  return index < 0 ? field : withoutBlanks({ ...field, mask: subject.mask });
+}

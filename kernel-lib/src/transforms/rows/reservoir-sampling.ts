@@ -1,0 +1,51 @@
+import type { RunContext, Transform } from "../../engine/transform";
+import { InspectorError } from "../../errors";
+import { MemoryGuard } from "../../system/memory-guard";
+import { JavaRandom } from "../../values/java-random";
+import type { Row } from "../../values/value";
+import { parseCount, textOr } from "../options/settings";
+
+/** Hop draws so many numbers before the first row. */
+const WARM_UP_DRAWS = 100;
+
+export const reservoirSampling: Transform = {
+  ids: ["ReservoirSampling"],
+  configure(settings, { variables }) {
+    const options = settings.child("reservoir_sampling") ?? settings;
+    const [sizeText, seedText] = ["sample_size", "seed"].map((tag) =>
+      variables.resolve(textOr(options, tag, "")),
+    );
+    const size = requireInt(parseCount(sizeText), "sample size", sizeText);
+    const seed = requireInt(/^[+-]?\d+$/.test(seedText) ? Number(seedText) : undefined, "seed", seedText);
+    return {
+      effects: {},
+      open: ({ inputFields }) => ({ fields: inputFields, run: (run) => sample(size, seed, run) }),
+    };
+  },
+};
+
+function requireInt(value: number | undefined, what: string, text: string): number {
+  if (value !== undefined && value === (value | 0)) return value;
+  throw new InspectorError(`The ${what} is "${text}", which is no 32-bit integer.`);
+}
+
+/** A size of 0 passes all rows, and a negative one none. */
+async function sample(size: number, seed: number, { input, output }: RunContext): Promise<void> {
+  if (size <= 0) return size === 0 ? input.forEach(output.put) : undefined;
+  const random = new JavaRandom(seed);
+  for (let draw = 0; draw < WARM_UP_DRAWS; draw++) random.nextDouble();
+  const guard = new MemoryGuard("its sample");
+  const kept: Row[] = [];
+  let before = 0;
+  await input.forEach((row) => {
+    if (before < size) {
+      guard.hold(row);
+      kept.push(row);
+    } else if (random.nextDouble() < size / before) kept[Math.floor(size * random.nextDouble())] = row;
+    before++;
+  });
+  for (const row of kept) {
+    output.put(row);
+    if (output.full) await output.flush();
+  }
+}

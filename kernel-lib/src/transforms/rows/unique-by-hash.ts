@@ -1,0 +1,85 @@
+import type { OpenContext, Step, Transform } from "../../engine/transform";
+import { Refusal } from "../../errors";
+import { LargeMap } from "../../system/large-map";
+import { MemoryGuard } from "../../system/memory-guard";
+import type { Field, ValueEnvironment } from "../../values/field";
+import { requireField } from "../../values/fields";
+import { hasJavaHash } from "../../values/java-hash";
+import { sourceTexts } from "../../values/source-text";
+import type { Row, Value } from "../../values/value";
+import { type DuplicateOptions, duplicateRejection, readDuplicateOptions } from "./duplicates";
+import { exactKey, rowHash } from "./row-keys";
+
+export const uniqueByHash: Transform = {
+  ids: ["UniqueRowsByHashSet"],
+  configure(settings, { variables, environment }) {
+    const options = {
+      ...readDuplicateOptions(settings, variables, "UNRH001"),
+      storesValues: settings.flag("store_values"),
+    };
+    return { effects: {}, usesSourceTexts: true, open: (context) => open(options, context, environment) };
+  },
+};
+
+function open(
+  options: DuplicateOptions & { storesValues: boolean },
+  context: OpenContext,
+  environment: ValueEnvironment,
+): Step {
+  const { inputFields: fields } = context;
+  const { keyNames, storesValues } = options;
+  const rejection = duplicateRejection(options, context);
+  const indexes =
+    keyNames.length > 0 ? keyNames.map((name) => requireField(fields, name)) : [...fields.keys()];
+  const keyFields = indexes.map((index): Field =>
+    fields[index].lazy ? { name: "", type: "Binary" } : fields[index],
+  );
+  const unhashable = !storesValues && keyFields.find(({ type }) => !hasJavaHash(type));
+  if (unhashable) {
+    throw new Refusal(
+      `The ${unhashable.type} field "${unhashable.name}" is supported only with "Compare using stored row values".`,
+    );
+  }
+  const keys = { fields: keyFields, indexes: [...keyFields.keys()] };
+  const [hashOf, exactOf] = [rowHash(keys), exactKey(keys, environment)];
+
+  return {
+    fields,
+    run({ input, output, note }) {
+      const seen = new LargeMap<string | true>();
+      const guard = new MemoryGuard("the keys of its rows");
+      return input.forEach((row) => {
+        const values = indexes.map((index) =>
+          fields[index].lazy ? bytesInFile(row, index, fields[index]) : row[index],
+        );
+        const exact = exactOf(values);
+        const key = storesValues ? exact : hashOf(values);
+        const earlier = seen.get(key);
+        if (earlier === undefined) {
+          guard.hold(values);
+          seen.set(key, storesValues || exact);
+          return output.put(row);
+        }
+        if (earlier !== true && earlier !== exact) {
+          note(
+            'Rows that differ count as duplicates, as in Hop, since their hash codes are equal. "Compare using stored row values" keeps them.',
+          );
+        }
+        if (rejection) output.reject(row, rejection);
+      });
+    },
+  };
+}
+
+/** Hop compares a lazily read value as it stood in the file, so that 1.50 is not 1.5. */
+function bytesInFile(row: Row, index: number, { name, type, trim }: Field): Value {
+  const text = sourceTexts(row)?.[index];
+  if (text !== undefined) return Buffer.from(text, "latin1");
+  const value = row[index];
+  if (value === null) return null;
+  if (type === "String" && !trim) return Buffer.from(value as string);
+  throw new Refusal(
+    `Hop compares the lazily read "${name}" as it stood in its file, and that text is not at hand here. ` +
+      "Run from the file's reader, or switch lazy conversion off there.",
+  );
+}
