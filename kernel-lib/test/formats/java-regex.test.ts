@@ -17,7 +17,7 @@ test.each([
   expect([yes, no].map((text) => javaRegex(pattern, { whole: true }).test(text))).toEqual([true, false]);
 });
 
-test.each(["a*+", "(?>a)", "(?U)\\w", "\\p{javaLowerCase}"])("refuses %s", (pattern) => {
+test.each(["a*+", "(?>a)", "(?U)\\p{Alpha}", "\\p{javaLowerCase}"])("refuses %s", (pattern) => {
   expect(() => javaRegex(pattern)).toThrow(Refusal);
 });
 
