@@ -1,0 +1,137 @@
+import type { ConfigureContext } from "../../../engine/transform";
+import { InspectorError, Refusal } from "../../../errors";
+import type { BigDecimal } from "../../../values/big-decimal";
+import { converter } from "../../../values/convert";
+import type { Field, ValueEnvironment, ValueType } from "../../../values/field";
+import type { Row, Value } from "../../../values/value";
+import { lazyFieldError } from "../row-mapping";
+import { unmaskedText } from "../value-text";
+
+/** One of the Calculator's functions. */
+export interface Calculation {
+  /** The type of the new field where the user chose none. */
+  readonly defaultType?: ValueType;
+  compile(call: Call): Compiled;
+}
+
+export type Calculations = Record<string, Calculation>;
+
+export interface Call {
+  readonly a: Operand;
+  readonly b: Operand;
+  readonly c: Operand;
+  readonly target: Field;
+  readonly context: ConfigureContext;
+  readonly failsWithoutFile: boolean;
+}
+
+export interface Compiled {
+  /** The type of what `evaluate` gives. It is then converted to the new field's. */
+  readonly type: ValueType;
+  evaluate(row: Row): Value | Promise<Value>;
+}
+
+interface ValueOfType {
+  String: string;
+  Integer: bigint;
+  Number: number;
+  BigNumber: BigDecimal;
+  Boolean: boolean;
+  Date: Date;
+  Binary: Uint8Array;
+}
+
+export type Reader<T> = (row: Row) => T;
+
+/** A field that a function takes as A, B or C. */
+export class Operand {
+  constructor(
+    private readonly letter: string,
+    private readonly fields: readonly Field[],
+    private readonly index: number,
+    private readonly environment: ValueEnvironment,
+  ) {}
+
+  get field(): Field {
+    const field = this.fields[this.index];
+    if (!field) throw new InspectorError(`It needs a field ${this.letter}.`);
+    return field;
+  }
+
+  get isGiven(): boolean {
+    return this.index >= 0;
+  }
+
+  get type(): ValueType {
+    return this.field.type;
+  }
+
+  valueIn(row: Row): Value {
+    return row[this.index] ?? null;
+  }
+
+  as<T extends ValueType>(type: T): Reader<(T extends keyof ValueOfType ? ValueOfType[T] : Value) | null> {
+    const convert = converter(this.field, { name: this.field.name, type }, this.environment);
+    return (row) => convert(this.valueIn(row)) as never;
+  }
+
+  /** For functions that fail on null in Hop. */
+  required<T extends keyof ValueOfType>(type: T): Reader<ValueOfType[T]> {
+    const read = this.as<ValueType>(type);
+    return (row) => {
+      const value = read(row);
+      if (value !== null) return value as ValueOfType[T];
+      throw new InspectorError(
+        `Its field ${this.letter}, "${this.field.name}", is null, on which Hop fails.`,
+      );
+    };
+  }
+
+  /** As Java's 32-bit int, which wraps. */
+  int(): Reader<number> {
+    const read = this.required("Integer");
+    return (row) => Number(BigInt.asIntN(32, read(row)));
+  }
+
+  /** Without the field's mask and trim type. */
+  plainText(): Reader<string | null> {
+    // Hop would work on the memory address of the field's bytes.
+    if (this.field.lazy) throw new Refusal(lazyFieldError(this.field).message);
+    const textOf = unmaskedText(this.field, this.environment);
+    return (row) => textOf(this.valueIn(row));
+  }
+}
+
+/** Null if any of the operands is. */
+export function unlessNull(operands: readonly Operand[], evaluate: Reader<Value>): Reader<Value> {
+  return (row) => {
+    for (const operand of operands) if (operand.valueIn(row) === null) return null;
+    return evaluate(row);
+  };
+}
+
+/** Hop notices a wrong type only at a row with values. */
+export function failing(message: string): Reader<never> {
+  return () => {
+    throw new InspectorError(message);
+  };
+}
+
+/** A function whose result always has the same type. */
+export function giving(type: ValueType, compile: (call: Call) => Compiled["evaluate"]): Calculation {
+  return { defaultType: type, compile: (call) => ({ type, evaluate: compile(call) }) };
+}
+
+/** A function of the plain text of A. */
+export function ofText(
+  type: ValueType,
+  compute: (text: string, context: ConfigureContext) => Value,
+): Calculation {
+  return giving(type, ({ a, context }) => {
+    const read = a.plainText();
+    return (row) => {
+      const text = read(row);
+      return text === null ? null : compute(text, context);
+    };
+  });
+}

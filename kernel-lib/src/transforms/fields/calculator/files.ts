@@ -1,0 +1,102 @@
+import { isUtf8 } from "node:buffer";
+import { createReadStream } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { buffer } from "node:stream/consumers";
+import { InspectorError, Refusal } from "../../../errors";
+import { describeFileError, errorCode } from "../../../system/file-errors";
+import type { ValueType } from "../../../values/field";
+import type { Value } from "../../../values/value";
+import { createChecksum, createDigest, type Digest } from "../digests";
+import { type Calculation, type Calculations, giving } from "./calculation";
+
+const SNIFFED_BYTES = 4096;
+
+/** A function of the file that A names. Hop gives `otherwise` for a file that it cannot read, unless `isStrict`. */
+function ofFile(
+  type: ValueType,
+  otherwise: Value,
+  compute: (path: string) => Promise<Value>,
+  isStrict = false,
+): Calculation {
+  return giving(type, ({ a, context, failsWithoutFile }) => {
+    const readName = a.plainText();
+    return async (row) => {
+      const name = readName(row);
+      if (name === null) return otherwise;
+      const path = context.resolvePath(name);
+      try {
+        return await compute(path);
+      } catch (error) {
+        const code = errorCode(error);
+        if (!code) throw error;
+        if (!(code === "ENOENT" || code === "ENOTDIR" ? failsWithoutFile : isStrict)) return otherwise;
+        throw new InspectorError(describeFileError(error, path));
+      }
+    };
+  });
+}
+
+async function digestFile<T>(path: string, sum: Digest<T>): Promise<T> {
+  for await (const chunk of createReadStream(path)) sum.update(chunk as Buffer);
+  return sum.digest();
+}
+
+const hash = (algorithm: string): Calculation =>
+  ofFile("String", null, async (path) => (await digestFile(path, createDigest(algorithm))).toString("hex"));
+
+const checksum = (algorithm: "CRC32" | "ADLER32"): Calculation =>
+  ofFile("Integer", 0n, (path) => digestFile(path, createChecksum(algorithm)));
+
+function markedEncoding([first, second]: Uint8Array): string | undefined {
+  if (first === 0xff && second === 0xfe) return "UTF-16LE";
+  return first === 0xfe && second === 0xff ? "UTF-16BE" : undefined;
+}
+
+/** Hop calls anything beyond ASCII UTF-8, its own default, and does not look at the last six bytes. */
+async function encodingOf(path: string): Promise<string> {
+  const start = await buffer(createReadStream(path, { end: SNIFFED_BYTES - 7 }));
+  return markedEncoding(start) ?? (start.some((byte) => byte > 0x7f) ? "UTF-8" : "US-ASCII");
+}
+
+async function isWellFormed(bytes: Uint8Array): Promise<boolean> {
+  const { SaxesParser } = await import("saxes");
+  const declared = /^<\?xml[^>]*encoding\s*=\s*["']([^"']*)/.exec(
+    Buffer.from(bytes.subarray(0, 200)).toString("latin1"),
+  );
+  const encoding = markedEncoding(bytes) ?? declared?.[1] ?? "UTF-8";
+  if (/^utf-8$/i.test(encoding) && !isUtf8(bytes)) return false;
+  const parser = new SaxesParser();
+  parser.on("doctype", (doctype) => {
+    if (doctype.includes("[")) throw new Refusal("Checking XML with an internal DTD is not supported.");
+  });
+  try {
+    parser.write(new TextDecoder(encoding).decode(bytes)).close();
+    return true;
+  } catch (error) {
+    if (error instanceof Refusal) throw error;
+    return false;
+  }
+}
+
+export const FILES: Calculations = {
+  CRC32: checksum("CRC32"),
+  ADLER32: checksum("ADLER32"),
+  ...Object.fromEntries(
+    ["MD5", "SHA1", "SHA256", "SHA384", "SHA512"].map((algorithm) => [algorithm, hash(algorithm)]),
+  ),
+  LOAD_FILE_CONTENT_BINARY: ofFile(
+    "Binary",
+    null,
+    async (path) => new Uint8Array(await readFile(path)),
+    true,
+  ),
+  GET_FILE_ENCODING: ofFile("String", null, encodingOf, true),
+  CHECK_XML_FILE_WELL_FORMED: ofFile("Boolean", false, async (path) => isWellFormed(await readFile(path))),
+  CHECK_XML_WELL_FORMED: giving("Boolean", ({ a }) => {
+    const read = a.type === "String" || a.type === "Binary" ? a.as("Binary") : () => null;
+    return (row) => {
+      const bytes = read(row);
+      return bytes !== null && isWellFormed(bytes);
+    };
+  }),
+};

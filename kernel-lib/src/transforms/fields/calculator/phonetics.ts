@@ -1,0 +1,82 @@
+import { doubleMetaphone } from "double-metaphone";
+import { InspectorError } from "../../../errors";
+import { trimControls } from "../../../values/text";
+import { type Calculations, ofText } from "./calculation";
+
+const CODE_LENGTH = 4;
+
+/** The digits of A to Z. */
+const SOUNDEX = "01230120022455012623010202";
+const REFINED_SOUNDEX = "01360240043788015936020505";
+
+/** Philips's rules as Hop applies them. The first that fits counts; a letter with none is silent. */
+// prettier-ignore
+const METAPHONE: readonly (readonly [pattern: string, code: string])[] = [
+  ["(?<=(?<twice>[^C]))\\k<twice>", ""],
+  ...[..."AEIOU"].map((vowel) => [`^${vowel}`, vowel] as const),
+  ["(?<=M)B$", ""], ["B", "B"],
+  ["(?<=S)C(?=[EIY])", ""], ["C(?=IA)", "X"], ["C(?=[EIY])", "S"],
+  ["(?<=S)C(?=H)", "K"], ["C(?=H)", "X"], ["C", "K"],
+  ["DG[EIY]", "J"], ["D", "T"],
+  ["G(?=H(?![AEIOU]))|(?<!^)G(?=N)", ""], ["G(?=[EIY])", "J"], ["G", "K"],
+  ["(?<![CSPTG])H(?=[AEIOU])", "H"],
+  ["(?<!C)K|Q", "K"],
+  ["P(?=H)|V", "F"],
+  ["S(?=H|I[OA])|T(?=I[OA])", "X"], ["T(?=CH)", ""], ["T(?=H)", "0"],
+  ["W(?=[AEIOU])", "W"], ["Y(?=[AEIOU])", "Y"],
+  ["X", "KS"], ["Z", "S"],
+  ...[..."FJLMNPRST"].map((letter) => [letter, letter] as const),
+  ["[^]", ""],
+];
+const METAPHONE_RULES = METAPHONE.map(([pattern, code]) => ({ pattern: new RegExp(pattern, "y"), code }));
+
+function metaphone(text: string): string {
+  if (text.length === 1) return text.toUpperCase();
+  const word = text
+    .toUpperCase()
+    .replace(/^(?:[KGP](?=N)|A(?=E)|W(?=R)|(WH)|(X))/, (_, wh, x) => (wh ? "W" : x ? "S" : ""));
+  let result = "";
+  for (let position = 0; position < word.length && result.length < CODE_LENGTH;) {
+    for (const { pattern, code } of METAPHONE_RULES) {
+      pattern.lastIndex = position;
+      if (!pattern.test(word)) continue;
+      result += code;
+      position = pattern.lastIndex;
+      break;
+    }
+  }
+  return result.slice(0, CODE_LENGTH);
+}
+
+const lettersOf = (text: string): string => text.replace(/\P{L}|[^\0-\uffff]/gu, "").toUpperCase();
+const withoutRepeats = (digits: string): string => digits.replace(/(.)\1+/g, "$1");
+
+function soundex(text: string): string {
+  let code = "";
+  let previous = "";
+  for (const letter of lettersOf(text)) {
+    if (code.length === CODE_LENGTH) break;
+    if (code && "HW".includes(letter)) continue;
+    const digit = SOUNDEX[letter.charCodeAt(0) - 65];
+    if (!digit) throw new InspectorError(`Soundex has no code for "${letter}".`);
+    code += !code ? letter : digit === "0" || digit === previous ? "" : digit;
+    previous = digit;
+  }
+  return code && code.padEnd(CODE_LENGTH, "0");
+}
+
+function refinedSoundex(text: string): string {
+  const letters = lettersOf(text);
+  const digits = Array.from(letters, (letter) => REFINED_SOUNDEX[letter.charCodeAt(0) - 65] ?? "-").join("");
+  return letters.slice(0, 1) + withoutRepeats(digits).replaceAll("-", "");
+}
+
+export const PHONETICS: Calculations = {
+  SOUNDEX: ofText("String", soundex),
+  REFINED_SOUNDEX: ofText("String", refinedSoundex),
+  METAPHONE: ofText("String", metaphone),
+  DOUBLE_METAPHONE: ofText("String", (text) => {
+    const word = trimControls(text);
+    return word ? doubleMetaphone(word)[0].slice(0, CODE_LENGTH) : null;
+  }),
+};

@@ -1,0 +1,104 @@
+import type { Transform } from "../../engine/transform";
+import { InspectorError } from "../../errors";
+import { textFormatter } from "../../values/convert";
+import { concatRows, pickValues } from "../../values/source-text";
+import { isTrueText } from "../../values/text";
+import type { Row } from "../../values/value";
+import { withoutBlanks } from "../options/field-definition";
+import { textOr } from "../options/settings";
+import { editingStep, uniquelyNamed } from "./row-mapping";
+import { readPart } from "./text/text-part";
+import { requireStringField } from "./text/text-targets";
+
+interface Syntax {
+  readonly delimiter: string;
+  readonly enclosure: string;
+  readonly escape: string;
+  readonly removesEnclosure: boolean;
+}
+
+export const fieldSplitter: Transform = {
+  ids: ["FieldSplitter"],
+  configure(settings, { variables, environment }) {
+    const resolved = (tag: string): string => variables.resolve(textOr(settings, tag, ""));
+    const syntax = {
+      delimiter: resolved("delimiter"),
+      enclosure: resolved("enclosure"),
+      escape: resolved("escape_string"),
+      removesEnclosure: isTrueText(variables.get("HOP_SPLIT_FIELDS_REMOVE_ENCLOSURE") ?? ""),
+    };
+    const parts = settings.children("fields/field").map((line) => ({
+      ...readPart(line, environment),
+      id: textOr(line, "id", ""),
+      removesId: line.flag("idrem"),
+    }));
+    if (parts.length === 0) throw new InspectorError("It lists no fields to split into.");
+    const goesById = parts[0].id !== "";
+    const valuesOf = (text: string | null): Row => {
+      if (text === null && goesById) throw new InspectorError("Hop cannot look for ids in a null value.");
+      const pieces = text === null ? [] : split(text, syntax);
+      return parts.map(({ field, parse, id, removesId }, position) => {
+        const piece = goesById
+          ? pieces.find((piece) => piece.startsWith(id))?.slice(removesId ? id.length : 0)
+          : pieces[position];
+        const isNull = piece === "" && field.type === "String" && !environment.emptyStringDiffersFromNull;
+        return parse(isNull ? null : (piece ?? null));
+      });
+    };
+    return {
+      effects: {},
+      open({ inputFields }) {
+        const source = requireStringField(inputFields, textOr(settings, "splitfield", ""));
+        const read = textFormatter(inputFields[source], environment);
+        const [start, removed] = settings.flag("keep_split_field") ? [inputFields.length, 0] : [source, 1];
+        const fields = inputFields.toSpliced(start, removed);
+        parts.forEach(({ field }, index) =>
+          fields.splice(start + index, 0, uniquelyNamed(withoutBlanks(field), fields)),
+        );
+        const added = parts.map((_, index) => inputFields.length + index);
+        const order = [...inputFields.keys()].toSpliced(start, removed, ...added);
+        return editingStep(fields, [
+          (row) => pickValues(concatRows(row, valuesOf(read(row[source]))), order),
+        ]);
+      },
+    };
+  },
+};
+
+/** Empty pieces at the end are dropped, and so is a piece whose enclosure never closes. */
+function split(text: string, { delimiter, enclosure, escape, removesEnclosure }: Syntax): string[] {
+  if (text === "") return [""];
+  const pieces = text.split(delimiter);
+  while (pieces.at(-1) === "") pieces.pop();
+  if (!enclosure && !escape) return pieces;
+  const parts: string[] = [];
+  let enclosed: string[] = [];
+  let escaped = false;
+  for (let piece of pieces) {
+    // With an enclosure, Hop sees escapes only in pieces that have one.
+    if (enclosure && !piece.includes(enclosure)) {
+      (enclosed.length > 0 ? enclosed : parts).push(piece);
+      continue;
+    }
+    const continues = escaped;
+    escaped = escape !== "" && piece.endsWith(escape);
+    if (escaped) piece = piece.slice(0, -escape.length) + delimiter;
+    if (continues && parts.length === 0)
+      throw new InspectorError("Hop cannot split an escape inside an enclosure.");
+    if (continues) piece = parts.pop() + piece;
+    const toggles = enclosure !== "" && piece.split(enclosure).length % 2 === 0;
+    if (enclosed.push(piece) === 1 ? toggles && !continues : !toggles) continue;
+    const part = enclosed.join(delimiter);
+    parts.push(enclosure && removesEnclosure ? withoutEnclosure(part, enclosure) : part);
+    enclosed = [];
+  }
+  return parts;
+}
+
+function withoutEnclosure(part: string, enclosure: string): string {
+  const [first, last] = [part.indexOf(enclosure), part.lastIndexOf(enclosure)];
+  if (first === last) return part;
+  return (
+    part.slice(0, first) + part.slice(first + enclosure.length, last) + part.slice(last + enclosure.length)
+  );
+}

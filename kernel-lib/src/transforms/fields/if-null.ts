@@ -1,0 +1,81 @@
+import type { Transform } from "../../engine/transform";
+import { InspectorError, Refusal } from "../../errors";
+import type { XmlElement } from "../../pipeline/xml";
+import { nullTest } from "../../values/compare";
+import type { Field } from "../../values/field";
+import { requireField } from "../../values/fields";
+import type { Row } from "../../values/value";
+import { textOr } from "../options/settings";
+import { constantValue } from "./constant-value";
+import { editingStep, lazyFieldError, withValue } from "./row-mapping";
+
+interface Substitute {
+  readonly index: number;
+  readonly text?: string;
+  readonly mask?: string;
+  readonly isEmptyString: boolean;
+}
+
+const SELECTABLE_TYPES =
+  /^(-|Number|String|Date|Boolean|Integer|BigNumber|Serializable|Binary|Timestamp|Internet Address|Json)$/;
+
+export const ifNull: Transform = {
+  ids: ["IfNull"],
+  configure: (settings, { variables, environment }) => ({
+    effects: {},
+    open({ inputFields, handlesErrors }) {
+      const edits = readSubstitutes(settings, inputFields).map(({ index, text, mask, isEmptyString }) => {
+        const field = inputFields[index];
+        const isNull = nullTest(field, environment);
+        const value = constantValue(variables.resolve(text), variables.resolve(mask), field, environment);
+        return (row: Row): Row => {
+          if (!isNull(row[index])) return row;
+          if (field.lazy && (isEmptyString || text !== undefined)) throw lazyFieldError(field);
+          if (isEmptyString && field.type !== "String")
+            throw new Refusal(
+              `"Set empty string" is not supported for the ${field.type} field "${field.name}".`,
+            );
+          return withValue(row, index, isEmptyString ? "" : value());
+        };
+      });
+      return editingStep(inputFields, edits, { handlesErrors, code: "IFNULL001" });
+    },
+  }),
+};
+
+function readSubstitutes(settings: XmlElement, fields: readonly Field[]): Substitute[] {
+  const substitute = (line: XmlElement, index: number, emptyTag: string): Substitute => ({
+    index,
+    text: line.child("value")?.content,
+    mask: line.text("mask"),
+    isEmptyString: line.flag(emptyTag),
+  });
+  if (settings.flag("selectFields")) {
+    const lines = settings.children("fields/field");
+    if (lines.length === 0) throw new InspectorError(`"Select fields" is on, and no field is listed.`);
+    return lines.map((line) =>
+      substitute(line, requireField(fields, textOr(line, "name", "")), "set_empty_string"),
+    );
+  }
+  if (settings.flag("selectValuesType")) {
+    const lines = new Map(
+      settings.children("valuetypes/valuetype").map((line) => [textOr(line, "name", ""), line]),
+    );
+    if (lines.size === 0) throw new InspectorError(`"Select value type" is on, and no type is listed.`);
+    const unknown = [...lines.keys()].find((name) => !SELECTABLE_TYPES.test(name));
+    if (unknown !== undefined) throw new InspectorError(`Hop cannot select the value type "${unknown}".`);
+    return fields.flatMap(({ type }, index) => {
+      const line = lines.get(type);
+      return line ? substitute(line, index, "set_type_empty_string") : [];
+    });
+  }
+  return fields.map(({ type }, index) => {
+    const isDate = type === "Date" || type === "Timestamp";
+    return {
+      index,
+      text: settings.child("replaceAllByValue")?.content,
+      mask: isDate ? settings.text("replaceAllMask") : undefined,
+      isEmptyString: !isDate && settings.flag("setEmptyStringAll"),
+    };
+  });
+}

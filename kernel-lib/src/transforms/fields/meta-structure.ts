@@ -1,0 +1,92 @@
+import type { FieldOrigin } from "../../engine/origins";
+import type { Transform } from "../../engine/transform";
+import { Refusal } from "../../errors";
+import type { Field } from "../../values/field";
+import { appendFields } from "../../values/fields";
+import { newField } from "../../values/masks";
+import type { Value } from "../../values/value";
+import { textOr } from "../options/settings";
+
+interface Subject {
+  readonly field: Field;
+  readonly position: number;
+  readonly origin: FieldOrigin | undefined;
+}
+
+interface Column {
+  /** Its tags are include<Option>Field and <tag>Fieldname. */
+  readonly option: string;
+  readonly tag: string;
+  readonly name: string;
+  readonly type: "Integer" | "String";
+  valueOf(subject: Subject): Value;
+}
+
+/** These give their fields comments in Hop's own words. */
+const COMMENTING = /^(Calculator|TableInput|DBJoin)$/i;
+
+// prettier-ignore
+const COLUMNS: readonly Column[] = [
+  { option: "Position", tag: "position", name: "Position", type: "Integer", valueOf: ({ position }) => BigInt(position) },
+  { option: "Fieldname", tag: "field", name: "Fieldname", type: "String", valueOf: ({ field }) => field.name },
+  { option: "Comments", tag: "comments", name: "Comments", type: "String", valueOf: commentsOf },
+  { option: "Type", tag: "type", name: "Type", type: "String", valueOf: ({ field }) => field.type },
+  { option: "Length", tag: "length", name: "Length", type: "Integer", valueOf: ({ field }) => BigInt(field.length ?? -1) },
+  { option: "Precision", tag: "precision", name: "Precision", type: "Integer", valueOf: precisionOf },
+  { option: "Mask", tag: "mask", name: "FormatMask", type: "String", valueOf: ({ field }) => field.mask ?? null },
+  { option: "Origin", tag: "origin", name: "Origin", type: "String", valueOf: (subject) => requireOrigin(subject).transform },
+];
+
+export const metaStructure: Transform = {
+  ids: ["TransformMetaStructure"],
+  configure(settings, { environment }) {
+    const isOn = (tag: string): boolean => !settings.child(tag) || settings.flag(tag);
+    const columns = COLUMNS.filter(({ option }) => isOn(`include${option}Field`));
+    const countsRows = isOn("outputRowcount");
+    const fields = appendFields(
+      [],
+      [
+        ...columns.map(({ tag, name, type }) =>
+          newField(textOr(settings, `${tag}Fieldname`, name), type, environment),
+        ),
+        ...(countsRows ? [newField(textOr(settings, "rowcountField", ""), "Integer", environment)] : []),
+      ],
+    );
+    return {
+      effects: {},
+      open({ inputFields, inputOrigins }) {
+        const rows = inputFields.map((field, index) =>
+          columns.map((column) =>
+            column.valueOf({ field, position: index + 1, origin: inputOrigins[index] }),
+          ),
+        );
+        return {
+          fields,
+          async run({ input, output }) {
+            let count = 0;
+            for await (const batch of input) count += batch.length;
+            if (count > 0) for (const row of rows) output.put(countsRows ? [...row, BigInt(count)] : row);
+          },
+        };
+      },
+    };
+  },
+};
+
+function precisionOf({ field: { type, precision = -1 } }: Subject): bigint {
+  if (type === "Integer" || type === "Binary") return 0n;
+  return type === "String" || type === "Boolean" ? -1n : BigInt(precision);
+}
+
+function commentsOf(subject: Subject): null {
+  const { type } = requireOrigin(subject);
+  if (!COMMENTING.test(type)) return null;
+  throw new Refusal(`The comments of "${subject.field.name}", a field from a ${type}, are not supported.`);
+}
+
+function requireOrigin({ field, origin }: Subject): FieldOrigin {
+  if (origin) return origin;
+  throw new Refusal(
+    `The origin and comments of "${field.name}" are not kept in a cache. Run the transforms before this one too.`,
+  );
+}

@@ -1,0 +1,80 @@
+import type { Transform } from "../../engine/transform";
+import type { XmlElement } from "../../pipeline/xml";
+import { textFormatter } from "../../values/convert";
+import { trimText } from "../../values/text";
+import type { Row } from "../../values/value";
+import { editingStep, withValue } from "./row-mapping";
+import * as escapes from "./text/escapes";
+import * as edits from "./text/text-edits";
+import { intOr, TextTargets } from "./text/text-targets";
+
+type Edit = (text: string) => string | null;
+
+export const stringOperations: Transform = {
+  ids: ["StringOperations"],
+  configure: (settings, { variables, environment }) => ({
+    effects: {},
+    open({ inputFields, handlesErrors }) {
+      const targets = new TextTargets(inputFields, variables);
+      const lines = settings.children("fields/field").map((line) => {
+        const { from, to } = targets.add(line, () => ({ length: 100 }));
+        const length = intOr(variables.resolve(line.text("pad_len")), 0);
+        const isPadded = ["left", "right"].includes(line.text("padding_type") ?? "");
+        if (to === from && isPadded && length > (targets.fields[to].length ?? -1))
+          targets.fields[to] = { ...targets.fields[to], length };
+        const read = textFormatter(inputFields[from], environment);
+        return { from, to, read, operations: readOperations(line, environment.locale) };
+      });
+      // Each line starts from the value that came in, whatever an earlier line made of it.
+      const edit = (row: Row): Row =>
+        lines.reduce((result, { from, to, read, operations }) => {
+          const text = operations.reduce((text, operation) => text && operation(text), read(row[from]));
+          return withValue(result, to, text);
+        }, row);
+      return editingStep(targets.fields, [edit], { handlesErrors, code: "StringOperations001" });
+    },
+  }),
+};
+
+function readOperations(line: XmlElement, locale: string): Edit[] {
+  // Hop resolves a variable here for the field's length, but not for the padding itself.
+  const length = intOr(line.text("pad_len"), -1);
+  const filler = line.text("pad_char") ?? "";
+  const removing = (character: string) => (text: string) => text.replaceAll(character, "");
+  const inOrder: Record<string, Record<string, Edit>> = {
+    trim_type: {
+      left: (text) => trimText(text, "left"),
+      right: (text) => trimText(text, "right"),
+      both: (text) => trimText(text, "both"),
+    },
+    lower_upper: {
+      lower: (text) => edits.lowerCase(text, locale),
+      upper: (text) => edits.upperCase(text, locale),
+    },
+    padding_type: {
+      left: (text) => edits.pad(text, "left", filler, length),
+      right: (text) => edits.pad(text, "right", filler, length),
+    },
+    init_cap: { yes: (text) => edits.capitalizeWords(text, locale) },
+    mask_xml: {
+      escapexml: escapes.escapeXml,
+      unescapexml: escapes.unescapeXml,
+      escapehtml: escapes.escapeHtml,
+      unescapehtml: escapes.unescapeHtml,
+      escapesql: escapes.escapeSql,
+      cdata: escapes.asCdata,
+    },
+    digits: { digits_only: edits.onlyDigits, remove_digits: edits.withoutDigits },
+    remove_special_characters: {
+      cr: removing("\r"),
+      lf: removing("\n"),
+      crlf: edits.withoutLineBreaks,
+      tab: removing("\t"),
+      espace: removing(" "),
+    },
+  };
+  return Object.entries(inOrder).flatMap(([tag, choices]) => {
+    const code = line.text(tag) ?? "";
+    return Object.hasOwn(choices, code) ? [choices[code]] : [];
+  });
+}

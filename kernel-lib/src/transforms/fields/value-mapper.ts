@@ -1,0 +1,108 @@
+import type { ConfigureContext, OpenContext, Step, Transform } from "../../engine/transform";
+import { InspectorError, Refusal } from "../../errors";
+import type { XmlElement } from "../../pipeline/xml";
+import { nullTest } from "../../values/compare";
+import { converter } from "../../values/convert";
+import type { Field, ValueEnvironment } from "../../values/field";
+import { appendFields, requireField } from "../../values/fields";
+import { newField } from "../../values/masks";
+import { valueTypeNamed } from "../../values/type-names";
+import type { Row, Value } from "../../values/value";
+import { encodeValue } from "../../values/wire";
+import { size, withoutBlanks } from "../options/field-definition";
+import { textOr } from "../options/settings";
+import { editingStep, lazyFieldError, withValue } from "./row-mapping";
+import { unmaskedText } from "./value-text";
+
+export const valueMapper: Transform = {
+  ids: ["ValueMapper"],
+  configure: (settings, context) => ({ effects: {}, open: (opening) => open(settings, context, opening) }),
+};
+
+function open(settings: XmlElement, context: ConfigureContext, { inputFields }: OpenContext): Step {
+  const { variables, environment } = context;
+  const index = requireField(inputFields, textOr(settings, "field_to_use", ""));
+  const source = inputFields[index];
+  const newName = settings.text("target_field");
+  const target = targetField(settings, source, environment);
+  const mappings = readMappings(settings, source, target, context);
+
+  const fallbackText = settings.text("non_match_default");
+  const keeps = settings.flag("keep_original_value_on_non_match", !newName && !fallbackText);
+  const fallback =
+    keeps || !fallbackText ? null : parser(target, environment)(variables.resolve(fallbackText));
+  const keep = keeps && keeper(source, target, newName !== undefined, environment);
+  const requireConverted = nullTest(source, environment);
+  const position = newName ? inputFields.length : index;
+
+  const map = (row: Row): Row => {
+    const value = row[index];
+    requireConverted(value);
+    const mapped = mappings.get(keyOf(value));
+    if (mapped !== undefined || value === null) return withValue(row, position, mapped ?? null);
+    return withValue(row, position, keep ? keep(value) : fallback);
+  };
+  return editingStep(newName ? appendFields(inputFields, [target]) : inputFields.with(index, target), [map]);
+}
+
+function targetField(settings: XmlElement, source: Field, environment: ValueEnvironment): Field {
+  const name = settings.text("target_field");
+  const type = valueTypeNamed(settings.text("target_type")) ?? "String";
+  if (!name && type === source.type) return withoutBlanks({ ...source, lazy: undefined });
+  if (!name && settings.text("target_type")) {
+    throw new Refusal(
+      `Hop would put ${type} values into the ${source.type} field "${source.name}". Name a target field.`,
+    );
+  }
+  const texts = [
+    settings.child("non_match_default"),
+    ...settings.children("fields/field").map((line) => line.child("target_value")),
+  ];
+  const longest = texts.reduce((length, text) => Math.max(length, text?.content.length ?? -1), -1);
+  const length = type === "String" ? size(longest) : undefined;
+  return withoutBlanks({ ...newField(name ?? source.name, type, environment), length });
+}
+
+function readMappings(
+  settings: XmlElement,
+  source: Field,
+  target: Field,
+  { variables, environment }: ConfigureContext,
+): Map<unknown, Value> {
+  const lines = settings.children("fields/field");
+  if (lines.filter((line) => !line.text("source_value")).length > 1)
+    throw new InspectorError("Only one mapping may have an empty source value.");
+  const [parseSource, parseTarget] = [parser(source, environment), parser(target, environment)];
+  const mappings = new Map<unknown, Value>();
+  for (const line of lines) {
+    const text = variables.resolve(line.child("target_value")?.content) ?? null;
+    const emptyIsNull = line.child("empty_string_equals_null") ? line.flag("empty_string_equals_null") : true;
+    const value = !text && emptyIsNull ? null : parseTarget(text);
+    const key = parseSource(line.child("source_value")?.content ?? null);
+    if (key !== null && source.lazy) throw lazyFieldError(source);
+    // Java never finds one array of bytes equal to another.
+    if (key !== null && source.type !== "Binary") mappings.set(keyOf(key), value);
+    if (!line.text("source_value")) mappings.set(null, value);
+  }
+  return mappings;
+}
+
+function parser(field: Field, environment: ValueEnvironment): (text: string | null) => Value {
+  return converter({ name: field.name, type: "String" }, field, environment);
+}
+
+function keeper(
+  source: Field,
+  target: Field,
+  isNew: boolean,
+  environment: ValueEnvironment,
+): (value: Value) => Value {
+  if (isNew) return converter(source, target, environment);
+  return source.type === target.type ? (value) => value : unmaskedText(source, environment);
+}
+
+/** Values must be identical: case, spaces and the scale of a BigNumber all count. */
+function keyOf(value: Value): unknown {
+  const wire = encodeValue(value);
+  return wire !== null && typeof wire === "object" ? JSON.stringify(wire) : wire;
+}
