@@ -8,7 +8,7 @@ function tableOf({ info, batches }: ExportRequest): FeatureTable {
 export const geoParquet: Exporter = {
   extensions: ["parquet", "geoparquet"],
   async write(request) {
-    const { writeGeoParquet } = await import("../../formats/parquet/geoparquet-writer");
+    const { writeGeoParquet } = await import("../../formats/parquet/geoparquet-writer.js");
     return writeGeoParquet(tableOf(request), request);
   },
 };
