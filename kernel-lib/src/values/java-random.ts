@@ -7,10 +7,17 @@ export class JavaRandom {
   private high: number;
   private low: number;
 
-  /** `seed` is a 32-bit integer. */
-  constructor(seed: number) {
-    this.high = ((seed >> 24) ^ HIGH_FACTOR) & (HALF - 1);
-    this.low = (seed ^ LOW_FACTOR) & (HALF - 1);
+  constructor(seed: number | bigint) {
+    this.high = Number(BigInt.asUintN(24, BigInt(seed) >> 24n)) ^ HIGH_FACTOR;
+    this.low = Number(BigInt.asUintN(24, BigInt(seed))) ^ LOW_FACTOR;
+  }
+
+  nextInt(): number {
+    return this.nextBits(32) | 0;
+  }
+
+  nextLong(): bigint {
+    return BigInt.asIntN(64, (BigInt(this.nextInt()) << 32n) + BigInt(this.nextInt()));
   }
 
   nextDouble(): number {
