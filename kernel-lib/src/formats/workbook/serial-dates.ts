@@ -1,0 +1,24 @@
+import { DAY_MILLIS } from "../../values/dates/calendar";
+
+const verdicts = new Map<string, boolean>();
+
+/** As Apache POI judges it: a format with words in it, such as `d "of" mmmm`, is no date format. */
+export function isDateFormat(format: string): boolean {
+  let verdict = verdicts.get(format);
+  if (verdict === undefined) {
+    const [first] = format
+      .replace(/\\([-,. \\])/g, "$1")
+      .replace(/^(\[DBNum[123]\])?(\[\$-.*?\])?(\[(?![hms]+\]$)[a-z]+\])?/i, "")
+      .split(";");
+    verdict = /[ymdhs]/i.test(first) && /^[[\]yYmMdDhHsST/年月日,. :"\\-]+0*[ampAMP/]*$/.test(first);
+    verdicts.set(format, verdict);
+  }
+  return verdict;
+}
+
+/** Excel counts a 29 February 1900, which becomes 1 March here. */
+export function wallMillisOfSerial(serial: number, from1904: boolean): number {
+  const days = Math.floor(serial);
+  const dayZero = from1904 ? Date.UTC(1904, 0, 1) : Date.UTC(1899, 11, days < 61 ? 31 : 30);
+  return dayZero + days * DAY_MILLIS + Math.round((serial - days) * DAY_MILLIS);
+}
