@@ -36,7 +36,18 @@ import { writeToLog } from "./flow/write-to-log";
 import { vectorReader } from "./geo/vector-reader";
 import { csvInput } from "./input/csv-input";
 import { dataGrid } from "./input/data-grid";
+import { dataSetInput } from "./input/data-set-input";
+import { excelInput } from "./input/excel/excel-input";
+import { getFileNames } from "./input/get-file-names";
+import { jsonInput } from "./input/json/json-input";
+import { loadFileInput } from "./input/load-file-input";
+import { parquetInput } from "./input/parquet/parquet-input";
 import { rowGenerator } from "./input/row-generator";
+import { getVariable } from "./input/system/get-variable";
+import { randomValue } from "./input/system/random-value";
+import { systemInfo } from "./input/system/system-info";
+import { textFileInput } from "./input/text-file/text-file-input";
+import { getXmlData } from "./input/xml/get-xml-data";
 import { joinRows } from "./joins/join-rows";
 import { mergeJoin } from "./joins/merge-join";
 import { mergeRows } from "./joins/merge-rows";
@@ -57,6 +68,7 @@ import { sortRows } from "./rows/sort-rows";
 import { splitToRows } from "./rows/split-to-rows";
 import { unique } from "./rows/unique";
 import { uniqueByHash } from "./rows/unique-by-hash";
+import { javascript } from "./script/javascript";
 
 // prettier-ignore
 export const TRANSFORMS: readonly Transform[] = [
@@ -73,18 +85,26 @@ export const TRANSFORMS: readonly Transform[] = [
   constant,
   csvInput,
   dataGrid,
+  dataSetInput,
   denormaliser,
   detectEmptyStream,
   detectLastRow,
   dummy,
+  excelInput,
   fieldsChangeSequence,
   fieldSplitter,
   filterRows,
   flattener,
+  getFileNames,
+  getVariable,
+  getXmlData,
   groupBy,
   ifNull,
   injector,
+  javascript,
   joinRows,
+  jsonInput,
+  loadFileInput,
   mappingInput,
   mappingOutput,
   memoryGroupBy,
@@ -95,6 +115,8 @@ export const TRANSFORMS: readonly Transform[] = [
   normaliser,
   nullIf,
   numberRange,
+  parquetInput,
+  randomValue,
   regexEval,
   replaceString,
   reservoirSampling,
@@ -113,6 +135,8 @@ export const TRANSFORMS: readonly Transform[] = [
   stringCut,
   stringOperations,
   switchCase,
+  systemInfo,
+  textFileInput,
   textFileOutput,
   unique,
   uniqueByHash,

@@ -1,0 +1,63 @@
+import { createReadStream } from "node:fs";
+import { pipeline, type Readable } from "node:stream";
+import { StringDecoder } from "node:string_decoder";
+import { createGunzip } from "node:zlib";
+import iconv from "iconv-lite";
+import { InspectorError, messageOf } from "../../errors";
+import { describeFileError, errorCode } from "../../system/file-errors";
+import { type Charset, charsetNamed } from "../charset";
+
+export type Compression = "none" | "gzip" | "zip";
+
+/** The bytes of a file, or of the first entry of a zip archive. */
+export async function* fileChunks(
+  path: string,
+  compression: Compression = "none",
+  note?: (text: string) => void,
+): AsyncGenerator<Buffer> {
+  try {
+    if (compression === "zip") yield* await firstZipEntry(path, note);
+    else if (compression === "gzip")
+      yield* pipeline(createReadStream(path), createGunzip({ chunkSize: 65_536 }), () => {});
+    else yield* createReadStream(path);
+  } catch (error) {
+    if (compression === "none" || errorCode(error)?.startsWith("E"))
+      throw new InspectorError(describeFileError(error, path));
+    throw new InspectorError(
+      `${path} is damaged, or is not compressed with ${compression}: ${messageOf(error).replace(/\.$/, "")}.`,
+    );
+  }
+}
+
+async function firstZipEntry(path: string, note?: (text: string) => void): Promise<Readable | Buffer[]> {
+  const { open } = await import("yauzl");
+  return new Promise((resolve, reject) => {
+    open(path, { lazyEntries: true }, (error, zip) => {
+      if (error) return reject(error);
+      if (zip.entryCount > 1) note?.(`${path} has ${zip.entryCount} entries, and Hop reads only the first.`);
+      zip.on("error", reject).on("end", () => resolve([]));
+      zip.on("entry", (entry) =>
+        zip.openReadStream(entry, (failure, stream) => {
+          // The file stays open until its last stream ends.
+          zip.close();
+          return failure ? reject(failure) : resolve(stream);
+        }),
+      );
+      zip.readEntry();
+    });
+  });
+}
+
+export interface ChunkDecoder {
+  write(bytes: Buffer): string;
+  end(): string | undefined;
+}
+
+/** Decodes bytes that may be cut inside a character. `name` is one that `charsetNamed` takes, or UTF-32. */
+export function chunkDecoder(name: string): ChunkDecoder {
+  const charset: Charset | undefined = /^UTF-32/.test(name) ? undefined : charsetNamed(name);
+  if (charset?.name === "UTF-8") return new StringDecoder("utf8");
+  const id = name.toLowerCase().replace(/^x-|[^a-z\d]/g, "");
+  const wide = /^(utf16$|unicodebig)/.test(id) ? "utf16be" : /^unicodelittle/.test(id) ? "utf16le" : id;
+  return iconv.getDecoder(wide, { stripBOM: false });
+}

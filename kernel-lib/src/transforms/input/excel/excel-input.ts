@@ -1,0 +1,130 @@
+import type { ConfigureContext, OpenContext, RunContext, Step, Transform } from "../../../engine/transform";
+import { InspectorError } from "../../../errors";
+import { readWorkbook, type Sheet } from "../../../formats/workbook/workbook";
+import type { XmlElement } from "../../../pipeline/xml";
+import { nullTest } from "../../../values/compare";
+import { appendFields } from "../../../values/fields";
+import type { Value } from "../../../values/value";
+import { Doubts } from "../files/doubts";
+import { fileFacts, type FileFacts } from "../files/file-facts";
+import { filesRead, filesToRead } from "../files/file-list";
+import { acceptedFiles, noteUnwrittenErrorFiles, rowNumberStep } from "../files/named-files";
+import { CellReader } from "./cell-values";
+import { type ExcelOptions, readExcelOptions } from "./excel-options";
+import {
+  checkFormat,
+  chosenSheets,
+  headerMisfit,
+  isEmptyRow,
+  rowsAsHopSees,
+  type SheetStart,
+} from "./sheet-rows";
+
+export const excelInput: Transform = {
+  ids: ["ExcelInput"],
+  configure(settings, context) {
+    const options = readExcelOptions(settings, context);
+    return {
+      effects: { reads: () => filesRead(options.entries) },
+      open: (opening) => open(settings, options, context, opening),
+    };
+  },
+};
+
+function open(
+  settings: XmlElement,
+  options: ExcelOptions,
+  context: ConfigureContext,
+  opening: OpenContext,
+): Step {
+  const accepted = settings.flag("accept_filenames") ? acceptedFiles(settings, context, opening) : undefined;
+  return {
+    fields: appendFields(
+      [],
+      [...options.columns, ...options.added].map(({ field }) => field),
+    ),
+    async run(running) {
+      noteUnwrittenErrorFiles(settings, running);
+      const reader = new WorkbookRows(options, context, running, rowNumberStep(settings, opening));
+      if (accepted) return accepted.forEach(running, (path) => reader.read(path));
+      const paths = await filesToRead(options.entries, running.note, options.ignoresErrors);
+      // Ignoring errors does not help when there is nothing else to read.
+      if (paths.length === 0) await filesToRead(options.entries, running.note);
+      for (const path of paths) await reader.read(path);
+    },
+  };
+}
+
+class WorkbookRows {
+  private count = 0;
+  private readonly doubts: Doubts;
+  private readonly cells: CellReader;
+  private readonly nullTests: readonly ((value: Value) => boolean)[];
+
+  constructor(
+    private readonly options: ExcelOptions,
+    { environment }: ConfigureContext,
+    private readonly running: RunContext,
+    private readonly numberStep: number,
+  ) {
+    this.doubts = new Doubts(running.note);
+    this.cells = new CellReader(options, environment, this.doubts);
+    this.nullTests = options.columns.map(({ field }) => nullTest(field, environment));
+  }
+
+  private get isFull(): boolean {
+    return this.options.limit > 0 && this.count >= this.options.limit;
+  }
+
+  async read(path: string): Promise<void> {
+    if (this.isFull) return;
+    const workbook = await readWorkbook(path);
+    checkFormat(path, workbook, this.options.engine);
+    const facts = await fileFacts(path);
+    for (const start of chosenSheets(path, workbook, this.options, this.running.note)) {
+      await this.readSheet(facts, workbook.sheet(start.name), start);
+    }
+  }
+
+  private async readSheet(facts: FileFacts, sheet: Sheet, start: SheetStart): Promise<void> {
+    const { options, running, doubts } = this;
+    const where = `${facts.name}, sheet "${sheet.name}"`;
+    const misfit = headerMisfit(sheet, start, options);
+    if (misfit) running.note(`${where} may not fit the settings. ${misfit}`);
+    const first = start.row + (options.header ? 1 : 0);
+    let previous: Value[] | undefined;
+    for (const [index, cells] of rowsAsHopSees(sheet, first, options.engine, (oddity) =>
+      doubts.once(oddity.replace(/\d+/g, ""), () => `${where}: ${oddity}`),
+    )) {
+      if (this.isFull) return;
+      const isEmpty = isEmptyRow(cells, options.engine);
+      const stops = isEmpty && options.stopsOnEmpty;
+      if (stops && index + 1 < sheet.rowCount) {
+        doubts.once("stop", () => `${where}: Hop stops at the empty row ${index + 1}, and more rows follow.`);
+      }
+      let values: Value[] | undefined;
+      try {
+        values = this.cells.read(cells, start.column, () => `${where}, row ${index + 1}`);
+      } catch (error) {
+        if (!misfit || !(error instanceof InspectorError)) throw error;
+        throw new InspectorError(`${error.message} The sheet may not fit the settings. ${misfit}`);
+      }
+      if (values && !(isEmpty && options.skipsEmpty)) {
+        for (const [column, { repeats }] of options.columns.entries()) {
+          if (repeats && previous && !stops && this.nullTests[column](values[column]))
+            values[column] = previous[column];
+        }
+        const place = {
+          facts,
+          sheet: sheet.name,
+          sheetRow: index + 1,
+          row: this.count++ * this.numberStep + 1,
+        };
+        for (const { value } of options.added) values.push(value(place));
+        running.output.put((previous = values));
+        if (running.output.full) await running.output.flush();
+      }
+      if (stops) return;
+    }
+  }
+}

@@ -1,0 +1,168 @@
+import type { Stats } from "node:fs";
+import { access, constants, readdir, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { ConfigureContext, Resource } from "../../../engine/transform";
+import { InspectorError, inContext, Refusal } from "../../../errors";
+import { javaRegex } from "../../../formats/java-regex";
+import type { XmlElement } from "../../../pipeline/xml";
+import { compareNaturally } from "../../../values/text";
+
+/** One line of a "Selected files" table, with its variables resolved. */
+export interface FileEntry {
+  readonly path: string;
+  /** Regular expressions for the names in a folder. */
+  readonly wildcard?: string;
+  readonly exclusion?: string;
+  readonly required: boolean;
+  readonly subfolders: boolean;
+  readonly kinds: EntryKinds;
+}
+
+export type EntryKinds = "all_files" | "only_files" | "only_folders";
+
+export interface Listing {
+  readonly paths: readonly string[];
+  /** A sentence for each entry that gave nothing. */
+  readonly gaps: readonly { readonly required: boolean; readonly cause: string }[];
+}
+
+/** Reads `<files><file>`, and the older single `<file>` that repeats its tags for each line. */
+export function readFileEntries(
+  settings: XmlElement,
+  context: ConfigureContext,
+  kinds?: EntryKinds,
+): FileEntry[] {
+  const older = settings.children("file").filter((file) => file.child("name"));
+  return (older.length > 0 ? older : settings.children("files/file")).flatMap((file) =>
+    file.children("name").flatMap(({ content: name }, line) => {
+      const setting = (tag: string): string | undefined =>
+        context.variables.resolve(file.children(tag)[line]?.content) || undefined;
+      const flag = (tag: string): boolean => /^(y|yes|true)$/i.test(setting(tag) ?? "");
+      if (!context.variables.resolve(name)) return [];
+      const entry: FileEntry = {
+        path: context.resolvePath(name),
+        wildcard: setting("filemask"),
+        exclusion: setting("exclude_filemask"),
+        required: flag("file_required"),
+        subfolders: flag("include_subfolders"),
+        kinds: kinds ?? entryKindsNamed(setting("type_filter")),
+      };
+      refuseUnsupportedPatterns(entry);
+      return [entry];
+    }),
+  );
+}
+
+export function entryKindsNamed(code: string | undefined): EntryKinds {
+  return code === "all_files" || code === "only_folders" ? code : "only_files";
+}
+
+function refuseUnsupportedPatterns(entry: FileEntry): void {
+  try {
+    nameTest(entry);
+  } catch (error) {
+    if (error instanceof Refusal) throw error;
+  }
+}
+
+function nameTest({ wildcard, exclusion }: FileEntry): (name: string) => boolean {
+  const [wanted, unwanted] = [wildcard, exclusion].map((pattern) => {
+    // What people type for a shell is no pattern to Java.
+    if (pattern && /^[*+?]/.test(pattern)) {
+      throw new InspectorError(
+        `The wildcard "${pattern}" is no regular expression. For *.csv, write .*\\.csv.`,
+      );
+    }
+    try {
+      return pattern ? javaRegex(pattern, { whole: true }) : undefined;
+    } catch (error) {
+      throw inContext(`The wildcard "${pattern}"`, error);
+    }
+  });
+  return (name) => (wanted?.test(name) ?? true) && !unwanted?.test(name);
+}
+
+/** In Hop's order: each folder sorts all that was found up to then, single files included. */
+export async function listFiles(entries: readonly FileEntry[]): Promise<Listing> {
+  let paths: string[] = [];
+  const gaps: { required: boolean; cause: string }[] = [];
+  for (const entry of entries) {
+    const { path, required, wildcard } = entry;
+    const stats = await statsOf(path);
+    if (!stats) gaps.push({ required, cause: `${path} does not exist.` });
+    else if (!(await isAllowed(path, constants.R_OK)))
+      gaps.push({ required, cause: `${path} may not be read.` });
+    else if (!stats.isDirectory()) paths.push(path);
+    else {
+      try {
+        const found: string[] = [];
+        await collect(path, entry, nameTest(entry), [stats], found);
+        const cause = wildcard
+          ? `Nothing in ${path} matches the wildcard "${wildcard}".`
+          : `${path} has no files.`;
+        if (found.length === 0) gaps.push({ required, cause });
+        paths = paths.concat(found).sort(compareNaturally);
+      } catch (error) {
+        if (error instanceof Refusal || !(error instanceof InspectorError)) throw error;
+        gaps.push({ required, cause: error.message });
+      }
+    }
+  }
+  return { paths, gaps };
+}
+
+async function collect(
+  folder: string,
+  entry: FileEntry,
+  isWanted: (name: string) => boolean,
+  ancestors: readonly Stats[],
+  found: string[],
+): Promise<void> {
+  for (const name of await readdir(folder).catch(() => [])) {
+    const path = join(folder, name);
+    const stats = await statsOf(path);
+    if (!stats) continue;
+    const isFolder = stats.isDirectory();
+    if (entry.kinds !== (isFolder ? "only_files" : "only_folders") && isWanted(name)) found.push(path);
+    const isLoop = ancestors.some(({ dev, ino }) => dev === stats.dev && ino === stats.ino);
+    if (isFolder && entry.subfolders && !isLoop)
+      await collect(path, entry, isWanted, [...ancestors, stats], found);
+  }
+}
+
+export function statsOf(path: string): Promise<Stats | undefined> {
+  return stat(path).catch(() => undefined);
+}
+
+export function isAllowed(path: string, mode: number): Promise<boolean> {
+  return access(path, mode).then(
+    () => true,
+    () => false,
+  );
+}
+
+/** For `effects.reads`: what the entries match now, and the named files that may yet appear. */
+export async function filesRead(entries: readonly FileEntry[]): Promise<Resource[]> {
+  const names = new Set((await listFiles(entries)).paths);
+  for (const { path } of entries) if (!(await statsOf(path))) names.add(path);
+  return [...names].map((name) => ({ kind: "file", name }));
+}
+
+/** The files to read. A required entry that gives none fails, unless `tolerant`; any other becomes a note. */
+export async function filesToRead(
+  entries: readonly FileEntry[],
+  note: (text: string) => void,
+  tolerant = false,
+): Promise<readonly string[]> {
+  const { paths, gaps } = await listFiles(entries);
+  const missing = gaps.filter(({ required }) => required && !tolerant).map(({ cause }) => cause);
+  if (missing.length > 0) throw new InspectorError(`A required file is missing. ${missing.join(" ")}`);
+  for (const { cause } of gaps) note(`${cause} Hop goes on without it.`);
+  return paths;
+}
+
+/** Logs a path that was found on disk as a source. As a URL, its name is not taken for variables. */
+export function logSource(path: string, context: ConfigureContext): void {
+  context.resolvePath(pathToFileURL(path).href.replaceAll("$", "%24"));
+}

@@ -1,0 +1,66 @@
+import type { ConfigureContext } from "../../../engine/transform";
+import { InspectorError } from "../../../errors";
+import { JsonPath } from "../../../formats/json/json-path";
+import { type Json, jsonText } from "../../../formats/json/json-tree";
+import type { XmlElement } from "../../../pipeline/xml";
+import { BigDecimal } from "../../../values/big-decimal";
+import { textParser } from "../../../values/convert";
+import type { Field } from "../../../values/field";
+import type { Value } from "../../../values/value";
+import { readField } from "../../options/field-definition";
+
+export interface JsonColumn {
+  readonly field: Field;
+  readonly path: JsonPath;
+  readonly repeats: boolean;
+  convert(json: Json): Value;
+}
+
+/** `isTyped`: the source is a field of type JSON, for which Hop uses another library than for text. */
+export function readJsonColumns(
+  settings: XmlElement,
+  context: ConfigureContext,
+  isTyped: boolean,
+): JsonColumn[] {
+  const { variables, environment } = context;
+  const leafToNull = isTyped || settings.flag("defaultPathLeafToNull", true);
+  return settings.children("fields/field").map((element) => {
+    const given = readField(element, -1);
+    const field = { ...given, name: variables.resolve(given.name) };
+    const parse = textParser({ ...field, currencySymbol: undefined }, environment);
+    return {
+      field,
+      path: new JsonPath(variables.resolve(element.text("path") ?? ""), leafToNull),
+      repeats: element.flag("repeat"),
+      convert: (json) =>
+        !isTyped && isNative(json, field) ? (json as Value) : parse(jsonText(json, !isTyped)),
+    };
+  });
+}
+
+/** Every other number, a small whole one included, is read as text, by the field's mask and symbols. */
+function isNative(json: Json, { type }: Field): boolean {
+  if (typeof json === "bigint")
+    return type === "Integer" && BigInt.asIntN(32, json) !== json && BigInt.asIntN(64, json) === json;
+  return type === "Number" ? typeof json === "number" : type === "BigNumber" && json instanceof BigDecimal;
+}
+
+/** What each path finds. Hop pairs these by position, so they must be equally many, or none. */
+export function selectColumns(
+  columns: readonly JsonColumn[],
+  root: Json,
+  isMissing?: (found: Json[]) => boolean,
+): Json[][] {
+  const selected = columns.map(({ path }) => path.select(root));
+  const first = selected.findIndex((found) => found.length > 0);
+  for (const [index, found] of selected.entries()) {
+    const { text } = columns[index].path;
+    if (found.length > 0 && found.length !== selected[first].length) {
+      throw new InspectorError(
+        `The path "${text}" finds ${found.length} values, but "${columns[first].path.text}" finds ${selected[first].length}. Hop needs as many of each.`,
+      );
+    }
+    if (isMissing?.(found)) throw new InspectorError(`The path "${text}" finds nothing.`);
+  }
+  return selected;
+}

@@ -1,0 +1,85 @@
+import type { ConfigureContext, Transform } from "../../engine/transform";
+import { withContext } from "../../errors";
+import { charsetNamed } from "../../formats/charset";
+import { readWholeFile } from "../../formats/whole-file";
+import type { XmlElement } from "../../pipeline/xml";
+import { converter } from "../../values/convert";
+import type { Field } from "../../values/field";
+import { appendFields } from "../../values/fields";
+import { valueTypeNamed } from "../../values/type-names";
+import type { Row, Value } from "../../values/value";
+import { asTextField, readField } from "../options/field-definition";
+import { fileFacts, SourceColumns } from "./files/file-facts";
+import { filesRead, filesToRead, readFileEntries, statsOf } from "./files/file-list";
+import { fieldText, pathInField } from "./files/named-files";
+
+export const loadFileInput: Transform = {
+  ids: ["LoadFileInput"],
+  configure(settings, context) {
+    const fromField = settings.flag("IsInFields");
+    const entries = fromField ? [] : readFileEntries(settings, context);
+    const charset = charsetNamed(settings.text("encoding"));
+    const columns = settings.children("fields/field").map((element) => readColumn(element, context));
+    const source = new SourceColumns(settings, context, { size: "absent" });
+    const limit = settings.integer("limit", 0);
+    return {
+      effects: { reads: () => filesRead(entries) },
+      open({ inputFields }) {
+        const nameIn = fromField
+          ? fieldText(inputFields, settings.text("DynamicFilenameField"), "Get filename from field", context)
+          : undefined;
+        return {
+          fields: appendFields(fromField ? inputFields : [], [
+            ...columns.map(({ field }) => field),
+            ...source.fields,
+          ]),
+          async run({ input, output, note }) {
+            let count = 0;
+            let previous: Value[] = [];
+            /** False once the limit is reached. */
+            async function load(path: string, row: Row): Promise<boolean> {
+              if (settings.flag("IsIgnoreMissingPath") && !(await statsOf(path))) return true;
+              const [facts, bytes] = [await fileFacts(path), await readWholeFile(path)];
+              if (bytes.length === 0 && settings.flag("IsIgnoreEmptyFile")) return true;
+              previous = columns.map(({ field, isSize, repeats, convert }, index) => {
+                // Hop takes bytes for a missing value, and so repeats the first file's.
+                if (field.type === "Binary" && !isSize) return repeats && count > 0 ? previous[index] : bytes;
+                return withContext(path, () =>
+                  convert(isSize ? String(bytes.length) : charset.decode(bytes)),
+                );
+              });
+              output.put(source.append([...row, ...previous], facts, ++count));
+              if (output.full) await output.flush();
+              return count !== limit;
+            }
+            if (nameIn) {
+              for await (const rows of input)
+                for (const row of rows) if (!(await load(pathInField(nameIn(row), context), row))) return;
+            }
+            for (const path of await filesToRead(entries, note)) if (!(await load(path, []))) return;
+          },
+        };
+      },
+    };
+  },
+};
+
+interface Column {
+  readonly field: Field;
+  readonly isSize: boolean;
+  readonly repeats: boolean;
+  convert(text: string): Value;
+}
+
+function readColumn(element: XmlElement, { variables, environment }: ConfigureContext): Column {
+  const isSize = element.text("element_type") === "size";
+  const given = readField(element, -1);
+  const type = valueTypeNamed(element.text("type")) ?? (isSize ? "Integer" : "String");
+  const field = { ...given, name: variables.resolve(given.name), type };
+  return {
+    field,
+    isSize,
+    repeats: element.flag("repeat"),
+    convert: converter(asTextField(field), field, environment),
+  };
+}

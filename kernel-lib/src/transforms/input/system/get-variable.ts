@@ -1,0 +1,24 @@
+import type { Transform } from "../../../engine/transform";
+import { Refusal } from "../../../errors";
+import { converter } from "../../../values/convert";
+import { valueTypeNamed } from "../../../values/type-names";
+import type { Value } from "../../../values/value";
+import { asTextField, readField } from "../../options/field-definition";
+import { addingValues } from "./added-values";
+
+export const getVariable: Transform = {
+  ids: ["GetVariable"],
+  configure(settings, context) {
+    const added = settings.children("fields/field").map((element) => {
+      const field = readField(element, 0);
+      if (!valueTypeNamed(element.text("type")))
+        throw new Refusal(`The field "${field.name}" has no type, which is not supported.`);
+      const text = context.variables.resolve(element.text("variable")) ?? null;
+      const convert = converter(asTextField(field), field, context.environment);
+      // Text that does not convert fails only once there is a row.
+      let value: Value | undefined;
+      return { field, value: () => (value ??= convert(text)) };
+    });
+    return addingValues(added, context);
+  },
+};

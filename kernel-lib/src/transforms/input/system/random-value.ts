@@ -1,0 +1,60 @@
+import { randomBytes, randomUUID } from "node:crypto";
+import type { Transform } from "../../../engine/transform";
+import { Refusal } from "../../../errors";
+import type { ValueEnvironment } from "../../../values/field";
+import { JavaRandom } from "../../../values/java-random";
+import { newField } from "../../../values/masks";
+import { counterField } from "../files/file-facts";
+import { type AddedValue, addingValues } from "./added-values";
+
+/** An HMAC under a random key is so many random bytes. */
+const HMAC_BYTES = new Map(Object.entries({ md5: 16, sha1: 20, sha256: 32, sha384: 48, sha512: 64 }));
+
+export const randomValue: Transform = {
+  ids: ["RandomValue"],
+  configure(settings, context) {
+    const random = new JavaRandom(seedOf(context.variables.resolve(settings.text("seed"))));
+    const added = settings
+      .children("fields/field")
+      .map((element) =>
+        randomColumn(element.text("name") ?? "", element.text("type") ?? "", random, context.environment),
+      );
+    return addingValues(added, context);
+  },
+};
+
+/** Hop takes text that is no number for 0. */
+function seedOf(text: string | undefined): bigint {
+  if (text === undefined) return randomBytes(8).readBigInt64BE();
+  const seed = /^\s*[+-]?\d+\s*$/.test(text) ? BigInt(text) : 0n;
+  return BigInt.asIntN(64, seed) === seed ? seed : 0n;
+}
+
+function randomColumn(
+  name: string,
+  code: string,
+  random: JavaRandom,
+  environment: ValueEnvironment,
+): AddedValue {
+  const text = (length: number, value: () => string): AddedValue => ({
+    field: { name, type: "String", length },
+    value,
+  });
+  switch (code) {
+    case "random number":
+      return {
+        field: { ...newField(name, "Number", environment), length: 10, precision: 5 },
+        value: () => random.nextDouble(),
+      };
+    case "random integer":
+      return { field: counterField(name, environment), value: () => BigInt(random.nextInt()) };
+    case "random string":
+      return text(13, () => random.nextLong().toString(32).replace("-", ""));
+    case "random uuid":
+    case "random uuid4":
+      return text(36, () => randomUUID());
+  }
+  const bytes = HMAC_BYTES.get(code.replace(/^random machmac/, ""));
+  if (bytes) return text(100, () => randomBytes(bytes).toString("hex"));
+  throw new Refusal(`The random value "${code}" of the field "${name}" is not supported.`);
+}

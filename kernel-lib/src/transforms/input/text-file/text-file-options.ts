@@ -1,0 +1,179 @@
+import { parse } from "node:path";
+import type { ConfigureContext } from "../../../engine/transform";
+import { InspectorError, Refusal } from "../../../errors";
+import { type Charset, charsetNamed } from "../../../formats/charset";
+import type { LineRules } from "../../../formats/text/line-splitter";
+import type { ValueSyntax } from "../../../formats/text/line-values";
+import type { Compression } from "../../../formats/text/text-stream";
+import type { XmlElement } from "../../../pipeline/xml";
+import type { Field } from "../../../values/field";
+import { readField, withoutBlanks } from "../../options/field-definition";
+import { textOr } from "../../options/settings";
+import { readStaticSchema } from "../../options/static-schema";
+import { counterField, SourceColumns } from "../files/file-facts";
+import { type FileEntry, listFiles, readFileEntries } from "../files/file-list";
+import { type Layout, readLayout } from "./line-selection";
+
+export interface TextColumn {
+  readonly field: Field;
+  /** In a fixed-width line. */
+  readonly position: number;
+  readonly nullIf?: string;
+  readonly ifNull?: string;
+  readonly repeats: boolean;
+}
+
+export type ErrorColumn = "count" | "fields" | "text";
+
+export interface TextFileOptions {
+  readonly entries: readonly FileEntry[];
+  readonly compression: Compression;
+  readonly charset: Charset;
+  /** The old transform takes a byte-order mark for text. */
+  readonly readsMarks: boolean;
+  readonly lines: LineRules;
+  readonly layout: Layout;
+  /** Absent for fixed widths. */
+  readonly syntax?: ValueSyntax;
+  readonly widthsInBytes: boolean;
+  readonly columns: readonly TextColumn[];
+  readonly ignoresErrors: boolean;
+  readonly skipsBadLines: boolean;
+  readonly skipsBadFiles: boolean;
+  readonly errorColumns: readonly { readonly kind: ErrorColumn; readonly field: Field }[];
+  readonly source: SourceColumns;
+  readonly numbersByFile: boolean;
+  readonly limit: number;
+  readonly notes: readonly string[];
+}
+
+export function readTextFileOptions(settings: XmlElement, context: ConfigureContext): TextFileOptions {
+  const { variables, environment } = context;
+  const isLegacy = settings.text("type")?.toLowerCase() === "textfileinput";
+  if (isLegacy) refuseLegacyDifferences(settings);
+  const [enclosure, escape] = [
+    ["enclosure", "An enclosure"],
+    ["escapechar", "An escape"],
+  ].map(([tag, label]) => {
+    const text = variables.resolve(settings.text(tag)) || undefined;
+    if (text && text.length > 1) throw new Refusal(`${label} of several characters is not supported.`);
+    return text;
+  });
+  const isFixed = (settings.text("file/type") ?? settings.text("file_type") ?? "CSV").toUpperCase() !== "CSV";
+  const separator = variables.resolve(textOr(settings, "separator", ";"));
+  if (!isFixed && !separator) throw new InspectorError("The separator is empty.");
+  const format = settings.text("format")?.toLowerCase();
+  const ignoresErrors = settings.flag("error_ignored");
+  const errorColumns = (["count", "fields", "text"] as const).flatMap((kind) => {
+    const name = ignoresErrors && settings.text(`error_${kind}_field`);
+    if (!name) return [];
+    return [
+      {
+        kind,
+        field: kind === "count" ? counterField(name, environment) : ({ name, type: "String" } as const),
+      },
+    ];
+  });
+  return {
+    entries: settings.flag("accept_filenames") ? [] : readFileEntries(settings, context),
+    compression: readCompression(settings.text("file/compression") ?? settings.text("compression") ?? "None"),
+    charset: charsetNamed(settings.text("encoding")),
+    readsMarks: !isLegacy,
+    lines: {
+      lineEnds: format === "dos" || format === "unix" ? format : "mixed",
+      enclosure: settings.flag("enclosure_breaks") && !isLegacy ? enclosure : undefined,
+      escape,
+    },
+    layout: readLayout(settings, context),
+    syntax: isFixed
+      ? undefined
+      : { separator, enclosure, escape, bareIsNull: settings.flag("null_if_not_enclosed") },
+    widthsInBytes:
+      !!settings.text("encoding") && (settings.text("length") ?? "Characters").toLowerCase() !== "characters",
+    columns: readColumns(settings, context, isLegacy),
+    ignoresErrors,
+    skipsBadLines: settings.flag("error_line_skipped"),
+    skipsBadFiles: ignoresErrors && settings.flag("skip_bad_files"),
+    errorColumns,
+    source: new SourceColumns(settings, context, { size: "text", nameLength: 100 }),
+    numbersByFile: settings.flag("rownumByFile"),
+    limit: settings.integer("limit", 0),
+    notes: isLegacy ? [] : ignoredOldSettings(settings),
+  };
+}
+
+function refuseLegacyDifferences(settings: XmlElement): void {
+  const differences = {
+    Escape: settings.text("escapechar"),
+    Limit: settings.integer("limit", 0) > 0,
+    "Skip error files": settings.flag("skip_bad_files"),
+    "Size field": settings.text("sizeFieldName"),
+  };
+  const [label] = Object.entries(differences).find(([, isSet]) => isSet) ?? [];
+  if (label) throw new Refusal(`"${label}" is not supported in the deprecated Text File Input.`);
+}
+
+function readCompression(name: string): Compression {
+  const code = name.toLowerCase();
+  if (code === "none" || code === "gzip" || code === "zip") return code;
+  throw new Refusal(`The compression "${name}" is not supported.`);
+}
+
+function readColumns(settings: XmlElement, context: ConfigureContext, isLegacy: boolean): TextColumn[] {
+  if (settings.flag("ignore_fields")) {
+    const name = textOr(settings, "schema_definition", "");
+    const fields = readStaticSchema(context.metadata, name);
+    const schema = context.metadata.get("schema-definition", name) as {
+      fieldDefinitions: { ifNullValue?: string }[];
+    };
+    return fields.map((field, index) => ({
+      field,
+      position: -1,
+      ifNull: schema.fieldDefinitions[index].ifNullValue || undefined,
+      repeats: false,
+    }));
+  }
+  return settings.children("fields/field").map((element) => {
+    const field = readField(element, -1);
+    const lenientDates = settings.flag("date_format_lenient") || undefined;
+    const dateLocale = dateLocaleOf(field, settings.text("date_format_locale"), isLegacy);
+    return {
+      field: withoutBlanks({ ...field, lenientDates, dateLocale }),
+      position: element.integer("position", -1),
+      nullIf: element.text(isLegacy ? "nullif" : "null_string"),
+      ifNull: element.text(isLegacy ? "ifnull" : "if_null_value"),
+      repeats: element.flag("repeat"),
+    };
+  });
+}
+
+/** Hop takes all of "de_CH" for a language, which Java does not know: it has English abbreviations, and no full names. */
+function dateLocaleOf(
+  { name, type, mask = "" }: Field,
+  locale: string | undefined,
+  isLegacy: boolean,
+): string | undefined {
+  if (type !== "Date" && type !== "Timestamp") return undefined;
+  if (isLegacy || !locale?.includes("_")) return locale;
+  if (!/MMMM|LLLL|EEEE|[GYwWz]/.test(mask.replace(/'[^']*'/g, ""))) return "en";
+  throw new Refusal(
+    `The mask "${mask}" of the field "${name}" is not supported with the date format locale "${locale}". ` +
+      `Set that to a language alone, such as "${locale.split("_")[0]}".`,
+  );
+}
+
+function ignoredOldSettings(settings: XmlElement): string[] {
+  return settings
+    .children("fields/field")
+    .filter((element) => element.text("nullif") ?? element.text("ifnull"))
+    .map(
+      (element) =>
+        `An older Hop saved "Null if" or "Default" for the field "${element.text("name")}". Hop 2.20 does not load them, so they do not apply here either.`,
+    );
+}
+
+/** What "Prepend filename to headers" puts before each field's name. */
+export async function fieldPrefix(settings: XmlElement, { entries }: TextFileOptions): Promise<string> {
+  if (!settings.flag("prependFileName") || settings.flag("ignore_fields") || entries.length === 0) return "";
+  return `${parse((await listFiles(entries)).paths[0] ?? entries[0].path).name.replace(/[ %]/g, encodeURIComponent)}_`;
+}

@@ -1,0 +1,208 @@
+import type { RunContext } from "../../../engine/transform";
+import { inContext, InspectorError, Refusal } from "../../../errors";
+import { byteOrderMark } from "../../../formats/charset";
+import { chunkDecoder, fileChunks } from "../../../formats/text/text-stream";
+import { markupOf } from "../../../formats/xml/xml-markup";
+import { ELEMENT, type XmlNode } from "../../../formats/xml/xml-node";
+import { XmlReader } from "../../../formats/xml/xml-reader";
+import { type Namespaces, XPath } from "../../../formats/xml/xpath";
+import { trimText } from "../../../values/text";
+import type { Row, Value } from "../../../values/value";
+import { Doubts } from "../files/doubts";
+import { fileFacts, type FileFacts } from "../files/file-facts";
+import { DefaultNamespaces } from "./default-namespaces";
+import { TOKEN, type XmlColumn, type XmlOptions } from "./xml-options";
+
+/** Where a document came from. */
+export interface Origin {
+  readonly place: string;
+  readonly passed: Row;
+  /** The field that held it or named it. */
+  readonly field: string | null;
+  readonly facts?: FileFacts;
+}
+
+export class XmlRows {
+  private count = 0;
+  private previous?: readonly Value[];
+  private readonly doubts: Doubts;
+  private readonly defaults = new DefaultNamespaces();
+  private readonly compiled = new Map<string, XPath>();
+  private readonly neverFound: Set<XmlColumn>;
+
+  constructor(
+    private readonly options: XmlOptions,
+    private readonly handlesErrors: boolean,
+    private readonly running: RunContext,
+  ) {
+    this.doubts = new Doubts(running.note);
+    this.neverFound = new Set(options.columns);
+  }
+
+  get isFull(): boolean {
+    return this.options.limit > 0 && this.count >= this.options.limit;
+  }
+
+  readText(text: string | null, origin: Origin): Promise<void> {
+    return this.guarded(origin, async () => {
+      if (text?.startsWith("\ufeff"))
+        throw new InspectorError(`${origin.place} starts with a byte-order mark.`);
+      await this.readDocument([text ?? ""], origin);
+    });
+  }
+
+  /** Hop gives the file's name and facts only for files from the settings. */
+  readFile(path: string, origin: Origin): Promise<void> {
+    return this.guarded(origin, async () => {
+      const facts = await fileFacts(path);
+      if (facts.size === 0n && this.options.ignoresEmptyFiles) return;
+      await this.readDocument(
+        decoded(path, this.options.encoding),
+        origin.field ? origin : { ...origin, facts },
+      );
+    });
+  }
+
+  noteEmptyFields(): void {
+    for (const { field, xpath } of this.count > 0 ? this.neverFound : []) {
+      this.running.note(`The XPath "${xpath}" of the field "${field.name}" finds no value in any row.`);
+    }
+  }
+
+  private async guarded({ passed, field }: Origin, read: () => Promise<void>): Promise<void> {
+    try {
+      await read();
+    } catch (error) {
+      if (!this.canReject(error)) throw error;
+      this.running.output.reject(passed, { description: error.message, field, code: "GetXMLData002" });
+    }
+  }
+
+  private canReject(error: unknown): error is InspectorError {
+    const isStop = this.running.signal.aborted;
+    return this.handlesErrors && !isStop && error instanceof InspectorError && !(error instanceof Refusal);
+  }
+
+  private async readDocument(pieces: AsyncIterable<string> | string[], origin: Origin): Promise<void> {
+    const { loop, prune, keepsComments, namespaceAware } = this.options;
+    const { output } = this.running;
+    let items = 0;
+    let namespace: string | null = null;
+    const reader: XmlReader = new XmlReader({
+      keepsComments,
+      onStart: (element) => {
+        if (!element.prefix) namespace ??= element.namespaceURI;
+        if (namespaceAware && this.defaults.learn(element)) this.compiled.clear();
+      },
+      onEnd: (element) => {
+        if (!prune || !isAt(element, prune)) return false;
+        const nodes = loop === `/${prune.join("/")}` ? [element] : this.loopNodes(reader.document);
+        for (const node of nodes) if (!this.isFull) this.emit(node, origin, ++items);
+        return true;
+      },
+    });
+    const placed = <T>(action: () => T): T => {
+      try {
+        return action();
+      } catch (error) {
+        throw error instanceof InspectorError ? inContext(origin.place, error) : error;
+      }
+    };
+    for await (const piece of pieces) {
+      placed(() => reader.write(piece));
+      if (this.isFull) return;
+      if (prune) await output.flush();
+    }
+    placed(() => reader.end());
+    for (const node of prune ? [] : placed(() => this.loopNodes(reader.document))) {
+      if (this.isFull) return;
+      placed(() => this.emit(node, origin, ++items));
+      if (output.full) await output.flush();
+    }
+    if (items > 0) return;
+    const hint =
+      namespace && !namespaceAware ? ' It has a default namespace, but "Namespace aware" is off.' : "";
+    this.doubts.once("loop", () => `${origin.place} has nothing at the loop XPath "${loop}".${hint}`);
+  }
+
+  private loopNodes(document: XmlNode): XmlNode[] {
+    return this.xpath(this.options.loop).nodesAt(
+      document,
+      this.namespacesAt(document.documentElement ?? document),
+    );
+  }
+
+  private xpath(text: string, keeps = true): XPath {
+    const { namespaceAware, loop } = this.options;
+    const xpath =
+      this.compiled.get(text) ?? new XPath(namespaceAware ? this.defaults.qualify(text, loop) : text);
+    if (keeps) this.compiled.set(text, xpath);
+    return xpath;
+  }
+
+  private namespacesAt(node: XmlNode): Namespaces {
+    return (prefix) =>
+      this.options.namespaceAware ? this.defaults.byPrefix.get(prefix) : node.lookupNamespaceURI(prefix);
+  }
+
+  private emit(node: XmlNode, { passed, facts, place }: Origin, item: number): void {
+    const values: Value[] = [];
+    try {
+      for (const [index, column] of this.options.columns.entries()) {
+        const text = trimText(this.textOf(column, node, values), column.trim);
+        const value = column.convert(text);
+        values.push(text === "" && column.repeats && this.previous ? this.previous[index] : value);
+        if (text !== "") this.neverFound.delete(column);
+        this.doubts.checkNumber(text, column.field, () => `${place}, item ${item}`);
+      }
+    } catch (error) {
+      if (!this.canReject(error))
+        throw error instanceof InspectorError ? inContext(`item ${item}`, error) : error;
+      const description = `${place}, item ${item}: ${error.message}`;
+      return this.running.output.reject([...passed, ...values], {
+        description,
+        field: null,
+        code: "GetXMLData001",
+      });
+    }
+    this.previous = values;
+    this.running.output.put(this.options.source.append([...passed, ...values], facts, ++this.count));
+  }
+
+  private textOf({ xpath, takesMarkup }: XmlColumn, node: XmlNode, earlier: readonly Value[]): string {
+    const { usesTokens, columns } = this.options;
+    const filled = !usesTokens
+      ? xpath
+      : xpath.replace(TOKEN, (_, name: string) => {
+          const index = columns.findLastIndex(({ field }) => field.name.toLowerCase() === name.toLowerCase());
+          return index < 0 ? name : `'${String(earlier[index] ?? null)}'`;
+        });
+    const compiled = this.xpath(filled, filled === xpath);
+    if (!takesMarkup) return compiled.textAt(node, this.namespacesAt(node));
+    const [first] = compiled.nodesAt(node, this.namespacesAt(node));
+    return first ? markupOf(first) : "";
+  }
+}
+
+function isAt(node: XmlNode | null, names: readonly string[]): boolean {
+  if (node?.nodeType !== ELEMENT) return names.length === 0;
+  return node.localName === names.at(-1) && isAt(node.parentNode, names.slice(0, -1));
+}
+
+/** Hop goes by its setting, whatever the file declares. */
+async function* decoded(path: string, encoding: string): AsyncGenerator<string> {
+  const strict = encoding === "UTF-8" ? new TextDecoder("utf-8", { fatal: true }) : undefined;
+  let decoder: ReturnType<typeof chunkDecoder> | undefined;
+  for await (const chunk of fileChunks(path)) {
+    decoder ??= chunkDecoder((encoding === "UTF-16" && byteOrderMark(chunk)?.encoding) || encoding);
+    let text: string;
+    try {
+      text = strict ? strict.decode(chunk, { stream: true }) : decoder.write(chunk);
+    } catch {
+      throw new InspectorError(
+        `${path} is not in UTF-8. Hop goes by the setting "Encoding", whatever the file declares.`,
+      );
+    }
+    yield text;
+  }
+}
