@@ -145,16 +145,19 @@ function keepsSourceFormat(
   if ((output.mask ?? "") !== input.storageMask) return false;
   if (!isNumericType(output.type)) return true;
   const { decimal, currency } = javaLocale(locale).symbols;
+  // Hop looks at the new currency and rounding only if the encoding stays the same.
+  const { currencySymbol = currency, rounding = "half_even" } =
+    input.encoding === output.encoding ? output : input;
   return (
     output.type !== "Integer" &&
     !lacksGrouping &&
-    (output.currencySymbol ?? currency) === currency &&
+    currencySymbol === currency &&
     output.mask !== undefined &&
     output.length === undefined &&
     output.precision === undefined &&
     output.groupingSymbol === input.groupingSymbol &&
     (output.decimalSymbol ?? decimal) === (input.decimalSymbol ?? decimal) &&
-    (output.rounding ?? "half_even") === "half_even"
+    rounding === "half_even"
   );
 }
 
