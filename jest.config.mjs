@@ -12,12 +12,15 @@ const esmOnlyPackages = [
   "iconv-lite",
   "double-metaphone",
   "character-entities-html4",
+  "@jitl/quickjs-wasmfile-release-sync",
 ];
 
 export default {
   roots: ["kernel-lib/test", "extension/test"],
   testMatch: ["**/*.test.ts"],
   testTimeout: 120_000,
+  // import() of our own files needs the compiled name.
+  moduleNameMapper: { "^(\\.{1,2}/.*)\\.js$": ["$1.js", "$1"] },
   transform: { "\\.[jt]s$": ["@swc/jest", { jsc: { target: "es2022" } }] },
   transformIgnorePatterns: [`node_modules/(?!(${esmOnlyPackages.join("|")})/)`, "<rootDir>/dist/"],
 };

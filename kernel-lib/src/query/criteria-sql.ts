@@ -3,6 +3,7 @@ import { fieldAt, filterOperand, isTextType, searchFilters } from "../protocol/r
 import type { Filter } from "../protocol/view";
 import { keySql } from "../store/columns";
 import { sqlDouble, sqlText } from "../store/duckdb";
+import { HISTORY_START, timeZoneNamed } from "../values/dates/time-zone";
 import type { Field, ValueType } from "../values/field";
 import type { SortKey } from "../values/sort-key";
 
@@ -63,13 +64,27 @@ export class CriteriaSql {
       ELSE replace(${column}::VARCHAR, 'inf', 'Infinity') END`;
   }
 
+  /** As `localTimeText` gives it: before 1900 with today's standard offset, and before October 1582 Julian. */
   private timeText(nanos: string): string {
     const fraction = `((${nanos} % 1000000000 + 1000000000) % 1000000000)`;
-    const clock = `timezone(${sqlText(this.timeZone)}, make_timestamptz(((${nanos} - ${fraction}) // 1000)::BIGINT))`;
+    const micros = `((${nanos} - ${fraction}) // 1000)::BIGINT`;
+    const { standardOffset } = timeZoneNamed(this.timeZone).facts;
+    const clock = `CASE WHEN ${micros} < ${HISTORY_START * 1000} THEN make_timestamp(${micros} + ${standardOffset * 1000})
+      ELSE timezone(${sqlText(this.timeZone)}, make_timestamptz(${micros})) END`;
     const digits = `lpad(${fraction}::VARCHAR, 9, '0')`;
-    return `strftime(${clock}, '%Y-%m-%d %H:%M:%S') || CASE WHEN ${fraction} = 0 THEN ''
+    return `${dateText(`(${clock})::DATE`)} || strftime(${clock}, ' %H:%M:%S') || CASE WHEN ${fraction} = 0 THEN ''
       WHEN ${fraction} % 1000000 = 0 THEN '.' || left(${digits}, 3) ELSE '.' || ${digits} END`;
   }
+}
+
+/** The Julian calendar repeats every 1,461 days. It was 13 days behind ours in 2000, and had the same leap years then. */
+function dateText(date: string): string {
+  const sinceMarch2000 = `(${date} - DATE '2000-03-01' - 13)`;
+  const cycles = `floor(${sinceMarch2000} / 1461)::INTEGER`;
+  const twin = `(DATE '2000-03-01' + (${sinceMarch2000} - 1461 * ${cycles})::INTEGER)`;
+  const year = `(year(${twin}) + 4 * ${cycles})`;
+  return `CASE WHEN ${date} >= DATE '1582-10-15' THEN strftime(${date}, '%Y-%m-%d')
+    ELSE printf(CASE WHEN ${year} < 0 THEN '%05d' ELSE '%04d' END, ${year}) || strftime(${twin}, '-%m-%d') END`;
 }
 
 function literal(key: SortKey): string {

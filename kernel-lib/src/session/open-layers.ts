@@ -30,10 +30,6 @@ export class OpenLayers {
     private readonly forgetIndexes: (id: string) => Promise<void>,
   ) {}
 
-  has(id: string): boolean {
-    return this.layers.has(id);
-  }
-
   get(id: string): OpenLayer {
     const open = this.layers.get(id);
     if (!open) throw new InspectorError("The layer is closed. Run its cell again.");
@@ -78,8 +74,12 @@ export class OpenLayers {
 
   /** A run leases its inputs and its recordings in our name. This lets go of those that no layer came of. */
   async releaseUnheld(): Promise<void> {
-    const catalog = await this.catalog();
-    for (const id of await catalog.leased()) if (!this.layers.has(id)) await catalog.release(id);
+    await (await this.catalog()).releaseAll((id) => this.layers.has(id));
+  }
+
+  /** For when their files and leases are gone. */
+  forgetAll(): void {
+    this.layers.clear();
   }
 
   private async findCache(id: string): Promise<StoredLayer | undefined> {

@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import type { LayerRequest } from "../protocol/requests";
 import type { LayerParams, StoredLayer } from "../query/query-service";
 import { type CacheSettings, cacheSettings } from "../store/cache-settings";
@@ -11,6 +11,14 @@ import { createWorkers, type Querier, type Runner } from "./workers";
 
 const LAYER_METHODS = ["page", "rows", "position", "geometry", "scene", "pick"];
 
+/** What a session has open in the cache folder. */
+interface Storage {
+  readonly root: string;
+  readonly opening: Promise<Workspace>;
+  workspace?: Workspace;
+  catalog?: Promise<Catalog>;
+}
+
 /** One user's calls, layers and child processes. It only coordinates, and holds no rows. */
 export class Session implements Host {
   readonly calls = new CallQueue();
@@ -20,57 +28,40 @@ export class Session implements Host {
     () => this.catalog(),
     (id) => this.querier.call("forget", { id }).catch(() => {}),
   );
-  private root?: string;
-  private opening?: Promise<Workspace>;
-  private openCatalog?: Promise<Catalog>;
-  private cleanUp?: () => void;
+  private storage?: Storage;
 
-  constructor(private readonly environment: NodeJS.ProcessEnv = process.env) {
-    ({ runner: this.runner, querier: this.querier } = createWorkers());
+  constructor(
+    private readonly environment: NodeJS.ProcessEnv = process.env,
+    /** Where the compiled scripts of the child processes are. */
+    scriptFolder = __dirname,
+  ) {
+    ({ runner: this.runner, querier: this.querier } = createWorkers(scriptFolder));
   }
 
   /** The budget follows the environment; the folder is fixed once it is in use. */
   get cache(): CacheSettings {
     const settings = cacheSettings(this.environment);
-    return { ...settings, root: (this.root ??= settings.root) };
+    return { ...settings, root: this.storage?.root ?? settings.root };
   }
 
   workspace(): Promise<Workspace> {
-    this.opening ??= Workspace.open(this.cache.root).then(
-      (workspace) => {
-        this.cleanUp = () => {
-          this.runner.kill();
-          this.querier.kill();
-          try {
-            rmSync(workspace.folder, { recursive: true, force: true });
-          } catch {
-            // The next process sweeps it.
-          }
-        };
-        process.on("exit", this.cleanUp);
-        return workspace;
-      },
-      (error: unknown) => {
-        this.opening = this.root = undefined;
-        throw error;
-      },
-    );
-    return this.opening;
+    return this.openStorage().opening;
   }
 
   catalog(): Promise<Catalog> {
-    this.openCatalog ??= this.workspace()
+    const storage = this.openStorage();
+    return (storage.catalog ??= storage.opening
       .then(({ owner }) => Catalog.open(this.cache, owner))
       .catch((error: unknown) => {
-        this.openCatalog = undefined;
+        storage.catalog = undefined;
         throw error;
-      });
-    return this.openCatalog;
+      }));
   }
 
   /** What the query process needs to know of an open layer. */
   async paramsOf(id: string): Promise<LayerParams> {
-    return { layer: this.layers.get(id).layer, workFolder: (await this.workspace()).folder };
+    const { folder } = await this.workspace();
+    return { layer: this.layers.get(id).layer, workFolder: folder };
   }
 
   /** Opens a layer by its id, and checks its files. */
@@ -112,15 +103,47 @@ export class Session implements Host {
     this.cancelCalls();
     await Promise.all([this.runner.stop(), this.querier.stop()]);
     await this.calls.idle;
-    const [workspace, catalog] = await Promise.all([
-      this.opening?.catch(() => undefined),
-      this.openCatalog?.catch(() => undefined),
-    ]);
-    this.opening = this.openCatalog = undefined;
-    // Letting go counts as the last access.
-    for (const id of (await catalog?.leased()) ?? []) await catalog?.release(id);
-    await catalog?.close();
-    await workspace?.close();
-    if (this.cleanUp) process.off("exit", this.cleanUp);
+    await this.closeStorage();
   }
+
+  private openStorage(): Storage {
+    // People delete cache folders by hand, also while a kernel runs.
+    if (this.storage?.workspace && !existsSync(this.storage.workspace.folder)) {
+      void Promise.all([this.querier.stop(), this.closeStorage()]).catch(() => {});
+    }
+    if (this.storage) return this.storage;
+    const { root } = this.cache;
+    const storage: Storage = { root, opening: Workspace.open(root) };
+    storage.opening.then(
+      (workspace) => {
+        storage.workspace = workspace;
+        process.on("exit", this.leaveNothing);
+      },
+      () => (this.storage = undefined),
+    );
+    return (this.storage = storage);
+  }
+
+  private async closeStorage(): Promise<void> {
+    const { storage } = this;
+    this.storage = undefined;
+    this.layers.forgetAll();
+    process.off("exit", this.leaveNothing);
+    const catalog = await storage?.catalog?.catch(() => undefined);
+    // This only notes the last access. The leases would lapse without it.
+    await catalog?.releaseAll().catch(() => {});
+    await catalog?.close();
+    await (await storage?.opening.catch(() => undefined))?.close();
+  }
+
+  /** For a script that ends without closing the session. */
+  private readonly leaveNothing = (): void => {
+    this.runner.kill();
+    this.querier.kill();
+    try {
+      if (this.storage?.workspace) rmSync(this.storage.workspace.folder, { recursive: true, force: true });
+    } catch {
+      // The next process sweeps it.
+    }
+  };
 }

@@ -7,9 +7,9 @@ export type Runner = WorkerProcess<RunService>;
 export type Querier = WorkerProcess<QueryService>;
 
 /** Runs and queries have a process each, so that the map answers during a run and a crash takes neither. */
-export function createWorkers(): { runner: Runner; querier: Querier } {
+export function createWorkers(scriptFolder: string): { runner: Runner; querier: Querier } {
   return {
-    runner: new WorkerProcess(join(__dirname, "run-worker.js"), "The process that runs pipelines"),
-    querier: new WorkerProcess(join(__dirname, "query-worker.js"), "The process that answers queries"),
+    runner: new WorkerProcess(join(scriptFolder, "run-worker.js"), "The process that runs pipelines"),
+    querier: new WorkerProcess(join(scriptFolder, "query-worker.js"), "The process that answers queries"),
   };
 }

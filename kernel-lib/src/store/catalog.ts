@@ -89,12 +89,16 @@ export class Catalog {
     });
   }
 
-  /** The caches that this owner has leased. */
-  async leased(): Promise<string[]> {
-    const rows = await this.database.all<{ cache: string }>("SELECT cache FROM leases WHERE owner = ?", [
-      this.owner,
-    ]);
-    return rows.map(({ cache }) => cache);
+  /** Ends this owner's leases, except on the caches that it `keeps`. */
+  releaseAll(keeps: (id: string) => boolean = () => false): Promise<void> {
+    return this.database.transaction(async (database) => {
+      for (const { cache } of await database.all<{ cache: string }>(
+        "SELECT cache FROM leases WHERE owner = ?",
+        [this.owner],
+      )) {
+        if (!keeps(cache)) await this.release(cache);
+      }
+    });
   }
 
   /**

@@ -1,52 +1,43 @@
+import { civilDate, DAY_MILLIS, dayNumber, FIRST_GREGORIAN_DAY, modulo } from "./dates/calendar";
+import { LAST_INSTANT, timeZoneNamed } from "./dates/time-zone";
 import { Timestamp } from "./timestamp";
 
-const DAY = 86_400_000;
-const offsetFormats = new Map<string, Intl.DateTimeFormat>();
+/** Clocks and calendars are Java's, so that a date that Hop read as 1890-05-01 or 0001-01-01 shows as that. */
 
-function offsetMillis(epochMillis: number, timeZone: string): number {
-  let format = offsetFormats.get(timeZone);
-  if (!format) {
-    format = new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" });
-    offsetFormats.set(timeZone, format);
-  }
-  return parseOffset(format.format(epochMillis).split("GMT")[1]);
-}
+const LOCAL_TIME =
+  /^(-?\d{4,6})-(\d\d)-(\d\d)(?:[T ]([01]\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:\.(\d{1,9}))?)?\s*(Z|[+-]\d\d(?::?\d\d)?)?)?$/;
 
-function parseOffset(text: string): number {
-  const [, sign, hours = 0, minutes = 0, seconds = 0] =
-    /^(?:([+-])(\d\d):?(\d\d)?(?::(\d\d))?)?/.exec(text) ?? [];
-  return (sign === "-" ? -1000 : 1000) * (Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds));
-}
+const pad = (value: number, digits: number): string => String(value).padStart(digits, "0");
 
 /** "2024-03-31 14:05:00" on the zone's clocks, with three or nine decimals where there are any. */
-export function localTimeText(instant: Timestamp, timeZone: string): string {
-  const { epochMillis, nanoOfSecond } = instant;
-  const clock = new Date(epochMillis + offsetMillis(epochMillis, timeZone));
-  // The zone's offset can push the very last instants out of Date's range.
-  if (Number.isNaN(clock.getTime())) return instant.toString();
-  const digits = String(nanoOfSecond).padStart(9, "0");
+export function localTimeText({ epochMillis, nanoOfSecond }: Timestamp, timeZone: string): string {
+  const clock = epochMillis + timeZoneNamed(timeZone).offsetAt(epochMillis);
+  const { year, month, day } = civilDate(Math.floor(clock / DAY_MILLIS));
+  const time = new Date(modulo(clock, DAY_MILLIS)).toISOString().slice(11, 19);
+  const digits = pad(nanoOfSecond, 9);
   const fraction =
     nanoOfSecond === 0 ? "" : `.${nanoOfSecond % 1_000_000 === 0 ? digits.slice(0, 3) : digits}`;
-  return clock.toISOString().replace("T", " ").slice(0, -5) + fraction;
+  return `${year < 0 ? "-" : ""}${pad(Math.abs(year), 4)}-${pad(month, 2)}-${pad(day, 2)} ${time}${fraction}`;
 }
 
-/** Reads ISO 8601 down to any unit from the day, in the zone unless it names an offset. */
+/** Reads what `localTimeText` writes, down to any unit from the day. With Z or an offset it is ISO 8601. */
 export function parseLocalTime(text: string, timeZone: string): Timestamp | undefined {
-  const match =
-    /^((?:\d{4}|[+-]\d{6})-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d)?(?:\.(\d{1,9}))?\s*(Z|[+-]\d\d(?::?\d\d)?)?)?$/.exec(
-      text,
-    );
+  const match = LOCAL_TIME.exec(text);
   if (!match) return undefined;
-  const [, day, time = "00:00", seconds = ":00", fraction = "", offset] = match;
-  const clock = Date.parse(`${day}T${time}${seconds}Z`);
-  if (Number.isNaN(clock) || !new Date(clock).toISOString().startsWith(day)) return undefined;
-  const epochMillis = offset === undefined ? instantOf(clock, timeZone) : clock - parseOffset(offset);
+  const [year, month, day, hours, minutes, seconds] = match.slice(1, 7).map((part = "0") => Number(part));
+  const [fraction = "", offset] = match.slice(7);
+  const isJulian = offset === undefined && dayNumber(year, month, day, false) < FIRST_GREGORIAN_DAY;
+  const number = dayNumber(year, month, day, isJulian);
+  if (month < 1 || month > 12 || day < 1 || number >= dayNumber(year, month + 1, 1, isJulian))
+    return undefined;
+  const clock = number * DAY_MILLIS + ((hours * 60 + minutes) * 60 + seconds) * 1000;
+  if (Math.abs(clock) > LAST_INSTANT) return undefined;
+  const epochMillis =
+    clock - (offset === undefined ? timeZoneNamed(timeZone).offsetAtWall(clock) : offsetMillis(offset));
   return new Timestamp(Timestamp.fromMillis(epochMillis).epochNanos + BigInt(fraction.padEnd(9, "0")));
 }
 
-/** A time that the clocks show twice is the earlier; one that they skip is read with the offset before. */
-function instantOf(clock: number, timeZone: string): number {
-  const [before, after] = [clock - DAY, clock + DAY].map((near) => clock - offsetMillis(near, timeZone));
-  const shows = (instant: number): boolean => instant + offsetMillis(instant, timeZone) === clock;
-  return !shows(before) && shows(after) ? after : before;
+function offsetMillis(offset: string): number {
+  const [hours = 0, minutes = 0] = (offset.match(/\d\d/g) ?? []).map(Number);
+  return (offset[0] === "-" ? -1 : 1) * (hours * 60 + minutes) * 60_000;
 }

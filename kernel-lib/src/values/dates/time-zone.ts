@@ -3,7 +3,7 @@ import { ZONES } from "../jdk/zones";
 import { DAY_MILLIS } from "./calendar";
 
 /** Before 1900, Java knows no history and uses today's standard offset. */
-const HISTORY_START = Date.UTC(1900, 0, 1);
+export const HISTORY_START = Date.UTC(1900, 0, 1);
 /** The limit of JavaScript's dates, either side of 1970. */
 export const LAST_INSTANT = 8.64e15;
 /** No zone changes its offset twice within this time. */
