@@ -1,0 +1,127 @@
+// Records, sorts, searches, pages and maps many polygons, beside bare DuckDB on the same files.
+// Usage: node e2e/bench/large-cache.mjs [ROWS]
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpus, tmpdir } from "node:os";
+import { join } from "node:path";
+import { Inspector } from "../../dist/session/inspector.js";
+import { Session } from "../../dist/session/session.js";
+import { measure } from "./measure.mjs";
+
+const MEMORY_LIMIT_BYTES = 1e9;
+const rowCount = Number(process.argv[2] ?? 10_000_000);
+const folder = mkdtempSync(join(tmpdir(), "hop-inspector-bench-"));
+const csv = join(folder, "parcels.csv");
+
+/** In a process of its own, which is over before our memory is sampled again. */
+function bareDuckDb(sql) {
+  const program = `const { DuckDBInstance } = require("@duckdb/node-api");
+    DuckDBInstance.create().then((instance) => instance.connect()).then(async (connection) => {
+      const started = performance.now();
+      const rows = (await connection.runAndReadAll(process.argv[1])).getRows();
+      console.log(JSON.stringify({ seconds: (performance.now() - started) / 1000, ids: rows.map(([id]) => Number(id)) }));
+    });`;
+  return JSON.parse(execFileSync(process.execPath, ["-e", program, sql], { cwd: import.meta.dirname }));
+}
+
+function writeInput() {
+  bareDuckDb(`COPY (
+    SELECT id, 'Parcel ' || hash(id) % 1000000 AS name, chr(65 + (id % 26)::INTEGER) AS zone, hash(id + 1) % 100000 / 10 AS area,
+      DATE '2000-01-01' + (hash(id + 2) % 9000)::INTEGER AS registered,
+      printf('SRID=2056;POLYGON((%d %d,%d %d,%d %d,%d %d,%d %d))', x, y, x + 30, y, x + 30, y + 20, x, y + 20, x, y) AS geometry
+    FROM (SELECT range AS id, 2500000 + (hash(range + 3) % 300000)::INTEGER AS x, 1080000 + (hash(range + 4) % 200000)::INTEGER AS y FROM range(${rowCount}))
+  ) TO '${csv}' (DELIMITER ';')`);
+  const fields = Object.entries({
+    id: "Integer",
+    name: "String",
+    zone: "String",
+    area: "Number",
+    registered: "Date",
+    geometry: "String",
+  }).map(
+    ([name, type]) =>
+      `<field><name>${name}</name><type>${type}</type><format>${type === "Date" ? "yyyy-MM-dd" : ""}</format></field>`,
+  );
+  const file = join(folder, "parcels.hpl");
+  writeFileSync(
+    file,
+    `<pipeline><transform><name>Source</name><type>CSVInput</type><filename>${csv}</filename><separator>;</separator>
+     <enclosure>"</enclosure><header>Y</header><fields>${fields.join("")}</fields></transform></pipeline>`,
+  );
+  return file;
+}
+
+const session = new Session({ HOP_INSPECTOR_CACHE: join(folder, "cache") });
+const table = [];
+
+async function step(name, work, peerSql) {
+  const { value, seconds, peakBytes } = await measure(work);
+  const peer = peerSql && bareDuckDb(peerSql);
+  if (peer && value?.rows)
+    assert.deepEqual(
+      value.rows.map(({ row }) => row),
+      peer.ids,
+    );
+  const round = (number) => number && Number(number.toFixed(2));
+  table.push({
+    step: name,
+    seconds: round(seconds),
+    "bare DuckDB": round(peer?.seconds),
+    ratio: round(peer && seconds / peer.seconds),
+    "peak MB": Math.round(peakBytes / 1e6),
+  });
+  if (peakBytes > MEMORY_LIMIT_BYTES) process.exitCode = 1;
+  return value;
+}
+
+try {
+  const file = writeInput();
+  const { record } = new Inspector(session);
+  session.warmUp();
+  const copy = `COPY (FROM read_csv('${csv}')) TO '${join(folder, "peer.parquet")}' (COMPRESSION zstd)`;
+  const [layer] = (await step("record", () => record(file, "Source"), copy)).layers;
+  assert.equal(layer.rowCount, rowCount);
+
+  const ask = (method, params) => () =>
+    session.answer({ layer: layer.id, method, params }, new AbortController().signal);
+  const parts = `'${join(folder, "cache", "caches", layer.id, "*.parquet")}'`;
+  const whole = { sort: [], filters: [], search: "" };
+  const page = (name, view, offset, clauses) =>
+    step(
+      name,
+      ask("page", { view: { ...whole, ...view }, offset, limit: 100 }),
+      `SELECT * FROM ${parts} ${clauses} LIMIT 100 OFFSET ${offset}`,
+    );
+  const byArea = { sort: [{ field: 3, descending: true }] };
+
+  await step("open and verify", ask("open"));
+  await page("sort by number, first page", byArea, 0, "ORDER BY c3 DESC, n");
+  await page("the same sort, a page in the middle", byArea, Math.floor(rowCount / 2), "ORDER BY c3 DESC, n");
+  await page("sort by text, first page", { sort: [{ field: 1, descending: false }] }, 0, "ORDER BY c1, n");
+  await page(
+    "filter, first page",
+    { filters: [{ field: 3, operator: "lt", value: "1" }] },
+    0,
+    "WHERE c3 < 1",
+  );
+  const mentions = ["c1", "c2", "c5"]
+    .map((column) => `contains(lower(${column}), 'parcel 4711')`)
+    .join(" OR ");
+  await page("search, first page", { search: "parcel 4711" }, 0, `WHERE ${mentions}`);
+
+  const { extent, counts } = await step("index for the map", ask("geometry", { field: 5 }));
+  assert.equal(counts.drawn, rowCount);
+  const scene = (area) => ask("scene", { view: whole, field: 5, extent: area, width: 900, height: 600 });
+  await step("map of all", scene(extent));
+  const [x, y] = [(extent[0] + extent[2]) / 2, (extent[1] + extent[3]) / 2];
+  await step("map of 3 by 2 km", scene([x, y, x + 3000, y + 2000]));
+
+  console.log(
+    `${rowCount.toLocaleString("en-US")} rows; Node ${process.version}; ${cpus().length} × ${cpus()[0].model}`,
+  );
+  console.table(table);
+} finally {
+  await session.close();
+  rmSync(folder, { recursive: true, force: true });
+}
