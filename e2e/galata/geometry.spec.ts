@@ -68,6 +68,7 @@ test("awkward geometry stays in the table, with its diagnostic", async ({ lab })
     await expect(layered.header("geometry")).toContainText("Geometry");
 
     await layered.root.getByLabel("Show Converted · MAIN on the map").uncheck();
+    await layered.expectPixels("selection").toBe(0);
     await layered.root.getByLabel(/Show Convert · ERROR/).uncheck();
     await expect.poll(async () => (await layered.drawn("features")).width).toBeLessThan(15);
     await layered.map.click({ position: point });

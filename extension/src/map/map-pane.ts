@@ -200,7 +200,7 @@ export class MapPane extends Component {
   private showSelection(): void {
     const { active } = this.layers;
     const { frame } = this.camera;
-    this.highlight.show(active && frame && frameOf(active) === frame ? active : null);
+    this.highlight.show(layersIn(frame, this.layers).find((layer) => layer === active) ?? null);
     this.renderStatus();
   }
 

@@ -10,17 +10,19 @@ export interface Hit {
   row: RowNumber;
 }
 
-/** The rows of `layers` that touch a small rectangle: layer by layer, and within one the smallest first. */
+/** The rows of `layers` that touch small rectangles: by layer, then by rectangle, then the smallest first. */
 export async function pickRows(
   layers: LayerModel[],
-  area: Extent,
+  areas: Extent[],
   frame: Frame,
   signal?: AbortSignal,
 ): Promise<Hit[]> {
   const hits = layers.map(async (layer) => {
     const { source, geometryField: field, unsortedView: view } = layer;
     if (field === null) return [];
-    const picks = piecesOf(area, frame).map(({ extent }) => source.pick({ view, field, extent }, signal));
+    const picks = areas
+      .flatMap((area) => piecesOf(area, frame))
+      .map(({ extent }) => source.pick({ view, field, extent }, signal));
     return [...new Set((await Promise.all(picks)).flat())].map((row) => ({ layer, row }));
   });
   return (await Promise.all(hits)).flat();

@@ -12,7 +12,8 @@ import { layersIn } from "./frame";
 import { describeHits, type Hit, pickRows } from "./pick";
 import type { Sight } from "./scene-layer";
 
-const REACH_PIXELS = 6;
+/** What lies under the pointer comes before what is only near it. */
+const REACH_PIXELS = [3, 6];
 
 /** Selects what a click touches, and lists all of it when that is more than one feature. */
 export class Picker extends Component {
@@ -41,8 +42,10 @@ export class Picker extends Component {
   /** With `adds`, the feature joins or leaves the selection. The list keeps to the side away from the click. */
   pick([x, y]: number[], { frame, resolution, extent }: Sight, adds: boolean): void {
     this.close();
-    const reach = REACH_PIXELS * resolution;
-    const area: Extent = [x - reach, y - reach, x + reach, y + reach];
+    const areas = REACH_PIXELS.map((pixels): Extent => {
+      const reach = pixels * resolution;
+      return [x - reach, y - reach, x + reach, y + reach];
+    });
     const visible = layersIn(frame, this.layers);
     const { active } = this.layers;
     const ordered = [
@@ -51,7 +54,7 @@ export class Picker extends Component {
     ];
     this.node.dataset.side = x > (extent[0] + extent[2]) / 2 ? "left" : "right";
     this.picking.run(
-      (signal) => pickRows(ordered, area, frame, signal),
+      (signal) => pickRows(ordered, areas, frame, signal),
       (hits) => {
         if (hits.length > 0) this.choose(hits[0], adds);
         else if (!adds) active?.select([], "map");

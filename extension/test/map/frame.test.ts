@@ -50,8 +50,23 @@ test("the active layer decides between the world and its own coordinates", async
 test("a pick offers every layer's rows, and follows the search", async () => {
   const { all } = await layersOf(["POLYGON((0 0,9 0,9 9,0 0))", "POINT(5 2)", "POINT(0 9)"], ["POINT(5 2)"]);
   const picked = async () =>
-    (await pickRows([...all], [4, 1, 6, 3], "plane")).map(({ layer, row }) => `${all.indexOf(layer)}:${row}`);
+    (await pickRows([...all], [[4, 1, 6, 3]], "plane")).map(
+      ({ layer, row }) => `${all.indexOf(layer)}:${row}`,
+    );
   expect(await picked()).toEqual(["0:1", "0:0", "1:0"]);
   all[0].updateView({ search: "polygon" });
   expect(await picked()).toEqual(["0:0", "1:0"]);
+});
+
+test("the point under the pointer comes before an earlier one beside it", async () => {
+  const { all } = await layersOf(["POINT(5 0)", "POINT(0 0)"]);
+  const hits = await pickRows(
+    [...all],
+    [
+      [-3, -3, 3, 3],
+      [-6, -6, 6, 6],
+    ],
+    "plane",
+  );
+  expect(hits.map(({ row }) => row)).toEqual([1, 0]);
 });
