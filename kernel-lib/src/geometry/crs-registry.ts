@@ -49,3 +49,28 @@ function fromEsri(srid: number): string | undefined {
   if (shift) return system.wkt.replace(/SPHEROID\[.*?\]/, `$&,TOWGS84[${shift}]`);
   return GEOCENTRIC_ELLIPSOID.test(system.wkt) ? system.wkt : undefined;
 }
+
+/** The WKT for a .prj file, in Esri's dialect; undefined for a code that we do not know. */
+export function crsWkt(srid: number): string | undefined {
+  const { lookup } = require("@esri/proj-codes") as { lookup(code: number): EsriSystem | undefined };
+  return srid > 0 ? lookup(srid)?.wkt : undefined;
+}
+
+/** The EPSG code that a .prj file's WKT names, or whose WKT in Esri's table has the same name and numbers. */
+export function sridOfPrj(wkt: string): number | undefined {
+  const named = /(?:AUTHORITY|ID)\["EPSG",\s*"?(\d+)"?\]\s*\]\s*$/i.exec(wkt)?.[1];
+  if (named) return Number(named);
+  const nameOf = (text: string): string | undefined => /"([^"]*)"/.exec(text)?.[1].toLowerCase();
+  const numbersOf = (text: string): string =>
+    [...text.matchAll(/,\s*(-?[\d.]+)/g)]
+      .map(([, number]) => Number(number).toPrecision(9))
+      .sort()
+      .join();
+  const [name, numbers] = [nameOf(wkt), numbersOf(wkt)];
+  const systems = [
+    require("@esri/proj-codes/pe_list_geogcs.json").GeographicCoordinateSystems,
+    require("@esri/proj-codes/pe_list_projcs.json").ProjectedCoordinateSystems,
+  ].flat() as EsriSystem[];
+  return systems.find((system) => nameOf(system.wkt) === name && numbersOf(system.wkt) === numbers)
+    ?.latestWkid;
+}
