@@ -54,12 +54,14 @@ export function readChecks(
     decimalSymbol: line.text("decimal_symbol"),
     groupingSymbol: line.text("grouping_symbol"),
   };
-  const convert = converter({ ...constants, type: "String" }, constants, environment);
-  const parse = (text: string): Value => {
-    if (type) return convert(text);
-    throw new InspectorError(`The validation of "${field.name}" needs a data type to read "${text}".`);
+  const parse = converter({ ...constants, type: "String" }, constants, environment);
+  // Hop notices this only at a value that it has to compare.
+  const failUntyped = (): never => {
+    throw new InspectorError(
+      `The validation of "${field.name}" needs a data type for its bounds and allowed values.`,
+    );
   };
-  const compare = valueComparator(field, environment, constants);
+  const compare = type ? valueComparator(field, environment, constants) : failUntyped;
 
   const lengthRule = (code: number, tag: string, sign: number, words: string): Rule | false => {
     const limit = Number(parseLong(setting(tag) || "-1", `The length limit of "${field.name}"`));
@@ -89,12 +91,18 @@ export function readChecks(
     .map(({ content }) => (content ? parse(variables.resolve(content)) : null));
   const allowed = sourced ?? (listed.length > 0 && { field: constants, values: listed });
 
+  const isUntyped = !sourced && !type && listed.some((value) => value !== null);
+
   const valueRules: (Rule | false)[] = [
     lengthRule(3, "min_length", -1, "has a length below"),
     lengthRule(2, "max_length", 1, "has a length above"),
     boundRule(5, "min_value", -1, "is below"),
     boundRule(6, "max_value", 1, "is above"),
-    allowed && [7, absenceTest(field, allowed, environment), "is not among the allowed values"],
+    allowed && [
+      7,
+      isUntyped ? failUntyped : absenceTest(field, allowed, environment),
+      "is not among the allowed values",
+    ],
     line.flag("only_numeric_allowed") &&
       !isNumericType(field.type) && [8, (value) => /\D/.test(textOf(value)), "has more than digits"],
     textRule(9, "start_string", (text, part) => !text.startsWith(part), "must start with"),
