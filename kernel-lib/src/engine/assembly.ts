@@ -12,6 +12,10 @@ import type { ChildPorts, GivenRows, Input, Step } from "./transform";
 
 export interface Conduct {
   readonly held: readonly string[];
+  /** The readers that may write if they find that they have to. */
+  readonly allowed: readonly string[];
+  /** Whether any writer really writes. */
+  readonly writes: boolean;
   readonly keepsSourceTexts: boolean;
 }
 
@@ -40,17 +44,21 @@ export class Assembly {
     return assembly;
   }
 
+  get usesSourceTexts(): boolean {
+    return this.opened.some(({ step }) => step.usesSourceTexts);
+  }
+
   hopCounts(): HopCount[] {
     return this.network?.hopCounts() ?? [];
   }
 
   async execute(
     taps: readonly Tap[],
-    { held, keepsSourceTexts }: Conduct,
+    { held, ...conduct }: Conduct,
     { signal, scratchFolder }: RunOptions,
   ): Promise<RunOutcome> {
     const { topology, section, layouts } = this;
-    const run: RunState = { layouts, scratchFolder, keepsSourceTexts, notes: new Set(), shared: new Map() };
+    const run: RunState = { layouts, scratchFolder, ...conduct, notes: new Set(), shared: new Map() };
     const network = new Network(topology, section, run, { freeBytes: this.bufferBytes, scratchFolder });
     this.network = network;
     for (const feed of section.feeds) network.addFeed(feed);
@@ -78,7 +86,8 @@ async function openChild(
   const stream: StreamId = { transform: exit, kind: "MAIN" };
   return {
     fields: assembly.layouts.of(stream),
-    async run({ input, output, held, keepsSourceTexts, signal, scratchFolder, note }) {
+    usesSourceTexts: assembly.usesSourceTexts,
+    async run({ input, output, held, runWrites, keepsSourceTexts, signal, scratchFolder, note }) {
       parentInput = input;
       const tap: Tap = {
         stream,
@@ -90,7 +99,12 @@ async function openChild(
       };
       const outcome = await assembly.execute(
         [tap],
-        { held: held ? copies.filter(isWriter).map(({ name }) => name) : [], keepsSourceTexts },
+        {
+          held: held ? copies.filter(isWriter).map(({ name }) => name) : [],
+          allowed: [],
+          writes: runWrites,
+          keepsSourceTexts,
+        },
         { signal, scratchFolder: await scratchFolder() },
       );
       outcome.notes.forEach(note);

@@ -32,25 +32,23 @@ export class BuiltinEngine implements Engine {
       });
     }
     const involved = [...configured, ...skippedWriters(topology, configured)];
-    const { held, written } = await holdWriters(section, topology, involved);
-    const heldFiles = involved.flatMap(({ name, configured: { effects } }) =>
-      held.includes(name)
-        ? (effects.writes ?? []).map((resource): [string, string] => [resource.name, name])
-        : [],
+    const { held, written, allowed } = await holdWriters(section, topology, involved);
+    const heldChanges = involved.flatMap(({ name, configured: { effects } }) =>
+      held.includes(name) ? (effects.writes ?? []).map((resource) => ({ resource, writer: name })) : [],
     );
     for (const copy of familyOfCopies(configured)) {
-      copy.sources.start(await resourcesRead(copy), isWriter(copy) ? undefined : new Map(heldFiles));
+      copy.sources.start(await resourcesRead(copy), isWriter(copy) ? undefined : heldChanges);
     }
-    const keepsSourceTexts =
-      written.length > 0 || familyOfCopies(configured).some((copy) => copy.configured.usesSourceTexts);
     const assembly = await Assembly.open(topology, section, configured, this.bufferBytes);
+    const keepsSourceTexts = written.length > 0 || assembly.usesSourceTexts;
     return {
       held,
       written,
       fieldsOf: (stream) => assembly.layouts.of(stream),
       usageOf: (transform) => usageOf(transform, configured),
       hopCounts: () => assembly.hopCounts(),
-      execute: (taps, options) => assembly.execute(taps, { held, keepsSourceTexts }, options),
+      execute: (taps, options) =>
+        assembly.execute(taps, { held, allowed, writes: written.length > 0, keepsSourceTexts }, options),
     };
   }
 }

@@ -2,9 +2,12 @@ import { basename } from "node:path";
 import { inContext, Refusal, withContext } from "../errors";
 import { childOf } from "../pipeline/children";
 import { startedTransforms } from "../pipeline/definition";
+import type { LoadedPipeline } from "../pipeline/load";
 import type { Metadata } from "../pipeline/metadata";
 import { resolvePath } from "../pipeline/paths";
+import { xmlSettings } from "../pipeline/secrets";
 import type { Variables } from "../pipeline/variables";
+import type { XmlElement } from "../pipeline/xml";
 import { valueEnvironment } from "../values/environment";
 import type { Section } from "./engine";
 import { SourceLog } from "./source-log";
@@ -62,11 +65,13 @@ export function configureCopy({ pipeline, registry }: Topology, name: string, co
   return withContext(transformContext(name), () => {
     const transform = registry(type);
     if (!transform) throw new Refusal(`${type} is not supported.`);
+    refuseResolvers(settings, pipeline);
     if (partitioned) throw new Refusal("Partitioning is not supported.");
     let child: ConfiguredChild | undefined;
     const configured = transform.configure(settings, {
       transformName: name,
       hasInput: pipeline.graph.predecessors(name).length > 0,
+      handlesErrors: pipeline.graph.get(name).errorHandling !== undefined,
       variables,
       metadata,
       environment: valueEnvironment((variable) => variables.get(variable), timeZone, locale),
@@ -102,6 +107,7 @@ function describeChild({ topology: { pipeline }, copies }: ConfiguredChild): Chi
         : {
             writes: writers.flatMap(({ writes = [] }) => writes),
             cannotBeHeld: writers.find(({ cannotBeHeld }) => cannotBeHeld)?.cannotBeHeld,
+            cannotWrite: writers.find(({ cannotWrite }) => cannotWrite)?.cannotWrite,
           },
   };
 }
@@ -109,6 +115,16 @@ function describeChild({ topology: { pipeline }, copies }: ConfiguredChild): Chi
 /** The copies, and those of their child pipelines at any depth. */
 export function familyOfCopies(copies: readonly ConfiguredCopy[]): ConfiguredCopy[] {
   return copies.flatMap((copy) => [copy, ...familyOfCopies(copy.child?.copies ?? [])]);
+}
+
+/** Hop would fetch `#{vault:…}` from elsewhere, and we would take it for text. */
+function refuseResolvers(settings: XmlElement, { variables, metadata }: LoadedPipeline): void {
+  for (const [, text] of xmlSettings(settings)) {
+    const name = /#\{([^:}]+):/.exec(variables.resolveIfPossible(text))?.[1];
+    if (name && metadata.list().some((object) => object.kind === "variable-resolver" && object.name === name)) {
+      throw new Refusal(`The variable resolver "${name}" is not supported. Give its value as a parameter.`);
+    }
+  }
 }
 
 export function isWriter({ configured }: ConfiguredCopy): boolean {

@@ -1,11 +1,15 @@
 import { Refusal, UsageError } from "../errors";
+import { reach } from "../pipeline/graph";
 import { type ConfiguredCopy, familyOfCopies, isWriter, resourcesRead } from "./configure";
 import type { Section } from "./engine";
+import { changedSource } from "./resources";
 import type { Topology } from "./topology";
 
 export interface Writers {
   readonly held: string[];
   readonly written: string[];
+  /** The readers that may write if they find that they have to. */
+  readonly allowed: string[];
 }
 
 /** Decides which writers are held, and refuses the run where holding one would change rows. */
@@ -15,7 +19,10 @@ export async function holdWriters(
   copies: ConfiguredCopy[],
 ): Promise<Writers> {
   const { write } = section;
-  const writers = copies.filter(isWriter);
+  const allowed = copies.filter(
+    ({ name, configured }) => configured.effects.mayWrite && (write === "all" || write.has(name)),
+  );
+  const writers = copies.filter((copy) => isWriter(copy) || (write !== "all" && allowed.includes(copy)));
   for (const name of write === "all" ? [] : write) {
     if (section.running.has(name) && writers.some((writer) => writer.name === name)) continue;
     const why = section.running.has(name) ? "writes nothing" : "is no part of this run";
@@ -25,20 +32,27 @@ export async function holdWriters(
   const held = writers.filter(
     ({ name }) => !section.running.has(name) || (write !== "all" && !write.has(name)),
   );
+  const written = writers.filter((writer) => !held.includes(writer));
+  for (const { name, configured } of written) {
+    const { cannotWrite } = configured.effects;
+    if (cannotWrite) throw new Refusal(`"${name}" cannot really write. ${cannotWrite}`);
+  }
   for (const writer of held) {
     const obstacle =
       writer.configured.effects.cannotBeHeld ??
       errorStreamInUse(writer.name, section, topology) ??
       errorStreamInChild(writer) ??
-      (await readerOfOutput(writer, copies));
+      (await readerOfOutput(writer, copies, topology));
     if (obstacle) {
+      const remedy =
+        writer.configured.effects.cannotWrite ??
+        `To let it really write, pass write: [${JSON.stringify(writer.name)}].`;
       throw new Refusal(
-        `"${writer.name}" writes, and cannot be held: ${obstacle.replace(/\.$/, "")}. ` +
-          `To let it really write, pass write: [${JSON.stringify(writer.name)}].`,
+        `"${writer.name}" writes, and cannot be held: ${obstacle.replace(/\.$/, "")}. ${remedy}`,
       );
     }
   }
-  return { held: namesOf(held), written: namesOf(writers.filter((writer) => !held.includes(writer))) };
+  return { held: namesOf(held), written: namesOf(written), allowed: namesOf(allowed) };
 }
 
 function errorStreamInUse(
@@ -65,19 +79,38 @@ function errorStreamInChild(mapping: ConfiguredCopy): string | undefined {
   return undefined;
 }
 
-async function readerOfOutput(writer: ConfiguredCopy, copies: ConfiguredCopy[]): Promise<string | undefined> {
+async function readerOfOutput(
+  writer: ConfiguredCopy,
+  copies: ConfiguredCopy[],
+  topology: Topology,
+): Promise<string | undefined> {
   const own = familyOfCopies(copies.filter(({ name }) => name === writer.name));
   for (const reader of familyOfCopies(copies)) {
     // A writer that reads its own target says by itself whether it can be held.
     const written = own
       .filter((copy) => !copy.child && !(own.includes(reader) && copy.name === reader.name))
       .flatMap(({ configured }) => configured.effects.writes ?? []);
-    const shared = (await resourcesRead(reader)).find((read) =>
-      written.some(({ kind, name }) => kind === read.kind && name === read.name),
-    );
-    if (shared) return `"${reader.name}" reads ${shared.name}, which it would have changed`;
+    const sources = await resourcesRead(reader);
+    const comesFirst = copies.includes(reader) && getsRowsOnlyFrom(writer.name, reader.name, topology);
+    const isUnaffected = comesFirst && sources.some((source) => source.kind === "table" && source.isSnapshot);
+    for (const change of written) {
+      const source =
+        change.kind === "table" && isUnaffected ? undefined : await changedSource(sources, change);
+      if (source?.kind === "file")
+        return `"${reader.name}" reads ${source.name}, which it would have changed`;
+      if (source)
+        return `what "${reader.name}" reads may depend on ${change.name}, which it would have changed`;
+    }
   }
   return undefined;
+}
+
+function getsRowsOnlyFrom(name: string, source: string, topology: Topology): boolean {
+  const { graph } = topology.pipeline;
+  const before = reach([name], (transform) => (transform === source ? [] : graph.predecessors(transform)));
+  const isFed = (transform: string): boolean =>
+    transform === source || graph.predecessors(transform).length > 0;
+  return topology.copies(source) === 1 && [...before].every(isFed);
 }
 
 function namesOf(copies: ConfiguredCopy[]): string[] {

@@ -54,6 +54,7 @@ export class Network {
     const task = new Task(name, this.outbox(name, links), (self) =>
       runStep(self, opened, placement, this.run),
     );
+    task.startsFirst = opened.step.startsFirst ?? false;
     for (const { channel, producer } of incoming) {
       task.inputs.push({ channel, producer });
       producer.outputs.push({ channel, consumer: task });

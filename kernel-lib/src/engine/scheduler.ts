@@ -54,7 +54,12 @@ export class Scheduler {
 
   private async loop(): Promise<void> {
     let sliceStart = performance.now();
-    for (let task = this.next(); task; task = this.next()) {
+    const starters = this.tasks.filter(({ startsFirst }) => startsFirst);
+    const next = (): Task | undefined => {
+      const starter = starters.shift();
+      return starter?.isLive && this.failures.length === 0 ? starter : this.next();
+    };
+    for (let task = next(); task; task = next()) {
       task.lastTurn = ++this.turn;
       await task.resume();
       await this.collect(task);

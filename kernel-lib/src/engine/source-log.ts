@@ -2,28 +2,37 @@ import { Refusal } from "../errors";
 import { fileStamp } from "../system/file-stamp";
 import type { ConfiguredCopy } from "./configure";
 import type { Usage } from "./engine";
+import { changesFile } from "./resources";
 import type { Resource } from "./transform";
+
+/** What a held writer would have changed. */
+interface HeldChange {
+  readonly resource: Resource;
+  readonly writer: string;
+}
 
 /** The sources of one copy of a transform: those that it declares, and the files that its rows name. */
 export class SourceLog {
   readonly files = new Map<string, Usage["files"][number]>();
   readonly others = new Set<string>();
-  /** The writer, by each file that it would have changed. Set once paths count as read. */
-  private heldFiles?: ReadonlyMap<string, string>;
+  /** Set once paths count as read. */
+  private heldChanges?: readonly HeldChange[];
 
-  /** Without `heldFiles` the transform is a writer, and the paths that it resolves are no sources. */
-  start(declared: readonly Resource[], heldFiles: ReadonlyMap<string, string> | undefined): void {
-    for (const { kind, name } of declared) {
-      if (kind === "file") this.files.set(name, { path: name, stamp: fileStamp(name), fromRows: false });
-      else this.others.add(name);
+  /** Without `heldChanges` the transform is a writer, and the paths that it resolves are no sources. */
+  start(declared: readonly Resource[], heldChanges: readonly HeldChange[] | undefined): void {
+    for (const resource of declared) {
+      const { name } = resource;
+      if (resource.kind === "file")
+        this.files.set(name, { path: name, stamp: fileStamp(name), fromRows: false });
+      else if (resource.file === undefined) this.others.add(name);
     }
-    this.heldFiles = heldFiles;
+    this.heldChanges = heldChanges;
   }
 
   /** Every path that the transform resolves passes through here. */
   resolved(path: string): string {
-    if (!this.heldFiles || this.files.has(path)) return path;
-    const writer = this.heldFiles.get(path);
+    if (!this.heldChanges || this.files.has(path)) return path;
+    const writer = this.heldChanges.find(({ resource }) => changesFile(resource, path))?.writer;
     if (writer) {
       throw new Refusal(
         `It reads ${path}, which the held "${writer}" would have changed. ` +

@@ -11,6 +11,8 @@ export interface RunState {
   readonly layouts: Layouts;
   readonly scratchFolder: string;
   readonly keepsSourceTexts: boolean;
+  readonly writes: boolean;
+  readonly allowed: readonly string[];
   readonly notes: Set<string>;
   readonly shared: Map<string, unknown>;
 }
@@ -74,6 +76,8 @@ export function runStep(task: Task, opened: OpenedCopy, placement: Placement, ru
     copy: opened.copy,
     copies: placement.copies,
     held: placement.held,
+    isAllowedToWrite: run.allowed.includes(name),
+    runWrites: run.writes,
     keepsSourceTexts: run.keepsSourceTexts,
     signal: task.signal,
     scratchFolder: () => Promise.resolve(run.scratchFolder),

@@ -9,6 +9,7 @@ export class Task {
   error?: unknown;
   /** When it last ran, by the scheduler's count. */
   lastTurn = 0;
+  startsFirst = false;
   readonly inputs: { channel: Channel; producer: Task }[] = [];
   readonly outputs: { channel: Channel; consumer: Task }[] = [];
   /** The tasks that must finish before it starts, and those that wait so for it. */

@@ -30,6 +30,8 @@ export interface ConfigureContext {
   readonly transformName: string;
   /** Whether an enabled hop leads to it. */
   readonly hasInput: boolean;
+  /** Whether an error hop takes rejected rows. */
+  readonly handlesErrors: boolean;
   readonly variables: Variables;
   readonly metadata: Metadata;
   readonly environment: ValueEnvironment;
@@ -64,17 +66,36 @@ export interface GivenRows {
 
 export interface Configured {
   readonly effects: Effects;
-  /** Its rows depend on the texts that lazily read values had in their files. */
-  readonly usesSourceTexts?: boolean;
   /** It starts only when these have finished, if they are part of the run. */
   readonly awaits?: readonly { readonly transform: string; readonly copy: number }[];
   open(context: OpenContext): Step | Promise<Step>;
 }
 
-/** Something outside the pipeline. A file's name is its absolute path. */
-export interface Resource {
+/** Something outside the pipeline. */
+export type Resource = FileResource | TableResource;
+
+export interface FileResource {
   readonly kind: "file";
+  /** Its absolute path. */
   readonly name: string;
+  /** For a writer that adds a date or a number to the name: the paths that it may write. */
+  readonly pattern?: RegExp;
+}
+
+export interface TableResource {
+  readonly kind: "table";
+  /** For manifests and messages, so it holds no credentials. */
+  readonly name: string;
+  /** The same for two connections to one database. */
+  readonly database: string;
+  /** If the database is a file. A reader lists that too, which then decides on freshness. */
+  readonly file?: string;
+  /** For a writer: the table's bare name. Absent if it cannot be told. */
+  readonly table?: string;
+  /** For a reader: whether its rows may change with that table. Absent means always. */
+  dependsOn?(table: string): Promise<boolean>;
+  /** For a reader: all its rows are as the database was before it gave the first one. */
+  readonly isSnapshot?: boolean;
 }
 
 /** What a transform touches besides its rows. `{}` declares that there is nothing. */
@@ -85,6 +106,10 @@ export interface Effects {
   readonly writes?: readonly Resource[];
   /** Why this writer cannot be held: its rows depend on the effect. */
   readonly cannotBeHeld?: string;
+  /** The refusal for a writer that we can only hold. */
+  readonly cannotWrite?: string;
+  /** For a reader that learns only as it runs whether it has to write. `write` may name it. */
+  readonly mayWrite?: boolean;
 }
 
 export interface OpenContext {
@@ -113,6 +138,10 @@ export interface Step {
   readonly fields: readonly Field[];
   /** The fields of rejected rows, before the error fields. By default those of the input. */
   readonly rejectedFields?: readonly Field[];
+  /** It has its first turn before all others, like what Hop does while a pipeline starts. */
+  readonly startsFirst?: boolean;
+  /** Its rows depend on the texts that lazily read values had in their files. */
+  readonly usesSourceTexts?: boolean;
   /** A stopped run throws from any `await`, so release things in `finally`. */
   run(context: RunContext): Promise<void>;
 }
@@ -129,6 +158,10 @@ export interface RunContext {
   readonly copies: number;
   /** A held writer does no I/O, and passes on the rows that it would pass on. */
   readonly held: boolean;
+  /** For a transform that `mayWrite`. */
+  readonly isAllowedToWrite: boolean;
+  /** Whether any writer of this run really writes. */
+  readonly runWrites: boolean;
   /** Whether readers must keep source texts: a writer really writes, or a transform uses them. */
   readonly keepsSourceTexts: boolean;
   /** Aborted when this transform is to stop. Pass it to timers and slow I/O. */

@@ -16,6 +16,8 @@ export type SqlParameter = SqlValue | bigint | boolean;
 export interface SqliteOptions {
   /** How long to wait for another connection's lock. Ten seconds by default. */
   busyTimeoutMillis?: number;
+  /** For a reader: always takes locks, even if SQLite must create -wal and -shm files for that. */
+  expectsWriters?: boolean;
 }
 
 export class SqliteError extends InspectorError {
@@ -63,10 +65,14 @@ export class SqliteDatabase {
     return SqliteDatabase.connect(path, "mode=rwc", options);
   }
 
+  static openInMemory(): Promise<SqliteDatabase> {
+    return SqliteDatabase.connect(":memory:", "mode=memory", {});
+  }
+
   /** Creates no file beside the database, so it also works in a read-only folder. */
   static async openReadOnly(path: string, options: SqliteOptions = {}): Promise<SqliteDatabase> {
     const { target, state } = await readableFile(path);
-    const isInUse = existsSync(`${target}-wal`) && existsSync(`${target}-shm`);
+    const isInUse = options.expectsWriters || (existsSync(`${target}-wal`) && existsSync(`${target}-shm`));
     if (isInUse || !(await SqliteDatabase.isInWalMode(path)))
       return SqliteDatabase.connect(path, "mode=ro", options);
 
@@ -140,10 +146,12 @@ export class SqliteDatabase {
   }
 
   /** Steps through a query of any size, with numbers as doubles. Slower per row than `all`. */
-  async *cursor(sql: string): AsyncGenerator<SqlRow, void> {
+  async *cursor(sql: string, parameters: readonly SqlParameter[] = []): AsyncGenerator<SqlRow, void> {
     const statement = await this.inTurn(() =>
       call<Statement>(this.path, (done) => {
-        const prepared: Statement = this.driver.prepare(sql, (error) => done(error, prepared));
+        const prepared: Statement = this.driver.prepare(sql, parameters.map(bindable), (error) =>
+          done(error, prepared),
+        );
       }),
     );
     this.cursors.add(statement);
@@ -181,6 +189,11 @@ export class SqliteDatabase {
         }
       }),
     );
+  }
+
+  /** Makes the statements that are running fail. */
+  interrupt(): void {
+    if (!this.closing) this.driver.interrupt();
   }
 
   /** Fails if a writer has changed a file that is read without a lock. Call it before trusting rows. */

@@ -1,5 +1,13 @@
 import type { Registry } from "../engine/topology";
 import type { Transform } from "../engine/transform";
+import { databaseJoin } from "./database/database-join";
+import { databaseLookup } from "./database/database-lookup";
+import { deleteRows } from "./database/delete";
+import { executeSql } from "./database/execute-sql";
+import { insertUpdate } from "./database/insert-update";
+import { tableInput } from "./database/table-input";
+import { tableOutput } from "./database/table-output";
+import { update } from "./database/update";
 import { calculator } from "./fields/calculator/calculator";
 import { checkSum } from "./fields/check-sum";
 import { coalesce } from "./fields/coalesce";
@@ -54,6 +62,7 @@ import { mergeRows } from "./joins/merge-rows";
 import { multiwayMergeJoin } from "./joins/multiway-merge-join";
 import { sortedMerge } from "./joins/sorted-merge";
 import { streamLookup } from "./joins/stream-lookup";
+import { heldWriters } from "./output/held-writers";
 import { textFileOutput } from "./output/text-file-output";
 import { analyticQuery } from "./rows/analytic-query";
 import { cloneRow } from "./rows/clone-row";
@@ -84,13 +93,17 @@ export const TRANSFORMS: readonly Transform[] = [
   concatFields,
   constant,
   csvInput,
+  databaseJoin,
+  databaseLookup,
   dataGrid,
   dataSetInput,
+  deleteRows,
   denormaliser,
   detectEmptyStream,
   detectLastRow,
   dummy,
   excelInput,
+  executeSql,
   fieldsChangeSequence,
   fieldSplitter,
   filterRows,
@@ -99,8 +112,10 @@ export const TRANSFORMS: readonly Transform[] = [
   getVariable,
   getXmlData,
   groupBy,
+  ...heldWriters,
   ifNull,
   injector,
+  insertUpdate,
   javascript,
   joinRows,
   jsonInput,
@@ -136,10 +151,13 @@ export const TRANSFORMS: readonly Transform[] = [
   stringOperations,
   switchCase,
   systemInfo,
+  tableInput,
+  tableOutput,
   textFileInput,
   textFileOutput,
   unique,
   uniqueByHash,
+  update,
   validator,
   valueMapper,
   vectorReader,

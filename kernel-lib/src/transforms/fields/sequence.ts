@@ -1,25 +1,19 @@
-import type { ConfigureContext, Configured, OpenContext, Step, Transform } from "../../engine/transform";
-import { InspectorError, Refusal } from "../../errors";
+import type { ConfigureContext, OpenContext, Step, Transform } from "../../engine/transform";
+import { InspectorError } from "../../errors";
 import type { XmlElement } from "../../pipeline/xml";
 import type { Field } from "../../values/field";
 import { appendFields } from "../../values/fields";
 import { newField } from "../../values/masks";
 import { concatRows } from "../../values/source-text";
+import { databaseSequence } from "../database/database-sequence";
 import { parseLong, requireText, textOr } from "../options/settings";
 
 export const sequence: Transform = {
   ids: ["Sequence"],
   configure(settings, context) {
-    if (settings.flag("use_database")) return databaseSequence;
+    if (settings.flag("use_database")) return databaseSequence(settings, context);
     const options = readOptions(settings, context);
     return { effects: {}, open: (opening) => open(options, opening) };
-  },
-};
-
-const databaseSequence: Configured = {
-  effects: { writes: [], cannotBeHeld: "it draws its values from a database sequence" },
-  open() {
-    throw new Refusal('"Use DB to get sequence" is not supported.');
   },
 };
 

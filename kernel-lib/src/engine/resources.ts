@@ -1,0 +1,27 @@
+import type { Resource } from "./transform";
+
+/** Whether writing to a resource may change a file. */
+export function changesFile(written: Resource, path: string): boolean {
+  if (written.kind === "table") return written.file === path;
+  return written.name === path || (written.pattern?.test(path) ?? false);
+}
+
+/** The first of a transform's sources that may change when `written` does. */
+export async function changedSource(
+  sources: readonly Resource[],
+  written: Resource,
+): Promise<Resource | undefined> {
+  // A database's file stands for all its tables, unless the reader names those too.
+  const tables = sources.flatMap((source) =>
+    source.kind === "table" && written.kind === "table" && source.database === written.database
+      ? [source]
+      : [],
+  );
+  if (written.kind === "file" || tables.length === 0) {
+    return sources.find(({ kind, name }) => kind === "file" && changesFile(written, name));
+  }
+  for (const source of tables) {
+    if (written.table === undefined || ((await source.dependsOn?.(written.table)) ?? true)) return source;
+  }
+  return undefined;
+}

@@ -1,0 +1,128 @@
+import { inContext, InspectorError } from "../../errors";
+import { Geometry } from "../../geometry/geometry";
+import { BigDecimal } from "../../values/big-decimal";
+import type { TimeZone } from "../../values/dates/time-zone";
+import type { Field, ValueType } from "../../values/field";
+import { parseAddress } from "../../values/internet-address";
+import { newField } from "../../values/masks";
+import type { Row, Value } from "../../values/value";
+import { parseClock } from "./clock-text";
+import type { Connection } from "./dialect";
+
+/** What the vendor's JDBC driver says about a column, which is all that Hop's field depends on. */
+export interface Column {
+  readonly type:
+    | keyof typeof INTEGER_LENGTHS
+    | "UNSIGNED BIGINT"
+    | "DECIMAL"
+    | "FLOAT"
+    | "VARCHAR"
+    | "DATE"
+    | "TIMESTAMP"
+    | "BOOLEAN"
+    | "BINARY"
+    | "OTHER";
+  /** For text, its length. */
+  readonly precision?: number;
+  readonly scale?: number;
+}
+
+const INTEGER_LENGTHS = { TINYINT: 2, SMALLINT: 4, INTEGER: 9, BIGINT: 15 };
+/** The length that drivers give for text without a limit. */
+export const UNLIMITED = 2 ** 31 - 1;
+
+export function sizedField(
+  name: string,
+  type: ValueType,
+  { environment }: Connection,
+  length = -1,
+  precision = -1,
+): Field {
+  return {
+    ...newField(name, type, environment),
+    ...(length >= 0 && { length }),
+    ...(precision >= 0 && { precision }),
+  };
+}
+
+export function fieldOfColumn(name: string, column: Column, connection: Connection): Field {
+  const { type, precision = 0, scale = 0 } = column;
+  switch (type) {
+    case "VARCHAR":
+      return sizedField(name, "String", connection, column.precision);
+    case "UNSIGNED BIGINT":
+      return sizedField(name, "BigNumber", connection, 16, 0);
+    case "DECIMAL":
+    case "FLOAT": {
+      const wholeDigits = precision > scale ? precision - scale : precision;
+      const length = wholeDigits < 126 ? wholeDigits : -1;
+      const decimals = scale >= 126 || (type === "FLOAT" && scale === 0) ? -1 : scale;
+      const isWhole = decimals === 0 && length > 0;
+      const isLong = length > (isWhole ? 18 : 15) || decimals > 15;
+      return sizedField(
+        name,
+        isLong ? "BigNumber" : isWhole ? "Integer" : "Number",
+        connection,
+        length,
+        decimals,
+      );
+    }
+    case "TIMESTAMP":
+      return connection.hasTimestamps
+        ? sizedField(name, "Timestamp", connection, scale)
+        : sizedField(name, "Date", connection);
+    case "DATE":
+      return sizedField(name, "Date", connection);
+    case "BOOLEAN":
+      return sizedField(name, "Boolean", connection);
+    case "BINARY":
+      return sizedField(name, "Binary", connection);
+    case "OTHER":
+      return sizedField(name, "String", connection);
+    default:
+      return sizedField(name, "Integer", connection, INTEGER_LENGTHS[type], 0);
+  }
+}
+
+/** Reads a database's own text for a value, which loses no digit. */
+export function textReader({ type }: Field, zone: TimeZone): (text: string) => Value {
+  switch (type) {
+    case "Integer":
+      return (text) => (/^-?\d+$/.test(text) ? BigInt(text) : decimal(text).toLong());
+    case "Number":
+      return Number;
+    case "BigNumber":
+      return decimal;
+    case "Date":
+      return (text) => new Date(parseClock(text, zone).epochMillis);
+    case "Timestamp":
+      return (text) => parseClock(text, zone);
+    case "Internet Address":
+      return parseAddress;
+    case "Geometry":
+      return (text) => new Geometry(text);
+    default:
+      return (text) => text;
+  }
+}
+
+function decimal(text: string): BigDecimal {
+  if (/^-?(nan|inf)/i.test(text)) throw new InspectorError(`${text} is no decimal number.`);
+  return BigDecimal.parse(text);
+}
+
+/** Turns a driver's row into ours, and names the column where that fails. */
+export function rowReader<Cell>(
+  fields: readonly Field[],
+  readers: readonly ((cell: Cell) => Value)[],
+): (cells: readonly (Cell | null)[]) => Row {
+  return (cells) =>
+    readers.map((read, index) => {
+      const cell = cells[index];
+      try {
+        return cell === null ? null : read(cell);
+      } catch (error) {
+        throw inContext(`Column "${fields[index].name}"`, error);
+      }
+    });
+}

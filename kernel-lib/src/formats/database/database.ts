@@ -1,0 +1,143 @@
+import { InspectorError, messageOf, Refusal } from "../../errors";
+import { reach } from "../../pipeline/graph";
+import { secretMask } from "../../pipeline/secret-text";
+import type { Field } from "../../values/field";
+import { appendFields } from "../../values/fields";
+import type { Row } from "../../values/value";
+import { type Connection, NeedsToWrite, type OpenOptions, type Result, type Session } from "./dialect";
+import type { Parameter } from "./parameters";
+import { wordsIn } from "./sql-text";
+
+export interface DatabaseOptions extends OpenOptions {
+  /** Cancels the statement on the server. */
+  readonly signal?: AbortSignal;
+  /** The sentence that says how to allow a write. */
+  readonly remedy?: string;
+}
+
+/** A session whose errors name the connection and never its password. */
+export class Database {
+  private cancelling?: Promise<void>;
+  private readonly cancel = (): void => {
+    this.cancelling = this.session.cancel().catch(() => undefined);
+  };
+
+  private constructor(
+    readonly connection: Connection,
+    private readonly session: Session,
+    private readonly options: DatabaseOptions,
+  ) {
+    options.signal?.addEventListener("abort", this.cancel);
+  }
+
+  static async open(connection: Connection, options: DatabaseOptions): Promise<Database> {
+    const { dialect, setup } = connection;
+    const allowed =
+      options.access === "write" ? setup : setup.filter((sql) => dialect.harmlessSetup.test(sql));
+    try {
+      return new Database(
+        connection,
+        await dialect.open({ ...connection, setup: allowed }, options),
+        options,
+      );
+    } catch (error) {
+      throw explained(error, connection, options);
+    }
+  }
+
+  static async use<T>(
+    connection: Connection,
+    options: DatabaseOptions,
+    work: (database: Database) => Promise<T>,
+  ): Promise<T> {
+    const database = await Database.open(connection, options);
+    try {
+      return await work(database);
+    } finally {
+      await database.close();
+    }
+  }
+
+  /** A blank or repeated column name is replaced as in Hop. */
+  async describe(sql: string, parameters: readonly Parameter[] = []): Promise<Field[]> {
+    const fields = await this.guarded(() => this.session.describe(sql, parameters));
+    return appendFields(
+      [],
+      fields.map((field, index) => (field.name.trim() ? field : { ...field, name: `Field${index + 2}` })),
+    );
+  }
+
+  async *query(sql: string, parameters: readonly Parameter[] = [], limit = 0): AsyncGenerator<Result> {
+    try {
+      this.options.signal?.throwIfAborted();
+      for await (const result of this.session.query(sql, parameters, limit)) {
+        // Some servers end a cancelled query as if it were complete.
+        this.options.signal?.throwIfAborted();
+        yield result;
+      }
+      this.options.signal?.throwIfAborted();
+    } catch (error) {
+      throw explained(error, this.connection, this.options);
+    }
+  }
+
+  /** For queries with few rows. Without rows there may be no fields. */
+  async all(sql: string, parameters: readonly Parameter[] = [], limit = 0): Promise<Result> {
+    const all = { fields: [] as readonly Field[], rows: [] as Row[] };
+    for await (const { fields, rows } of this.query(sql, parameters, limit)) {
+      all.fields = fields;
+      all.rows.push(...rows);
+    }
+    return all;
+  }
+
+  execute(sql: string, parameters: readonly Parameter[] = []): Promise<number> {
+    return this.guarded(() => this.session.execute(sql, parameters));
+  }
+
+  insertForKey(sql: string, parameters: readonly Parameter[]): Promise<bigint | null> {
+    return this.guarded(() => this.session.insertForKey(sql, parameters));
+  }
+
+  /** Whether what `sql` names may change with the table, through views, routines, triggers or cascades. */
+  async mayDependOn(sql: string, table: string): Promise<boolean> {
+    const sourcesOf = new Map<string, string[][]>();
+    for (const [dependent, sources] of (await this.all(this.connection.dialect.dependencies)).rows) {
+      const words = sources ? wordsIn(String(sources)) : wordsIn(table);
+      for (const word of new Set(dependent ? wordsIn(String(dependent)) : wordsIn(sql))) {
+        if (!sourcesOf.get(word)?.push(words)) sourcesOf.set(word, [words]);
+      }
+    }
+    const reached = reach(wordsIn(sql), (word) => sourcesOf.get(word)?.flat() ?? []);
+    return wordsIn(table).every((word) => reached.has(word));
+  }
+
+  async close(): Promise<void> {
+    this.options.signal?.removeEventListener("abort", this.cancel);
+    await this.cancelling;
+    await this.session.close();
+  }
+
+  private async guarded<T>(work: () => Promise<T>): Promise<T> {
+    try {
+      this.options.signal?.throwIfAborted();
+      return await work();
+    } catch (error) {
+      throw explained(error, this.connection, this.options);
+    }
+  }
+}
+
+/** The driver's error is no cause of ours, because it may carry the settings. */
+function explained(error: unknown, { name, password }: Connection, options: DatabaseOptions): unknown {
+  if (options.signal?.aborted) return options.signal.reason;
+  // A refused connection to a name with several addresses has no message of its own.
+  const cause = (error as Partial<AggregateError> | null)?.errors?.[0] ?? error;
+  const reason = secretMask([password])(messageOf(cause)).trim().replace(/\.$/, "");
+  if (error instanceof NeedsToWrite) {
+    return new Refusal(
+      `Its query needs to write, and looking never writes (${reason}). ${options.remedy ?? ""}`.trim(),
+    );
+  }
+  return new (error instanceof Refusal ? Refusal : InspectorError)(`Connection "${name}": ${reason}.`);
+}

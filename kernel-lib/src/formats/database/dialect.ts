@@ -1,0 +1,95 @@
+import type { Field, ValueEnvironment } from "../../values/field";
+import type { Row } from "../../values/value";
+import type { Parameter } from "./parameters";
+import type { Syntax } from "./sql-text";
+
+/** One of Hop's `rdbms` objects, with its variables resolved. */
+export interface Connection {
+  readonly name: string;
+  /** Hop's plugin id, in capitals. */
+  readonly type: string;
+  readonly dialect: Dialect;
+  /** The same for two connections to one database. It holds no credentials. */
+  readonly identity: string;
+  readonly host: string;
+  readonly port: number;
+  readonly database: string;
+  /** For SQLite and DuckDB, unless the database is in memory. */
+  readonly file?: string;
+  readonly user: string;
+  readonly password: string;
+  /** The driver's options, by their names in lower case. */
+  readonly options: ReadonlyMap<string, string>;
+  /** What to run after connecting. */
+  readonly setup: readonly string[];
+  readonly hasBooleans: boolean;
+  readonly hasTimestamps: boolean;
+  readonly preferredSchema?: string;
+  readonly naming: Naming;
+  readonly environment: ValueEnvironment;
+  /** Where relative paths start. */
+  readonly workingFolder: string;
+}
+
+export interface Naming {
+  readonly quotesAll: boolean;
+  readonly forcedCase?: "lower" | "upper";
+  readonly keepsCaseOfReservedWords: boolean;
+}
+
+/** One kind of database. */
+export interface Dialect {
+  readonly label: string;
+  readonly syntax: Syntax;
+  /** Absent for a database that is a file. */
+  readonly defaultPort?: number;
+  /** The driver options that we follow, or that cannot change rows. */
+  readonly knownOptions: RegExp;
+  /** The statements after connecting that change nothing but the session. */
+  readonly harmlessSetup: RegExp;
+  /** Functions that write even though the transaction is read-only, or that always write. */
+  readonly writingFunctions?: RegExp;
+  /** Whether one failed statement spoils the whole transaction. */
+  readonly failureEndsTransaction: boolean;
+  readonly truncate: string;
+  /**
+   * A query for what lies behind names: views, routines, triggers, cascades, partitions. What the words
+   * of its first column name may change with what those of its second name. Null stands for anything.
+   */
+  readonly dependencies: string;
+  /** The files beside a database's file that hold some of its rows. */
+  readonly logSuffix?: string;
+  open(connection: Connection, options: OpenOptions): Promise<Session>;
+}
+
+export interface OpenOptions {
+  /** "read" can change nothing. "read beside writers" neither, and keeps no lock while its rows wait. */
+  readonly access: "read" | "read beside writers" | "write";
+  readonly scratchFolder?: string;
+}
+
+export interface Result {
+  readonly fields: readonly Field[];
+  readonly rows: readonly Row[];
+}
+
+/** An open connection. It takes one statement at a time, with `?` for each parameter. */
+export interface Session {
+  /** The fields that a query will give. Only the kinds of the parameters count. */
+  describe(sql: string, parameters: readonly Parameter[]): Promise<Field[]>;
+  /** A query's rows, in batches. A limit of 0 is none. */
+  query(sql: string, parameters: readonly Parameter[], limit: number): AsyncIterable<Result>;
+  /** Gives the number of rows changed. */
+  execute(sql: string, parameters: readonly Parameter[]): Promise<number>;
+  /** Runs an INSERT, and gives the key that the database made for the row. */
+  insertForKey(sql: string, parameters: readonly Parameter[]): Promise<bigint | null>;
+  /** Stops what the database is working on for this session. */
+  cancel(): Promise<void>;
+  /** Rolls back what is not committed. */
+  close(): Promise<void>;
+}
+
+/** Thrown when a session that only reads meets a statement that writes. */
+export class NeedsToWrite extends Error {}
+
+export const BATCH_ROWS = 1000;

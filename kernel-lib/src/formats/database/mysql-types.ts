@@ -1,0 +1,119 @@
+import type { FieldPacket } from "mysql2";
+import { InspectorError } from "../../errors";
+import { type TimeZone, timeZoneNamed } from "../../values/dates/time-zone";
+import type { Field } from "../../values/field";
+import type { Value } from "../../values/value";
+import { type Column, fieldOfColumn, sizedField, textReader } from "./columns";
+import type { Connection } from "./dialect";
+
+export type Cell = string | number | Buffer;
+
+/** The protocol's numbers for column types. */
+const [TINY, SHORT, LONG, FLOAT, DOUBLE, NULL, TIMESTAMP, LONGLONG, INT24, DATE, TIME, DATETIME, YEAR] = [
+  1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13,
+];
+const [BIT, JSON_TEXT, DECIMAL, GEOMETRY] = [16, 245, 246, 255];
+const UNSIGNED_FLAG = 32;
+const BINARY_CHARSET = 63;
+/** The number of decimals of a floating-point column that fixes none. */
+const FLOATING = 31;
+
+function isOff({ options }: Connection, option: string): boolean {
+  return /^(false|no|0)$/i.test(options.get(option) ?? "");
+}
+
+/** The zone of DATETIME and TIMESTAMP values. */
+export function sessionZone({ options, environment, type }: Connection): TimeZone {
+  const named = type === "MYSQL" && (options.get("connectiontimezone") ?? options.get("servertimezone"));
+  return timeZoneNamed(named && named !== "LOCAL" ? named : environment.timeZone);
+}
+
+export function mysqlField(packet: FieldPacket, connection: Connection): Field {
+  const { name, columnType, columnLength = 0, decimals } = packet;
+  if ((columnType === FLOAT || columnType === DOUBLE) && decimals > 0) {
+    const wholeDigits = columnLength > decimals ? columnLength - decimals : columnLength;
+    if (decimals >= wholeDigits) return sizedField(name, "Number", connection);
+  }
+  if (columnType === YEAR && isOff(connection, "yearisdatetype")) {
+    return sizedField(name, "Integer", connection, 4, 0);
+  }
+  return fieldOfColumn(name, columnOf(packet, connection), connection);
+}
+
+/** MariaDB's driver gives an unsigned integer the next larger type; MySQL's does not. */
+function columnOf(packet: FieldPacket, connection: Connection): Column {
+  const { columnType, columnLength: length = 0, decimals: scale, characterSet } = packet;
+  const isUnsigned = (Number(packet.flags) & UNSIGNED_FLAG) !== 0;
+  const isMariaDb = connection.type === "MARIADB";
+  const widens = isUnsigned && isMariaDb;
+  switch (columnType) {
+    case TINY:
+      if (length === 1 && (isMariaDb || !isUnsigned) && !isOff(connection, "tinyint1isbit"))
+        return { type: "BOOLEAN" };
+      return { type: widens ? "SMALLINT" : "TINYINT" };
+    case SHORT:
+      return { type: widens ? "INTEGER" : "SMALLINT" };
+    case INT24:
+      return { type: "INTEGER" };
+    case LONG:
+      return { type: widens ? "UNSIGNED BIGINT" : "INTEGER" };
+    case LONGLONG:
+      return { type: isUnsigned ? "UNSIGNED BIGINT" : "BIGINT" };
+    case DECIMAL:
+      return {
+        type: "DECIMAL",
+        precision: length - Number(scale > 0) - Number(!isUnsigned || isMariaDb),
+        scale,
+      };
+    case FLOAT:
+    case DOUBLE:
+      return { type: "FLOAT", precision: length, scale };
+    case TIMESTAMP:
+    case DATETIME:
+      return { type: "TIMESTAMP", scale: isMariaDb ? scale : 0 };
+    case DATE:
+    case TIME:
+    case YEAR:
+      return { type: "DATE" };
+    case BIT:
+      return { type: "BOOLEAN" };
+    case NULL:
+      return { type: "OTHER" };
+    default:
+      if (columnType !== JSON_TEXT && (columnType === GEOMETRY || characterSet === BINARY_CHARSET)) {
+        return { type: "BINARY" };
+      }
+      return { type: "VARCHAR", precision: Math.floor(length / 4) };
+  }
+}
+
+export function mysqlReader(
+  packet: FieldPacket,
+  field: Field,
+  connection: Connection,
+): (cell: Cell) => Value {
+  const { columnType, decimals } = packet;
+  if (field.type === "Binary") return (cell) => new Uint8Array(cell as Buffer);
+  if (field.type === "Boolean")
+    return (cell) => (typeof cell === "number" ? cell !== 0 : (cell as Buffer).some(Boolean));
+  const read = textReader(field, sessionZone(connection));
+  if (field.type === "Date" || field.type === "Timestamp") {
+    const zeroIsNull =
+      connection.type === "MARIADB" ||
+      /^convert_?to_?null$/i.test(connection.options.get("zerodatetimebehavior") ?? "");
+    return (cell) => {
+      const text = columnType === YEAR ? `${String(cell).padStart(4, "0")}-01-01` : String(cell);
+      if (!text.startsWith("0000-00-00")) return read(text);
+      if (zeroIsNull) return null;
+      throw new InspectorError(
+        "It holds a zero date. Set the option zeroDateTimeBehavior to CONVERT_TO_NULL.",
+      );
+    };
+  }
+  // Hop gets the digits that the server prints.
+  if ((columnType === FLOAT || columnType === DOUBLE) && decimals < FLOATING) {
+    return (cell) => read((cell as number).toFixed(decimals));
+  }
+  if (columnType === FLOAT) return (cell) => read((cell as number).toPrecision(6));
+  return (cell) => read(String(cell));
+}

@@ -1,0 +1,44 @@
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { InspectorError, Refusal } from "../../errors";
+import { describeFileError } from "../../system/file-errors";
+import type { Connection } from "./dialect";
+
+/** How much a connection asks of TLS. Only "prefer" goes on without it when the server has none. */
+export type TlsMode = "disable" | "prefer" | "require" | "verify-ca" | "verify-full";
+
+const MODES: Record<string, TlsMode> = {
+  disable: "disable",
+  disabled: "disable",
+  allow: "prefer",
+  prefer: "prefer",
+  preferred: "prefer",
+  require: "require",
+  required: "require",
+  trust: "require",
+  "verify-ca": "verify-ca",
+  "verify-full": "verify-full",
+  "verify-identity": "verify-full",
+};
+
+/** Takes the words of all three JDBC drivers. */
+export function tlsModeNamed(name: string): TlsMode {
+  const key = name.toLowerCase().replace("_", "-");
+  if (Object.hasOwn(MODES, key)) return MODES[key];
+  throw new Refusal(`The SSL mode "${name}" is not supported.`);
+}
+
+/** The PEM text of the file that an option names, or of the option itself. */
+export function pemOption({ options, workingFolder }: Connection, option: string): string | undefined {
+  const setting = options.get(option);
+  if (!setting || setting.startsWith("-----BEGIN")) return setting;
+  const path = resolve(workingFolder, setting);
+  let text: string;
+  try {
+    text = readFileSync(path, "latin1");
+  } catch (error) {
+    throw new InspectorError(describeFileError(error, path));
+  }
+  if (text.includes("-----BEGIN")) return text;
+  throw new Refusal(`The file of the option "${option}" is not in PEM format, and no other is supported.`);
+}

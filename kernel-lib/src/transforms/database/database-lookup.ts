@@ -1,0 +1,200 @@
+import type { ConfigureContext, OpenContext, Step, Transform } from "../../engine/transform";
+import { InspectorError, Refusal } from "../../errors";
+import type { Database } from "../../formats/database/database";
+import type { Result } from "../../formats/database/dialect";
+import { quoteName, quoteTable } from "../../formats/database/names";
+import { tokenize, unquote } from "../../formats/database/sql-text";
+import type { XmlElement } from "../../pipeline/xml";
+import { converter, textParser } from "../../values/convert";
+import type { Field, TrimType, ValueEnvironment, ValueType } from "../../values/field";
+import { appendFields, requireField } from "../../values/fields";
+import { rowGroupingKey } from "../../values/grouping-key";
+import { newField } from "../../values/masks";
+import { concatRows } from "../../values/source-text";
+import { trimTypeNamed, valueTypeNamed } from "../../values/type-names";
+import type { Row, Value } from "../../values/value";
+import { requireText } from "../options/settings";
+import { type Key, keyBinder, keyPositions, readKeys, whereClause } from "./keys";
+import { checkLoadable, LoadedTable } from "./loaded-table";
+import { ResultCache } from "./result-cache";
+import { rejectOrThrow } from "./row-errors";
+import { Source } from "./source";
+import { connectionOf } from "./target";
+
+interface Returned {
+  readonly column: string;
+  readonly name: string;
+  /** By default that of the column. */
+  readonly type?: ValueType;
+  readonly fallback?: string;
+  readonly trim: TrimType;
+}
+
+interface Options {
+  /** One row's lookup, or the whole table if that is loaded. */
+  readonly source: Source;
+  readonly table: string;
+  readonly keys: readonly Key[];
+  readonly returned: readonly Returned[];
+  readonly loadsAll: boolean;
+  /** Absent without a cache. */
+  readonly cacheSize?: number;
+  readonly failsOnSeveral: boolean;
+  readonly dropsUnmatched: boolean;
+  readonly environment: ValueEnvironment;
+}
+
+export const databaseLookup: Transform = {
+  ids: ["DBLookup"],
+  configure(settings, context) {
+    const options = readOptions(settings, context);
+    return { effects: options.source.effects(false), open: (opening) => open(options, opening) };
+  },
+};
+
+function readOptions(settings: XmlElement, context: ConfigureContext): Options {
+  const { variables, environment } = context;
+  const connection = connectionOf(settings, context);
+  const keys = readKeys(settings);
+  if (keys.some(({ condition }) => condition === "= ~NULL"))
+    throw new Refusal('The comparator "= ~NULL" is not supported.');
+  const returned = settings.children("lookup/value").map((element) => ({
+    column: element.text("name") ?? "",
+    name: element.text("rename") ?? element.text("name") ?? "",
+    type: valueTypeNamed(element.text("type")),
+    fallback: element.text("default"),
+    trim: trimTypeNamed(element.text("trim_type")),
+  }));
+  const isCached = settings.flag("cache");
+  const wantsAll = isCached && settings.flag("cache_load_all");
+  const loadsAll = wantsAll && keys.every(({ condition }) => condition !== "LIKE");
+  if (loadsAll) checkLoadable(keys);
+
+  const table = quoteTable(
+    variables.resolve(settings.text("lookup/schema")),
+    variables.resolve(requireText(settings, "lookup/table", "Lookup table")),
+    connection,
+  );
+  const columns = [...(loadsAll ? keys : []), ...returned].map(({ column }) => quoteName(column, connection));
+  const order = settings.text("lookup/orderby");
+  const sql = `SELECT ${columns.join(", ") || "1"} FROM ${table} ${loadsAll ? "" : whereClause(keys, connection)} ${order ? `ORDER BY ${order}` : ""}`;
+  const cachesKeys = isCached && keys.every(({ condition }) => condition === "=" || condition === "IS NULL");
+  return {
+    source: new Source(connection, sql, context),
+    table,
+    keys,
+    returned,
+    loadsAll,
+    cacheSize: cachesKeys && !wantsAll ? settings.integer("cache_size", 0) : undefined,
+    failsOnSeveral: settings.flag("lookup/fail_on_multiple"),
+    dropsUnmatched: settings.flag("lookup/eat_row_on_failure"),
+    environment,
+  };
+}
+
+async function open(options: Options, { inputFields, handlesErrors }: OpenContext): Promise<Step> {
+  const { source, keys, returned, environment, cacheSize } = options;
+  const columns = await source.describe([], `SELECT * FROM ${options.table} LIMIT 0`);
+  const columnNamed = (name: string): Field => {
+    const tokens = tokenize(name, source.connection.dialect.syntax);
+    return columns[
+      requireField(columns, tokens.length === 1 && tokens[0].kind === "name" ? unquote(tokens[0]) : name)
+    ];
+  };
+  const added = returned.map(({ column, name, type }) =>
+    type ? newField(name, type, environment) : { ...columnNamed(column), name },
+  );
+  const defaults = returned.map(({ fallback }, index) =>
+    fallback
+      ? converter({ name: added[index].name, type: "String" }, added[index], environment)(fallback)
+      : null,
+  );
+  const trimmers = returned.map(({ trim }, index) =>
+    trim !== "none" && added[index].type === "String"
+      ? textParser({ ...added[index], trim }, environment)
+      : undefined,
+  );
+
+  // A key's value takes the type of its column.
+  const positions = keyPositions(keys, inputFields);
+  const keyTypes = keys.flatMap(({ column, fields }) => fields.map(() => columnNamed(column).type));
+  const keyFields = positions.map((position, index) => retyped(inputFields[position], keyTypes[index]));
+  const keyConverters = positions.map((position, index) =>
+    changer(inputFields[position], keyFields[index], environment),
+  );
+  const cacheKey = rowGroupingKey(keyFields, [...keyFields.keys()], environment, { hashed: true });
+
+  return {
+    fields: appendFields(inputFields, added),
+    run: (context) =>
+      source.use(context, async (database) => {
+        const { input, output } = context;
+        const cache = cacheSize === undefined ? undefined : new ResultCache(cacheSize);
+        const find = options.loadsAll
+          ? await tableSearch(database, options, [...keys.map(({ column }) => columnNamed(column)), ...added])
+          : querySearch(database, options, keyFields, added);
+
+        async function lookUp(row: Row): Promise<void> {
+          const values = keyConverters.map((convert, index) => convert(row[positions[index]]));
+          const cached = cache?.get(cacheKey(values))?.[0];
+          const found = cached ?? (await find(values));
+          if (!found && options.dropsUnmatched) return;
+          if (!found && handlesErrors)
+            return output.reject(row, { description: "No lookup found", field: null, code: "DBL001" });
+          if (!cached) cache?.set(cacheKey(values), [found ?? defaults]);
+          const trimmed = found?.map((value, index) => {
+            const trim = trimmers[index];
+            return trim ? trim(value as string | null) : value;
+          });
+          output.put(concatRows(row, trimmed ?? defaults));
+        }
+
+        return input.forEach((row) =>
+          lookUp(row).catch((error: unknown) =>
+            rejectOrThrow(error, row, "DBLOOKUPD001", handlesErrors, context),
+          ),
+        );
+      }),
+  };
+}
+
+function retyped(field: Field, type: ValueType): Field {
+  if (field.type === type) return field;
+  return { ...field, type, precision: field.type === "String" ? undefined : field.precision };
+}
+
+function changer(from: Field, to: Field, environment: ValueEnvironment): (value: Value) => Value {
+  return from.type === to.type ? (value) => value : converter(from, to, environment);
+}
+
+/** The rows with the types of `fields`. */
+function convertedRows(result: Result, fields: readonly Field[], environment: ValueEnvironment): Row[] {
+  if (result.rows.length === 0) return [];
+  const changers = fields.map((field, index) => changer(result.fields[index], field, environment));
+  return result.rows.map((row) => changers.map((change, index) => change(row[index])));
+}
+
+type Search = (values: Row) => Promise<Row | undefined>;
+
+function querySearch(database: Database, options: Options, keyFields: Field[], added: Field[]): Search {
+  const { source, keys, failsOnSeveral, environment } = options;
+  const bind = keyBinder(keys, keyFields, source.connection);
+  return async (values) => {
+    const result = await database.all(source.sql, bind(values), failsOnSeveral ? 2 : 1);
+    if (result.rows.length > 1)
+      throw new InspectorError("The lookup found several rows, and is set to fail on that.");
+    return convertedRows(result, added, environment)[0];
+  };
+}
+
+async function tableSearch(
+  database: Database,
+  { source, keys, environment }: Options,
+  fields: Field[],
+): Promise<Search> {
+  const table = new LoadedTable(keys, fields, environment);
+  for await (const result of database.query(source.sql)) {
+    for (const row of convertedRows(result, fields, environment)) table.add(row);
+  }
+  return (values) => Promise.resolve(table.find(values));
+}

@@ -1,0 +1,26 @@
+import type { Transform } from "../../engine/transform";
+import { changeRows, readKeyedOptions } from "./keyed-table";
+import { writingStep } from "./writing";
+
+export const insertUpdate: Transform = {
+  ids: ["InsertUpdate"],
+  configure(settings, configuring) {
+    const options = {
+      ...readKeyedOptions(settings, configuring, (value) => value.flag("update")),
+      isBatched: false,
+    };
+    const updates = !settings.flag("update_bypassed");
+    return {
+      effects: options.target.effects(options.table),
+      open: ({ inputFields }) =>
+        writingStep(inputFields, (context) =>
+          changeRows(options, inputFields, "ISU001", context, async (table, row) => {
+            const found = await table.find(row);
+            if (!found) await table.insert(row);
+            else if (updates && found.differs()) await table.update(row);
+            context.output.put(row);
+          }),
+        ),
+    };
+  },
+};

@@ -1,0 +1,145 @@
+import type { ConfigureContext, RunContext } from "../../engine/transform";
+import type { Connection } from "../../formats/database/dialect";
+import { quoteName, quoteTable } from "../../formats/database/names";
+import { type Parameter, rowBinder } from "../../formats/database/parameters";
+import type { XmlElement } from "../../pipeline/xml";
+import { valueComparator } from "../../values/compare";
+import type { Field } from "../../values/field";
+import { requireField } from "../../values/fields";
+import { pickValues } from "../../values/source-text";
+import type { Row } from "../../values/value";
+import { requireText } from "../options/settings";
+import { type Key, keyBinder, keyPositions, readKeys, whereClause } from "./keys";
+import { rejectOrThrow } from "./row-errors";
+import { Target } from "./target";
+import { readCommitSize, Transaction } from "./writing";
+
+interface Assignment {
+  readonly column: string;
+  readonly field: string;
+  readonly isUpdated: boolean;
+}
+
+/** What Insert / update, Update and Delete have in common. */
+export interface KeyedOptions {
+  readonly target: Target;
+  readonly schema?: string;
+  readonly table: string;
+  readonly keys: readonly Key[];
+  readonly assignments: readonly Assignment[];
+  readonly commitSize: number;
+  readonly isBatched: boolean;
+  readonly handlesErrors: boolean;
+}
+
+export function readKeyedOptions(
+  settings: XmlElement,
+  context: ConfigureContext,
+  isUpdated: (value: XmlElement) => boolean = () => true,
+): KeyedOptions {
+  const { variables, handlesErrors } = context;
+  return {
+    target: new Target(settings, context),
+    schema: variables.resolve(settings.text("lookup/schema")),
+    table: variables.resolve(requireText(settings, "lookup/table", "Target table")),
+    keys: readKeys(settings),
+    assignments: settings.children("lookup/value").map((element) => ({
+      column: element.text("name") ?? "",
+      field: element.text("rename") ?? element.text("name") ?? "",
+      isUpdated: isUpdated(element),
+    })),
+    commitSize: readCommitSize(settings, context),
+    isBatched: settings.flag("use_batch"),
+    handlesErrors,
+  };
+}
+
+/** Visits the input rows. A row whose visit fails goes to the error hop with the `code`. */
+export function changeRows(
+  options: KeyedOptions,
+  fields: readonly Field[],
+  code: string,
+  context: RunContext,
+  visit: (table: KeyedTable, row: Row) => Promise<void>,
+): Promise<void> {
+  const { target, table, commitSize, handlesErrors } = options;
+  return Transaction.use({ connection: target.connection, table, commitSize }, context, (transaction) => {
+    let keyed: KeyedTable | undefined;
+    return context.input.forEach(async (row) => {
+      keyed ??= new KeyedTable(options, fields, target.connection, transaction);
+      await visit(keyed, row).catch((error: unknown) =>
+        rejectOrThrow(error, row, code, handlesErrors, context),
+      );
+      await transaction.commitIfDue();
+    });
+  });
+}
+
+/** The rows of a table that an input row's keys select. */
+export class KeyedTable {
+  private readonly sql: Record<"select" | "insert" | "update" | "delete", string>;
+  private readonly positions: number[];
+  private readonly bindKeys: (row: Row) => Parameter[];
+  private readonly bindAll: (row: Row) => Parameter[];
+  private readonly bindUpdated: (row: Row) => Parameter[];
+
+  constructor(
+    private readonly options: KeyedOptions,
+    private readonly fields: readonly Field[],
+    private readonly connection: Connection,
+    private readonly transaction: Transaction,
+  ) {
+    const { keys, assignments } = options;
+    const table = quoteTable(options.schema, options.table, connection);
+    const where = whereClause(keys, connection);
+    const columns = assignments.map(({ column }) => quoteName(column, connection));
+    const updated = <T>(items: T[]): T[] => items.filter((_, index) => assignments[index].isUpdated);
+    this.sql = {
+      select: `SELECT ${columns.join(", ")} FROM ${table} ${where}`,
+      insert: `INSERT INTO ${table} (${columns.join(", ")}) VALUES (${columns.map(() => "?").join(", ")})`,
+      update: `UPDATE ${table} SET ${updated(columns).join(" = ?, ")} = ? ${where}`,
+      delete: `DELETE FROM ${table} ${where}`,
+    };
+    const ofKeys = keyPositions(keys, fields);
+    const bindValues = keyBinder(
+      keys,
+      ofKeys.map((position) => fields[position]),
+      connection,
+    );
+    this.bindKeys = (row) => bindValues(pickValues(row, ofKeys));
+    this.positions = assignments.map(({ field }) => requireField(fields, field));
+    this.bindAll = rowBinder(fields, this.positions, connection);
+    this.bindUpdated = rowBinder(fields, updated(this.positions), connection);
+  }
+
+  /** Undefined if no row has the keys. Only the first of several is compared. */
+  async find(row: Row): Promise<{ differs(): boolean } | undefined> {
+    const keys = this.bindKeys(row);
+    const { fields, rows } = await this.transaction.run((database) => database.all(this.sql.select, keys, 1));
+    if (rows.length === 0) return undefined;
+    const differsAt = (position: number, index: number): boolean =>
+      this.options.assignments[index].isUpdated &&
+      valueComparator(
+        fields[index],
+        this.connection.environment,
+        this.fields[position],
+      )(rows[0][index], row[position]) !== 0;
+    return { differs: () => this.positions.filter(differsAt).length > 0 };
+  }
+
+  async insert(row: Row): Promise<void> {
+    await this.transaction.change(this.sql.insert, this.bindAll(row));
+  }
+
+  async update(row: Row): Promise<void> {
+    await this.transaction.change(
+      this.sql.update,
+      [...this.bindUpdated(row), ...this.bindKeys(row)],
+      this.options.isBatched,
+    );
+  }
+
+  async delete(row: Row): Promise<void> {
+    await this.transaction.change(this.sql.delete, this.bindKeys(row), this.options.isBatched);
+  }
+}

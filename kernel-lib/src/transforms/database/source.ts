@@ -1,0 +1,120 @@
+import { resolve } from "node:path";
+import type { ConfigureContext, Effects, Resource, RunContext } from "../../engine/transform";
+import { InspectorError, Refusal } from "../../errors";
+import { Database } from "../../formats/database/database";
+import type { Connection, Result } from "../../formats/database/dialect";
+import type { Parameter } from "../../formats/database/parameters";
+import { splitStatements, tokenize, unquote, wordsIn } from "../../formats/database/sql-text";
+import { whyQueryWrites } from "../../formats/database/writing-queries";
+import type { Field } from "../../values/field";
+
+/** What DuckDB reads by itself, beside its own file. */
+const DATA_FILE = /\.(csv|tsv|txt|parquet|(nd|geo)?jsonl?|xlsx|gpkg|shp|db|sqlite3?)(\.(gz|zst))?$/i;
+
+/** A query that a transform reads from: what it touches, and the sessions to run it in. */
+export class Source {
+  readonly sql: string;
+  private readonly writes?: string;
+  private readonly remedy: string;
+
+  constructor(
+    readonly connection: Connection,
+    sql: string,
+    { transformName }: ConfigureContext,
+  ) {
+    const { dialect, setup } = connection;
+    const statements = splitStatements(sql, dialect.syntax);
+    if (statements.length === 0) throw new InspectorError('The setting "SQL" is empty.');
+    if (statements.length > 1) {
+      throw new Refusal(
+        "Several statements in one query are not supported. Put those that write into an Execute SQL script.",
+      );
+    }
+    this.sql = statements[0];
+    this.remedy = `To let it really write, pass write: [${JSON.stringify(transformName)}].`;
+    const queryWrites = whyQueryWrites(sql, dialect);
+    if (queryWrites && dialect.syntax === "sqlite") {
+      throw new Refusal(`On SQLite only a SELECT is supported here, and ${queryWrites}.`);
+    }
+    const setupWrites = setup.some((statement) => !dialect.harmlessSetup.test(statement));
+    this.writes =
+      queryWrites ?? (setupWrites ? "the SQL that its connection runs first may write" : undefined);
+  }
+
+  /** `isSnapshot` says that the query runs only once. */
+  effects(isSnapshot: boolean, files: readonly string[] = []): Effects {
+    const { name, identity: database, file, dialect } = this.connection;
+    const { paths, hasOthers } = this.dataFiles();
+    const ownFiles = file === undefined ? [] : [file, file + dialect.logSuffix];
+    const reads: Resource[] = [
+      ...[...ownFiles, ...paths, ...files].map((path): Resource => ({ kind: "file", name: path })),
+      {
+        kind: "table",
+        name: `the ${dialect.label} connection "${name}"`,
+        database,
+        file: hasOthers ? undefined : file,
+        isSnapshot,
+        dependsOn: (table) => this.dependsOn(table),
+      },
+    ];
+    if (!this.writes) return { reads: () => reads, mayWrite: dialect.syntax !== "sqlite" };
+    return {
+      reads: () => reads,
+      writes: [{ kind: "table", name: `any table of the connection "${name}"`, database, file }],
+      cannotBeHeld: this.writes,
+    };
+  }
+
+  /** Always in a session that only reads. */
+  describe(parameters: readonly Parameter[], sql = this.sql): Promise<Field[]> {
+    return Database.use(this.connection, { access: "read", remedy: this.remedy }, async (database) => {
+      const fields = await database.describe(sql, parameters);
+      if (fields.length > 0) return fields;
+      throw new InspectorError("Its SQL gives no columns, or none that are known before it runs.");
+    });
+  }
+
+  async use(context: RunContext, work: (database: Database) => Promise<void>): Promise<void> {
+    const { signal, held, isAllowedToWrite, runWrites } = context;
+    const writes = this.writes ? !held : isAllowedToWrite;
+    const access = writes ? "write" : runWrites ? "read beside writers" : "read";
+    const scratchFolder = await context.scratchFolder();
+    await Database.use(this.connection, { access, signal, scratchFolder, remedy: this.remedy }, work);
+  }
+
+  /** The reader asks its own database, since a held writer opens no connection. */
+  private async dependsOn(table: string): Promise<boolean> {
+    const words = new Set(wordsIn(this.sql));
+    if (wordsIn(table).every((word) => words.has(word))) return true;
+    return Database.use(this.connection, { access: "read" }, (database) =>
+      database.mayDependOn(this.sql, table),
+    );
+  }
+
+  /** `hasOthers` says that the query may read files that its text does not name one by one. */
+  private dataFiles(): { paths: string[]; hasOthers: boolean } {
+    const { dialect, workingFolder } = this.connection;
+    if (dialect.syntax !== "duckdb") return { paths: [], hasOthers: false };
+    const named = tokenize(this.sql, "duckdb")
+      .flatMap((token) => (token.kind === "string" || token.kind === "name" ? [unquote(token)] : []))
+      .filter((text) => DATA_FILE.test(text));
+    return {
+      paths: named.filter((text) => !/[*?[]|:\/\//.test(text)).map((path) => resolve(workingFolder, path)),
+      hasOthers: named.length > 0 || /\b(read_\w+|\w+_scan|glob|st_read)\s*\(/i.test(this.sql),
+    };
+  }
+}
+
+/** SQLite takes a column's type from the first row, so it can differ from one query to the next. */
+export function checkTypes({ fields, rows }: Result, expected: readonly Field[]): void {
+  if (rows.length > 0 && fields.length !== expected.length) {
+    throw new InspectorError(`The query now gives ${fields.length} columns instead of ${expected.length}.`);
+  }
+  fields.forEach(({ name, type }, index) => {
+    if (type === expected[index].type || rows.every((row) => row[index] === null)) return;
+    throw new Refusal(
+      `The column "${name}" was of the type ${expected[index].type} before the query ran, and is now ${type}. ` +
+        "Give it one type with CAST in the SQL.",
+    );
+  });
+}

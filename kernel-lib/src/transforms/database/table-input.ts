@@ -1,0 +1,176 @@
+import { readFileSync } from "node:fs";
+import type { ConfigureContext, OpenContext, RunContext, Step, Transform } from "../../engine/transform";
+import { InspectorError } from "../../errors";
+import type { Database } from "../../formats/database/database";
+import type { Result } from "../../formats/database/dialect";
+import { type Parameter, rowBinder } from "../../formats/database/parameters";
+import { splitAtPlaceholders, type Syntax, tokenize } from "../../formats/database/sql-text";
+import type { XmlElement } from "../../pipeline/xml";
+import { describeFileError } from "../../system/file-errors";
+import { converter } from "../../values/convert";
+import type { Field, ValueEnvironment } from "../../values/field";
+import { appendFields, requireField } from "../../values/fields";
+import { valueTypeNamed } from "../../values/type-names";
+import type { Row } from "../../values/value";
+import { size, withoutBlanks } from "../options/field-definition";
+import { parseCount } from "../options/settings";
+import { checkTypes, Source } from "./source";
+import { connectionOf } from "./target";
+
+interface Options {
+  readonly source: Source;
+  readonly limit: number;
+  readonly forEachRow: boolean;
+  readonly needsInput: boolean;
+  /** The fields that `{name}` placeholders stand for. Without any, all input fields are parameters. */
+  readonly parameterNames: readonly string[];
+  readonly specifiedFields?: readonly Field[];
+  readonly validatesTypes: boolean;
+  readonly environment: ValueEnvironment;
+}
+
+export const tableInput: Transform = {
+  ids: ["TableInput"],
+  configure(settings, context) {
+    const { variables, environment } = context;
+    const connection = connectionOf(settings, context);
+    const fileSetting = settings.text("sql_from_file");
+    const file = fileSetting && context.resolvePath(fileSetting);
+    const written = file ? readSqlFile(file) : (settings.text("sql") ?? "");
+    const resolved = settings.flag("variables_active") ? variables.resolve(written) : written;
+    const { sql, names } = settings.flag("use_named_parameters")
+      ? withoutNames(resolved, connection.dialect.syntax)
+      : { sql: resolved, names: [] };
+    const options: Options = {
+      source: new Source(connection, sql, context),
+      limit: Math.max(parseCount(variables.resolve(settings.text("limit") ?? "")) ?? 0, 0),
+      forEachRow: settings.flag("execute_each_row"),
+      needsInput: settings.text("lookup") !== undefined,
+      parameterNames: names,
+      specifiedFields: settings.flag("specify_fields") ? readSpecifiedFields(settings, context) : undefined,
+      validatesTypes: settings.flag("validate_specified_fields"),
+      environment,
+    };
+    return {
+      effects: options.source.effects(!options.forEachRow, file ? [file] : []),
+      open: (opening) => open(options, opening),
+    };
+  },
+};
+
+function readSqlFile(path: string): string {
+  try {
+    return new TextDecoder().decode(readFileSync(path));
+  } catch (error) {
+    throw new InspectorError(describeFileError(error, path));
+  }
+}
+
+function withoutNames(written: string, syntax: Syntax): { sql: string; names: string[] } {
+  const tokens = tokenize(written, syntax);
+  const names: string[] = [];
+  let sql = "";
+  let name: string | undefined;
+  for (const { text } of tokens) {
+    if (name === undefined && text === "{" && !sql.endsWith("$")) name = "";
+    else if (name === undefined) sql += text;
+    else if (text !== "}") name += text;
+    else {
+      names.push(name.trim());
+      sql += "?";
+      name = undefined;
+    }
+  }
+  if (name !== undefined) throw new InspectorError("A named parameter in its SQL lacks the closing }.");
+  if (names.length > 0 && tokens.some(({ text }) => text === "?")) {
+    throw new InspectorError("Its SQL mixes named parameters with ? placeholders.");
+  }
+  return { sql, names };
+}
+
+function readSpecifiedFields(settings: XmlElement, { variables }: ConfigureContext): Field[] {
+  const fields = settings
+    .children("fields/field")
+    .filter((element) => element.text("name"))
+    .map((element) =>
+      withoutBlanks({
+        name: variables.resolve(element.text("name") ?? ""),
+        type: valueTypeNamed(element.text("type")) ?? "String",
+        length: size(element.integer("length", -1)),
+        precision: size(element.integer("precision", -1)),
+        mask: element.text("format"),
+      }),
+    );
+  if (fields.length === 0) throw new InspectorError('"Specify output fields" is on, and there are none.');
+  return appendFields([], fields);
+}
+
+async function open(options: Options, { inputFields }: OpenContext): Promise<Step> {
+  const { source, parameterNames, specifiedFields, forEachRow, limit } = options;
+  const { connection } = source;
+  const { syntax } = connection.dialect;
+  const positions =
+    parameterNames.length > 0
+      ? parameterNames.map((name) => requireField(inputFields, name))
+      : inputFields.map((_, index) => index);
+  const bind = rowBinder(inputFields, positions, connection);
+  const placeholders = splitAtPlaceholders(source.sql, syntax).length - 1;
+  // The values of several rows fill the placeholders one after the other.
+  const nulls = Array.from(
+    { length: positions.length > 0 ? placeholders : 0 },
+    (_, index) => bind([])[index % positions.length],
+  );
+  // Hop takes no text lengths from a MySQL query that runs.
+  const asRun = (field: Field): Field =>
+    syntax === "mysql" && field.type === "String" ? withoutBlanks({ ...field, length: undefined }) : field;
+  const fields = specifiedFields ?? (await source.describe(nulls)).map(asRun);
+
+  async function putRows(database: Database, parameters: Parameter[], { output }: RunContext): Promise<void> {
+    let convert: ((row: Row) => Row) | undefined;
+    for await (const result of database.query(source.sql, parameters, limit)) {
+      if (!specifiedFields) checkTypes(result, fields);
+      else if (result.fields.length > 0) convert ??= specifiedConverter(result, options, specifiedFields);
+      for (const row of result.rows) output.put(convert ? convert(row) : row);
+      await output.flush();
+    }
+  }
+
+  return {
+    fields,
+    async run(context) {
+      if (forEachRow) {
+        return source.use(context, (database) =>
+          context.input.forEach((row) => putRows(database, bind(row), context)),
+        );
+      }
+      const parameters: Parameter[] = [];
+      await context.input.forEach((row) => {
+        if (parameterNames.length > 0 && parameters.length > 0) return;
+        if (parameters.push(...bind(row)) <= placeholders) return;
+        throw new InspectorError(
+          `Its SQL has ${placeholders} placeholders (?), and its input has more values.`,
+        );
+      });
+      if (parameters.length === 0 && (options.needsInput || parameterNames.length > 0)) {
+        throw new InspectorError("It takes its parameters from its input, which has no rows.");
+      }
+      await source.use(context, (database) => putRows(database, parameters, context));
+    },
+  };
+}
+
+function specifiedConverter(result: Result, options: Options, fields: readonly Field[]): (row: Row) => Row {
+  const columns = appendFields([], result.fields);
+  const pickers = fields.map((field) => {
+    const position = requireField(columns, field.name);
+    const { type } = columns[position];
+    if (options.validatesTypes && type !== field.type) {
+      throw new InspectorError(
+        `The field "${field.name}" is specified as ${field.type}, and its column is ${type}.`,
+      );
+    }
+    const convert = converter(columns[position], field, options.environment);
+    return (row: Row) => convert(row[position]);
+  });
+  return (row) => pickers.map((pick) => pick(row));
+}

@@ -1,0 +1,212 @@
+import type { ConfigureContext, OpenContext, RunContext, Step, Transform } from "../../engine/transform";
+import { InspectorError } from "../../errors";
+import { clockAt } from "../../formats/database/clock-text";
+import type { Database } from "../../formats/database/database";
+import type { Connection } from "../../formats/database/dialect";
+import { quoteName, quoteTable } from "../../formats/database/names";
+import { rowBinder } from "../../formats/database/parameters";
+import type { XmlElement } from "../../pipeline/xml";
+import { MemoryGuard } from "../../system/memory-guard";
+import { textFormatter } from "../../values/convert";
+import { timeZoneNamed } from "../../values/dates/time-zone";
+import type { Field, ValueEnvironment } from "../../values/field";
+import { appendFields, requireField } from "../../values/fields";
+import { newField } from "../../values/masks";
+import { concatRows } from "../../values/source-text";
+import { Timestamp } from "../../values/timestamp";
+import type { Row } from "../../values/value";
+import { isRowFault, rejectOrThrow } from "./row-errors";
+import { Target } from "./target";
+import { readCommitSize, Transaction, writingStep } from "./writing";
+
+interface Options {
+  readonly transformName: string;
+  readonly target: Target;
+  readonly schema?: string;
+  readonly table: string;
+  /** The field that names each row's table. */
+  readonly tableField?: string;
+  readonly storesTableField: boolean;
+  /** The date whose first digits end each row's table name. */
+  readonly partition?: { readonly field: string; readonly digits: number };
+  /** By default every field goes to the column of its name. */
+  readonly columns?: readonly { readonly column: string; readonly field: string }[];
+  readonly truncates: "never" | "with rows" | "always";
+  readonly commitSize: number;
+  /** Rows pass on only once they are committed. */
+  readonly isBatched: boolean;
+  readonly ignoresErrors: boolean;
+  readonly keyField?: string;
+  readonly environment: ValueEnvironment;
+}
+
+export const tableOutput: Transform = {
+  ids: ["TableOutput"],
+  configure(settings, context) {
+    const options = readOptions(settings, context);
+    const { target, table, tableField, partition, keyField } = options;
+    return {
+      effects: target.effects(
+        tableField || partition ? undefined : table,
+        keyField && "its rows get the keys that the database generates",
+        unsupportedOption(settings, options, context),
+      ),
+      open: (opening) => open(options, opening),
+    };
+  },
+};
+
+function readOptions(settings: XmlElement, context: ConfigureContext): Options {
+  const { variables, environment } = context;
+  const resolved = (path: string): string | undefined => variables.resolve(settings.text(path));
+  const tableField = settings.flag("tablename_in_field") ? (resolved("tablename_field") ?? "") : undefined;
+  const digits = settings.flag("partitioning_daily") ? 8 : settings.flag("partitioning_monthly") ? 6 : 0;
+  const isPartitioned = settings.flag("partitioning_enabled");
+  const truncates = settings.flag("truncate") && !isPartitioned && tableField === undefined;
+  const commitSize = readCommitSize(settings, context);
+  return {
+    transformName: context.transformName,
+    target: new Target(settings, context),
+    schema: resolved("schema"),
+    table: resolved("table") ?? "",
+    tableField,
+    storesTableField: settings.flag("tablename_in_table"),
+    partition: isPartitioned && digits ? { field: resolved("partitioning_field") ?? "", digits } : undefined,
+    columns: settings.flag("specify_fields")
+      ? settings.children("fields/field").map((element) => ({
+          column: element.text("column_name") ?? "",
+          field: element.text("stream_name") ?? "",
+        }))
+      : undefined,
+    truncates: !truncates ? "never" : settings.flag("only_when_have_rows") ? "with rows" : "always",
+    commitSize: commitSize > 0 ? commitSize : Infinity,
+    isBatched: settings.flag("use_batch", true) && commitSize > 0 && !settings.flag("return_keys"),
+    ignoresErrors: settings.flag("ignore_errors"),
+    keyField: settings.flag("return_keys") ? resolved("return_field") : undefined,
+    environment,
+  };
+}
+
+function unsupportedOption(
+  settings: XmlElement,
+  options: Options,
+  { handlesErrors }: ConfigureContext,
+): string | undefined {
+  if (settings.flag("auto_update_table_structure"))
+    return '"Automatically update table structure" is not supported.';
+  const { type } = options.target;
+  if (options.keyField && type === "DUCKDB") return "DuckDB returns no generated keys to Hop.";
+  if (options.isBatched && handlesErrors && type !== "POSTGRESQL" && type !== "MYSQL") {
+    return 'Error handling with "Use batch update for inserts" is supported only on PostgreSQL and MySQL.';
+  }
+  return undefined;
+}
+
+function open(options: Options, opening: OpenContext): Step {
+  const { inputFields } = opening;
+  const { keyField, environment } = options;
+  const added = keyField ? [newField(keyField, "Integer", environment)] : [];
+  return writingStep(appendFields(inputFields, added), (context) => {
+    const { target, tableField, partition, commitSize } = options;
+    const table = tableField || partition ? undefined : options.table;
+    return Transaction.use({ connection: target.connection, table, commitSize }, context, (transaction) =>
+      write(options, opening, context, transaction),
+    );
+  });
+}
+
+async function write(
+  options: Options,
+  opening: OpenContext,
+  context: RunContext,
+  transaction: Transaction,
+): Promise<void> {
+  const { inputFields, handlesErrors } = opening;
+  const { connection } = options.target;
+  const { input, output } = context;
+  const usesSavepoints = handlesErrors && connection.type === "POSTGRESQL";
+  const isBatched = options.isBatched && !usesSavepoints;
+  // Copies share it, so that none empties the table after another has begun.
+  const state = context.shared(`truncation by ${options.transformName}`, () => ({ isDone: false }));
+  const truncate = async (): Promise<void> => {
+    if (options.truncates === "never" || state.isDone) return;
+    state.isDone = true;
+    const table = quoteTable(options.schema, options.table, connection);
+    await transaction.run((database) => database.execute(`${connection.dialect.truncate} ${table}`));
+  };
+
+  let insert: ReturnType<typeof inserter> | undefined;
+  const waiting: Row[] = [];
+  const guard = new MemoryGuard("the rows of one commit");
+  await input.forEach(async (row) => {
+    insert ??= inserter(options, inputFields, connection);
+    const work = insert(row);
+    await truncate();
+    try {
+      const key = await (usesSavepoints ? transaction.withSavepoint(work) : transaction.run(work));
+      transaction.count();
+      waiting.push(options.keyField ? concatRows(row, [key]) : row);
+      guard.hold(row);
+    } catch (error) {
+      const isIgnored = options.ignoresErrors && !isBatched && !handlesErrors && isRowFault(error);
+      if (isIgnored) waiting.push(options.keyField ? concatRows(row, [null]) : row);
+      else rejectOrThrow(error, row, isBatched ? "TOP0002" : "TOP001", handlesErrors, context);
+    }
+    await transaction.commitIfDue();
+    if (!isBatched || transaction.isClean) for (const written of waiting.splice(0)) output.put(written);
+  });
+  if (options.truncates === "always") await truncate();
+  await transaction.commit();
+  for (const written of waiting) output.put(written);
+}
+
+function inserter(
+  options: Options,
+  fields: readonly Field[],
+  connection: Connection,
+): (row: Row) => (database: Database) => Promise<bigint | null> {
+  const { tableField, storesTableField, schema, keyField } = options;
+  const skipped = tableField === undefined || storesTableField ? -1 : requireField(fields, tableField);
+  const columns =
+    options.columns ??
+    fields.flatMap(({ name }, index) => (index === skipped ? [] : [{ column: name, field: name }]));
+  const bind = rowBinder(
+    fields,
+    columns.map(({ field }) => requireField(fields, field)),
+    connection,
+  );
+  const names = columns.map(({ column }) => quoteName(column, connection));
+  const tail = `(${names.join(", ")}) VALUES (${names.map(() => "?").join(", ")})`;
+  const tableOf = tableNamer(options, fields);
+  let last = { table: "", sql: "" };
+  return (row) => {
+    const table = tableOf(row);
+    if (!table) throw new InspectorError("The name of the table is empty.");
+    if (table !== last.table)
+      last = { table, sql: `INSERT INTO ${quoteTable(schema, table, connection)} ${tail}` };
+    const { sql } = last;
+    return async (database) =>
+      keyField ? database.insertForKey(sql, bind(row)) : database.execute(sql, bind(row)).then(() => null);
+  };
+}
+
+function tableNamer(
+  { table, tableField, partition, environment }: Options,
+  fields: readonly Field[],
+): (row: Row) => string | null {
+  if (tableField !== undefined) {
+    const position = requireField(fields, tableField);
+    const format = textFormatter(fields[position], environment);
+    return (row) => format(row[position]);
+  }
+  if (!partition) return () => table;
+  const position = requireField(fields, partition.field);
+  const zone = timeZoneNamed(environment.timeZone);
+  return (row) => {
+    const value = row[position];
+    const instant = value instanceof Date ? Timestamp.fromMillis(value.getTime()) : value;
+    if (!(instant instanceof Timestamp))
+      throw new InspectorError(`The partitioning field "${partition.field}" holds no date.`);
+    return `${table}_${clockAt(instant, zone).date.replaceAll("-", "").slice(0, partition.digits)}`;
+  };
+}

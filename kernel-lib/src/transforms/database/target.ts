@@ -1,0 +1,57 @@
+import type { ConfigureContext, Effects, TableResource } from "../../engine/transform";
+import { InspectorError } from "../../errors";
+import { readConnection } from "../../formats/database/connection";
+import type { Connection } from "../../formats/database/dialect";
+import type { XmlElement } from "../../pipeline/xml";
+import { requireText } from "../options/settings";
+
+/** Where a writer writes. It can be held even if we cannot use its connection. */
+export class Target {
+  private readonly name: string;
+  private readonly found: Connection | InspectorError;
+
+  constructor(settings: XmlElement, context: ConfigureContext) {
+    this.name = context.variables.resolve(settings.text("connection") ?? "");
+    try {
+      this.found = connectionOf(settings, context);
+    } catch (error) {
+      if (!(error instanceof InspectorError)) throw error;
+      this.found = error;
+    }
+  }
+
+  /** Only for a writer that really writes. */
+  get connection(): Connection {
+    if (this.found instanceof InspectorError) throw this.found;
+    return this.found;
+  }
+
+  /** Hop's plugin id, if it is one that we support. */
+  get type(): string | undefined {
+    return this.found instanceof InspectorError ? undefined : this.found.type;
+  }
+
+  /** Without a table, it may change any. */
+  resource(table: string | undefined): TableResource {
+    const connection = this.found instanceof InspectorError ? undefined : this.found;
+    return {
+      kind: "table",
+      name: `${table ? `the table ${table}` : "any table"} of the connection "${this.name}"`,
+      database: connection?.identity ?? this.name,
+      file: connection?.file,
+      table: table?.split(".").at(-1) || undefined,
+    };
+  }
+
+  effects(table: string | undefined, cannotBeHeld?: string, cannotWrite?: string): Effects {
+    return {
+      writes: [this.resource(table)],
+      cannotBeHeld,
+      cannotWrite: this.found instanceof InspectorError ? this.found.message : cannotWrite,
+    };
+  }
+}
+
+export function connectionOf(settings: XmlElement, context: ConfigureContext): Connection {
+  return readConnection(requireText(settings, "connection", "Connection"), context);
+}

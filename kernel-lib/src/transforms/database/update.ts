@@ -1,0 +1,58 @@
+import type { OpenContext, Step, Transform } from "../../engine/transform";
+import { InspectorError } from "../../errors";
+import { appendFields } from "../../values/fields";
+import { concatRows } from "../../values/source-text";
+import type { Row } from "../../values/value";
+import { changeRows, type KeyedOptions, readKeyedOptions } from "./keyed-table";
+
+interface Options extends KeyedOptions {
+  readonly looksUp: boolean;
+  readonly ignoresMissing: boolean;
+  /** The field that says whether the key was found. */
+  readonly flagField?: string;
+}
+
+export const update: Transform = {
+  ids: ["Update"],
+  configure(settings, context) {
+    const options: Options = {
+      ...readKeyedOptions(settings, context),
+      looksUp: !settings.flag("skip_lookup"),
+      ignoresMissing: settings.flag("error_ignored"),
+      flagField: settings.text("ignore_flag_field"),
+    };
+    const { looksUp, ignoresMissing, flagField, handlesErrors } = options;
+    const rowsDependOnTable = looksUp && (ignoresMissing ? flagField !== undefined : handlesErrors);
+    return {
+      effects: options.target.effects(
+        options.table,
+        rowsDependOnTable ? "its rows depend on which keys it finds" : undefined,
+      ),
+      open: (opening) => open(options, opening),
+    };
+  },
+};
+
+function open(options: Options, { inputFields, handlesErrors }: OpenContext): Step {
+  const { flagField, keys } = options;
+  const flagged = (row: Row, isFound: boolean): Row => (flagField ? concatRows(row, [isFound]) : row);
+  const keyNames = keys.flatMap(({ condition, fields }) =>
+    condition === "= ~NULL" ? [...fields, `${fields[0]}_1`] : fields,
+  );
+  const description = `The table ${options.table} has no row with this row's key.`;
+  return {
+    fields: appendFields(inputFields, flagField ? [{ name: flagField, type: "Boolean" }] : []),
+    run(context) {
+      const { input, output } = context;
+      if (context.held) return input.forEach((row) => output.put(flagged(row, true)));
+      return changeRows(options, inputFields, "UPD001", context, async (table, row) => {
+        const found = options.looksUp ? await table.find(row) : { differs: () => true };
+        if (found?.differs()) await table.update(row);
+        if (found || options.ignoresMissing) output.put(flagged(row, found !== undefined));
+        else if (handlesErrors)
+          output.reject(row, { description, field: keyNames.join(", "), code: "UPD001" });
+        else throw new InspectorError(description);
+      });
+    },
+  };
+}

@@ -1,0 +1,137 @@
+import type { ConfigureContext, RunContext, Step } from "../../engine/transform";
+import { InspectorError } from "../../errors";
+import { Database } from "../../formats/database/database";
+import type { Connection } from "../../formats/database/dialect";
+import type { Parameter } from "../../formats/database/parameters";
+import type { XmlElement } from "../../pipeline/xml";
+import type { Field } from "../../values/field";
+import { parseCount } from "../options/settings";
+
+export function readCommitSize(settings: XmlElement, { variables }: ConfigureContext): number {
+  const text = variables.resolve(settings.text("commit") ?? "0");
+  const size = parseCount(text);
+  if (size === undefined) throw new InspectorError(`The commit size is "${text}", which is no number.`);
+  return size;
+}
+
+/** A writer that passes its rows on unchanged while it is held. */
+export function writingStep(fields: readonly Field[], write: (context: RunContext) => Promise<void>): Step {
+  return {
+    fields,
+    run: (context) =>
+      context.held ? context.input.forEach((row) => context.output.put(row)) : write(context),
+  };
+}
+
+/**
+ * A writer's session and its open transaction. Only one transform runs at a time, so a writer that waited
+ * for another's lock would wait for ever: it commits the other's rows first.
+ */
+export class Transaction {
+  private isOpen = false;
+  private isSpoilt = false;
+  private uncommitted = 0;
+  private deferred: { sql: string; parameters: readonly Parameter[] }[] = [];
+
+  private constructor(
+    private readonly database: Database,
+    private readonly table: string | undefined,
+    private readonly commitSize: number,
+    private readonly context: RunContext,
+    private readonly peers: Set<Transaction>,
+  ) {}
+
+  /**
+   * Commits after `commitSize` changes and at the end, and rolls back on a failure or a stop. With a size
+   * of 0 each statement stands alone. Without a `table` it may write to any.
+   */
+  static async use(
+    { connection, table, commitSize }: { connection: Connection; table?: string; commitSize: number },
+    context: RunContext,
+    work: (transaction: Transaction) => Promise<void>,
+  ): Promise<void> {
+    const peers = context.shared(`transactions of ${connection.identity}`, () => new Set<Transaction>());
+    const options = {
+      access: "write",
+      signal: context.signal,
+      scratchFolder: await context.scratchFolder(),
+    } as const;
+    await Database.use(connection, options, async (database) => {
+      const transaction = new Transaction(database, table, commitSize, context, peers);
+      peers.add(transaction);
+      try {
+        await work(transaction);
+        await transaction.commit();
+      } finally {
+        peers.delete(transaction);
+      }
+    });
+  }
+
+  /** Whether every change so far is committed. */
+  get isClean(): boolean {
+    return this.uncommitted === 0;
+  }
+
+  async run<T>(work: (database: Database) => Promise<T>): Promise<T> {
+    const { file, dialect } = this.database.connection;
+    for (const peer of this.peers) {
+      const mayLock = file !== undefined || !peer.table || !this.table || peer.table === this.table;
+      if (peer !== this && mayLock) await peer.commit();
+    }
+    if (!this.isOpen && this.commitSize > 0) {
+      await this.database.execute("BEGIN");
+      this.isOpen = true;
+    }
+    return work(this.database).catch((error: unknown) => {
+      this.isSpoilt = this.isOpen && dialect.failureEndsTransaction;
+      throw error;
+    });
+  }
+
+  /** Takes back only this work if it fails. */
+  async withSavepoint<T>(work: (database: Database) => Promise<T>): Promise<T> {
+    return this.run(async (database) => {
+      await database.execute("SAVEPOINT hop_row");
+      try {
+        return await work(database);
+      } catch (error) {
+        await database.execute("ROLLBACK TO SAVEPOINT hop_row");
+        throw error;
+      } finally {
+        await database.execute("RELEASE SAVEPOINT hop_row");
+      }
+    }).finally(() => (this.isSpoilt = false));
+  }
+
+  /** A batched change reaches the database only with the commit, so lookups before that do not see it. */
+  async change(sql: string, parameters: readonly Parameter[], isBatched = false): Promise<void> {
+    if (isBatched && this.commitSize > 0) this.deferred.push({ sql, parameters });
+    else await this.run((database) => database.execute(sql, parameters));
+    this.count();
+  }
+
+  count(): void {
+    this.uncommitted++;
+  }
+
+  async commitIfDue(): Promise<void> {
+    if (this.uncommitted >= this.commitSize) await this.commit();
+  }
+
+  async commit(): Promise<void> {
+    for (const { sql, parameters } of this.deferred.splice(0)) {
+      await this.run((database) => database.execute(sql, parameters));
+    }
+    this.uncommitted = 0;
+    if (!this.isOpen) return;
+    this.isOpen = false;
+    await this.database.execute("COMMIT");
+    if (this.isSpoilt) {
+      this.context.note(
+        "A failed statement spoilt its transaction, so the rows since the commit before it were not saved, as in Hop.",
+      );
+    }
+    this.isSpoilt = false;
+  }
+}
