@@ -1,0 +1,123 @@
+/**
+ * The code that runs inside the sandbox before any script: a function of the host's one entry point.
+ * It is text, so that no compiler adds calls to helpers that do not exist in there.
+ * Values cross as the JSON of `ScriptValue`.
+ */
+export const GUEST_SOURCE = String.raw`(function (host) {
+  const { parse, stringify } = JSON;
+  const scope = globalThis;
+  const evaluate = eval;
+  const javaObjects = new WeakMap();
+  let methods, inputs, outputs, rowScript;
+
+  function call(name, values) {
+    const answer = parse(host(name, stringify(values.map((value) => encode(value)))));
+    if ("error" in answer) throw new Error(answer.error);
+    return decode(answer.value);
+  }
+
+  function encode(value, isNested) {
+    if (value === undefined) return { kind: "undefined" };
+    if (value === null || typeof value === "string" || typeof value === "boolean") return value;
+    if (typeof value === "number") {
+      if (Object.is(value, -0)) return { kind: "number", text: "-0" };
+      return isFinite(value) ? value : { kind: "number", text: String(value) };
+    }
+    if (typeof value === "bigint") return { kind: "java", type: "BigNumber", value: String(value) };
+    if (javaObjects.has(value)) return javaObjects.get(value);
+    if (value instanceof String || value instanceof Number || value instanceof Boolean)
+      return { kind: "boxed", value: encode(value.valueOf()) };
+    if (value instanceof Date) return { kind: "date", millis: value.getTime() };
+    if (!Array.isArray(value) || isNested) return { kind: "object", text: String(value) };
+    const items = Array.from(value, (item) => encode(item, true));
+    // Some Java objects have no text, and an array of them is on its way to putRow.
+    const hasText = items.every((item) => !/Binary|Geometry|Internet/.test(item?.type));
+    return { kind: "array", items, text: hasText ? String(value) : undefined };
+  }
+
+  function decode(wire) {
+    if (wire === null || typeof wire !== "object") return wire;
+    if (wire.kind === "boxed") return Object(decode(wire.value));
+    if (wire.kind === "number") return Number(wire.text);
+    if (wire.kind === "date") return new Date(wire.millis ?? NaN);
+    if (wire.kind === "array") return wire.items.map(decode);
+    return wire.kind === "java" ? javaObject(wire) : undefined;
+  }
+
+  function javaObject(wire) {
+    const refuse = (_, member) => call("refuse", ["the Java member " + wire.type + "." + String(member)]);
+    const object = new Proxy({}, {
+      get(_, member) {
+        if (member === Symbol.toPrimitive) return (hint) => call("toPrimitive", [object, hint]);
+        if (typeof member === "symbol") return undefined;
+        if (!methods[wire.type]?.includes(member)) return refuse(_, member);
+        return (...values) => call(wire.type + "." + member, [object, ...values]);
+      },
+      set: refuse,
+      ownKeys: () => refuse(null, "*"),
+    });
+    javaObjects.set(object, wire);
+    return object;
+  }
+
+  function define(target, name, value) {
+    Object.defineProperty(target, name, { value, writable: true, configurable: true });
+  }
+
+  define(String.prototype, "equals", function (other) { return String(this) === String(other); });
+  define(String.prototype, "equalsIgnoreCase", function (other) { return call("equalsIgnoreCase", [this, other]); });
+  define(Date.prototype, "toString", function () { return call("toPrimitive", [this, "string"]); });
+
+  // Engines agree on few ways to write a date, so the host reads the text.
+  const parseDate = Date.parse;
+  function readDate(text) {
+    const reading = call("readDate", [text]);
+    if (Array.isArray(reading)) return new Date(...reading).getTime();
+    return reading ? parseDate(text) : NaN;
+  }
+  const isText = (value) => typeof value === "string" || value instanceof String || javaObjects.has(value);
+  define(Date, "parse", readDate);
+  define(scope, "Date", new Proxy(Date, {
+    construct: (target, values) =>
+      values.length === 1 && isText(values[0]) ? new target(readDate(values[0])) : new target(...values),
+  }));
+  define(Date.prototype, "constructor", Date);
+
+  const commands = {
+    setUp(setup) {
+      ({ methods, inputs, outputs } = setup);
+      for (const name of setup.refused)
+        Object.defineProperty(scope, name, { get: () => call("refuse", [name]), configurable: true });
+      for (const [name, value] of setup.constants) scope[name] = decode(value);
+      for (const name of setup.functions) define(scope, name, (...values) => call(name, values));
+      const tabs = new Map(setup.tabs);
+      define(scope, "LoadScriptFromTab", (...names) => {
+        try {
+          for (const name of names) evaluate(tabs.get(String(name)).toString());
+        } catch {
+          // Hop ignores a missing or failing tab.
+        }
+      });
+    },
+    bind(values) {
+      for (let index = 0; index < inputs.length; index++) scope[inputs[index]] = decode(values[index]);
+    },
+    run(source) {
+      evaluate(source);
+    },
+    // The script is compiled once, as a function. Inside "with", its variables are still those of the scope.
+    compile({ source, variables, functions }) {
+      for (const name of variables) if (!(name in scope)) scope[name] = undefined;
+      const exported = functions.map((name) => "this." + name + "=" + name + ";").join("");
+      rowScript = evaluate("(function(){with(this){" + exported + source + "\n}})");
+    },
+    row(values) {
+      commands.bind(values);
+      rowScript.call(scope);
+      return "pipeline_Status" in scope ? Number(scope.pipeline_Status) | 0 : null;
+    },
+    results: () => outputs.map((name) => encode(scope[name])),
+  };
+
+  return (command, argument) => stringify(commands[command](parse(argument)) ?? null);
+})`;

@@ -1,0 +1,84 @@
+import type { ConfigureContext, OpenContext, Step, Transform } from "../../engine/transform";
+import { InspectorError, Refusal } from "../../errors";
+import type { XmlElement } from "../../pipeline/xml";
+import type { Field, ValueEnvironment } from "../../values/field";
+import { indexOfField, requireField } from "../../values/fields";
+import { newField } from "../../values/masks";
+import { valueTypeNamed } from "../../values/type-names";
+import { lazyFieldError, retyped, uniquelyNamed } from "../fields/row-mapping";
+import { size, withoutBlanks } from "../options/field-definition";
+import { requireText, textOr } from "../options/settings";
+import { ScriptHost } from "./script-host";
+import { planScripts, type Tab } from "./script-plan";
+import { type Result, runScripts } from "./script-run";
+
+/** By Hop's number for a tab's type. */
+const ROLES = ["row", "start", "end"] as const;
+
+export const javascript: Transform = {
+  ids: ["ScriptValueMod"],
+  configure(settings, context) {
+    const tabs = settings.children("jsScripts/jsScript").map((tab) => ({
+      name: textOr(tab, "jsScript_name", ""),
+      text: textOr(tab, "jsScript_script", ""),
+      role: ROLES[tab.integer("jsScript_type", 0)] as Tab["role"],
+    }));
+    const rowScript = tabs.findLast(({ role }) => role === "row");
+    if (!rowScript) throw new InspectorError("None of its scripts is the transform script.");
+    return { effects: {}, open: (opening) => open(settings, tabs, rowScript, context, opening) };
+  },
+};
+
+async function open(
+  settings: XmlElement,
+  tabs: readonly Tab[],
+  rowScript: Tab,
+  context: ConfigureContext,
+  { inputFields, handlesErrors }: OpenContext,
+): Promise<Step> {
+  const { fields, results } = readResults(settings, inputFields, context.environment);
+  const host = new ScriptHost(context, { input: inputFields, output: fields });
+  const methods = Object.fromEntries(
+    Object.entries(host.methods).map(([type, all]) => [type, Object.keys(all)]),
+  );
+  // Hop makes variables only of the fields whose names occur somewhere in the transform script's text.
+  const bound = inputFields.flatMap((field, index) =>
+    rowScript.text.includes(field.name) ? { field, index } : [],
+  );
+  const plan = await planScripts(
+    tabs,
+    bound.map(({ field }) => field),
+    methods,
+    context.environment,
+  );
+  return {
+    fields,
+    run: (running) => runScripts({ plan, host, methods, bound, results, handlesErrors, context }, running),
+  };
+}
+
+function readResults(
+  settings: XmlElement,
+  inputFields: readonly Field[],
+  environment: ValueEnvironment,
+): { fields: Field[]; results: Result[] } {
+  const fields = [...inputFields];
+  const results = settings.children("fields/field").map((line) => {
+    const [variable, rename] = [requireText(line, "name", "Fieldname"), line.text("rename")];
+    const type = valueTypeNamed(line.text("type"));
+    if (!type) throw new InspectorError(`The field "${variable}" has no type.`);
+    const sizes = { length: size(line.integer("length", 0)), precision: size(line.integer("precision", 0)) };
+    if (!line.flag("replace")) {
+      const field = withoutBlanks({ ...newField(rename ?? variable, type, environment), ...sizes });
+      return { variable, field, index: fields.push(uniquelyNamed(field, fields)) - 1 };
+    }
+    const index = requireField(
+      inputFields,
+      rename && indexOfField(inputFields, variable) < 0 ? rename : variable,
+    );
+    if (fields[index].lazy) throw new Refusal(lazyFieldError(fields[index]).message);
+    fields[index] = withoutBlanks({ ...retyped(fields[index], type), ...sizes });
+    return { variable, field: fields[index], index };
+  });
+  return { fields, results };
+}

@@ -1,0 +1,118 @@
+import type { QuickJSContext, QuickJSHandle, QuickJSSyncVariant } from "quickjs-emscripten-core";
+import { InspectorError } from "../../errors";
+import { FatalError, isRejectable } from "../fields/row-mapping";
+import { GUEST_SOURCE } from "./guest";
+import type { ScriptValue } from "./script-values";
+
+export interface Limits {
+  readonly memoryMiB: number;
+  /** For one script on one row. */
+  readonly seconds: number;
+}
+
+export const LIMITS: Limits = { memoryMiB: 256, seconds: 60 };
+
+const STACK_BYTES = 256 * 1024;
+const PAGES_PER_MIB = 16;
+const INITIAL_MIB = 16;
+
+/** Node has WebAssembly, but its types come only with those of a browser. */
+declare const WebAssembly: { Memory: new (pages: { initial: number; maximum: number }) => never };
+
+export type HostCall = (name: string, values: ScriptValue[]) => ScriptValue;
+
+/** QuickJS in a WebAssembly instance of its own. Nothing reaches it but `HostCall`. It needs no closing. */
+export class Sandbox {
+  private readonly dispatch: QuickJSHandle;
+  private deadline = Infinity;
+  /** A failure that the script must not be able to catch. */
+  private fatal?: unknown;
+
+  static async create(host: HostCall, limits = LIMITS): Promise<Sandbox> {
+    const { newQuickJSWASMModuleFromVariant, newVariant } = await import("quickjs-emscripten-core");
+    const build = await import("@jitl/quickjs-wasmfile-release-sync");
+    const variant = (
+      "default" in build.default ? build.default.default : build.default
+    ) as QuickJSSyncVariant;
+    const wasmMemory = new WebAssembly.Memory({
+      initial: INITIAL_MIB * PAGES_PER_MIB,
+      maximum: limits.memoryMiB * PAGES_PER_MIB,
+    });
+    const module = await newQuickJSWASMModuleFromVariant(newVariant(variant, { wasmMemory }));
+    return new Sandbox(module.newContext(), host, limits);
+  }
+
+  private constructor(
+    private readonly context: QuickJSContext,
+    host: HostCall,
+    private readonly limits: Limits,
+  ) {
+    context.runtime.setMaxStackSize(STACK_BYTES);
+    context.runtime.setInterruptHandler(() => {
+      if (Date.now() > this.deadline)
+        this.fatal ??= new FatalError(
+          `The script was stopped after ${limits.seconds} s on one row. It may be in an endless loop.`,
+        );
+      return this.fatal !== undefined;
+    });
+    const entry = context.newFunction("host", (name, values) =>
+      context.newString(
+        JSON.stringify(this.answer(host, context.getString(name), context.getString(values))),
+      ),
+    );
+    const guest = context.unwrapResult(context.evalCode(GUEST_SOURCE, "guest", { type: "global" }));
+    this.dispatch = context.unwrapResult(context.callFunction(guest, context.undefined, entry));
+  }
+
+  /** Runs one of the guest's commands. */
+  send<T = null>(command: string, argument: unknown = null): T {
+    this.deadline = Date.now() + this.limits.seconds * 1000;
+    let answer: { text: string } | { thrown: unknown };
+    try {
+      answer = this.exchange(command, JSON.stringify(argument));
+    } catch (error) {
+      // The instance itself ran out of room, and cannot go on.
+      throw this.fatal ?? this.limitError(String(error)) ?? this.limitError("out of memory");
+    }
+    if (this.fatal) throw this.fatal;
+    if ("text" in answer) return JSON.parse(answer.text) as T;
+    const description = describe(answer.thrown);
+    throw this.limitError(description) ?? new InspectorError(`The script failed: ${description}`);
+  }
+
+  private exchange(command: string, json: string): { text: string } | { thrown: unknown } {
+    const { context } = this;
+    const handles = [command, json].map((text) => context.newString(text));
+    const result = context.callFunction(this.dispatch, context.undefined, handles);
+    for (const handle of handles) handle.dispose();
+    if (result.error) return { thrown: result.error.consume(context.dump) };
+    return { text: result.value.consume((handle) => context.getString(handle)) };
+  }
+
+  private answer(host: HostCall, name: string, json: string): { value: ScriptValue } | { error: string } {
+    try {
+      if (Date.now() > this.deadline) return { error: "stopped" };
+      return { value: host(name, JSON.parse(json) as ScriptValue[]) };
+    } catch (error) {
+      if (isRejectable(error)) return { error: `${name}: ${error.message}` };
+      this.fatal ??= error;
+      return { error: "stopped" };
+    }
+  }
+
+  private limitError(description: string): FatalError | undefined {
+    if (/^(InternalError: stack overflow|RangeError: Maximum call stack)/.test(description))
+      return new FatalError("The script's calls nest too deeply. It may be in an endless recursion.");
+    // Without memory for an error, QuickJS throws null.
+    if (/^((InternalError: )?out of memory|null$)/.test(description))
+      return new FatalError(`The script needs more than its ${this.limits.memoryMiB} MiB of memory.`);
+    return undefined;
+  }
+}
+
+function describe(thrown: unknown): string {
+  if (typeof thrown !== "object" || thrown === null || !("message" in thrown)) return String(thrown);
+  const { name, message, stack } = thrown as Record<string, unknown>;
+  const line = /<input>:(\d+)/.exec(String(stack))?.[1];
+  return `${name}: ${message}${line ? ` (line ${line})` : ""}`;
+}

@@ -1,0 +1,107 @@
+import { Refusal } from "../../../src/errors";
+import { Sandbox } from "../../../src/transforms/script/sandbox";
+import { grid, runStream, runStreams, type RunSettings } from "../../support/pipelines";
+
+const Grid = grid(
+  ["text", "id:Integer", "day:Date"],
+  [
+    ["a", 1, "2024/03/30 12:00:00.000"],
+    ["b", 2, null],
+  ],
+);
+
+function script(texts: string | string[], type = "String") {
+  const jsScript = [texts]
+    .flat()
+    .map((text, index) => ({ jsScript_type: index, jsScript_name: `tab ${index}`, jsScript_script: text }));
+  return { type: "ScriptValueMod", jsScripts: { jsScript }, fields: { field: { name: "x", type } } };
+}
+
+async function results(texts: string | string[], type?: string, settings?: RunSettings) {
+  const { rows } = await runStream(
+    { transforms: { Grid, Script: script(texts, type) } },
+    undefined,
+    settings,
+  );
+  return rows.map((row) => row.at(-1));
+}
+
+test.each([
+  ["var x = typeof text + (text == 'a') + (text === 'a');", ["objecttruefalse", "objectfalsefalse"]],
+  ["var x = lpad(upper(text), '0', 3) + num2str(id / 4, '0.00');", ["00A0.25", "00B0.50"]],
+  ["var x = date2str(dateAdd(day, 'd', 1), 'dd.MM. HH:mm');", ["31.03. 12:00", null]],
+  ["var x; if (id == 1) x = day.getYear();", ["124", "124"]],
+  ["pipeline_Status = id == 1 ? SKIP_PIPELINE : CONTINUE_PIPELINE; var x = id;", ["2"]],
+  ["pipeline_Status = id == 2 ? ABORT_PIPELINE : CONTINUE_PIPELINE; var x = id;", ["1"]],
+  ["var copy = createRowCopy(4); copy[3] = 'more'; putRow(copy); var x = id;", ["more", "1", "more", "2"]],
+  ["var org = 'own'; var x = org; // java.io.File", ["own", "own"]],
+  [
+    "var x = [typeof process, typeof require, typeof fetch, typeof std].join();",
+    Array(2).fill("undefined,undefined,undefined,undefined"),
+  ],
+])("runs %s", async (text, expected) => {
+  expect(await results(text)).toEqual(expected);
+});
+
+test("shares one scope between the start, row and end scripts", async () => {
+  expect(await results(["x += id;", "var x = 10;"], "Integer")).toEqual([11n, 13n]);
+  await expect(results(["x += id;", "var x = 10;", "throw new Error('sum ' + x);"])).rejects.toThrow(
+    /end script.*sum 13/,
+  );
+});
+
+test("names the row and line of a failure, or rejects the row", async () => {
+  const Script = script("var x = 1;\nx = day.getTime();");
+  await expect(runStream({ transforms: { Grid, Script } })).rejects.toThrow(/row 2.*TypeError.*line 2/);
+  const errors = [{ source_transform: "Script", target_transform: "Bad", codes_valuename: "code" }];
+  const { rows } = await runStream({ transforms: { Grid, Script, Bad: { type: "Dummy" } }, errors });
+  expect(rows).toEqual([["b", 2n, null, "SCR-001"]]);
+});
+
+test.each([
+  ["var x = new java.util.Date();", /java, which reaches Java classes/],
+  ["if (false) appendToFile('out.txt', text);", /appendToFile, which uses files/],
+  ["var x = fireToDB('db', 'select 1');", /fireToDB, which uses a database/],
+  ["_transform_.getPipeline().stopAll();", /_transform_.getPipeline/],
+  ["day.setTime(0);", /day.setTime/],
+  ["for each (var x in [1]) {}", /no standard JavaScript/],
+])("refuses %s before anything runs", async (text, message) => {
+  const run = runStreams({ transforms: { Grid, Script: script(text) } }, ["Script"]);
+  await expect(run).rejects.toThrow(message);
+  await expect(run).rejects.toBeInstanceOf(Refusal);
+});
+
+test("refuses what the text hides, even if the script catches it", async () => {
+  await expect(results("try { this['file' + 'Exists']('x'); } catch (e) {} var x = 1;")).rejects.toThrow(
+    /fileExists, which uses files/,
+  );
+});
+
+test("refuses Date in another time zone than the machine's", async () => {
+  await expect(results("var x = new Date(0);", "String", { timeZone: "Asia/Tokyo" })).rejects.toThrow(
+    /TZ=Asia\/Tokyo/,
+  );
+});
+
+test("says when an Integer is rounded, and leaves an unused one exact", async () => {
+  const Large = grid(["id:Integer"], [[9007199254740993n]]);
+  const used = await runStream({ transforms: { Large, Script: script("var x = id;", "Integer") } });
+  expect(used.rows).toEqual([[9007199254740993n, 9007199254740992n]]);
+  expect(used.notes.join()).toMatch(/Integer "id".*cannot hold exactly/);
+  const unused = await runStream({
+    transforms: { Large, Script: script("var valid = 1, x = row[0];", "Integer") },
+  });
+  expect(unused).toMatchObject({ rows: [[9007199254740993n, 9007199254740993n]], notes: [] });
+});
+
+test("stops an endless recursion", async () => {
+  await expect(results("function f() { return f() + 1; } f();")).rejects.toThrow(/nest too deeply/);
+});
+
+test.each([
+  ["try { for (;;); } catch (e) {}", { memoryMiB: 32, seconds: 0.05 }, /endless loop/],
+  ["var all = []; for (;;) all.push(new Array(100000).fill(1));", { memoryMiB: 32, seconds: 60 }, /32 MiB/],
+])("stops %s at its limit", async (text, limits, message) => {
+  const sandbox = await Sandbox.create(() => null, limits);
+  expect(() => sandbox.send("run", text)).toThrow(message);
+});
