@@ -1,4 +1,4 @@
-import { hasCurveType, type Shape } from "../../geometry/shape";
+import { hasCurveType, isEmpty, type Shape } from "../../geometry/shape";
 import { geometryText } from "../../geometry/write";
 import type { Geometry } from "../../geometry/geometry";
 import { countLabel } from "../../protocol/labels";
@@ -14,6 +14,7 @@ export interface GeometryAbilities {
   readonly format: string;
   readonly curves: boolean;
   readonly m: boolean;
+  readonly empty: boolean;
   /** Whether the file can name that coordinate system. */
   describes(srid: number): boolean;
 }
@@ -27,7 +28,7 @@ export interface Companion {
 /** Fits one field into a geometry column without losing anything. `add` every row before the rest is used. */
 export class GeometryFit {
   readonly survey = new GeometrySurvey();
-  private readonly misfits = { malformed: 0, curves: 0, m: 0 };
+  private readonly misfits = { malformed: 0, curves: 0, m: 0, empty: 0 };
 
   constructor(
     private readonly name: string,
@@ -56,7 +57,7 @@ export class GeometryFit {
   companions(notes: string[]): Companion[] {
     const { name, position, survey } = this;
     const { format } = this.abilities;
-    const { malformed, curves, m } = this.misfits;
+    const { malformed, curves, m, empty } = this.misfits;
     const companions: Companion[] = [];
     const note = (count: number, what: string): void => {
       if (count === 0) return;
@@ -67,7 +68,8 @@ export class GeometryFit {
     note(malformed, "with malformed geometry, written as null");
     note(curves, `with curves, which ${format} holds only as chords`);
     note(m, `with M, which ${format} does not hold`);
-    if (malformed + curves + m > 0) {
+    note(empty, `of EMPTY, which ${format} holds as null`);
+    if (malformed + curves + m + empty > 0) {
       companions.push({
         field: { name: `${name}_original`, type: "String" },
         value: (row) => (this.fit(row).misfit ? originalText(row[position]!) : null),
@@ -89,11 +91,12 @@ export class GeometryFit {
     return companions;
   }
 
-  private fit(row: Row): { shape: Shape | null; misfit?: "malformed" | "curves" | "m" } {
+  private fit(row: Row): { shape: Shape | null; misfit?: "malformed" | "curves" | "m" | "empty" } {
     const reading = readCell(row[this.position]);
     if (!reading) return { shape: null };
     if ("error" in reading) return { shape: null, misfit: "malformed" };
     const { shape } = reading;
+    if (!this.abilities.empty && isEmpty(shape)) return { shape: null, misfit: "empty" };
     if (!this.abilities.curves && hasCurveType(shape.root))
       return { shape: withoutCurves(shape), misfit: "curves" };
     if (!this.abilities.m && shape.dimensions.endsWith("M")) return { shape: withoutM(shape), misfit: "m" };

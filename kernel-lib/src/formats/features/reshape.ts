@@ -1,5 +1,9 @@
+import { InspectorError } from "../../errors";
 import { pathOf } from "../../geometry/flatten";
-import { type Dimensions, hasCurveType, type Part, type Shape } from "../../geometry/shape";
+import { Geometry } from "../../geometry/geometry";
+import { readGeometry } from "../../geometry/read";
+import { type Dimensions, hasCurveType, hasVertices, type Part, type Shape } from "../../geometry/shape";
+import { toWkb } from "../../geometry/write";
 
 /** Drops Z or M, or adds them as NaN. */
 export function withDimensions(shape: Shape, dimensions: Dimensions): Shape {
@@ -39,4 +43,23 @@ export function withoutCurves(shape: Shape): Shape {
     return { type, parts: part.parts.map(convert) };
   }
   return { srid: shape.srid, dimensions: "XY", root: convert(withDimensions(shape, "XY").root) };
+}
+
+const MULTI_TYPES = { Point: "MultiPoint", LineString: "MultiLineString", Polygon: "MultiPolygon" } as const;
+
+/** A point, line or polygon becomes a collection of one. */
+export function asMulti(shape: Shape): Shape {
+  const type = MULTI_TYPES[shape.root.type as keyof typeof MULTI_TYPES];
+  return type ? { ...shape, root: { type, parts: hasVertices(shape.root) ? [shape.root] : [] } } : shape;
+}
+
+export function geometryOf(shape: Shape): Geometry {
+  return new Geometry(toWkb(shape), shape.srid);
+}
+
+/** Fails for malformed geometry. */
+export function requireShape(geometry: Geometry): Shape {
+  const reading = readGeometry(geometry);
+  if ("error" in reading) throw new InspectorError(reading.error);
+  return reading.shape;
 }

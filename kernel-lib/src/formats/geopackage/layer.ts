@@ -1,3 +1,4 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { InspectorError } from "../../errors";
 import { SqliteDatabase, SqliteError } from "../../system/sqlite";
 import type { Field, ValueType } from "../../values/field";
@@ -8,6 +9,9 @@ export interface GeoPackageLayer {
   readonly name: string;
   /** Its columns in order, without the primary key and the geometry. */
   readonly attributes: readonly Field[];
+  /** All of its columns in order. */
+  readonly columns: readonly Field[];
+  /** Empty for a table without geometry. */
   readonly geometryColumn: string;
   /** The file's own number for the coordinate system; 0 and -1 are undefined ones. */
   readonly srsId: number;
@@ -32,17 +36,37 @@ interface LayerRecord {
   allowsZOrM: number;
 }
 
-/** The layer of that name, or without one the first by name. */
-export async function describeLayer(path: string, name?: string): Promise<GeoPackageLayer> {
+/** Edits that another program has saved may still be in the log. */
+export function geoPackageFiles(path: string): string[] {
+  const log = `${existsSync(path) ? realpathSync(path) : path}-wal`;
+  return statSync(log, { throwIfNoEntry: false })?.size ? [path, log] : [path];
+}
+
+/** Gives `use` the file for reading. */
+export async function withGeoPackage<T>(
+  path: string,
+  use: (database: SqliteDatabase) => Promise<T>,
+): Promise<T> {
   const database = await SqliteDatabase.openReadOnly(path);
   try {
-    const layer = chooseLayer(path, await layersOf(database), name);
+    return await use(database);
+  } catch (error) {
+    throw explained(path, error);
+  } finally {
+    await database.close();
+  }
+}
+
+/** The layer of that name, or without one the first by name. `withTables` also finds tables without geometry. */
+export function describeLayer(path: string, name?: string, withTables = false): Promise<GeoPackageLayer> {
+  return withGeoPackage(path, async (database) => {
+    const layer = chooseLayer(path, await layersOf(database, withTables), name);
     const columns = await database.all<{ name: string; type: string; pk: number }>(
       "SELECT name, type, pk FROM pragma_table_info(?)",
       [layer.name],
     );
     const geometry = columns.find((column) => sameName(column.name, layer.geometryColumn));
-    if (!geometry) {
+    if (layer.geometryColumn ? !geometry : columns.length === 0) {
       const missing = columns.length > 0 ? `geometry column "${layer.geometryColumn}"` : "table";
       throw new InspectorError(`${path} lists the layer "${layer.name}", but its ${missing} is missing.`);
     }
@@ -55,16 +79,16 @@ export async function describeLayer(path: string, name?: string): Promise<GeoPac
       ...layer,
       path,
       allowsZOrM: Boolean(layer.allowsZOrM),
+      columns: columns.map((column) => ({
+        name: column.name,
+        type: column === geometry ? "Geometry" : valueTypeOf(column.type),
+      })),
       attributes: columns
         .filter((column) => column !== geometry && column.pk === 0)
         .map((column) => ({ name: column.name, type: valueTypeOf(column.type) })),
       rowId: hasRowId && ["rowid", "_rowid_", "oid"].find(isUnshadowed),
     };
-  } catch (error) {
-    throw explained(path, error);
-  } finally {
-    await database.close();
-  }
+  });
 }
 
 /** Says what SQLite's faults mean for someone who has a GeoPackage in mind. */
@@ -77,7 +101,7 @@ export function explained(path: string, error: unknown): unknown {
   return error;
 }
 
-async function layersOf(database: SqliteDatabase): Promise<LayerRecord[]> {
+export async function layersOf(database: SqliteDatabase, withTables: boolean): Promise<LayerRecord[]> {
   const has = (table: string): Promise<unknown> =>
     database.get("SELECT 1 FROM pragma_table_list(?)", [table]);
   if (!(await has("gpkg_contents"))) {
@@ -85,12 +109,18 @@ async function layersOf(database: SqliteDatabase): Promise<LayerRecord[]> {
     const cause = isBlank ? "it is empty" : "it is an SQLite file without the table gpkg_contents";
     throw new InspectorError(`${database.path} is no GeoPackage: ${cause}.`);
   }
-  if (!(await has("gpkg_geometry_columns"))) return [];
-  return database.all<LayerRecord>(
+  const tables = await database.all<LayerRecord>(
+    `SELECT table_name AS name, '' AS geometryColumn, 0 AS srsId, 0 AS allowsZOrM
+     FROM gpkg_contents WHERE data_type IN ('attributes', 'aspatial') AND ? ORDER BY table_name`,
+    [withTables],
+  );
+  if (!(await has("gpkg_geometry_columns"))) return tables;
+  const layers = await database.all<LayerRecord>(
     `SELECT table_name AS name, column_name AS geometryColumn, g.srs_id AS srsId, z OR m AS allowsZOrM
      FROM gpkg_geometry_columns g JOIN gpkg_contents USING (table_name)
      WHERE data_type = 'features' ORDER BY table_name`,
   );
+  return [...layers, ...tables];
 }
 
 function chooseLayer(path: string, layers: LayerRecord[], name: string | undefined): LayerRecord {
@@ -99,7 +129,10 @@ function chooseLayer(path: string, layers: LayerRecord[], name: string | undefin
   const layer =
     layers.find((other) => other.name === name) ?? layers.find((other) => sameName(other.name, name));
   if (layer) return layer;
-  const names = layers.map((other) => `"${other.name}"`).join(", ");
+  const names = layers
+    .filter((other) => other.geometryColumn)
+    .map((other) => `"${other.name}"`)
+    .join(", ");
   throw new InspectorError(`${path} has no layer "${name}". Its layers with geometry are: ${names}.`);
 }
 

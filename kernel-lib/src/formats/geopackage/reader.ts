@@ -1,7 +1,7 @@
 import { inContext, InspectorError } from "../../errors";
 import { Geometry } from "../../geometry/geometry";
 import { integerAsText, quoteName, type SqlValue } from "../../system/sqlite";
-import type { ValueType } from "../../values/field";
+import type { Field, ValueType } from "../../values/field";
 import type { Row, Value } from "../../values/value";
 import { wkbOf } from "./geometry-blob";
 import type { GeoPackageLayer } from "./layer";
@@ -10,6 +10,10 @@ import { recordBatches } from "./records";
 export interface FeatureOptions {
   /** Labels the geometry instead of the layer's own; 0 is unknown. */
   readonly srid?: number;
+  /** The columns to read, in order. By default the attributes, then the geometry. */
+  readonly columns?: readonly Field[];
+  /** Takes a time without a zone as UTC, and a space for the T. */
+  readonly lenientDates?: boolean;
   /** Throws for a geometry that is to end the reading. Without it, malformed WKB stays in its row. */
   checkGeometry?(geometry: Geometry): void;
 }
@@ -24,6 +28,11 @@ const castTo = (type: string) => (column: string) => `CAST(${column} AS ${type})
 
 const TEXT: Decoder = { select: castTo("TEXT"), decode: (text) => text };
 
+const LENIENT_DATE: Decoder = {
+  select: (column) => `coalesce(strftime('%Y-%m-%dT%H:%M:%fZ', ${column}), CAST(${column} AS TEXT))`,
+  decode: (text) => dateOf(text as string),
+};
+
 const DECODERS: Partial<Record<ValueType, Decoder>> = {
   Boolean: { select: (column) => `CAST(${column} AS INTEGER) <> 0`, decode: (flag) => flag === 1 },
   Integer: { select: integerAsText, decode: (digits) => BigInt(digits as string) },
@@ -32,15 +41,18 @@ const DECODERS: Partial<Record<ValueType, Decoder>> = {
   Binary: { select: castTo("BLOB"), decode: (bytes) => new Uint8Array(bytes as Uint8Array) },
 };
 
-/** A layer's rows: its attributes, then its geometry. The rows before a bad value come before the error. */
+/** A layer's rows. The rows before a bad value come before the error. */
 export async function* featureBatches(
   layer: GeoPackageLayer,
   options: FeatureOptions = {},
 ): AsyncGenerator<Row[], void> {
-  const columns = [
-    ...layer.attributes.map(({ name, type }) => ({ name, type, ...(DECODERS[type] ?? TEXT) })),
-    { name: layer.geometryColumn, type: "Geometry", ...geometryDecoder(layer, options) },
-  ];
+  const decoders = {
+    ...DECODERS,
+    Geometry: geometryDecoder(layer, options),
+    ...(options.lenientDates && { Date: LENIENT_DATE }),
+  };
+  const fields = options.columns ?? [...layer.attributes, { name: layer.geometryColumn, type: "Geometry" }];
+  const columns = fields.map(({ name, type }) => ({ name, type, ...(decoders[type] ?? TEXT) }));
   const selection = {
     values: columns.map(({ name, select }) => select(`t.${quoteName(name)}`)),
     largeColumns: columns.filter(({ type }) => /String|Binary|Geometry/.test(type)).map(({ name }) => name),

@@ -29,7 +29,7 @@ const DECIMAL_DIGITS = 38;
 /** DuckDB takes the largest 64-bit numbers for infinity. */
 const LAST_TICK = 2n ** 63n - 2n;
 
-const TEXT: ParquetColumn = { type: VARCHAR, write: (value) => portableText(value).toWellFormed() };
+export const TEXT: ParquetColumn = { type: VARCHAR, write: (value) => portableText(value).toWellFormed() };
 export const BYTES: ParquetColumn = {
   type: BLOB,
   write: (value) => new DuckDBBlobValue(value as Uint8Array),

@@ -14,6 +14,7 @@ const GEOPARQUET: GeometryAbilities = {
   format: "GeoParquet",
   curves: false,
   m: false,
+  empty: true,
   describes: (srid) => projJsonOf(srid) !== undefined,
 };
 

@@ -1,5 +1,7 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- The table is megabytes, so it loads on first use. */
 
+import { isNorthFirst } from "../features/axis-order";
+
 interface EsriSystem {
   latestWkid: number;
   gcsWkid?: number;
@@ -87,6 +89,7 @@ export function projJsonOf(srid: number): Json | undefined {
     unitOf("LinearUnit", elements(wkt, "UNIT").at(-1)!),
   ];
   const values = new Map(elements(wkt, "PARAMETER").map(({ name, numbers }) => [name, numbers[0]]));
+  const axes = [axis("Easting", "E", "east", length), axis("Northing", "N", "north", length)];
   const base = gcsWkid === undefined ? undefined : lookup(gcsWkid);
   return {
     ...head,
@@ -107,7 +110,7 @@ export function projJsonOf(srid: number): Json | undefined {
     },
     coordinate_system: {
       subtype: "Cartesian",
-      axis: [axis("Easting", "E", "east", length), axis("Northing", "N", "north", length)],
+      axis: isNorthFirst(srid) ? axes.reverse() : axes,
     },
     id: epsg(srid),
   };

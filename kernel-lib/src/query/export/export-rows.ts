@@ -1,13 +1,11 @@
-import { rename } from "node:fs/promises";
-import { basename, dirname, extname, join } from "node:path";
-import { InspectorError, UsageError } from "../../errors";
-import { describeFileError, errorCode } from "../../system/file-errors";
-import { createPrivateFolder, removeFolder } from "../../system/private-folder";
+import { basename, extname } from "node:path";
+import { UsageError } from "../../errors";
+import { writeStaged } from "../../formats/features/staging";
 import type { Exporter, ExportRequest } from "./exporter";
-import { geoParquet } from "./geo-formats";
+import { flatGeobuf, geoJson, geoPackage, geoParquet } from "./geo-formats";
 import { csv, jsonLines } from "./text-formats";
 
-const EXPORTERS: readonly Exporter[] = [csv, jsonLines, geoParquet];
+const EXPORTERS: readonly Exporter[] = [csv, jsonLines, geoParquet, geoPackage, geoJson, flatGeobuf];
 
 /** Writes the file that `request.path` names. If that fails, a file that was there stays as it was. */
 export async function exportRows(request: ExportRequest): Promise<string[]> {
@@ -21,17 +19,8 @@ export async function exportRows(request: ExportRequest): Promise<string[]> {
       `The name ${basename(target)} must end in one of ${endings}, which chooses the format.`,
     );
   }
-  const folder = await createPrivateFolder(dirname(target), ".export").catch((error: unknown) => {
-    throw new InspectorError(`The folder ${describeFileError(error, dirname(target))}`);
-  });
-  try {
-    const path = join(folder, basename(target));
-    const notes = await exporter.write({ ...request, path });
-    await rename(path, target);
-    return notes;
-  } catch (error) {
-    throw errorCode(error) ? new InspectorError(describeFileError(error, target)) : error;
-  } finally {
-    await removeFolder(folder);
-  }
+  // SQLite would apply a log that an earlier GeoPackage left behind to the new one.
+  const obsolete =
+    exporter === geoPackage ? ["-wal", "-shm", "-journal"].map((ending) => target + ending) : [];
+  return writeStaged(target, (path) => exporter.write({ ...request, path }), obsolete);
 }

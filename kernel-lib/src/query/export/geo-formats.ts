@@ -1,4 +1,7 @@
+import { parse } from "node:path";
+import type { FeatureLayer } from "../../formats/features/feature-layer";
 import type { FeatureTable } from "../../formats/features/feature-table";
+import { type LayerAbilities, plainLayer } from "../../formats/features/plain-layer";
 import type { Exporter, ExportRequest } from "./exporter";
 
 function tableOf({ info, batches }: ExportRequest): FeatureTable {
@@ -12,3 +15,73 @@ export const geoParquet: Exporter = {
     return writeGeoParquet(tableOf(request), request);
   },
 };
+
+/** An exporter for a format with one geometry column. */
+function layered(
+  extensions: string[],
+  abilities: Omit<LayerAbilities, "describes">,
+  write: (path: string, layer: FeatureLayer, notes: string[]) => Promise<void>,
+): Exporter {
+  return {
+    extensions,
+    async write(request) {
+      const notes: string[] = [];
+      const { name } = parse(request.path);
+      await write(
+        request.path,
+        await plainLayer(tableOf(request), name, { ...abilities, describes: () => true }, notes),
+        notes,
+      );
+      return notes;
+    },
+  };
+}
+
+export const geoPackage = layered(
+  ["gpkg"],
+  {
+    format: "GeoPackage",
+    curves: true,
+    m: true,
+    empty: true,
+    decimals: false,
+    nanoseconds: false,
+    nan: false,
+  },
+  async (path, layer) => {
+    const { addGeoPackageLayer } = await import("../../formats/geopackage/writer.js");
+    await addGeoPackageLayer(path, layer, true);
+  },
+);
+
+export const geoJson = layered(
+  ["geojson"],
+  { format: "GeoJSON", curves: false, m: false, empty: true, decimals: true, nanoseconds: true, nan: false },
+  async (path, layer, notes) => {
+    const { writeGeoJson } = await import("../../formats/geojson/writer.js");
+    await writeGeoJson(path, layer);
+    if (layer.srid === 4326) return;
+    const system = layer.srid > 0 ? `stay in EPSG:${layer.srid}` : "have no coordinate system";
+    notes.push(
+      `The coordinates ${system}, as the file's "crs" says. Programs that ignore it take them for WGS 84.`,
+    );
+  },
+);
+
+export const flatGeobuf = layered(
+  ["fgb"],
+  {
+    format: "FlatGeobuf",
+    curves: true,
+    m: true,
+    empty: false,
+    decimals: false,
+    nanoseconds: true,
+    nan: true,
+  },
+  async (path, layer) => {
+    const { writeFlatGeobuf } = await import("../../formats/flatgeobuf/writer.js");
+    // An index would reorder the rows.
+    await writeFlatGeobuf(path, layer, false);
+  },
+);

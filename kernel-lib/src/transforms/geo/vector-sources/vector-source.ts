@@ -1,6 +1,8 @@
-import type { ConfigureContext } from "../../../engine/transform";
+import type { ConfigureContext, Configured, RunContext } from "../../../engine/transform";
+import { InspectorError } from "../../../errors";
 import type { XmlElement } from "../../../pipeline/xml";
 import type { Field } from "../../../values/field";
+import { indexOfField } from "../../../values/fields";
 import type { Row } from "../../../values/value";
 
 /** The Vector Reader's options that every format has, with their variables resolved. */
@@ -25,5 +27,36 @@ export interface VectorDataset {
   /** Every file that the rows depend on. */
   files(): string[];
   /** Leaves nothing open. */
-  describe(): Promise<{ fields: readonly Field[]; batches(): AsyncIterable<readonly Row[]> }>;
+  describe(): Promise<VectorRows>;
+}
+
+export interface VectorRows {
+  readonly fields: readonly Field[];
+  batches(run: Pick<RunContext, "signal" | "scratchFolder" | "note">): AsyncIterable<readonly Row[]>;
+}
+
+/** A transform that gives the rows of a dataset. */
+export function readingOf(dataset: VectorDataset): Configured {
+  return {
+    effects: { reads: () => dataset.files().map((name) => ({ kind: "file", name })) },
+    async open() {
+      const { fields, batches } = await dataset.describe();
+      return {
+        fields,
+        async run(context) {
+          for await (const rows of batches(context)) {
+            for (const row of rows) context.output.put(row);
+            await context.output.flush();
+          }
+        },
+      };
+    },
+  };
+}
+
+export function geometryFieldBeside(attributes: readonly Field[], name: string, layer: string): Field {
+  if (indexOfField(attributes, name) < 0) return { name, type: "Geometry" };
+  throw new InspectorError(
+    `The geometry field cannot be named "${name}": the layer "${layer}" has such an attribute.`,
+  );
 }

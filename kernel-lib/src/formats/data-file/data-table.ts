@@ -1,0 +1,49 @@
+import { InspectorError } from "../../errors";
+import type { DataFileOptions } from "../../pipeline/data-file";
+import { namesLabel } from "../../protocol/labels";
+import type { Field } from "../../values/field";
+import type { Row } from "../../values/value";
+import type { Workplace } from "../file-geodatabase";
+
+export interface OpenRequest extends Omit<DataFileOptions, "crs"> {
+  readonly path: string;
+  /** For geometry whose file names no system. */
+  readonly crs: number | undefined;
+  /** For times that name no zone. */
+  readonly timeZone: string;
+  /** Takes a sentence for each thing that was judged, left out or left as text. */
+  readonly notes: string[];
+}
+
+/** A data file whose columns have been judged from all of its rows. */
+export interface DataTable {
+  readonly fields: readonly Field[];
+  batches(workplace: Workplace): AsyncIterable<readonly Row[]>;
+}
+
+/** The one that is `wanted`, or else the only one of the `main` ones, or else of the `others`. */
+export function chooseOne(
+  { path, notes }: OpenRequest,
+  what: "layer" | "sheet",
+  wanted: string | undefined,
+  main: readonly string[],
+  others: readonly string[] = [],
+): string {
+  const all = [...main, ...others];
+  if (all.length === 0) throw new InspectorError(`${path} has no ${what} with data.`);
+  if (wanted !== undefined) {
+    const found =
+      all.find((name) => name === wanted) ?? all.find((name) => name.toLowerCase() === wanted.toLowerCase());
+    if (found !== undefined) return found;
+    throw new InspectorError(`${path} has no ${what} "${wanted}". It has ${namesLabel(all)}.`);
+  }
+  const [first, second] = main.length > 0 ? main : others;
+  if (second !== undefined) {
+    throw new InspectorError(
+      `${path} has the ${what}s ${namesLabel(all)}. Choose one, as in ${what}: ${JSON.stringify(first)}.`,
+    );
+  }
+  if (all.length > 1)
+    notes.push(`This is the ${what} "${first}". The option ${what} also opens ${namesLabel(others)}.`);
+  return first;
+}

@@ -1,0 +1,156 @@
+import { InspectorError } from "../../errors";
+import { Geometry } from "../../geometry/geometry";
+import { PART_TYPES } from "../../geometry/grammar";
+import { extentOf, growExtent, noExtent, type Shape } from "../../geometry/shape";
+import { countLabel } from "../../protocol/labels";
+import type { Field, ValueType } from "../../values/field";
+import type { Row, Value } from "../../values/value";
+import { checkColumnCount, inBatches } from "../features/reading";
+import { geometryOf } from "../features/reshape";
+import { uniqueNames } from "../features/unique-names";
+import { nameOf, sridOfReference } from "../geojson/crs";
+import { type ExactObject, type JsonObject, mapFeatures } from "../geojson/document";
+import { inherited, placeLayout } from "../geojson/feature-geometry";
+import { shapeOfJson } from "../geojson/geometry";
+import { compact, kindOf, type Members, membersOf, stringOf } from "../geojson/raw-json";
+import type { DataTable, OpenRequest } from "./data-table";
+import { InstantSurvey } from "./instants";
+import { numberAs, NumberSurvey } from "./numbers";
+
+/** Judges a property from all of its values, each as JSON text. */
+class JsonColumn {
+  private readonly kinds = new Set<ReturnType<typeof kindOf>>();
+  private readonly numbers = new NumberSurvey();
+  private readonly instants: InstantSurvey;
+
+  constructor(timeZone: string) {
+    this.instants = new InstantSurvey("iso", timeZone);
+  }
+
+  get isUsed(): boolean {
+    return this.kinds.size > 0;
+  }
+
+  add(json = "null"): void {
+    const kind = kindOf(json);
+    if (kind !== "null") this.kinds.add(kind);
+    if (kind === "number") this.numbers.add(json);
+    if (kind === "string" && this.instants.fits) this.instants.add(stringOf(json));
+  }
+
+  judge(name: string, notes: string[]): { type: ValueType; valueOf(json: string): Value } {
+    const { kinds, numbers, instants } = this;
+    if (kinds.has("nested")) return { type: "JSON", valueOf: compact };
+    const kind = kinds.size === 1 ? [...kinds][0] : undefined;
+    if (kind === "boolean") return { type: "Boolean", valueOf: (json) => json === "true" };
+    if (kind === "number") return { type: numbers.type, valueOf: (json) => numberAs(numbers.type, json) };
+    if (kind === "string" && instants.fits)
+      return { type: instants.type, valueOf: (json) => instants.valueOf(stringOf(json)) };
+    if (kinds.size > 1) notes.push(`"${name}" is text, since it mixes ${[...kinds].join("s and ")}s.`);
+    return { type: "String", valueOf: (json) => (json[0] === '"' ? stringOf(json) : json) };
+  }
+}
+
+/** Reads a FeatureCollection, a Feature, a geometry, or a sequence of them. */
+export async function openGeoJson(request: OpenRequest): Promise<DataTable> {
+  const { path, encoding, timeZone, notes } = request;
+  const id = new JsonColumn(timeZone);
+  const columns = new Map<string, JsonColumn>();
+  const extent = noExtent();
+  const malformed = { count: 0, cause: "" };
+  const roots: JsonObject[] = [];
+
+  function survey(feature: ExactObject): void {
+    id.add(idOf(feature));
+    for (const [name, json] of propertiesOf(feature)) {
+      if (!columns.has(name)) checkColumnCount(path, columns.set(name, new JsonColumn(timeZone)).size);
+      columns.get(name)!.add(json);
+    }
+    const reading = readShape(feature, {}, 0);
+    const box = reading && "shape" in reading && reading.isUnlabelled && extentOf(reading.shape);
+    if (box) growExtent(extent, box, 2);
+    if (reading && "cause" in reading && malformed.count++ === 0) malformed.cause = reading.cause;
+  }
+  const keepRoot = ({ parsed }: ExactObject): void => {
+    if (roots.length === 0) roots.push(parsed);
+    if (JSON.stringify(parsed.crs) !== JSON.stringify(roots[0].crs))
+      throw new InspectorError("Its collections have different coordinate systems.");
+  };
+  const surveyed = mapFeatures(path, encoding, survey, keepRoot);
+  let count = 0;
+  while (!(await surveyed.next()).done) count++;
+  if (count === 0 && roots.length === 0) throw new InspectorError(`${path} is empty.`);
+  if (malformed.count > 0)
+    notes.push(`The geometry is malformed in ${countLabel(malformed.count, "feature")}. ${malformed.cause}`);
+
+  const root = roots[0] ?? {};
+  if (root.crs && !sridOfReference(root.crs))
+    notes.push(`The file's coordinate system "${nameOf(root.crs)}" has no EPSG code that we know.`);
+  const isOnEarth = !(extent[0] < -360 || extent[2] > 360 || extent[1] < -90.1 || extent[3] > 90.1);
+  if (!isOnEarth && !("crs" in root) && request.crs === undefined)
+    notes.push("The coordinates are no longitudes and latitudes, although GeoJSON asks for those.");
+  const usualSrid = request.crs ?? (isOnEarth ? 4326 : 0);
+
+  const idName = [...columns.keys()].some((name) => name.toLowerCase() === "id") ? "feature_id" : "id";
+  const all = [...(id.isUsed ? [[idName, id] as const] : []), ...columns];
+  const names = uniqueNames([...all.map(([name]) => name), "geometry"], notes);
+  const judged = all.map(([, column], position) => column.judge(names[position], notes));
+  const keys = [...columns.keys()];
+
+  function rowOf(feature: ExactObject): Row {
+    const properties = propertiesOf(feature);
+    const texts = [...(id.isUsed ? [idOf(feature)] : []), ...keys.map((key) => properties.get(key))];
+    const reading = readShape(feature, root, usualSrid);
+    const geometry = reading && ("shape" in reading ? geometryOf(reading.shape) : new Geometry(reading.text));
+    return [
+      ...texts.map((json = "null", position) => (json === "null" ? null : judged[position].valueOf(json))),
+      geometry,
+    ];
+  }
+  return {
+    fields: names.map((name, position): Field => ({ name, type: judged[position]?.type ?? "Geometry" })),
+    batches: () => inBatches(mapFeatures(path, encoding, rowOf)),
+  };
+}
+
+function isBareGeometry({ parsed }: ExactObject): boolean {
+  return PART_TYPES.some((type) => type === parsed.type);
+}
+
+function idOf({ parsed, members }: ExactObject): string | undefined {
+  return parsed.id === undefined ? undefined : members.get("id");
+}
+
+function propertiesOf(feature: ExactObject): Members {
+  const { type, geometry, attributes } = feature.parsed;
+  if (attributes !== undefined && type === undefined)
+    throw new InspectorError("This is Esri's JSON, not GeoJSON. Ask the service for f=geojson.");
+  if (type === "Feature" || (type === undefined && geometry !== undefined) || isBareGeometry(feature)) {
+    return membersOf(feature.members.get("properties"));
+  }
+  throw new InspectorError(
+    `This is no GeoJSON: its type is ${typeof type === "string" ? `"${type.slice(0, 40)}"` : "missing"}.`,
+  );
+}
+
+type ShapeReading = { shape: Shape; isUnlabelled: boolean } | { text: string; cause: string } | null;
+
+function readShape(feature: ExactObject, root: JsonObject, usualSrid: number): ShapeReading {
+  const { parsed } = feature;
+  const json = isBareGeometry(feature) ? parsed : (parsed.place ?? parsed.geometry ?? null);
+  if (json === null) return null;
+  const isPlace = json === parsed.place;
+  const declared = inherited(isPlace ? "coordRefSys" : "crs", json, parsed, root);
+  const layout = isPlace ? placeLayout(declared, inherited("measures", json, parsed, root)) : undefined;
+  try {
+    const shape = shapeOfJson(
+      json,
+      declared === undefined ? usualSrid : (sridOfReference(declared) ?? 0),
+      layout,
+    );
+    return { shape, isUnlabelled: declared === undefined && !isPlace };
+  } catch (error) {
+    if (error instanceof InspectorError) return { text: JSON.stringify(json), cause: error.message };
+    throw error;
+  }
+}

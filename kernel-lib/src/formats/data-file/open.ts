@@ -1,0 +1,89 @@
+import { UsageError } from "../../errors";
+import { Geometry } from "../../geometry/geometry";
+import { readGeometry } from "../../geometry/read";
+import { type DataFileOptions, type DataFormat, dataFormatOf } from "../../pipeline/data-file";
+import type { Field } from "../../values/field";
+import type { Row, Value } from "../../values/value";
+import { geodatabaseFiles, type Workplace } from "../file-geodatabase";
+import { geoPackageFiles } from "../geopackage/layer";
+import { shapefileParts } from "../shapefile/reader";
+import type { DataTable, OpenRequest } from "./data-table";
+
+/** Each loads on first use. */
+const OPENERS: Record<DataFormat, () => Promise<(request: OpenRequest) => Promise<DataTable>>> = {
+  CSV: async () => (await import("./csv.js")).openCsv,
+  Excel: async () => (await import("./excel.js")).openWorkbook,
+  GeoJSON: async () => (await import("./geojson.js")).openGeoJson,
+  Shapefile: async () => (await import("./shapefile.js")).openShapefile,
+  GeoPackage: async () => (await import("./typed-formats.js")).openGeoPackage,
+  "File Geodatabase": async () => (await import("./typed-formats.js")).openGeodatabase,
+  FlatGeobuf: async () => (await import("./typed-formats.js")).openFlatGeobuf,
+  Parquet: async () => (await import("./typed-formats.js")).openParquet,
+};
+
+const FILES: Partial<Record<DataFormat, (path: string) => string[]>> = {
+  GeoPackage: geoPackageFiles,
+  Shapefile: shapefileParts,
+  "File Geodatabase": geodatabaseFiles,
+};
+
+export interface OpenedData {
+  readonly fields: readonly Field[];
+  batches(run: Workplace & { note(text: string): void }): AsyncIterable<readonly Row[]>;
+}
+
+function formatOf(path: string): DataFormat {
+  const format = dataFormatOf(path);
+  if (!format) throw new UsageError(`The name of ${path} does not end like that of a data file.`);
+  return format;
+}
+
+/** Every file that the rows depend on. */
+export function filesOfData(path: string): string[] {
+  return FILES[formatOf(path)]?.(path) ?? [path];
+}
+
+export async function openDataFile(
+  path: string,
+  options: DataFileOptions,
+  timeZone: string,
+): Promise<OpenedData> {
+  const crs = options.crs === undefined ? undefined : Number(String(options.crs).replace(/^EPSG:/i, ""));
+  const notes: string[] = [];
+  const open = await OPENERS[formatOf(path)]();
+  const { fields, batches } = await open({ ...options, path, crs, timeZone, notes });
+  return {
+    fields,
+    async *batches(run) {
+      notes.forEach((note) => run.note(note));
+      const label = labeller(crs, (note) => run.note(note));
+      for await (const rows of batches(run)) {
+        yield rows.map((row) =>
+          row.map((value, position) => (value instanceof Geometry ? label(value, fields[position]) : value)),
+        );
+      }
+    },
+  };
+}
+
+/** Gives `crs` to geometry without an SRID, and says so once where it is missing or has no use. */
+function labeller(
+  crs: number | undefined,
+  note: (text: string) => void,
+): (geometry: Geometry, field: Field) => Value {
+  const seen = new Set<Field>();
+  return (geometry, field) => {
+    if (seen.has(field) && (crs === undefined || geometry.srid > 0)) return geometry;
+    const reading = geometry.srid > 0 ? { shape: geometry } : readGeometry(geometry);
+    if ("error" in reading) return geometry;
+    const { srid } = reading.shape;
+    if (!seen.has(field)) {
+      seen.add(field);
+      if (srid === 0 && crs === undefined)
+        note(`"${field.name}" has no coordinate system. To place it on the map, give one such as crs: 2056.`);
+      if (srid > 0 && crs !== undefined && srid !== crs)
+        note(`"${field.name}" keeps the file's own EPSG:${srid}; crs is for geometry without one.`);
+    }
+    return srid === 0 && crs ? new Geometry(geometry.source, crs) : geometry;
+  };
+}

@@ -1,0 +1,150 @@
+import { looksLikeGeometry } from "../../geometry/detect";
+import { Geometry } from "../../geometry/geometry";
+import type { ValueType } from "../../values/field";
+import type { Value } from "../../values/value";
+import type { OpenRequest } from "./data-table";
+import { InstantSurvey, instantOf } from "./instants";
+import { type DecimalMark, numberAs, NumberSurvey, plainNumber, SHORT_INTEGER } from "./numbers";
+
+/** A workbook's number is known to be one. Everything else is text, and "" is an empty cell. */
+export type Cell = string | number;
+
+export interface JudgedColumn {
+  readonly type: ValueType;
+  /** For a cell that is not empty. */
+  valueOf(cell: Cell): Value;
+}
+
+const TEXT: JudgedColumn = { type: "String", valueOf: String };
+/** After this many values, a column that is mostly something else is no longer tested for numbers or geometry. */
+const PROBED_VALUES = 100;
+
+/** Whether a cell is a value that a column's name would hardly be. */
+export function looksLikeData(cell: Cell): boolean {
+  if (typeof cell === "number") return true;
+  const isDate = instantOf(cell, "dmy", "UTC") ?? instantOf(cell, "mdy", "UTC");
+  return Boolean(plainNumber(cell, ".") ?? plainNumber(cell, ",") ?? isDate) || looksLikeGeometry(cell);
+}
+
+interface NumberReading {
+  readonly survey: NumberSurvey;
+  misfits: number;
+  firstMisfit?: string;
+}
+
+/** Judges the type of a column from all of its cells. */
+export class TextColumn {
+  count = 0;
+  private readonly numbers: Record<DecimalMark, NumberReading> = {
+    ".": { survey: new NumberSurvey(), misfits: 0 },
+    ",": { survey: new NumberSurvey(), misfits: 0 },
+  };
+  /** A value that is another number with each decimal mark, and one that is another day in each order. */
+  private doubtfulNumber?: string;
+  private doubtfulDate?: string;
+  private readonly dates: Record<"dmy" | "mdy", InstantSurvey>;
+  private areFlags = true;
+  private geometries = 0;
+
+  constructor(private readonly request: OpenRequest) {
+    this.dates = {
+      dmy: new InstantSurvey("dmy", request.timeZone),
+      mdy: new InstantSurvey("mdy", request.timeZone),
+    };
+  }
+
+  add(cell: Cell, row: number): void {
+    const text = String(cell).trim();
+    if (text === "") return;
+    this.count++;
+    this.areFlags &&= /^(true|false)$/i.test(text);
+    const [dayFirst, monthFirst] = [this.dates.dmy.add(text), this.dates.mdy.add(text)];
+    if (dayFirst?.epochNanos !== monthFirst?.epochNanos) this.doubtfulDate ??= text;
+    if (this.count <= PROBED_VALUES && looksLikeGeometry(text)) this.geometries++;
+    if (SHORT_INTEGER.test(text)) return;
+
+    const [point, comma] = ([".", ","] as const).map((mark) => {
+      const reading = this.numbers[mark];
+      const isHopeless = reading.misfits > PROBED_VALUES && reading.misfits * 2 > this.count;
+      const number = typeof cell === "number" ? cell : isHopeless ? undefined : plainNumber(text, mark);
+      if (number !== undefined) reading.survey.add(number);
+      else if (reading.misfits++ === 0)
+        reading.firstMisfit = `row ${row} has ${JSON.stringify(text.slice(0, 40))}`;
+      return number;
+    });
+    if (point !== comma && point !== undefined && comma !== undefined) this.doubtfulNumber ??= text;
+  }
+
+  /** The decimal mark that its values prove, if all of them are numbers. */
+  get provenMark(): DecimalMark | undefined {
+    const [point, comma] = [this.numbers["."].misfits, this.numbers[","].misfits];
+    return (point === 0) === (comma === 0) ? undefined : point === 0 ? "." : ",";
+  }
+
+  /** The mark with which its doubtful values are fractions. */
+  get fractionMark(): DecimalMark {
+    return this.doubtfulNumber?.includes(",") ? "," : ".";
+  }
+
+  /** The mark that reads most of it as numbers. `likely` settles a doubt. */
+  markFor(likely: DecimalMark | undefined): DecimalMark | undefined {
+    const [point, comma] = [this.numbers["."].misfits, this.numbers[","].misfits];
+    const mark =
+      this.request.decimal ??
+      (point < comma ? "." : comma < point ? "," : this.doubtfulNumber ? likely : ".");
+    return mark && this.numbers[mark].misfits * 2 <= this.count ? mark : undefined;
+  }
+
+  judge(name: string, likely: DecimalMark | undefined): JudgedColumn {
+    if (this.count === 0) return TEXT;
+    if (this.areFlags) return { type: "Boolean", valueOf: (cell) => /t/i.test(String(cell)) };
+    if (this.geometries * 2 >= Math.min(this.count, PROBED_VALUES)) {
+      return { type: "Geometry", valueOf: (cell) => new Geometry(String(cell)) };
+    }
+    return this.asDates(name) ?? this.asNumbers(name, likely) ?? TEXT;
+  }
+
+  private asDates(name: string): JudgedColumn | undefined {
+    const { dateOrder, notes } = this.request;
+    const { dmy, mdy } = this.dates;
+    if (!dmy.fits && !mdy.fits) return undefined;
+    if (!dateOrder && dmy.fits && mdy.fits && this.doubtfulDate) {
+      notes.push(
+        `"${name}" stays text, since ${this.doubtfulDate} can start with the day or the month. Give dateOrder: "dmy" or "mdy".`,
+      );
+      return TEXT;
+    }
+    const survey = this.dates[dateOrder ?? (dmy.fits ? "dmy" : "mdy")];
+    if (survey.fits) return { type: survey.type, valueOf: (cell) => survey.valueOf(String(cell).trim()) };
+    notes.push(`"${name}" stays text, since not all of its dates are in the order ${dateOrder}.`);
+    return TEXT;
+  }
+
+  private asNumbers(name: string, likely: DecimalMark | undefined): JudgedColumn | undefined {
+    const { decimal, notes } = this.request;
+    const mark = this.markFor(likely);
+    const isDoubtful =
+      !decimal && this.doubtfulNumber && this.numbers["."].misfits + this.numbers[","].misfits === 0;
+    if (!mark) {
+      if (isDoubtful)
+        notes.push(
+          `"${name}" stays text, since ${this.doubtfulNumber} can be a fraction or have thousands. Give decimal: "." or ",".`,
+        );
+      return undefined;
+    }
+    const {
+      survey: { type },
+      firstMisfit,
+    } = this.numbers[mark];
+    if (firstMisfit) return void notes.push(`"${name}" is text, since ${firstMisfit}.`);
+    if (isDoubtful) {
+      notes.push(
+        `In "${name}", ${this.doubtfulNumber} is read as ${plainNumber(this.doubtfulNumber!, mark)}. The option decimal changes that.`,
+      );
+    }
+    return {
+      type,
+      valueOf: (cell) => numberAs(type, typeof cell === "number" ? cell : plainNumber(cell.trim(), mark)!),
+    };
+  }
+}

@@ -1,0 +1,114 @@
+import type { Extent } from "../../geometry/shape";
+import { quoteName, type SqliteDatabase, type SqlParameter } from "../../system/sqlite";
+
+const MOST_PARAMETERS = 30_000;
+
+export interface FeatureTableName {
+  readonly name: string;
+  readonly key: string;
+  readonly geometryColumn: string;
+}
+
+export async function insertRows(
+  database: SqliteDatabase,
+  table: string,
+  columns: readonly string[],
+  rows: readonly SqlParameter[][],
+): Promise<void> {
+  const marks = `(${columns.map(() => "?").join()})`;
+  const step = Math.floor(MOST_PARAMETERS / columns.length);
+  for (let start = 0; start < rows.length; start += step) {
+    const some = rows.slice(start, start + step);
+    await database.run(
+      `INSERT INTO ${quoteName(table)} (${columns.map(quoteName).join()}) VALUES ${some.map(() => marks).join()}`,
+      some.flat(),
+    );
+  }
+}
+
+export async function registerExtension(
+  database: SqliteDatabase,
+  { name, geometryColumn }: FeatureTableName,
+  extension: string,
+): Promise<void> {
+  const [section, scope] =
+    extension === "gpkg_rtree_index" ? ["rtree", "write-only"] : ["geometry_types", "read-write"];
+  await database.exec(`CREATE TABLE IF NOT EXISTS gpkg_extensions (
+    table_name TEXT, column_name TEXT, extension_name TEXT NOT NULL, definition TEXT NOT NULL, scope TEXT NOT NULL,
+    CONSTRAINT ge_tce UNIQUE (table_name, column_name, extension_name))`);
+  const definition = `http://www.geopackage.org/spec120/#extension_${section}`;
+  await database.run("INSERT OR IGNORE INTO gpkg_extensions VALUES (?, ?, ?, ?, ?)", [
+    name,
+    geometryColumn,
+    extension,
+    definition,
+    scope,
+  ]);
+}
+
+/**
+ * A layer's R-tree, within a transaction. The standard's triggers call functions that our SQLite lacks, so
+ * they are absent from `open` to `finish`, and we fill the tree ourselves.
+ */
+export class SpatialIndex {
+  private constructor(
+    private readonly database: SqliteDatabase,
+    private readonly tree: string,
+    private readonly triggers: readonly string[],
+    readonly isNew: boolean,
+  ) {}
+
+  /** Undefined if there is none and none is wanted. */
+  static async open(
+    database: SqliteDatabase,
+    table: FeatureTableName,
+    create: boolean,
+  ): Promise<SpatialIndex | undefined> {
+    const tree = `rtree_${table.name}_${table.geometryColumn}`;
+    if (await database.get("SELECT 1 FROM pragma_table_list(?)", [tree])) {
+      const triggers = await database.all<{ name: string; sql: string }>(
+        "SELECT name, sql FROM sqlite_master WHERE type = 'trigger' AND name = ? COLLATE NOCASE",
+        [`${tree}_insert`],
+      );
+      for (const { name } of triggers) await database.exec(`DROP TRIGGER ${quoteName(name)}`);
+      return new SpatialIndex(
+        database,
+        tree,
+        triggers.map(({ sql }) => sql),
+        false,
+      );
+    }
+    if (!create) return undefined;
+    await database.exec(`CREATE VIRTUAL TABLE ${quoteName(tree)} USING rtree(id, minx, maxx, miny, maxy)`);
+    await registerExtension(database, table, "gpkg_rtree_index");
+    return new SpatialIndex(database, tree, standardTriggers(table, tree), true);
+  }
+
+  add(entries: readonly (readonly [id: bigint, extent: Extent])[]): Promise<void> {
+    const rows = entries.map(([id, [minX, minY, maxX, maxY]]) => [id, minX, maxX, minY, maxY]);
+    return insertRows(this.database, this.tree, ["id", "minx", "maxx", "miny", "maxy"], rows);
+  }
+
+  async finish(): Promise<void> {
+    for (const trigger of this.triggers) await this.database.run(trigger);
+  }
+}
+
+function standardTriggers({ name, key, geometryColumn }: FeatureTableName, treeName: string): string[] {
+  const [table, id, geometry, tree] = [name, key, geometryColumn, treeName].map(quoteName);
+  const has = `(NEW.${geometry} NOTNULL AND NOT ST_IsEmpty(NEW.${geometry}))`;
+  const lacks = `(NEW.${geometry} ISNULL OR ST_IsEmpty(NEW.${geometry}))`;
+  const sides = ["MinX", "MaxX", "MinY", "MaxY"].map((side) => `ST_${side}(NEW.${geometry})`);
+  const put = `INSERT OR REPLACE INTO ${tree} VALUES (NEW.${id}, ${sides.join(", ")});`;
+  const remove = `DELETE FROM ${tree} WHERE id = OLD.${id};`;
+  const changed = `UPDATE OF ${geometry} ON ${table} WHEN OLD.${id} = NEW.${id} AND`;
+  const renumbered = `UPDATE ON ${table} WHEN OLD.${id} != NEW.${id} AND`;
+  return Object.entries({
+    insert: `INSERT ON ${table} WHEN ${has} BEGIN ${put}`,
+    update1: `${changed} ${has} BEGIN ${put}`,
+    update2: `${changed} ${lacks} BEGIN ${remove}`,
+    update3: `${renumbered} ${has} BEGIN ${remove} ${put}`,
+    update4: `${renumbered} ${lacks} BEGIN DELETE FROM ${tree} WHERE id IN (OLD.${id}, NEW.${id});`,
+    delete: `DELETE ON ${table} WHEN OLD.${geometry} NOTNULL BEGIN ${remove}`,
+  }).map(([suffix, body]) => `CREATE TRIGGER ${quoteName(`${treeName}_${suffix}`)} AFTER ${body} END`);
+}

@@ -1,0 +1,50 @@
+import { sridOfPrj } from "../../geometry/crs-registry";
+import { quoteName } from "../../system/sqlite";
+import type { Field, ValueType } from "../../values/field";
+import { type GeoPackageLayer, withGeoPackage } from "./layer";
+
+/** SQL for whether a value is of its column's type. SQLite lets any column hold any value. */
+const FITS: Partial<Record<ValueType, (column: string) => string>> = {
+  Integer: (column) => `typeof(${column}) = 'integer'`,
+  Number: (column) =>
+    `typeof(${column}) = 'real' OR (typeof(${column}) = 'integer' AND ${column} = CAST(${column} AS REAL))`,
+  Boolean: (column) => `${column} IN (0, 1)`,
+  Date: (column) =>
+    `date(substr(${column}, 1, 10), '+0 days') = substr(${column}, 1, 10) AND datetime(${column}) NOTNULL
+     AND ${column} NOT GLOB '*.[0-9][0-9][0-9]*[1-9]*[Z+-]*'`,
+};
+
+/** All columns of a layer. One that holds values of another type than it declares is text. */
+export function judgedColumns(layer: GeoPackageLayer, notes: string[]): Promise<Field[]> {
+  const tests = layer.columns.map(({ name, type }, position) => {
+    const column = quoteName(name);
+    const fits = FITS[type]?.(column);
+    return `${fits ? `max(${column} NOTNULL AND NOT ifnull(${fits}, 0))` : "0"} AS "${position}"`;
+  });
+  return withGeoPackage(layer.path, async (database) => {
+    const [misfits = {}] = await database.all(
+      `SELECT ${tests.join(", ")} FROM ${quoteName(layer.name)} LIMIT 1`,
+    );
+    return layer.columns.map((field, position): Field => {
+      if (!misfits[position]) return field;
+      notes.push(
+        `"${field.name}" is text, since not all of its values are of the type ${field.type} that the file declares.`,
+      );
+      return { name: field.name, type: "String" };
+    });
+  });
+}
+
+/** The EPSG code behind the file's own number: 0 if we know none, and undefined if the file has no system. */
+export function epsgCodeOf({ path, srsId }: GeoPackageLayer): Promise<number | undefined> {
+  return withGeoPackage(path, async (database) => {
+    const system = await database.get<{ organization: string; code: number; definition: string }>(
+      `SELECT upper(organization) AS organization, CAST(organization_coordsys_id AS INTEGER) AS code,
+         ifnull(CAST(definition AS TEXT), 'undefined') AS definition FROM gpkg_spatial_ref_sys WHERE srs_id = ?`,
+      [srsId],
+    );
+    if (system?.organization === "EPSG" && system.code > 0) return system.code;
+    if (!system || /^(undefined|LOCAL_CS)/i.test(system.definition)) return undefined;
+    return sridOfPrj(system.definition) ?? 0;
+  });
+}

@@ -1,0 +1,79 @@
+import { InspectorError } from "../../../errors";
+import { charsetNamed } from "../../../formats/charset";
+import { geometryOf } from "../../../formats/features/reshape";
+import { cellBytes, dbfDay, type DbfHeader } from "../../../formats/shapefile/dbf";
+import { describeShapefile, shapefileBatches, sidecarOf } from "../../../formats/shapefile/reader";
+import type { Part } from "../../../geometry/shape";
+import type { Field, ValueType } from "../../../values/field";
+import { parseLocalTime } from "../../../values/local-time";
+import type { Value } from "../../../values/value";
+import type { GisSource } from "./gis-source";
+
+type Column = DbfHeader["columns"][number];
+
+/** What a Null Shape becomes, by the family of the file's shapes. */
+const EMPTIES: Record<number, Part | undefined> = {
+  1: { type: "Point", coordinates: [] },
+  3: { type: "MultiLineString", parts: [] },
+  5: { type: "MultiPolygon", parts: [] },
+  8: { type: "MultiPoint", parts: [] },
+};
+
+/** The plugin reads neither the .prj nor the .cpg file, and keeps deleted records. */
+export const gisShapefile: GisSource = ({ path, geometryField, encoding, timeZone }) => ({
+  files: () => [path, sidecarOf(path, "dbf")],
+
+  async describe() {
+    const file = await describeShapefile(path);
+    const empty = EMPTIES[file.type % 10];
+    if (!empty) throw new InspectorError(`${path} has only Null Shapes, which GIS File Input does not read.`);
+    const charset = charsetNamed(encoding);
+    const columns = file.table?.columns ?? [];
+    const attributes = columns.map((column): Field => ({
+      name: charset.decode(Buffer.from(column.name, "latin1")),
+      type: typeOf(column),
+    }));
+
+    function valueOf(
+      record: Buffer,
+      column: Column,
+      { name, type }: Field,
+      note: (text: string) => void,
+    ): Value {
+      if (column.type === "C") return charset.decode(cellBytes(record, column));
+      const stored = record.toString("utf8", column.start, column.start + column.width);
+      const text = stored.replace(/^[\0- ]+|[\0- ]+$/g, "");
+      if (type === "String") return stored;
+      if (type === "Number") return /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text) ? Number(text) : NaN;
+      if (type === "Date") return dayOf(text, timeZone);
+      if (/^[+-]?\d+$/.test(text) && Number(text) === (Number(text) | 0)) return BigInt(text);
+      note(`GIS File Input gives 0 where "${name}" is null or needs more than 32 bits.`);
+      return 0n;
+    }
+
+    return {
+      fields: [{ name: geometryField, type: "Geometry" }, ...attributes],
+      batches: ({ note }) =>
+        shapefileBatches(file, {
+          srid: 0,
+          form: "simplest",
+          rowOf: (shape, record) => [
+            geometryOf(shape ?? { srid: 0, dimensions: "XY", root: empty }),
+            ...columns.map((column, position) => valueOf(record, column, attributes[position], note)),
+          ],
+        }),
+    };
+  },
+});
+
+function typeOf({ type, decimals }: Column): ValueType {
+  if (type === "N" || type === "F") return type === "N" && decimals === 0 ? "Integer" : "Number";
+  return type === "D" ? "Date" : "String";
+}
+
+/** The plugin takes the zeros that stand for null as the first day of the year 1. */
+function dayOf(text: string, timeZone: string): Date | null {
+  if (text === "") return null;
+  const day = text === "00000000" ? "0001-01-01" : new Date(dbfDay(text)).toISOString().slice(0, 10);
+  return new Date(parseLocalTime(day, timeZone)!.epochMillis);
+}
