@@ -14,7 +14,7 @@ export class UsageError extends InspectorError {
 }
 
 export function messageOf(error: unknown): string {
-  // Not `instanceof Error`: errors also come from the other realm that cells run in.
+  // Not `instanceof Error`: Node's own errors come from another realm where a sandbox runs us.
   const message = (error as { message?: unknown } | null)?.message;
   return typeof message === "string" ? message : String(error);
 }

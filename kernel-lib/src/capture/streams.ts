@@ -2,6 +2,7 @@ import { closest } from "fastest-levenshtein";
 import { configureCopy, isWriter } from "../engine/configure";
 import { streamKey, type Topology } from "../engine/topology";
 import { InspectorError, UsageError } from "../errors";
+import { startedTransforms } from "../pipeline/definition";
 import { namesLabel } from "../protocol/labels";
 import type { StreamId } from "../protocol/result";
 
@@ -18,13 +19,14 @@ export interface StreamChoice {
   readonly notes: string[];
 }
 
-/** Without selectors: every output of every transform. `write` are the writers that are not held. */
+/** Without selectors: every output of every transform that Hop would start. `write` are the writers that are not held. */
 export function chooseStreams(
   topology: Topology,
   selectors: readonly StreamSelector[] | undefined,
   write: ReadonlySet<string>,
 ): StreamChoice {
-  const { graph } = topology.pipeline;
+  const { graph, definition } = topology.pipeline;
+  const started = startedTransforms(definition);
   const notes: string[] = [];
   const heldErrorTarget = (name: string): string[] => {
     const { errorHandling, type } = graph.get(name);
@@ -40,7 +42,7 @@ export function chooseStreams(
 
   const unknowable = graph.downstream(selectors ? [] : graph.order.flatMap(heldErrorTarget));
   if (unknowable.size > 0) notes.push(`Left out, because they depend on it: ${namesLabel([...unknowable])}.`);
-  const streams = (selectors ?? graph.order.filter((name) => !unknowable.has(name))).flatMap((selector) =>
+  const streams = (selectors ?? graph.order.filter((name) => started.has(name) && !unknowable.has(name))).flatMap((selector) =>
     typeof selector === "string" ? usedOutputs(graph.get(selector).name) : namedStream(topology, selector),
   );
   if (streams.length === 0) throw new InspectorError("The pipeline has no transforms.");

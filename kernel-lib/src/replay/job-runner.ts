@@ -181,7 +181,8 @@ class JobRunner {
       throw error;
     });
 
-    const executed = graph.order.filter((name) => cut.running.has(name));
+    // The end of the section comes first: it is what was asked for, whichever caches served.
+    const executed = graph.order.filter((name) => cut.running.has(name)).reverse();
     const { streams, notes } = chooseStreams(this.topology, [...executed, ...(request.also ?? [])], write);
     const fed = new Set(cut.inputs.map(({ manifest }) => streamKey(manifest.stream)));
     const outsider = streams.find(

@@ -283,6 +283,12 @@ describe("refusals come before anything runs", () => {
     expect(events).toEqual([]);
   });
 
+  test("a variable resolver", async () => {
+    const spec = { transforms: { S: upTo(1, { user: "${USER}" }) }, parameters: { USER: "#{vault:db:user}" } };
+    await expect(run(spec, ["S"], { files: { "metadata/variable-resolver/vault.json": "{}" } })).rejects.toThrow('resolver "vault" is not supported');
+    expect((await run(spec, ["S"])).ending).toBe("completed");
+  });
+
   test("a held writer passes its rows on and writes only when named", async () => {
     const spec = { transforms: { S: upTo(2), W: save, A: DUMMY } };
     const held = await run(spec, ["A"]);

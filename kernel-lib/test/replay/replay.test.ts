@@ -67,9 +67,14 @@ test("FROM runs what follows from caches, never reads the source, and holds writ
   const writing = await jobs.replay(file, { from: "Result" }, { write: ["save"] });
   expect([executed(writing), idsRead(writing)]).toEqual([
     ["Result", "Save (writing)"],
-    [held.layers[0].info.id],
+    [held.layers[2].info.id],
   ]);
   expect(readFileSync(out, "utf8")).toBe("id;name;id_1\n2;b;2\n3;c;3\n");
+});
+
+test("recording every stream leaves out what Hop would not start", async () => {
+  const file = savePipeline({ transforms: { ...counting(1), Old: { type: "Unknown" } }, hops: ["Rows > Source x Old"] });
+  expect(Object.keys(await streamsOf(await (await jobRunner()).record(file)))).toEqual(["Rows · MAIN", "Source · MAIN"]);
 });
 
 test("BETWEEN runs only the paths between, and needs one", async () => {
