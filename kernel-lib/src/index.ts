@@ -8,6 +8,7 @@ export { Timestamp } from "./values/timestamp";
 export { Unconverted } from "./values/value";
 
 export type { StreamSelector } from "./capture/streams";
+export type { DataFileOptions } from "./pipeline/data-file";
 export type { Ending, Freshness, LayerInfo, RunStatus, StreamId } from "./protocol/result";
 export type { Plan } from "./replay/plan";
 export type { CacheHandle, CacheList } from "./session/cache-list";

@@ -1,8 +1,10 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { InspectorError, Refusal } from "../errors";
+import type { DataFileOptions } from "../pipeline/data-file";
 import { layerLines, statusLines } from "../protocol/plain-text";
 import type { Inspector } from "../session/inspector";
 import type { Layer } from "../session/layer";
+import { DATA_OPTION_NAMES } from "../session/options";
 import type { Pipeline } from "../session/pipeline";
 import { type Result, RunError } from "../session/result";
 import type { Session } from "../session/session";
@@ -14,7 +16,7 @@ export interface CommandContext {
   readonly terminal: Terminal;
 }
 
-export interface CommonOptions {
+export interface CommonOptions extends DataFileOptions {
   project?: string;
   environment?: string;
   param?: Record<string, string>;
@@ -37,6 +39,25 @@ export function withCommonOptions(command: Command): Command {
     );
 }
 
+/** For the commands that also take a data file in the pipeline's place. */
+export function withDataOptions(command: Command): Command {
+  return command
+    .optionsGroup("Options for a data file:")
+    .option("--crs <code>", "the EPSG code of geometry for which the file names none")
+    .option("--layer <name>", "in a GeoPackage or a File Geodatabase that has several")
+    .option("--sheet <name>", "in a workbook that has several")
+    .option("--encoding <name>", "such as windows-1252, for text that is not UTF-8")
+    .option("--separator <character>", "between the cells of a CSV file")
+    .option("--decimal <mark>", "a full stop or a comma: whether 1.234 is a fraction or a thousand")
+    .option("--date-order <order>", "dmy or mdy: whether 01/02/2024 is in February or in January")
+    .option("--skip-rows <count>", "how many rows stand above the table", numberArgument)
+    .option("--header", "the table's first row names its columns")
+    .option("--no-header", "the table's first row is data")
+    .option("--x <column>", "the column with the easting or the longitude")
+    .option("--y <column>", "the column with the northing or the latitude")
+    .optionsGroup("Options:");
+}
+
 function addParameter(text: string, parameters: Record<string, string> = {}): Record<string, string> {
   const equals = text.indexOf("=");
   if (equals < 1) throw new InvalidArgumentError("Write it as NAME=VALUE.");
@@ -57,6 +78,7 @@ export function load({ inspector }: CommandContext, file: string, options: Commo
   if (options.engine === "hop")
     throw new Refusal("Running on a real Hop is not supported. Use --engine builtin.");
   return inspector.loadPipeline(file, {
+    ...Object.fromEntries(Object.entries(options).filter(([name]) => DATA_OPTION_NAMES.includes(name))),
     project: options.project,
     environment: options.environment,
     parameters: options.param,

@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { UsageError } from "../errors";
+import { dataFormatOf } from "../pipeline/data-file";
 import { countLabel } from "../protocol/labels";
 import { printable } from "../protocol/plain-text";
 import type { Layer } from "../session/layer";
@@ -11,6 +12,7 @@ import {
   numberArgument,
   report,
   withCommonOptions,
+  withDataOptions,
 } from "./context";
 
 interface TimedOptions extends CommonOptions {
@@ -48,7 +50,12 @@ export function addPipelineCommands(program: Command, context: CommandContext): 
       numberArgument,
     );
 
-  command("capture <file> [transform]", "Print a sample of one stream, or all of it. Writers are held.")
+  withDataOptions(
+    command(
+      "capture <file> [transform]",
+      "Print a sample of one stream or of a data file, or all of it. Writers are held.",
+    ),
+  )
     .addOption(new Option("--target <peer>", "the rows sent to this target").conflicts(["error", "input"]))
     .addOption(new Option("--error", "the rows on the error hop").conflicts("input"))
     .option("--input <peer>", "the rows that come from this transform")
@@ -65,10 +72,11 @@ export function addPipelineCommands(program: Command, context: CommandContext): 
       ]),
     )
     .option("--write <transform>", WRITE_HELP, collect)
-    .action(async (file: string, transform: string | undefined, options: CaptureOptions) => {
+    .action(async (file: string, named: string | undefined, options: CaptureOptions) => {
       const { target, error, input, mode, size, seed, timeout, write } = options;
       session.warmUp();
       const pipeline = await load(context, file, options);
+      const transform = named ?? (dataFormatOf(file) && pipeline.transforms[0]);
       if (transform === undefined)
         throw new UsageError(`Name one of the transforms: ${pipeline.transforms.join(", ")}.`);
       const stream = { transform, target, error, input };
@@ -78,9 +86,11 @@ export function addPipelineCommands(program: Command, context: CommandContext): 
       await report(context, call, options.format, (layers) => layers);
     });
 
-  command(
-    "record <file> [transforms...]",
-    "Record complete caches; of every stream if none is named. Writers are held.",
+  withDataOptions(
+    command(
+      "record <file> [transforms...]",
+      "Record complete caches; of every stream if none is named. Writers are held.",
+    ),
   )
     .option("--write <transform>", WRITE_HELP, collect)
     .action(async (file: string, transforms: string[], { timeout, write, ...options }: TimedOptions) => {

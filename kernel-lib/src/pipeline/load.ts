@@ -4,6 +4,7 @@ import { basename, delimiter, dirname, parse, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import { InspectorError, messageOf, withContext } from "../errors";
 import { describeFileError } from "../system/file-errors";
+import { type DataFileOptions, dataFilePipeline, dataFormatOf } from "./data-file";
 import { type PipelineDefinition, readDefinition } from "./definition";
 import { Graph } from "./graph";
 import { type PipelineInput, placeInputs } from "./inputs";
@@ -25,6 +26,8 @@ export interface PipelineSource extends ProjectRequest {
   readonly runConfig?: string;
   readonly timeZone: string;
   readonly locale: string;
+  /** For a data file that stands in for a pipeline. */
+  readonly data?: DataFileOptions;
   /** By transform. */
   readonly inputs?: Readonly<Record<string, PipelineInput>>;
   /** In an opened archive: the sender's folder, and where the child pipelines from there are now. */
@@ -52,7 +55,9 @@ export function homeOf({ project, source, parent }: LoadedPipeline): string {
 }
 
 export function readPipeline(source: PipelineSource): LoadedPipeline {
-  const { root, definition } = readPipelineFile(source.file);
+  const { root, definition } = dataFormatOf(source.file)
+    ? readDataFile(source)
+    : readPipelineFile(source.file);
   return withContext(source.file, () => {
     const graph = new Graph(definition.transforms, definition.hops);
     const project = loadProject(source, systemProperties(source));
@@ -69,6 +74,11 @@ export function readPipeline(source: PipelineSource): LoadedPipeline {
       inputs: placeInputs(source.inputs ?? {}, graph),
     };
   });
+}
+
+function readDataFile({ file, data }: PipelineSource): Pick<LoadedPipeline, "root" | "definition"> {
+  const root = dataFilePipeline(file, data);
+  return { root, definition: readDefinition(root, parse(file).name) };
 }
 
 export function readPipelineFile(file: string): Pick<LoadedPipeline, "root" | "definition"> {
@@ -145,11 +155,17 @@ function pipelineVariables(
 }
 
 export function fileVariables(file: string, definition: PipelineDefinition): [string, string][] {
+  return [
+    ...folderVariables(file),
+    ["Internal.Pipeline.Filename.Name", basename(file)],
+    ["Internal.Pipeline.Name", definition.name],
+  ];
+}
+
+export function folderVariables(file: string): [string, string][] {
   const folder = hopUri(dirname(file));
   return [
     ["Internal.Pipeline.Filename.Directory", folder],
-    ["Internal.Pipeline.Filename.Name", basename(file)],
-    ["Internal.Pipeline.Name", definition.name],
     ["Internal.Entry.Current.Folder", folder],
   ];
 }

@@ -6,6 +6,7 @@ import { pipeline as pipe } from "node:stream/promises";
 import { ZipFile } from "yazl";
 import { InspectorError, UsageError } from "../errors";
 import { familyOf } from "../pipeline/children";
+import { dataFormatOf } from "../pipeline/data-file";
 import { homeOf, type LoadedPipeline, type PipelineSource, readPipeline } from "../pipeline/load";
 import { secretMask } from "../pipeline/secret-text";
 import { bytesLabel, countLabel, streamLabel } from "../protocol/labels";
@@ -113,7 +114,10 @@ function pipelinesOf(notebook: Notebook, { sourceOf }: ShareRequest): LoadedPipe
   const origins = new Map(
     notebook.results.flatMap(({ origin }) => (origin ? [[JSON.stringify(origin), origin] as const] : [])),
   );
-  const shown = [...origins.values()].map(({ file, ...options }) => sourceOf(file, options, folder));
+  // A data file is no pipeline, and stays out like the files that pipelines read.
+  const shown = [...origins.values()]
+    .filter(({ file }) => !dataFormatOf(file))
+    .map(({ file, ...options }) => sourceOf(file, options, folder));
   const mentioned = [...new Set(notebook.mentionedPipelines)].map((file) => sourceOf(file, {}, folder));
   const unshown = mentioned.filter(
     ({ file }) => existsSync(file) && !shown.some((source) => source.file === file),

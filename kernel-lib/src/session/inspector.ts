@@ -9,6 +9,7 @@ import type { ShareReport } from "../replay/share";
 import { WorkerLost } from "../system/worker-process";
 import { type CacheList, cacheList } from "./cache-list";
 import type { CallContext } from "./calls";
+import { type DataCallOptions, dataCallOf } from "./data-calls";
 import { packInputs, requireOpenInputs } from "./inputs";
 import {
   checkInspectOptions,
@@ -17,6 +18,7 @@ import {
   checkReplayOptions,
   checkRunOptions,
   checkSelectors,
+  sridOfOption,
   type CallOptions,
   type InspectOptions,
   type RecordOptions,
@@ -37,16 +39,15 @@ const DEFAULT_INSPECT_SECONDS = 60;
 export type PipelineLike = Pipeline | Promise<Pipeline> | string;
 
 type Streams = StreamSelector | readonly StreamSelector[];
-type JobPart = Pick<Job, "request" | "write" | "timeoutSeconds">;
+type JobPart = Pick<Job, "request" | "write" | "timeoutSeconds" | "assumedSrid">;
 
-/** The public functions, on one session. */
+/** The public functions on one session. globals.ts describes them. */
 export class Inspector {
   /** The latest way that each file was loaded, by which `caches()` judges freshness. */
   readonly #loaded = new Map<string, PipelineSource>();
 
   constructor(private readonly session: Session) {}
 
-  /** Opens a `.hpl` file with its project. The file is never changed, and each call reads it anew. */
   readonly loadPipeline = async (file: string, options?: LoadOptions): Promise<Pipeline> => {
     if (typeof file !== "string")
       throw new UsageError('Give the path of a pipeline, as in loadPipeline("parcels.hpl").');
@@ -60,8 +61,35 @@ export class Inspector {
     return pipeline;
   };
 
-  /** Samples streams, by default their first 1,000 rows. Only what they need runs, and writers are held. */
-  readonly inspect = (pipeline: PipelineLike, streams: Streams, options?: InspectOptions): Promise<Result> =>
+  readonly inspect = (
+    pipeline: PipelineLike,
+    streams?: Streams | DataCallOptions<InspectOptions>,
+    options?: InspectOptions,
+  ): Promise<Result> => this.#inspect(...this.#withStreams<InspectOptions>(pipeline, streams, options));
+
+  readonly record = (
+    pipeline: PipelineLike,
+    streams?: Streams | DataCallOptions<RecordOptions>,
+    options?: RecordOptions,
+  ): Promise<Result> => this.#record(...this.#withStreams<RecordOptions>(pipeline, streams, options));
+
+  /** A data file has one stream, so a call on it has its options in the streams' place. */
+  #withStreams<Options>(
+    pipeline: PipelineLike,
+    streams: unknown,
+    options: Options | undefined,
+  ): [PipelineLike, Streams | undefined, Options | undefined] {
+    const call = dataCallOf<Options>(pipeline, streams, options);
+    if (!call) return [pipeline, streams as Streams | undefined, options];
+    const loaded = typeof pipeline === "string" ? this.loadPipeline(pipeline, call.loading) : pipeline;
+    return [loaded, call.stream, call.options];
+  }
+
+  readonly #inspect = (
+    pipeline: PipelineLike,
+    streams: Streams = [],
+    options?: InspectOptions,
+  ): Promise<Result> =>
     this.#job(pipeline, options, () => {
       const {
         mode = "first",
@@ -85,26 +113,22 @@ export class Inspector {
       };
     });
 
-  /** Records whole streams as caches of one generation. Without `streams`: every stream. Writers are held. */
-  readonly record = (pipeline: PipelineLike, streams?: Streams, options?: RecordOptions): Promise<Result> =>
+  readonly #record = (pipeline: PipelineLike, streams?: Streams, options?: RecordOptions): Promise<Result> =>
     this.#job(pipeline, options, () => {
       const { write = [], timeout } = checkRecordOptions(options);
       const selectors = streams === undefined ? undefined : checkSelectors(streams);
       return { request: { kind: "record", selectors }, write, timeoutSeconds: timeout };
     });
 
-  /** Runs a section from caches, and records what it gives as a new generation. Writers are held. */
   readonly replay = (pipeline: PipelineLike, options: ReplayOptions): Promise<Result> =>
     this.replayAlso(pipeline, options, []);
 
-  /** A normal run of the whole pipeline. Its writers really write. */
   readonly run = (pipeline: PipelineLike, options?: RunOptions): Promise<Result> =>
     this.#job(pipeline, options, () => {
       const { runConfig, timeout } = checkRunOptions(options);
       return { request: { kind: "run", runConfig }, write: [], timeoutSeconds: timeout };
     });
 
-  /** Lists all caches, or those of one pipeline, each with whether it is complete and whether it is fresh. */
   readonly caches = (pipeline?: PipelineLike): Promise<CacheList> =>
     this.session.calls.add(async ({ signal }) => {
       const only = pipeline === undefined ? undefined : await this.#source(pipeline);
@@ -112,7 +136,6 @@ export class Inspector {
       return cacheList(this.session, await this.session.runner.call("listCaches", params, { signal }));
     });
 
-  /** Packs a saved notebook with its pipelines and the caches that its outputs name, without secrets. */
   readonly share = (notebook: string, output?: string): Promise<Report<ShareReport>> =>
     this.session.calls.add(async ({ signal }) => {
       if (typeof notebook !== "string")
@@ -149,8 +172,10 @@ export class Inspector {
   }
 
   /** The options are read at once, since the caller may change them while the call waits for its turn. */
-  #job(pipeline: PipelineLike, options: CallOptions | undefined, describe: () => JobPart): Promise<Result> {
-    const part = new Promise<JobPart>((done) => done(structuredClone(describe())));
+  #job(pipeline: PipelineLike, options: RecordOptions | undefined, describe: () => JobPart): Promise<Result> {
+    const part = new Promise<JobPart>((done) =>
+      done({ ...structuredClone(describe()), assumedSrid: sridOfOption(options?.crs) }),
+    );
     const source = this.#source(pipeline);
     void Promise.allSettled([part, source]);
     return this.session.calls.add(async (context) => {

@@ -86,7 +86,7 @@ export class Layer implements Displayable {
 
   /**
    * Writes the rows that the table shows now, or those of a query. The name's ending chooses the format:
-   * .csv, .jsonl or .parquet. A file of that name is replaced, but only after success.
+   * .csv, .jsonl, .parquet, .gpkg, .geojson or .fgb. A file of that name is replaced, but only after success.
    */
   export(
     file: string,

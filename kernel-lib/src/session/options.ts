@@ -2,6 +2,7 @@ import { closest } from "fastest-levenshtein";
 import { z } from "zod";
 import type { StreamSelector } from "../capture/streams";
 import { UsageError } from "../errors";
+import { crsDefinition, epsgCodeOf } from "../geometry/crs-registry";
 import type { LoadOptions } from "./pipeline-source";
 import type { Where } from "./where";
 
@@ -20,6 +21,8 @@ export interface RunOptions extends CallOptions {
 export interface RecordOptions extends CallOptions {
   /** Writers that really write. All others are held. */
   write?: string[];
+  /** The system of geometry without an SRID, such as 2056 or "EPSG:2056". It labels the map and exports; values stay. */
+  crs?: number | string;
 }
 
 export interface InspectOptions extends RecordOptions {
@@ -74,7 +77,7 @@ const where = z.custom<Where>(
 );
 
 const run = { timeout: z.number().nonnegative().max(MAX_TIMEOUT_SECONDS), signal: z.instanceof(AbortSignal) };
-const record = { ...run, write: names };
+const record = { ...run, write: names, crs: z.union([z.number(), z.string()]) };
 const rows = { offset: count, limit: count };
 
 /** Cells are type-checked, but scripts and casts are not. A misspelt option must never be ignored. */
@@ -93,7 +96,27 @@ function checker<T>(shape: z.ZodRawShape, what = "option"): (given: T | undefine
   };
 }
 
+const data = {
+  crs: z.custom(
+    (value) => typeof value !== "object" && /^(EPSG:)?[1-9]\d{0,8}$/i.test(String(value)),
+    'Give an EPSG code, such as 2056 or "EPSG:2056"',
+  ),
+  layer: z.string(),
+  sheet: z.string(),
+  encoding: z.string(),
+  separator: z.string().regex(/^[^"\r\n]+$/, "Give a character other than a quote or a line break"),
+  decimal: z.enum([".", ","]),
+  dateOrder: z.enum(["dmy", "mdy"]),
+  skipRows: count,
+  header: z.boolean(),
+  x: z.string(),
+  y: z.string(),
+};
+/** The options that only data files have. */
+export const DATA_OPTION_NAMES = Object.keys(data);
+
 export const checkLoadOptions = checker<LoadOptions>({
+  ...data,
   parameters: texts,
   variables: texts,
   inputs: z.record(z.string(), z.unknown()),
@@ -151,6 +174,15 @@ export function checkInspectOptions(given: InspectOptions | undefined): InspectO
   }
   if (mode !== "random" && seed !== undefined) throw new UsageError('A seed needs the mode "random".');
   return options;
+}
+
+export function sridOfOption(crs: RecordOptions["crs"]): number | undefined {
+  if (crs === undefined) return undefined;
+  const srid = epsgCodeOf(crs);
+  if (srid && crsDefinition(srid)) return srid;
+  throw new UsageError(
+    `The option crs is "${crs}", which is no EPSG code of a system on a map, such as 2056.`,
+  );
 }
 
 const checkStream = checker<Exclude<StreamSelector, string>>(

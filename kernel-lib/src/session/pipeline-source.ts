@@ -1,10 +1,12 @@
 import { dirname, join, resolve } from "node:path";
 import { UsageError } from "../errors";
+import { type DataFileOptions, dataFormatOf, requireApplicable } from "../pipeline/data-file";
 import type { PipelineSource } from "../pipeline/load";
 import { ArchiveFolder } from "../replay/archive-folder";
 import type { Layer } from "./layer";
+import { DATA_OPTION_NAMES } from "./options";
 
-export interface LoadOptions {
+export interface LoadOptions extends DataFileOptions {
   /** An undeclared parameter becomes a variable, as in Hop. */
   parameters?: Record<string, string | number | bigint | boolean>;
   /** As a workflow or a parent pipeline would have set them. */
@@ -15,7 +17,7 @@ export interface LoadOptions {
   project?: string;
   /** The name of an environment that Hop knows, or the path of its JSON file. */
   environment?: string;
-  /** An IANA name. By default this machine's, as for Hop. */
+  /** An IANA name. By default this machine's, as for Hop, and UTC for a data file. */
   timeZone?: string;
   /** Such as "de-CH". By default this machine's, as for Hop. */
   locale?: string;
@@ -47,8 +49,16 @@ export function sourceFor(file: string, options: LoadOptions, surroundings: Surr
     const absolute = resolve(surroundings.workingFolder, path);
     return here?.locate(absolute) ?? absolute;
   };
+  const data = Object.fromEntries(
+    Object.entries(options).filter(
+      ([name, value]) => DATA_OPTION_NAMES.includes(name) && value !== undefined,
+    ),
+  );
+  requireApplicable(file, data);
   const source: PipelineSource = {
     ...surroundings,
+    // Data files mean a day as it is written, wherever they are read.
+    ...(dataFormatOf(file) && { data, timeZone: "UTC" }),
     file: locate(file),
     project: options.project && locate(options.project),
     environment: options.environment,

@@ -41,8 +41,12 @@ import { injector, mappingInput, rowsFromResult } from "./flow/handed-rows";
 import { mappingOutput, simpleMapping } from "./flow/simple-mapping";
 import { switchCase } from "./flow/switch-case";
 import { writeToLog } from "./flow/write-to-log";
+import { geoJsonFeatureDecoder, geoJsonFeatureEncoder } from "./geo/geojson/feature-transforms";
+import { gisFileInput } from "./geo/gis-file-input/gis-file-input";
 import { vectorReader } from "./geo/vector-reader";
+import { vectorWriter } from "./geo/vector-writer";
 import { csvInput } from "./input/csv-input";
+import { dataFile } from "./input/data-file";
 import { dataGrid } from "./input/data-grid";
 import { dataSetInput } from "./input/data-set-input";
 import { excelInput } from "./input/excel/excel-input";
@@ -95,6 +99,7 @@ export const TRANSFORMS: readonly Transform[] = [
   csvInput,
   databaseJoin,
   databaseLookup,
+  dataFile,
   dataGrid,
   dataSetInput,
   deleteRows,
@@ -111,6 +116,9 @@ export const TRANSFORMS: readonly Transform[] = [
   getFileNames,
   getVariable,
   getXmlData,
+  geoJsonFeatureDecoder,
+  geoJsonFeatureEncoder,
+  gisFileInput,
   groupBy,
   ...heldWriters,
   ifNull,
@@ -161,6 +169,7 @@ export const TRANSFORMS: readonly Transform[] = [
   validator,
   valueMapper,
   vectorReader,
+  vectorWriter,
   writeToLog,
 ];
 

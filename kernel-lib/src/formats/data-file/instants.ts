@@ -9,9 +9,23 @@ export type DateOrder = "iso" | "dmy" | "mdy";
 const WRITTEN =
   /^(\d{1,4})([-./])(\d\d?)\2(\d{1,4})(?:(?:T|,? )(\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?)(?:\s?([AP])M)?( ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?))?)?$/i;
 
+const MONTHS = "january february march april may june july august september october november december".split(
+  " ",
+);
+const NAMED_MONTH = /^(?:(\d\d?)[ -]([a-z]{3,9})[ -]|([a-z]{3,9}) (\d\d?), )(\d{4})/i;
+
+/** Turns "31 Mar 2024" and "March 31, 2024" into "2024-3-31". */
+function withMonthNumber(text: string): string {
+  const [written, day, name, nameFirst, daySecond, year] = NAMED_MONTH.exec(text) ?? [];
+  const month = written ? MONTHS.findIndex((full) => full.startsWith((name ?? nameFirst).toLowerCase())) : -1;
+  return written && month >= 0
+    ? `${year}-${month + 1}-${day ?? daySecond}${text.slice(written.length)}`
+    : text;
+}
+
 /** Undefined for text that is no date in that order. With full stops the day always comes before the month. */
 export function instantOf(text: string, order: DateOrder, timeZone: string): Timestamp | undefined {
-  const match = WRITTEN.exec(text);
+  const match = WRITTEN.exec(order === "iso" ? text : withMonthNumber(text));
   if (!match) return undefined;
   const [, first, mark, second, third, hours, rest, half, zone = ""] = match;
   const isYearFirst = first.length === 4;
