@@ -115,12 +115,8 @@ export const test = base.extend<{ lab: Lab }>({
     "@jupyterlab/apputils-extension:themes": {},
     [PLUGIN_ID]: { background: "none" },
   },
-  // galata's own wait gives up after 15 seconds, which a busy machine can need.
-  waitForApplication: ({ navigationTimeout }, use) =>
-    use(async (page) => {
-      await page.locator(".jp-Launcher").waitFor({ timeout: navigationTimeout });
-      await page.locator("#jupyterlab-splash").waitFor({ state: "detached" });
-    }),
+  // galata's own start gives up after 15 seconds, which a busy machine can need.
+  autoGoto: false,
   context: async ({ context }, use) => {
     const outside: string[] = [];
     const errors: string[] = [];
@@ -139,7 +135,12 @@ export const test = base.extend<{ lab: Lab }>({
     expect(outside, "requests beyond loopback").toEqual([]);
     expect(errors, "uncaught errors in the extension").toEqual([]);
   },
-  lab: ({ page, tmpPath }, use) => use(new Lab(page, tmpPath)),
+  lab: async ({ page, tmpPath, navigationTimeout }, use) => {
+    await page.mainFrame().goto("/lab?reset", { waitUntil: "domcontentloaded" });
+    await page.locator(".jp-Launcher").waitFor({ timeout: navigationTimeout });
+    await page.locator("#jupyterlab-splash").waitFor({ state: "detached" });
+    await use(new Lab(page, tmpPath));
+  },
 });
 
 export { expect };
