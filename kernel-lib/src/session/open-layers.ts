@@ -30,6 +30,10 @@ export class OpenLayers {
     private readonly forgetIndexes: (id: string) => Promise<void>,
   ) {}
 
+  has(id: string): boolean {
+    return this.layers.has(id);
+  }
+
   get(id: string): OpenLayer {
     const open = this.layers.get(id);
     if (!open) throw new InspectorError("The layer is closed. Run its cell again.");
