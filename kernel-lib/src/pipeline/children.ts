@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { InspectorError, Refusal, withContext } from "../errors";
 import type { Parameter } from "./definition";
 import { Graph } from "./graph";
-import { fileVariables, type LoadedPipeline, readPipelineFile } from "./load";
+import { fileVariables, folderVariables, type LoadedPipeline, readPipelineFile } from "./load";
 import { replaceFolder, resolvePath } from "./paths";
 import { runConfigurationVariables } from "./run-configuration";
 import { Variables } from "./variables";
@@ -59,13 +59,20 @@ function readChild(parent: LoadedPipeline, name: string, copy: number): LoadedPi
     "Internal.Transform.Name": name,
     "Internal.Transform.CopyNr": String(copy),
   });
-  const file = childFile(parent, settings, outer);
+  const file = childFile(
+    parent,
+    settings,
+    outer.fork(Object.fromEntries(folderVariables(parent.source.file))),
+  );
   const { root, definition } = readPipelineFile(file);
   refuseRecursion(parent, file);
 
   const runConfig = outer.resolve(settings.text("runConfiguration"));
-  const configured = runConfig ? runConfigurationVariables(parent.metadata.fork(), runConfig) : [];
-  const values = new Map([...outer.entries(), ...configured, ...fileVariables(file, definition)]);
+  // Without a run configuration, the child's internal variables go on describing its parent's file.
+  const own = runConfig
+    ? [...runConfigurationVariables(parent.metadata.fork(), runConfig), ...fileVariables(file, definition)]
+    : [];
+  const values = new Map([...outer.entries(), ...own]);
   const given = givenValues(settings, outer, definition.parameters);
   for (const { name: parameter, defaultValue } of definition.parameters) {
     given.set(parameter, given.get(parameter) || (defaultValue && (values.get(parameter) || defaultValue)));

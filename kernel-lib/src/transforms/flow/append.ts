@@ -14,8 +14,7 @@ function namedSources(settings: XmlElement): string[] {
   return textsOf([settings.child("head_name"), settings.child("tail_name")]);
 }
 
-function open(named: readonly string[], context: OpenContext): Step {
-  const sources = named.length > 0 ? named : context.sources;
+function open(sources: readonly string[], context: OpenContext): Step {
   if (sources.length !== 2) throw new InspectorError("It needs a head hop and a tail hop.");
   const [head, tail] = sources;
   const fields = sideFields(context, head);

@@ -28,7 +28,6 @@ export const multiwayMergeJoin: Transform = {
 };
 
 interface Options {
-  /** None means all incoming hops. */
   readonly sources: readonly string[];
   readonly keyLists: readonly (readonly string[])[];
   readonly isOuter: boolean;
@@ -52,7 +51,7 @@ function open(
   environment: ValueEnvironment,
 ): Step {
   // A stream without an enabled hop is left out, with its keys.
-  const sides = (sources.length > 0 ? sources : context.sources).flatMap((source, position): Side[] => {
+  const sides = sources.flatMap((source, position): Side[] => {
     if (!findPeer(context.sources, source)) return [];
     const fields = sideFields(context, source);
     const indexes = withContext(`The keys of "${source}"`, () =>

@@ -69,14 +69,14 @@ function open(options: Options, context: OpenContext, environment: ValueEnvironm
     let isEmpty = true;
     await inputFrom(source).forEach((row) => {
       guard.hold(row);
+      if (options.index === "integers" && row[valueIndexes[0]] === null) throw nullInPair();
       table.set(keyOf(keyIndexes.map((index) => row[index])), pickValues(row, valueIndexes));
       isEmpty = false;
     });
     await input.forEach((row) => {
       if (!isEmpty && keys.length === 0) throw new InspectorError("It has no keys to look up.");
       const found = isEmpty ? undefined : table.get(keyOf(readers.map((read) => read(row))));
-      const isFound = found && !(options.index === "integers" && found[0] === null);
-      output.put(concatRows(row, isFound ? found : defaults()));
+      output.put(concatRows(row, found ?? defaults()));
     });
   }
   return { fields: appendFields(inputFields, added), run };
@@ -97,12 +97,13 @@ function keyMaker(
   return (key) => {
     if (!fits)
       throw new InspectorError('"Key and value are exactly one integer field" is set, and they are not.');
-    if (key[0] === null)
-      throw new InspectorError(
-        'A key is null, which "Key and value are exactly one integer field" does not allow.',
-      );
+    if (key[0] === null) throw nullInPair();
     return exact(key);
   };
+}
+
+function nullInPair(): InspectorError {
+  return new InspectorError('"Key and value are exactly one integer field" is set, which allows no null.');
 }
 
 /** A main row's key, in the type that the lookup rows have it in. */

@@ -3,9 +3,9 @@ import { InspectorError } from "../../errors";
 import { converter } from "../../values/convert";
 import type { Field, ValueEnvironment } from "../../values/field";
 import { appendFields, requireField } from "../../values/fields";
+import { newField } from "../../values/masks";
 import { concatRows } from "../../values/source-text";
 import type { Row } from "../../values/value";
-import { counterField } from "../options/added-fields";
 import { parseCount, requireText, textOr } from "../options/settings";
 
 export const cloneRow: Transform = {
@@ -40,7 +40,7 @@ function open(
   const countOf = typeof clones === "number" ? () => clones : countReader(clones, inputFields, environment);
   const added: Field[] = [];
   if (flagField) added.push({ name: flagField, type: "Boolean" });
-  if (numberField) added.push(counterField(numberField, environment));
+  if (numberField) added.push(newField(numberField, "Integer", environment));
   const marked = (row: Row, number: number): Row =>
     added.length === 0
       ? row

@@ -16,6 +16,7 @@ import {
   type GroupingOptions,
   readGrouping,
 } from "./grouping/options";
+import { presenceTest, takesEmptyTexts } from "./grouping/presence";
 import { compileRunning } from "./grouping/running";
 import { rowOrder } from "./row-order";
 
@@ -38,7 +39,16 @@ interface Options extends GroupingOptions {
 
 function open(options: Options, { inputFields }: OpenContext, environment: ValueEnvironment): Step {
   const groups = new Groups(options, inputFields, environment);
-  if (options.allRows) return everyRow(groups, options.lineField, inputFields, environment);
+  const step = options.allRows
+    ? everyRow(groups, options.lineField, inputFields, environment)
+    : rowPerGroup(groups, options.alwaysOneRow, inputFields);
+  return {
+    ...step,
+    usesSourceTexts: groups.aggregates.some((aggregate) => takesEmptyTexts(aggregate, false)),
+  };
+}
+
+function rowPerGroup(groups: Groups, alwaysOneRow: boolean, inputFields: readonly Field[]): Step {
   const { keyIndexes } = groups;
   return {
     fields: appendFields([], [...keyIndexes.map((index) => inputFields[index]), ...groups.resultFields]),
@@ -46,7 +56,7 @@ function open(options: Options, { inputFields }: OpenContext, environment: Value
       const hadRows = await groups.read(input, {
         endGroup: (last, results) => output.put(concatRows(pickValues(last, keyIndexes), results)),
       });
-      if (!hadRows && options.alwaysOneRow) output.put([...keyIndexes.map(() => null), ...groups.finish()]);
+      if (!hadRows && alwaysOneRow) output.put([...keyIndexes.map(() => null), ...groups.finish()]);
     },
   };
 }
@@ -116,11 +126,12 @@ class Groups {
   /** Says whether there were rows. */
   async read(input: Input, { eachRow, endGroup }: GroupVisitor): Promise<boolean> {
     const order = rowOrder({ fields: this.fields, indexes: this.keyIndexes }, this.environment);
+    const isPresent = this.aggregates.map((aggregate) => presenceTest(aggregate, false));
     let last: Row | undefined;
     const add = (row: Row): void | Promise<void> => {
       last = row;
       for (let position = 0; position < this.aggregates.length; position++)
-        this.accumulators[position].add(row[this.aggregates[position].index]);
+        this.accumulators[position].add(row[this.aggregates[position].index], isPresent[position](row));
       return eachRow?.(row);
     };
     await input.forEach((row) => {
@@ -146,8 +157,10 @@ class Groups {
 function summaryField(aggregate: Aggregate, environment: ValueEnvironment): Field {
   const { name, kind, subject } = aggregate;
   if (isChoice(kind)) return { ...subject, name };
-  if (kind.startsWith("COUNT")) return counterField(name, environment);
-  const { length, precision } = subject;
+  if (kind.startsWith("COUNT")) return newField(name, "Integer", environment);
+  const { length, type } = subject;
+  const precision =
+    type === "Integer" || type === "Boolean" ? 0 : type === "String" ? undefined : subject.precision;
   return withoutBlanks({ ...newField(name, resultType(aggregate), environment), length, precision });
 }
 

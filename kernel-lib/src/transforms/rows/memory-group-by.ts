@@ -16,6 +16,7 @@ import {
   MEMORY_KINDS,
   readGrouping,
 } from "./grouping/options";
+import { presenceTest, takesEmptyTexts } from "./grouping/presence";
 import { hashTableKey, rowHash } from "./row-keys";
 
 export const memoryGroupBy: Transform = {
@@ -41,6 +42,7 @@ function open(options: GroupingOptions, { inputFields }: OpenContext, environmen
   const starts = aggregates.map((aggregate) =>
     compileAccumulator(aggregate, { ...options, environment, inMemory: true }),
   );
+  const isPresent = aggregates.map((aggregate) => presenceTest(aggregate, true));
   const keyFields = keys.indexes.map((index) => withoutBlanks({ ...inputFields[index], lazy: undefined }));
   const resultFields = aggregates.map((aggregate) => resultField(aggregate, environment));
   const [keyOf, hashOf] = [hashTableKey(keys, environment), rowHash(keys)];
@@ -69,7 +71,7 @@ function open(options: GroupingOptions, { inputFields }: OpenContext, environmen
         groups.push(group);
       }
       for (let position = 0; position < aggregates.length; position++)
-        group.accumulators[position].add(row[aggregates[position].index]);
+        group.accumulators[position].add(row[aggregates[position].index], isPresent[position](row));
     });
     for (const group of inHopOrder(groups)) {
       output.put([...group.keys, ...group.accumulators.map(resultOf)]);
@@ -81,7 +83,11 @@ function open(options: GroupingOptions, { inputFields }: OpenContext, environmen
         ...aggregates.map(({ kind }) => (kind.startsWith("COUNT") ? 0n : null)),
       ]);
   }
-  return { fields: appendFields([], [...keyFields, ...resultFields]), run };
+  return {
+    fields: appendFields([], [...keyFields, ...resultFields]),
+    usesSourceTexts: aggregates.some((aggregate) => takesEmptyTexts(aggregate, true)),
+    run,
+  };
 }
 
 function resultField(aggregate: Aggregate, environment: ValueEnvironment): Field {

@@ -17,7 +17,7 @@ export const uniqueByHash: Transform = {
       ...readDuplicateOptions(settings, variables, "UNRH001"),
       storesValues: settings.flag("store_values"),
     };
-    return { effects: {}, usesSourceTexts: true, open: (context) => open(options, context, environment) };
+    return { effects: {}, open: (context) => open(options, context, environment) };
   },
 };
 
@@ -45,6 +45,7 @@ function open(
 
   return {
     fields,
+    usesSourceTexts: indexes.some((index) => fields[index].lazy),
     run({ input, output, note }) {
       const seen = new LargeMap<string | true>();
       const guard = new MemoryGuard("the keys of its rows");

@@ -15,7 +15,8 @@ import type { Aggregate, Kind, NullRules } from "./options";
 
 /** One aggregate of one group. */
 export interface Accumulator {
-  add(value: Value): void;
+  /** A null is present if it is the empty text of a lazily read field. */
+  add(value: Value, isPresent?: boolean): void;
   result(): Value;
 }
 
@@ -119,8 +120,8 @@ const concatDistinct: Compiler = (aggregate, { environment }) => {
     const isNew = start();
     const values: Value[] = [];
     return {
-      add(value) {
-        if (value === null) return;
+      add(value, isPresent) {
+        if (!isPresent) return;
         if (subject.lazy)
           throw new InspectorError(
             `Hop cannot list the distinct values of "${subject.name}" while it is read with lazy conversion.`,
@@ -139,8 +140,8 @@ const concat: Compiler = ({ name, subject, kind, argument }, { environment }) =>
   return () => {
     let text = "";
     return {
-      add(value) {
-        if (value === null) return;
+      add(value, isPresent) {
+        if (!isPresent) return;
         const part = format(value);
         guard.hold([part]);
         text += (text && separator) + part;
@@ -150,32 +151,39 @@ const concat: Compiler = ({ name, subject, kind, argument }, { environment }) =>
   };
 };
 
-/** Starts with the group's first value, and keeps each later one that `replaces` it. */
+interface Candidate {
+  readonly value: Value;
+  readonly isPresent?: boolean;
+}
+
+/** Starts with the group's first value, and keeps each later one that replaces it. */
 function choosing(
-  rule: (subject: Field, rules: Rules) => (value: Value, chosen: Value) => boolean,
+  rule: (subject: Field, rules: Rules) => (next: Candidate, chosen: Candidate) => boolean,
 ): Compiler {
   return ({ subject }, rules) => {
     const replaces = rule(subject, rules);
     return () => {
-      let chosen: Value | undefined;
+      let chosen: Candidate | undefined;
       return {
-        add(value) {
-          if (chosen === undefined) chosen = value;
-          if (replaces(value, chosen)) chosen = value;
+        add(value, isPresent) {
+          const next = { value, isPresent };
+          if (replaces(next, (chosen ??= next))) chosen = next;
         },
-        result: () => chosen ?? null,
+        result: () => chosen?.value ?? null,
       };
     };
   };
 }
 
-function absence(subject: Field, { environment, inMemory }: Rules): (value: Value) => boolean {
-  return inMemory ? nullTest(subject, environment) : (value) => value === null;
+function absence(subject: Field, { environment, inMemory }: Rules): (candidate: Candidate) => boolean {
+  const isNull = nullTest(subject, environment);
+  return ({ value, isPresent }) => (inMemory ? isNull(value) : !isPresent);
 }
 
 /** In memory, Hop swaps minimum and maximum for a field that was sorted in descending order. */
-function ordering(subject: Field, { environment, inMemory }: Rules): (a: Value, b: Value) => number {
-  return valueComparator(inMemory ? subject : { ...subject, descending: false }, environment);
+function ordering(subject: Field, { environment, inMemory }: Rules): (a: Candidate, b: Candidate) => number {
+  const compare = valueComparator(inMemory ? subject : { ...subject, descending: false }, environment);
+  return (a, b) => compare(a.value, b.value);
 }
 
 const nothing: Compiler = () => () => ({ add() {}, result: () => null });
@@ -197,20 +205,20 @@ const COMPILERS: Record<Kind, Compiler> = {
   CONCAT_DISTINCT: concatDistinct,
   MIN: choosing((subject, rules) => {
     const [isAbsent, order] = [absence(subject, rules), ordering(subject, rules)];
-    if (rules.minTakesNull) return (value, chosen) => order(value, chosen) < 0;
-    return (value, chosen) => !isAbsent(value) && (isAbsent(chosen) || order(value, chosen) < 0);
+    if (rules.minTakesNull) return (next, chosen) => order(next, chosen) < 0;
+    return (next, chosen) => !isAbsent(next) && (isAbsent(chosen) || order(next, chosen) < 0);
   }),
   MAX: choosing((subject, rules) => {
     const order = ordering(subject, rules);
-    return (value, chosen) => order(value, chosen) > 0;
+    return (next, chosen) => order(next, chosen) > 0;
   }),
   FIRST: choosing((subject, rules) => {
     const isAbsent = absence(subject, rules);
-    return (value, chosen) => chosen === null && !isAbsent(value);
+    return (next, chosen) => !chosen.isPresent && !isAbsent(next);
   }),
   LAST: choosing((subject, rules) => {
     const isAbsent = absence(subject, rules);
-    return (value) => !isAbsent(value);
+    return (next) => !isAbsent(next);
   }),
   FIRST_INCL_NULL: choosing(() => () => false),
   LAST_INCL_NULL: choosing(() => () => true),

@@ -8,7 +8,6 @@ import type { Field, ValueEnvironment } from "../../../values/field";
 import { isNumericType, newField } from "../../../values/masks";
 import { valueTypeNamed } from "../../../values/type-names";
 import type { Value } from "../../../values/value";
-import { counterField } from "../../options/added-fields";
 import { size, withoutBlanks } from "../../options/field-definition";
 import { requireText, textOr } from "../../options/settings";
 import { streamComparator } from "../row-order";
@@ -76,7 +75,7 @@ export function compileTarget(
       // A null after the first value reads "null", as in Hop.
       return folding((text, value) => (text === null ? convert(value) : `${text},${convert(value)}`));
     case "COUNT_ALL": {
-      const fromCount = converter(counterField(field.name, environment), field, environment);
+      const fromCount = converter(newField(field.name, "Integer", environment), field, environment);
       return folding(
         (count) => ((count as bigint | null) ?? 0n) + 1n,
         (count) => fromCount(count ?? 0n),
