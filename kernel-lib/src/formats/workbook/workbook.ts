@@ -25,7 +25,7 @@ export interface Sheet {
   readonly rowCount: number;
   /** Counts from 0. A blank cell is undefined. */
   row(index: number): readonly (Cell | undefined)[];
-  /** How an xlsx file stores the sheet. */
+  /** How an Excel file stores the sheet. */
   readonly outline?: SheetOutline;
 }
 
@@ -105,7 +105,13 @@ function sheetOf(book: WorkBook, name: string, format: WorkbookFormat): Sheet {
     Array.from(rows[index] ?? [], (cell) => cell && cellOf(cell, from1904, format));
   let rowCount = rows.length;
   while (rowCount > 0 && !row(rowCount - 1).some(Boolean)) rowCount--;
-  return { name, rowCount, row, outline: format === "xlsx" ? sheetOutline(book, name) : undefined };
+  const storedRows = format === "xls" ? Object.keys(rows).map(Number) : undefined;
+  return {
+    name,
+    rowCount,
+    row,
+    outline: format === "xlsx" ? sheetOutline(book, name) : storedRows && { storedRows },
+  };
 }
 
 const ERROR_NAMES: Readonly<Record<number, string>> = {
@@ -121,9 +127,11 @@ function cellOf(cell: CellObject, from1904: boolean, format: WorkbookFormat): Ce
   const { t: type, v: value, z: numberFormat, f: formula } = cell;
   if (type === "e") return { type: "error", value: ERROR_NAMES[Number(value)] ?? "#N/A" };
   if (type === "z" || value === undefined) return formula ? { type: "uncomputed", value: null } : undefined;
+  // The library copies a repeated row through JSON, which turns its dates into text.
+  if (type === "d") return { type: "date", value: new Date(value as Date | string).getTime() };
   if (typeof value === "string") return { type: "text", value };
   if (typeof value === "boolean") return { type: "boolean", value };
-  if (typeof value !== "number") return { type: "date", value: value.getTime() };
+  if (typeof value !== "number") return undefined;
   const isDate = format !== "ods" && value >= 0 && isDateFormat(String(numberFormat ?? ""));
   return isDate
     ? { type: "date", value: wallMillisOfSerial(value, from1904), serial: value }

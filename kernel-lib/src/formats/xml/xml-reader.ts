@@ -22,18 +22,26 @@ export interface XmlReading {
 }
 
 const DEEPEST_NESTING = 1000;
+/** Marks the edges of a reference. XML cannot hold this character. */
+const EDGE = "\uffff";
 
 /** Builds a tree from text that arrives in pieces. Without a DOCTYPE, no entity can fetch or expand. */
 export class XmlReader {
+  /** Whether a reference such as &amp; has cut a text into several nodes, as it does in Hop. */
+  hasCutText = false;
   readonly document = new XmlNode(DOCUMENT, "#document", null, null, 0);
   private readonly parser = new SaxesParser({ xmlns: true });
   private readonly guard = new MemoryGuard("the nodes of an XML document");
   private parent = this.document;
   private depth = 0;
   private count = 0;
+  private hasDropped = false;
 
   constructor(private readonly reading: XmlReading) {
     const { parser } = this;
+    const references = parser as unknown as { parseEntity(name: string): string };
+    const resolve = references.parseEntity.bind(parser);
+    references.parseEntity = (name) => EDGE + resolve(name) + EDGE;
     parser.on("error", ({ message }) => {
       throw new InspectorError(
         `It is not well-formed XML in line ${parser.line}: ${message.replace(/^\d+:\d+: |\.$/g, "")}.`,
@@ -46,8 +54,11 @@ export class XmlReader {
     parser.on("closetag", () => this.finish());
     parser.on("text", (text) => {
       const last = this.parent.lastChild;
-      if (last?.nodeType === TEXT) last.nodeValue += text;
-      else if (this.depth > 0) this.parent.append(this.node(TEXT, "#text", text));
+      // Or the blanks between dropped elements would pile up.
+      if (this.depth === 0 || (this.hasDropped && last?.nodeType === TEXT && text.trim() === "")) return;
+      const parts = text.split(EDGE).filter(Boolean);
+      this.hasCutText ||= parts.length > 1;
+      for (const part of parts) this.parent.append(this.node(TEXT, "#text", part));
     });
     parser.on("cdata", (text) => this.parent.append(this.node(CDATA, "#cdata-section", text)));
     parser.on("processinginstruction", ({ target, body }) =>
@@ -74,16 +85,17 @@ export class XmlReader {
     type: number,
     given: { name: string; local: string; prefix: string; uri: string; value?: string },
   ): XmlNode {
-    const node = this.node(type, given.name, given.value ?? null);
+    const node = this.node(type, given.name, given.value?.replaceAll(EDGE, "") ?? null);
     node.localName = given.local;
     node.prefix = given.prefix || null;
-    node.namespaceURI = given.uri || null;
+    node.namespaceURI = given.uri.replaceAll(EDGE, "") || null;
     return node;
   }
 
   private start(tag: SaxesTagNS): void {
     if (++this.depth > DEEPEST_NESTING)
       throw new InspectorError(`It is nested more than ${DEEPEST_NESTING} deep.`);
+    this.hasDropped = false;
     const element = this.named(ELEMENT, tag);
     const attributes = Object.values(tag.attributes).map((attribute) => this.named(ATTRIBUTE, attribute));
     for (const attribute of attributes) attribute.ownerElement = element;
@@ -97,6 +109,7 @@ export class XmlReader {
     const element = this.parent;
     this.parent = element.parentNode ?? this.document;
     this.depth--;
-    if (this.reading.onEnd?.(element)) this.parent.dropLastChild();
+    this.hasDropped = this.reading.onEnd?.(element) ?? false;
+    if (this.hasDropped) this.parent.dropLastChild();
   }
 }

@@ -25,7 +25,9 @@ export const getFileNames: Transform = {
   ids: ["GetFileNames"],
   configure(settings, context) {
     const kinds = entryKindsNamed(settings.text("filter/filterfiletype"));
-    const entries = settings.flag("filefield") ? undefined : readFileEntries(settings, context, kinds);
+    const entries = settings.flag("filefield")
+      ? undefined
+      : readFileEntries(settings, context, { kinds, olderLines: "every other" });
     return {
       effects: { reads: () => filesRead(entries ?? []) },
       open: (opening) =>
@@ -75,7 +77,7 @@ function open(
     })),
     ...["exists", "ishidden", "isreadable", "iswriteable"].map((name) => newField(name, "Boolean")),
     newField("lastmodifiedtime", "Date"),
-    { ...newField("size", "Integer", environment), length: 10, precision: 0 },
+    newField("size", "Integer", environment),
     ...["extension", "uri", "rooturi"].map((name) => newField(name, "String")),
     ...(numberName ? [counterField(numberName, environment)] : []),
   ];

@@ -1,5 +1,5 @@
 import type { ConfigureContext, Transform } from "../../engine/transform";
-import { withContext } from "../../errors";
+import { InspectorError, withContext } from "../../errors";
 import { charsetNamed } from "../../formats/charset";
 import { readWholeFile } from "../../formats/whole-file";
 import type { XmlElement } from "../../pipeline/xml";
@@ -41,6 +41,8 @@ export const loadFileInput: Transform = {
               if (settings.flag("IsIgnoreMissingPath") && !(await statsOf(path))) return true;
               const [facts, bytes] = [await fileFacts(path), await readWholeFile(path)];
               if (bytes.length === 0 && settings.flag("IsIgnoreEmptyFile")) return true;
+              if (path.includes("%"))
+                throw new InspectorError(`Hop cannot load ${path}, because of the "%" in its path.`);
               previous = columns.map(({ field, isSize, repeats, convert }, index) => {
                 // Hop takes bytes for a missing value, and so repeats the first file's.
                 if (field.type === "Binary" && !isSize) return repeats && count > 0 ? previous[index] : bytes;

@@ -56,7 +56,15 @@ export class CellReader {
       } catch (error) {
         if (error instanceof Refusal || !(error instanceof InspectorError)) throw error;
         const reason = `${place()}: ${error.message}`;
-        if (!ignoresErrors) throw new InspectorError(reason);
+        // Hop does not catch the failure of a negative number as a Timestamp.
+        if (
+          !ignoresErrors ||
+          (field.type === "Timestamp" &&
+            typeof value === "number" &&
+            value < 0 &&
+            !(strictTypes && skipsBadRows))
+        )
+          throw new InspectorError(reason);
         this.doubts.once("ignored", () => `${reason} This is the first error that Hop ignores.`);
         if (skipsBadRows) return undefined;
       }

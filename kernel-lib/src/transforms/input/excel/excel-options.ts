@@ -64,7 +64,9 @@ export function readExcelOptions(settings: XmlElement, context: ConfigureContext
   if (columns.length === 0)
     throw new InspectorError('It has no fields. Use "Get fields from header row" in Hop.');
   return {
-    entries: settings.flag("accept_filenames") ? [] : readFileEntries(settings, context),
+    entries: settings.flag("accept_filenames")
+      ? []
+      : readFileEntries(settings, context, { olderLines: "every other" }),
     engine: type === "SAX_POI" || type === "ODS" ? type : "POI",
     sheets: readSheets(settings.children("sheets/sheet"), context),
     columns,

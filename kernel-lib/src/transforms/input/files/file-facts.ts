@@ -38,7 +38,7 @@ export async function fileFacts(path: string): Promise<FileFacts> {
     size: BigInt(stats.size),
     hidden: shortName.startsWith("."),
     modified: new Date(Math.floor(stats.mtimeMs)),
-    uri: hopUri(path),
+    uri: hopUri(path).replaceAll("#", "%23"),
     rootUri: "file:///",
     isFolder: stats.isDirectory(),
   };
@@ -48,6 +48,7 @@ export async function fileFacts(path: string): Promise<FileFacts> {
 export interface FactColumn {
   readonly field: Field;
   value(facts: FileFacts): Value;
+  readonly withoutFile?: Value;
 }
 
 const FACT_TAGS = {
@@ -63,7 +64,8 @@ const FACT_TAGS = {
 
 /** Where Hop's readers disagree with each other. */
 export interface FactQuirks {
-  readonly size?: "text" | "absent";
+  /** "zero": it is 0, not null, where the content came in a field. */
+  readonly size?: "text" | "absent" | "zero";
   readonly neverHidden?: boolean;
 }
 
@@ -81,9 +83,21 @@ export function readFactColumns(
       case "size":
         return quirks.size === "text"
           ? [{ field: { name, type: "String", length: 9 }, value: ({ size }) => String(size) }]
-          : [{ field: { ...newField(name, "Integer", environment), length: 9, precision: 0 }, value }];
+          : [
+              {
+                field: { ...counterField(name, environment), length: 9 },
+                value,
+                withoutFile: quirks.size ? 0n : null,
+              },
+            ];
       case "hidden":
-        return [{ field: { name, type: "Boolean" }, value: ({ hidden }) => hidden && !quirks.neverHidden }];
+        return [
+          {
+            field: { name, type: "Boolean" },
+            value: ({ hidden }) => hidden && !quirks.neverHidden,
+            withoutFile: false,
+          },
+        ];
       case "modified":
         return [{ field: { name, type: "Date" }, value }];
       default:
@@ -132,8 +146,7 @@ export class SourceColumns {
   append(row: Value[], facts: FileFacts | undefined, rowNumber: number): Value[] {
     if (this.hasName) row.push(facts?.name ?? null);
     if (this.hasNumber) row.push(BigInt(rowNumber));
-    for (const { field, value } of this.columns)
-      row.push(facts ? value(facts) : field.type === "Boolean" ? false : null);
+    for (const { value, withoutFile = null } of this.columns) row.push(facts ? value(facts) : withoutFile);
     return row;
   }
 }

@@ -17,6 +17,8 @@ export interface FileEntry {
   readonly required: boolean;
   readonly subfolders: boolean;
   readonly kinds: EntryKinds;
+  /** Hop loses this line when it loads the pipeline. */
+  readonly isLost?: boolean;
 }
 
 export type EntryKinds = "all_files" | "only_files" | "only_folders";
@@ -27,11 +29,17 @@ export interface Listing {
   readonly gaps: readonly { readonly required: boolean; readonly cause: string }[];
 }
 
+export interface ListReading {
+  readonly kinds?: EntryKinds;
+  /** What Hop 2.20 keeps of an older list. By default, all. */
+  readonly olderLines?: "first" | "every other";
+}
+
 /** Reads `<files><file>`, and the older single `<file>` that repeats its tags for each line. */
 export function readFileEntries(
   settings: XmlElement,
   context: ConfigureContext,
-  kinds?: EntryKinds,
+  { kinds, olderLines }: ListReading = {},
 ): FileEntry[] {
   const older = settings.children("file").filter((file) => file.child("name"));
   return (older.length > 0 ? older : settings.children("files/file")).flatMap((file) =>
@@ -47,6 +55,7 @@ export function readFileEntries(
         required: flag("file_required"),
         subfolders: flag("include_subfolders"),
         kinds: kinds ?? entryKindsNamed(setting("type_filter")),
+        isLost: olderLines === "first" ? line > 0 : olderLines === "every other" && line % 2 === 1,
       };
       refuseUnsupportedPatterns(entry);
       return [entry];
@@ -90,7 +99,12 @@ export async function listFiles(entries: readonly FileEntry[]): Promise<Listing>
   for (const entry of entries) {
     const { path, required, wildcard } = entry;
     const stats = await statsOf(path);
-    if (!stats) gaps.push({ required, cause: `${path} does not exist.` });
+    if (entry.isLost)
+      gaps.push({
+        required: false,
+        cause: `Hop 2.20 loses ${path} when it loads this list of files, which an older Hop saved.`,
+      });
+    else if (!stats) gaps.push({ required, cause: `${path} does not exist.` });
     else if (!(await isAllowed(path, constants.R_OK)))
       gaps.push({ required, cause: `${path} may not be read.` });
     else if (!stats.isDirectory()) paths.push(path);

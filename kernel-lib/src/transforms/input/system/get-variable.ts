@@ -13,7 +13,7 @@ export const getVariable: Transform = {
       const field = readField(element, 0);
       if (!valueTypeNamed(element.text("type")))
         throw new Refusal(`The field "${field.name}" has no type, which is not supported.`);
-      const text = context.variables.resolve(element.text("variable")) ?? null;
+      const text = context.variables.resolve(element.child("variable")?.content) ?? null;
       const convert = converter(asTextField(field), field, context.environment);
       // Text that does not convert fails only once there is a row.
       let value: Value | undefined;

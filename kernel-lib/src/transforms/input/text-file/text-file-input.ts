@@ -6,7 +6,7 @@ import { LineSplitter } from "../../../formats/text/line-splitter";
 import { chunkDecoder, type ChunkDecoder, fileChunks } from "../../../formats/text/text-stream";
 import type { XmlElement } from "../../../pipeline/xml";
 import type { Field, ValueEnvironment } from "../../../values/field";
-import { appendFields, indexOfField } from "../../../values/fields";
+import { appendFields } from "../../../values/fields";
 import type { Row, Value } from "../../../values/value";
 import { Doubts } from "../files/doubts";
 import { fileFacts, type FileFacts } from "../files/file-facts";
@@ -45,12 +45,8 @@ async function open(
   const badFileNames = ["file_error_field", "file_error_message_field"].map((tag) =>
     context.variables.resolve(settings.text(tag)?.trim()),
   );
-  const inputFields = accepted?.fields ?? [];
-  const rejectedFields = appendFields(
-    inputFields,
-    badFileNames.flatMap((name): Field[] =>
-      name && indexOfField(inputFields, name) < 0 ? [{ name, type: "String" }] : [],
-    ),
+  const rejectedFields = [...new Set(badFileNames)].flatMap((name): Field[] =>
+    name ? [{ name, type: "String" }] : [],
   );
 
   async function run(running: RunContext): Promise<void> {

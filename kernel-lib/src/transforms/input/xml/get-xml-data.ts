@@ -14,7 +14,7 @@ export const getXmlData: Transform = {
     for (const xpath of [options.loop, ...options.columns.map(({ xpath }) => xpath)])
       refuseXPathExtensions(xpath);
     const fromField = settings.flag("IsInFields");
-    const entries = fromField ? [] : readFileEntries(settings, context);
+    const entries = fromField ? [] : readFileEntries(settings, context, { olderLines: "first" });
     return {
       effects: { reads: () => filesRead(entries) },
       open({ inputFields, handlesErrors }) {

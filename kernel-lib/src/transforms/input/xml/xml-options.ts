@@ -52,7 +52,7 @@ export function readXmlOptions(settings: XmlElement, context: ConfigureContext):
     loop,
     prune: fromField ? undefined : prune?.split("/").slice(1),
     columns,
-    source: new SourceColumns(settings, context, { neverHidden: true }),
+    source: new SourceColumns(settings, context, { neverHidden: true, size: "zero" }),
     encoding: charsetNamed(settings.text("encoding")).name,
     namespaceAware: settings.flag("namespaceaware"),
     keepsComments: !settings.flag("ignorecomments"),

@@ -119,6 +119,13 @@ export class XmlRows {
       placed(() => this.emit(node, origin, ++items));
       if (output.full) await output.flush();
     }
+    const cut = reader.hasCutText && this.options.columns.find(({ xpath }) => xpath.endsWith("text()"));
+    if (cut)
+      this.doubts.once(
+        "cut",
+        () =>
+          `In Hop, "${cut.xpath}" gives a text only up to its first reference, such as &amp;. Leave out text() to get all of it.`,
+      );
     if (items > 0) return;
     const hint =
       namespace && !namespaceAware ? ' It has a default namespace, but "Namespace aware" is off.' : "";

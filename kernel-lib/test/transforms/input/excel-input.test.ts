@@ -1,0 +1,106 @@
+import { join } from "node:path";
+import { zipSync } from "fflate";
+import { readWorkbook } from "../../../src/formats/workbook/workbook";
+import { checkUnpackedSize } from "../../../src/formats/workbook/zip-package";
+import { dateCell, fileLine, inputFields, odsBytes, workbookBytes } from "../../support/input-files";
+import { folderWith, runStream } from "../../support/pipelines";
+
+function read(book: string | Uint8Array, settings: object = {}) {
+  const Read = {
+    type: "ExcelInput",
+    file: fileLine("book"),
+    header: true,
+    noempty: true,
+    fields: inputFields("a", "b:Integer"),
+    ...settings,
+  };
+  return runStream({ transforms: { Read } }, "Read", { files: { book } });
+}
+
+test.each(["xlsx", "xls"] as const)("the workbook reader gives the typed cells of %s", async (format) => {
+  const book = workbookBytes(
+    { S: [["06", 1.5, null, true, dateCell(45382.5), { t: "e", v: 0x07 }]], T: [] },
+    format,
+  );
+  const workbook = await readWorkbook(join(folderWith({ book }), "book"));
+  expect(workbook).toMatchObject({ format, sheetNames: ["S", "T"] });
+  expect(workbook.sheet("T").rowCount).toBe(0);
+  expect(workbook.sheet("S").row(0)).toEqual([
+    { type: "text", value: "06" },
+    { type: "number", value: 1.5 },
+    undefined,
+    { type: "boolean", value: true },
+    { type: "date", value: Date.UTC(2024, 2, 31, 12), serial: 45382.5 },
+    { type: "error", value: "#DIV/0!" },
+  ]);
+});
+
+test("reads the dates of repeated ods rows in the pipeline's zone", async () => {
+  const cell =
+    '<table:table-cell office:value-type="date" office:date-value="2024-07-01"><text:p>x</text:p></table:table-cell>';
+  const book = odsBytes(`<table:table-row table:number-rows-repeated="2">${cell}</table:table-row>`);
+  const { rows } = await read(book, {
+    spreadsheet_type: "ODS",
+    header: false,
+    fields: inputFields("d:Date"),
+  });
+  expect(rows).toEqual(Array(2).fill([new Date("2024-06-30T22:00:00Z")]));
+});
+
+test("repeats values, skips empty rows and numbers the rest", async () => {
+  const book = workbookBytes({ S: [["a", "b"], ["x", 1], [], [null, "2"]] });
+  const { rows, notes } = await read(book, {
+    fields: inputFields(["a", { repeat: true }], "b:Integer"),
+    sheetrownumfield: "line",
+  });
+  expect(rows).toEqual([
+    ["x", 1n, 2n],
+    ["x", 2n, 4n],
+  ]);
+  expect(notes).toEqual([]);
+});
+
+test("says that the streaming reader doubles the row after a gap", async () => {
+  const { rows, notes } = await read(workbookBytes({ S: [["a", "b"], [], ["x", 1]] }), {
+    spreadsheet_type: "SAX_POI",
+  });
+  expect(rows).toEqual([
+    ["x", 1n],
+    ["x", 1n],
+  ]);
+  expect(notes[0]).toMatch(/gives row 3 once more/);
+});
+
+test("names the likely cause where a workbook does not fit", async () => {
+  const titled = workbookBytes({ S: [["Report"], ["a", "b"], ["x", 1]] });
+  await expect(read(titled)).rejects.toThrow(/row 2: Field "b".*header seems to be in row 2/);
+  expect((await read(titled, { sheets: { sheet: { name: "Data" } } })).notes[0]).toMatch(
+    /no sheet "Data".*Its sheets are: S/,
+  );
+  expect(
+    (
+      await read(
+        workbookBytes({
+          S: [
+            ["b", "a"],
+            [1, 2],
+          ],
+        }),
+      )
+    ).notes[0],
+  ).toMatch(/"a" in column 2/);
+  await expect(read("a,b\n")).rejects.toThrow(/seems to be text/);
+  await expect(read(titled.subarray(0, 900))).rejects.toThrow(/cannot be read as a workbook/);
+  await expect(read(titled, { spreadsheet_type: "ODS" })).rejects.toThrow(
+    /format xlsx, but the spreadsheet type/,
+  );
+});
+
+test("refuses a password without showing it, and an archive that unpacks to too much", async () => {
+  await expect(read("", { password: "canary" })).rejects.toThrow(
+    /: Workbooks with a password are not supported\.$/,
+  );
+  expect(() => checkUnpackedSize(zipSync({ a: new Uint8Array(2 << 20) }), 1 << 20)).toThrow(
+    /more than the 1 MiB/,
+  );
+});

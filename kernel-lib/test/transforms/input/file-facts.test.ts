@@ -1,0 +1,63 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { filesRead, listFiles } from "../../../src/transforms/input/files/file-list";
+import { fileLine, inputFields, olderFileList } from "../../support/input-files";
+import { folderWith, runStream } from "../../support/pipelines";
+
+const files = { "d/a.txt": " 12 ", "d/.b": "", "d/s/c.txt": "3" };
+
+test("Get File Names describes files and folders", async () => {
+  const List = { type: "GetFileNames", file: fileLine("d"), filter: { filterfiletype: "all_files" } };
+  const { rows, names } = await runStream({ transforms: { List } }, "List", { files });
+  const shown = ["short_filename", "type", "ishidden", "size", "extension"].map((name) =>
+    names.indexOf(name),
+  );
+  expect(rows.map((row) => shown.map((index) => row[index]))).toEqual([
+    [".b", "file", true, 0n, ""],
+    ["a.txt", "file", false, 4n, "txt"],
+    ["s", "folder", false, null, ""],
+  ]);
+});
+
+test("says which lines of an older list Hop loses", async () => {
+  const List = { type: "GetFileNames", file: olderFileList("d/a.txt", "d/.b") };
+  const { rows, notes } = await runStream({ transforms: { List } }, "List", { files });
+  expect(rows).toHaveLength(1);
+  expect(notes[0]).toMatch(/Hop 2.20 loses .*\.b /);
+});
+
+test("Load File Content converts content and size", async () => {
+  const fields = inputFields(
+    ["n:Integer", { trim_type: "both" }],
+    ["size:Integer", { element_type: "size" }],
+  );
+  const Load = {
+    type: "LoadFileInput",
+    file: fileLine("d", { include_subfolders: true }),
+    IsIgnoreEmptyFile: true,
+    fields,
+  };
+  expect((await runStream({ transforms: { Load } }, "Load", { files })).rows).toEqual([
+    [12n, 4n],
+    [3n, 1n],
+  ]);
+});
+
+test("a list survives a link to its own folder, and declares matches and absent files as sources", async () => {
+  const folder = folderWith(files);
+  symlinkSync(folder, join(folder, "d/loop"));
+  const entry = {
+    path: folder,
+    wildcard: ".*txt",
+    required: true,
+    subfolders: true,
+    kinds: "only_files",
+  } as const;
+  const matches = [join(folder, "d/a.txt"), join(folder, "d/s/c.txt")];
+  expect((await listFiles([entry])).paths).toEqual(matches);
+  const absent = join(folder, "none");
+  expect((await filesRead([entry, { ...entry, path: absent }])).map(({ name }) => name)).toEqual([
+    ...matches,
+    absent,
+  ]);
+});
