@@ -2,7 +2,14 @@ import { InspectorError } from "../../errors";
 import { pathOf } from "../../geometry/flatten";
 import { Geometry } from "../../geometry/geometry";
 import { readGeometry } from "../../geometry/read";
-import { type Dimensions, hasCurveType, hasVertices, type Part, type Shape } from "../../geometry/shape";
+import {
+  type Dimensions,
+  hasCurveType,
+  hasVertices,
+  type Part,
+  type Shape,
+  visitVertexParts,
+} from "../../geometry/shape";
 import { toWkb } from "../../geometry/write";
 
 /** Drops Z or M, or adds them as NaN. */
@@ -26,10 +33,16 @@ export function withoutM(shape: Shape): Shape {
 }
 
 const LINEAR_TYPES = {
+  CircularString: "LineString",
+  CompoundCurve: "LineString",
   CurvePolygon: "Polygon",
   MultiCurve: "MultiLineString",
   MultiSurface: "MultiPolygon",
 } as const;
+
+export function linearType<T extends string>(type: T): T | (typeof LINEAR_TYPES)[keyof typeof LINEAR_TYPES] {
+  return LINEAR_TYPES[type as keyof typeof LINEAR_TYPES] ?? type;
+}
 
 /** A shape with curves becomes their chords, in XY. */
 export function withoutCurves(shape: Shape): Shape {
@@ -39,8 +52,7 @@ export function withoutCurves(shape: Shape): Shape {
       return { type: "LineString", coordinates: pathOf(part, 2) };
     }
     if (!("parts" in part)) return part;
-    const type = LINEAR_TYPES[part.type as keyof typeof LINEAR_TYPES] ?? part.type;
-    return { type, parts: part.parts.map(convert) };
+    return { type: linearType(part.type), parts: part.parts.map(convert) } as Part;
   }
   return { srid: shape.srid, dimensions: "XY", root: convert(withDimensions(shape, "XY").root) };
 }
@@ -62,4 +74,23 @@ export function requireShape(geometry: Geometry): Shape {
   const reading = readGeometry(geometry);
   if ("error" in reading) throw new InspectorError(reading.error);
   return reading.shape;
+}
+
+export function hasOrdinate(
+  { root, dimensions }: Shape,
+  letter: string,
+  test: (value: number) => boolean,
+): boolean {
+  const offset = dimensions.indexOf(letter);
+  let found = false;
+  if (offset < 0) return false;
+  visitVertexParts(root, ({ coordinates }) => {
+    found ||= coordinates.some((value, i) => i % dimensions.length === offset && test(value));
+  });
+  return found;
+}
+
+/** A Z or M that is NaN throughout is none. */
+export function dimensionsOf(shape: Shape): Dimensions {
+  return `XY${["Z", "M"].filter((letter) => hasOrdinate(shape, letter, Number.isFinite)).join("")}` as Dimensions;
 }

@@ -1,11 +1,11 @@
 import { inContext, InspectorError } from "../../errors";
 import { sridOfPrj } from "../../geometry/crs-registry";
-import type { Dimensions } from "../../geometry/shape";
+import { type Dimensions, isEmpty } from "../../geometry/shape";
 import { BigDecimal } from "../../values/big-decimal";
 import type { Field, ValueType } from "../../values/field";
 import type { Row, Value } from "../../values/value";
 import { ByteReader, checkColumnCount, inBatches } from "../features/reading";
-import { geometryOf } from "../features/reshape";
+import { dimensionsOf, geometryOf, withDimensions } from "../features/reshape";
 import { decodeGeometry } from "./geometry";
 import {
   COLUMN,
@@ -154,8 +154,10 @@ function rowOf(bytes: Buffer, { decoders, type, dimensions, srid }: Layout): Row
     row[position] = decode(properties.subarray(start, at));
   }
   const geometry = feature.table(FEATURE.geometry);
-  if (geometry)
-    row[decoders.length] = geometryOf({ srid, ...decodeGeometry(geometry, type, dimensions, bytes.length) });
+  if (!geometry) return row;
+  const shape = { srid, ...decodeGeometry(geometry, type, dimensions, bytes.length) };
+  // All features have the file's dimensions, so one without a Z or an M has NaNs there.
+  row[decoders.length] = geometryOf(isEmpty(shape) ? shape : withDimensions(shape, dimensionsOf(shape)));
   return row;
 }
 

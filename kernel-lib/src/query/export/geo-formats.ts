@@ -2,10 +2,29 @@ import { parse } from "node:path";
 import type { FeatureLayer } from "../../formats/features/feature-layer";
 import type { FeatureTable } from "../../formats/features/feature-table";
 import { type LayerAbilities, plainLayer } from "../../formats/features/plain-layer";
+import { Geometry } from "../../geometry/geometry";
+import { toWkb } from "../../geometry/write";
+import { readCell } from "../../protocol/placement";
+import type { Value } from "../../values/value";
 import type { Exporter, ExportRequest } from "./exporter";
 
-function tableOf({ info, batches }: ExportRequest): FeatureTable {
-  return { fields: info.fields, geometryFields: info.geometryFields, batches };
+/** `columns` is how many of the geometry fields the format stores as geometry. */
+function tableOf({ info, batches }: ExportRequest, columns = Infinity): FeatureTable {
+  const { fields, geometryFields, assumedSrid } = info;
+  if (!assumedSrid) return { fields, geometryFields, batches };
+  const labelledFields = geometryFields.slice(0, columns);
+  const labelled = (value: Value, field: number): Value => {
+    const reading = labelledFields.includes(field) ? readCell(value) : null;
+    const lacksSrid = reading && "shape" in reading && reading.shape.srid === 0;
+    return lacksSrid ? new Geometry(toWkb(reading.shape), assumedSrid) : value;
+  };
+  return {
+    fields,
+    geometryFields,
+    async *batches() {
+      for await (const rows of batches()) yield rows.map((row) => row.map(labelled));
+    },
+  };
 }
 
 export const geoParquet: Exporter = {
@@ -29,7 +48,7 @@ function layered(
       const { name } = parse(request.path);
       await write(
         request.path,
-        await plainLayer(tableOf(request), name, { ...abilities, describes: () => true }, notes),
+        await plainLayer(tableOf(request, 1), name, { ...abilities, describes: () => true }, notes),
         notes,
       );
       return notes;
@@ -79,7 +98,9 @@ export const flatGeobuf = layered(
     nanoseconds: true,
     nan: true,
   },
-  async (path, layer) => {
+  async (path, layer, notes) => {
+    if (layer.mixesDimensions)
+      notes.push(`A FlatGeobuf file is ${layer.dimensions} throughout, so a missing Z or M is NaN.`);
     const { writeFlatGeobuf } = await import("../../formats/flatgeobuf/writer.js");
     // An index would reorder the rows.
     await writeFlatGeobuf(path, layer, false);

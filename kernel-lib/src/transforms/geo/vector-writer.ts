@@ -1,6 +1,6 @@
 import { parse } from "node:path";
 import type { Transform } from "../../engine/transform";
-import { InspectorError, Refusal } from "../../errors";
+import { InspectorError } from "../../errors";
 import { requireField } from "../../values/fields";
 import { sridOfOverride } from "./crs-override";
 import { type FormatId, vectorFormat } from "./vector-formats";
@@ -37,7 +37,7 @@ export const vectorWriter: Transform = {
         : undefined;
 
     return {
-      effects: { writes: [{ kind: "file", name: path }] },
+      effects: { writes: [{ kind: "file", name: path }], cannotWrite: refusal },
       open({ inputFields: fields }) {
         const geometryPosition = requireField(fields, geometryField);
         if (fields[geometryPosition].type !== "Geometry") {
@@ -48,8 +48,7 @@ export const vectorWriter: Transform = {
         return {
           fields,
           async run(run) {
-            if (run.held) return run.input.forEach(() => {});
-            if (refusal || !loadSink) throw new Refusal(refusal);
+            if (run.held || !loadSink) return run.input.forEach(() => {});
             if (run.copies > 1) throw new InspectorError("Only one copy can write a vector file.");
             const layerName = option("layerName") ?? parse(path).name;
             const srid = sridOfOverride(option("crsOverride"));

@@ -75,14 +75,9 @@ test.each([
   await expect(read(settings)).rejects.toThrow(message);
 });
 
-test.each([
-  [{ fileName: "a.SHP" }, "Shapefile"],
-  [{ fileName: "a.gdb/" }, "File Geodatabase"],
-  [{ format: "GEOJSON" }, "GeoJSON"],
-  [{ format: "KML" }, "KML"],
-])("%j is refused by name", async (settings, name) => {
-  await expect(read(settings)).rejects.toThrow(Refusal);
-  await expect(read(settings)).rejects.toThrow(`The format ${name} is not supported`);
+test("an unknown format is refused by name", async () => {
+  await expect(read({ format: "KML" })).rejects.toThrow(Refusal);
+  await expect(read({ format: "KML" })).rejects.toThrow("The format KML is not supported");
 });
 
 test("edits that are still in the log are read, and the log counts as a source", async () => {

@@ -1,7 +1,7 @@
 import { InspectorError } from "../../../errors";
 import type { Feature } from "../../../formats/features/feature-layer";
 import { fitsDouble } from "../../../formats/features/plain-layer";
-import { withDimensions } from "../../../formats/features/reshape";
+import { dimensionsOf, withDimensions } from "../../../formats/features/reshape";
 import type { TargetColumn, TargetLayer } from "../../../formats/geopackage/schema";
 import {
   addGeoPackageLayer,
@@ -16,15 +16,7 @@ import { BigDecimal } from "../../../values/big-decimal";
 import type { Field } from "../../../values/field";
 import { textOfGeometry } from "../../../values/geometry-value";
 import type { Value } from "../../../values/value";
-import {
-  attributesOf,
-  converted,
-  dimensionsOf,
-  featuresOf,
-  layerOf,
-  type VectorSink,
-  writeNew,
-} from "./vector-sink";
+import { attributesOf, converted, featuresOf, layerOf, type VectorSink, writeNew } from "./vector-sink";
 
 const XY_ONLY = "Hop's Vector Writer writes only XY to a GeoPackage.";
 

@@ -2,7 +2,15 @@ import { existsSync } from "node:fs";
 import type { ConfigureContext, RunContext } from "../../../engine/transform";
 import { inContext, InspectorError } from "../../../errors";
 import type { Feature, FeatureLayer } from "../../../formats/features/feature-layer";
-import { asMulti, requireShape, withDimensions, withoutCurves } from "../../../formats/features/reshape";
+import {
+  asMulti,
+  dimensionsOf,
+  hasOrdinate,
+  linearType,
+  requireShape,
+  withDimensions,
+  withoutCurves,
+} from "../../../formats/features/reshape";
 import { writeStaged } from "../../../formats/features/staging";
 import type { Geometry } from "../../../geometry/geometry";
 import { PART_TYPES, WKB_DIMENSIONS } from "../../../geometry/grammar";
@@ -131,21 +139,6 @@ export async function layerOf(request: SinkRequest): Promise<FeatureLayer | unde
   };
 }
 
-function hasOrdinate({ root, dimensions }: Shape, letter: string, test: (value: number) => boolean): boolean {
-  const offset = dimensions.indexOf(letter);
-  let found = false;
-  if (offset < 0) return false;
-  visitVertexParts(root, ({ coordinates }) => {
-    found ||= coordinates.some((value, i) => i % dimensions.length === offset && test(value));
-  });
-  return found;
-}
-
-/** A Z or M that is NaN throughout is none. */
-export function dimensionsOf(shape: Shape): Dimensions {
-  return `XY${["Z", "M"].filter((letter) => hasOrdinate(shape, letter, Number.isFinite)).join("")}` as Dimensions;
-}
-
 /** A shape for a layer that holds no curves: in the layer's dimensions, of which none may be lost. */
 export function linearShape(
   given: Shape,
@@ -174,12 +167,7 @@ export function uniformLayer(
   format: string,
   note: (text: string) => void,
 ): FeatureLayer {
-  const blank = withoutCurves({
-    srid: 0,
-    dimensions: "XY",
-    root: { type: layer.type, parts: [], coordinates: [] } as Shape["root"],
-  });
-  const { type } = blank.root;
+  const type = linearType(layer.type);
   if (type.startsWith("Geometry"))
     throw new InspectorError(`Hop's Vector Writer writes no ${type} layer to ${format}.`);
   const other = layer.attributes.find((field) => /Geometry|JSON|UUID|Internet/.test(field.type));
