@@ -139,6 +139,8 @@ export const test = base.extend<{ lab: Lab }>({
     await page.mainFrame().goto("/lab?reset", { waitUntil: "domcontentloaded" });
     await page.locator(".jp-Launcher").waitFor({ timeout: navigationTimeout });
     await page.locator("#jupyterlab-splash").waitFor({ state: "detached" });
+    // Reading `app` is what connects galata's helpers in the page to the application.
+    await page.waitForFunction(() => Boolean(window.galata?.app));
     await use(new Lab(page, tmpPath));
   },
 });
