@@ -59,6 +59,7 @@ const layerInfo = z.looseObject({
   capturedAt: z.iso.datetime({ offset: true }),
   timeZone: z.string().check(z.refine((timeZone) => succeeds(() => Intl.DateTimeFormat("en", { timeZone })))),
   geometryFields: z.array(count),
+  assumedSrid: z.optional(count),
   freshness: z.optional(z.object({ state: z.enum(["fresh", "stale", "unverified"]), reasons: sentences })),
   notes: sentences,
 });
@@ -79,6 +80,7 @@ const savedResult = z.looseObject({
       info: layerInfo,
       rows: z.array(z.array(wireValue)),
       crs: z.record(z.string(), z.string()),
+      crsCaveats: z.optional(z.record(z.string(), z.string())),
     }),
   ),
 });

@@ -5,7 +5,7 @@ import MultiLineString from "ol/geom/MultiLineString";
 import MultiPoint from "ol/geom/MultiPoint";
 import MultiPolygon from "ol/geom/MultiPolygon";
 import { extentOfFlat, type FlatShape, flatten } from "../../../kernel-lib/src/geometry/flatten";
-import { MapProjector } from "../../../kernel-lib/src/geometry/projection";
+import { extentOnMap, MapProjector } from "../../../kernel-lib/src/geometry/projection";
 import type { GeometrySummary } from "../../../kernel-lib/src/protocol/requests";
 import type { WireValue } from "../../../kernel-lib/src/values/wire";
 import { cellGeometry } from "../layers/cell-geometry";
@@ -24,10 +24,13 @@ export function featureOf(wire: WireValue, { summary, info, geometryField }: Lay
   if (!summary || geometryField === null) return null;
   const geometry = cellGeometry(wire, info.fields[geometryField].type);
   if (geometry.state !== "drawable") return null;
-  const project = summary.georeferenced ? projectorOf(summary).toMap(geometry.shape.srid) : undefined;
+  const srid = geometry.shape.srid || (summary.assumedSrid ?? 0);
+  const project = summary.georeferenced ? projectorOf(summary).toMap(srid) : undefined;
   if (project === null) return null;
   const flat = flatten(geometry.shape, project);
-  return extentOfFlat(flat)?.every(Number.isFinite) ? new Feature(geometryOf(flat)) : null;
+  // OpenLayers' own extent of a shape on both sides of 180° spans the world.
+  const extent = project ? extentOnMap(flat) : extentOfFlat(flat);
+  return extent?.every(Number.isFinite) ? new Feature({ geometry: geometryOf(flat), extent }) : null;
 }
 
 function geometryOf({ points, lines, polygons }: FlatShape): Geometry {

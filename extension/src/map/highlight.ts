@@ -30,8 +30,8 @@ export class Highlight extends Owner {
   }
 
   extentOf(row: RowNumber | null): Extent | null {
-    const geometry = row === null ? undefined : this.features.get(row)?.getGeometry();
-    return geometry ? (geometry.getExtent() as Extent) : null;
+    const feature = row === null ? undefined : this.features.get(row);
+    return feature ? (feature.get("extent") as Extent) : null;
   }
 
   /** Asking for the same twice costs nothing. */

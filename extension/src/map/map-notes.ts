@@ -38,6 +38,9 @@ function layerNotes(layer: LayerModel, frame: Frame | null, trans: TranslationBu
   if (srids.length > 1) {
     notes.push(trans.__("Mixed SRIDs: %1.", srids.map((srid) => sridText(srid, trans)).join(", ")));
   }
+  if (summary.assumedSrid)
+    notes.push(trans.__("Geometry without an SRID is taken as EPSG:%1.", summary.assumedSrid));
+  notes.push(...Object.values(summary.crsCaveats ?? {}));
   if (counts.unplaced > 0) {
     notes.push(
       trans._n(

@@ -30,6 +30,7 @@ export class Recording implements Destination {
     /** The caches that feed the run. The new ones depend on all that those depended on. */
     private readonly inputs: readonly Cache[],
     private readonly signal: AbortSignal,
+    private readonly assumedSrid?: number,
   ) {}
 
   async open(start: CaptureStart): Promise<StoreTap[]> {
@@ -111,6 +112,7 @@ export class Recording implements Destination {
       timeZone: source.timeZone,
       fields: fields.map((field) => ({ ...field })),
       geometryFields: tap.geometry.positions,
+      assumedSrid: tap.geometry.positions.length > 0 ? this.assumedSrid : undefined,
       unconvertedCount: tap.unconverted?.count,
       notes: streamNotes(tap, this.start?.run.hopCounts() ?? []).map(this.fingerprinter.mask),
       parts: [...parts],

@@ -1,76 +1,68 @@
-/* eslint-disable no-restricted-globals, @typescript-eslint/no-require-imports --
-   The tables are megabytes, so they load on first use. The browser never imports this file. */
+import { epsgSystem, type Caveat } from "./epsg-systems";
+import { esriSystem } from "./esri-systems";
 
-interface EsriSystem {
-  latestWkid: number;
-  /** The geographic system that a projected one is based on. */
-  gcsWkid?: number;
-  wkt: string;
-}
-
-/** We have no correction grids, so these datums get EPSG's shift for their main area instead. */
-const SHIFT_FOR_GRID: readonly [RegExp, string][] = [
-  [/\+datum=NAD27/, "+ellps=clrk66 +towgs84=-8,160,176"],
-  [/\+datum=potsdam/, "+ellps=bessel +towgs84=598.1,73.7,418.2,0.202,0.045,-2.455,6.7"],
-  // Its definitions have the shift beside the grid.
-  [/\+nadgrids=nzgd2kgrid0005\.gsb /, ""],
-];
+export { sridOfPrj } from "./prj";
 
 /** The kinds of Esri's WKT that proj4 reads as GDAL does. It misplaces polar stereographic, for one. */
 const CHECKED_WKT =
-  /^GEOGCS|PROJECTION\["(Transverse_Mercator|Gauss_Kruger|Lambert_Conformal_Conic|Albers|Double_Stereographic|Equal_Earth|IGAC_Plano_Cartesiano)"/;
-const GEOCENTRIC_ELLIPSOID = /SPHEROID\["(GRS_1980|WGS_1984|CGCS2000)"/;
+  /^GEOGCS|PROJECTION\["(Transverse_Mercator|Gauss_Kruger|Lambert_Conformal_Conic|Albers|Double_Stereographic|Equal_Earth|IGAC_Plano_Cartesiano|Lambert_Azimuthal_Equal_Area|Cassini|Mollweide|Sinusoidal)"/;
 
-const definitions = new Map<number, string | undefined>();
+const REASONS: Record<Caveat | "unchecked", string> = {
+  grid: "its exact datum shift needs a correction grid",
+  region: "its datum shift differs from place to place",
+  rough: "its datum shift is not known to a metre",
+  unknown: "no datum shift is known for it",
+  projection: "its projection is computed to less than a metre's precision",
+  unchecked: "this code is not among those that were checked",
+};
+
+interface Resolved {
+  readonly definition?: string;
+  readonly reason?: string;
+}
+
+const resolved = new Map<number, Resolved>([[0, {}]]);
 
 /** A definition that proj4 takes, with its datum shift; undefined for a code that we cannot place. */
 export function crsDefinition(srid: number): string | undefined {
-  if (srid > 0 && !definitions.has(srid)) definitions.set(srid, listed(srid) ?? fromEsri(srid));
-  return definitions.get(srid);
+  return resolve(srid).definition;
 }
 
-function listed(srid: number): string | undefined {
-  const list = require("proj4-list") as Record<string, [string, string] | undefined>;
-  const definition = list[`EPSG:${srid}`]?.[1] ?? "";
-  if (definition.includes("+proj=geocent")) return undefined;
-  return (
-    SHIFT_FOR_GRID.reduce((text, [grid, shift]) => text.replace(grid, shift), definition).trim() || undefined
-  );
+/** A sentence for a system that may be drawn more than a metre off. */
+export function crsCaveat(srid: number): string | undefined {
+  const { reason } = resolve(srid);
+  return reason && `Positions in EPSG:${srid} are approximate: ${reason}.`;
 }
 
-/** Esri's table has the newer codes, but no datum shifts: those come from the base system in the list. */
-function fromEsri(srid: number): string | undefined {
-  const { lookup } = require("@esri/proj-codes") as { lookup(code: number): EsriSystem | undefined };
-  const system = lookup(srid);
-  if (!system) return undefined;
-  const current = listed(system.latestWkid);
-  if (current || !CHECKED_WKT.test(system.wkt)) return current;
-  const shift = /\+towgs84=(\S+)/.exec(listed(system.gcsWkid ?? 0) ?? "")?.[1];
-  if (shift) return system.wkt.replace(/SPHEROID\[.*?\]/, `$&,TOWGS84[${shift}]`);
-  return GEOCENTRIC_ELLIPSOID.test(system.wkt) ? system.wkt : undefined;
-}
-
-/** The WKT for a .prj file, in Esri's dialect; undefined for a code that we do not know. */
+/** Esri's WKT, as in a .prj file. */
 export function crsWkt(srid: number): string | undefined {
-  const { lookup } = require("@esri/proj-codes") as { lookup(code: number): EsriSystem | undefined };
-  return srid > 0 ? lookup(srid)?.wkt : undefined;
+  return esriSystem(srid)?.wkt;
 }
 
-/** The EPSG code that a .prj file's WKT names, or whose WKT in Esri's table has the same name and numbers. */
-export function sridOfPrj(wkt: string): number | undefined {
-  const named = /(?:AUTHORITY|ID)\["EPSG",\s*"?(\d+)"?\]\s*\]\s*$/i.exec(wkt)?.[1];
-  if (named) return Number(named);
-  const nameOf = (text: string): string | undefined => /"([^"]*)"/.exec(text)?.[1].toLowerCase();
-  const numbersOf = (text: string): string =>
-    [...text.matchAll(/,\s*(-?[\d.]+)/g)]
-      .map(([, number]) => Number(number).toPrecision(9))
-      .sort()
-      .join();
-  const [name, numbers] = [nameOf(wkt), numbersOf(wkt)];
-  const systems = [
-    require("@esri/proj-codes/pe_list_geogcs.json").GeographicCoordinateSystems,
-    require("@esri/proj-codes/pe_list_projcs.json").ProjectedCoordinateSystems,
-  ].flat() as EsriSystem[];
-  return systems.find((system) => nameOf(system.wkt) === name && numbersOf(system.wkt) === numbers)
-    ?.latestWkid;
+/** The code in 2056, "2056" or "EPSG:2056". */
+export function epsgCodeOf(name: number | string): number | undefined {
+  return Number(/^(?:EPSG:)?(\d{1,9})$/i.exec(String(name).trim())?.[1]) || undefined;
+}
+
+function resolve(srid: number): Resolved {
+  if (!resolved.has(srid)) resolved.set(srid, checked(srid) ?? fromEsri(srid) ?? {});
+  return resolved.get(srid) as Resolved;
+}
+
+function checked(srid: number): Resolved | undefined {
+  const system = epsgSystem(srid);
+  return system && { definition: system.definition, reason: system.caveat && REASONS[system.caveat] };
+}
+
+/** Esri's table has newer codes and its own, but no datum shifts: those come from the base system. */
+function fromEsri(srid: number): Resolved | undefined {
+  const system = esriSystem(srid);
+  if (!system) return undefined;
+  const current = checked(system.latestWkid);
+  if (current || !CHECKED_WKT.test(system.wkt)) return current;
+  const shift = /\+towgs84=(\S+)/.exec(epsgSystem(system.gcsWkid ?? 0)?.definition ?? "")?.[1];
+  return {
+    definition: shift ? system.wkt.replace(/SPHEROID\[.*?\]/, `$&,TOWGS84[${shift}]`) : system.wkt,
+    reason: REASONS.unchecked,
+  };
 }

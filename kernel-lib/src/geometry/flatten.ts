@@ -1,3 +1,4 @@
+import { cutAtAntimeridian } from "./antimeridian";
 import { chordsOf, QUARTER_TURN } from "./arc";
 import { extentOrNull, growExtent, hasVertices, noExtent, type Extent, type Part, type Shape } from "./shape";
 
@@ -13,7 +14,7 @@ export type Project = (x: number, y: number) => [number, number];
 /** One degree: a chord then strays from its arc by less than 0.004% of the radius. */
 const CHORD_ANGLE = QUARTER_TURN / 90;
 
-/** A point, line or polygon with a vertex that `project` cannot place is left out. */
+/** `project` leads to Web Mercator. A point, line or polygon with a vertex that it cannot place is left out. */
 export function flatten(shape: Shape, project?: Project): FlatShape {
   const stride = shape.dimensions.length;
   const flat: FlatShape = { points: [], lines: [], polygons: [] };
@@ -34,7 +35,7 @@ export function flatten(shape: Shape, project?: Project): FlatShape {
   }
 
   add(shape.root);
-  return flat;
+  return project ? cutAtAntimeridian(flat) : flat;
 }
 
 /** A point, a line or any kind of curve as new, flat x,y pairs. */

@@ -1,5 +1,6 @@
 import proj4 from "proj4";
-import type { Project } from "./flatten";
+import { WORLD_EDGE } from "./antimeridian";
+import type { FlatShape, Project } from "./flatten";
 import { extentOrNull, growExtent, noExtent, type Extent } from "./shape";
 
 const WEB_MERCATOR = 3857;
@@ -7,8 +8,7 @@ const WGS84 = 4326;
 const EARTH_RADIUS = 6_378_137;
 const RADIANS = Math.PI / 180;
 
-/** Web Mercator reaches this far from its origin in each direction. */
-export const WORLD_EDGE = Math.PI * EARTH_RADIUS;
+export { WORLD_EDGE };
 
 interface Projection {
   toMap: Project;
@@ -53,10 +53,19 @@ function projectionFor(definition: string): Projection | null {
   } catch {
     return null;
   }
+  const unit = degreesPerUnit(definition);
   return {
-    toMap: (x, y) => toMercator(...convert(converter.forward, [x, y])),
-    fromMap: (x, y) => convert(converter.inverse, fromMercator(x, y)),
+    toMap: (x, y) => toMercator(...convert(converter.forward, [x * unit, y * unit])),
+    fromMap(x, y) {
+      const [ownX, ownY] = convert(converter.inverse, fromMercator(x, y));
+      return [ownX / unit, ownY / unit];
+    },
   };
+}
+
+/** proj4 knows no unit of angles but the degree, and some French systems count in grads. */
+export function degreesPerUnit(definition: string): number {
+  return Number(/\+to_degree=(\S+)/.exec(definition)?.[1] ?? 1);
 }
 
 function convert(step: proj4.Converter["forward"], position: [number, number]): [number, number] {
@@ -83,6 +92,18 @@ function fromMercator(x: number, y: number): [number, number] {
 
 function withinWorld(value: number): number {
   return Math.max(-WORLD_EDGE, Math.min(WORLD_EDGE, value));
+}
+
+/** The narrowest extent of a shape in Web Mercator. Across the antimeridian, its max x lies beyond the world's edge. */
+export function extentOnMap({ points, lines, polygons }: FlatShape): Extent | null {
+  const union = new ExtentUnion();
+  for (let i = 0; i < points.length; i += 2) union.add([points[i], points[i + 1], points[i], points[i + 1]]);
+  for (const path of lines.concat(polygons.flat())) {
+    const extent = noExtent();
+    growExtent(extent, path, 2);
+    union.add(extent);
+  }
+  return union.extent(true);
 }
 
 /** The extent of many extents. */

@@ -34,6 +34,11 @@ export function toHopText(shape: Shape): string {
   );
 }
 
+/** What the Geometry Converter writes: all digits, whether there are curves or not. */
+export function toCodecText(shape: Shape): string {
+  return sridPrefix(shape.srid) + spell(shape, curveSpelling(shape));
+}
+
 /** EWKT for people and for jsonl. Text keeps its own spelling, and what is malformed stays as it came. */
 export function geometryText(value: Geometry | string | Uint8Array): string {
   const { source, srid } = sourceOf(value);

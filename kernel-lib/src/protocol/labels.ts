@@ -63,7 +63,8 @@ export function freshnessLabel({ state, reasons }: Freshness): string {
 
 export function layerLabel(info: LayerInfo): string {
   const freshness = info.freshness ? [freshnessLabel(info.freshness)] : [];
-  return [streamLabel(info.stream), extentLabel(info), timeLabel(info), ...freshness].join(" · ");
+  const crs = info.assumedSrid ? [`EPSG:${info.assumedSrid} where there is no SRID`] : [];
+  return [streamLabel(info.stream), extentLabel(info), timeLabel(info), ...freshness, ...crs].join(" · ");
 }
 
 const STATUSES: Record<Ending, string> = {

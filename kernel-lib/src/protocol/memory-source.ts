@@ -2,7 +2,7 @@ import type { Extent } from "../geometry/shape";
 import { cellText } from "../values/cell-text";
 import type { Row } from "../values/value";
 import { decodeRow } from "../values/wire";
-import { extentsMeet, MAX_PICKED_ROWS, type Placement, Placer, worldCopies } from "./placement";
+import { extentsMeet, MAX_PICKED_ROWS, type Placement, Placer, savedCrs, worldCopies } from "./placement";
 import type { LayerSource, RowNumber } from "./requests";
 import type { LayerSnapshot } from "./result";
 import { applyView } from "./row-filter";
@@ -64,7 +64,7 @@ export class MemorySource implements LayerSource {
   private place(field: number): { placer: Placer; placements: (Placement | null)[] } {
     let placed = this.placed.get(field);
     if (!placed) {
-      const placer = new Placer((srid) => this.snapshot.crs[srid]);
+      const placer = new Placer(savedCrs(this.snapshot));
       placed = { placer, placements: this.values.map((row) => placer.add(row[field])) };
       this.placed.set(field, placed);
     }

@@ -1,11 +1,11 @@
 import { extentOfFlat, flatten, type FlatShape, type Project, touchesExtent } from "../geometry/flatten";
 import { Geometry } from "../geometry/geometry";
-import { ExtentUnion, MapProjector, WORLD_EDGE } from "../geometry/projection";
+import { extentOnMap, ExtentUnion, MapProjector, WORLD_EDGE } from "../geometry/projection";
 import { type Reading, readGeometry } from "../geometry/read";
 import { type Extent, extentOf, type Shape, vertexCount } from "../geometry/shape";
 import type { Value } from "../values/value";
 import type { GeometrySummary } from "./requests";
-import type { CrsDefinitions } from "./result";
+import type { CrsDefinitions, LayerSnapshot } from "./result";
 
 export const MAX_PICKED_ROWS = 100;
 
@@ -28,25 +28,36 @@ export function readCell(value: Value): Reading | null {
   return { error: "The value is no geometry." };
 }
 
+/** What is known of coordinate systems. */
+export interface CrsSource {
+  definitionOf(srid: number): string | undefined;
+  caveatOf(srid: number): string | undefined;
+  /** For geometry without an SRID. */
+  readonly assumedSrid?: number;
+}
+
+export function savedCrs({ info, crs, crsCaveats }: LayerSnapshot): CrsSource {
+  return {
+    definitionOf: (srid) => crs[srid],
+    caveatOf: (srid) => crsCaveats?.[srid],
+    assumedSrid: info.assumedSrid,
+  };
+}
+
 /** Places the values of one geometry field on the map, and sums them up. */
 export class Placer {
   private readonly projector: MapProjector;
   private readonly crs: CrsDefinitions = {};
+  private readonly caveats: Record<number, string> = {};
+  private assumes = false;
   private readonly srids = new Set<number>();
   private readonly counts = { null: 0, empty: 0, malformed: 0 };
   private readonly onEarth = { count: 0, union: new ExtentUnion() };
   private readonly elsewhere = { count: 0, union: new ExtentUnion() };
 
-  constructor(definitionOf: (srid: number) => string | undefined) {
+  constructor(private readonly source: CrsSource) {
     this.projector = new MapProjector((srid) => this.crs[srid]);
-    this.learn = (srid) => {
-      this.srids.add(srid);
-      const definition = srid > 0 ? definitionOf(srid) : undefined;
-      if (definition) this.crs[srid] = definition;
-    };
   }
-
-  private readonly learn: (srid: number) => void;
 
   /** Null for a value with nothing to draw. */
   add(value: Value): Placement | null {
@@ -57,8 +68,10 @@ export class Placer {
       return null;
     }
     const { shape } = reading;
-    if (!this.srids.has(shape.srid)) this.learn(shape.srid);
-    const project = this.projector.toMap(shape.srid);
+    const srid = this.sridOf(shape);
+    this.assumes ||= srid !== shape.srid;
+    if (!this.srids.has(srid)) this.learn(srid);
+    const project = this.projector.toMap(srid);
     const projected = project && projectedExtent(shape, own, project);
     const group = projected ? this.onEarth : this.elsewhere;
     group.count++;
@@ -75,6 +88,8 @@ export class Placer {
       extent: drawn.union.extent(georeferenced),
       srids: [...this.srids].sort((a, b) => a - b),
       crs: this.crs,
+      ...(Object.keys(this.caveats).length > 0 && { crsCaveats: this.caveats }),
+      ...(this.assumes && { assumedSrid: this.source.assumedSrid }),
       counts: { drawn: drawn.count, ...this.counts, unplaced: georeferenced ? this.elsewhere.count : 0 },
     };
   }
@@ -83,7 +98,7 @@ export class Placer {
   flatShape(value: Value): FlatShape | null {
     const reading = readCell(value);
     if (!reading || "error" in reading) return null;
-    const project = this.onEarth.count > 0 ? this.projector.toMap(reading.shape.srid) : null;
+    const project = this.onEarth.count > 0 ? this.projector.toMap(this.sridOf(reading.shape)) : null;
     return flatten(reading.shape, project ?? undefined);
   }
 
@@ -92,6 +107,19 @@ export class Placer {
     return (
       flat !== null && worldCopies(extent, this.onEarth.count > 0).some((copy) => touchesExtent(flat, copy))
     );
+  }
+
+  private sridOf(shape: Shape): number {
+    return shape.srid || (this.source.assumedSrid ?? 0);
+  }
+
+  private learn(srid: number): void {
+    this.srids.add(srid);
+    const definition = srid > 0 ? this.source.definitionOf(srid) : undefined;
+    if (!definition) return;
+    this.crs[srid] = definition;
+    const caveat = this.source.caveatOf(srid);
+    if (caveat) this.caveats[srid] = caveat;
   }
 }
 
@@ -102,16 +130,19 @@ function projectedExtent(shape: Shape, [minX, minY, maxX, maxY]: Extent, project
       : [...project(minX, minY), ...project(maxX, maxY), ...project(minX, maxY), ...project(maxX, minY)];
   const box = corners.every(Number.isFinite) && extentOfFlat({ points: corners, lines: [], polygons: [] });
   if (box && box[2] - box[0] < SMALL_METRES && box[3] - box[1] < SMALL_METRES) return box;
-  return extentOfFlat(flatten(shape, project));
+  return extentOnMap(flatten(shape, project));
 }
 
-/** A view can reach across the antimeridian. These are its positions over the one world that holds the data. */
+/**
+ * A view can reach across the antimeridian. These are its positions over the one world that holds the data,
+ * and over the next, into which the extent of a geometry on both sides reaches.
+ */
 export function worldCopies(extent: Extent, georeferenced: boolean): Extent[] {
   if (!georeferenced) return [extent];
   const [minX, minY, maxX, maxY] = extent;
   const world = 2 * WORLD_EDGE;
-  const first = Math.floor((minX + WORLD_EDGE) / world);
-  const count = Math.min(4, Math.floor((maxX + WORLD_EDGE) / world) - first + 1);
+  const first = Math.floor((minX + WORLD_EDGE) / world) - 1;
+  const count = Math.min(5, Math.floor((maxX + WORLD_EDGE) / world) - first + 1);
   return Array.from({ length: count }, (_, index) => {
     const shift = (first + index) * world;
     return [minX - shift, minY, maxX - shift, maxY];

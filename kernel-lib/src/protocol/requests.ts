@@ -26,6 +26,10 @@ export interface GeometrySummary {
   /** Of the non-empty geometries, ascending; 0 is unknown. */
   srids: number[];
   crs: CrsDefinitions;
+  /** By SRID: why its positions on the map are approximate. */
+  crsCaveats?: Record<number, string>;
+  /** Present if geometries without an SRID are drawn, and listed in `srids`, with this one. */
+  assumedSrid?: number;
   /** `unplaced` rows have a geometry but no place on a georeferenced map. */
   counts: { drawn: number; null: number; empty: number; malformed: number; unplaced: number };
 }

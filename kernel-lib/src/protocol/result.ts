@@ -51,6 +51,8 @@ export interface LayerInfo {
   timeZone: string;
   /** Positions of the fields that hold geometry, the likeliest first. */
   geometryFields: number[];
+  /** The `crs` option: what the map and exports take geometry without an SRID to be in. */
+  assumedSrid?: number;
   freshness?: Freshness;
   /** How many values lazy conversion left as text. A note says why. */
   unconvertedCount?: number;
@@ -79,6 +81,8 @@ export interface LayerSnapshot {
   /** The layer's first rows; all of them if there are `info.rowCount`. */
   rows: WireRow[];
   crs: CrsDefinitions;
+  /** By SRID: why its positions on the map are approximate. */
+  crsCaveats?: Record<number, string>;
 }
 
 /** How a pipeline was loaded, for `share`. Paths are relative to the notebook's folder. */

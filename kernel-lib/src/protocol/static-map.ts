@@ -2,7 +2,7 @@ import type { FlatShape } from "../geometry/flatten";
 import { ExtentUnion, WORLD_EDGE } from "../geometry/projection";
 import type { Extent } from "../geometry/shape";
 import { decodeValue } from "../values/wire";
-import { Placer } from "./placement";
+import { Placer, savedCrs } from "./placement";
 import type { LayerSnapshot } from "./result";
 
 const [WIDTH, HEIGHT, MARGIN] = [720, 360, 14];
@@ -64,9 +64,10 @@ export function staticMap(snapshots: readonly LayerSnapshot[]): string {
   );
 }
 
-function drawnLayer({ info, rows, crs }: LayerSnapshot, index: number): DrawnLayer {
+function drawnLayer(snapshot: LayerSnapshot, index: number): DrawnLayer {
+  const { info, rows } = snapshot;
   const [field] = info.geometryFields;
-  const placer = new Placer((srid) => crs[srid]);
+  const placer = new Placer(savedCrs(snapshot));
   const values =
     field === undefined ? [] : rows.map((row) => decodeValue(row[field], info.fields[field].type));
   const placements = values.map((value) => placer.add(value));

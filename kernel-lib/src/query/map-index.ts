@@ -1,4 +1,4 @@
-import { crsDefinition } from "../geometry/crs-registry";
+import { crsCaveat, crsDefinition } from "../geometry/crs-registry";
 import type { Extent } from "../geometry/shape";
 import { MAX_PICKED_ROWS, Placer, worldCopies } from "../protocol/placement";
 import type { GeometrySummary, RowNumber, Scene } from "../protocol/requests";
@@ -35,8 +35,9 @@ export class MapIndex {
     field: number,
     table: string,
     signal: AbortSignal,
+    assumedSrid?: number,
   ): Promise<MapIndex> {
-    const placer = new Placer(crsDefinition);
+    const placer = new Placer({ definitionOf: crsDefinition, caveatOf: crsCaveat, assumedSrid });
     await database.all(
       `CREATE TABLE ${table} (n UINTEGER, minx DOUBLE, miny DOUBLE, maxx DOUBLE, maxy DOUBLE, vertices UINTEGER, georeferenced BOOLEAN)`,
     );

@@ -125,7 +125,7 @@ export class QueryService {
     // A cache that is still being recorded grows.
     if (this.#sources.get(info.id)?.reader.rowCount !== info.rowCount) {
       this.forget(info);
-      this.#sources.set(info.id, new StoreSource(database, store, info.timeZone));
+      this.#sources.set(info.id, new StoreSource(database, store, info.timeZone, info.assumedSrid));
     }
     const source = this.#sources.get(info.id) as StoreSource;
     await source.verify(signal);

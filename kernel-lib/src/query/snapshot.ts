@@ -1,4 +1,4 @@
-import { crsDefinition } from "../geometry/crs-registry";
+import { crsCaveat, crsDefinition } from "../geometry/crs-registry";
 import { Placer } from "../protocol/placement";
 import type { LayerInfo, LayerSnapshot } from "../protocol/result";
 import { encodeRow, type WireValue } from "../values/wire";
@@ -27,7 +27,7 @@ export async function takeSnapshots(
     const share = { rows: Math.floor(left.rows / sharers), bytes: left.bytes / sharers };
     const snapshot = await takeSnapshot(info, source, share, mask, signal);
     left.rows -= snapshot.rows.length;
-    left.bytes -= jsonBytes([snapshot.rows, snapshot.crs]);
+    left.bytes -= jsonBytes([snapshot.rows, snapshot.crs, snapshot.crsCaveats]);
     snapshots.set(info, snapshot);
   }
   return layers.flatMap(({ info }) => snapshots.get(info) ?? []);
@@ -41,7 +41,11 @@ async function takeSnapshot(
   signal?: AbortSignal,
 ): Promise<LayerSnapshot> {
   const snapshot: LayerSnapshot = { info, rows: [], crs: {} };
-  const placer = new Placer(crsDefinition);
+  const placer = new Placer({
+    definitionOf: crsDefinition,
+    caveatOf: crsCaveat,
+    assumedSrid: info.assumedSrid,
+  });
   const masked = (value: WireValue, field: number): WireValue => {
     const isText = info.fields[field].type === "String" || info.fields[field].type === "JSON";
     const safe = isText && typeof value === "string" ? mask(value) : value;
@@ -57,7 +61,8 @@ async function takeSnapshot(
     snapshot.rows.push(wire);
     for (const field of info.geometryFields) placer.add(row[field]);
   }
-  return { ...snapshot, crs: placer.summary().crs };
+  const { crs, crsCaveats } = placer.summary();
+  return { ...snapshot, crs, ...(crsCaveats && { crsCaveats }) };
 }
 
 function jsonBytes(value: unknown): number {

@@ -38,6 +38,7 @@ export class StoreSource implements LayerSource {
     private readonly database: Database,
     store: RowStore,
     private readonly timeZone: string,
+    private readonly assumedSrid?: number,
   ) {
     this.reader = new StoreReader(database, store);
     this.sql = new CriteriaSql(store.fields, timeZone);
@@ -154,7 +155,7 @@ export class StoreSource implements LayerSource {
   ): Promise<R> {
     fieldAt(this.reader.store.fields, field);
     const build = (building: AbortSignal): Promise<MapIndex> =>
-      MapIndex.build(this.database, this.reader, field, `boxes${++tableCount}`, building);
+      MapIndex.build(this.database, this.reader, field, `boxes${++tableCount}`, building, this.assumedSrid);
     return this.indexes.with(String(field), build, signal, use);
   }
 

@@ -61,6 +61,7 @@ export async function runJob(job: Job, context: JobContext): Promise<JobReport> 
         store,
         info: {
           ...info,
+          ...(job.assumedSrid && info.geometryFields.length > 0 && { assumedSrid: job.assumedSrid }),
           notes: info.notes.map(mask),
           ...(info.sampling?.condition && {
             sampling: { ...info.sampling, condition: mask(info.sampling.condition) },
@@ -221,7 +222,8 @@ class JobRunner {
     const given = new Map(
       [...pipeline.inputs].map(([name, input]) => [name, givenRows(input, this.workFolder)]),
     );
-    return engine.prepare({ pipeline, running, feeds, inputs: given, streams, write });
+    const isRecorded = ["record", "replay"].includes(this.job.request.kind);
+    return engine.prepare({ pipeline, running, feeds, inputs: given, streams, write, isRecorded });
   }
 
   private async capture(run: PreparedRun, destination: Destination, notes: string[]): Promise<Capture> {
@@ -243,7 +245,14 @@ class JobRunner {
   }
 
   private async recording(streams: StreamId[], { inputs }: Cut): Promise<Recording> {
-    return new Recording(streams, await this.openCatalog(), await this.prints(), inputs, this.context.signal);
+    return new Recording(
+      streams,
+      await this.openCatalog(),
+      await this.prints(),
+      inputs,
+      this.context.signal,
+      this.job.assumedSrid,
+    );
   }
 
   private get workFolder(): string {

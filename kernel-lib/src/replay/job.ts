@@ -23,6 +23,8 @@ export interface Job {
   /** The writers that really write. */
   readonly write: readonly string[];
   readonly timeoutSeconds?: number;
+  /** Labels the layers' geometry that has no SRID. */
+  readonly assumedSrid?: number;
   readonly cache: CacheSettings;
   /** The caller's workspace, which gets the samples and holds the leases. */
   readonly owner: string;

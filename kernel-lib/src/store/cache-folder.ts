@@ -82,6 +82,7 @@ export function cacheInfo({ manifest }: Cache, freshness?: Freshness): LayerInfo
     capturedAt,
     timeZone,
     geometryFields,
+    assumedSrid: manifest.assumedSrid,
     unconvertedCount: manifest.unconvertedCount,
     freshness,
     notes: isUnfinished ? [...notes, "Its recording had not reached the end of the stream."] : notes,

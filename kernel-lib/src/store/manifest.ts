@@ -71,6 +71,7 @@ const manifest = z.object({
   timeZone: z.string(),
   fields: z.array(z.looseObject({ name: z.string(), type: z.enum(VALUE_TYPES) })),
   geometryFields: z.array(count),
+  assumedSrid: count.optional(),
   unconvertedCount: count.optional(),
   notes: z.array(z.string()),
   parts: z.array(z.object({ rows: count, bytes: count, sha256: z.string() })),
