@@ -39,8 +39,8 @@ export class BuiltinEngine implements Engine {
     for (const copy of familyOfCopies(configured)) {
       copy.sources.start(await resourcesRead(copy), isWriter(copy) ? undefined : heldChanges);
     }
-    const assembly = await Assembly.open(topology, section, configured, this.bufferBytes);
-    const keepsSourceTexts = written.length > 0 || assembly.usesSourceTexts;
+    const assembly = await Assembly.open(topology, section, configured, this.bufferBytes, allowed);
+    const keepsSourceTexts = section.isRecorded || written.length > 0 || assembly.usesSourceTexts;
     return {
       held,
       written,

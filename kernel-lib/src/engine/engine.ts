@@ -15,6 +15,8 @@ export interface Section {
   readonly inputs?: ReadonlyMap<string, GivenRows>;
   /** The streams that will be tapped. */
   readonly streams: readonly StreamId[];
+  /** Whether the taps record caches, which must hold all that a later replay may need. */
+  readonly isRecorded?: boolean;
   /** The writers that really write. All others are held. */
   readonly write: ReadonlySet<string> | "all";
 }

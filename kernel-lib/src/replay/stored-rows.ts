@@ -12,7 +12,7 @@ const BATCH_ROWS = 1024;
 export async function* storedRows(store: RowStore, spillFolder: string): AsyncGenerator<Row[]> {
   const database = await Database.open({ workFolder: spillFolder, memoryMiB: 256, threads: 1 });
   try {
-    yield* new StoreReader(database, store).scan();
+    yield* new StoreReader(database, store).scanForEngine();
   } finally {
     database.close();
   }

@@ -20,6 +20,7 @@ import { decimalKey } from "../values/sort-key";
 import { Timestamp } from "../values/timestamp";
 import { type Row, Unconverted, type Value } from "../values/value";
 import { decodeValue, encodeValue, type WireValue } from "../values/wire";
+import { restoreSourceTexts, sourceCell } from "./source-columns";
 
 /**
  * How a field lies in Parquet: one or more columns, named by a letter and the field's position, since
@@ -112,16 +113,21 @@ export const CHUNK_ROWS = 2048;
 export class RowCodec {
   /** Those of each field, then `exact`: JSON of the values that their columns cannot hold, by position. */
   readonly columns: { name: string; type: DuckDBType }[];
+  /** The lazy fields, whose source texts have the last columns. */
+  private readonly lazyPositions: number[];
 
-  /** `positions` picks the fields to read; writing needs all. */
+  /** `positions` picks the fields to read. Writing needs all, and `withSourceTexts`. */
   constructor(
     private readonly fields: readonly Field[],
     private readonly positions: readonly number[] = [...fields.keys()],
+    withSourceTexts = false,
   ) {
+    this.lazyPositions = withSourceTexts ? positions.filter((position) => fields[position].lazy) : [];
+    const sources = this.lazyPositions.map((position) => ({ name: `s${position}`, type: VARCHAR }));
     const own = positions.flatMap((position) =>
       codecOf(fields[position]).columns.map(({ letter, type }) => ({ name: letter + position, type })),
     );
-    this.columns = [...own, { name: "exact", type: VARCHAR }];
+    this.columns = [...own, { name: "exact", type: VARCHAR }, ...sources];
   }
 
   get columnList(): string {
@@ -159,6 +165,7 @@ export class RowCodec {
     chunk.setColumns([
       ...columns,
       rows.map((_, index) => (exact[index] ? JSON.stringify(exact[index]) : null)),
+      ...this.lazyPositions.map((position) => rows.map((row) => sourceCell(row, position))),
     ]);
     return chunk;
   }
@@ -182,6 +189,14 @@ export class RowCodec {
         if (position in exact) rows[index][slot] = decodeValue(exact[position], this.fields[position].type);
       }
     });
+    const sources = this.lazyPositions.map(() => chunk.getColumnValues(++column) as (string | null)[]);
+    for (const [index, row] of sources.length > 0 ? rows.entries() : []) {
+      restoreSourceTexts(
+        row,
+        this.lazyPositions,
+        sources.map((cells) => cells[index]),
+      );
+    }
     return rows;
   }
 }

@@ -39,8 +39,16 @@ export class StoreReader {
   }
 
   /** All rows in capture order, with the fields at `positions` or all of them. */
-  async *scan(positions?: readonly number[], signal?: AbortSignal): AsyncGenerator<Row[]> {
-    const codec = new RowCodec(this.store.fields, positions);
+  scan(positions?: readonly number[], signal?: AbortSignal): AsyncGenerator<Row[]> {
+    return this.scanWith(new RowCodec(this.store.fields, positions), signal);
+  }
+
+  /** All rows as the engine had them, with the texts that lazily read values had in their files. */
+  scanForEngine(): AsyncGenerator<Row[]> {
+    return this.scanWith(new RowCodec(this.store.fields, undefined, true));
+  }
+
+  private async *scanWith(codec: RowCodec, signal?: AbortSignal): AsyncGenerator<Row[]> {
     for (const part of this.parts) {
       yield* this.stream(codec, `SELECT ${codec.columnList} FROM ${this.table([part])}`, part.rows, signal);
     }

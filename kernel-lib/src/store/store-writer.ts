@@ -46,7 +46,7 @@ export class StoreWriter implements RowStore {
     readonly fields: readonly Field[],
     private readonly options: WriterOptions = {},
   ) {
-    this.codec = new RowCodec(fields);
+    this.codec = new RowCodec(fields, undefined, true);
   }
 
   async append(rows: readonly Row[]): Promise<void> {

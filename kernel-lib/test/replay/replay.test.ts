@@ -73,8 +73,28 @@ test("FROM runs what follows from caches, never reads the source, and holds writ
 });
 
 test("recording every stream leaves out what Hop would not start", async () => {
-  const file = savePipeline({ transforms: { ...counting(1), Old: { type: "Unknown" } }, hops: ["Rows > Source x Old"] });
-  expect(Object.keys(await streamsOf(await (await jobRunner()).record(file)))).toEqual(["Rows · MAIN", "Source · MAIN"]);
+  const file = savePipeline({
+    transforms: { ...counting(1), Old: { type: "Unknown" } },
+    hops: ["Rows > Source x Old"],
+  });
+  expect(Object.keys(await streamsOf(await (await jobRunner()).record(file)))).toEqual([
+    "Rows · MAIN",
+    "Source · MAIN",
+  ]);
+});
+
+test("a replay writes lazily read values as they stood in the file, like a full run", async () => {
+  const text = "id;name\n007;Zürich\n8;\n9;plain\n";
+  const save = { ...SAVE, file: { ...SAVE.file, fast_dump: true } };
+  const file = savePipeline(
+    { transforms: { Source: csvSource(undefined, { lazy_conversion: true }), Pass: DUMMY, Save: save } },
+    { "data.csv": text },
+  );
+  const jobs = await jobRunner();
+  await jobs.record(file, ["Source"]);
+  await jobs.replay(file, { from: "Pass", to: "Pass" });
+  await jobs.replay(file, { from: "Save" }, { write: ["Save"] });
+  expect(readFileSync(join(dirname(file), "out.csv"), "utf8")).toBe(text);
 });
 
 test("BETWEEN runs only the paths between, and needs one", async () => {
