@@ -3,6 +3,7 @@ process.env.TZ = "Europe/Zurich";
 
 const esmOnlyPackages = [
   "jsts",
+  "geos-wasm",
   "fastpriorityqueue",
   "ol",
   "rbush",

@@ -105,6 +105,7 @@ export class Network {
   }
 
   private outbox(name: string, links: Link[]): Outbox {
+    if (this.topology.copiesMain(name)) return new Outbox(links, false, ["MAIN"]);
     return new Outbox(links, this.topology.pipeline.graph.get(name).distributes);
   }
 

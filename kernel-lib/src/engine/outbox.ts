@@ -33,8 +33,9 @@ export class Outbox {
   constructor(
     readonly links: readonly Link[],
     private readonly distributes: boolean,
+    mainGoesTo: readonly OutputKind[] = ["MAIN", "TARGET"],
   ) {
-    this.mainLinks = links.filter(({ kind }) => kind !== "ERROR");
+    this.mainLinks = links.filter(({ kind }) => mainGoesTo.includes(kind));
   }
 
   get taps(): Tap[] {

@@ -32,6 +32,10 @@ export class Topology {
     return this.portsOf(from).targets.includes(to) ? "TARGET" : "MAIN";
   }
 
+  copiesMain(name: string): boolean {
+    return this.portsOf(name).copiesMain;
+  }
+
   isInfoHop(from: string, to: string): boolean {
     return this.portsOf(to).infos.includes(from);
   }
@@ -71,7 +75,11 @@ export class Topology {
       const named = this.registry(type)?.ports?.(settings);
       const known = (peers: readonly string[] = []): string[] =>
         peers.flatMap((peer) => graph.find(peer)?.name ?? []);
-      ports = { targets: known(named?.targets), infos: known(named?.infos) };
+      ports = {
+        targets: known(named?.targets),
+        infos: known(named?.infos),
+        copiesMain: named?.copiesMain ?? false,
+      };
       this.ports.set(name, ports);
     }
     return ports;

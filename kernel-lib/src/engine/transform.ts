@@ -24,6 +24,8 @@ export interface Ports {
   targets?: readonly string[];
   /** Transforms that are read through `inputFrom`, and are no part of the main input. */
   infos?: readonly string[];
+  /** MAIN is copied to the hops that are no targets, even if the transform is set to distribute. */
+  copiesMain?: boolean;
 }
 
 export interface ConfigureContext {
@@ -128,6 +130,8 @@ export interface OpenContext {
   distributes(source: string): boolean;
   /** Whether an error hop takes rejected rows. */
   readonly handlesErrors: boolean;
+  /** For a transform that `mayWrite`. */
+  readonly isAllowedToWrite: boolean;
   /** The rows that the user or a parent pipeline hands to this transform. */
   readonly given?: GivenRows;
   /** After `configureChild`: the child as a step from the main input to MAIN. */

@@ -43,6 +43,14 @@ import { switchCase } from "./flow/switch-case";
 import { writeToLog } from "./flow/write-to-log";
 import { geoJsonFeatureDecoder, geoJsonFeatureEncoder } from "./geo/geojson/feature-transforms";
 import { gisFileInput } from "./geo/gis-file-input/gis-file-input";
+import { coverageOperation } from "./geo/processing/coverage-operation";
+import { geometryCalculator } from "./geo/processing/geometry-calculator";
+import { geometryConverter } from "./geo/processing/geometry-converter";
+import { geometryOperation } from "./geo/processing/geometry-operation";
+import { geometryReproject } from "./geo/processing/geometry-reproject";
+import { layerAggregate } from "./geo/processing/layer-aggregate";
+import { layerOverlay } from "./geo/processing/layer-overlay";
+import { spatialPredicate } from "./geo/processing/spatial-predicate";
 import { vectorReader } from "./geo/vector-reader";
 import { vectorWriter } from "./geo/vector-writer";
 import { csvInput } from "./input/csv-input";
@@ -85,6 +93,7 @@ import { javascript } from "./script/javascript";
 
 // prettier-ignore
 export const TRANSFORMS: readonly Transform[] = [
+  ...heldWriters,
   abort,
   analyticQuery,
   append,
@@ -96,6 +105,7 @@ export const TRANSFORMS: readonly Transform[] = [
   coalesce,
   concatFields,
   constant,
+  coverageOperation,
   csvInput,
   databaseJoin,
   databaseLookup,
@@ -113,20 +123,25 @@ export const TRANSFORMS: readonly Transform[] = [
   fieldSplitter,
   filterRows,
   flattener,
+  geoJsonFeatureDecoder,
+  geoJsonFeatureEncoder,
+  geometryCalculator,
+  geometryConverter,
+  geometryOperation,
+  geometryReproject,
   getFileNames,
   getVariable,
   getXmlData,
-  geoJsonFeatureDecoder,
-  geoJsonFeatureEncoder,
   gisFileInput,
   groupBy,
-  ...heldWriters,
   ifNull,
   injector,
   insertUpdate,
   javascript,
   joinRows,
   jsonInput,
+  layerAggregate,
+  layerOverlay,
   loadFileInput,
   mappingInput,
   mappingOutput,
@@ -153,6 +168,7 @@ export const TRANSFORMS: readonly Transform[] = [
   simpleMapping,
   sortedMerge,
   sortRows,
+  spatialPredicate,
   splitToRows,
   streamLookup,
   stringCut,

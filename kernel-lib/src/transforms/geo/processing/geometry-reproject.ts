@@ -1,0 +1,73 @@
+import type { ConfigureContext, Transform } from "../../../engine/transform";
+import { InspectorError } from "../../../errors";
+import { epsgCodeOf } from "../../../geometry/crs-registry";
+import type { Project } from "../../../geometry/flatten";
+import { hasCurveType, type Shape } from "../../../geometry/shape";
+import type { XmlElement } from "../../../pipeline/xml";
+import { readCell } from "../../../protocol/placement";
+import { requireField } from "../../../values/fields";
+import { newField } from "../../../values/masks";
+import { requireType } from "./converter-formats";
+import { DataError, errorModeOf, rowByRow } from "./data-errors";
+import { geometryValue, resultsIn } from "./fields";
+import { choiceOf, resolvedText } from "./options";
+import { mapPaths } from "./parts";
+import { horizontalSystem, reprojection } from "./reprojection";
+
+const NOTE = "Reprojected with proj4, not with Hop's GeoTools: the last digits of coordinates may differ.";
+
+function codeOf(settings: XmlElement, key: string, context: ConfigureContext): number {
+  const text = resolvedText(settings, key, context);
+  const code = epsgCodeOf(text);
+  if (!code) throw new InspectorError(`Its ${key} is "${text}", which is no EPSG code.`);
+  horizontalSystem(code);
+  return code;
+}
+
+function moved(shape: Shape, project: Project): Shape {
+  return mapPaths(shape, (path) => {
+    const coordinates = path.slice();
+    for (let i = 0; i < path.length; i += shape.dimensions.length)
+      [coordinates[i], coordinates[i + 1]] = project(path[i], path[i + 1]);
+    return coordinates;
+  });
+}
+
+export const geometryReproject: Transform = {
+  ids: ["GEOMETRY_REPROJECT_TRANSFORM"],
+  configure(settings, context) {
+    const name = resolvedText(settings, "geometry_field", context);
+    const result = newField(resolvedText(settings, "output_field", context), "Geometry");
+    const target = codeOf(settings, "target_epsg", context);
+    const isExplicit =
+      choiceOf(settings, "source_mode", ["GEOMETRY_SRID", "EXPLICIT_EPSG"]) === "EXPLICIT_EPSG";
+    const fixed = isExplicit ? codeOf(settings, "source_epsg", context) : undefined;
+    const projections = new Map(fixed ? [[fixed, reprojection(fixed, target)]] : []);
+    const mode = errorModeOf(settings, context);
+    return {
+      effects: {},
+      open({ inputFields }) {
+        const position = requireField(inputFields, name);
+        requireType(inputFields[position], ["Geometry"]);
+        const results = resultsIn(inputFields, [result], settings.flag("overwrite_existing_field"));
+        return rowByRow(results, inputFields[position].name, mode, (row, note) => {
+          const reading = readCell(row[position]);
+          if (!reading) return null;
+          if ("error" in reading) throw new DataError("GR_UNSUPPORTED_GEOMETRY", reading.error);
+          const { shape } = reading;
+          if (hasCurveType(shape.root))
+            throw new DataError(
+              "GR_CURVE_REQUIRES_LINEARIZATION",
+              "It has curves, which must be linearized first.",
+            );
+          const source = fixed ?? shape.srid;
+          if (source <= 0) throw new DataError("GR_MISSING_SOURCE_SRID", "It has no SRID.");
+          const project = projections.get(source) ?? reprojection(source, target);
+          projections.set(source, project);
+          if (source !== target) note(NOTE);
+          return [geometryValue({ ...moved(shape, project), srid: target })];
+        });
+      },
+    };
+  },
+};

@@ -1,0 +1,174 @@
+import type initGeos from "geos-wasm";
+import { InspectorError } from "../../../errors";
+import { readGeometry } from "../../../geometry/read";
+import type { Shape } from "../../../geometry/shape";
+import { toWkb } from "../../../geometry/write";
+import { collectionOf, membersOf, without } from "./parts";
+
+type Api = Awaited<ReturnType<typeof initGeos>>;
+/** An address in GEOS's memory. 0 stands for a failure. */
+type Pointer = number;
+
+export type Overlay = "Intersection" | "Difference" | "SymDifference" | "Union";
+export type Relation = "Intersects" | "Contains" | "Within" | "Touches" | "Crosses" | "Overlaps";
+
+const FAILED = 2;
+const REPAIR_BY_STRUCTURE = 1;
+
+let loading: Promise<Geos> | undefined;
+let lastError = "";
+
+export function loadGeos(): Promise<Geos> {
+  return (loading ??= import("geos-wasm").then(
+    async ({ default: init }) =>
+      new Geos(await init({ errorHandler: (message) => (lastError = message), noticeHandler: () => {} })),
+  ));
+}
+
+/** A geometry that GEOS holds with an index of its own, for many tests. */
+export interface Prepared {
+  has(relation: Relation, other: Pointer): boolean;
+  isWithinDistance(other: Pointer, distance: number): boolean;
+  release(): void;
+}
+
+/** The algorithms of JTS that are newer than jsts, from GEOS. Results have the SRID of the first argument, and no M. */
+export class Geos {
+  /** Room for what a call returns beside its result. */
+  private readonly slots: Pointer;
+  private readonly writer: Pointer;
+
+  constructor(private readonly api: Api) {
+    this.slots = api.Module._malloc(16);
+    this.writer = api.GEOSWKBWriter_create();
+    api.GEOSWKBWriter_setOutputDimension(this.writer, 3);
+  }
+
+  /** Without a `scale` in full precision, otherwise on a grid of 1 / scale. */
+  overlay(kind: Overlay, first: Shape, second: Shape, scale?: number): Shape {
+    return this.apply(first, (a) =>
+      this.with(second, (b) => this.api[`GEOS${kind}Prec`](a, b, scale ? 1 / scale : 0)),
+    );
+  }
+
+  union(shapes: readonly Shape[], scale?: number): Shape {
+    return this.apply(collectionOf(shapes), (all) => this.api.GEOSUnaryUnionPrec(all, scale ? 1 / scale : 0));
+  }
+
+  reducePrecision(shape: Shape, scale: number): Shape {
+    return this.apply(shape, (own) => this.api.GEOSGeom_setPrecision(own, 1 / scale, 0));
+  }
+
+  concaveHull(shape: Shape, longestEdge: number): Shape {
+    return this.apply(shape, (own) => this.api.GEOSConcaveHullByLength(own, longestEdge, 0));
+  }
+
+  repair(shape: Shape): Shape {
+    const settings = this.api.GEOSMakeValidParams_create();
+    try {
+      this.api.GEOSMakeValidParams_setMethod(settings, REPAIR_BY_STRUCTURE);
+      this.api.GEOSMakeValidParams_setKeepCollapsed(settings, 0);
+      return this.apply(shape, (own) => this.api.GEOSMakeValidWithParams(own, settings));
+    } finally {
+      this.api.GEOSMakeValidParams_destroy(settings);
+    }
+  }
+
+  /** The first fault that makes it invalid, in GEOS's words. */
+  fault(shape: Shape): { reason: string; x: number; y: number } | null {
+    const { api, slots } = this;
+    if (this.with(shape, (own) => holds(api.GEOSisValidDetail(own, 0, slots, slots + 8)))) return null;
+    const [text, place] = [this.slot(0), this.slot(8)];
+    const reason = api.Module.UTF8ToString(text);
+    api.GEOSFree(text);
+    const { root } = this.take(place, 0);
+    const [x, y] = "coordinates" in root ? root.coordinates : [];
+    return { reason, x, y };
+  }
+
+  /** For each polygon, its edges that overlap a neighbour or border a narrow gap. */
+  coverageFaults(polygons: readonly Shape[], gapWidth: number): Shape[] {
+    const edges = this.apply(collectionOf(polygons), (all) => {
+      holds(this.api.GEOSCoverageIsValid(all, gapWidth, this.slots));
+      return this.slot(0);
+    });
+    return membersOf(edges);
+  }
+
+  simplifyCoverage(polygons: readonly Shape[], tolerance: number, keepsOutline: boolean): Shape[] {
+    return membersOf(
+      this.apply(collectionOf(polygons), (all) =>
+        this.api.GEOSCoverageSimplifyVW(all, tolerance, Number(keepsOutline)),
+      ),
+    );
+  }
+
+  coverageUnion(polygons: readonly Shape[]): Shape {
+    return this.apply(collectionOf(polygons), (all) => this.api.GEOSCoverageUnion(all));
+  }
+
+  prepare(shape: Shape): Prepared {
+    const { api } = this;
+    const own = this.send(shape);
+    const prepared = checked(api.GEOSPrepare(own));
+    return {
+      has: (relation, other) => holds(api[`GEOSPrepared${relation}`](prepared, other)),
+      isWithinDistance: (other, distance) => holds(api.GEOSPreparedDistanceWithin(prepared, other, distance)),
+      release() {
+        api.GEOSPreparedGeom_destroy(prepared);
+        api.GEOSGeom_destroy(own);
+      },
+    };
+  }
+
+  with<T>(shape: Shape, use: (own: Pointer) => T): T {
+    const own = this.send(shape);
+    try {
+      return use(own);
+    } finally {
+      this.api.GEOSGeom_destroy(own);
+    }
+  }
+
+  private apply(shape: Shape, operate: (own: Pointer) => Pointer): Shape {
+    return this.with(shape, (own) => this.take(checked(operate(own)), shape.srid));
+  }
+
+  private send(shape: Shape): Pointer {
+    const { Module } = this.api;
+    const bytes = toWkb(without(shape, "M"));
+    const place = Module._malloc(bytes.length);
+    if (!place)
+      throw new InspectorError("The geometries need more memory than GEOS can have. Give it fewer rows.");
+    try {
+      Module.HEAPU8.set(bytes, place);
+      return checked(this.api.GEOSGeomFromWKB_buf(place, bytes.length));
+    } finally {
+      Module._free(place);
+    }
+  }
+
+  private take(geometry: Pointer, srid: number): Shape {
+    const { api } = this;
+    const place = api.GEOSWKBWriter_write(this.writer, geometry, this.slots);
+    api.GEOSGeom_destroy(geometry);
+    const reading = readGeometry(api.Module.HEAPU8.subarray(checked(place), place + this.slot(0)));
+    api.GEOSFree(place);
+    if ("error" in reading) throw new InspectorError(reading.error);
+    return { ...reading.shape, srid };
+  }
+
+  private slot(offset: number): number {
+    return this.api.Module.getValue(this.slots + offset, "i32") >>> 0;
+  }
+}
+
+function checked(pointer: Pointer): Pointer {
+  if (pointer) return pointer;
+  throw new InspectorError(`The geometry operation failed: ${lastError}`);
+}
+
+function holds(answer: number): boolean {
+  checked(Number(answer !== FAILED));
+  return answer === 1;
+}

@@ -1,0 +1,168 @@
+import ArrayList from "jsts/java/util/ArrayList.js";
+import Centroid from "jsts/org/locationtech/jts/algorithm/Centroid.js";
+import ConvexHull from "jsts/org/locationtech/jts/algorithm/ConvexHull.js";
+import InteriorPoint from "jsts/org/locationtech/jts/algorithm/InteriorPoint.js";
+import MinimumBoundingCircle from "jsts/org/locationtech/jts/algorithm/MinimumBoundingCircle.js";
+import MinimumDiameter from "jsts/org/locationtech/jts/algorithm/MinimumDiameter.js";
+import SimplePointInAreaLocator from "jsts/org/locationtech/jts/algorithm/locate/SimplePointInAreaLocator.js";
+import Densifier from "jsts/org/locationtech/jts/densify/Densifier.js";
+import Envelope from "jsts/org/locationtech/jts/geom/Envelope.js";
+import STRtree from "jsts/org/locationtech/jts/index/strtree/STRtree.js";
+import LengthIndexedLine from "jsts/org/locationtech/jts/linearref/LengthIndexedLine.js";
+import BoundaryOp from "jsts/org/locationtech/jts/operation/BoundaryOp.js";
+import IsSimpleOp from "jsts/org/locationtech/jts/operation/IsSimpleOp.js";
+import BufferOp from "jsts/org/locationtech/jts/operation/buffer/BufferOp.js";
+import BufferParameters from "jsts/org/locationtech/jts/operation/buffer/BufferParameters.js";
+import DistanceOp from "jsts/org/locationtech/jts/operation/distance/DistanceOp.js";
+import LineMerger from "jsts/org/locationtech/jts/operation/linemerge/LineMerger.js";
+import OverlayOp from "jsts/org/locationtech/jts/operation/overlay/OverlayOp.js";
+import GeometrySnapper from "jsts/org/locationtech/jts/operation/overlay/snap/GeometrySnapper.js";
+import Polygonizer from "jsts/org/locationtech/jts/operation/polygonize/Polygonizer.js";
+import UnaryUnionOp from "jsts/org/locationtech/jts/operation/union/UnaryUnionOp.js";
+import DouglasPeuckerSimplifier from "jsts/org/locationtech/jts/simplify/DouglasPeuckerSimplifier.js";
+import TopologyPreservingSimplifier from "jsts/org/locationtech/jts/simplify/TopologyPreservingSimplifier.js";
+import VWSimplifier from "jsts/org/locationtech/jts/simplify/VWSimplifier.js";
+import { InspectorError } from "../../../errors";
+import { grouped, LIMITS } from "../../../geometry/grammar";
+import { extentOf, type Extent, type Shape } from "../../../geometry/shape";
+import { factory, fromJts, type JtsCoordinate, type JtsGeometry, toJts } from "./jts-shapes";
+import { collectionOf, combined, isOfKind, membersOf } from "./parts";
+
+const INTERIOR = 0;
+/** A point this near to a line splits it. */
+const ON_THE_LINE = 1e-6;
+
+/** The styles are JTS's numbers. */
+export interface BufferStyle {
+  readonly segments: number;
+  readonly cap: number;
+  readonly join: number;
+  readonly isSingleSided: boolean;
+}
+
+function operation<Rest extends unknown[]>(
+  operate: (geometry: JtsGeometry, ...rest: Rest) => unknown,
+): (shape: Shape, ...rest: Rest) => Shape {
+  return (shape, ...rest) => fromJts(operate(toJts(shape), ...rest) as JtsGeometry, shape);
+}
+
+export const areaOf = (shape: Shape): number => toJts(shape).getArea();
+export const lengthOf = (shape: Shape): number => toJts(shape).getLength();
+
+export const centroid = operation((own) => factory.createPoint(Centroid.getCentroid(own)));
+export const interiorPoint = operation((own) => factory.createPoint(InteriorPoint.getInteriorPoint(own)));
+export const convexHull = operation((own) => new ConvexHull(own).getConvexHull());
+export const envelope = operation((own) => own.getEnvelope());
+export const boundingCircle = operation((own) => new MinimumBoundingCircle(own).getCircle());
+export const boundingRectangle = operation((own) => new MinimumDiameter(own).getMinimumRectangle());
+export const diameter = operation((own) => new MinimumDiameter(own).getDiameter());
+export const simplify = operation((own, by: number) => DouglasPeuckerSimplifier.simplify(own, by));
+export const simplifyByArea = operation((own, by: number) => VWSimplifier.simplify(own, by));
+export const simplifyKeepingTopology = operation((own, by: number) =>
+  TopologyPreservingSimplifier.simplify(own, by),
+);
+export const snapToSelf = operation((own, by: number) => GeometrySnapper.snapToSelf(own, by, true));
+export const snap = operation((own, to: Shape, by: number) => new GeometrySnapper(own).snapTo(toJts(to), by));
+export const polygonize = operation((own) => factory.buildGeometry(polygonsOf(own)));
+export const intersection = operation((own, other: Shape) => OverlayOp.intersection(own, toJts(other)));
+
+export const boundary = operation((own) => {
+  if (own.getGeometryType() === "GeometryCollection")
+    throw new InspectorError("A GeometryCollection has no boundary.");
+  return BoundaryOp.getBoundary(own);
+});
+
+export const buffer = operation((own, distance: number, style?: BufferStyle) => {
+  const parameters = new BufferParameters();
+  if (style) {
+    parameters.setQuadrantSegments(style.segments);
+    parameters.setEndCapStyle(style.cap);
+    parameters.setJoinStyle(style.join);
+    parameters.setSingleSided(style.isSingleSided);
+  }
+  return new BufferOp(own, parameters).getResultGeometry(distance);
+});
+
+export const densify = operation((own, longest: number) => {
+  if (own.getLength() / longest > LIMITS.vertices) {
+    throw new InspectorError(
+      `Segments of ${longest} need more vertices than the limit of ${grouped(LIMITS.vertices)}.`,
+    );
+  }
+  return Densifier.densify(own, longest);
+});
+
+export const mergeLines = operation((own) => {
+  const merger = new LineMerger();
+  merger.add(own);
+  return factory.buildGeometry(merger.getMergedLineStrings());
+});
+
+export const pointAlong = operation((own, distance: number) => {
+  if (own.getGeometryType() !== "LineString")
+    throw new InspectorError(`Linear referencing needs a LineString, not a ${own.getGeometryType()}.`);
+  return factory.createPoint(new LengthIndexedLine(own).extractPoint(distance));
+});
+
+export function union(shapes: readonly Shape[]): Shape {
+  const all = collectionOf(shapes);
+  const list = new ArrayList(undefined);
+  for (const shape of shapes) list.add(toJts(shape));
+  return fromJts(UnaryUnionOp.union(list), all);
+}
+
+export function nonSimplePlace(shape: Shape): JtsCoordinate | null {
+  const test = new IsSimpleOp(toJts(shape));
+  return test.isSimple() ? null : test.getNonSimpleLocation();
+}
+
+export function split(shape: Shape, blade: Shape): Shape {
+  if (isOfKind(shape, "Polygon") && isOfKind(blade, "LineString")) {
+    const whole = toJts(shape);
+    const faces = polygonsOf(toJts(union([boundary(shape), blade]))).toArray();
+    const isInside = (face: JtsGeometry): boolean =>
+      SimplePointInAreaLocator.locate(InteriorPoint.getInteriorPoint(face), whole) === INTERIOR;
+    return combined(faces.filter(isInside).map((face) => fromJts(face, shape)));
+  }
+  if (isOfKind(shape, "LineString") && isOfKind(blade, "LineString"))
+    return fromJts(OverlayOp.difference(toJts(shape), toJts(blade)), shape);
+  if (isOfKind(shape, "LineString") && isOfKind(blade, "Point"))
+    return combined(membersOf(shape).flatMap((line) => splitAtPoints(line, toJts(blade).getCoordinates())));
+  throw new InspectorError(
+    `A ${blade.root.type} cannot split a ${shape.root.type}. Lines split polygons and lines, and points split lines.`,
+  );
+}
+
+function splitAtPoints(shape: Shape, points: JtsCoordinate[]): Shape[] {
+  const line = toJts(shape);
+  const measured = new LengthIndexedLine(line);
+  const places = points
+    .filter((point) => DistanceOp.distance(factory.createPoint(point), line) <= ON_THE_LINE)
+    .map((point): number => measured.project(point));
+  const cuts = [...new Set([0, line.getLength(), ...places])].sort((a, b) => a - b);
+  return cuts.slice(1).map((end, i) => fromJts(measured.extractLine(cuts[i], end), shape));
+}
+
+function polygonsOf(lines: JtsGeometry): { toArray(): JtsGeometry[] } {
+  const polygonizer = new Polygonizer();
+  polygonizer.add(lines);
+  return polygonizer.getPolygons();
+}
+
+/** Finds items by their extents, in the order that JTS's tree does, which is the order of joined rows. */
+export class SpatialIndex<T> {
+  private readonly tree = new STRtree();
+
+  add(shape: Shape, item: T): void {
+    this.tree.insert(envelopeOf(shape, 0), item);
+  }
+
+  near(shape: Shape, distance = 0): T[] {
+    return this.tree.query(envelopeOf(shape, distance)).toArray();
+  }
+}
+
+function envelopeOf(shape: Shape, margin: number): Envelope {
+  const [minX, minY, maxX, maxY] = extentOf(shape) as Extent;
+  return new Envelope(minX - margin, maxX + margin, minY - margin, maxY + margin);
+}

@@ -1,0 +1,59 @@
+import type { Transform } from "../../../engine/transform";
+import type { Shape } from "../../../geometry/shape";
+import { MemoryGuard } from "../../../system/memory-guard";
+import { appendFields } from "../../../values/fields";
+import { rowGroupingKey } from "../../../values/grouping-key";
+import { newField } from "../../../values/masks";
+import { concatRows, pickValues } from "../../../values/source-text";
+import type { Row } from "../../../values/value";
+import { requireText } from "../../options/settings";
+import { requireCoverage } from "./coverage";
+import { GeometryInput, valueUnlessEmpty } from "./fields";
+import { type Libraries, loadLibraries } from "./libraries";
+import { groupPositions, operationOf } from "./options";
+import { combined } from "./parts";
+
+const OPERATIONS: Record<string, (shapes: Shape[], libraries: Libraries) => Shape> = {
+  dissolve: (shapes, { jts }) => jts.union(shapes),
+  unary_union: (shapes, { jts }) => jts.union(shapes),
+  coverage_union: (shapes, { geos }) => geos.coverageUnion(requireCoverage(shapes)),
+  collect: combined,
+};
+
+export const layerAggregate: Transform = {
+  ids: ["LAYER_AGGREGATE_TRANSFORM"],
+  configure(settings, { environment }) {
+    const aggregate = OPERATIONS[operationOf(settings, OPERATIONS)];
+    const result = newField(requireText(settings, "outputFieldName", "Output field"), "Geometry");
+    return {
+      effects: {},
+      open({ inputFields }) {
+        const geometry = new GeometryInput(inputFields, settings.text("geometryFieldName"));
+        const positions = groupPositions(settings, inputFields);
+        const keyOf = rowGroupingKey(inputFields, positions, environment, { hashed: true });
+        return {
+          fields: appendFields([], [...positions.map((position) => inputFields[position]), result]),
+          async run(run) {
+            const { input, output } = run;
+            geometry.announce(run);
+            const guard = new MemoryGuard("the geometries of all groups");
+            const groups = new Map<string, { values: Row; shapes: Shape[] }>();
+            await input.forEach((row) => {
+              guard.hold(row);
+              const [key, shape] = [keyOf(row), geometry.linear(row)];
+              const group = groups.get(key) ?? { values: pickValues(row, positions), shapes: [] };
+              groups.set(key, group);
+              if (shape) group.shapes.push(shape);
+            });
+            const libraries = await loadLibraries();
+            for (const { values, shapes } of groups.values()) {
+              const whole = shapes.length > 0 ? aggregate(shapes.splice(0), libraries) : null;
+              output.put(concatRows(values, [valueUnlessEmpty(whole)]));
+              if (output.full) await output.flush();
+            }
+          },
+        };
+      },
+    };
+  },
+};

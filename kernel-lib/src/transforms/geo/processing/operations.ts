@@ -1,0 +1,118 @@
+import { InspectorError } from "../../../errors";
+import { linearized } from "../../../geometry/linearize";
+import { isEmpty, type Part, type Shape } from "../../../geometry/shape";
+import type { Overlay } from "./geos";
+import type { BufferStyle } from "./jts";
+import type { Libraries } from "./libraries";
+import { asMulti, isOfKind, mapPaths, membersOf, verticesIn, verticesOf, without } from "./parts";
+
+export interface Arguments extends Libraries {
+  readonly distance: number;
+  readonly second: Shape | null;
+  readonly scale: number | undefined;
+  readonly style: BufferStyle | undefined;
+}
+
+export type Need = "distance" | "second" | "overlay" | "scale" | "style" | "curves";
+
+export interface Operation {
+  readonly needs: readonly Need[];
+  /** Several shapes become a row each. */
+  apply(shape: Shape, given: Arguments): Shape | Shape[] | null;
+}
+
+const needing =
+  (...needs: Need[]) =>
+  (apply: Operation["apply"]): Operation => ({ needs, apply });
+const plain = needing();
+const measured = needing("distance");
+
+/** The distance's sign does not count. */
+const within = (apply: (shape: Shape, tolerance: number, libraries: Libraries) => Shape): Operation =>
+  measured((shape, given) => apply(shape, Math.abs(given.distance), given));
+
+const overlay = (kind: Overlay): Operation =>
+  needing(
+    "second",
+    "overlay",
+  )((shape, { geos, second, scale }) => second && geos.overlay(kind, shape, second, scale));
+
+function required(second: Shape | null): Shape {
+  if (second) return second;
+  throw new InspectorError("The second geometry is null or empty.");
+}
+
+function keepingHoles(shape: Shape, keeps: (hole: Shape) => boolean): Shape {
+  const pruned = (part: Part): Part => {
+    if (!("parts" in part)) return part;
+    if (part.type !== "Polygon") return { type: part.type, parts: part.parts.map(pruned) };
+    const isKept = (ring: Part, index: number): boolean =>
+      index === 0 || keeps({ ...shape, root: { type: "Polygon", parts: [ring] } });
+    return { type: part.type, parts: part.parts.filter(isKept) };
+  };
+  return isOfKind(shape, "Polygon") ? { ...shape, root: pruned(shape.root) } : shape;
+}
+
+export const OPERATIONS = {
+  boundary: plain((shape, { jts }) => jts.boundary(shape)),
+  buffer: measured((shape, { jts, distance }) => jts.buffer(shape, distance)),
+  buffer_extended: needing(
+    "distance",
+    "style",
+  )((shape, { jts, distance, style }) =>
+    jts.buffer(shape, style?.isSingleSided ? distance : Math.abs(distance), style),
+  ),
+  centroid: plain((shape, { jts }) => jts.centroid(shape)),
+  concave_hull: within((shape, longest, { geos }) => geos.concaveHull(shape, longest)),
+  convex_hull: plain((shape, { jts }) => jts.convexHull(shape)),
+  densify: within((shape, longest, { jts }) => jts.densify(shape, longest)),
+  difference: overlay("Difference"),
+  envelope: plain((shape, { jts }) => jts.envelope(shape)),
+  explode: plain((shape) => membersOf(shape).filter((member) => !isEmpty(member))),
+  extract_coordinates: plain((shape) => ({
+    ...shape,
+    root: {
+      type: "MultiPoint",
+      parts: verticesOf(shape).map((coordinates) => ({ type: "Point", coordinates })),
+    },
+  })),
+  fix_geometry: plain((shape, { geos }) => geos.repair(shape)),
+  interior_point: plain((shape, { jts }) => jts.interiorPoint(shape)),
+  intersection: overlay("Intersection"),
+  line_merge: plain((shape, { jts }) => jts.mergeLines(shape)),
+  linear_referencing: measured((shape, { jts, distance }) => jts.pointAlong(shape, distance)),
+  linearize_curves: needing(
+    "distance",
+    "curves",
+  )((shape, { distance }) => {
+    if (distance > 0) return linearized(shape, distance);
+    throw new InspectorError(`The chords' deviation is ${distance}, but must be positive.`);
+  }),
+  mbc: plain((shape, { jts }) => jts.boundingCircle(shape)),
+  minimum_bounding_rectangle: plain((shape, { jts }) => jts.boundingRectangle(shape)),
+  minimum_diameter: plain((shape, { jts }) => jts.diameter(shape)),
+  polygonize: plain((shape, { jts }) => jts.polygonize(shape)),
+  reduce_precision: needing("scale")((shape, { geos, scale }) =>
+    geos.reducePrecision(shape, scale as number),
+  ),
+  remove_all_holes: plain((shape) => keepingHoles(shape, () => false)),
+  remove_small_holes: measured((shape, { jts, distance }) =>
+    keepingHoles(shape, (hole) => jts.areaOf(hole) > distance),
+  ),
+  reverse: plain((shape) =>
+    mapPaths(shape, (path) => verticesIn(path, shape.dimensions.length).reverse().flat()),
+  ),
+  simplify: within((shape, tolerance, { jts }) => jts.simplify(shape, tolerance)),
+  simplify_topology: within((shape, tolerance, { jts }) => jts.simplifyKeepingTopology(shape, tolerance)),
+  simplify_vw: within((shape, tolerance, { jts }) => jts.simplifyByArea(shape, tolerance)),
+  snap: needing(
+    "distance",
+    "second",
+  )((shape, { jts, second, distance }) => jts.snap(shape, required(second), Math.abs(distance))),
+  snap_to_self: within((shape, tolerance, { jts }) => jts.snapToSelf(shape, tolerance)),
+  split: needing("second")((shape, { jts, second }) => jts.split(shape, required(second))),
+  sym_difference: overlay("SymDifference"),
+  to_2d: plain((shape) => without(shape, "Z")),
+  to_multi: plain(asMulti),
+  union: overlay("Union"),
+};

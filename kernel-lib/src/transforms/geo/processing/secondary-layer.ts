@@ -1,0 +1,69 @@
+import type { OpenContext, RunContext } from "../../../engine/transform";
+import { InspectorError } from "../../../errors";
+import type { Shape } from "../../../geometry/shape";
+import type { XmlElement } from "../../../pipeline/xml";
+import { MemoryGuard } from "../../../system/memory-guard";
+import type { Field } from "../../../values/field";
+import type { Row } from "../../../values/value";
+import { findPeer } from "../../options/settings";
+import { GeometryInput } from "./fields";
+import type { Jts } from "./libraries";
+import { commonSrid } from "./parts";
+
+export interface Feature {
+  readonly row: Row;
+  readonly shape: Shape;
+}
+
+export interface IndexedLayer {
+  readonly features: readonly Feature[];
+  /** Those whose extents come this near. Fails for a shape in another system. */
+  near(shape: Shape, distance?: number): Feature[];
+  requireSameSrid(shape: Shape): void;
+}
+
+/** The info stream that a join holds in memory. */
+export class SecondaryLayer {
+  readonly fields: readonly Field[];
+  private readonly source: string;
+  private readonly geometry: GeometryInput;
+
+  constructor(settings: XmlElement, { sources, fieldsFrom }: OpenContext) {
+    const source = findPeer(sources, settings.text("infoTransformName"));
+    if (!source)
+      throw new InspectorError("No enabled hop brings the secondary layer that its infoTransformName names.");
+    if (sources.length !== 2)
+      throw new InspectorError(
+        `It needs one input beside the secondary layer, but has ${sources.length - 1}.`,
+      );
+    this.source = source;
+    this.fields = fieldsFrom(source);
+    this.geometry = new GeometryInput(this.fields, settings.text("secondaryGeometryFieldName"));
+  }
+
+  async load(context: RunContext, jts: Jts): Promise<IndexedLayer> {
+    this.geometry.announce(context);
+    const guard = new MemoryGuard("its secondary layer");
+    const index = new jts.SpatialIndex<Feature>();
+    const features: Feature[] = [];
+    let srid = 0;
+    await context.inputFrom(this.source).forEach((row) => {
+      const shape = this.geometry.linear(row);
+      if (!shape) return;
+      guard.hold(row);
+      srid = commonSrid(srid, shape.srid);
+      const feature = { row, shape };
+      features.push(feature);
+      index.add(shape, feature);
+    });
+    const requireSameSrid = (shape: Shape): void => void commonSrid(shape.srid, srid);
+    return {
+      features,
+      requireSameSrid,
+      near(shape, distance) {
+        requireSameSrid(shape);
+        return index.near(shape, distance);
+      },
+    };
+  }
+}
