@@ -11,7 +11,6 @@ const esmOnlyPackages = [
   "earcut",
   "pbf",
   "iconv-lite",
-  "double-metaphone",
   "character-entities-html4",
   "@jitl/quickjs-wasmfile-release-sync",
 ];

@@ -42,6 +42,7 @@ test.each([
   ["DAMERAU_LEVENSHTEIN", "String String", ["ca", "abc"], undefined, 2n],
   ["SOUNDEX", "String", ["Ashcraft"], undefined, "A261"],
   ["METAPHONE", "String", ["Knight"], undefined, "NT"],
+  ["DOUBLE_METAPHONE", "String", ["McCarthy"], undefined, "MKR0"],
   ["URL_ENCODE", "String", ["é ~"], undefined, "%C3%A9+%7E"],
   ["CHECK_XML_WELL_FORMED", "String", ["<a><b></a>"], undefined, false],
 ])("%s of %s %j", async (code, types, values, type, expected) => {

@@ -1,17 +1,16 @@
-import { doubleMetaphone } from "double-metaphone";
 import { InspectorError } from "../../../errors";
 import { trimControls } from "../../../values/text";
 import { type Calculations, ofText } from "./calculation";
-
-const CODE_LENGTH = 4;
+import { DOUBLE_METAPHONE } from "./double-metaphone";
+import { CODE_LENGTH, soundEncoder, type SoundRule } from "./sound-rules";
 
 /** The digits of A to Z. */
 const SOUNDEX = "01230120022455012623010202";
 const REFINED_SOUNDEX = "01360240043788015936020505";
 
-/** Philips's rules as Hop applies them. The first that fits counts; a letter with none is silent. */
+/** Philips's rules as Hop applies them. */
 // prettier-ignore
-const METAPHONE: readonly (readonly [pattern: string, code: string])[] = [
+const METAPHONE: readonly SoundRule[] = [
   ["(?<=(?<twice>[^C]))\\k<twice>", ""],
   ...[..."AEIOU"].map((vowel) => [`^${vowel}`, vowel] as const),
   ["(?<=M)B$", ""], ["B", "B"],
@@ -26,26 +25,17 @@ const METAPHONE: readonly (readonly [pattern: string, code: string])[] = [
   ["W(?=[AEIOU])", "W"], ["Y(?=[AEIOU])", "Y"],
   ["X", "KS"], ["Z", "S"],
   ...[..."FJLMNPRST"].map((letter) => [letter, letter] as const),
-  ["[^]", ""],
 ];
-const METAPHONE_RULES = METAPHONE.map(([pattern, code]) => ({ pattern: new RegExp(pattern, "y"), code }));
+
+const encodeMetaphone = soundEncoder(METAPHONE);
+const encodeDoubleMetaphone = soundEncoder(DOUBLE_METAPHONE);
 
 function metaphone(text: string): string {
   if (text.length === 1) return text.toUpperCase();
   const word = text
     .toUpperCase()
     .replace(/^(?:[KGP](?=N)|A(?=E)|W(?=R)|(WH)|(X))/, (_, wh, x) => (wh ? "W" : x ? "S" : ""));
-  let result = "";
-  for (let position = 0; position < word.length && result.length < CODE_LENGTH;) {
-    for (const { pattern, code } of METAPHONE_RULES) {
-      pattern.lastIndex = position;
-      if (!pattern.test(word)) continue;
-      result += code;
-      position = pattern.lastIndex;
-      break;
-    }
-  }
-  return result.slice(0, CODE_LENGTH);
+  return encodeMetaphone(word);
 }
 
 const lettersOf = (text: string): string => text.replace(/\P{L}|[^\0-\uffff]/gu, "").toUpperCase();
@@ -77,6 +67,6 @@ export const PHONETICS: Calculations = {
   METAPHONE: ofText("String", metaphone),
   DOUBLE_METAPHONE: ofText("String", (text) => {
     const word = trimControls(text);
-    return word ? doubleMetaphone(word)[0].slice(0, CODE_LENGTH) : null;
+    return word ? encodeDoubleMetaphone(word.toUpperCase()) : null;
   }),
 };
