@@ -214,6 +214,7 @@ compareWithHop({
     limit: 2,
   }),
   "JSON with a mark": json(`\ufeff${SHOP}`, paths("$.shop.name")),
+  "JSON array at the root": json('[{"a":1},{"a":2}]', paths("$.[*].a", "$[*].a")),
   "JSON lines": json('{"a":1}\n{"a":2}\n', paths("$.a")),
   "JSON cut short": json('{"a":[1,', paths("$.a"), {}, { fails: true }),
   "JSON empty file": json("", paths("$.a"), {}, { fails: true }),

@@ -76,8 +76,8 @@ export function readJsonDocument(text: string, onValue?: () => void): JsonDocume
     const keyword = KEYWORDS.get(word);
     if (keyword !== undefined) return keyword;
     bareText ??= word;
-// Hop has by then begun to read it as a number.
-return word.replace(/^((?:-\d*|\d+)\.?\d*)e/, "$1E");
+    // Hop has by then begun to read it as a number.
+    return word.replace(/^((?:-\d*|\d+)\.?\d*)e/, "$1E");
   }
   function readArray(depth: number): Json[] {
     const items: Json[] = [];

@@ -1,4 +1,5 @@
 import { readFile, stat } from "node:fs/promises";
+import { getHeapStatistics } from "node:v8";
 import type { CellObject, WorkBook, WorkSheet } from "@e965/xlsx";
 import { InspectorError, messageOf } from "../../errors";
 import { describeFileError } from "../../system/file-errors";
@@ -36,8 +37,8 @@ export interface Workbook {
   sheet(name: string): Sheet;
 }
 
-/** A workbook is read whole, and takes several times this much memory. */
-export const MOST_WORKBOOK_BYTES = 256 * 1024 * 1024;
+/** Unpacked. A workbook is read whole, and takes about ten times as much memory. */
+export const MOST_WORKBOOK_BYTES = Math.min(256 * 1024 * 1024, getHeapStatistics().heap_size_limit / 16);
 
 const FORMATS: Readonly<Record<string, WorkbookFormat>> = {
   xlsx: "xlsx",
@@ -52,7 +53,7 @@ export async function readWorkbook(path: string): Promise<Workbook> {
   const { read } = await import("@e965/xlsx");
   let book: WorkBook;
   try {
-    const entries = bytes[0] === 0x50 ? checkUnpackedSize(bytes, MOST_WORKBOOK_BYTES) : [];
+    const entries = bytes[0] === 0x50 ? await checkUnpackedSize(bytes, MOST_WORKBOOK_BYTES) : [];
     book = read(bytes, {
       dense: true,
       cellNF: true,

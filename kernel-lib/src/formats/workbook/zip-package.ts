@@ -1,5 +1,5 @@
 import type { WorkBook } from "@e965/xlsx";
-import { unzipSync } from "fflate";
+import type { Entry } from "yauzl";
 import { InspectorError } from "../../errors";
 
 export interface SheetOutline {
@@ -9,19 +9,34 @@ export interface SheetOutline {
   readonly dimension?: string;
 }
 
-/** Gives the names of the entries, without unpacking any. */
-export function checkUnpackedSize(bytes: Uint8Array, mostBytes: number): string[] {
+/** Gives the names of the entries. Each is unpacked and dropped, which fails if it is larger than it claims. */
+export async function checkUnpackedSize(bytes: Buffer, mostBytes: number): Promise<string[]> {
+  const { fromBuffer } = await import("yauzl");
   const names: string[] = [];
   let total = 0;
-  unzipSync(bytes, {
-    filter({ name, originalSize }) {
-      names.push(name);
-      total += originalSize;
-      return false;
-    },
+  return new Promise((resolve, reject) => {
+    fromBuffer(bytes, { lazyEntries: true }, (error, zip) => {
+      if (error) return reject(error);
+      zip.on("error", reject).on("end", () => resolve(names));
+      zip.on("entry", (entry: Entry) => {
+        names.push(entry.fileName);
+        if ((total += entry.uncompressedSize) > mostBytes) {
+          return reject(
+            new InspectorError(`it unpacks to more than the ${mostBytes >> 20} MiB that a workbook may have`),
+          );
+        }
+        zip.openReadStream(entry, (failure, stream) =>
+          failure
+            ? reject(failure)
+            : stream
+                .on("error", reject)
+                .on("end", () => zip.readEntry())
+                .resume(),
+        );
+      });
+      zip.readEntry();
+    });
   });
-  if (total <= mostBytes) return names;
-  throw new InspectorError(`it unpacks to more than the ${mostBytes >> 20} MiB that a workbook may have`);
 }
 
 /** What the library leaves out of its types. */

@@ -89,6 +89,11 @@ test("names the likely cause where a workbook does not fit", async () => {
       )
     ).notes[0],
   ).toMatch(/"a" in column 2/);
+  const serial = await read(workbookBytes({ S: [["d"], [45322]] }), { fields: inputFields("d:Date") });
+  expect(serial.notes[0]).toMatch(/no date format/);
+  expect((await read(workbookBytes({ S: [["a", "b"]], Notes: [["About"], ["x"]] }))).notes[0]).toMatch(
+    /No sheet is chosen/,
+  );
   await expect(read("a,b\n")).rejects.toThrow(/seems to be text/);
   await expect(read(titled.subarray(0, 900))).rejects.toThrow(/cannot be read as a workbook/);
   await expect(read(titled, { spreadsheet_type: "ODS" })).rejects.toThrow(
@@ -100,7 +105,8 @@ test("refuses a password without showing it, and an archive that unpacks to too 
   await expect(read("", { password: "canary" })).rejects.toThrow(
     /: Workbooks with a password are not supported\.$/,
   );
-  expect(() => checkUnpackedSize(zipSync({ a: new Uint8Array(2 << 20) }), 1 << 20)).toThrow(
-    /more than the 1 MiB/,
-  );
+  const archive = Buffer.from(zipSync({ a: new Uint8Array(2 << 20) }));
+  await expect(checkUnpackedSize(archive, 1 << 20)).rejects.toThrow(/more than the 1 MiB/);
+  archive.writeUInt32LE(10, archive.lastIndexOf("PK\x01\x02") + 24);
+  await expect(checkUnpackedSize(archive, 1 << 20)).rejects.toThrow(/too many bytes/);
 });

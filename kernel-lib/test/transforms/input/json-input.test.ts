@@ -5,7 +5,7 @@ import { BigDecimal } from "../../../src/values/big-decimal";
 import { fileLine, inputFields } from "../../support/input-files";
 import { grid, runStream } from "../../support/pipelines";
 
-const A = inputFields(["a:Integer", { path: "$[*].a" }]);
+const A = inputFields(["a:Integer", { path: "$.[*].a" }]);
 
 function read(content: string, settings: object = {}) {
   const Read = { type: "JsonInput", ignoreMissingPath: true, file: fileLine("in"), fields: A, ...settings };
@@ -43,6 +43,12 @@ test.each([
   expect((await read(content)).notes.join()).toMatch(cause);
 });
 
+test("says that Hop takes $[*] for bytes", async () => {
+  const { rows, notes } = await read('[{"a":1}]', { fields: inputFields(["a", { path: "$[*].a" }]) });
+  expect(rows).toEqual([[null]]);
+  expect(notes).toEqual([expect.stringContaining("Write $.[…] instead")]);
+});
+
 test("fails clearly for broken and endlessly nested text", async () => {
   await expect(read('[\n{"a":1')).rejects.toThrow(/not valid JSON: the text ends in line 2/);
   await expect(read("[".repeat(100_000))).rejects.toThrow(/nested more than 400 deep/);
@@ -55,11 +61,12 @@ test("sends the incoming row of a bad value to the error hop", async () => {
     Bad: { type: "Dummy" },
   };
   const errors = [{ source_transform: "Read", target_transform: "Bad", codes_valuename: "code" }];
+  expect((await runStream({ transforms, errors }, "Read")).rows.map((row) => row[1])).toEqual([2n]);
   expect((await runStream({ transforms, errors })).rows).toEqual([['[{"a":"x"},{"a":2}]', "JsonInput001"]]);
 });
 
 test.each([
   { IsInFields: true, readurl: true },
   { fields: inputFields(["n", { path: "$.length()" }]) },
-  { fields: inputFields(["n", { path: "$[?(@.a anyof [1])]" }]) },
+  { fields: inputFields(["n", { path: "$.[?(@.a anyof [1])]" }]) },
 ])("refuses %j", (settings) => expect(read("[]", settings)).rejects.toThrow(Refusal));

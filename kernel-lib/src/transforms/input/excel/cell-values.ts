@@ -53,6 +53,13 @@ export class CellReader {
         }
         values[column] = type === field.type ? value : this.converterFor(column, type)(value);
         if (typeof value === "string") this.doubts.checkNumber(value, field, place);
+        else if (type === "Number" && (field.type === "Date" || field.type === "Timestamp")) {
+          this.doubts.once(
+            `serial ${field.name}`,
+            () =>
+              `${place()}: the cell of "${field.name}" has no date format, so Hop takes ${String(value)} for a moment in 1970.`,
+          );
+        }
       } catch (error) {
         if (error instanceof Refusal || !(error instanceof InspectorError)) throw error;
         const reason = `${place()}: ${error.message}`;

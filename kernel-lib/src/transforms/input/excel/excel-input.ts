@@ -17,6 +17,7 @@ import {
   headerMisfit,
   isEmptyRow,
   rowsAsHopSees,
+  sheetsMisfit,
   type SheetStart,
 } from "./sheet-rows";
 
@@ -81,15 +82,19 @@ class WorkbookRows {
     const workbook = await readWorkbook(path);
     checkFormat(path, workbook, this.options.engine);
     const facts = await fileFacts(path);
-    for (const start of chosenSheets(path, workbook, this.options, this.running.note)) {
-      await this.readSheet(facts, workbook.sheet(start.name), start);
-    }
+    const chosen = chosenSheets(path, workbook, this.options, this.running.note).map((start) => ({
+      start,
+      sheet: workbook.sheet(start.name),
+    }));
+    const mixed = sheetsMisfit(chosen, this.options);
+    for (const { sheet, start } of chosen)
+      await this.readSheet(facts, sheet, start, headerMisfit(sheet, start, this.options) ?? mixed);
   }
 
-  private async readSheet(facts: FileFacts, sheet: Sheet, start: SheetStart): Promise<void> {
+  private async readSheet(facts: FileFacts, sheet: Sheet, start: SheetStart, misfit?: string): Promise<void> {
     const { options, running, doubts } = this;
     const where = `${facts.name}, sheet "${sheet.name}"`;
-    const misfit = headerMisfit(sheet, start, options);
+
     if (misfit) running.note(`${where} may not fit the settings. ${misfit}`);
     const first = start.row + (options.header ? 1 : 0);
     let previous: Value[] | undefined;

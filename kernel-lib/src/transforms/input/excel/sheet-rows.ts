@@ -92,6 +92,23 @@ export function isEmptyRow(cells: Cells, engine: ExcelEngine): boolean {
   return cells.every((cell) => !cell || cell.value === "" || cell.type === valueless);
 }
 
+/** A sheet of notes beside the data is read as data, unless the settings name the sheets. */
+export function sheetsMisfit(
+  chosen: readonly { sheet: Sheet; start: SheetStart }[],
+  { sheets, header }: ExcelOptions,
+): string | undefined {
+  if (!header || sheets.some(({ name, pattern }) => name ?? pattern)) return undefined;
+  const used = chosen.filter(({ sheet }) => sheet.rowCount > 0);
+  const headers = used.map(({ sheet, start }) =>
+    sheet
+      .row(start.row)
+      .flatMap((cell) => cell?.value ?? [])
+      .join(),
+  );
+  if (new Set(headers).size <= 1) return undefined;
+  return `No sheet is chosen, so Hop reads all of them, and their headers differ: ${used.map(({ sheet }) => sheet.name).join(", ")}.`;
+}
+
 const ROWS_TO_JUDGE = 30;
 
 /** Fields are often renamed, so only their names in an unexpected place are a sign. Changes no row. */

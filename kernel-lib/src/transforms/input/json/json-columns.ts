@@ -13,6 +13,8 @@ export interface JsonColumn {
   readonly field: Field;
   readonly path: JsonPath;
   readonly repeats: boolean;
+  /** Why the path may find nothing. */
+  readonly hint?: string;
   convert(json: Json): Value;
 }
 
@@ -28,9 +30,13 @@ export function readJsonColumns(
     const given = readField(element, -1);
     const field = { ...given, name: variables.resolve(given.name) };
     const parse = textParser({ ...field, currencySymbol: undefined }, environment);
+    const path = element.text("path") ?? "";
     return {
       field,
-      path: new JsonPath(variables.resolve(element.text("path") ?? ""), leafToNull),
+      path: new JsonPath(variables.resolve(path), leafToNull),
+      hint: path.includes("$[")
+        ? `In the path "${path}", Hop takes $[…] for bytes in hexadecimal. Write $.[…] instead.`
+        : undefined,
       repeats: element.flag("repeat"),
       convert: (json) =>
         !isTyped && isNative(json, field) ? (json as Value) : parse(jsonText(json, !isTyped)),
@@ -60,7 +66,8 @@ export function selectColumns(
         `The path "${text}" finds ${found.length} values, but "${columns[first].path.text}" finds ${selected[first].length}. Hop needs as many of each.`,
       );
     }
-    if (isMissing?.(found)) throw new InspectorError(`The path "${text}" finds nothing.`);
+    if (isMissing?.(found))
+      throw new InspectorError(columns[index].hint ?? `The path "${text}" finds nothing.`);
   }
   return selected;
 }

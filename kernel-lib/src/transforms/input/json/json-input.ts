@@ -71,6 +71,7 @@ function open(
   const passed = plan.removesSource ? inputFields.toSpliced(sourceIndex, 1) : inputFields;
 
   async function run(running: RunContext): Promise<void> {
+    for (const { hint } of plan.columns) if (hint) running.note(hint);
     const reader = new JsonRows(plan, running);
     if (!fromField) {
       await running.input.forEach((row) => {
@@ -190,8 +191,8 @@ class JsonRows {
       if (error instanceof Refusal || !(error instanceof InspectorError)) throw error;
       return this.reject(`${place}: ${error.message}${misfit ? ` ${misfit}` : ""}`);
     }
-    for (const [index, { path }] of this.plan.columns.entries()) {
-      if (this.facts && !misfit && selected[index].every((value) => value === null)) {
+    for (const [index, { path, hint }] of this.plan.columns.entries()) {
+      if (this.facts && !misfit && !hint && selected[index].every((value) => value === null)) {
         this.doubt(path.text, `${place}: the path "${path.text}" finds no value.`);
       }
     }
