@@ -23,6 +23,9 @@ const SLASHED = new RegExp(String.raw`^(?:(\d{4})/(\d\d?)/(\d\d?)|(\d\d?)/(\d\d?
 
 /** For `new Date(text)`: whether QuickJS may read the text, or else the constructor's numbers. */
 export function readDate(text: string): ScriptValue {
+  const isoDay = /^\d{4}-\d\d-(\d\d)/.exec(text);
+  // QuickJS lets 31 February run over into March.
+  if (isoDay && new Date(isoDay[0]).getUTCDate() !== Number(isoDay[1])) return false;
   if (AGREED.some((form) => form.test(text))) return true;
   if (UNREADABLE.test(text)) return false;
   const match = SLASHED.exec(text);

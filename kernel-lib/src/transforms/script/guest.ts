@@ -8,7 +8,7 @@ export const GUEST_SOURCE = String.raw`(function (host) {
   const scope = globalThis;
   const evaluate = eval;
   const javaObjects = new WeakMap();
-  let methods, inputs, outputs, rowScript;
+  let methods, inputs, outputs, rowScript, hasStatus;
 
   function call(name, values) {
     const answer = parse(host(name, stringify(values.map((value) => encode(value)))));
@@ -114,9 +114,11 @@ export const GUEST_SOURCE = String.raw`(function (host) {
     row(values) {
       commands.bind(values);
       rowScript.call(scope);
-      return "pipeline_Status" in scope ? Number(scope.pipeline_Status) | 0 : null;
+      // Hop looks for this variable once, after the first row that does not fail.
+      hasStatus ??= "pipeline_Status" in scope;
+      const status = hasStatus ? Number(scope.pipeline_Status) | 0 : 0;
+      return status || outputs.map((name) => encode(scope[name]));
     },
-    results: () => outputs.map((name) => encode(scope[name])),
   };
 
   return (command, argument) => stringify(commands[command](parse(argument)) ?? null);

@@ -65,8 +65,7 @@ export async function runScripts(job: Job, running: RunContext): Promise<void> {
 /** The scripts' scope, from the first row to the end script. */
 class ScriptSession {
   private start?: { failure?: unknown };
-  /** Hop looks for the variable pipeline_Status once, after the first row that does not fail. */
-  private hasStatus?: boolean;
+
   private hasRun = false;
   private readonly usesRow: boolean;
   private readonly readers: ((row: Row) => ScriptValue)[];
@@ -104,13 +103,13 @@ class ScriptSession {
       );
     this.hasRun = true;
 
-    const status = this.sandbox.send<number | null>("row", values);
-    this.hasStatus ??= status !== null;
-    if (this.hasStatus && status === STATUS.ERROR_PIPELINE)
+    // A status other than CONTINUE_PIPELINE comes in place of the results.
+    const answer = this.sandbox.send<number | ScriptValue[]>("row", values);
+    if (answer === STATUS.ERROR_PIPELINE)
       throw new FatalError("The script set pipeline_Status to ERROR_PIPELINE.");
-    if (this.hasStatus && status) return status !== STATUS.ABORT_PIPELINE;
+    if (typeof answer === "number") return answer !== STATUS.ABORT_PIPELINE;
     let result = row;
-    this.sandbox.send<ScriptValue[]>("results").forEach((given, position) => {
+    answer.forEach((given, position) => {
       const { field, index } = results[position];
       const value = host.as.result(given, field);
       const isComputed = typeof given === "number" || isKind(given, "boxed");

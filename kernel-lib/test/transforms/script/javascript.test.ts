@@ -77,6 +77,12 @@ test("refuses what the text hides, even if the script catches it", async () => {
   );
 });
 
+test("reads a date's text as Hop's engine does, or not at all", async () => {
+  const text = "var x = Date.parse(id == 1 ? '2024-03-30 10:00' : '03/30/2024');";
+  expect(await results(text, "Number")).toEqual([NaN, Date.parse("2024-03-30T00:00+01:00")]);
+  await expect(results("var x = new Date('3 of 4');")).rejects.toThrow(/Use str2date/);
+});
+
 test("refuses Date in another time zone than the machine's", async () => {
   await expect(results("var x = new Date(0);", "String", { timeZone: "Asia/Tokyo" })).rejects.toThrow(
     /TZ=Asia\/Tokyo/,

@@ -7,7 +7,7 @@ const wordStarts = (pattern: string): string => `(?<=^(?=${pattern}).*)`;
 const GERMANIC = wordStarts("VAN |VON |SCH");
 const NOT_SLAVIC = wordStarts("(?!.*(?:W|K|CZ))");
 
-/** Philips's Double Metaphone, for the primary code. The npm package gives other codes than Hop for McCarthy. */
+/** Philips's Double Metaphone, for the primary code. The npm package of that name differs from Hop. */
 // prettier-ignore
 export const DOUBLE_METAPHONE: readonly SoundRule[] = [
   ["^(?:[GKP](?=N)|W(?=R)|P(?=S))", ""],
