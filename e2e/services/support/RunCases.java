@@ -3,6 +3,7 @@ import java.nio.file.Path;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.apache.hop.core.DbCache;
 import org.apache.hop.core.HopEnvironment;
 import org.apache.hop.core.encryption.Encr;
 import org.apache.hop.core.logging.HopLogStore;
@@ -40,6 +41,8 @@ public class RunCases {
   }
 
   static String run(String file, String project) throws Exception {
+    // Hop remembers a query's columns by the connection's name, which cases share.
+    DbCache.getInstance().clear(null);
     var variables = Variables.getADefaultVariableSpace();
     variables.setVariable("PROJECT_HOME", project);
     var metadata = new JsonMetadataProvider(Encr.getEncoder(), project + "/metadata", variables);

@@ -33,6 +33,8 @@ export interface Case extends PipelineSpec {
   opaque?: string[];
   /** Both must fail. A fixed case must otherwise succeed, so that a slip in it cannot pass as agreement. */
   fails?: boolean | "maybe";
+  /** Something outside the project, such as a database: reset before each engine runs, and compared after. */
+  outside?: { reset(project: string): Promise<void>; state(): Promise<unknown> };
 }
 
 /** Stands for the project's folder where Hop resolves no variables, such as in a grid's cells. */
@@ -58,6 +60,9 @@ export function compareWithHop(cases: Record<string, Case>) {
     const runs = new Map<string, ReturnType<typeof prepare> & { ending: string; log: string }>();
     beforeAll(async () => {
       const prepared = Object.values(cases).map(prepare);
+      for (const [index, { outside }] of Object.values(cases).entries()) {
+        await outside?.reset(prepared[index].project);
+      }
       const outcomes = await runInOneJvm(prepared.map(({ tapped, project }) => ({ file: tapped, project })));
       Object.keys(cases).forEach((name, index) => runs.set(name, { ...prepared[index], ...outcomes[index] }));
     });
@@ -69,6 +74,8 @@ export function compareWithHop(cases: Record<string, Case>) {
       // Both engines see the same paths.
       renameSync(run.project, join(run.scratch, "after-hop"));
       renameSync(join(run.scratch, "original"), run.project);
+      const hopState = await spec.outside?.state();
+      await spec.outside?.reset(run.project);
       const ours = await runStreams(run.file, run.streams, { write: "all" }).catch((error) => ({
         error,
         streams: [],
@@ -77,6 +84,7 @@ export function compareWithHop(cases: Record<string, Case>) {
         if (ours.error && (ours.error instanceof Refusal || hasBug(ours.error))) throw ours.error;
         expect(ours.error ? "failed" : "ok").toBe(run.ending);
         if (spec.fails !== "maybe") expect(run.ending).toBe(spec.fails ? "failed" : "ok");
+        expect(await spec.outside?.state()).toEqual(hopState);
         if (ours.error) return;
         for (const [index, stream] of ours.streams.entries()) {
           expect(comparable(stream, spec)).toEqual(comparable(await readTap(run.tapFiles[index]), spec));

@@ -38,9 +38,11 @@ export class Assembly {
     section: Section,
     copies: readonly ConfiguredCopy[],
     bufferBytes: number,
+    allowed: readonly string[] = [],
   ): Promise<Assembly> {
     const assembly = new Assembly(topology, section, bufferBytes);
-    for (const copy of copies) assembly.opened.push(await assembly.layouts.open(copy));
+    for (const copy of copies)
+      assembly.opened.push(await assembly.layouts.open(copy, allowed.includes(copy.name)));
     return assembly;
   }
 

@@ -29,9 +29,9 @@ export class Layouts {
   }
 
   /** Call it for each transform after those that feed it. */
-  async open(copy: ConfiguredCopy): Promise<OpenedCopy> {
+  async open(copy: ConfiguredCopy, isAllowedToWrite: boolean): Promise<OpenedCopy> {
     try {
-      return await this.openCopy(copy);
+      return await this.openCopy(copy, isAllowedToWrite);
     } catch (error) {
       throw inContext(transformContext(copy.name), error);
     }
@@ -49,7 +49,7 @@ export class Layouts {
     return this.of(this.topology.streamOnHop(from, to));
   }
 
-  private async openCopy(copy: ConfiguredCopy): Promise<OpenedCopy> {
+  private async openCopy(copy: ConfiguredCopy, isAllowedToWrite: boolean): Promise<OpenedCopy> {
     const { name } = copy;
     const { graph } = this.topology.pipeline;
     const { errorHandling, type } = graph.get(name);
@@ -68,6 +68,7 @@ export class Layouts {
       distributes: (source) => graph.get(requireSource(sources, source)).distributes,
       copiesOf: (source) => this.topology.copies(source),
       handlesErrors: errorHandling !== undefined,
+      isAllowedToWrite,
       given: this.section.inputs?.get(name),
       openChild: (ports) => this.openChild(copy.child as ConfiguredChild, ports),
     });

@@ -119,7 +119,8 @@ export class SqliteDatabase {
     return this.inTurn(() =>
       call(this.path, (done) =>
         this.driver.run(sql, parameters.map(bindable), function (this: RunResult, error) {
-          done(error, { changes: this.changes });
+          // A statement that does not compile has no `this`.
+          done(error, error ? undefined : { changes: this.changes });
         }),
       ),
     );

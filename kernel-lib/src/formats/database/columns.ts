@@ -4,7 +4,9 @@ import { BigDecimal } from "../../values/big-decimal";
 import type { TimeZone } from "../../values/dates/time-zone";
 import type { Field, ValueType } from "../../values/field";
 import { parseAddress } from "../../values/internet-address";
+import { parseJson } from "../../values/json";
 import { newField } from "../../values/masks";
+import { parseUuid } from "../../values/uuid";
 import type { Row, Value } from "../../values/value";
 import { parseClock } from "./clock-text";
 import type { Connection } from "./dialect";
@@ -21,6 +23,8 @@ export interface Column {
     | "TIMESTAMP"
     | "BOOLEAN"
     | "BINARY"
+    | "JSON"
+    | "UUID"
     | "OTHER";
   /** For text, its length. */
   readonly precision?: number;
@@ -77,6 +81,10 @@ export function fieldOfColumn(name: string, column: Column, connection: Connecti
       return sizedField(name, "Boolean", connection);
     case "BINARY":
       return sizedField(name, "Binary", connection);
+    case "JSON":
+      return sizedField(name, type, connection, column.precision);
+    case "UUID":
+      return sizedField(name, type, connection);
     case "OTHER":
       return sizedField(name, "String", connection);
     default:
@@ -97,6 +105,10 @@ export function textReader({ type }: Field, zone: TimeZone): (text: string) => V
       return (text) => new Date(parseClock(text, zone).epochMillis);
     case "Timestamp":
       return (text) => parseClock(text, zone);
+    case "JSON":
+      return parseJson;
+    case "UUID":
+      return parseUuid;
     case "Internet Address":
       return parseAddress;
     case "Geometry":

@@ -6,7 +6,7 @@ import type { Field } from "../../values/field";
 import { Timestamp } from "../../values/timestamp";
 import type { Value } from "../../values/value";
 import { clockAt } from "./clock-text";
-import { type Column, fieldOfColumn, textReader, UNLIMITED } from "./columns";
+import { type Column, fieldOfColumn, textReader } from "./columns";
 import type { Connection } from "./dialect";
 import type { Parameter } from "./parameters";
 
@@ -25,11 +25,11 @@ const COLUMNS = new Map<string, Column>([
   ["UBIGINT", { type: "OTHER" }],
   ["HUGEINT", { type: "OTHER" }],
   ["UHUGEINT", { type: "OTHER" }],
-  ["FLOAT", { type: "FLOAT", precision: 8, scale: 8 }],
-  ["DOUBLE", { type: "FLOAT", precision: 17, scale: 17 }],
-  ["VARCHAR", { type: "VARCHAR", precision: UNLIMITED }],
+  ["FLOAT", { type: "FLOAT", precision: 8 }],
+  ["DOUBLE", { type: "FLOAT", precision: 17 }],
+  ["VARCHAR", { type: "VARCHAR", precision: 0 }],
   ["ENUM", { type: "OTHER" }],
-  ["UUID", { type: "OTHER" }],
+  ["UUID", { type: "UUID" }],
   ["INTERVAL", { type: "OTHER" }],
   ["BLOB", { type: "BINARY" }],
   ["DATE", { type: "DATE" }],
@@ -46,7 +46,7 @@ export function duckdbField(name: string, type: DuckDBType, driver: Driver, conn
     type.typeId === driver.DuckDBTypeId.DECIMAL
       ? { type: "DECIMAL", precision: type.width, scale: type.scale }
       : type.alias === "JSON"
-        ? { type: "OTHER" }
+        ? { type: "JSON" }
         : COLUMNS.get(driver.DuckDBTypeId[type.typeId]);
   if (column) return fieldOfColumn(name, column, connection);
   throw new Refusal(

@@ -102,6 +102,7 @@ class DuckdbSession implements Session {
   private readonly zone: TimeZone;
   private readonly withPlaceholders = placeholderWriter("duckdb");
   private isInTransaction = false;
+  private lastSelect?: string;
   private interrupts?: NodeJS.Timeout;
 
   constructor(
@@ -123,6 +124,7 @@ class DuckdbSession implements Session {
 
   async describe(sql: string, parameters: readonly Parameter[]): Promise<Field[]> {
     const typed = this.withPlaceholders(sql, parameters, ({ kind }) => NULLS[kind] ?? "NULL");
+    if (!/^(insert|update|delete|merge|with)$/.test(firstWord(sql, "duckdb"))) await this.requireSelect(sql);
     const statement = await this.client.prepare(typed);
     try {
       return Array.from({ length: statement.columnCount }, (_, index) =>
@@ -135,6 +137,7 @@ class DuckdbSession implements Session {
 
   async *query(sql: string, parameters: readonly Parameter[], limit: number): AsyncGenerator<Result> {
     const isGuarded = this.access !== "write";
+    await this.requireSelect(sql);
     const statement = await this.prepared(sql, parameters);
     try {
       if (
@@ -184,6 +187,16 @@ class DuckdbSession implements Session {
     this.client.closeSync();
     this.release();
     return Promise.resolve();
+  }
+
+  /** Only parses, because merely preparing an EXPORT creates its folder. */
+  private async requireSelect(sql: string): Promise<void> {
+    if (this.access === "write" || sql === this.lastSelect) return;
+    const parsed = await this.client.runAndReadAll("SELECT json_serialize_sql(?::VARCHAR)", [sql]);
+    const verdict = JSON.parse(String(parsed.value(0, 0))) as { error_type?: string; error_message?: string };
+    if (verdict.error_type === "parser") throw new InspectorError(verdict.error_message);
+    if (verdict.error_type) throw new NeedsToWrite("it is no SELECT");
+    this.lastSelect = sql;
   }
 
   /** Returns whether it read to the end. */

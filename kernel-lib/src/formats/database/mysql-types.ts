@@ -3,7 +3,7 @@ import { InspectorError } from "../../errors";
 import { type TimeZone, timeZoneNamed } from "../../values/dates/time-zone";
 import type { Field } from "../../values/field";
 import type { Value } from "../../values/value";
-import { type Column, fieldOfColumn, sizedField, textReader } from "./columns";
+import { type Column, fieldOfColumn, sizedField, textReader, UNLIMITED } from "./columns";
 import type { Connection } from "./dialect";
 
 export type Cell = string | number | Buffer;
@@ -12,7 +12,7 @@ export type Cell = string | number | Buffer;
 const [TINY, SHORT, LONG, FLOAT, DOUBLE, NULL, TIMESTAMP, LONGLONG, INT24, DATE, TIME, DATETIME, YEAR] = [
   1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13,
 ];
-const [BIT, JSON_TEXT, DECIMAL, GEOMETRY] = [16, 245, 246, 255];
+const [BIT, JSON_TEXT, DECIMAL, TEXT, GEOMETRY] = [16, 245, 246, 252, 255];
 const UNSIGNED_FLAG = 32;
 const BINARY_CHARSET = 63;
 /** The number of decimals of a floating-point column that fixes none. */
@@ -29,7 +29,8 @@ export function sessionZone({ options, environment, type }: Connection): TimeZon
 }
 
 export function mysqlField(packet: FieldPacket, connection: Connection): Field {
-  const { name, columnType, columnLength = 0, decimals } = packet;
+  const { name, columnType, columnLength = 0 } = packet;
+  const decimals = scaleOf(packet, connection);
   if ((columnType === FLOAT || columnType === DOUBLE) && decimals > 0) {
     const wholeDigits = columnLength > decimals ? columnLength - decimals : columnLength;
     if (decimals >= wholeDigits) return sizedField(name, "Number", connection);
@@ -40,29 +41,31 @@ export function mysqlField(packet: FieldPacket, connection: Connection): Field {
   return fieldOfColumn(name, columnOf(packet, connection), connection);
 }
 
-/** MariaDB's driver gives an unsigned integer the next larger type; MySQL's does not. */
+function scaleOf({ decimals }: FieldPacket, { type }: Connection): number {
+  return decimals === FLOATING && type === "MYSQL" ? 0 : decimals;
+}
+
 function columnOf(packet: FieldPacket, connection: Connection): Column {
-  const { columnType, columnLength: length = 0, decimals: scale, characterSet } = packet;
+  const { columnType, columnLength: length = 0, characterSet } = packet;
+  const scale = scaleOf(packet, connection);
   const isUnsigned = (Number(packet.flags) & UNSIGNED_FLAG) !== 0;
   const isMariaDb = connection.type === "MARIADB";
-  const widens = isUnsigned && isMariaDb;
   switch (columnType) {
     case TINY:
       if (length === 1 && (isMariaDb || !isUnsigned) && !isOff(connection, "tinyint1isbit"))
         return { type: "BOOLEAN" };
-      return { type: widens ? "SMALLINT" : "TINYINT" };
+      return { type: "TINYINT" };
     case SHORT:
-      return { type: widens ? "INTEGER" : "SMALLINT" };
+      return { type: "SMALLINT" };
     case INT24:
-      return { type: "INTEGER" };
     case LONG:
-      return { type: widens ? "UNSIGNED BIGINT" : "INTEGER" };
+      return { type: "INTEGER" };
     case LONGLONG:
       return { type: isUnsigned ? "UNSIGNED BIGINT" : "BIGINT" };
     case DECIMAL:
       return {
         type: "DECIMAL",
-        precision: length - Number(scale > 0) - Number(!isUnsigned || isMariaDb),
+        precision: length - Number(scale > 0) - Number(!isUnsigned),
         scale,
       };
     case FLOAT:
@@ -79,11 +82,17 @@ function columnOf(packet: FieldPacket, connection: Connection): Column {
       return { type: "BOOLEAN" };
     case NULL:
       return { type: "OTHER" };
-    default:
-      if (columnType !== JSON_TEXT && (columnType === GEOMETRY || characterSet === BINARY_CHARSET)) {
-        return { type: "BINARY" };
-      }
-      return { type: "VARCHAR", precision: Math.floor(length / 4) };
+    case JSON_TEXT:
+      return { type: "JSON" };
+    default: {
+      if (isMariaDb && packet.extendedFormat === "json") return { type: "JSON", precision: 0 };
+      if (isMariaDb && packet.extendedTypeName === "uuid") return { type: "UUID" };
+      if (columnType === GEOMETRY || characterSet === BINARY_CHARSET) return { type: "BINARY" };
+      const characters = Math.floor(length / 4);
+      if (columnType !== TEXT) return { type: "VARCHAR", precision: characters };
+      const bytes = length <= UNLIMITED ? characters : isMariaDb ? 0 : UNLIMITED;
+      return { type: "VARCHAR", precision: isMariaDb ? bytes : Math.floor(bytes / 4) };
+    }
   }
 }
 
@@ -96,7 +105,11 @@ export function mysqlReader(
   if (field.type === "Binary") return (cell) => new Uint8Array(cell as Buffer);
   if (field.type === "Boolean")
     return (cell) => (typeof cell === "number" ? cell !== 0 : (cell as Buffer).some(Boolean));
-  const read = textReader(field, sessionZone(connection));
+  const hasZone = columnType === DATETIME || columnType === TIMESTAMP;
+  const read = textReader(
+    field,
+    hasZone ? sessionZone(connection) : timeZoneNamed(connection.environment.timeZone),
+  );
   if (field.type === "Date" || field.type === "Timestamp") {
     const zeroIsNull =
       connection.type === "MARIADB" ||
@@ -115,5 +128,8 @@ export function mysqlReader(
     return (cell) => read((cell as number).toFixed(decimals));
   }
   if (columnType === FLOAT) return (cell) => read((cell as number).toPrecision(6));
+  if (columnType === DOUBLE) {
+    return (cell) => read(Math.abs(cell as number) < 1e15 ? String(cell) : (cell as number).toExponential());
+  }
   return (cell) => read(String(cell));
 }

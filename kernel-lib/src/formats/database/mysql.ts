@@ -5,7 +5,9 @@ import type {
   PrepareStatementInfo,
   Query,
   ResultSetHeader,
+  RowDataPacket,
 } from "mysql2";
+import { isIP } from "node:net";
 import { messageOf, Refusal } from "../../errors";
 import { timeZoneNamed } from "../../values/dates/time-zone";
 import type { Field } from "../../values/field";
@@ -34,7 +36,7 @@ export const mysql: Dialect = {
   defaultPort: 3306,
   knownOptions:
     /^(user|password|sslMode|useSSL|requireSSL|verifyServerCertificate|trustServerCertificate|serverSslCert|allowPublicKeyRetrieval|zeroDateTimeBehavior(Value)?|tinyInt1isBit|yearIsDateType|serverTimezone|connectionTimeZone|characterEncoding|useUnicode|defaultFetchSize|useCursorFetch|useServerPrepStmts|cachePrepStmts|rewriteBatchedStatements|useCompression|autoReconnect|(connect|socket)Timeout|tcpKeepAlive|allowLoadLocalInfile|allowLocalInfile)$/i,
-  harmlessSetup: /^(?![^]*(\(|\/\*|\b(global|persist\w*|password|statement|default\s+role)\b))(set|use)\s/i,
+  harmlessSetup: /^(?![^]*(\/\*|\b(global|persist\w*|password|statement|default\s+role)\b))(set|use)\s/i,
   writingFunctions: /^(nextval|setval)$/,
   failureEndsTransaction: false,
   truncate: "TRUNCATE TABLE",
@@ -77,6 +79,11 @@ function connect(connection: Connection, driver: Driver): Promise<Client> {
     throw new Refusal('The option "characterEncoding" is supported only with UTF-8.');
   }
   const mode = tlsMode(connection);
+  if (mode === "verify-full" && isIP(host)) {
+    throw new Refusal(
+      "Checking the server's identity is supported only with a host name, not an IP address.",
+    );
+  }
   const attempt = (usesTls: boolean): Promise<Client> =>
     new Promise((succeed, fail) => {
       const client = driver.createConnection({
@@ -120,6 +127,7 @@ class MysqlSession implements Session {
   private readonly withPlaceholders = placeholderWriter("mysql");
   private readonly described = new Set<string>();
   private limit = 0;
+  private keepsFractions = true;
   private isWorking = false;
   private killing?: Promise<void>;
 
@@ -133,9 +141,17 @@ class MysqlSession implements Session {
   async start(): Promise<void> {
     // Both JDBC drivers make the session strict.
     await this.execute("SET sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_TRANS_TABLES')", []);
-    for (const sql of this.connection.setup) await this.execute(sql, []);
+    if (this.connection.type === "MYSQL") {
+      // MySQL's driver takes MariaDB 10 for a MySQL that is too old for fractions of a second.
+      const [[[version]]] = await this.client.promise().query<RowDataPacket[][]>("SELECT version()");
+      this.keepsFractions = !/^10\..*MariaDB/.test(String(version));
+    }
+    // Before each statement, since the one before may have lifted it.
+    const guard = this.access === "write" ? [] : ["SET SESSION TRANSACTION READ ONLY"];
+    for (const sql of [...this.connection.setup.flatMap((setup) => [...guard, setup]), ...guard]) {
+      await this.execute(sql, []);
+    }
     if (this.access === "write") return;
-    await this.execute("SET SESSION TRANSACTION READ ONLY", []);
     await this.execute(this.access === "read" ? "START TRANSACTION READ ONLY" : "SET autocommit = 1", []);
   }
 
@@ -275,7 +291,7 @@ class MysqlSession implements Session {
         case "timestamp": {
           const zone = parameter.zone ? timeZoneNamed(parameter.zone) : sessionZone(this.connection);
           const { date, time } = clockAt(parameter.value, zone);
-          return parameter.kind === "date" ? date : `${date} ${time.slice(0, -3)}`;
+          return parameter.kind === "date" ? date : `${date} ${time.slice(0, this.keepsFractions ? 15 : 8)}`;
         }
         default:
           return parameter.value;

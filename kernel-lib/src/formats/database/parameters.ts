@@ -9,7 +9,7 @@ import type { Row, Value } from "../../values/value";
 import type { Connection } from "./dialect";
 import { splitAtPlaceholders, type Syntax } from "./sql-text";
 
-/** A value for a placeholder. "typed text" is JSON, a UUID or an address; `zone` is the field's own. */
+/** A value for a placeholder. "typed text" is JSON, a UUID or an address; a Date brings its `zone`. */
 export type Parameter =
   | { readonly kind: "text" | "typed text"; readonly value: string | null }
   | { readonly kind: "integer"; readonly value: bigint | null }
@@ -24,7 +24,7 @@ export type Parameter =
 export function binder(field: Field, connection: Connection): (value: Value) => Parameter {
   const isNull = nullTest(field, connection.environment);
   const [kind, convert = (value: Value): Value => value] = binding(field, connection);
-  const zone = field.type === "Date" ? field.dateTimeZone : undefined;
+  const zone = field.type === "Date" ? (field.dateTimeZone ?? connection.environment.timeZone) : undefined;
   return (value) => ({ kind, zone, value: isNull(value) ? null : convert(value) }) as Parameter;
 }
 

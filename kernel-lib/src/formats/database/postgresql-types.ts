@@ -24,6 +24,9 @@ const COLUMNS = new Map<string, Column>([
   ["date", { type: "DATE" }],
   ["time", { type: "DATE" }],
   ["timetz", { type: "DATE" }],
+  ["json", { type: "JSON" }],
+  ["jsonb", { type: "JSON" }],
+  ["uuid", { type: "UUID" }],
   ["char", { type: "VARCHAR", precision: 1 }],
 ]);
 

@@ -125,7 +125,10 @@ class PostgresSession implements Session {
       [this.zone.id, this.connection.options.get("currentschema")],
     );
     this.backend = rows[0].pid;
-    for (const sql of this.connection.setup) await this.execute(sql, []);
+    for (const text of this.connection.setup) {
+      const statement = { text, queryMode: "extended" };
+      await this.client.query(statement);
+    }
   }
 
   async describe(sql: string, parameters: readonly Parameter[]): Promise<Field[]> {

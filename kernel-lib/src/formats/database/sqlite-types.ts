@@ -7,9 +7,11 @@ import { truncateToLong } from "../../values/java-numbers";
 import { Timestamp } from "../../values/timestamp";
 import type { Value } from "../../values/value";
 import { clockAt, parseClock } from "./clock-text";
-import { type Column, fieldOfColumn, sizedField, UNLIMITED } from "./columns";
+import { type Column, fieldOfColumn, sizedField, textReader, UNLIMITED } from "./columns";
 import type { Connection } from "./dialect";
 import type { Parameter } from "./parameters";
+
+const CLOB_LENGTH = 9_999_999;
 
 /** A value in its storage class. */
 export type Stored = bigint | number | string | Uint8Array;
@@ -37,12 +39,13 @@ export function sqliteField(
   const typeName =
     declaredName?.toUpperCase() || { bigint: "INTEGER", number: "FLOAT" }[typeof first as string] || "";
   const type = jdbcType(typeName, first);
+  const textLength = typeName === "CLOB" ? CLOB_LENGTH : UNLIMITED;
   const field =
     type === "BINARY"
       ? sizedField(name, "String", connection)
       : fieldOfColumn(
           name,
-          { type, precision: type === "VARCHAR" ? UNLIMITED : Number(precision), scale: Number(scale) },
+          { type, precision: type === "VARCHAR" ? textLength : Number(precision), scale: Number(scale) },
           connection,
         );
   const affinity = type === "BINARY" ? undefined : affinityOf(typeName);
@@ -58,6 +61,7 @@ export function sqliteField(
 function jdbcType(typeName: string, first: Stored | null): Column["type"] {
   const is = (pattern: string): boolean => new RegExp(`^(${pattern})$`).test(typeName);
   const may = (kind: string): boolean => first === null || typeof first === kind;
+  if (is("UUID")) return "UUID";
   if (may("bigint") || may("string")) {
     if (is("DATE|DATETIME")) return "DATE";
     if (is("TIMESTAMP")) return "TIMESTAMP";
@@ -82,14 +86,15 @@ function jdbcType(typeName: string, first: Stored | null): Column["type"] {
 }
 
 function affinityOf(typeName: string): ValueType | undefined {
+  if (/^JSONB?$/.test(typeName)) return "JSON";
   if (typeName.includes("INT")) return "Integer";
   if (/CHAR|CLOB|TEXT/.test(typeName)) return "String";
   return /REAL|FLOA|DOUB/.test(typeName) ? "Number" : undefined;
 }
 
 /** Any column may hold any class of value, which SQLite then converts by its own lenient rules. */
-export function sqliteReader({ type }: Field, zone: TimeZone): (stored: Stored) => Value {
-  switch (type) {
+export function sqliteReader(field: Field, zone: TimeZone): (stored: Stored) => Value {
+  switch (field.type) {
     case "Integer":
       return asInteger;
     case "Boolean":
@@ -104,8 +109,10 @@ export function sqliteReader({ type }: Field, zone: TimeZone): (stored: Stored) 
       return (stored) => new Date(asInstant(stored, zone).epochMillis);
     case "Timestamp":
       return (stored) => asInstant(stored, zone);
-    default:
-      return asText;
+    default: {
+      const read = textReader(field, zone);
+      return (stored) => read(asText(stored));
+    }
   }
 }
 

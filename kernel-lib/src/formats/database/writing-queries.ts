@@ -30,5 +30,7 @@ export function whyQueryWrites(sql: string, { syntax, writingFunctions }: Dialec
       )
       .join(" "),
   );
+  // DuckDB has no SELECT … INTO, and uses the word for UNPIVOT.
+  if (phrase?.[0] === "into" && syntax === "duckdb") return undefined;
   return phrase ? `its SQL has ${phrase[0].toUpperCase()}` : undefined;
 }

@@ -38,12 +38,13 @@ export const databaseJoin: Transform = {
   },
 };
 
-async function open(options: Options, { inputFields, handlesErrors }: OpenContext): Promise<Step> {
+async function open(options: Options, opening: OpenContext): Promise<Step> {
+  const { inputFields, handlesErrors } = opening;
   const { source, limit, cacheSize } = options;
   const positions = options.parameterNames.map((name) => requireField(inputFields, name));
   const bind = rowBinder(inputFields, positions, source.connection);
   const keyOf = rowGroupingKey(inputFields, positions, options.environment, { hashed: true });
-  const added = await source.describe(bind([]));
+  const added = await source.describe(opening, bind([]));
   const noMatch = options.isOuter ? [added.map(() => null)] : [];
   return {
     fields: appendFields(inputFields, added),

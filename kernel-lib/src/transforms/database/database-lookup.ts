@@ -92,9 +92,10 @@ function readOptions(settings: XmlElement, context: ConfigureContext): Options {
   };
 }
 
-async function open(options: Options, { inputFields, handlesErrors }: OpenContext): Promise<Step> {
+async function open(options: Options, opening: OpenContext): Promise<Step> {
+  const { inputFields, handlesErrors } = opening;
   const { source, keys, returned, environment, cacheSize } = options;
-  const columns = await source.describe([], `SELECT * FROM ${options.table} LIMIT 0`);
+  const columns = await source.describe(opening, [], `SELECT * FROM ${options.table} LIMIT 0`);
   const columnNamed = (name: string): Field => {
     const tokens = tokenize(name, source.connection.dialect.syntax);
     return columns[

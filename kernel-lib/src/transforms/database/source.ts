@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { ConfigureContext, Effects, Resource, RunContext } from "../../engine/transform";
+import type { ConfigureContext, Effects, OpenContext, Resource, RunContext } from "../../engine/transform";
 import { InspectorError, Refusal } from "../../errors";
 import { Database } from "../../formats/database/database";
 import type { Connection, Result } from "../../formats/database/dialect";
@@ -65,9 +65,19 @@ export class Source {
     };
   }
 
-  /** Always in a session that only reads. */
-  describe(parameters: readonly Parameter[], sql = this.sql): Promise<Field[]> {
-    return Database.use(this.connection, { access: "read", remedy: this.remedy }, async (database) => {
+  /** Runs nothing, except on SQLite. MySQL does not even prepare a writing query in a session that only reads. */
+  describe(
+    { isAllowedToWrite }: OpenContext,
+    parameters: readonly Parameter[],
+    sql = this.sql,
+  ): Promise<Field[]> {
+    const { dialect, setup } = this.connection;
+    const access = dialect.syntax === "mysql" && (isAllowedToWrite || this.writes) ? "write" : "read";
+    const connection = {
+      ...this.connection,
+      setup: setup.filter((text) => dialect.harmlessSetup.test(text)),
+    };
+    return Database.use(connection, { access, remedy: this.remedy }, async (database) => {
       const fields = await database.describe(sql, parameters);
       if (fields.length > 0) return fields;
       throw new InspectorError("Its SQL gives no columns, or none that are known before it runs.");

@@ -29,6 +29,9 @@ interface Options {
   readonly environment: ValueEnvironment;
 }
 
+/** Hop reads as many rows as a hop holds. A query that ends within them keeps no lock from a writer after it. */
+const READ_AHEAD_ROWS = 10_000;
+
 export const tableInput: Transform = {
   ids: ["TableInput"],
   configure(settings, context) {
@@ -105,7 +108,8 @@ function readSpecifiedFields(settings: XmlElement, { variables }: ConfigureConte
   return appendFields([], fields);
 }
 
-async function open(options: Options, { inputFields }: OpenContext): Promise<Step> {
+async function open(options: Options, opening: OpenContext): Promise<Step> {
+  const { inputFields } = opening;
   const { source, parameterNames, specifiedFields, forEachRow, limit } = options;
   const { connection } = source;
   const { syntax } = connection.dialect;
@@ -122,17 +126,28 @@ async function open(options: Options, { inputFields }: OpenContext): Promise<Ste
   );
   // Hop takes no text lengths from a MySQL query that runs.
   const asRun = (field: Field): Field =>
-    syntax === "mysql" && field.type === "String" ? withoutBlanks({ ...field, length: undefined }) : field;
-  const fields = specifiedFields ?? (await source.describe(nulls)).map(asRun);
+    syntax === "mysql" && (field.type === "String" || field.type === "JSON")
+      ? withoutBlanks({ ...field, length: undefined })
+      : field;
+  const fields = specifiedFields ?? (await source.describe(opening, nulls)).map(asRun);
 
-  async function putRows(database: Database, parameters: Parameter[], { output }: RunContext): Promise<void> {
+  async function putRows(
+    database: Database,
+    parameters: Parameter[],
+    { output, note, runWrites }: RunContext,
+  ): Promise<void> {
+    let count = 0;
     let convert: ((row: Row) => Row) | undefined;
-    for await (const result of database.query(source.sql, parameters, limit)) {
+    const ignoresLimit = syntax === "duckdb";
+    if (ignoresLimit && limit > 0) note("Hop ignores the limit on DuckDB. Put LIMIT into the SQL.");
+    for await (const result of database.query(source.sql, parameters, ignoresLimit ? 0 : limit)) {
       if (!specifiedFields) checkTypes(result, fields);
       else if (result.fields.length > 0) convert ??= specifiedConverter(result, options, specifiedFields);
       for (const row of result.rows) output.put(convert ? convert(row) : row);
-      await output.flush();
+      count += result.rows.length;
+      if (!runWrites || count > READ_AHEAD_ROWS) await output.flush();
     }
+    if (output.full) await output.flush();
   }
 
   return {

@@ -1,10 +1,7 @@
 import type { ConfigureContext, OpenContext, RunContext, Step, Transform } from "../../engine/transform";
 import { InspectorError } from "../../errors";
 import { clockAt } from "../../formats/database/clock-text";
-import type { Database } from "../../formats/database/database";
-import type { Connection } from "../../formats/database/dialect";
-import { quoteName, quoteTable } from "../../formats/database/names";
-import { rowBinder } from "../../formats/database/parameters";
+import { quoteTable } from "../../formats/database/names";
 import type { XmlElement } from "../../pipeline/xml";
 import { MemoryGuard } from "../../system/memory-guard";
 import { textFormatter } from "../../values/convert";
@@ -15,6 +12,7 @@ import { newField } from "../../values/masks";
 import { concatRows } from "../../values/source-text";
 import { Timestamp } from "../../values/timestamp";
 import type { Row } from "../../values/value";
+import { type ColumnSource, InsertStatement } from "./insert-statement";
 import { isRowFault, rejectOrThrow } from "./row-errors";
 import { Target } from "./target";
 import { readCommitSize, Transaction, writingStep } from "./writing";
@@ -30,7 +28,7 @@ interface Options {
   /** The date whose first digits end each row's table name. */
   readonly partition?: { readonly field: string; readonly digits: number };
   /** By default every field goes to the column of its name. */
-  readonly columns?: readonly { readonly column: string; readonly field: string }[];
+  readonly columns?: readonly ColumnSource[];
   readonly truncates: "never" | "with rows" | "always";
   readonly commitSize: number;
   /** Rows pass on only once they are committed. */
@@ -135,59 +133,68 @@ async function write(
     await transaction.run((database) => database.execute(`${connection.dialect.truncate} ${table}`));
   };
 
-  let insert: ReturnType<typeof inserter> | undefined;
+  // Rows whose fate is all the same go into one statement.
+  const goesAlone = handlesErrors || options.ignoresErrors || options.keyField !== undefined;
+  let statement: InsertStatement | undefined;
   const waiting: Row[] = [];
   const guard = new MemoryGuard("the rows of one commit");
-  await input.forEach(async (row) => {
-    insert ??= inserter(options, inputFields, connection);
-    const work = insert(row);
-    await truncate();
+  const passOn = (): void => waiting.splice(0).forEach((row) => output.put(row));
+
+  async function send(): Promise<void> {
+    if (!statement) return;
+    const { rows, work } = statement.take(options.keyField !== undefined);
+    if (rows.length === 0) return;
+    const withKey = (key: bigint | null): Row[] =>
+      rows.map((row) => (options.keyField ? concatRows(row, [key]) : row));
     try {
-      const key = await (usesSavepoints ? transaction.withSavepoint(work) : transaction.run(work));
-      transaction.count();
-      waiting.push(options.keyField ? concatRows(row, [key]) : row);
-      guard.hold(row);
+      waiting.push(
+        ...withKey(await (usesSavepoints ? transaction.withSavepoint(work) : transaction.run(work))),
+      );
+      transaction.count(rows.length);
     } catch (error) {
-      const isIgnored = options.ignoresErrors && !isBatched && !handlesErrors && isRowFault(error);
-      if (isIgnored) waiting.push(options.keyField ? concatRows(row, [null]) : row);
-      else rejectOrThrow(error, row, isBatched ? "TOP0002" : "TOP001", handlesErrors, context);
+      if (options.ignoresErrors && !isBatched && !handlesErrors && isRowFault(error))
+        waiting.push(...withKey(null));
+      else rejectOrThrow(error, rows[0], isBatched ? "TOP0002" : "TOP001", handlesErrors, context);
     }
     await transaction.commitIfDue();
-    if (!isBatched || transaction.isClean) for (const written of waiting.splice(0)) output.put(written);
-  });
+    if (!isBatched || transaction.isClean) passOn();
+  }
+
+  let tableOf: ReturnType<typeof tableNamer> | undefined;
+  for await (const rows of input) {
+    await truncate();
+    for (const row of rows) {
+      tableOf ??= tableNamer(options, inputFields);
+      const table = tableOf(row);
+      if (!table) throw new InspectorError("The name of the table is empty.");
+      if (table !== statement?.table) {
+        await send();
+        statement = new InsertStatement(
+          connection,
+          options.schema,
+          table,
+          columnsOf(options, inputFields),
+          inputFields,
+        );
+      }
+      guard.hold(row);
+      const count = statement.add(row);
+      if (goesAlone || statement.isFull || count >= transaction.room) await send();
+    }
+    await send();
+  }
   if (options.truncates === "always") await truncate();
   await transaction.commit();
-  for (const written of waiting) output.put(written);
+  passOn();
 }
 
-function inserter(
-  options: Options,
+function columnsOf(
+  { columns, tableField, storesTableField }: Options,
   fields: readonly Field[],
-  connection: Connection,
-): (row: Row) => (database: Database) => Promise<bigint | null> {
-  const { tableField, storesTableField, schema, keyField } = options;
+): readonly ColumnSource[] {
+  if (columns) return columns;
   const skipped = tableField === undefined || storesTableField ? -1 : requireField(fields, tableField);
-  const columns =
-    options.columns ??
-    fields.flatMap(({ name }, index) => (index === skipped ? [] : [{ column: name, field: name }]));
-  const bind = rowBinder(
-    fields,
-    columns.map(({ field }) => requireField(fields, field)),
-    connection,
-  );
-  const names = columns.map(({ column }) => quoteName(column, connection));
-  const tail = `(${names.join(", ")}) VALUES (${names.map(() => "?").join(", ")})`;
-  const tableOf = tableNamer(options, fields);
-  let last = { table: "", sql: "" };
-  return (row) => {
-    const table = tableOf(row);
-    if (!table) throw new InspectorError("The name of the table is empty.");
-    if (table !== last.table)
-      last = { table, sql: `INSERT INTO ${quoteTable(schema, table, connection)} ${tail}` };
-    const { sql } = last;
-    return async (database) =>
-      keyField ? database.insertForKey(sql, bind(row)) : database.execute(sql, bind(row)).then(() => null);
-  };
+  return fields.flatMap(({ name }, index) => (index === skipped ? [] : [{ column: name, field: name }]));
 }
 
 function tableNamer(

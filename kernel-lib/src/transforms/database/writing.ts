@@ -73,6 +73,11 @@ export class Transaction {
     return this.uncommitted === 0;
   }
 
+  /** The number of changes until the next commit. */
+  get room(): number {
+    return this.commitSize - this.uncommitted;
+  }
+
   async run<T>(work: (database: Database) => Promise<T>): Promise<T> {
     const { file, dialect } = this.database.connection;
     for (const peer of this.peers) {
@@ -111,8 +116,8 @@ export class Transaction {
     this.count();
   }
 
-  count(): void {
-    this.uncommitted++;
+  count(changes = 1): void {
+    this.uncommitted += changes;
   }
 
   async commitIfDue(): Promise<void> {

@@ -1,0 +1,164 @@
+import { type ChildProcess, execFileSync, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { execute, type Rdbms } from "../../../kernel-lib/test/support/databases";
+
+export const PASSWORD = "canary-7f3k";
+
+const PACKAGES = [
+  "postgresql",
+  "postgresql-postgis",
+  "postgresql-postgis-scripts",
+  "mariadb-server",
+  "openssl",
+];
+const MARIADB = "/usr/sbin/mariadbd";
+const isRoot = process.getuid?.() === 0;
+
+function postgresFolder() {
+  const versions = existsSync("/usr/lib/postgresql") ? readdirSync("/usr/lib/postgresql") : [];
+  const version = versions.find(
+    (name) =>
+      existsSync(`/usr/lib/postgresql/${name}/bin/initdb`) &&
+      existsSync(`/usr/share/postgresql/${name}/extension/postgis.control`),
+  );
+  return version && `/usr/lib/postgresql/${version}/bin`;
+}
+
+/** Installs Debian's packages if they are missing, or gives the reason why it cannot. */
+function install() {
+  if (postgresFolder() && existsSync(MARIADB)) return undefined;
+  if (!isRoot || spawnSync("apt-get", ["--version"]).error) {
+    return `only root can install ${PACKAGES.join(", ")}, with apt-get`;
+  }
+  // At run level 1 the packages start no servers of their own.
+  const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive", RUNLEVEL: "1" };
+  const apt = (...words: string[]) =>
+    execFileSync("apt-get", ["-qq", "-o", "DPkg::Lock::Timeout=300", ...words], { env });
+  apt("update");
+  apt("install", "--yes", "--no-install-recommends", ...PACKAGES);
+  return undefined;
+}
+
+export const whyNoServers = install();
+if (whyNoServers) process.stderr.write(`Skipping the tests on PostgreSQL and MariaDB: ${whyNoServers}.\n`);
+
+export interface Server {
+  /** Complete once the server has started. */
+  rdbms: Rdbms;
+  /** Its self-signed certificate, for the name localhost. */
+  certificate: string;
+  /** A folder that the server can write to. */
+  folder: string;
+}
+
+/** Runs PostgreSQL with PostGIS, and MariaDB, on loopback for the tests of one file. */
+export function databaseServers() {
+  const [postgres, mariadb] = ["POSTGRESQL", "MARIADB"].map(
+    (pluginId) => ({ rdbms: { pluginId } }) as Server,
+  );
+  const running: ChildProcess[] = [];
+  if (whyNoServers) return { postgres, mariadb };
+  beforeAll(() => Promise.all([startPostgres(postgres, running), startMariaDb(mariadb, running)]));
+  afterAll(async () => {
+    const live = running.filter(({ exitCode, signalCode }) => exitCode === null && signalCode === null);
+    await Promise.all(
+      live.map(
+        (child) => child.kill(child.spawnfile === MARIADB ? "SIGKILL" : "SIGQUIT") && once(child, "exit"),
+      ),
+    );
+    for (const { folder } of [postgres, mariadb])
+      if (folder) rmSync(folder, { recursive: true, force: true });
+  });
+  return { postgres, mariadb };
+}
+
+/** Neither server runs as root. Gives the options that start a process as the server's user. */
+async function prepare(server: Server, account: string, databaseName: string) {
+  const id = (flag: string) => Number(execFileSync("id", [flag, account]));
+  const user = isRoot ? { uid: id("-u"), gid: id("-g") } : undefined;
+  const folder = mkdtempSync(join(tmpdir(), "hop-inspector-db-"));
+  if (user) chownSync(folder, user.uid, user.gid);
+  const probe = createServer().listen(0, "127.0.0.1");
+  await once(probe, "listening");
+  const port = String((probe.address() as AddressInfo).port);
+  await new Promise((closed) => probe.close(closed));
+  Object.assign(server, { folder, certificate: join(folder, "cert.pem") });
+  Object.assign(server.rdbms, {
+    hostname: "127.0.0.1",
+    port,
+    databaseName,
+    username: "hop",
+    password: PASSWORD,
+  });
+  const options = { ...user, cwd: folder };
+  const request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout key.pem -out cert.pem";
+  await finished(spawn("openssl", request.split(" "), options));
+  return { options, folder, port };
+}
+
+async function finished(child: ChildProcess) {
+  let log = "";
+  for (const stream of [child.stdout, child.stderr]) stream?.on("data", (text) => (log += text));
+  const [code] = await once(child, "close");
+  if (code !== 0) throw new Error(`${child.spawnfile} failed: ${log}`);
+}
+
+async function whenUp({ rdbms }: Server, child: ChildProcess) {
+  const ended = finished(child);
+  ended.catch(() => undefined);
+  for (let attempts = 600; ; attempts--) {
+    try {
+      return await execute(rdbms);
+    } catch (error) {
+      if (attempts === 0) throw error;
+      await Promise.race([setTimeout(200), ended]);
+    }
+  }
+}
+
+async function startPostgres(server: Server, running: ChildProcess[]) {
+  const { options, folder, port } = await prepare(server, "postgres", "postgres");
+  writeFileSync(join(folder, "password"), PASSWORD);
+  const init = "-D data -U hop --pwfile password -A password -E UTF8 --locale C --no-sync";
+  await finished(spawn(`${postgresFolder()}/initdb`, init.split(" "), options));
+  const settings = [
+    ...["listen_addresses=127.0.0.1", `port=${port}`, "unix_socket_directories=", "fsync=off", "jit=off"],
+    ...["ssl=on", `ssl_cert_file=${folder}/cert.pem`, `ssl_key_file=${folder}/key.pem`],
+  ];
+  const child = spawn(
+    `${postgresFolder()}/postgres`,
+    ["-D", "data", ...settings.flatMap((setting) => ["-c", setting])],
+    options,
+  );
+  running.push(child);
+  server.rdbms.attributes = { "EXTRA_OPTION_POSTGRESQL.sslmode": "disable" };
+  await whenUp(server, child);
+}
+
+async function startMariaDb(server: Server, running: ChildProcess[]) {
+  const { options, folder, port } = await prepare(server, "mysql", "hop");
+  const common = [
+    "--no-defaults",
+    `--datadir=${folder}/data`,
+    "--innodb-log-file-size=8M",
+    "--innodb-flush-method=nosync",
+  ];
+  await finished(spawn("mariadb-install-db", [...common, "--skip-test-db", "--skip-name-resolve"], options));
+  writeFileSync(
+    join(folder, "init.sql"),
+    `CREATE DATABASE hop;\nGRANT ALL ON *.* TO hop@'127.0.0.1' IDENTIFIED BY '${PASSWORD}';\n`,
+  );
+  const settings = [
+    ...["--bind-address=127.0.0.1", `--port=${port}`, `--socket=${folder}/socket`, "--skip-name-resolve"],
+    ...[`--init-file=${folder}/init.sql`, "--character-set-server=utf8mb4", "--debug-no-sync"],
+    ...[`--ssl-cert=${folder}/cert.pem`, `--ssl-key=${folder}/key.pem`],
+  ];
+  const child = spawn(MARIADB, [...common, ...settings], options);
+  running.push(child);
+  await whenUp(server, child);
+}
