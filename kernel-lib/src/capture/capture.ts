@@ -2,7 +2,7 @@ import type { HopCount, PreparedRun } from "../engine/engine";
 import { messageOf } from "../errors";
 import { bytesLabel, countLabel, streamLabel } from "../protocol/labels";
 import type { Ending, RunStatus } from "../protocol/result";
-import { Database } from "../store/duckdb";
+import { Database } from "../system/duckdb";
 import { totalOf } from "../store/parts";
 import { createPrivateFolder, removeFolder } from "../system/private-folder";
 import type { StoredLayer } from "../query/query-service";

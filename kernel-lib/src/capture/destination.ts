@@ -2,7 +2,7 @@ import type { HopCount, PreparedRun, RunOutcome } from "../engine/engine";
 import { countLabel } from "../protocol/labels";
 import type { Ending } from "../protocol/result";
 import type { StoredLayer } from "../query/query-service";
-import type { Database } from "../store/duckdb";
+import type { Database } from "../system/duckdb";
 import type { StoreTap } from "./store-tap";
 
 export interface CaptureStart {

@@ -2,7 +2,7 @@ import type { Criteria } from "../protocol/criteria";
 import { fieldAt, filterOperand, isTextType, searchFilters } from "../protocol/row-filter";
 import type { Filter } from "../protocol/view";
 import { keySql } from "../store/columns";
-import { sqlDouble, sqlText } from "../store/duckdb";
+import { sqlDouble, sqlText } from "../system/duckdb";
 import { HISTORY_START, timeZoneNamed } from "../values/dates/time-zone";
 import type { Field, ValueType } from "../values/field";
 import type { SortKey } from "../values/sort-key";

@@ -2,7 +2,7 @@ import { crsCaveat, crsDefinition } from "../geometry/crs-registry";
 import type { Extent } from "../geometry/shape";
 import { MAX_PICKED_ROWS, Placer, worldCopies } from "../protocol/placement";
 import type { GeometrySummary, RowNumber, Scene } from "../protocol/requests";
-import { type Database, sqlDouble } from "../store/duckdb";
+import { type Database, sqlDouble } from "../system/duckdb";
 import type { StoreReader } from "../store/store-reader";
 import { encodeValue } from "../values/wire";
 

@@ -3,7 +3,7 @@ import { secretMask } from "../pipeline/secret-text";
 import type { Criteria } from "../protocol/criteria";
 import type { LayerMethod } from "../protocol/requests";
 import type { LayerInfo, LayerSnapshot } from "../protocol/result";
-import { Database } from "../store/duckdb";
+import { Database } from "../system/duckdb";
 import type { RowStore } from "../store/parts";
 import type { CallContext } from "../system/worker-port";
 import type { Row } from "../values/value";

@@ -4,7 +4,7 @@ import { type Criteria, criteriaOf } from "../protocol/criteria";
 import type { LayerSource, RowNumber } from "../protocol/requests";
 import { fieldAt } from "../protocol/row-filter";
 import type { View } from "../protocol/view";
-import type { Database } from "../store/duckdb";
+import type { Database } from "../system/duckdb";
 import { type RowStore, verifyPart } from "../store/parts";
 import { StoreReader } from "../store/store-reader";
 import { fileStamp } from "../system/file-stamp";

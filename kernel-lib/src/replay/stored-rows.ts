@@ -1,6 +1,6 @@
 import type { GivenRows } from "../engine/transform";
 import type { PipelineInput } from "../pipeline/inputs";
-import { Database } from "../store/duckdb";
+import { Database } from "../system/duckdb";
 import { type RowStore, verifyStore } from "../store/parts";
 import { StoreReader } from "../store/store-reader";
 import type { Row } from "../values/value";

@@ -1,7 +1,7 @@
 import { InspectorError } from "../errors";
 import type { Row } from "../values/value";
 import { RowCodec } from "./columns";
-import { type Database, sqlPath } from "./duckdb";
+import { type Database, sqlPath } from "../system/duckdb";
 import { type PlacedPart, placedParts, type RowStore, totalOf } from "./parts";
 
 export interface Selection {

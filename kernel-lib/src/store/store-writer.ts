@@ -6,7 +6,7 @@ import type { Field } from "../values/field";
 import { rowBytes } from "../values/row-size";
 import type { Row } from "../values/value";
 import { CHUNK_ROWS, RowCodec } from "./columns";
-import { type Database, sqlPath } from "./duckdb";
+import { type Database, sqlPath } from "../system/duckdb";
 import { asSpaceError } from "./out-of-space";
 import { type Part, partName, type RowStore, sha256OfFile } from "./parts";
 

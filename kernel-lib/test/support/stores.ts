@@ -1,6 +1,6 @@
 import type { LayerInfo } from "../../src/protocol/result";
 import { StoreSource } from "../../src/query/store-source";
-import { Database } from "../../src/store/duckdb";
+import { Database } from "../../src/system/duckdb";
 import { StoreWriter } from "../../src/store/store-writer";
 import type { Field } from "../../src/values/field";
 import type { Row } from "../../src/values/value";
