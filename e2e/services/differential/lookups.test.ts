@@ -86,7 +86,7 @@ const joinRows = fc
           directory: "/tmp",
           prefix: "out",
           cache_size,
-          main,
+          main: sources[mainPosition],
           compare: { condition },
         },
       },

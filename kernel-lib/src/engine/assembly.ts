@@ -30,7 +30,9 @@ export class Assembly {
     private readonly section: Section,
     private readonly bufferBytes: number,
   ) {
-    this.layouts = new Layouts(topology, section, (child, ports) => openChild(child, ports, bufferBytes));
+    this.layouts = new Layouts(topology, section, (child, ports, isAllowedToWrite) =>
+      openChild(child, ports, bufferBytes, isAllowedToWrite),
+    );
   }
 
   static async open(
@@ -77,12 +79,16 @@ async function openChild(
   { topology, section, copies }: ConfiguredChild,
   { entry, entryFields, exit }: ChildPorts,
   bufferBytes: number,
+  isAllowedToWrite: boolean,
 ): Promise<Step> {
+  const allowed = copies.flatMap(({ name, configured }) =>
+    isAllowedToWrite && configured.effects.mayWrite ? [name] : [],
+  );
   const file = basename(topology.pipeline.source.file);
   let parentInput: Input;
   const given: GivenRows = { fields: entryFields, fromParent: true, batches: () => parentInput };
   const inputs = new Map([[entry, given]]);
-  const assembly = await Assembly.open(topology, { ...section, inputs }, copies, bufferBytes).catch(
+  const assembly = await Assembly.open(topology, { ...section, inputs }, copies, bufferBytes, allowed).catch(
     (error: unknown) => Promise.reject(inContext(file, error)),
   );
   const stream: StreamId = { transform: exit, kind: "MAIN" };
@@ -103,7 +109,7 @@ async function openChild(
         [tap],
         {
           held: held ? copies.filter(isWriter).map(({ name }) => name) : [],
-          allowed: [],
+          allowed,
           writes: runWrites,
           keepsSourceTexts,
         },

@@ -101,14 +101,12 @@ function describeChild({ topology: { pipeline }, copies }: ConfiguredChild): Chi
   return {
     file: pipeline.source.file,
     transforms: copies.map(({ name }) => pipeline.graph.get(name)),
-    effects:
-      writers.length === 0
-        ? {}
-        : {
-            writes: writers.flatMap(({ writes = [] }) => writes),
-            cannotBeHeld: writers.find(({ cannotBeHeld }) => cannotBeHeld)?.cannotBeHeld,
-            cannotWrite: writers.find(({ cannotWrite }) => cannotWrite)?.cannotWrite,
-          },
+    effects: {
+      writes: writers.length > 0 ? writers.flatMap(({ writes = [] }) => writes) : undefined,
+      cannotBeHeld: writers.find(({ cannotBeHeld }) => cannotBeHeld)?.cannotBeHeld,
+      cannotWrite: writers.find(({ cannotWrite }) => cannotWrite)?.cannotWrite,
+      mayWrite: copies.some(({ configured }) => configured.effects.mayWrite),
+    },
   };
 }
 
@@ -121,7 +119,10 @@ export function familyOfCopies(copies: readonly ConfiguredCopy[]): ConfiguredCop
 function refuseResolvers(settings: XmlElement, { variables, metadata }: LoadedPipeline): void {
   for (const [, text] of xmlSettings(settings)) {
     const name = /#\{([^:}]+):/.exec(variables.resolveIfPossible(text))?.[1];
-    if (name && metadata.list().some((object) => object.kind === "variable-resolver" && object.name === name)) {
+    if (
+      name &&
+      metadata.list().some((object) => object.kind === "variable-resolver" && object.name === name)
+    ) {
       throw new Refusal(`The variable resolver "${name}" is not supported. Give its value as a parameter.`);
     }
   }

@@ -23,7 +23,11 @@ export class Layouts {
   constructor(
     private readonly topology: Topology,
     private readonly section: Section,
-    private readonly openChild: (child: ConfiguredChild, ports: ChildPorts) => Promise<Step>,
+    private readonly openChild: (
+      child: ConfiguredChild,
+      ports: ChildPorts,
+      isAllowedToWrite: boolean,
+    ) => Promise<Step>,
   ) {
     for (const { stream, fields } of section.feeds) this.known.set(streamKey(stream), fields);
   }
@@ -70,7 +74,7 @@ export class Layouts {
       handlesErrors: errorHandling !== undefined,
       isAllowedToWrite,
       given: this.section.inputs?.get(name),
-      openChild: (ports) => this.openChild(copy.child as ConfiguredChild, ports),
+      openChild: (ports) => this.openChild(copy.child as ConfiguredChild, ports, isAllowedToWrite),
     });
     const errorHop =
       errorHandling && new ErrorHop(errorHandling, copy.variables, step.rejectedFields ?? inputFields);

@@ -81,6 +81,6 @@ function bytesInFile(row: Row, index: number, { name, type, trim }: Field): Valu
   if (type === "String" && !trim) return Buffer.from(value as string);
   throw new Refusal(
     `Hop compares the lazily read "${name}" as it stood in its file, and that text is not at hand here. ` +
-      "Run from the file's reader, or switch lazy conversion off there.",
+      "Switch lazy conversion off where it is read.",
   );
 }

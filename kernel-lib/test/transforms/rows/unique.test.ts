@@ -1,5 +1,5 @@
-import { csvSource, DUMMY } from "../../support/jobs";
-import { grid, runStream } from "../../support/pipelines";
+import { csvSource, DUMMY, jobRunner, rowsOf } from "../../support/jobs";
+import { grid, runStream, savePipeline } from "../../support/pipelines";
 
 const Grid = grid(["s"], [["Aa"], ["aa"], ["BB"], ["Aa"]]);
 
@@ -38,11 +38,14 @@ test("a hash set compares lazily read values as they stood in the file", async (
     Read: csvSource(undefined, { lazy_conversion: true }),
     Unique: { type: "UniqueRowsByHashSet", store_values: true, fields: { field: { name: "id" } } },
   };
-  const { rows } = await runStream({ transforms }, "Unique", {
-    files: { "data.csv": "id;name\n1;a\n01;b\n1;c\n" },
-  });
+  const files = { "data.csv": "id;name\n1;a\n01;b\n1;c\n" };
+  const { rows } = await runStream({ transforms }, "Unique", { files });
   expect(rows).toEqual([
     [1n, "a"],
     [1n, "b"],
   ]);
+
+  const [jobs, file] = [await jobRunner(), savePipeline({ transforms }, files)];
+  await jobs.record(file, ["Read"]);
+  expect(await rowsOf((await jobs.replay(file, { from: "Unique" })).layers[0])).toEqual(rows);
 });

@@ -19,7 +19,7 @@ export function presenceTest(aggregate: Aggregate, inMemory: boolean): (row: Row
     if (texts) return texts[index] !== undefined;
     throw new Refusal(
       `In Hop "${name}" depends on whether the lazily read "${subject.name}" was empty in its file, which is not ` +
-        "known here. Run from the file's reader, or switch lazy conversion off there.",
+        "known here. Switch lazy conversion off where it is read.",
     );
   };
 }
