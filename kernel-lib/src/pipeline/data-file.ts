@@ -81,3 +81,9 @@ export function dataFilePipeline(file: string, options: DataFileOptions = {}): X
   ];
   return new XmlElement("pipeline", [new XmlElement("transform", settings, "")], "");
 }
+
+/** A run's error with the name of its file. A data file's own message has that, and needs no transform. */
+export function faultIn(file: string, message: string): string {
+  const cause = dataFormatOf(file) ? message.replace(`Transform "${basename(file)}": `, "") : message;
+  return cause !== message && cause.includes(file) ? cause : `${file}: ${cause}`;
+}

@@ -8,6 +8,7 @@ import type { Engine, Feed, PreparedRun } from "../engine/engine";
 import { producerOf, type Registry, streamKey, Topology } from "../engine/topology";
 import { inContext, InspectorError, messageOf, Refusal } from "../errors";
 import { startedTransforms } from "../pipeline/definition";
+import { faultIn } from "../pipeline/data-file";
 import { readPipeline } from "../pipeline/load";
 import { secretMask } from "../pipeline/secret-text";
 import { findSecrets } from "../pipeline/secrets";
@@ -54,7 +55,7 @@ export async function runJob(job: Job, context: JobContext): Promise<JobReport> 
       secrets,
       status: {
         ...status,
-        ...(status.error !== undefined && { error: mask(`${job.source.file}: ${status.error}`) }),
+        ...(status.error !== undefined && { error: mask(faultIn(job.source.file, status.error)) }),
         notes: [...partialInputs, ...status.notes].map(mask),
       },
       layers: layers.map(({ info, store }) => ({
@@ -70,8 +71,9 @@ export async function runJob(job: Job, context: JobContext): Promise<JobReport> 
       })),
     };
   } catch (thrown) {
-    const error = inContext(job.source.file, asSpaceError(thrown, job.cache.root));
-    error.message = mask(messageOf(error));
+    const cause = asSpaceError(thrown, job.cache.root);
+    const error = inContext(job.source.file, cause);
+    error.message = mask(faultIn(job.source.file, messageOf(cause)));
     throw error;
   } finally {
     await runner.close();

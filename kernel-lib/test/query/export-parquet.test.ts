@@ -22,7 +22,8 @@ async function exported(fields: Field[], rows: Row[], geometryFields: number[] =
   });
   const query = (columns: string) => database.all(`SELECT ${columns} FROM '${path}'`);
   const [geo] = await database.all(`SELECT decode(value) FROM parquet_kv_metadata('${path}')`);
-  return { notes, query, geo: geo && JSON.parse(geo[0] as string) };
+  const groups = await database.count(`SELECT num_row_groups FROM parquet_file_metadata('${path}')`);
+  return { notes, query, groups, geo: geo && JSON.parse(geo[0] as string) };
 }
 
 test("keeps every value, and says where a type had to change", async () => {
@@ -123,4 +124,17 @@ test("keeps what GeoParquet cannot hold in columns beside the geometry", async (
   ]);
   expect(geo.columns.odd).toMatchObject({ crs: null, geometry_types: ["LineString", "Point"] });
   expect(notes).toHaveLength(4);
+});
+
+test("large rows keep their order, in row groups of a bounded size", async () => {
+  const bytes = new Uint8Array(1_000_000);
+  const rows = Array.from({ length: 40 }, (_, n) => [BigInt(n), bytes]);
+  const { query, groups } = await exported(
+    [
+      { name: "n", type: "Integer" },
+      { name: "bytes", type: "Binary" },
+    ],
+    rows,
+  );
+  expect([(await query("n")).flat(), groups]).toEqual([rows.map(([n]) => n), 3]);
 });

@@ -77,3 +77,8 @@ test("a File Geodatabase without GDAL says what is missing", async () => {
     stderr: expect.stringContaining("needs GDAL"),
   });
 });
+
+test("a fault names the file once", async () => {
+  const file = join(folderWith(), "absent.csv");
+  await expect(inspect(file)).rejects.toHaveProperty("message", `${file} does not exist.`);
+});

@@ -29,7 +29,7 @@ const DECIMAL_DIGITS = 38;
 /** DuckDB takes the largest 64-bit numbers for infinity. */
 const LAST_TICK = 2n ** 63n - 2n;
 
-export const TEXT: ParquetColumn = { type: VARCHAR, write: (value) => portableText(value).toWellFormed() };
+const TEXT: ParquetColumn = { type: VARCHAR, write: (value) => portableText(value).toWellFormed() };
 export const BYTES: ParquetColumn = {
   type: BLOB,
   write: (value) => new DuckDBBlobValue(value as Uint8Array),
@@ -38,7 +38,6 @@ const plain = (type: DuckDBType): ParquetColumn => ({ type, write: (value) => va
 
 /** Chooses the Parquet type that holds every value of a field. */
 export class ColumnSurvey {
-  hasNegativeZero = false;
   private hasUnconverted = false;
   private hasBrokenText = false;
   private wholeDigits = 1;
@@ -50,7 +49,6 @@ export class ColumnSurvey {
 
   add(value: Value): void {
     if (typeof value === "string") this.hasBrokenText ||= !value.isWellFormed();
-    else if (typeof value === "number") this.hasNegativeZero ||= Object.is(value, -0);
     else if (value instanceof Unconverted) this.hasUnconverted = true;
     else if (value instanceof BigDecimal) {
       this.wholeDigits = Math.max(this.wholeDigits, value.precision - value.scale);

@@ -1,7 +1,6 @@
 import { extentOrNull } from "../../geometry/shape";
 import { toWkb } from "../../geometry/write";
 import { sqlText } from "../../system/duckdb";
-import { rowBytes } from "../../values/row-size";
 import type { Row } from "../../values/value";
 import type { FeatureTable } from "../features/feature-table";
 import { type GeometryAbilities, GeometryFit } from "../features/geometry-fit";
@@ -26,7 +25,6 @@ export async function writeGeoParquet(table: FeatureTable, target: ParquetTarget
     types: new Set<string>(),
   }));
   const surveys = fields.map((field) => new ColumnSurvey(field));
-  const size = { rows: 1, bytes: 1 };
   for await (const rows of table.batches()) {
     for (const row of rows) {
       surveys.forEach((survey, position) => survey.add(row[position]));
@@ -34,8 +32,6 @@ export async function writeGeoParquet(table: FeatureTable, target: ParquetTarget
         const shape = fit.add(row);
         if (shape) types.add(shape.root.type + (shape.dimensions === "XYZ" ? " Z" : ""));
       }
-      size.rows++;
-      size.bytes += rowBytes(row);
     }
   }
 
@@ -63,13 +59,8 @@ export async function writeGeoParquet(table: FeatureTable, target: ParquetTarget
     const geo = { version: "1.1.0", primary_column: described[0][0], columns: Object.fromEntries(described) };
     options.push(`KV_METADATA {geo: ${sqlText(JSON.stringify(geo))}}`);
   }
-  const layout = {
-    columns: [...own, ...companions].map((column, index) => ({ ...column, name: names[index] })),
-    averageRowBytes: size.bytes / size.rows,
-    hasNegativeZero: surveys.some((survey) => survey.hasNegativeZero),
-    options,
-  };
-  await writeParquetTable(target, layout, table.batches());
+  const columns = [...own, ...companions].map((column, index) => ({ ...column, name: names[index] }));
+  await writeParquetTable(target, columns, options, table.batches());
   return notes;
 }
 

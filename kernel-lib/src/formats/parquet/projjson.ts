@@ -1,14 +1,5 @@
-/* eslint-disable @typescript-eslint/no-require-imports -- The table is megabytes, so it loads on first use. */
-
+import { esriSystem } from "../../geometry/esri-systems";
 import { isNorthFirst } from "../features/axis-order";
-
-interface EsriSystem {
-  latestWkid: number;
-  gcsWkid?: number;
-  description: string;
-  authority: string;
-  wkt: string;
-}
 
 type Json = Record<string, unknown>;
 
@@ -75,8 +66,7 @@ const METHODS: readonly [esri: RegExp, code: number, name: string, parameters: n
 
 /** An EPSG system as PROJJSON; undefined for a code or a projection that we cannot describe. */
 export function projJsonOf(srid: number): Json | undefined {
-  const { lookup } = require("@esri/proj-codes") as { lookup(code: number): EsriSystem | undefined };
-  const system = lookup(srid);
+  const system = esriSystem(srid);
   if (system?.authority !== "EPSG") return undefined;
   const { wkt, description, gcsWkid } = system;
   const head = { $schema: "https://proj.org/schemas/v0.7/projjson.schema.json" };
@@ -90,7 +80,7 @@ export function projJsonOf(srid: number): Json | undefined {
   ];
   const values = new Map(elements(wkt, "PARAMETER").map(({ name, numbers }) => [name, numbers[0]]));
   const axes = [axis("Easting", "E", "east", length), axis("Northing", "N", "north", length)];
-  const base = gcsWkid === undefined ? undefined : lookup(gcsWkid);
+  const base = gcsWkid === undefined ? undefined : esriSystem(gcsWkid);
   return {
     ...head,
     type: "ProjectedCRS",

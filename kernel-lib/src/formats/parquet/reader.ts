@@ -9,7 +9,7 @@ import { tmpdir } from "node:os";
 import { InspectorError, messageOf } from "../../errors";
 import { sridOfPrj } from "../../geometry/crs-registry";
 import { Geometry } from "../../geometry/geometry";
-import { Database, sqlPath } from "../../system/duckdb";
+import { Database } from "../../system/duckdb";
 import { BigDecimal } from "../../values/big-decimal";
 import type { Field, ValueType } from "../../values/field";
 import { Timestamp } from "../../values/timestamp";
@@ -18,6 +18,7 @@ import { checkColumnCount, openPlainFile } from "../features/reading";
 import { sridOfReference } from "../geojson/crs";
 import { isObject } from "../geojson/document";
 import { parseJson } from "../geojson/raw-json";
+import { sqlPattern } from "./write-table";
 
 const MEMORY_MIB = 1024;
 
@@ -72,8 +73,7 @@ export interface ParquetFile {
 /** Reads GeoParquet with WKB, Parquet's own geometry type, and Parquet without geometry. */
 export async function describeParquet(path: string): Promise<ParquetFile> {
   await (await openPlainFile(path)).file.close();
-  // DuckDB would take these characters for wildcards.
-  const file = sqlPath(path.replace(/[*?[]/g, "[$&]"));
+  const file = sqlPattern(path);
   const table = `read_parquet(${file}, hive_partitioning = false)`;
   const database = await openDatabase();
   const connection = await database.connect();

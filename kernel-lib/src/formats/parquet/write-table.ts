@@ -1,13 +1,17 @@
 import { DuckDBDataChunk } from "@duckdb/node-api";
-import { randomUUID } from "node:crypto";
+import { dirname, join } from "node:path";
 import { InspectorError, messageOf } from "../../errors";
 import { type Database, sqlPath } from "../../system/duckdb";
+import { createPrivateFolder, removeFolder } from "../../system/private-folder";
+import { rowBytes } from "../../values/row-size";
 import type { Row, Value } from "../../values/value";
 import type { ParquetColumn } from "./columns";
 
 const CHUNK_ROWS = 2048;
-const ROW_GROUP_BYTES = 16 * 1024 * 1024;
-const ROW_GROUP_ROWS = 60 * CHUNK_ROWS;
+const GROUP_ROWS = 60 * CHUNK_ROWS;
+const GROUP_BYTES = 16 * 1024 * 1024;
+/** Parquet's dictionaries take -0 and 0 for the same. */
+const NO_DICTIONARY = "DICTIONARY_SIZE_LIMIT 0";
 
 export interface NamedColumn extends ParquetColumn {
   readonly name: string;
@@ -22,80 +26,109 @@ export interface ParquetTarget {
   readonly signal?: AbortSignal;
 }
 
-export interface ParquetLayout {
-  readonly columns: readonly NamedColumn[];
-  readonly averageRowBytes: number;
-  /** Parquet's dictionaries take -0 and 0 for the same. */
-  readonly hasNegativeZero: boolean;
-  /** Further options of DuckDB's COPY. */
-  readonly options: readonly string[];
+/** A path for read_parquet, which would take some characters for wildcards. */
+export function sqlPattern(path: string): string {
+  return sqlPath(path.replace(/[*?[]/g, "[$&]"));
 }
 
-/** The rows wait in a table that DuckDB spills to disk. */
+/**
+ * `options` are for DuckDB's COPY. The rows go into small files first, which it then joins: from a table it
+ * would take thousands of rows at once, however large they are.
+ */
 export async function writeParquetTable(
   { database, path, signal }: ParquetTarget,
-  { columns, averageRowBytes, hasNegativeZero, options }: ParquetLayout,
+  columns: readonly NamedColumn[],
+  options: readonly string[],
   batches: AsyncIterable<readonly Row[]>,
 ): Promise<void> {
   if (columns.length === 0) throw new InspectorError("A Parquet file needs at least one field.");
-  const table = `rows_${randomUUID().replaceAll("-", "")}`;
-  await database.all(
-    `CREATE TABLE ${table} (${columns.map(({ type }, i) => `c${i} ${type.toString()}`).join(", ")})`,
-  );
+  const folder = await createPrivateFolder(dirname(path), "parts");
   try {
-    await fill(database, table, columns, batches);
+    const parts: string[] = [];
+    let [groupRows, hasNegativeZero] = [GROUP_ROWS, false];
+    for await (const { rows, isFull } of groupsOf(batches, columns)) {
+      signal?.throwIfAborted();
+      if (isFull) groupRows = Math.min(groupRows, rows.length);
+      hasNegativeZero ||= rows.some((row) => row.some((value) => Object.is(value, -0)));
+      parts.push(join(folder, `${parts.length}.parquet`));
+      await writePart(database, parts[parts.length - 1], columns, rows).catch(fail);
+    }
     const selection = columns.map(
       ({ name, select = String }, i) => `${select(`c${i}`)} AS "${name.replaceAll('"', '""')}"`,
     );
-    const groupRows = Math.max(
-      CHUNK_ROWS,
-      Math.min(ROW_GROUP_ROWS, Math.floor(ROW_GROUP_BYTES / averageRowBytes)),
-    );
-    const all = ["FORMAT parquet", `ROW_GROUP_SIZE ${groupRows}`, ...options];
-    if (hasNegativeZero) all.push("DICTIONARY_SIZE_LIMIT 0");
+    const source = `read_parquet([${parts.map(sqlPattern).join(", ")}], hive_partitioning = false)`;
+    const all = [
+      "FORMAT parquet",
+      `ROW_GROUP_SIZE ${groupRows}`,
+      ...options,
+      ...(hasNegativeZero ? [NO_DICTIONARY] : []),
+    ];
     await database
       .all(
-        `COPY (SELECT ${selection.join(", ")} FROM ${table}) TO ${sqlPath(path)} (${all.join(", ")})`,
+        `COPY (SELECT ${selection.join(", ")} FROM ${source}) TO ${sqlPath(path)} (${all.join(", ")})`,
         signal,
       )
-      .catch((error: unknown) => {
-        signal?.throwIfAborted();
-        throw new InspectorError(`The Parquet file cannot be written: ${messageOf(error).split("\n")[0]}`);
-      });
+      .catch(fail);
   } finally {
-    await database.all(`DROP TABLE ${table}`);
+    await removeFolder(folder);
+  }
+
+  function fail(error: unknown): never {
+    signal?.throwIfAborted();
+    if (error instanceof InspectorError) throw error;
+    throw new InspectorError(`The Parquet file cannot be written: ${messageOf(error).split("\n")[0]}`);
   }
 }
 
-async function fill(
-  database: Database,
-  table: string,
-  columns: readonly NamedColumn[],
+/** The columns' values. The last group may be empty. */
+async function* groupsOf(
   batches: AsyncIterable<readonly Row[]>,
+  columns: readonly NamedColumn[],
+): AsyncGenerator<{ rows: Row[]; isFull: boolean }> {
+  let [rows, bytes]: [Row[], number] = [[], 0];
+  for await (const batch of batches) {
+    for (const row of batch) {
+      const values = columns.map(({ value }) => value(row));
+      bytes += rowBytes(values);
+      if (rows.push(values) < GROUP_ROWS && bytes < GROUP_BYTES) continue;
+      yield { rows, isFull: true };
+      [rows, bytes] = [[], 0];
+    }
+  }
+  yield { rows, isFull: false };
+}
+
+async function writePart(
+  database: Database,
+  path: string,
+  columns: readonly NamedColumn[],
+  rows: readonly Row[],
 ): Promise<void> {
   const connection = await database.connect();
-  const appender = await connection.createAppender(table);
   try {
-    for await (const batch of batches) {
-      for (let start = 0; start < batch.length; start += CHUNK_ROWS) {
-        const rows = batch.slice(start, start + CHUNK_ROWS);
+    await connection.run(
+      `CREATE TEMPORARY TABLE part (${columns.map(({ type }, i) => `c${i} ${type.toString()}`).join(", ")})`,
+    );
+    const appender = await connection.createAppender("part", "main", "temp");
+    try {
+      for (let start = 0; start < rows.length; start += CHUNK_ROWS) {
+        const some = rows.slice(start, start + CHUNK_ROWS);
         const chunk = DuckDBDataChunk.create(
           columns.map(({ type }) => type),
-          rows.length,
+          some.length,
         );
         chunk.setColumns(
-          columns.map((column) =>
-            rows.map(column.value).map((value) => (value === null ? null : column.write(value))),
-          ),
+          columns.map(({ write }, i) => some.map((row) => (row[i] === null ? null : write(row[i])))),
         );
         appender.appendDataChunk(chunk);
+        // Its memory would otherwise wait for the garbage collector, which does not know its size.
         chunk.reset();
       }
-      appender.flushSync();
+    } finally {
+      appender.closeSync();
     }
+    await connection.run(`COPY part TO ${sqlPath(path)} (FORMAT parquet, ${NO_DICTIONARY})`);
   } finally {
-    appender.clear();
-    appender.closeSync();
     connection.closeSync();
   }
 }

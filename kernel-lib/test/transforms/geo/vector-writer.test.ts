@@ -92,6 +92,15 @@ test("a GeoPackage takes layers and features, and a failed append leaves it as i
   expect(state).toEqual({ indexed: "2,3,4", min_x: 1, max_y: 3, triggers: 6 });
 });
 
+test("a GeoPackage takes a BigNumber that is a double, however many decimals it was written with", async () => {
+  const write = (path: string, digits: string) =>
+    written(path, {}, ["area:BigNumber", "geometry:Geometry"], [[digits, point(1)[1]]]);
+  const path = target("a.gpkg");
+  await write(path, "87.879999999999995");
+  expect((await read(path)).rows[0][0]).toBe(87.88);
+  await expect(write(target("a.gpkg"), "87.879999999999996")).rejects.toThrow("exactly");
+});
+
 describe("Shapefile", () => {
   const polygon = "POLYGON ((0 0, 0 9, 9 9, 0 0), (1 5, 4 8, 1 8, 1 5))";
   async function parcels() {

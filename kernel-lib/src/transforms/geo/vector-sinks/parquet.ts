@@ -11,7 +11,6 @@ import type { Timestamp } from "../../../values/timestamp";
 import { converted, layerOf, uniformLayer, type VectorSink, writeNew } from "./vector-sink";
 
 const MEMORY_MIB = 512;
-const USUAL_ROW_BYTES = 1024;
 
 /** Parquet's own geometry type, without GeoParquet's metadata. */
 export const writeToParquet: VectorSink = async (request) => {
@@ -38,13 +37,6 @@ export const writeToParquet: VectorSink = async (request) => {
   );
   const compression = option("parquetCompression") === "UNCOMPRESSED" ? "uncompressed" : "gzip";
   const options = [`COMPRESSION ${compression}`, "GEOPARQUET_VERSION 'NONE'"];
-  // The rows come only once, so any Number may be a negative zero.
-  const layout = {
-    columns,
-    options,
-    averageRowBytes: USUAL_ROW_BYTES,
-    hasNegativeZero: fields.some(({ type }) => type === "Number"),
-  };
 
   const database = await Database.open({
     workFolder: await run.scratchFolder(),
@@ -53,7 +45,7 @@ export const writeToParquet: VectorSink = async (request) => {
   });
   try {
     await writeNew(request, settings.flag("overwrite"), (path) =>
-      writeParquetTable({ database, path, signal: run.signal }, layout, rows),
+      writeParquetTable({ database, path, signal: run.signal }, columns, options, rows),
     );
   } finally {
     database.close();

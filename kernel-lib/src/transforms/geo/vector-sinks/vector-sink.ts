@@ -9,11 +9,11 @@ import {
   linearType,
   requireShape,
   withDimensions,
-  withoutCurves,
 } from "../../../formats/features/reshape";
 import { writeStaged } from "../../../formats/features/staging";
 import type { Geometry } from "../../../geometry/geometry";
 import { PART_TYPES, WKB_DIMENSIONS } from "../../../geometry/grammar";
+import { linearized } from "../../../geometry/linearize";
 import {
   type Dimensions,
   hasCurveType,
@@ -155,7 +155,7 @@ export function linearShape(
   }
   const lost = [...own].find((letter) => !dimensions.includes(letter));
   if (lost) throw new InspectorError(`The layer is ${dimensions}, and would lose the geometry's ${lost}.`);
-  const shape = withDimensions(withoutCurves(given), dimensions);
+  const shape = withDimensions(linearized(given), dimensions);
   if (hasOrdinate(shape, "Z", Number.isNaN))
     throw new InspectorError(`The layer is ${dimensions}, and the geometry lacks a Z.`);
   return shape;
