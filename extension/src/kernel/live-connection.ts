@@ -1,6 +1,6 @@
+import { messageOf } from "../../../kernel-lib/src/errors";
 import type { LayerMethod, LayerRequest, LayerSource } from "../../../kernel-lib/src/protocol/requests";
 import type { LayerChange, LayerModel } from "../layers/layer-model";
-
 import { Owner } from "../ui/owner";
 import type { RequestChannel } from "./kernel-link";
 
@@ -42,13 +42,14 @@ export class LiveConnection extends Owner {
   /** The kernel protects a cache for every `open` that it granted, so each needs its answer and a `close`. */
   private open(): void {
     if (!this.channel.isReady || this.isDisposed || this.opening) return;
-    const opening = this.channel.request({ layer: this.layer.info.id, method: "open" }).catch(() => false);
+    const opening = this.channel.request({ layer: this.layer.info.id, method: "open" }).catch(messageOf);
     this.opening = opening;
-    void opening.then((hasRows) => {
+    void opening.then((answer) => {
       if (opening !== this.opening) return;
       this.opening = null;
-      if (hasRows === true && (this.isDisposed || this.layer.isLive)) this.close();
-      else if (!this.isDisposed) this.layer.useLiveSource(hasRows === true ? this.source : null);
+      const fault = typeof answer === "string" ? answer : null;
+      if (answer === true && (this.isDisposed || this.layer.isLive)) this.close();
+      else if (!this.isDisposed) this.layer.useLiveSource(answer === true ? this.source : null, fault);
     });
   }
 

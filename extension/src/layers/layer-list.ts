@@ -71,7 +71,12 @@ export class LayerList extends Component {
 
   private freshnessBadge({ state }: Freshness): HTMLElement {
     const { trans } = this;
-    const words = { fresh: trans.__("fresh"), stale: trans.__("stale"), unverified: trans.__("unverified") };
+    // An output is saved, and cannot know what has changed since.
+    const words = {
+      fresh: trans.__("fresh when this cell ran"),
+      stale: trans.__("stale"),
+      unverified: trans.__("unverified"),
+    };
     return element("span", { class: "hop-Badge", "data-state": state }, words[state]);
   }
 }

@@ -17,6 +17,8 @@ export class LayerModel extends Owner {
   readonly info: LayerInfo;
 
   source: LayerSource;
+  /** Why the kernel could not open the rows that it has, such as a damaged cache. */
+  sourceFault: string | null = null;
   view: View = WHOLE_VIEW;
   isVisible = true;
   geometryField: number | null;
@@ -76,9 +78,10 @@ export class LayerModel extends Owner {
   }
 
   /** Null goes back to the snapshot. */
-  useLiveSource(live: LayerSource | null): void {
+  useLiveSource(live: LayerSource | null, fault: string | null = null): void {
     const source = live ?? this.snapshotSource;
-    if (source === this.source) return;
+    if (source === this.source && fault === this.sourceFault) return;
+    this.sourceFault = fault;
     this.source = source;
     const kept = [...this.selection].filter((row) => row < this.availableRows);
     if (kept.length < this.selection.size) this.select(kept, "other", this.currentRow);

@@ -111,8 +111,9 @@ export class TablePane extends Component {
   private renderOrigin(): void {
     const { layer, trans, origin } = this;
     const [saved, all] = [layer.availableRows, layer.info.rowCount];
-    origin.dataset.origin = layer.isLive ? "live" : saved < all ? "partial" : "snapshot";
+    origin.dataset.origin = layer.isLive ? "live" : saved < all || layer.sourceFault ? "partial" : "snapshot";
     if (layer.isLive) origin.textContent = trans.__("Live");
+    else if (layer.sourceFault) origin.textContent = trans.__("Snapshot only. %1", layer.sourceFault);
     else if (saved === all) origin.textContent = trans.__("Snapshot of all rows");
     else {
       origin.textContent = trans.__(
