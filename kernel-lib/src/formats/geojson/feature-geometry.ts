@@ -1,4 +1,4 @@
-import { isNorthFirst } from "../features/axis-order";
+import { isNorthFirst } from "../features/esri-record";
 import { namesEpsg, sridOfReference } from "./crs";
 import { isObject, type JsonObject } from "./document";
 import type { PositionLayout } from "./geometry";

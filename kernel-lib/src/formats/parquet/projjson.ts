@@ -1,5 +1,4 @@
-import { esriSystem } from "../../geometry/esri-systems";
-import { isNorthFirst } from "../features/axis-order";
+import { esriRecord, isNorthFirst } from "../features/esri-record";
 
 type Json = Record<string, unknown>;
 
@@ -66,7 +65,7 @@ const METHODS: readonly [esri: RegExp, code: number, name: string, parameters: n
 
 /** An EPSG system as PROJJSON; undefined for a code or a projection that we cannot describe. */
 export function projJsonOf(srid: number): Json | undefined {
-  const system = esriSystem(srid);
+  const system = esriRecord(srid);
   if (system?.authority !== "EPSG") return undefined;
   const { wkt, description, gcsWkid } = system;
   const head = { $schema: "https://proj.org/schemas/v0.7/projjson.schema.json" };
@@ -80,7 +79,7 @@ export function projJsonOf(srid: number): Json | undefined {
   ];
   const values = new Map(elements(wkt, "PARAMETER").map(({ name, numbers }) => [name, numbers[0]]));
   const axes = [axis("Easting", "E", "east", length), axis("Northing", "N", "north", length)];
-  const base = gcsWkid === undefined ? undefined : esriSystem(gcsWkid);
+  const base = gcsWkid === undefined ? undefined : esriRecord(gcsWkid);
   return {
     ...head,
     type: "ProjectedCRS",

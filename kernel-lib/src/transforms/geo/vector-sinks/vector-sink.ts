@@ -14,13 +14,7 @@ import { writeStaged } from "../../../formats/features/staging";
 import type { Geometry } from "../../../geometry/geometry";
 import { PART_TYPES, WKB_DIMENSIONS } from "../../../geometry/grammar";
 import { linearized } from "../../../geometry/linearize";
-import {
-  type Dimensions,
-  hasCurveType,
-  isEmpty,
-  type Shape,
-  visitVertexParts,
-} from "../../../geometry/shape";
+import { hasCurveType, isEmpty, type Shape } from "../../../geometry/shape";
 import type { XmlElement } from "../../../pipeline/xml";
 import type { Field } from "../../../values/field";
 import { type Row, Unconverted } from "../../../values/value";
