@@ -1,9 +1,10 @@
+import { dirname } from "node:path";
 import type { Resource } from "./transform";
 
-/** Whether writing to a resource may change a file. */
+/** Whether writing to a resource may change a file, or the names in a folder. */
 export function changesFile(written: Resource, path: string): boolean {
   if (written.kind === "table") return written.file === path;
-  return written.name === path || (written.pattern?.test(path) ?? false);
+  return written.name === path || dirname(written.name) === path || (written.pattern?.test(path) ?? false);
 }
 
 /** The first of a transform's sources that may change when `written` does. */
@@ -18,7 +19,12 @@ export async function changedSource(
       : [],
   );
   if (written.kind === "file" || tables.length === 0) {
-    return sources.find(({ kind, name }) => kind === "file" && changesFile(written, name));
+    return sources.find((source) => {
+      if (source.kind !== "file") return false;
+      return source.matches
+        ? written.kind === "file" && source.matches(written.name)
+        : changesFile(written, source.name);
+    });
   }
   for (const source of tables) {
     if (written.table === undefined || ((await source.dependsOn?.(written.table)) ?? true)) return source;

@@ -22,9 +22,10 @@ export class SourceLog {
   start(declared: readonly Resource[], heldChanges: readonly HeldChange[] | undefined): void {
     for (const resource of declared) {
       const { name } = resource;
-      if (resource.kind === "file")
+      if (resource.kind !== "file") {
+        if (resource.file === undefined) this.others.add(name);
+      } else if (!resource.matches)
         this.files.set(name, { path: name, stamp: fileStamp(name), fromRows: false });
-      else if (resource.file === undefined) this.others.add(name);
     }
     this.heldChanges = heldChanges;
   }

@@ -82,6 +82,8 @@ export interface FileResource {
   readonly name: string;
   /** For a writer that adds a date or a number to the name: the paths that it may write. */
   readonly pattern?: RegExp;
+  /** For a reader's folder, whose present matches are listed beside it: the files that it would take. */
+  matches?(path: string): boolean;
 }
 
 export interface TableResource {

@@ -1,4 +1,6 @@
 import { createHmac } from "node:crypto";
+import { statSync } from "node:fs";
+import { readdir } from "node:fs/promises";
 import { basename } from "node:path";
 import type { Usage } from "../engine/engine";
 import { producerOf, Topology } from "../engine/topology";
@@ -10,7 +12,7 @@ import { findSecrets, handsDownSecret, mapJsonSettings, type PipelineSecrets } f
 import type { XmlElement } from "../pipeline/xml";
 import type { StreamId } from "../protocol/result";
 import { fileStamp, isSettled, NOT_A_PLAIN_FILE } from "../system/file-stamp";
-import { digestOf, type Fingerprint, type TransformPrint } from "./manifest";
+import { digestOf, type Fingerprint, type TransformPrint, WAS_ABSENT } from "./manifest";
 import { sha256OfFile } from "./parts";
 
 /** They change no row of the transform itself. `distribute` counts with the hops that it feeds. */
@@ -73,7 +75,11 @@ export class Fingerprinter {
   async ofTransform(name: string, usage: Usage, signal?: AbortSignal): Promise<TransformPrint> {
     const files: FilePrint[] = [];
     for (const { path, stamp, fromRows } of usage.files) {
-      if (stamp === undefined) continue;
+      if (stamp === undefined) {
+        // The settings list their own files again, but only the print knows that a row asked for this one.
+        if (fromRows) files.push({ path: this.mask(this.portable(path)), sha256: WAS_ABSENT, fromRows });
+        continue;
+      }
       const isSteady = (): boolean => stamp !== NOT_A_PLAIN_FILE && fileStamp(path) === stamp;
       const isShortcutSafe = isSettled(stamp);
       const sha256 = isSteady() ? await this.contentOf(path, stamp, signal) : null;
@@ -148,10 +154,14 @@ export class Fingerprinter {
     );
   }
 
-  /** A file is read once per stamp, however many transforms and caches ask. */
+  /** Of a file's bytes, or a folder's names. It is read once per stamp, however many transforms and caches ask. */
   contentOf(path: string, stamp: string, signal?: AbortSignal): Promise<string> {
     const key = `${stamp} ${path}`;
-    const hash = this.hashes.get(key) ?? sha256OfFile(path, signal);
+    const hash =
+      this.hashes.get(key) ??
+      (statSync(path).isDirectory()
+        ? readdir(path).then((names) => digestOf(names.sort()))
+        : sha256OfFile(path, signal));
     this.hashes.set(key, hash);
     return hash;
   }

@@ -6,7 +6,7 @@ import type { Freshness } from "../protocol/result";
 import { fileStamp, NOT_A_PLAIN_FILE } from "../system/file-stamp";
 import type { Cache } from "./cache-folder";
 import type { Fingerprinter } from "./fingerprint";
-import type { Fingerprint, TransformPrint } from "./manifest";
+import { type Fingerprint, type TransformPrint, WAS_ABSENT } from "./manifest";
 
 export interface Verdict {
   readonly freshness: Freshness;
@@ -125,17 +125,18 @@ async function compareSources(
     },
   );
   const describe = (path: string): string =>
-    `the file ${basename(path)}, which ${now.label(print.name)} reads,`;
+    `the file ${basename(now.localPath(path))}, which ${now.label(print.name)} reads,`;
+  const recorded = print.files.filter(({ sha256 }) => sha256 !== WAS_ABSENT);
   if (present.length === 0)
-    return void findings.absent.push(...print.files.map(({ path }) => `${describe(path)} is absent`));
+    return void findings.absent.push(...recorded.map(({ path }) => `${describe(path)} is absent`));
 
   const unpaired = new Map<string, typeof present>();
   for (const file of present) {
     const name = basename(now.mask(file.path));
     unpaired.set(name, [...(unpaired.get(name) ?? []), file]);
   }
-  for (const { path, sha256, stamp } of print.files) {
-    const file = unpaired.get(basename(path))?.shift();
+  for (const { path, sha256, stamp } of recorded) {
+    const file = unpaired.get(basename(now.localPath(path)))?.shift();
     if (!file) findings.changed.push(`${describe(path)} is gone`);
     else if (sha256 === null || file.stamp === NOT_A_PLAIN_FILE) {
       findings.changed.push(`${describe(path)} did not stay the same while it was recorded`);
@@ -151,7 +152,11 @@ async function declaredFiles(name: string, { topology }: Fingerprinter): Promise
   try {
     for (let copy = 0; copy < topology.copies(name); copy++) {
       const resources = await resourcesRead(configureCopy(topology, name, copy));
-      files.push(...resources.filter(({ kind }) => kind === "file").map((resource) => resource.name));
+      files.push(
+        ...resources
+          .filter((resource) => resource.kind === "file" && !resource.matches)
+          .map((resource) => resource.name),
+      );
     }
   } catch {
     // Its settings are as recorded, so only a missing folder or secret can keep it from listing its files.

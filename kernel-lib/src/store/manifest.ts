@@ -12,6 +12,9 @@ export const CACHE_FORMAT_VERSION = 1;
 export const MANIFEST_NAME = "manifest.json";
 export const MANIFEST_DRAFT_NAME = "manifest.json.new";
 
+/** In place of a file's checksum: a row named it, and it was not there. */
+export const WAS_ABSENT = "absent";
+
 const count = z.number().int().nonnegative();
 
 const transformPrint = z.object({

@@ -3,12 +3,11 @@ import { statSync } from "node:fs";
 /** Stands for a pipe or a device, whose content cannot be read twice. */
 export const NOT_A_PLAIN_FILE = "special";
 
-/** Differs whenever a file was touched. Undefined for a folder, and for what is not there. */
+/** Differs whenever a file, or the names in a folder, were touched. Undefined for what is not there. */
 export function fileStamp(path: string): string | undefined {
   try {
     const stats = statSync(path, { bigint: true });
-    if (stats.isDirectory()) return undefined;
-    return stats.isFile()
+    return stats.isFile() || stats.isDirectory()
       ? [stats.size, stats.mtimeNs, stats.ctimeNs, stats.ino].join(" ")
       : NOT_A_PLAIN_FILE;
   } catch {

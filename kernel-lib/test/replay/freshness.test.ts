@@ -1,6 +1,6 @@
 import { cpSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { csvSource, DUMMY, idFilter, type JobSettings, jobRunner } from "../support/jobs";
+import { csvSource, DUMMY, idFilter, type JobSettings, jobRunner, SAVE } from "../support/jobs";
 import { folderWith, grid, type PipelineSpec, pipelineXml, savePipeline } from "../support/pipelines";
 
 const DATA = "id;name\n1;a\n2;b\n3;c\n";
@@ -128,6 +128,56 @@ test("a file that rows name counts as a source", async () => {
   await expect(jobs.replay(file, { from: "Result" })).rejects.toThrow(
     'the file data.csv, which "Source" reads, changed',
   );
+});
+
+describe("a new file makes a listing stale", () => {
+  const listing = (folder: string) => ({
+    type: "GetFileNames",
+    filter: { filterfiletype: "only_files" },
+    doNotFailIfNoFile: true,
+    file: { name: folder, filemask: ".*\\.csv" },
+  });
+  const byRows = (folder: string) => ({
+    Folders: grid(["folder"], [[folder]]),
+    Source: { ...listing(""), filefield: true, filename_Field: "folder", dynamic_include_subfolders: true },
+  });
+
+  test.each<[string, (folder: string) => PipelineSpec["transforms"], string, RegExp]>([
+    [
+      "that a wildcard matches",
+      (folder) => ({ Source: listing(folder) }),
+      "b.csv",
+      /the file b\.csv, which "Source" reads, is new/,
+    ],
+    ["below a folder that a row names", byRows, "sub/b.csv", /the file sub, which "Source" reads, changed/],
+    [
+      "that a row named in vain",
+      (folder) => byRows(join(folder, "b.csv")),
+      "b.csv",
+      /the file b\.csv, which "Source" reads, is new/,
+    ],
+  ])("%s", async (_, transforms, added, reason) => {
+    const [jobs, folder] = [await jobRunner(), folderWith({ "a.csv": "", "sub/c.txt": "" })];
+    const file = savePipeline({ transforms: { ...transforms(folder), Result: DUMMY } });
+    await jobs.record(file, ["Source"]);
+    const replay = () => jobs.replay(file, { from: "Result", planOnly: true });
+    expect((await replay()).plan?.caches[0].freshness.state).toBe("fresh");
+    writeFileSync(join(folder, added), "");
+    await expect(replay()).rejects.toThrow(reason);
+  });
+
+  test("and so would a held writer's, which is refused", async () => {
+    const jobs = await jobRunner();
+    const inspect = (extention: string) => {
+      const transforms = {
+        Source: listing("${PROJECT_HOME}"),
+        Save: { ...SAVE, file: { ...SAVE.file, extention } },
+      };
+      return jobs.inspect(savePipeline({ transforms }), ["Save"]);
+    };
+    await expect(inspect("csv")).rejects.toThrow(/"Save" writes, and cannot be held: "Source" reads/);
+    expect((await inspect("txt")).status.held).toEqual(["Save"]);
+  });
 });
 
 test("a secret that changes rows makes the cache stale, and is in no manifest", async () => {

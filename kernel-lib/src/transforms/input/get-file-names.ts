@@ -110,7 +110,7 @@ function open(
     for await (const rows of input) {
       for (const row of rows) {
         const listing = await listFiles(entries(row));
-        for (const path of listing.paths) logSource(path, context);
+        for (const path of [...listing.paths, ...listing.folders]) logSource(path, context);
         if (listing.paths.length === 0 && !toleratesNone) reportNone(listing, row);
         await emit(listing.paths, row);
         if (isFull()) return;

@@ -1,6 +1,6 @@
 import type { Stats } from "node:fs";
 import { access, constants, readdir, stat } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, dirname, join, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { ConfigureContext, Resource } from "../../../engine/transform";
 import { InspectorError, inContext, Refusal } from "../../../errors";
@@ -25,6 +25,8 @@ export type EntryKinds = "all_files" | "only_files" | "only_folders";
 
 export interface Listing {
   readonly paths: readonly string[];
+  /** Those that were looked through. */
+  readonly folders: readonly string[];
   /** A sentence for each entry that gave nothing. */
   readonly gaps: readonly { readonly required: boolean; readonly cause: string }[];
 }
@@ -95,6 +97,7 @@ function nameTest({ wildcard, exclusion }: FileEntry): (name: string) => boolean
 /** In Hop's order: each folder sorts all that was found up to then, single files included. */
 export async function listFiles(entries: readonly FileEntry[]): Promise<Listing> {
   let paths: string[] = [];
+  const folders: string[] = [];
   const gaps: { required: boolean; cause: string }[] = [];
   for (const entry of entries) {
     const { path, required, wildcard } = entry;
@@ -111,7 +114,7 @@ export async function listFiles(entries: readonly FileEntry[]): Promise<Listing>
     else {
       try {
         const found: string[] = [];
-        await collect(path, entry, nameTest(entry), [stats], found);
+        await collect(path, entry, nameTest(entry), [stats], found, folders);
         const cause = wildcard
           ? `Nothing in ${path} matches the wildcard "${wildcard}".`
           : `${path} has no files.`;
@@ -123,7 +126,7 @@ export async function listFiles(entries: readonly FileEntry[]): Promise<Listing>
       }
     }
   }
-  return { paths, gaps };
+  return { paths, folders, gaps };
 }
 
 async function collect(
@@ -132,7 +135,9 @@ async function collect(
   isWanted: (name: string) => boolean,
   ancestors: readonly Stats[],
   found: string[],
+  folders: string[],
 ): Promise<void> {
+  folders.push(folder);
   for (const name of await readdir(folder).catch(() => [])) {
     const path = join(folder, name);
     const stats = await statsOf(path);
@@ -141,7 +146,7 @@ async function collect(
     if (entry.kinds !== (isFolder ? "only_files" : "only_folders") && isWanted(name)) found.push(path);
     const isLoop = ancestors.some(({ dev, ino }) => dev === stats.dev && ino === stats.ino);
     if (isFolder && entry.subfolders && !isLoop)
-      await collect(path, entry, isWanted, [...ancestors, stats], found);
+      await collect(path, entry, isWanted, [...ancestors, stats], found, folders);
   }
 }
 
@@ -160,7 +165,18 @@ export function isAllowed(path: string, mode: number): Promise<boolean> {
 export async function filesRead(entries: readonly FileEntry[]): Promise<Resource[]> {
   const names = new Set((await listFiles(entries)).paths);
   for (const { path } of entries) if (!(await statsOf(path))) names.add(path);
-  return [...names].map((name) => ({ kind: "file", name }));
+  return [...[...names].map((name): Resource => ({ kind: "file", name })), ...entries.map(futureMatches)];
+}
+
+/** So that a file that a held writer would create counts as read. */
+function futureMatches(entry: FileEntry): Resource {
+  const isBelow = (path: string): boolean =>
+    entry.subfolders ? path.startsWith(entry.path + sep) : dirname(path) === entry.path;
+  return {
+    kind: "file",
+    name: entry.path,
+    matches: (path) => isBelow(path) && nameTest(entry)(basename(path)),
+  };
 }
 
 /** The files to read. A required entry that gives none fails, unless `tolerant`; any other becomes a note. */
