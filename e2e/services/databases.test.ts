@@ -137,7 +137,29 @@ describeWithServers.each([
   });
 });
 
-describeWithServers("PostGIS", () => {
+describeWithServers("Only on PostgreSQL", () => {
+  test("a sequence is drawn from only when allowed", async () => {
+    await execute(postgres.rdbms, "CREATE SEQUENCE numbers");
+    const Next = {
+      type: "Sequence",
+      use_database: true,
+      connection: "db",
+      seqname: "numbers",
+      valuename: "n",
+    };
+    const draw = (write: string[]) =>
+      runStream({ transforms: { Rows: grid(["a"], [["x"]]), Next } }, undefined, {
+        files: connectionFiles(postgres.rdbms),
+        write,
+      });
+    await expect(draw([])).rejects.toThrow('write: ["Next"]');
+    await expect(read(postgres.rdbms, "SELECT nextval('numbers')")).rejects.toThrow('write: ["Read"]');
+    expect((await draw(["Next"])).rows).toEqual([["x", 1n]]);
+    expect((await read(postgres.rdbms, "SELECT nextval('numbers')", { write: ["Read"] })).rows).toEqual([
+      [2n],
+    ]);
+  });
+
   test("geometry keeps its SRID, Z, M and curves through reading and writing", async () => {
     const { rdbms } = postgres;
     const texts = [

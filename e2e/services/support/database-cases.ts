@@ -289,6 +289,11 @@ export function fixedCases(kind: Kind): Record<string, DatabaseCase> {
       { type: "DBLookup", lookup: { table: "t", key: keysOf("id = id"), value: { name: "name" } } },
       ERRORS,
     ),
+    "a lookup of nulls": on({
+      type: "DBLookup",
+      cache: true,
+      lookup: { table: "t", key: keysOf("name IS NULL", "team = team"), value: { name: "id" } },
+    }),
     "truncate and insert": on(tableOutput("t", { truncate: true, commit: 3 })),
     "truncate without rows": on(tableOutput("t", { truncate: true }), {}, grid(["id:Integer"], [])),
     "keep the table without rows": on(
@@ -435,7 +440,8 @@ const lookup = fc.record({
     orderby: oneOf("id", "id DESC"),
     fail_on_multiple: oneOf(false, false, false, true),
     eat_row_on_failure: oneOf(false, false, true),
-    key: keys.map((list) => keysOf(...list)),
+    // In a lookup, Hop 2.20 writes faulty SQL for IS NOT NULL.
+    key: keys.map((list) => keysOf(...list.filter((text) => !text.endsWith("NOT NULL")))),
     value: fc.tuple(
       fc.record({
         name: oneOf("name"),

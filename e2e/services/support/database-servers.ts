@@ -1,4 +1,4 @@
-import { type ChildProcess, execFileSync, spawn, spawnSync } from "node:child_process";
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { execute, type Rdbms } from "../../../kernel-lib/test/support/databases";
+import { installPackages, isRoot } from "./debian-packages";
 
 export const PASSWORD = "canary-7f3k";
 
@@ -17,7 +18,6 @@ const PACKAGES = [
   "openssl",
 ];
 const MARIADB = "/usr/sbin/mariadbd";
-const isRoot = process.getuid?.() === 0;
 
 function postgresFolder() {
   const versions = existsSync("/usr/lib/postgresql") ? readdirSync("/usr/lib/postgresql") : [];
@@ -29,22 +29,7 @@ function postgresFolder() {
   return version && `/usr/lib/postgresql/${version}/bin`;
 }
 
-/** Installs Debian's packages if they are missing, or gives the reason why it cannot. */
-function install() {
-  if (postgresFolder() && existsSync(MARIADB)) return undefined;
-  if (!isRoot || spawnSync("apt-get", ["--version"]).error) {
-    return `only root can install ${PACKAGES.join(", ")}, with apt-get`;
-  }
-  // At run level 1 the packages start no servers of their own.
-  const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive", RUNLEVEL: "1" };
-  const apt = (...words: string[]) =>
-    execFileSync("apt-get", ["-qq", "-o", "DPkg::Lock::Timeout=300", ...words], { env });
-  apt("update");
-  apt("install", "--yes", "--no-install-recommends", ...PACKAGES);
-  return undefined;
-}
-
-export const whyNoServers = install();
+export const whyNoServers = postgresFolder() && existsSync(MARIADB) ? undefined : installPackages(PACKAGES);
 if (whyNoServers) process.stderr.write(`Skipping the tests on PostgreSQL and MariaDB: ${whyNoServers}.\n`);
 
 export interface Server {

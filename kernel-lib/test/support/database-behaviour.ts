@@ -171,6 +171,27 @@ export function behavesAsADatabase({ rdbms, endless, slow, failsLate }: Subject)
     ).toEqual(ORIGINAL);
   });
 
+  test("a join and a loaded lookup keep the rows without a match", async () => {
+    const sql = "SELECT name FROM t WHERE id >= ?";
+    const Join = {
+      type: "DBJoin",
+      connection: "db",
+      sql,
+      outer_join: true,
+      parameter: { field: { name: "id" } },
+    };
+    const { names, rows } = await run({
+      Rows,
+      Join,
+      Look: { ...lookupIn("t"), cache: true, cache_load_all: true },
+    });
+    expect(names).toEqual(["id", "name", "name_1", "found"]);
+    expect(rows).toEqual([
+      [2n, "x", "b", "b"],
+      [3n, "y", null, null],
+    ]);
+  });
+
   test("a lookup after a real writer sees its rows", async () => {
     const { rows } = await run({ Rows, Write: tableOutput("u"), Look: lookupIn("u") }, { write: ["Write"] });
     expect(rows.map((row) => row[2])).toEqual(["x", "y"]);

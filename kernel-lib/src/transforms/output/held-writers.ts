@@ -16,6 +16,7 @@ interface HeldWriter {
   makesRows?(settings: XmlElement): string | false;
   /** Why its rows depend on the effect. */
   cannotBeHeld?(settings: XmlElement): string | false;
+  emitsNone?(settings: XmlElement): boolean;
   fields?(input: readonly Field[], settings: XmlElement): readonly Field[];
 }
 
@@ -123,7 +124,12 @@ const WRITERS: readonly HeldWriter[] = [
   { id: "MonetDBBulkLoader", label: "MonetDB bulk loader", changes: table() },
   { id: "VerticaBulkLoader", label: "Vertica bulk loader", changes: table() },
   { id: "CrateDBBulkLoader", label: "CrateDB bulk loader", changes: table() },
-  { id: "RedshiftBulkLoader", label: "Redshift bulk loader", changes: table() },
+  {
+    id: "RedshiftBulkLoader",
+    label: "Redshift bulk loader",
+    changes: table(),
+    emitsNone: (settings) => !settings.flag("stream_to_s3"),
+  },
   {
     id: "SnowflakeBulkLoader",
     label: "Snowflake bulk loader",
@@ -150,6 +156,7 @@ export const heldWriters: readonly Transform[] = WRITERS.map((writer) => ({
   configure(settings, context) {
     const setting = writer.makesRows?.(settings);
     if (setting) throw new Refusal(`${writer.label} with ${setting} is not supported.`);
+    const emitsNone = writer.emitsNone?.(settings);
     return {
       effects: {
         writes: writer.changes(settings, context),
@@ -158,7 +165,7 @@ export const heldWriters: readonly Transform[] = WRITERS.map((writer) => ({
       },
       open: ({ inputFields }) => ({
         fields: writer.fields?.(inputFields, settings) ?? inputFields,
-        run: ({ input, output }) => input.forEach((row) => output.put(row)),
+        run: ({ input, output }) => input.forEach((row) => (emitsNone ? undefined : output.put(row))),
       }),
     };
   },

@@ -5,7 +5,14 @@ import { Database } from "../../../src/formats/database/database";
 import { readPipeline } from "../../../src/pipeline/load";
 import { registry } from "../../../src/transforms/registry";
 import { behavesAsADatabase } from "../../support/database-behaviour";
-import { connectionFiles, connectionTo, execute, select, tableInput } from "../../support/databases";
+import {
+  connectionFiles,
+  connectionTo,
+  execute,
+  select,
+  tableInput,
+  tableOutput,
+} from "../../support/databases";
 import { folderWith, grid, runStream, savePipeline, sourceOf } from "../../support/pipelines";
 
 const COUNTING = "WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c)";
@@ -86,6 +93,20 @@ test("DuckDB draws from a sequence only when allowed, even through a view", asyn
     await expect(read(sql)).rejects.toThrow('write: ["Read"]');
   expect((await read("SELECT * FROM next", ["Read"])).rows).toEqual([[1n]]);
   expect((await read("SELECT nextval('s')", ["Read"])).rows).toEqual([[2n]]);
+});
+
+test("a table that a held writer would change through a trigger cannot be read", async () => {
+  const rdbms = { pluginId: "SQLITE", databaseName: join(folderWith(), "data.db") };
+  const trigger = "CREATE TRIGGER copying AFTER INSERT ON a BEGIN INSERT INTO b VALUES (new.id); END";
+  await execute(rdbms, "CREATE TABLE a (id int)", "CREATE TABLE b (id int)", trigger);
+  const transforms = {
+    In: grid(["id:Integer"], [[1]]),
+    Write: tableOutput("a"),
+    Read: tableInput("SELECT * FROM b WHERE id = ?"),
+  };
+  await expect(runStream({ transforms }, undefined, { files: connectionFiles(rdbms) })).rejects.toThrow(
+    "may depend on the table a",
+  );
 });
 
 test("DuckDB reads files beside the pipeline", async () => {

@@ -50,6 +50,12 @@ test("a writer that we cannot run is refused by name, and is never offered as a 
   );
 });
 
+test("a loader that emits no rows in Hop emits none while it is held", async () => {
+  const loader = { type: "RedshiftBulkLoader", connection: "db", table: "t" };
+  expect((await after(loader)).rows).toEqual([]);
+  expect((await after({ ...loader, stream_to_s3: true })).rows.length).toBe(2);
+});
+
 test("XML output hands its lengths on", async () => {
   const { fields } = await after({
     type: "XMLOutput",
