@@ -19,7 +19,6 @@ import {
   checkRunOptions,
   checkSelectors,
   sridOfOption,
-  type CallOptions,
   type InspectOptions,
   type RecordOptions,
   type ReplayOptions,
