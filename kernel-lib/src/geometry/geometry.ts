@@ -1,3 +1,5 @@
+import { geometryText } from "./write";
+
 /** A value of Hop's Geometry type. It keeps the text or bytes that it came as, even malformed ones. */
 export class Geometry {
   constructor(
@@ -6,4 +8,13 @@ export class Geometry {
     /** An SRID given beside the source, as in a GeoPackage. It overrides the source's own; 0 does not. */
     readonly srid: number = 0,
   ) {}
+
+  /** EWKT. A malformed value gives its own text, or its bytes as hex. */
+  toString(): string {
+    return geometryText(this);
+  }
+
+  toJSON(): string {
+    return this.toString();
+  }
 }

@@ -43,6 +43,7 @@ export async function judgeCache(cache: Cache, now: Fingerprinter, signal?: Abor
   }
   const unchecked = [...new Set(prints.flatMap(([print]) => print.unchecked))];
   const reasons = [
+    ...(fingerprint.engine === now.engine ? [] : [`it was recorded by the engine ${fingerprint.engine}`]),
     ...findings.absent.map((reason) => `${reason}, so the cache serves as recorded`),
     ...unchecked.map((source) => `${source} is not checked, and the capture is ${ageOf(capturedAt)} old`),
   ];
@@ -64,7 +65,8 @@ function pipelineChanges({ manifest, packed }: Cache, recorded: Fingerprint, now
   try {
     return [
       ...new Set([
-        ...changed("the engine", recorded.engine, now.engine),
+        // An archive must keep working with later releases, and has no sources to record anew from.
+        ...(packed ? [] : changed("the engine", recorded.engine, now.engine)),
         ...changed("the time zone", recorded.timeZone, source.timeZone),
         ...changed("the locale", recorded.locale, source.locale),
         ...(recorded.share === now.inputShare(manifest.stream) ? [] : [`the hops out of "${peer}" changed`]),

@@ -196,3 +196,11 @@ test("a secret that changes rows makes the cache stale, and is in no manifest", 
     "the variable API_TOKEN",
   );
 });
+
+test("another behaviour version of the engine makes a cache stale", async () => {
+  const [root, file] = [folderWith(), savePipeline(SPEC, { "data.csv": DATA })];
+  await (await jobRunner({ root, behaviour: "builtin 0" })).record(file, ["Filter"]);
+  await expect((await jobRunner({ root })).replay(file, { from: "Result" })).rejects.toThrow(
+    "the engine changed from builtin 0 to",
+  );
+});

@@ -22,7 +22,11 @@ const workspaces: Workspace[] = [];
 afterAll(() => Promise.all(workspaces.map((workspace) => workspace.close())));
 
 /** Does jobs in this process, on a cache folder of its own. */
-export async function jobRunner({ budgetBytes = 1e9, root = join(folderWith(), "cache") } = {}) {
+export async function jobRunner({
+  budgetBytes = 1e9,
+  root = join(folderWith(), "cache"),
+  behaviour = "",
+} = {}) {
   const cache = { root, budgetBytes, maxDays: 7 };
   const workspace = await Workspace.open(root);
   workspaces.push(workspace);
@@ -34,7 +38,7 @@ export async function jobRunner({ budgetBytes = 1e9, root = join(folderWith(), "
     runJob(
       { source: sourceOf(file, source), request, write, timeoutSeconds, cache, owner: workspace.owner },
       {
-        engine: new BuiltinEngine(registry),
+        engine: Object.assign(new BuiltinEngine(registry), behaviour && { behaviour }),
         registry,
         signal: signal ?? new AbortController().signal,
         onProgress: onProgress ?? (() => {}),
