@@ -3,6 +3,7 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import esri from "@esri/proj-codes";
 import proj4 from "proj4";
 
 /** Below the metre that we promise, since the worst place may lie between the samples. */
@@ -56,13 +57,35 @@ function caveatOf(system, projection, { candidate, worst }) {
   return system.hasGrid ? "grid" : "rough";
 }
 
+/** By base: how many systems each shift is listed for. */
+const uses = new Map();
+for (const { base, shifts = [] } of systems) {
+  for (const key of new Set(shifts.map(({ shift }) => `${base}:${shift}`)))
+    uses.set(key, (uses.get(key) ?? 0) + 1);
+}
+
+/** Where none suits most of the area, as in a UTM zone of NAD27, the datum's commonest serves most data. */
+function shiftOf(system, errorsOf) {
+  const shifts = system.shifts.toSorted((a, b) => Math.abs(a.accuracy) - Math.abs(b.accuracy));
+  const nearest = best(
+    shifts.length > 0 ? shifts : [{ shift: [0], accuracy: -1 }],
+    errorsOf,
+    TOLERANCE_METRES / 4,
+  );
+  if (nearest.median < 3 || shifts.length < 2) return nearest;
+  const usesOf = ({ shift }) => uses.get(`${system.base}:${shift}`);
+  return best(shifts.sort((a, b) => usesOf(b) - usesOf(a)).slice(0, 1), errorsOf, 0);
+}
+
 function entryOf(system) {
-  if (!system.proj || !system.samples.length) return undefined;
+  if (!system.proj) return undefined;
   const [axis, flattening] = system.ellipsoid;
   const ownFigure = / \+(R|a)=/.test(system.proj)
     ? system.proj.match(/\+(R|a|b|rf)=\S+/g).join(" ")
     : undefined;
-  const figure = ownFigure ?? `+a=${axis} ${flattening ? `+rf=${flattening}` : `+b=${axis}`}`;
+  // PROJ computes this projection on a sphere.
+  const isSphere = !flattening || system.proj.includes("=eqc");
+  const figure = ownFigure ?? `+a=${axis} ${!isSphere ? `+rf=${flattening}` : `+b=${axis}`}`;
   const meridian = system.meridian ? ` +pm=${Number(system.meridian.toFixed(10))}` : "";
   const bare = system.proj
     .replace(
@@ -72,6 +95,8 @@ function entryOf(system) {
     .replace(/ \+(lat_0|x_0|y_0)=0(?= |$)| \+units=m(?= |$)/g, (part) =>
       /tmerc/.test(system.proj) ? "" : part,
     );
+  if (system.samples.length === 0)
+    return { projection: bare, datum: figure + meridian, caveat: "unchecked", traits: "" };
   const projection = best(
     AXES.map((axes) => `${bare} ${axes}`.trim()),
     (text) => errors(`${text} ${figure}${meridian}`, `+proj=longlat ${figure}`, system, 2),
@@ -80,11 +105,8 @@ function entryOf(system) {
   if (!(projection.median < 1000)) return undefined;
   const datumOf = ({ shift }) =>
     figure + meridian + (shift.some(Boolean) ? ` +towgs84=${shift.join().replace(/(,0){4}$/, "")}` : "");
-  const shifts = system.shifts.toSorted((a, b) => Math.abs(a.accuracy) - Math.abs(b.accuracy));
-  const placed = best(
-    shifts.length > 0 ? shifts : [{ shift: [0], accuracy: -1 }],
-    (shift) => errors(`${projection.candidate} ${datumOf(shift)}`, "WGS84", system, 4),
-    TOLERANCE_METRES / 4,
+  const placed = shiftOf(system, (shift) =>
+    errors(`${projection.candidate} ${datumOf(shift)}`, "WGS84", system, 4),
   );
   const unit = system.code === system.base && Math.abs(system.unit - 1) > 1e-9;
   return {
@@ -94,7 +116,9 @@ function entryOf(system) {
     traits:
       (system.is3d ? "3" : "") +
       (projection.worst < EXACT_METRES ? "p" : "") +
-      (system.hasOneShift && (shifts.length > 0 || system.base === 4326) && placed.median < 10 * EXACT_METRES
+      (system.hasOneShift &&
+      (system.shifts.length > 0 || system.base === 4326) &&
+      placed.median < 10 * EXACT_METRES
         ? "s"
         : ""),
   };
@@ -108,6 +132,16 @@ for (const system of systems) {
   if (!entry) missing.push(system.code);
   else rows.set(system.code, { base: system.base, ...entry, ...(system.horizontal && { traits: "3" }) });
   if (entry && system.names && !system.is3d) names.push([system.code, ...system.names].join("|"));
+}
+const wkts = [];
+const datumIn = (wkt) => /DATUM\["(.*?)"/.exec(wkt ?? "")?.[1];
+for (const { code, base, replacement, wkt, is3d } of systems) {
+  const [own, successor] = [rows.get(code), rows.get(replacement)];
+  // GDAL reads a withdrawn code as its replacement.
+  if (own && successor && (own.projection !== successor.projection || own.datum !== successor.datum))
+    own.caveat ||= "withdrawn";
+  if (wkt && !is3d && !replacement && datumIn(wkt) !== datumIn(esri.lookup(code)?.wkt))
+    wkts.push([code, base, wkt].join("|"));
 }
 const table = [...rows]
   .sort(([a], [b]) => a - b)
@@ -130,7 +164,12 @@ writeFileSync(
     ) +
     block("Numbered from 0.", "PROJECTIONS", projections.keys()) +
     block("Numbered from 0.", "DATUMS", datums.keys()) +
-    block("Of each geographic system: code, name, and the name of its datum.", "NAMES", names),
+    block("Of each geographic system: code, name, and the name of its datum.", "NAMES", names) +
+    block(
+      "Code, base and Esri WKT, where Esri's own table lacks a system or names its datum otherwise.",
+      "WKTS",
+      wkts,
+    ),
 );
 const caveats = {};
 for (const { caveat } of rows.values()) caveats[caveat || "none"] = (caveats[caveat || "none"] ?? 0) + 1;

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { InspectorError, Refusal } from "../errors";
-import type { DataFileOptions } from "../pipeline/data-file";
+import { type DataFileOptions, dataFormatOf } from "../pipeline/data-file";
 import { layerLines, statusLines } from "../protocol/plain-text";
 import type { Inspector } from "../session/inspector";
 import type { Layer } from "../session/layer";
@@ -42,8 +42,8 @@ export function withCommonOptions(command: Command): Command {
 /** For the commands that also take a data file in the pipeline's place. */
 export function withDataOptions(command: Command): Command {
   return command
+    .option("--crs <code>", "the EPSG code of geometry that has none")
     .optionsGroup("Options for a data file:")
-    .option("--crs <code>", "the EPSG code of geometry for which the file names none")
     .option("--layer <name>", "in a GeoPackage or a File Geodatabase that has several")
     .option("--sheet <name>", "in a workbook that has several")
     .option("--encoding <name>", "such as windows-1252, for text that is not UTF-8")
@@ -79,6 +79,7 @@ export function load({ inspector }: CommandContext, file: string, options: Commo
     throw new Refusal("Running on a real Hop is not supported. Use --engine builtin.");
   return inspector.loadPipeline(file, {
     ...Object.fromEntries(Object.entries(options).filter(([name]) => DATA_OPTION_NAMES.includes(name))),
+    ...(!dataFormatOf(file) && { crs: undefined }),
     project: options.project,
     environment: options.environment,
     parameters: options.param,

@@ -73,7 +73,7 @@ export function addPipelineCommands(program: Command, context: CommandContext): 
     )
     .option("--write <transform>", WRITE_HELP, collect)
     .action(async (file: string, named: string | undefined, options: CaptureOptions) => {
-      const { target, error, input, mode, size, seed, timeout, write } = options;
+      const { target, error, input, mode, size, seed, timeout, write, crs } = options;
       session.warmUp();
       const pipeline = await load(context, file, options);
       const transform = named ?? (dataFormatOf(file) && pipeline.transforms[0]);
@@ -81,8 +81,8 @@ export function addPipelineCommands(program: Command, context: CommandContext): 
         throw new UsageError(`Name one of the transforms: ${pipeline.transforms.join(", ")}.`);
       const stream = { transform, target, error, input };
       const call = options.all
-        ? inspector.record(pipeline, stream, { timeout, write })
-        : inspector.inspect(pipeline, stream, { mode, size, seed, timeout, write });
+        ? inspector.record(pipeline, stream, { timeout, write, crs })
+        : inspector.inspect(pipeline, stream, { mode, size, seed, timeout, write, crs });
       await report(context, call, options.format, (layers) => layers);
     });
 
@@ -98,7 +98,7 @@ export function addPipelineCommands(program: Command, context: CommandContext): 
       const call = inspector.record(
         await load(context, file, options),
         transforms.length > 0 ? transforms : undefined,
-        { timeout, write },
+        { timeout, write, crs: options.crs },
       );
       await report(context, call, options.format, () => []);
     });
@@ -113,12 +113,13 @@ export function addPipelineCommands(program: Command, context: CommandContext): 
       "replay this cache as recorded, even if its source has changed; repeat it for more",
       collect,
     )
+    .option("--crs <code>", "the EPSG code of geometry that has none")
     .option("--plan", "print the plan and run nothing")
     .action(
       async (file: string, { from, to, show, write, cache, plan, timeout, ...options }: ReplayOptions) => {
         if (!from && !to) throw new UsageError("A replay needs --from, --to, or both.");
         session.warmUp();
-        const settings = { from, to, write, caches: cache, planOnly: plan, timeout };
+        const settings = { from, to, write, caches: cache, planOnly: plan, timeout, crs: options.crs };
         const call = inspector.replayAlso(
           await load(context, file, options),
           settings,

@@ -7,12 +7,13 @@ export { sridOfPrj } from "./prj";
 const CHECKED_WKT =
   /^GEOGCS|PROJECTION\["(Transverse_Mercator|Gauss_Kruger|Lambert_Conformal_Conic|Albers|Double_Stereographic|Equal_Earth|IGAC_Plano_Cartesiano|Lambert_Azimuthal_Equal_Area|Cassini|Mollweide|Sinusoidal)"/;
 
-const REASONS: Record<Caveat | "unchecked", string> = {
+const REASONS: Record<Caveat, string> = {
   grid: "its exact datum shift needs a correction grid",
   region: "its datum shift differs from place to place",
   rough: "its datum shift is not known to a metre",
   unknown: "no datum shift is known for it",
-  projection: "its projection is computed to less than a metre's precision",
+  projection: "its projection is not computed to a metre",
+  withdrawn: "EPSG has withdrawn this code, and other programs read it as its replacement",
   unchecked: "this code is not among those that were checked",
 };
 

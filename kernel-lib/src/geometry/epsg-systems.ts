@@ -3,7 +3,7 @@
 
 type Table = typeof import("./epsg-table");
 
-export type Caveat = "grid" | "region" | "rough" | "unknown" | "projection";
+export type Caveat = "grid" | "region" | "rough" | "unknown" | "projection" | "withdrawn" | "unchecked";
 
 /** A horizontal system, as scripts/make-epsg-table.mjs found it when it compared proj4 with PROJ. */
 export interface EpsgSystem {
@@ -21,7 +21,7 @@ export interface EpsgSystem {
 
 let loaded: { systems: Map<number, string>; projections: string[]; datums: string[] } | undefined;
 
-function linesOf(name: keyof Table): string[] {
+export function linesOf(name: keyof Table): string[] {
   return (require("./epsg-table") as Table)[name].trim().split("\n");
 }
 

@@ -1,7 +1,9 @@
+import { distance } from "fastest-levenshtein";
 import { childOf, parseCrsWkt, type WktNode } from "./crs-wkt";
 import { epsgSystem, geographicNames } from "./epsg-systems";
 import { esriGeographic, esriProjected, type EsriSystem } from "./esri-systems";
 
+const LAST_EPSG_CODE = 32767;
 const PROJECTED = /^PROJ(CS|CRS|ECTEDCRS)$/;
 const GEOGRAPHIC = /^(BASE)?GEO(G|D|GRAPHIC|DETIC)(CS|CRS)$/;
 const DATUM = /^(DATUM|ENSEMBLE)$/;
@@ -19,6 +21,7 @@ const METHODS = [
   /(double|oblique)stereographic/,
   /polarstereographic|stereographic.*pole/,
   /albers/,
+  /cylindricalequalarea|behrmann/,
   /cassini/,
   /krovak/,
   /polyconic/,
@@ -45,13 +48,20 @@ export function sridOfPrj(text: string): number | undefined {
   const base = childOf(system, GEOGRAPHIC);
   const bases = base ? geographicCodes(base) : [];
   const own = projectionOf(system);
+  const name = plain(system.values[0]);
+  // EPSG has moved some systems to a newer datum, so Esri's table and ours may differ on the base.
+  const isCandidate = (known: EsriSystem): boolean =>
+    bases.includes(known.gcsWkid ?? 0) ||
+    bases.includes(epsgSystem(known.latestWkid)?.base ?? 0) ||
+    (plain(known.name) === name && base !== undefined && hasFigureOf(base, known.gcsWkid ?? 0));
   const alike = esriProjected().filter(
-    (known) => bases.includes(known.gcsWkid ?? 0) && isSame(own, projectionOf(parsed(known))),
+    (known) => isCandidate(known) && isSame(own, projectionOf(parsed(known))),
   );
+  // These differ at most in the order of their axes, so the nearest name decides.
   const rank = (known: EsriSystem): number =>
-    (plain(known.name) === plain(system.values[0]) ? 0 : 1e9) +
-    (known.deprecated === "yes" ? 1e8 : 0) +
-    bases.indexOf(known.gcsWkid ?? 0) * 1e6 +
+    (known.latestWkid > LAST_EPSG_CODE ? 1e9 : 0) +
+    distance(plain(known.name), name) * 1e6 +
+    (known.deprecated === "yes" ? 1e5 : 0) +
     known.latestWkid;
   return alike.sort((a, b) => rank(a) - rank(b))[0]?.latestWkid;
 }
@@ -76,7 +86,10 @@ function geographicCodes(system: WktNode): number[] {
     })),
   ].filter((known) => datumName(known.datum) === datum && hasFigureOf(system, known.code));
   const rank = (known: { code: number; name: string }): number =>
-    (plain(known.name) === name ? 0 : 1e7) + (epsgSystem(known.code)?.hasHeight ? 1e6 : 0) + known.code;
+    (known.code > LAST_EPSG_CODE ? 1e8 : 0) +
+    (plain(known.name) === name ? 0 : 1e7) +
+    (epsgSystem(known.code)?.hasHeight ? 1e6 : 0) +
+    known.code;
   return [...new Set(candidates.sort((a, b) => rank(a) - rank(b)).map(({ code }) => code))];
 }
 

@@ -2,7 +2,7 @@ import type { Transform } from "../../../engine/transform";
 import { InspectorError } from "../../../errors";
 import type { XmlElement } from "../../../pipeline/xml";
 import { GeometryInput, geometryValue, valueUnlessEmpty } from "./fields";
-import type { BufferStyle } from "./jts";
+import type { BufferStyle } from "./geos";
 import { loadLibraries } from "./libraries";
 import { OPERATIONS } from "./operations";
 import {

@@ -12,6 +12,15 @@ type Pointer = number;
 export type Overlay = "Intersection" | "Difference" | "SymDifference" | "Union";
 export type Relation = "Intersects" | "Contains" | "Within" | "Touches" | "Crosses" | "Overlaps";
 
+/** The styles are the numbers that JTS and GEOS share. */
+export interface BufferStyle {
+  readonly segments: number;
+  readonly cap: number;
+  readonly join: number;
+  readonly isSingleSided: boolean;
+}
+
+const ROUND: BufferStyle = { segments: 8, cap: 1, join: 1, isSingleSided: false };
 const FAILED = 2;
 const REPAIR_BY_STRUCTURE = 1;
 
@@ -32,7 +41,7 @@ export interface Prepared {
   release(): void;
 }
 
-/** The algorithms of JTS that are newer than jsts, from GEOS. Results have the SRID of the first argument, and no M. */
+/** The algorithms that JTS has gained or changed since jsts was made of it. Results have the SRID of the first argument, and no M. */
 export class Geos {
   /** Room for what a call returns beside its result. */
   private readonly slots: Pointer;
@@ -53,6 +62,29 @@ export class Geos {
 
   union(shapes: readonly Shape[], scale?: number): Shape {
     return this.apply(collectionOf(shapes), (all) => this.api.GEOSUnaryUnionPrec(all, scale ? 1 / scale : 0));
+  }
+
+  /** On both sides, whatever the style says. */
+  buffer(shape: Shape, distance: number, style = ROUND): Shape {
+    const { api } = this;
+    const settings = api.GEOSBufferParams_create();
+    try {
+      api.GEOSBufferParams_setQuadrantSegments(settings, style.segments);
+      api.GEOSBufferParams_setEndCapStyle(settings, style.cap);
+      api.GEOSBufferParams_setJoinStyle(settings, style.join);
+      return this.apply(without(shape, "Z"), (own) => api.GEOSBufferWithParams(own, settings, distance));
+    } finally {
+      api.GEOSBufferParams_destroy(settings);
+    }
+  }
+
+  densify(shape: Shape, longestSegment: number): Shape {
+    return this.apply(shape, (own) => this.api.GEOSDensify(own, longestSegment));
+  }
+
+  simplify(shape: Shape, tolerance: number, keepsTopology: boolean): Shape {
+    const method = keepsTopology ? "GEOSTopologyPreserveSimplify" : "GEOSSimplify";
+    return this.apply(shape, (own) => this.api[method](own, tolerance));
   }
 
   reducePrecision(shape: Shape, scale: number): Shape {

@@ -1,11 +1,12 @@
 import ArrayList from "jsts/java/util/ArrayList.js";
+import CGAlgorithmsDD from "jsts/org/locationtech/jts/algorithm/CGAlgorithmsDD.js";
 import Centroid from "jsts/org/locationtech/jts/algorithm/Centroid.js";
 import ConvexHull from "jsts/org/locationtech/jts/algorithm/ConvexHull.js";
 import InteriorPoint from "jsts/org/locationtech/jts/algorithm/InteriorPoint.js";
+import Intersection from "jsts/org/locationtech/jts/algorithm/Intersection.js";
 import MinimumBoundingCircle from "jsts/org/locationtech/jts/algorithm/MinimumBoundingCircle.js";
 import MinimumDiameter from "jsts/org/locationtech/jts/algorithm/MinimumDiameter.js";
 import SimplePointInAreaLocator from "jsts/org/locationtech/jts/algorithm/locate/SimplePointInAreaLocator.js";
-import Densifier from "jsts/org/locationtech/jts/densify/Densifier.js";
 import Envelope from "jsts/org/locationtech/jts/geom/Envelope.js";
 import STRtree from "jsts/org/locationtech/jts/index/strtree/STRtree.js";
 import LengthIndexedLine from "jsts/org/locationtech/jts/linearref/LengthIndexedLine.js";
@@ -17,28 +18,24 @@ import DistanceOp from "jsts/org/locationtech/jts/operation/distance/DistanceOp.
 import LineMerger from "jsts/org/locationtech/jts/operation/linemerge/LineMerger.js";
 import OverlayOp from "jsts/org/locationtech/jts/operation/overlay/OverlayOp.js";
 import GeometrySnapper from "jsts/org/locationtech/jts/operation/overlay/snap/GeometrySnapper.js";
+import SnapIfNeededOverlayOp from "jsts/org/locationtech/jts/operation/overlay/snap/SnapIfNeededOverlayOp.js";
 import Polygonizer from "jsts/org/locationtech/jts/operation/polygonize/Polygonizer.js";
+import OverlapUnion from "jsts/org/locationtech/jts/operation/union/OverlapUnion.js";
 import UnaryUnionOp from "jsts/org/locationtech/jts/operation/union/UnaryUnionOp.js";
-import DouglasPeuckerSimplifier from "jsts/org/locationtech/jts/simplify/DouglasPeuckerSimplifier.js";
-import TopologyPreservingSimplifier from "jsts/org/locationtech/jts/simplify/TopologyPreservingSimplifier.js";
 import VWSimplifier from "jsts/org/locationtech/jts/simplify/VWSimplifier.js";
 import { InspectorError } from "../../../errors";
-import { grouped, LIMITS } from "../../../geometry/grammar";
 import { extentOf, type Extent, type Shape } from "../../../geometry/shape";
+import type { BufferStyle } from "./geos";
 import { factory, fromJts, type JtsCoordinate, type JtsGeometry, toJts } from "./jts-shapes";
 import { collectionOf, combined, isOfKind, membersOf } from "./parts";
+
+// jsts follows JTS 1.17. These two give its unions and crossings the vertices of JTS 1.20, which Hop has.
+OverlapUnion.union = SnapIfNeededOverlayOp.union;
+Intersection.intersection = CGAlgorithmsDD.intersection;
 
 const INTERIOR = 0;
 /** A point this near to a line splits it. */
 const ON_THE_LINE = 1e-6;
-
-/** The styles are JTS's numbers. */
-export interface BufferStyle {
-  readonly segments: number;
-  readonly cap: number;
-  readonly join: number;
-  readonly isSingleSided: boolean;
-}
 
 function operation<Rest extends unknown[]>(
   operate: (geometry: JtsGeometry, ...rest: Rest) => unknown,
@@ -53,14 +50,8 @@ export const centroid = operation((own) => factory.createPoint(Centroid.getCentr
 export const interiorPoint = operation((own) => factory.createPoint(InteriorPoint.getInteriorPoint(own)));
 export const convexHull = operation((own) => new ConvexHull(own).getConvexHull());
 export const envelope = operation((own) => own.getEnvelope());
-export const boundingCircle = operation((own) => new MinimumBoundingCircle(own).getCircle());
 export const boundingRectangle = operation((own) => new MinimumDiameter(own).getMinimumRectangle());
 export const diameter = operation((own) => new MinimumDiameter(own).getDiameter());
-export const simplify = operation((own, by: number) => DouglasPeuckerSimplifier.simplify(own, by));
-export const simplifyByArea = operation((own, by: number) => VWSimplifier.simplify(own, by));
-export const simplifyKeepingTopology = operation((own, by: number) =>
-  TopologyPreservingSimplifier.simplify(own, by),
-);
 export const snapToSelf = operation((own, by: number) => GeometrySnapper.snapToSelf(own, by, true));
 export const snap = operation((own, to: Shape, by: number) => new GeometrySnapper(own).snapTo(toJts(to), by));
 export const polygonize = operation((own) => factory.buildGeometry(polygonsOf(own)));
@@ -72,25 +63,27 @@ export const boundary = operation((own) => {
   return BoundaryOp.getBoundary(own);
 });
 
-export const buffer = operation((own, distance: number, style?: BufferStyle) => {
-  const parameters = new BufferParameters();
-  if (style) {
-    parameters.setQuadrantSegments(style.segments);
-    parameters.setEndCapStyle(style.cap);
-    parameters.setJoinStyle(style.join);
-    parameters.setSingleSided(style.isSingleSided);
-  }
+/** GEOS makes other shapes of this kind of buffer than JTS. */
+export const bufferOneSide = operation((own, distance: number, { segments, cap, join }: BufferStyle) => {
+  const parameters = new BufferParameters(segments, cap, join, BufferParameters.DEFAULT_MITRE_LIMIT);
+  parameters.setSingleSided(true);
   return new BufferOp(own, parameters).getResultGeometry(distance);
 });
 
-export const densify = operation((own, longest: number) => {
-  if (own.getLength() / longest > LIMITS.vertices) {
-    throw new InspectorError(
-      `Segments of ${longest} need more vertices than the limit of ${grouped(LIMITS.vertices)}.`,
-    );
-  }
-  return Densifier.densify(own, longest);
+/** The result may be invalid. */
+export const simplifyByArea = operation((own, tolerance: number) => {
+  const simplifier = new VWSimplifier(own);
+  simplifier.setDistanceTolerance(tolerance);
+  simplifier.setEnsureValid(false);
+  return simplifier.getResultGeometry();
 });
+
+export function boundingCircle(shape: Shape): { centre: Shape; radius: number } {
+  const hull = toJts(convexHull(shape));
+  // It calls a method that jsts's geometries lack.
+  const circle = new MinimumBoundingCircle(Object.assign(hull, { convexHull: () => hull }));
+  return { centre: fromJts(factory.createPoint(circle.getCentre()), shape), radius: circle.getRadius() };
+}
 
 export const mergeLines = operation((own) => {
   const merger = new LineMerger();

@@ -1,10 +1,19 @@
 import { InspectorError } from "../../../errors";
+import { grouped, LIMITS } from "../../../geometry/grammar";
 import { linearized } from "../../../geometry/linearize";
 import { isEmpty, type Part, type Shape } from "../../../geometry/shape";
-import type { Overlay } from "./geos";
-import type { BufferStyle } from "./jts";
+import type { BufferStyle, Overlay } from "./geos";
 import type { Libraries } from "./libraries";
-import { asMulti, isOfKind, mapPaths, membersOf, verticesIn, verticesOf, without } from "./parts";
+import {
+  asMulti,
+  collectionOf,
+  isOfKind,
+  mapPaths,
+  membersOf,
+  verticesIn,
+  verticesOf,
+  without,
+} from "./parts";
 
 export interface Arguments extends Libraries {
   readonly distance: number;
@@ -53,19 +62,34 @@ function keepingHoles(shape: Shape, keeps: (hole: Shape) => boolean): Shape {
   return isOfKind(shape, "Polygon") ? { ...shape, root: pruned(shape.root) } : shape;
 }
 
+function densify(shape: Shape, longest: number, { jts, geos }: Libraries): Shape {
+  if (longest > 0 && jts.lengthOf(shape) / longest <= LIMITS.vertices) return geos.densify(shape, longest);
+  throw new InspectorError(
+    `Segments of ${longest} need more vertices than the limit of ${grouped(LIMITS.vertices)}.`,
+  );
+}
+
+function withValidAreas(shape: Shape, libraries: Libraries): Shape {
+  if (shape.root.type === "GeometryCollection")
+    return collectionOf(membersOf(shape).map((member) => withValidAreas(member, libraries)));
+  return isOfKind(shape, "Polygon") && libraries.geos.fault(shape) ? libraries.geos.buffer(shape, 0) : shape;
+}
+
 export const OPERATIONS = {
   boundary: plain((shape, { jts }) => jts.boundary(shape)),
-  buffer: measured((shape, { jts, distance }) => jts.buffer(shape, distance)),
+  buffer: measured((shape, { geos, distance }) => geos.buffer(shape, distance)),
   buffer_extended: needing(
     "distance",
     "style",
-  )((shape, { jts, distance, style }) =>
-    jts.buffer(shape, style?.isSingleSided ? distance : Math.abs(distance), style),
+  )((shape, { jts, geos, distance, style }) =>
+    style?.isSingleSided
+      ? jts.bufferOneSide(shape, distance, style)
+      : geos.buffer(shape, Math.abs(distance), style),
   ),
   centroid: plain((shape, { jts }) => jts.centroid(shape)),
   concave_hull: within((shape, longest, { geos }) => geos.concaveHull(shape, longest)),
   convex_hull: plain((shape, { jts }) => jts.convexHull(shape)),
-  densify: within((shape, longest, { jts }) => jts.densify(shape, longest)),
+  densify: within(densify),
   difference: overlay("Difference"),
   envelope: plain((shape, { jts }) => jts.envelope(shape)),
   explode: plain((shape) => membersOf(shape).filter((member) => !isEmpty(member))),
@@ -76,7 +100,9 @@ export const OPERATIONS = {
       parts: verticesOf(shape).map((coordinates) => ({ type: "Point", coordinates })),
     },
   })),
-  fix_geometry: plain((shape, { geos }) => geos.repair(shape)),
+  fix_geometry: plain((shape, { geos }) =>
+    shape.root.type.startsWith("Multi") ? asMulti(geos.repair(shape)) : geos.repair(shape),
+  ),
   interior_point: plain((shape, { jts }) => jts.interiorPoint(shape)),
   intersection: overlay("Intersection"),
   line_merge: plain((shape, { jts }) => jts.mergeLines(shape)),
@@ -88,7 +114,10 @@ export const OPERATIONS = {
     if (distance > 0) return linearized(shape, distance);
     throw new InspectorError(`The chords' deviation is ${distance}, but must be positive.`);
   }),
-  mbc: plain((shape, { jts }) => jts.boundingCircle(shape)),
+  mbc: plain((shape, { jts, geos }) => {
+    const { centre, radius } = jts.boundingCircle(shape);
+    return radius > 0 ? geos.buffer(centre, radius) : centre;
+  }),
   minimum_bounding_rectangle: plain((shape, { jts }) => jts.boundingRectangle(shape)),
   minimum_diameter: plain((shape, { jts }) => jts.diameter(shape)),
   polygonize: plain((shape, { jts }) => jts.polygonize(shape)),
@@ -102,9 +131,11 @@ export const OPERATIONS = {
   reverse: plain((shape) =>
     mapPaths(shape, (path) => verticesIn(path, shape.dimensions.length).reverse().flat()),
   ),
-  simplify: within((shape, tolerance, { jts }) => jts.simplify(shape, tolerance)),
-  simplify_topology: within((shape, tolerance, { jts }) => jts.simplifyKeepingTopology(shape, tolerance)),
-  simplify_vw: within((shape, tolerance, { jts }) => jts.simplifyByArea(shape, tolerance)),
+  simplify: within((shape, tolerance, { geos }) => geos.simplify(shape, tolerance, false)),
+  simplify_topology: within((shape, tolerance, { geos }) => geos.simplify(shape, tolerance, true)),
+  simplify_vw: within((shape, tolerance, libraries) =>
+    withValidAreas(libraries.jts.simplifyByArea(shape, tolerance), libraries),
+  ),
   snap: needing(
     "distance",
     "second",

@@ -8,8 +8,6 @@ import {
   type Shape,
 } from "../../../geometry/shape";
 
-/** All of these take shapes without curves. */
-
 const MULTI_TYPES: Partial<Record<Part["type"], CompositePart["type"]>> = {
   Point: "MultiPoint",
   LineString: "MultiLineString",
