@@ -14,7 +14,9 @@ export async function changedSource(
 ): Promise<Resource | undefined> {
   // A database's file stands for all its tables, unless the reader names those too.
   const tables = sources.flatMap((source) =>
-    source.kind === "table" && written.kind === "table" && source.database === written.database
+    source.kind === "table" &&
+    written.kind === "table" &&
+    source.database === (written.database ?? source.database)
       ? [source]
       : [],
   );

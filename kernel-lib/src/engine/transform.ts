@@ -90,8 +90,8 @@ export interface TableResource {
   readonly kind: "table";
   /** For manifests and messages, so it holds no credentials. */
   readonly name: string;
-  /** The same for two connections to one database. */
-  readonly database: string;
+  /** The same for two connections to one database. Absent for a writer that may reach any. */
+  readonly database?: string;
   /** If the database is a file. A reader lists that too, which then decides on freshness. */
   readonly file?: string;
   /** For a writer: the table's bare name. Absent if it cannot be told. */

@@ -18,6 +18,8 @@ export interface ConnectionContext {
   resolvePath(setting: string): string;
 }
 
+export class UnknownDatabaseType extends Refusal {}
+
 /** By Hop's plugin id. */
 const DIALECTS = new Map<string, Dialect>([
   ["SQLITE", sqlite],
@@ -60,7 +62,7 @@ export function readConnection(setting: string, context: ConnectionContext): Con
     const type = id.toUpperCase();
     const dialect = DIALECTS.get(type);
     if (!dialect) {
-      throw new Refusal(
+      throw new UnknownDatabaseType(
         `The database type ${id || "NONE"} is not supported, only SQLite, DuckDB, PostgreSQL, MySQL and MariaDB.`,
       );
     }

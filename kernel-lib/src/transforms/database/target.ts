@@ -1,6 +1,6 @@
 import type { ConfigureContext, Effects, TableResource } from "../../engine/transform";
 import { InspectorError } from "../../errors";
-import { readConnection } from "../../formats/database/connection";
+import { readConnection, UnknownDatabaseType } from "../../formats/database/connection";
 import type { Connection } from "../../formats/database/dialect";
 import type { XmlElement } from "../../pipeline/xml";
 import { requireText } from "../options/settings";
@@ -34,10 +34,12 @@ export class Target {
   /** Without a table, it may change any. */
   resource(table: string | undefined): TableResource {
     const connection = this.found instanceof InspectorError ? undefined : this.found;
+    // With its password unset, say, it may still be a database that another connection reads.
+    const isForeign = this.found instanceof InspectorError && this.found.cause instanceof UnknownDatabaseType;
     return {
       kind: "table",
       name: `${table ? `the table ${table}` : "any table"} of the connection "${this.name}"`,
-      database: connection?.identity ?? this.name,
+      database: isForeign ? this.name : connection?.identity,
       file: connection?.file,
       table: table?.split(".").at(-1) || undefined,
     };

@@ -56,6 +56,15 @@ test("a loader that emits no rows in Hop emits none while it is held", async () 
   expect((await after({ ...loader, stream_to_s3: true })).rows.length).toBe(2);
 });
 
+test("a held writer whose connection is incomplete may reach the database of another", async () => {
+  const admin = connectionFiles({ pluginId: "POSTGRESQL", password: "${UNSET}" })["metadata/rdbms/db.json"];
+  const settings = { files: { ...files, "metadata/rdbms/admin.json": admin } };
+  const Read = tableInput("SELECT * FROM t WHERE id = ?");
+  await expect(after(tableOutput("t", { connection: "admin" }), settings, Read)).rejects.toThrow(
+    "may depend on the table t",
+  );
+});
+
 test("XML output hands its lengths on", async () => {
   const { fields } = await after({
     type: "XMLOutput",
