@@ -24,8 +24,7 @@ export function readGeometry(value: Geometry | string | Uint8Array): Reading {
   }
 }
 
-export function sourceOf(value: Geometry | string | Uint8Array): Geometry {
-  // Not `instanceof`: values also come from the other realm that cells run in.
+export function sourceOf(value: Geometry | string | Uint8Array): Pick<Geometry, "source" | "srid"> {
   return typeof value === "string" || ArrayBuffer.isView(value) ? { source: value, srid: 0 } : value;
 }
 

@@ -42,7 +42,10 @@ export function extentLabel(info: LayerInfo): string {
   const noun = sampling?.condition ? "matching row" : "row";
   const part = `${sampling?.mode ?? "first"} ${rowCount.toLocaleString("en-US")}`;
   let size: string;
-  if (streamEnded) size = `${rowCount === candidates ? "all" : `${part} of`} ${countLabel(candidates, noun)}`;
+  if (streamEnded && candidates < 2)
+    size = `${candidates === 0 ? "no" : "the only"} ${noun}${candidates === 0 ? "s" : ""}`;
+  else if (streamEnded)
+    size = `${rowCount === candidates ? "all" : `${part} of`} ${countLabel(candidates, noun)}`;
   else if (sampling?.mode === "first") size = `first ${countLabel(rowCount, noun)}, total unknown`;
   else size = `${part} of the first ${countLabel(candidates, noun)}, total unknown`;
   const read = `${streamEnded ? "of" : "among the first"} ${countLabel(streamRowCount)}`;
