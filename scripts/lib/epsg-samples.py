@@ -73,6 +73,19 @@ def datum(code):
     return base, Transformer.from_crs(base, 4326, always_xy=True), operations, len(listed) == 1 or code == 4326
 
 
+def labels(code):
+    """Its WKT in Esri's dialect, and the code that has replaced it."""
+    replacements = query(
+        "SELECT replacement_code FROM deprecation WHERE deprecated_auth_name = 'EPSG' AND deprecated_code = ? AND table_name LIKE '%_crs'",
+        code,
+    )
+    try:
+        wkt = CRS.from_epsg(code).to_wkt("WKT1_ESRI")
+    except pyproj.exceptions.CRSError:
+        wkt = None
+    return {"wkt": wkt, "replacement": int(replacements[0][0]) if replacements else None}
+
+
 def describe(code, base_code):
     crs = CRS.from_epsg(code)
     base, to_wgs84, operations, has_one_shift = datum(base_code)
@@ -109,7 +122,7 @@ for code, base_code in query(
     UNION SELECT code, geodetic_crs_code FROM projected_crs WHERE auth_name = 'EPSG'"""
 ):
     try:
-        print(json.dumps(describe(int(code), int(base_code))))
+        print(json.dumps(describe(int(code), int(base_code)) | labels(int(code))))
     except (ProjError, pyproj.exceptions.CRSError, IndexError):
         print(json.dumps({"code": int(code)}))
 for code, horizontal in query("SELECT code, horiz_crs_code FROM compound_crs WHERE auth_name = 'EPSG'"):
