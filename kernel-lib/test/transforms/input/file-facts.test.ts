@@ -1,5 +1,6 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
+import type { FileResource } from "../../../src/engine/transform";
 import { filesRead, listFiles } from "../../../src/transforms/input/files/file-list";
 import { fileLine, inputFields, olderFileList } from "../../support/input-files";
 import { folderWith, runStream } from "../../support/pipelines";
@@ -56,8 +57,7 @@ test("a list survives a link to its own folder, and declares matches and absent 
   const matches = [join(folder, "d/a.txt"), join(folder, "d/s/c.txt")];
   expect((await listFiles([entry])).paths).toEqual(matches);
   const absent = join(folder, "none");
-  expect((await filesRead([entry, { ...entry, path: absent }])).map(({ name }) => name)).toEqual([
-    ...matches,
-    absent,
-  ]);
+  const sources = (await filesRead([entry, { ...entry, path: absent }])) as FileResource[];
+  expect(sources.filter((source) => !source.matches).map(({ name }) => name)).toEqual([...matches, absent]);
+  expect(sources.filter((source) => source.matches).map(({ name }) => name)).toEqual([folder, absent]);
 });
