@@ -127,6 +127,14 @@ class Process(unittest.TestCase):
         kernel.stop()
         self.assertEqual(kernel.host_log(), ["warm", "closed", "warm", "closed"])
 
+    def test_cell_sent_during_a_restart_keeps_its_output(self):
+        kernel = Kernel(scripted=True)
+        for _ in range(4):
+            kernel.manager.restart_kernel()
+            cell = kernel.run("1 + 1")
+            self.assertEqual((cell.messages[0]["content"], cell.texts), ({"execution_state": "busy"}, ["2"]))
+        kernel.stop()
+
     def test_exits_when_its_parent_dies(self):
         code = "import harness, os; k = harness.Kernel(scripted=True); print(ascii(str(k.folder)), flush=True); os._exit(0)"
         # The kernel inherits the pipe, so reading ends only when it has exited.

@@ -1,7 +1,7 @@
 // Owns the sockets, so that heartbeats, output and interrupts get through while a cell computes.
 import { readFileSync } from "node:fs";
 import { parentPort, workerData } from "node:worker_threads";
-import { Publisher, Router } from "zeromq";
+import { Router, XPublisher } from "zeromq";
 import { messageOf } from "../../errors";
 import type { SocketCommand, SocketEvent, SocketThreadData, StreamText } from "./connection";
 import { InterruptFlags } from "./interrupt-flags";
@@ -14,6 +14,9 @@ const STREAM_BATCH_MS = 50;
 const BREAK_AFTER_MS = 250;
 const KILL_AFTER_MS = 10_000;
 const PARENT_POLL_MS = 1000;
+/** Longer than ZeroMQ's clients wait between two attempts to connect. */
+const SUBSCRIBERS_QUIET_MS = 300;
+const SUBSCRIBERS_AT_MOST_MS = 2000;
 
 const port = parentPort!;
 const { connectionFile, interruptMemory } = workerData as SocketThreadData;
@@ -28,7 +31,7 @@ const sockets = {
   control: new Router(options),
   stdin: new Router(options),
   hb: new Router(options),
-  iopub: new Publisher(options),
+  iopub: new XPublisher({ ...options, verbosity: "allSubs" }),
 };
 
 let sending = Promise.resolve();
@@ -87,6 +90,22 @@ async function receive(channel: Request["channel"]): Promise<void> {
   }
 }
 
+/**
+ * After a restart, requests can arrive before their senders have subscribed to our output again. What we
+ * published then would be lost, and JupyterLab would stay at "Restarting".
+ */
+function subscribersSettled(): Promise<void> {
+  return new Promise((settled) => {
+    setTimeout(settled, SUBSCRIBERS_AT_MOST_MS);
+    let quiet: NodeJS.Timeout | undefined;
+    void (async () => {
+      for await (const [notice] of sockets.iopub) {
+        if (notice[0] === 1) quiet = quiet?.refresh() ?? setTimeout(settled, SUBSCRIBERS_QUIET_MS);
+      }
+    })();
+  });
+}
+
 async function echoHeartbeats(): Promise<void> {
   for await (const frames of sockets.hb) await sockets.hb.send(frames);
 }
@@ -121,7 +140,11 @@ async function serve(): Promise<void> {
     void sending.then(() => Object.values(sockets).forEach((socket) => socket.close()));
   });
   watchParent();
-  await Promise.all([receive("shell"), receive("control"), echoHeartbeats()]);
+  await Promise.all([
+    subscribersSettled().then(() => receive("shell")),
+    receive("control"),
+    echoHeartbeats(),
+  ]);
   process.exit();
 }
 
