@@ -5,11 +5,12 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
+import { Compiler } from "../../dist/kernel/compiler/compiler.js";
 import { Inspector } from "../../dist/session/inspector.js";
 import { Session } from "../../dist/session/session.js";
 import { measure } from "./measure.mjs";
 
-const MEMORY_LIMIT_BYTES = 1e9;
+const MEMORY_LIMIT_MB = 1000;
 const rowCount = Number(process.argv[2] ?? 10_000_000);
 const folder = mkdtempSync(join(tmpdir(), "hop-inspector-bench-"));
 const csv = join(folder, "parcels.csv");
@@ -63,20 +64,20 @@ async function step(name, work, peerSql) {
       value.rows.map(({ row }) => row),
       peer.ids,
     );
-  const round = (number) => number && Number(number.toFixed(2));
+  const round = (number) => Number(number.toFixed(2));
   table.push({
     step: name,
     seconds: round(seconds),
-    "bare DuckDB": round(peer?.seconds),
-    ratio: round(peer && seconds / peer.seconds),
+    ...(peer && { "bare DuckDB": round(peer.seconds), ratio: round(seconds / peer.seconds) }),
     "peak MB": Math.round(peakBytes / 1e6),
   });
-  if (peakBytes > MEMORY_LIMIT_BYTES) process.exitCode = 1;
   return value;
 }
 
 try {
   const file = writeInput();
+  // With the cell compiler, this process takes what a kernel takes.
+  await new Compiler(["record"]).ask("compile", 'record("parcels.hpl", "Source")', []);
   const { record } = new Inspector(session);
   session.warmUp();
   const copy = `COPY (FROM read_csv('${csv}')) TO '${join(folder, "peer.parquet")}' (COMPRESSION zstd)`;
@@ -125,3 +126,5 @@ try {
   await session.close();
   rmSync(folder, { recursive: true, force: true });
 }
+// The compiler's thread would keep the process alive.
+process.exit(table.every((row) => row["peak MB"] < MEMORY_LIMIT_MB) ? 0 : 1);

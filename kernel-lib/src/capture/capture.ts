@@ -77,7 +77,7 @@ export async function capture(
       ...(error !== undefined && { error: messageOf(error) }),
       held: [...run.held],
       written: [...run.written],
-      notes: [...outcome.notes],
+      notes: [...outcome.notes, ...recordingSummary(layers, seconds())],
       seconds: seconds(),
     };
     return { status, layers, hops: run.hopCounts() };
@@ -89,19 +89,28 @@ export async function capture(
   }
 }
 
+function recordingSummary(layers: readonly StoredLayer[], seconds: number): string[] {
+  const parts = layers.flatMap(({ info, store }) => (info.kind === "cache" ? store.parts : []));
+  if (parts.length === 0) return [];
+  return [`Recorded ${flowLabel(totalOf(parts, "rows"), seconds)} · ${bytesLabel(totalOf(parts, "bytes"))}.`];
+}
+
+function flowLabel(rows: number, seconds: number): string {
+  return `${countLabel(rows)} · ${countLabel(Math.round(rows / seconds))}/s`;
+}
+
 function progressText(taps: readonly StoreTap[], hops: readonly HopCount[], seconds: number): string {
-  const flow = (rows: number): string => `${countLabel(rows)} · ${countLabel(Math.round(rows / seconds))}/s`;
   const tapLines = taps.map(({ stream, streamRowCount, matchedRowCount, writer }) => {
     const matched =
       matchedRowCount < streamRowCount ? ` · ${matchedRowCount.toLocaleString("en-US")} matching` : "";
-    const stored = writer.parts.length > 0 ? ` · ${bytesLabel(totalOf(writer.parts, "bytes"))}` : "";
-    return `${streamLabel(stream)}: ${flow(streamRowCount)}${matched}${stored}`;
+    const stored = `${bytesLabel(totalOf(writer.parts, "bytes"))} on disk`;
+    return `${streamLabel(stream)}: ${flowLabel(streamRowCount, seconds)}${matched} · ${stored}`;
   });
   // Behind a sort or a filter the taps may see nothing for long.
   const mostTapped = Math.max(0, ...taps.map(({ streamRowCount }) => streamRowCount));
   const hopLines = hops
     .filter(({ rows }) => rows > mostTapped)
-    .map(({ from, to, rows }) => `${from} → ${to}: ${flow(rows)}`);
+    .map(({ from, to, rows }) => `${from} → ${to}: ${flowLabel(rows, seconds)}`);
   return [`Running for ${seconds.toFixed(0)} s`, ...[...tapLines, ...hopLines].slice(0, PROGRESS_LINES)].join(
     "\n",
   );

@@ -110,7 +110,11 @@ test("record, caches and replay work across processes", async () => {
     1,
     expect.stringContaining("Filter · TARGET → Save cannot be replayed: it has no cache"),
   ]);
-  expect(await cli(["record", file, "Filter"], { cache })).toMatchObject({ code: 0, stdout: "" });
+  expect(await cli(["record", file, "Filter"], { cache })).toMatchObject({
+    code: 0,
+    stdout: "",
+    stderr: expect.stringMatching(/Recorded 3 rows · \d+ rows?\/s · [\d.]+ KiB/),
+  });
   const listed = jsonLines((await cli(["caches", ...JSONL], { cache })).stdout);
   expect(listed.map(({ stream, state, freshness }) => [stream.peer, state, freshness.state]).sort()).toEqual([
     ["Rest", "complete", "fresh"],
