@@ -1,78 +1,72 @@
+import iconv from "iconv-lite";
 import { Refusal } from "../errors";
+import { correctionsFor } from "./single-byte";
 
-/** Text to bytes and back, with Java's stand-ins: "?" in bytes and U+FFFD in text. */
-export interface Charset {
-  encode(text: string): Uint8Array;
+/** A text encoding that behaves as Java's does: what it cannot read becomes U+FFFD, and cannot write, "?". */
+export interface Encoding {
+  readonly name: string;
+  /** Whether ASCII text has the same bytes in it. */
+  readonly extendsAscii: boolean;
   decode(bytes: Uint8Array): string;
+  encode(text: string): Uint8Array;
 }
 
 const LONE_SURROGATE = /\p{Surrogate}/gu;
-const REPLACEMENT = "\ufffd";
+const [utf8Encoder, utf8Decoder] = [new TextEncoder(), new TextDecoder("utf-8", { ignoreBOM: true })];
 
-export function charsetNamed(name: string | undefined): Charset {
-  const key = (name || "UTF-8").toLowerCase().replace(/[-_]/g, "");
-  if (key === "utf8") {
-    const [encoder, decoder] = [new TextEncoder(), new TextDecoder("utf-8", { ignoreBOM: true })];
-    return {
-      encode: (text) => encoder.encode(text.replace(LONE_SURROGATE, "?")),
-      decode: (bytes) => decoder.decode(bytes),
-    };
+export const UTF_8: Encoding = {
+  name: "UTF-8",
+  extendsAscii: true,
+  decode: (bytes) => utf8Decoder.decode(bytes),
+  encode: (text) => utf8Encoder.encode(text.isWellFormed() ? text : text.replace(LONE_SURROGATE, "?")),
+};
+
+/** Big-endian unless a mark says otherwise, and every written piece starts with a mark. */
+const MARKED_UTF_16: Encoding = {
+  name: "UTF-16",
+  extendsAscii: false,
+  decode(bytes) {
+    const mark = bytes.length >= 2 ? (bytes[0] << 8) | bytes[1] : 0;
+    const text = mark === 0xfffe || mark === 0xfeff ? bytes.subarray(2) : bytes;
+    return decodeUtf16(text, mark === 0xfffe ? "utf16le" : "utf16be");
+  },
+  encode: (text) => new Uint8Array(iconv.encode(text.toWellFormed(), "utf16be", { addBOM: text !== "" })),
+};
+
+/** Java's own names, in lower case and without punctuation. */
+const JAVA_NAMES: Record<string, string> = {
+  unicodebigunmarked: "utf16be",
+  unicodelittleunmarked: "utf16le",
+};
+
+/** No name means UTF-8, Java's default. */
+export function encodingNamed(name: string | undefined): Encoding {
+  const plain = (name ?? "").toLowerCase().replace(/^x-|[^a-z\d]/g, "");
+  if (name === undefined || plain === "" || plain === "utf8") return UTF_8;
+  if (plain === "utf16") return MARKED_UTF_16;
+  const id = JAVA_NAMES[plain] ?? plain;
+  if (!iconv.encodingExists(id) || /^(base64|hex|binary|utf32|utf7|(ibm|cp)(856|1046))$/.test(id)) {
+    throw new Refusal(`The encoding "${name}" is not supported.`);
   }
-  if (/^utf16(be|le)?$/.test(key)) return utf16(key === "utf16le", key === "utf16");
-  if (/^(us)?ascii$/.test(key)) return singleByte(() => REPLACEMENT);
-  if (key === "latin1" || key === "iso88591") return singleByte((byte) => String.fromCharCode(byte));
-  const isoPart = /^iso8859(2|4|5|7|9|13|15)$/.exec(key)?.[1];
-  if (isoPart)
-    return singleByte((byte) =>
-      byte < 0xa0 ? String.fromCharCode(byte) : decodeByte(`iso-8859-${isoPart}`, byte),
-    );
-  const page = /^(?:windows|cp)(125[01247])$/.exec(key)?.[1];
-  if (page)
-    return singleByte((byte) => decodeByte(`windows-${page}`, byte).replace(/[\x80-\x9f]/, REPLACEMENT));
-  throw new Refusal(`The encoding "${name}" is not supported between String and Binary.`);
-}
 
-function decodeByte(label: string, byte: number): string {
-  // Without `stream`, some Node versions read windows-1252 as Latin-1.
-  return new TextDecoder(label).decode(Uint8Array.of(byte), { stream: true });
-}
-
-function singleByte(upperHalf: (byte: number) => string): Charset {
-  const characters = Array.from({ length: 256 }, (_, byte) =>
-    byte < 0x80 ? String.fromCharCode(byte) : upperHalf(byte),
-  );
-  const bytesByCharacter = new Map(characters.map((character, byte) => [character, byte]));
-  bytesByCharacter.delete(REPLACEMENT);
+  const { afterDecoding, beforeEncoding } = correctionsFor(id);
+  const hasAstralPlanes = /^(utf|gb18030)/.test(id);
+  const writable = (text: string): string =>
+    hasAstralPlanes ? text.toWellFormed() : text.replace(/[\u{10000}-\u{10ffff}\ufffd]/gu, "?");
   return {
-    encode: (text) =>
-      Uint8Array.from(Array.from(text, (character) => bytesByCharacter.get(character) ?? 0x3f)),
-    decode: (bytes) => Array.from(bytes, (byte) => characters[byte]).join(""),
+    name,
+    extendsAscii: iconv.encode("a\\~", id).toString("latin1") === "a\\~",
+    decode: (bytes) =>
+      id.startsWith("utf16")
+        ? decodeUtf16(bytes, id)
+        : afterDecoding(iconv.decode(bytes, id, { stripBOM: false })),
+    encode: (text) => new Uint8Array(iconv.encode(beforeEncoding(writable(text)), id)),
   };
 }
 
-function utf16(littleEndian: boolean, hasMark: boolean): Charset {
-  return {
-    encode(text) {
-      const units = (hasMark && text ? "\ufeff" : "") + text.replace(LONE_SURROGATE, REPLACEMENT);
-      const view = new DataView(new ArrayBuffer(units.length * 2));
-      for (let index = 0; index < units.length; index++)
-        view.setUint16(index * 2, units.charCodeAt(index), littleEndian);
-      return new Uint8Array(view.buffer);
-    },
-    decode(bytes) {
-      const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-      const isLittle = littleEndian || (hasMark && bytes[0] === 0xff && bytes[1] === 0xfe);
-      const units = Array.from({ length: bytes.length >> 1 }, (_, index) =>
-        String.fromCharCode(view.getUint16(index * 2, isLittle)),
-      );
-      if (hasMark && units[0] === "\ufeff") units.shift();
-      if (bytes.length % 2 === 1) units.push(REPLACEMENT);
-      // In Java, half a surrogate pair takes the next unit with it.
-      return units
-        .join("")
-        .replace(/[\ud800-\udbff][^]?|[\udc00-\udfff]/g, (found) =>
-          (found.codePointAt(0) ?? 0) > 0xffff ? found : REPLACEMENT,
-        );
-    },
-  };
+/** Java drops whatever follows a lone high surrogate along with it. */
+function decodeUtf16(bytes: Uint8Array, id: string): string {
+  const units = bytes.subarray(0, bytes.length & ~1);
+  const text = iconv.decode(units, id, { stripBOM: false }) + (bytes.length % 2 ? "\ufffd" : "");
+  return text.replace(/[\ud800-\udbff](?![\udc00-\udfff])[^]?/g, "\ufffd").toWellFormed();
 }

@@ -1,7 +1,7 @@
 import { InspectorError, Refusal } from "../errors";
 import { instantParser } from "./dates/date-text";
 import { timestampParser } from "./dates/timestamp-text";
-import { charsetNamed } from "./encoding";
+import { encodingNamed } from "./encoding";
 import type { Field, ValueEnvironment } from "./field";
 import { geometryOfText } from "./geometry-value";
 import { parseAddress } from "./internet-address";
@@ -72,7 +72,7 @@ export function textReader(from: Field, to: Field, env: ValueEnvironment): Reade
     case "Boolean":
       return trimmed(from, isTrueText);
     case "Binary":
-      return charsetNamed(from.encoding).encode;
+      return encodingNamed(from.encoding).encode;
     case "JSON":
       return parseJson;
     case "UUID":

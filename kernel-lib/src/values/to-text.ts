@@ -3,7 +3,7 @@ import type { BigDecimal } from "./big-decimal";
 import { compileDateMask } from "./dates/date-mask";
 import { dateFormatter } from "./dates/format-date";
 import { timestampFormatter } from "./dates/timestamp-text";
-import { charsetNamed } from "./encoding";
+import { encodingNamed } from "./encoding";
 import type { Field, ValueEnvironment, ValueType } from "./field";
 import { failingLate, textShaper } from "./from-text";
 import { textOfGeometry } from "./geometry-value";
@@ -62,7 +62,7 @@ function unpaddedWriter(field: Field, env: ValueEnvironment): Writer {
     case "Boolean":
       return (field.length ?? -1) >= 3 ? String : (value) => (value ? "Y" : "N");
     case "Binary": {
-      const { decode } = charsetNamed(field.encoding);
+      const { decode } = encodingNamed(field.encoding);
       const empty = env.emptyStringDiffersFromNull ? "" : null;
       return (value) => ((value as Uint8Array).length === 0 ? empty : decode(value as Uint8Array));
     }

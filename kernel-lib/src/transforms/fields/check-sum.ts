@@ -1,7 +1,7 @@
 import type { Transform } from "../../engine/transform";
 import { Refusal } from "../../errors";
 import type { XmlElement } from "../../pipeline/xml";
-import { charsetNamed } from "../../values/encoding";
+import { UTF_8 } from "../../values/encoding";
 import type { Field, ValueEnvironment } from "../../values/field";
 import { appendFields, requireField } from "../../values/fields";
 import { newField } from "../../values/masks";
@@ -12,7 +12,7 @@ import { createChecksum, createDigest, type Digest } from "./digests";
 import { editingStep } from "./row-mapping";
 import { unmaskedText } from "./value-text";
 
-const { encode } = charsetNamed("UTF-8");
+const { encode } = UTF_8;
 
 export const checkSum: Transform = {
   ids: ["CheckSum"],

@@ -1,6 +1,6 @@
 import { InspectorError } from "../../errors";
 import { javaRegex } from "../../formats/java-regex";
-import { charsetNamed } from "../../values/encoding";
+import { encodingNamed, UTF_8 } from "../../values/encoding";
 import type { ValueEnvironment } from "../../values/field";
 import { foldCase, trimText } from "../../values/text";
 import { FatalError } from "../fields/row-mapping";
@@ -152,8 +152,8 @@ export function textBuiltins(as: Coercions, { locale }: ValueEnvironment): Built
       nullSafe(
         null,
         (value, name) =>
-          !charsetNamed(as.text(name))
-            .decode(charsetNamed("UTF-8").encode(as.text(value).replaceAll("\ufffd", "é")))
+          !encodingNamed(as.text(name))
+            .decode(UTF_8.encode(as.text(value).replaceAll("\ufffd", "é")))
             .includes("\ufffd"),
       ),
     ),

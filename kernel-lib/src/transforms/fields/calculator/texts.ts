@@ -1,7 +1,7 @@
 import { InspectorError } from "../../../errors";
 import { nullTest } from "../../../values/compare";
 import { converter } from "../../../values/convert";
-import { charsetNamed } from "../../../values/encoding";
+import { UTF_8 } from "../../../values/encoding";
 import { asCdata, escapeHtml, escapeSql, escapeXml, unescapeHtml, unescapeXml } from "../text/escapes";
 import {
   capitalizeWords,
@@ -13,7 +13,6 @@ import {
 } from "../text/text-edits";
 import { type Calculation, type Calculations, giving, ofText, unlessNull } from "./calculation";
 
-const utf8 = charsetNamed("UTF-8");
 const BASE64 = /^[A-Za-z\d+/]*={0,2}$/;
 
 const removing = (character: string): Calculation =>
@@ -45,7 +44,7 @@ function toBase64(isPadded: boolean): Calculation {
     const read = a.required(a.type === "Binary" ? "Binary" : "String");
     return unlessNull([a], (row) => {
       const value = read(row);
-      const text = Buffer.from(typeof value === "string" ? utf8.encode(value) : value).toString("base64");
+      const text = Buffer.from(typeof value === "string" ? UTF_8.encode(value) : value).toString("base64");
       return isPadded ? text : text.replace(/=+$/, "");
     });
   });
@@ -58,7 +57,7 @@ function fromBase64(text: string): Uint8Array {
 }
 
 function urlEncode(text: string): string {
-  return new URLSearchParams({ "": utf8.decode(utf8.encode(text)) }).toString().slice(1);
+  return new URLSearchParams({ "": UTF_8.decode(UTF_8.encode(text)) }).toString().slice(1);
 }
 
 function urlDecode(text: string): string | null {
@@ -67,7 +66,7 @@ function urlDecode(text: string): string | null {
     .replace(/\P{ASCII}/gu, "?")
     .replaceAll("+", " ")
     .replace(/%(..)/g, (_, hex: string) => String.fromCharCode(parseInt(hex, 16)));
-  return utf8.decode(Buffer.from(bytes, "latin1"));
+  return UTF_8.decode(Buffer.from(bytes, "latin1"));
 }
 
 export const TEXTS: Calculations = {
@@ -110,7 +109,7 @@ export const TEXTS: Calculations = {
       const evaluate = unlessNull([a], (row) => {
         const bytes = fromBase64(read(row));
         if (target.type === "Binary") return bytes;
-        if (a.type === "String") return convert(utf8.decode(bytes));
+        if (a.type === "String") return convert(UTF_8.decode(bytes));
         throw new InspectorError(`Hop decodes the ${a.type} "${a.field.name}" only into a Binary.`);
       });
       return { type: target.type, evaluate };
