@@ -3,7 +3,13 @@ import { basename } from "node:path";
 import { InspectorError, Refusal, withContext } from "../errors";
 import type { Parameter } from "./definition";
 import { Graph } from "./graph";
-import { fileVariables, folderVariables, type LoadedPipeline, readPipelineFile } from "./load";
+import {
+  fileVariables,
+  folderVariables,
+  type LoadedPipeline,
+  readPipelineFile,
+  withParameters,
+} from "./load";
 import { replaceFolder, resolvePath } from "./paths";
 import { runConfigurationVariables } from "./run-configuration";
 import { Variables } from "./variables";
@@ -74,9 +80,6 @@ function readChild(parent: LoadedPipeline, name: string, copy: number): LoadedPi
     : [];
   const values = new Map([...outer.entries(), ...own]);
   const given = givenValues(settings, outer, definition.parameters);
-  for (const { name: parameter, defaultValue } of definition.parameters) {
-    given.set(parameter, given.get(parameter) || (defaultValue && (values.get(parameter) || defaultValue)));
-  }
   return {
     ...parent,
     parent,
@@ -84,7 +87,7 @@ function readChild(parent: LoadedPipeline, name: string, copy: number): LoadedPi
     root,
     definition,
     graph: withContext(file, () => new Graph(definition.transforms, definition.hops)),
-    variables: new Variables(new Map([...values, ...given])),
+    variables: withParameters(values, definition.parameters, given),
     inputs: new Map(),
   };
 }
@@ -118,10 +121,11 @@ function givenValues(
   if (settings.child("mappings/parameters")?.flag("inherit_all_vars") ?? true) {
     for (const { name } of parameters) given.set(name, "");
   }
+  const variables = new Variables(known);
   for (const [name, text] of handedDown(settings)) {
-    const value = new Variables(known).resolve(text);
+    const value = variables.resolve(text);
     given.set(name, value);
     if (value.trim()) known.set(name, value);
   }
-  return new Map([...given].map(([name, value]) => [name, known.get(name) ?? value]));
+  return new Map([...given].map(([name, value]) => [name, variables.get(name) ?? value]));
 }

@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import { InspectorError, messageOf, withContext } from "../errors";
 import { describeFileError } from "../system/file-errors";
 import { type DataFileOptions, dataFilePipeline, dataFormatOf } from "./data-file";
-import { type PipelineDefinition, readDefinition } from "./definition";
+import { type Parameter, type PipelineDefinition, readDefinition } from "./definition";
 import { Graph } from "./graph";
 import { type PipelineInput, placeInputs } from "./inputs";
 import { Metadata } from "./metadata";
@@ -145,13 +145,21 @@ function pipelineVariables(
     ...Object.entries(source.variables),
     ...fileVariables(source.file, definition),
   ]);
-  const given = new Map(Object.entries(source.parameters));
-  for (const { name, defaultValue } of definition.parameters) {
-    // In Hop a variable that is set already beats a default, unless that default is empty.
-    values.set(name, given.get(name) || (defaultValue && (values.get(name) || defaultValue)));
-    given.delete(name);
-  }
-  return new Variables(new Map([...values, ...given]));
+  return withParameters(values, definition.parameters, new Map(Object.entries(source.parameters)));
+}
+
+/** In Hop a variable that is set already beats a parameter's default, unless that default is empty. */
+export function withParameters(
+  values: ReadonlyMap<string, string>,
+  declared: readonly Parameter[],
+  given: ReadonlyMap<string, string>,
+): Variables {
+  const before = new Variables(values);
+  const parameters = declared.map(({ name, defaultValue }): [string, string] => [
+    name,
+    given.get(name) || (defaultValue && (before.get(name) || defaultValue)),
+  ]);
+  return new Variables(new Map([...values, ...given, ...parameters]));
 }
 
 export function fileVariables(file: string, definition: PipelineDefinition): [string, string][] {

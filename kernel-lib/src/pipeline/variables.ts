@@ -1,4 +1,5 @@
 import { InspectorError } from "../errors";
+import { DEFAULT_VARIABLES } from "./default-variables";
 
 const REFERENCE_FORMS = [/%%([^]*?)%%/g, /\$\{([^}]*)\}/g];
 const HEX_BYTES = /\$\[([^\]]*)\]/g;
@@ -11,6 +12,11 @@ export class Variables {
   constructor(private readonly values: ReadonlyMap<string, string>) {}
 
   get(name: string): string | undefined {
+    return this.given(name) ?? DEFAULT_VARIABLES.get(name);
+  }
+
+  /** Without Hop's built-in defaults, which are the same everywhere. */
+  given(name: string): string | undefined {
     this.asked.add(name);
     return this.values.get(name);
   }
@@ -41,6 +47,7 @@ export class Variables {
     return REFERENCE_FORMS.flatMap((form) => [...text.matchAll(form)].map((match) => match[1]));
   }
 
+  /** The given ones. */
   entries(): [string, string][] {
     return [...this.values];
   }

@@ -141,7 +141,7 @@ export class Fingerprinter {
   }
 
   variable(name: string): { digest: string | null; keyed?: boolean } {
-    const value = this.topology.pipeline.variables.get(name);
+    const value = this.topology.pipeline.variables.given(name);
     if (value === undefined) return { digest: null };
     if (!this.secrets.secretVariables.has(name))
       return { digest: digestOf(withoutSecrets("", this.portable(value))) };

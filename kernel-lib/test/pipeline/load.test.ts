@@ -107,6 +107,19 @@ describe("variables", () => {
       "given,project,,default,extra",
     );
   });
+
+  test("Hop's own variables have their defaults, which beat a parameter's", () => {
+    const parameters = { HOP_AGGREGATION_ALL_NULLS_ARE_ZERO: "Y", HOP_DEFAULT_DATE_FORMAT: "yyyy" };
+    const file = savePipeline({ ...SIMPLE, parameters });
+    const text =
+      "${HOP_AGGREGATION_ALL_NULLS_ARE_ZERO},${HOP_DEFAULT_DATE_FORMAT},${HOP_JSON_INPUT_INCLUDE_NULLS},${HOP_SYSTEM_HOSTNAME}";
+    expect(readPipeline(sourceOf(file)).variables.resolve(text)).toBe("N,yyyy,Y,");
+    const given = {
+      parameters: { HOP_AGGREGATION_ALL_NULLS_ARE_ZERO: "Y" },
+      variables: { HOP_JSON_INPUT_INCLUDE_NULLS: "N" },
+    };
+    expect(readPipeline(sourceOf(file, given)).variables.resolve(text)).toBe("Y,yyyy,N,");
+  });
 });
 
 describe("projects", () => {
