@@ -6,7 +6,7 @@ import type {
   Step,
   Transform,
 } from "../../engine/transform";
-import { InspectorError, Refusal } from "../../errors";
+import { InspectorError } from "../../errors";
 import type { OutputFile } from "../../formats/output-file";
 import { textFormatter } from "../../values/convert";
 import { requireField } from "../../values/fields";
@@ -21,11 +21,18 @@ export const textFileOutput: Transform = {
   configure(settings, context) {
     const options = readTextFileOptions(settings, context);
     return {
-      effects: { writes: knownFiles(options, context) },
+      effects: { writes: knownFiles(options, context), cannotWrite: refusalToWrite(options) },
       open: (opening) => open(options, context, opening),
     };
   },
 };
+
+function refusalToWrite({ compression, linesPerFile, naming }: TextFileOptions): string | undefined {
+  if (!/^(none|gzip|zip)$/i.test(compression)) return `The compression "${compression}" is not supported.`;
+  if (linesPerFile > 0 && naming.stemField !== undefined)
+    return '"Split every ... rows" is not supported together with a file name from a field.';
+  return undefined;
+}
 
 /** A path that cannot be resolved matters only once the writer really writes. */
 function knownFiles(options: TextFileOptions, context: ConfigureContext): Resource[] {
@@ -132,9 +139,6 @@ async function writeByField(
   stemOf: (row: Row) => string | null,
   { input, output }: RunContext,
 ): Promise<void> {
-  if (options.linesPerFile > 0) {
-    throw new Refusal('"Split every ... rows" is not supported together with a file name from a field.');
-  }
   let last: OutputFile | undefined;
   const write = (file: OutputFile, row: Row): Promise<void> | undefined => {
     last = file;

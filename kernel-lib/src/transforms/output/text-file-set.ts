@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import type { ConfigureContext } from "../../engine/transform";
-import { InspectorError, Refusal } from "../../errors";
+import { InspectorError } from "../../errors";
 import { OutputFile, type Packing } from "../../formats/output-file";
 import { textFormatter } from "../../values/convert";
 import type { TextFileOptions } from "./text-file-options";
@@ -63,7 +63,6 @@ export class TextFileSet {
     const { compression, naming } = this.options;
     const kind = compression.toLowerCase();
     if (kind === "none" || kind === "gzip") return { kind };
-    if (kind !== "zip") throw new Refusal(`The compression "${compression}" is not supported.`);
-    return { kind, entry: basename(path, ".zip") + (naming.extension && `.${naming.extension}`) };
+    return { kind: "zip", entry: basename(path, ".zip") + (naming.extension && `.${naming.extension}`) };
   }
 }

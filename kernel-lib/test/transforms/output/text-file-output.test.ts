@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { unzipSync } from "fflate";
-import { grid, type PipelineSpec, runStream } from "../../support/pipelines";
+import { grid, type PipelineSpec, runStream, runStreams, savePipeline } from "../../support/pipelines";
 
 const Grid = grid(
   ["s", "n:Number"],
@@ -127,9 +127,20 @@ test("copies lazily read text where Hop does", async () => {
   });
 });
 
+test("fails clearly without its folder", async () => {
+  await expect(written(pipeline({ create_parent_folder: false }))).rejects.toThrow(
+    /its folder does not exist/,
+  );
+});
+
 test.each([
-  [{ create_parent_folder: false }, /its folder does not exist/],
   [{ compression: "Snappy" }, /compression "Snappy" is not supported/],
-])("fails clearly for %j", async (settings, message) => {
-  await expect(written(pipeline(settings))).rejects.toThrow(message);
+  [{ fileNameInField: true, fileNameField: "s", file: { splitevery: 2 } }, /"Split every ... rows" is not/],
+])("%j can be held, and writing is refused before anything runs", async (settings, message) => {
+  const { Source, Write } = pipeline(settings).transforms;
+  const spec = { transforms: { Source, Earlier: pipeline({}).transforms.Write, Write } };
+  expect((await runStream(spec)).rows).toHaveLength(2);
+  const file = savePipeline(spec);
+  await expect(runStreams(file, ["Write"], { write: "all" })).rejects.toThrow(message);
+  expect(readdirSync(dirname(file))).not.toContain("out");
 });
