@@ -29,9 +29,8 @@ export class SpillFile {
   }
 
   async append(rows: readonly Row[]): Promise<void> {
-    const bytes = Buffer.from(
-      JSON.stringify([rows.map(encodeRow), rows.map((row) => sourceTexts(row) ?? null)]),
-    );
+    const texts = rows.some(sourceTexts) ? rows.map((row) => sourceTexts(row) ?? null) : [];
+    const bytes = Buffer.from(JSON.stringify([rows.map(encodeRow), texts]));
     await this.file.appendFile(bytes);
     this.batchSizes.push(bytes.length);
   }

@@ -40,7 +40,8 @@ export function isTrueText(text: string): boolean {
 
 /** Folds case one character at a time, as Java does when it ignores case: ß stays ß. */
 export function foldCase(text: string): string {
-  return /[\u0080-\uffff]/.test(text) ? Array.from(text, foldCharacter).join("") : text.toLowerCase();
+  // In Latin-1 only the micro sign folds to something else than its lower case.
+  return /[\u00b5\u0100-\uffff]/.test(text) ? Array.from(text, foldCharacter).join("") : text.toLowerCase();
 }
 
 function foldCharacter(character: string): string {
@@ -51,8 +52,10 @@ function foldCharacter(character: string): string {
 
 /** Java's String.compareToIgnoreCase, as a sign. */
 export function compareIgnoringCase(left: string, right: string): number {
-  const a = foldCase(left);
-  const b = foldCase(right);
+  return compareFolded(foldCase(left), foldCase(right));
+}
+
+export function compareFolded(a: string, b: string): number {
   if (a === b) return 0;
   let index = 0;
   while (a.charCodeAt(index) === b.charCodeAt(index)) index++;

@@ -2,15 +2,17 @@ import { SpillFile } from "../../system/spill-file";
 import type { Field } from "../../values/field";
 import { rowBytes } from "../../values/row-size";
 import type { Row } from "../../values/value";
-import type { RowOrder } from "./row-order";
+import { KeyedRows, type SortKey } from "./sort-keys";
 
 const BATCH_BYTES = 256 * 1024;
+/** The process takes several times this, since the heap is collected late. */
+const MEMORY_BYTES = 32 * 1024 * 1024;
 
 /** A sorted run during the merge. */
 interface Run {
   readonly number: number;
   readonly file?: SpillFile;
-  rows: readonly Row[];
+  batch: KeyedRows;
   position: number;
 }
 
@@ -22,9 +24,9 @@ export class ExternalSort {
 
   constructor(
     private readonly fields: readonly Field[],
-    private readonly order: RowOrder,
+    private readonly keys: readonly SortKey[],
     private readonly scratchFolder: () => Promise<string>,
-    private readonly memoryBytes = 128 * 1024 * 1024,
+    private readonly memoryBytes = MEMORY_BYTES,
   ) {}
 
   /** Returns a promise only when it has to write. */
@@ -36,22 +38,22 @@ export class ExternalSort {
 
   /** All the rows in order, in batches. */
   async *sorted(): AsyncGenerator<readonly Row[]> {
-    this.rows.sort(this.order);
-    if (this.files.length === 0) return yield this.rows;
+    const rest = this.takeSorted();
+    if (this.files.length === 0) return yield rest;
 
     const runs: Run[] = [];
     for (const [number, file] of this.files.entries()) {
-      this.enqueue(runs, { number, file, rows: (await file.read()) ?? [], position: 0 });
+      this.enqueue(runs, { number, file, batch: await this.nextBatch(file), position: 0 });
     }
-    this.enqueue(runs, { number: this.files.length, rows: this.rows, position: 0 });
+    this.enqueue(runs, { number: this.files.length, batch: new KeyedRows(rest, this.keys), position: 0 });
 
     let batch: Row[] = [];
     for (let run = runs.pop(); run; run = runs.pop()) {
-      batch.push(run.rows[run.position++]);
-      if (run.position === run.rows.length) {
+      batch.push(run.batch.rows[run.position++]);
+      if (run.position === run.batch.rows.length) {
         yield batch;
         batch = [];
-        run.rows = (await run.file?.read()) ?? [];
+        run.batch = await this.nextBatch(run.file);
         run.position = 0;
       }
       this.enqueue(runs, run);
@@ -62,10 +64,19 @@ export class ExternalSort {
     await Promise.all(this.files.splice(0).map((file) => file.delete()));
   }
 
-  private async spill(): Promise<void> {
-    const rows = this.rows.sort(this.order);
+  private takeSorted(): Row[] {
+    const rows = new KeyedRows(this.rows, this.keys).sorted();
     this.rows = [];
     this.bytes = 0;
+    return rows;
+  }
+
+  private async nextBatch(file: SpillFile | undefined): Promise<KeyedRows> {
+    return new KeyedRows((await file?.read()) ?? [], this.keys);
+  }
+
+  private async spill(): Promise<void> {
+    const rows = this.takeSorted();
     const file = await SpillFile.create(await this.scratchFolder(), this.fields);
     this.files.push(file);
     for (let start = 0, end = 0; start < rows.length; start = end) {
@@ -76,13 +87,12 @@ export class ExternalSort {
 
   /** Keeps the run with the next row last. Of equal rows, that of the earlier run comes first. */
   private enqueue(runs: Run[], run: Run): void {
-    if (run.rows.length === 0) return;
+    if (run.batch.rows.length === 0) return;
     let [low, high] = [0, runs.length];
     while (low < high) {
       const middle = (low + high) >>> 1;
       const other = runs[middle];
-      const order =
-        this.order(run.rows[run.position], other.rows[other.position]) || run.number - other.number;
+      const order = run.batch.compare(run.position, other.batch, other.position) || run.number - other.number;
       if (order < 0) low = middle + 1;
       else high = middle;
     }

@@ -8,6 +8,7 @@ import { withoutBlanks } from "../options/field-definition";
 import { textOr } from "../options/settings";
 import { ExternalSort } from "./external-sort";
 import { rowOrder } from "./row-order";
+import { sortKey } from "./sort-keys";
 
 export const sortRows: Transform = {
   ids: ["SortRows"],
@@ -48,11 +49,12 @@ function open({ keys, unique }: Options, { inputFields }: OpenContext, environme
     fields[index] = withoutBlanks({ ...fields[index], ...keys[position].ordering, ...converted });
   }
   const order = rowOrder({ fields, indexes }, environment);
+  const sortKeys = indexes.map((index) => sortKey(fields[index], index, environment));
 
   return {
     fields,
     async run({ input, output, scratchFolder }) {
-      const sort = new ExternalSort(fields, order, scratchFolder);
+      const sort = new ExternalSort(fields, sortKeys, scratchFolder);
       try {
         await input.forEach((row) => {
           for (const index of lazyKeys) {
