@@ -134,7 +134,8 @@ function readField(input: DataInput, type: ValueType): Field {
   const size = (): number | undefined => [input.int()].find((value) => value !== -1);
   const [name = "", length, precision] = [text(), size(), size()];
   // The origin and the comments.
-  const [, , mask, decimalSymbol, groupingSymbol, currencySymbol] = Array.from({ length: 6 }, text);
+  const [, , mask] = [text(), text(), input.text() ?? undefined];
+  const [decimalSymbol, groupingSymbol, currencySymbol] = [text(), text(), text()];
   const [trim, caseInsensitive] = [TRIM_BY_NUMBER[input.int()], flag()];
   // The collator's locale.
   const [, lacksCollator, strength] = [text(), flag(), input.int()];

@@ -41,7 +41,8 @@ export interface Field {
   /**
    * A Java DecimalFormat or SimpleDateFormat pattern. Without one, a number that has a length is written
    * with leading zeros (" 00042"), as in Hop after a blank format. Where Hop makes a field and sets no
-   * format, it has its type's default mask: start from `newField` in masks.ts.
+   * format, it has its type's default mask: start from `newField` in masks.ts. An empty one formats like
+   * none, but Hop keeps the two apart.
    */
   readonly mask?: string;
   readonly decimalSymbol?: string;

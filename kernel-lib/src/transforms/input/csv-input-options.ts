@@ -86,7 +86,7 @@ export function readCsvOptions(settings: XmlElement, context: ConfigureContext):
 }
 
 function readCsvField(element: XmlElement, lazy: boolean): Field {
-  const field = readField(element, -1);
+  const field = { mask: "", ...readField(element, -1) };
   // Hop's stand-in for an absent length, which keeps a BigNumber exact, and a writer from copying a Number's text.
   const matters = field.type === "BigNumber" || (lazy && field.type === "Number");
   return matters && !element.child("length") ? { ...field, length: -9 } : field;

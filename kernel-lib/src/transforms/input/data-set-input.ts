@@ -42,7 +42,7 @@ export const dataSetInput: Transform = {
     const converters = fields.map((field) => {
       const stored = {
         ...asTextField(field),
-        mask: field.mask ?? STORED_MASKS[field.type],
+        mask: field.mask || STORED_MASKS[field.type],
         decimalSymbol: ".",
       };
       return converter(stored, field, context.environment);
@@ -83,7 +83,7 @@ function readDataSet(name: string, context: ConfigureContext): { path: string; f
       type: valueTypeNamed(String(field.field_type)) ?? "String",
       length: size(field.field_length),
       precision: size(field.field_precision),
-      mask: field.field_format || undefined,
+      mask: field.field_format ?? undefined,
     }),
   );
   return { path: context.resolvePath(`${folder}/${base_filename}`), fields };

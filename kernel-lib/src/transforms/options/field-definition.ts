@@ -14,7 +14,7 @@ export function readField(element: XmlElement, missingSize: number): Field {
     type: valueTypeNamed(element.text("type")) ?? "String",
     length: size(element.integer("length", missingSize)),
     precision: size(element.integer("precision", missingSize)),
-    mask: element.text("format"),
+    mask: element.child("format")?.content,
     decimalSymbol: element.text("decimal"),
     groupingSymbol: element.text("group"),
     currencySymbol: element.text("currency"),

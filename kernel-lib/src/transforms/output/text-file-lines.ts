@@ -152,7 +152,7 @@ function keepsSourceFormat(
     output.type !== "Integer" &&
     !lacksGrouping &&
     currencySymbol === currency &&
-    output.mask !== undefined &&
+    Boolean(output.mask) &&
     output.length === undefined &&
     output.precision === undefined &&
     output.groupingSymbol === input.groupingSymbol &&

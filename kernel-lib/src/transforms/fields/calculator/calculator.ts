@@ -84,7 +84,7 @@ function readLine(element: XmlElement, name: string): Line {
       type,
       length: size(element.integer("value_length", 0)),
       precision: size(element.integer("value_precision", 0)),
-      mask: element.text("conversion_mask"),
+      mask: element.child("conversion_mask")?.content,
       decimalSymbol: element.text("decimal_symbol"),
       groupingSymbol: element.text("grouping_symbol"),
       currencySymbol: element.text("currency_symbol"),
