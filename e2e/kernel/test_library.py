@@ -39,6 +39,12 @@ class Library(KernelTest):
                 self.fails(f"inspect(few, 'Source', {options})")[0], f"(?s)^CompileError.*{fault}"
             )
 
+    def test_error_repeats_no_password_from_the_cell(self):
+        for option in ["parameters", "parameterz"]:
+            [text] = self.fails(f"await loadPipeline('no.hpl', {{ {option}: {{ DB_PASSWORD: 'canary' }} }})")
+            self.assertIn("DB_PASSWORD: '******'", text)
+            self.assertNotIn("canary", text)
+
     def test_types_last_into_later_cells(self):
         self.shows(
             "const { layers: [layer], status } = await inspect(few, 'Source'); const rows = await layer.rows()"

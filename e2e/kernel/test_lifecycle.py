@@ -131,7 +131,8 @@ class Process(unittest.TestCase):
         kernel = Kernel(scripted=True)
         for _ in range(4):
             kernel.manager.restart_kernel()
-            cell = kernel.run("1 + 1")
+            # ZeroMQ subscribes again only while its socket is being read, as a server's always is.
+            cell = kernel.finish(kernel.begin("1 + 1"))
             self.assertEqual((cell.messages[0]["content"], cell.texts), ({"execution_state": "busy"}, ["2"]))
         kernel.stop()
 

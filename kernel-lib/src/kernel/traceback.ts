@@ -1,6 +1,7 @@
 import { inspect, types } from "node:util";
 import type { Diagnostic } from "tslab/dist/converter";
 import { InspectorError, messageOf } from "../errors";
+import { assignedSecrets, embeddedSecrets } from "../pipeline/secret-text";
 import { withUsersNames } from "./compiler/hooks";
 import { linesOf, type Place, type Sources } from "./runtime/sources";
 
@@ -15,6 +16,12 @@ const OWN_ERROR_NAMES = ["InspectorError", "Refusal", "UsageError"];
 const MAX_PLACES = 10;
 const MAX_CAUSES = 5;
 
+/** A cell's line for an output. Its length stays, for the sake of underlines. */
+function withoutSecrets(line: string): string {
+  const secrets = [...assignedSecrets(line).map(({ value }) => value), ...embeddedSecrets(line)];
+  return secrets.reduce((text, secret) => text.replaceAll(secret, "*".repeat(secret.length)), line);
+}
+
 function describeDiagnostic(
   { start, end, messageText, fileName }: Diagnostic,
   label: string,
@@ -28,7 +35,7 @@ function describeDiagnostic(
   const column = isInside ? start.character : lines[line].length;
   const width = (end.line === line ? end.character : lines[line].length) - column;
   const underline = lines[line].slice(0, column).replace(/[^\t]/g, " ") + "^".repeat(Math.max(width, 1));
-  return `${label}, line ${line + 1}: ${messageText}\n    ${lines[line]}\n    ${underline}`;
+  return `${label}, line ${line + 1}: ${messageText}\n    ${withoutSecrets(lines[line])}\n    ${underline}`;
 }
 
 export class CompileError extends InspectorError {
@@ -51,7 +58,9 @@ function isError(value: unknown): value is Error {
 }
 
 function describePlaces(places: Place[]): string[] {
-  const lines = places.map(({ label, line, text }) => `  at ${label}, line ${line}: ${text.trim()}`);
+  const lines = places.map(
+    ({ label, line, text }) => `  at ${label}, line ${line}: ${withoutSecrets(text.trim())}`,
+  );
   return [...new Set(lines)].slice(0, MAX_PLACES);
 }
 

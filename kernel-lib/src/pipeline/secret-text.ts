@@ -17,6 +17,12 @@ const URL_PARAMETER =
   /(?<=[?&;](?:\w{0,32}password|pwd|\w{0,32}token|\w{0,32}secret|api_?key|key|sig|signature)=)[^\s&;"'<>]+/gi;
 const EMBEDDED_SECRETS = [ENCRYPTED, URL_PASSWORD, URL_PARAMETER];
 
+/** `NAME: "text"` and `NAME = "text"` in code, and `NAME=text` as on a command line. */
+const ASSIGNMENTS = [
+  /(?<![\w.-])([\w.-]+)["'\]]*(?:\s*:\s*string)?\s*[:=]\s*["'`]([^"'`\n]+)["'`]/g,
+  /\b([A-Z][A-Z\d_]+)=(?!process\.)([^\s"'`=]+)/g,
+];
+
 /** Hop's default seed. It hides a password from a glance, no more. */
 const ENCODER_SEED = "0933910847463829827159347601486730416058";
 
@@ -53,6 +59,16 @@ export function isSecretSetting(name: string): boolean {
 /** Encrypted values and the credentials in URLs. They may be references to variables. */
 export function embeddedSecrets(text: string): string[] {
   return EMBEDDED_SECRETS.flatMap((pattern) => text.match(pattern) ?? []);
+}
+
+/** The texts that code gives to names of secrets. */
+export function assignedSecrets(code: string): { name: string; value: string }[] {
+  return (
+    ASSIGNMENTS.flatMap((pattern) => [...code.matchAll(pattern)])
+      .map(([, name, value]) => ({ name, value }))
+      // A bare `key` is what rows are matched by.
+      .filter(({ name }) => name !== "key" && isSecretName(name))
+  );
 }
 
 export function replaceEmbeddedSecrets(text: string, replace: (secret: string) => string): string {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { InspectorError, Refusal } from "../errors";
 import { readJsonFile } from "../pipeline/json-file";
-import { embeddedSecrets, isSecretName, secretMask } from "../pipeline/secret-text";
+import { assignedSecrets, embeddedSecrets, secretMask } from "../pipeline/secret-text";
 import { jsonSettings } from "../pipeline/secrets";
 import { Variables } from "../pipeline/variables";
 import { RESULT_MIME_TYPE } from "../protocol/result";
@@ -38,12 +38,6 @@ const notebook = z.object({
     }),
   ),
 });
-
-/** `NAME: "text"` and `NAME = "text"` in code, and `NAME=text` as on a command line. */
-const ASSIGNMENTS = [
-  /(?<![\w.-])([\w.-]+)["'\]]*(?:\s*:\s*string)?\s*[:=]\s*["'`]([^"'`\n]+)["'`]/g,
-  /\b([A-Z][A-Z\d_]+)=(?!process\.)([^\s"'`=]+)/g,
-];
 
 /** A saved notebook, as far as sharing it goes. */
 export class Notebook {
@@ -105,10 +99,8 @@ export class Notebook {
 function secretIn(text: string, mask: (text: string) => string): string | undefined {
   const isLiteral = (value: string): boolean =>
     Variables.namesIn(value).length === 0 && !/^(\*+|y|n|true|false)$/i.test(value);
-  for (const [, name, value] of ASSIGNMENTS.flatMap((pattern) => [...text.matchAll(pattern)])) {
-    // A bare `key` is what rows are matched by.
-    if (name !== "key" && isSecretName(name) && isLiteral(value)) return `in the value of ${name}`;
-  }
+  const assigned = assignedSecrets(text).find(({ value }) => isLiteral(value));
+  if (assigned) return `in the value of ${assigned.name}`;
   const embedded = embeddedSecrets(text);
   if (embedded.some(isLiteral)) return "in an address or an Encrypted value";
   return mask(text) !== secretMask([])(text) ? "of one of its pipelines" : undefined;
