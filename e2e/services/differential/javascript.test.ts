@@ -15,13 +15,11 @@ const source = grid(
 );
 
 function scripted(scripts: string | string[], fields: (string | object)[] = ["x:String"]): Case {
-  const jsScript = [scripts]
-    .flat()
-    .map((text, index) => ({
-      jsScript_type: index < 3 ? index : -1,
-      jsScript_name: `tab${index}`,
-      jsScript_script: text,
-    }));
+  const jsScript = [scripts].flat().map((text, index) => ({
+    jsScript_type: index < 3 ? index : -1,
+    jsScript_name: `tab${index}`,
+    jsScript_script: text,
+  }));
   const field = fields.map((spec) => ({
     length: -1,
     precision: -1,

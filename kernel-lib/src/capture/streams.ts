@@ -42,7 +42,9 @@ export function chooseStreams(
 
   const unknowable = graph.downstream(selectors ? [] : graph.order.flatMap(heldErrorTarget));
   if (unknowable.size > 0) notes.push(`Left out, because they depend on it: ${namesLabel([...unknowable])}.`);
-  const streams = (selectors ?? graph.order.filter((name) => started.has(name) && !unknowable.has(name))).flatMap((selector) =>
+  const streams = (
+    selectors ?? graph.order.filter((name) => started.has(name) && !unknowable.has(name))
+  ).flatMap((selector) =>
     typeof selector === "string" ? usedOutputs(graph.get(selector).name) : namedStream(topology, selector),
   );
   if (streams.length === 0) throw new InspectorError("The pipeline has no transforms.");

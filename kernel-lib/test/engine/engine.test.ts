@@ -284,8 +284,13 @@ describe("refusals come before anything runs", () => {
   });
 
   test("a variable resolver", async () => {
-    const spec = { transforms: { S: upTo(1, { user: "${USER}" }) }, parameters: { USER: "#{vault:db:user}" } };
-    await expect(run(spec, ["S"], { files: { "metadata/variable-resolver/vault.json": "{}" } })).rejects.toThrow('resolver "vault" is not supported');
+    const spec = {
+      transforms: { S: upTo(1, { user: "${USER}" }) },
+      parameters: { USER: "#{vault:db:user}" },
+    };
+    await expect(
+      run(spec, ["S"], { files: { "metadata/variable-resolver/vault.json": "{}" } }),
+    ).rejects.toThrow('resolver "vault" is not supported');
     expect((await run(spec, ["S"])).ending).toBe("completed");
   });
 
