@@ -72,7 +72,7 @@ test("a layer streams in, and a sample is said to be one", async () => {
   const part = await record(pipeline, "End");
   expect([part.layers[0].rowCount, part.status.notes]).toEqual([
     3,
-    [expect.stringMatching(/input of "In" is a sample of /)],
+    [expect.stringMatching(/input of "In" is a sample of /), expect.stringMatching(/^Recorded 3 rows/)],
   ]);
   await sample.close();
   await expect(inspect(pipeline, "End")).rejects.toThrow('input of "In" is closed');
