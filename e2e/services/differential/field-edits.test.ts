@@ -409,6 +409,7 @@ compareWithHop({
     fails: true,
   },
   "allowed values from a transform": sourcedValidation(1, true),
+  "allowed values from a tapped transform": { ...sourcedValidation(1, true), compare: ["List", "Edit"] },
   "allowed values copied to two copies": sourcedValidation(2, false),
   "allowed values dealt out to two copies": { ...sourcedValidation(2, true), fails: true },
 

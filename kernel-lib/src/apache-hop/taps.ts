@@ -63,12 +63,23 @@ export function tapMainStreams(
   };
 }
 
-/** Transforms name their info streams in elements of their own top level. */
+/** Transforms name their info streams at their top level, or deeper in an element that says "transform". */
 function withPeerRenamed(settings: XmlElement, peer: string, renamed = peer): XmlElement {
-  const namesPeer = ({ tag, content }: XmlElement): boolean =>
-    !/^(name|type|description)$/i.test(tag) && content.toLowerCase() === peer.toLowerCase();
+  const rename = (child: XmlElement, mayNamePeer: boolean): XmlElement => {
+    const { tag, elements, content } = child;
+    if (elements.length > 0) {
+      return new XmlElement(
+        tag,
+        elements.map((inner) => rename(inner, /transform/i.test(inner.tag))),
+        "",
+      );
+    }
+    return mayNamePeer && content.toLowerCase() === peer.toLowerCase()
+      ? new XmlElement(tag, [], renamed)
+      : child;
+  };
   const elements = settings.elements.map((child) =>
-    namesPeer(child) ? new XmlElement(child.tag, [], renamed) : child,
+    rename(child, !/^(name|type|description)$/i.test(child.tag)),
   );
   return new XmlElement(settings.tag, elements, "");
 }
