@@ -57,6 +57,7 @@ export const loadFileInput: Transform = {
             if (nameIn) {
               for await (const rows of input)
                 for (const row of rows) if (!(await load(pathInField(nameIn(row), context), row))) return;
+              return;
             }
             for (const path of await filesToRead(entries, note)) if (!(await load(path, []))) return;
           },

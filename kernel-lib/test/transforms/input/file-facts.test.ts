@@ -61,3 +61,9 @@ test("a list survives a link to its own folder, and declares matches and absent 
   expect(sources.filter((source) => !source.matches).map(({ name }) => name)).toEqual([...matches, absent]);
   expect(sources.filter((source) => source.matches).map(({ name }) => name)).toEqual([folder, absent]);
 });
+
+test("a file name that a blank parameter leaves empty gives no rows, and says so", async () => {
+  const Load = { type: "LoadFileInput", file: { name: "${INPUT}", file_required: true } };
+  const { rows, notes } = await runStream({ transforms: { Load }, parameters: { INPUT: "" } });
+  expect([rows, notes]).toEqual([[], [expect.stringContaining("It names no file to read")]]);
+});

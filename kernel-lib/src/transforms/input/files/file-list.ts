@@ -188,6 +188,7 @@ export async function filesToRead(
   const { paths, gaps } = await listFiles(entries);
   const missing = gaps.filter(({ required }) => required && !tolerant).map(({ cause }) => cause);
   if (missing.length > 0) throw new InspectorError(`A required file is missing. ${missing.join(" ")}`);
+  if (entries.length === 0) note("It names no file to read. A parameter in the name may be blank.");
   for (const { cause } of gaps) note(`${cause} Hop goes on without it.`);
   return paths;
 }
