@@ -12,7 +12,7 @@ export function typeOfValue(value: unknown): ValueType | undefined {
   if (value instanceof BigDecimal) return "BigNumber";
   if (value instanceof Timestamp) return "Timestamp";
   if (value instanceof Geometry) return "Geometry";
-  // Not `instanceof`: cells run in another realm.
+  // Not `instanceof`: a sandbox may have made it.
   const tag = Object.prototype.toString.call(value);
   return tag === "[object Date]" ? "Date" : tag === "[object Uint8Array]" ? "Binary" : undefined;
 }
