@@ -8,10 +8,6 @@ const PADDING = 22;
 const HEADING_EXTRA = 1.15;
 const ARROW_WIDTH = 20;
 
-export function isNumeric(type: ValueType): boolean {
-  return type === "Integer" || type === "Number" || type === "BigNumber";
-}
-
 export function isTemporal(type: ValueType): boolean {
   return type === "Date" || type === "Timestamp";
 }

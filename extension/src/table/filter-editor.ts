@@ -3,10 +3,11 @@ import { messageOf } from "../../../kernel-lib/src/errors";
 import type { LayerInfo } from "../../../kernel-lib/src/protocol/result";
 import { checkFilter, isSearchable } from "../../../kernel-lib/src/protocol/row-filter";
 import { type Filter, FILTER_OPERATORS, type FilterOperator } from "../../../kernel-lib/src/protocol/view";
+import { isNumericType } from "../../../kernel-lib/src/values/masks";
 import { Component } from "../ui/component";
 import { choice, textButton } from "../ui/controls";
 import { element } from "../ui/dom";
-import { isNumeric, isTemporal } from "./columns";
+import { isTemporal } from "./columns";
 
 function operatorLabels(trans: TranslationBundle): Record<FilterOperator, string> {
   return {
@@ -92,7 +93,8 @@ export class FilterEditor extends Component<HTMLFormElement> {
     }
     if (this.operator.selectedOptions[0].disabled) this.operator.value = "isNull";
     this.value.hidden = !takesValue(this.operator.value as FilterOperator);
-    this.caseLabel.hidden = this.value.hidden || isNumeric(type) || isTemporal(type) || type === "Boolean";
+    this.caseLabel.hidden =
+      this.value.hidden || isNumericType(type) || isTemporal(type) || type === "Boolean";
     this.value.placeholder = isTemporal(type)
       ? "2026-03-31 14:30:00"
       : type === "Boolean"

@@ -1,14 +1,14 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
 import type { SortKey } from "../../../kernel-lib/src/protocol/view";
 import type { Field } from "../../../kernel-lib/src/values/field";
+import { isNumericType } from "../../../kernel-lib/src/values/masks";
 import { type Child, countText, element } from "../ui/dom";
-import { isNumeric } from "./columns";
 import type { GeometryMark } from "./geometry-marks";
 
 /** ARIA counts columns from 1, and the row numbers come first. */
 function cellAttributes(field: Field, column: number): Record<string, string | number> {
   return {
-    class: isNumeric(field.type) ? "hop-Cell hop-mod-numeric" : "hop-Cell",
+    class: isNumericType(field.type) ? "hop-Cell hop-mod-numeric" : "hop-Cell",
     "aria-colindex": column + 2,
     "data-column": column,
   };

@@ -1,11 +1,12 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
 import { UUID } from "@lumino/coreutils";
 import { streamLabel } from "../../../kernel-lib/src/protocol/labels";
+import { isNumericType } from "../../../kernel-lib/src/values/masks";
 import type { LayerChange, LayerModel } from "../layers/layer-model";
 import { Component } from "../ui/component";
 import { clamp, countText, element, reconcile, textMeasurer } from "../ui/dom";
 import { LatestTask } from "../ui/latest-task";
-import { Columns, isNumeric, isTemporal } from "./columns";
+import { Columns, isTemporal } from "./columns";
 import { GeometryMarks } from "./geometry-marks";
 import { dataCell, headerCell, rowNumberCell } from "./grid-cells";
 import type { PageRow, RowPager } from "./row-pager";
@@ -202,7 +203,7 @@ export class GridView extends Component {
     const shown = this.shownColumns;
     columns.growFor(
       visible,
-      ({ type }, column) => (isNumeric(type) || isTemporal(type)) && shown.includes(column),
+      ({ type }, column) => (isNumericType(type) || isTemporal(type)) && shown.includes(column),
     );
   }
 

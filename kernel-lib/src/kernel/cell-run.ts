@@ -1,7 +1,8 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Call } from "../session/host";
+import { unlessAborted } from "../system/unless-aborted";
 import { bundleOf, type CellOutput, isDisplayable } from "./cell-output";
-import { type Evaluator, unlessInterrupted } from "./runtime/evaluator";
+import type { Evaluator } from "./runtime/evaluator";
 import { Interrupted } from "./runtime/interruption";
 import { describeError, type ErrorContent } from "./traceback";
 
@@ -93,7 +94,7 @@ export class CellRun {
       const { value } = (await this.evaluator.evaluate(code, label, signal)) ?? {};
       // A call takes its turn among the others instead.
       const mustWait = isThenable(value) && !this.isCall(value);
-      return { value: mustWait ? await unlessInterrupted(value, signal) : value };
+      return { value: mustWait ? await unlessAborted(value, signal) : value };
     } catch (error) {
       if (error instanceof Interrupted && !signal.aborted) this.onInterrupted(error);
       return { error };
@@ -120,7 +121,7 @@ export class CellRun {
       const bundle = bundleOf(value);
       const { signal } = this.controller;
       // The rows of a cancelled capture are shown after the interrupt.
-      this.output[kind](await (signal.aborted ? bundle : unlessInterrupted(bundle, signal)));
+      this.output[kind](await (signal.aborted ? bundle : unlessAborted(bundle, signal)));
     } catch (error) {
       await this.showError(error);
     }

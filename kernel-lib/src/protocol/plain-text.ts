@@ -1,5 +1,6 @@
 import { cellText, shorten } from "../values/cell-text";
 import type { Field } from "../values/field";
+import { isNumericType } from "../values/masks";
 import type { Row } from "../values/value";
 import { decodeRow } from "../values/wire";
 import { countLabel, layerLabel, statusLabel, statusNotes } from "./labels";
@@ -19,7 +20,7 @@ export function printable(text: string): string {
 }
 
 export function isNumeric({ type }: Field): boolean {
-  return type === "Integer" || type === "Number" || type === "BigNumber";
+  return isNumericType(type);
 }
 
 /** Lays out lines of cells in columns as wide as the cells that it was made with. */

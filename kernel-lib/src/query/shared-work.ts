@@ -1,3 +1,5 @@
+import { unlessAborted } from "../system/unless-aborted";
+
 interface Entry<T> {
   readonly result: Promise<T>;
   readonly controller: AbortController;
@@ -62,12 +64,4 @@ export class SharedWork<T> {
     entry.controller.abort();
     entry.result.then(this.drop).catch(() => {});
   }
-}
-
-function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal?.reason);
-    signal?.addEventListener("abort", abort);
-    promise.then(resolve, reject).finally(() => signal?.removeEventListener("abort", abort));
-  });
 }

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { runInThisContext, Script } from "node:vm";
+import { unlessAborted } from "../../system/unless-aborted";
 import type { Compiler } from "../compiler/compiler";
 import type { CellHooks, Hooks } from "../compiler/hooks";
 import { CompileError } from "../traceback";
@@ -14,16 +15,6 @@ export type CellValue = { value: unknown } | undefined;
 
 const ENTRY = "hop-inspector.entry";
 const callEntry = new Script(`globalThis[Symbol.for("${ENTRY}")]()`);
-
-/** Settles like `work`, or rejects as soon as the signal aborts. */
-export function unlessInterrupted<Result>(work: PromiseLike<Result>, signal: AbortSignal): Promise<Result> {
-  return new Promise((resolve, reject) => {
-    const stop = (): void => reject(signal.reason);
-    if (signal.aborted) stop();
-    signal.addEventListener("abort", stop);
-    void work.then(resolve, reject).then(() => signal.removeEventListener("abort", stop));
-  });
-}
 
 /** Runs cells in the kernel's own realm, so that the library's dates and byte arrays are theirs too. */
 export class Evaluator {
@@ -50,10 +41,7 @@ export class Evaluator {
   }
 
   async evaluate(code: string, label: string, signal: AbortSignal): Promise<CellValue> {
-    const compiled = await unlessInterrupted(
-      this.compiler.ask("compile", code, this.variables.names),
-      signal,
-    );
+    const compiled = await unlessAborted(this.compiler.ask("compile", code, this.variables.names), signal);
     if ("diagnostics" in compiled) throw new CompileError(compiled.diagnostics, label, code);
     const script = `<cell ${++this.scripts}>`;
     this.sources.add(script, { label, code, sourceMap: compiled.sourceMap });
@@ -64,7 +52,7 @@ export class Evaluator {
     this.modules.noticeEdits();
     try {
       const running = runOwnedBy(signal, () => this.breakable(() => body(this.cellHooksFor(script))));
-      return await unlessInterrupted(running, signal);
+      return await unlessAborted(running, signal);
     } finally {
       await this.compiler.ask("commit", this.variables.settle());
     }

@@ -2,6 +2,7 @@ import type { Transform } from "../../engine/transform";
 import { InspectorError } from "../../errors";
 import { sridOfOverride } from "./crs-override";
 import { type FormatId, vectorFormat } from "./vector-formats";
+import { vectorSettings } from "./vector-settings";
 import { fileGeodatabaseSource } from "./vector-sources/file-geodatabase";
 import { geoJsonSource } from "./vector-sources/geojson";
 import { geoPackageSource } from "./vector-sources/geopackage";
@@ -21,11 +22,7 @@ export const vectorReader: Transform = {
   ids: ["SOGIS_VECTOR_READER"],
 
   configure(settings, context) {
-    const option = (key: string): string | undefined =>
-      context.variables.resolve(settings.text(key))?.trim() || undefined;
-    const fileName = settings.text("fileName")?.trim();
-    if (!fileName || !option("fileName")) throw new InspectorError("No file name is set.");
-    const path = context.resolvePath(fileName);
+    const { path, option } = vectorSettings(settings, context);
     const request = {
       path,
       layerName: option("layerName"),

@@ -4,6 +4,7 @@ import { InspectorError } from "../../errors";
 import { requireField } from "../../values/fields";
 import { sridOfOverride } from "./crs-override";
 import { type FormatId, vectorFormat } from "./vector-formats";
+import { vectorSettings } from "./vector-settings";
 import type { VectorSink } from "./vector-sinks/vector-sink";
 
 /** They load only when something is really written. */
@@ -20,11 +21,7 @@ export const vectorWriter: Transform = {
   ids: ["SOGIS_VECTOR_WRITER"],
 
   configure(settings, context) {
-    const option = (key: string): string | undefined =>
-      context.variables.resolve(settings.text(key))?.trim() || undefined;
-    const fileName = settings.text("fileName")?.trim();
-    if (!fileName || !option("fileName")) throw new InspectorError("No file name is set.");
-    const path = context.resolvePath(fileName);
+    const { path, option } = vectorSettings(settings, context);
     const format = vectorFormat(settings.text("format"), path);
     const loadSink = SINKS[format.id];
     const geometryField = settings.child("geometryField") ? option("geometryField") : "geometry";
