@@ -6,7 +6,6 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { Compiler } from "../../dist/kernel/compiler/compiler.js";
-import { Inspector } from "../../dist/session/inspector.js";
 import { Session } from "../../dist/session/session.js";
 import { measure } from "./measure.mjs";
 
@@ -78,7 +77,7 @@ try {
   const file = writeInput();
   // With the cell compiler, this process takes what a kernel takes.
   await new Compiler(["record"]).ask("compile", 'record("parcels.hpl", "Source")', []);
-  const { record } = new Inspector(session);
+  const { record } = session.inspector;
   session.warmUp();
   const copy = `COPY (FROM read_csv('${csv}')) TO '${join(folder, "peer.parquet")}' (COMPRESSION zstd)`;
   const [layer] = (await step("record", () => record(file, "Source"), copy)).layers;

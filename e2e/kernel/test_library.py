@@ -2,7 +2,7 @@
 
 from harness import HERE, KernelTest
 
-GLOBALS = HERE.parents[1] / "dist" / "session" / "globals.js"
+API = HERE.parents[1] / "dist" / "session" / "api"
 
 
 def pipeline(rows):
@@ -53,7 +53,8 @@ class Library(KernelTest):
             self.assertIn("'nothing' does not exist", self.fails(f"{value}.nothing")[0])
 
     def test_every_global_is_typed_and_exported(self):
-        [names] = self.shows(f"console.log(Object.keys(require({str(GLOBALS)!r}).cellGlobals).join(' '))")
+        modules = ", ".join(f"...require({str(file)!r})" for file in API.glob("*.js"))
+        [names] = self.shows(f"console.log(Object.keys({{ {modules} }}).filter((name) => /^[a-z]/.test(name)).join(' '))")
         self.assertIn("inspect", names.split())
         same = ", ".join(f"{name} === library.{name}" for name in names.split())
         self.assertEqual(

@@ -40,7 +40,9 @@ const layerInfo = z.looseObject({
     peer: z.optional(z.string()),
     copy: z.optional(count),
   }),
-  kind: z.enum(["sample", "cache"]),
+  kind: z.enum(["sample", "cache", "derived"]),
+  title: z.optional(z.string()),
+  basis: z.optional(z.string()),
   sampling: z.optional(
     z.looseObject({
       mode: z.enum(["first", "last", "random"]),

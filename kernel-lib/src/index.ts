@@ -1,4 +1,8 @@
-export { caches, inspect, loadPipeline, record, replay, run, share } from "./session/globals";
+export * from "./session/api/diff";
+export * from "./session/api/executions";
+export * from "./session/api/lineage";
+export * from "./session/api/profile";
+export * from "./session/api/runs";
 
 export { InspectorError, Refusal, UsageError } from "./errors";
 export { Geometry } from "./geometry/geometry";

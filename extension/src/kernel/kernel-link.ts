@@ -6,8 +6,8 @@ import {
   COMM_TARGET,
   type CommReply,
   type CommRequest,
-  type LayerRequest,
-} from "../../../kernel-lib/src/protocol/requests";
+  type KernelRequest,
+} from "../../../kernel-lib/src/protocol/comm";
 
 const KERNEL_NAME = "hop-inspector";
 const ANSWERING: Kernel.Status[] = ["idle", "busy"];
@@ -19,7 +19,7 @@ export interface RequestChannel {
   readonly changed: Signal<RequestChannel, void>;
   /** The notebook or console is closing. This is the last moment to send anything. */
   readonly closing: Signal<RequestChannel, void>;
-  request(request: LayerRequest, signal?: AbortSignal): Promise<unknown>;
+  request(request: KernelRequest, signal?: AbortSignal, onEvent?: (event: unknown) => void): Promise<unknown>;
 }
 
 /**
@@ -57,7 +57,11 @@ export class KernelLink implements RequestChannel {
     return this.kernel !== null;
   }
 
-  request(request: LayerRequest, signal?: AbortSignal): Promise<unknown> {
+  request(
+    request: KernelRequest,
+    signal?: AbortSignal,
+    onEvent?: (event: unknown) => void,
+  ): Promise<unknown> {
     return new Promise((resolve, reject) => {
       signal?.throwIfAborted();
       const id = ++this.lastId;
@@ -69,6 +73,7 @@ export class KernelLink implements RequestChannel {
       this.send({ id, request });
       signal?.addEventListener("abort", abort, { once: true });
       this.pending.set(id, (reply) => {
+        if ("event" in reply) return onEvent?.(reply.event);
         this.pending.delete(id);
         signal?.removeEventListener("abort", abort);
         if ("error" in reply) reject(new Error(reply.error));

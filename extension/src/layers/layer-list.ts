@@ -1,5 +1,5 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
-import { extentLabel, streamLabel, timeLabel } from "../../../kernel-lib/src/protocol/labels";
+import { extentLabel, layerName, timeLabel } from "../../../kernel-lib/src/protocol/labels";
 import type { Freshness } from "../../../kernel-lib/src/protocol/result";
 import { Component } from "../ui/component";
 import { element, fill } from "../ui/dom";
@@ -36,7 +36,7 @@ export class LayerList extends Component {
     const name = element(
       "button",
       { type: "button", class: "hop-Layer-label" },
-      element("span", { class: "hop-Layer-name" }, streamLabel(info.stream)),
+      element("span", { class: "hop-Layer-name" }, layerName(info)),
       element("span", { class: "hop-Layer-extent", "data-ending": info.ending }, extentLabel(info)),
       info.freshness ? this.freshnessBadge(info.freshness) : null,
       element("time", { class: "hop-Layer-time", datetime: info.capturedAt }, timeLabel(info)),
@@ -56,7 +56,7 @@ export class LayerList extends Component {
   private styleControls(layer: LayerModel): HTMLElement[] {
     if (layer.geometryField === null) return [];
     const { trans } = this;
-    const name = streamLabel(layer.info.stream);
+    const name = layerName(layer.info);
     const input = (type: string, label: string): HTMLInputElement =>
       element("input", { type, class: `hop-Layer-${type}`, title: label, "aria-label": label });
 

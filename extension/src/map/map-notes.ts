@@ -1,5 +1,5 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
-import { streamLabel } from "../../../kernel-lib/src/protocol/labels";
+import { layerName } from "../../../kernel-lib/src/protocol/labels";
 import type { GeometrySummary } from "../../../kernel-lib/src/protocol/requests";
 import { sridText } from "../details/detail-parts";
 import type { LayerModel } from "../layers/layer-model";
@@ -13,7 +13,7 @@ export function mapNotes(layers: LayerSet, frame: Frame | null, trans: Translati
   return layers.all
     .filter((layer) => layer.isVisible && layer.availableRows > 0)
     .flatMap((layer) => {
-      const name = streamLabel(layer.info.stream);
+      const name = layerName(layer.info);
       return layerNotes(layer, frame, trans).map((note) =>
         layers.all.length > 1 ? `${name}: ${note}` : note,
       );

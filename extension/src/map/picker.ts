@@ -1,7 +1,7 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
 import { closeIcon } from "@jupyterlab/ui-components";
 import type { Extent } from "../../../kernel-lib/src/geometry/shape";
-import { streamLabel } from "../../../kernel-lib/src/protocol/labels";
+import { layerName } from "../../../kernel-lib/src/protocol/labels";
 import { MAX_PICKED_ROWS } from "../../../kernel-lib/src/protocol/placement";
 import type { LayerSet } from "../layers/layer-set";
 import { Component } from "../ui/component";
@@ -96,7 +96,7 @@ export class Picker extends Component {
       const row = spansLayers ? `${peer ?? transform} #${number}` : trans.__("Row %1", number);
       const button = element(
         "button",
-        { type: "button", title: streamLabel(hit.layer.info.stream) },
+        { type: "button", title: layerName(hit.layer.info) },
         swatch(hit.layer.colour),
         element("span", { class: "hop-Picker-text" }, descriptions.get(hit) ?? ""),
         element("span", { class: "hop-Picker-row" }, row),

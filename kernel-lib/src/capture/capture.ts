@@ -17,7 +17,7 @@ export interface CaptureOptions {
   readonly signal: AbortSignal;
   readonly timeoutSeconds?: number;
   readonly workFolder: string;
-  readonly onProgress: (text: string) => void;
+  readonly onProgress: (text: string, hops: readonly HopCount[]) => void;
 }
 
 export interface Capture {
@@ -49,8 +49,9 @@ export async function capture(
     let isRunning = true;
     const report = (): void => {
       // Silence after a stop tells the parent that the engine is stuck.
-      if (!(isRunning && stopper.signal.aborted))
-        options.onProgress(progressText(taps, run.hopCounts(), seconds()));
+      if (isRunning && stopper.signal.aborted) return;
+      const hops = run.hopCounts();
+      options.onProgress(progressText(taps, hops, seconds()), hops);
     };
     timers.push(setInterval(report, PROGRESS_MILLISECONDS));
     if (options.timeoutSeconds)

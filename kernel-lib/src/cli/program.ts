@@ -4,11 +4,14 @@ import { join } from "node:path";
 import { InspectorError, messageOf, UsageError } from "../errors";
 import { printable } from "../protocol/plain-text";
 import { Cancelled } from "../session/calls";
-import { Inspector } from "../session/inspector";
 import { RunError } from "../session/result";
 import type { Session } from "../session/session";
 import { addCacheCommands } from "./cache-commands";
+import { addDiffCommands } from "./diff-commands";
+import { addExecutionsCommands } from "./executions-commands";
+import { addLineageCommands } from "./lineage-commands";
 import { addPipelineCommands } from "./pipeline-commands";
+import { addProfileCommands } from "./profile-commands";
 import { Terminal } from "./terminal";
 
 const [SUCCESS, FAILURE, WRONG_USAGE] = [0, 1, 2];
@@ -16,7 +19,7 @@ const [SUCCESS, FAILURE, WRONG_USAGE] = [0, 1, 2];
 /** Gives the exit code. */
 export async function runCommandLine(session: Session, argv: readonly string[]): Promise<number> {
   const terminal = new Terminal();
-  const context = { session, terminal, inspector: new Inspector(session) };
+  const context = { session, terminal, inspector: session.inspector };
   session.onCall((call) => call.onProgress((text) => terminal.progress(text)));
   for (const signal of ["SIGINT", "SIGTERM"]) {
     process.on(signal, () => {
@@ -37,7 +40,11 @@ export async function runCommandLine(session: Session, argv: readonly string[]):
     })
     .exitOverride();
   addPipelineCommands(program, context);
+  addProfileCommands(program, context);
+  addLineageCommands(program, context);
+  addDiffCommands(program, context);
   addCacheCommands(program, context);
+  addExecutionsCommands(program, context);
 
   try {
     await program.parseAsync(argv, { from: "user" });

@@ -1,4 +1,4 @@
-import proj4 from "proj4";
+import proj4, { type Converter } from "proj4";
 import { WORLD_EDGE } from "./antimeridian";
 import type { FlatShape, Project } from "./flatten";
 import { extentOrNull, growExtent, noExtent, type Extent } from "./shape";
@@ -47,7 +47,7 @@ export class MapProjector {
 }
 
 function projectionFor(definition: string): Projection | null {
-  let converter: proj4.Converter;
+  let converter: Converter;
   try {
     converter = proj4(definition, "WGS84");
   } catch {
@@ -68,7 +68,7 @@ export function degreesPerUnit(definition: string): number {
   return Number(/\+to_degree=(\S+)/.exec(definition)?.[1] ?? 1);
 }
 
-function convert(step: proj4.Converter["forward"], position: [number, number]): [number, number] {
+function convert(step: Converter["forward"], position: [number, number]): [number, number] {
   try {
     // The flag honours axes that point west or south, as in South Africa.
     return step(position, true);

@@ -1,5 +1,5 @@
 import { messageOf } from "../errors";
-import { COMM_TARGET, type CommReply, type CommRequest } from "../protocol/requests";
+import { COMM_TARGET, type CommReply, type CommRequest } from "../protocol/comm";
 import type { Host } from "../session/host";
 import type { Connection } from "./wire/connection";
 import type { Request } from "./wire/message";
@@ -50,8 +50,9 @@ export class Comms {
     };
     pending.set(id, controller);
     try {
+      const result = await this.host.answer(request, controller.signal, (event) => reply({ id, event }));
       // JSON would drop a `result` that is undefined.
-      reply({ id, result: (await this.host.answer(request, controller.signal)) ?? null });
+      reply({ id, result: result ?? null });
     } catch (error) {
       reply({ id, error: messageOf(error) });
     } finally {

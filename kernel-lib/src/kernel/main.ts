@@ -1,6 +1,5 @@
 import * as library from "../index";
 import { defaultHost } from "../session/default-session";
-import { cellGlobals } from "../session/globals";
 import { Kernel } from "./kernel";
 
 const [connectionFile] = process.argv.slice(2);
@@ -8,4 +7,6 @@ if (!connectionFile) {
   console.error("Jupyter starts this kernel, with the path of a connection file.");
   process.exit(2);
 }
-new Kernel(connectionFile, defaultHost(), { globals: cellGlobals, exports: library }).start();
+// A cell has the functions without an import. Classes, which start with a capital, need one.
+const globals = Object.fromEntries(Object.entries(library).filter(([name]) => /^[a-z]/.test(name)));
+new Kernel(connectionFile, defaultHost(), { globals, exports: library }).start();

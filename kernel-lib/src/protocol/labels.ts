@@ -21,6 +21,10 @@ export function streamLabel({ transform, kind, peer, copy }: StreamId): string {
   return `${transform}${copy === undefined ? "" : ` (copy ${copy})`} · ${kind}${hop}`;
 }
 
+export function layerName({ title, stream }: LayerInfo): string {
+  return title ?? streamLabel(stream);
+}
+
 const ENDINGS: Record<Ending, string> = {
   completed: "completed",
   limit: "sample limit reached",
@@ -32,6 +36,7 @@ const ENDINGS: Record<Ending, string> = {
 /** Sample or cache, how much of the stream it holds, and how it ended. */
 export function extentLabel(info: LayerInfo): string {
   const { kind, sampling, rowCount, ending, streamEnded, streamRowCount, matchedRowCount } = info;
+  if (kind === "derived") return [countLabel(rowCount), ...(info.basis ? [info.basis] : [])].join(" · ");
   if (kind === "cache") {
     const rows = countLabel(rowCount);
     return ending === "completed"
@@ -67,7 +72,7 @@ export function freshnessLabel({ state, reasons }: Freshness): string {
 export function layerLabel(info: LayerInfo): string {
   const freshness = info.freshness ? [freshnessLabel(info.freshness)] : [];
   const crs = info.assumedSrid ? [`EPSG:${info.assumedSrid} where there is no SRID`] : [];
-  return [streamLabel(info.stream), extentLabel(info), timeLabel(info), ...freshness, ...crs].join(" · ");
+  return [layerName(info), extentLabel(info), timeLabel(info), ...freshness, ...crs].join(" · ");
 }
 
 const STATUSES: Record<Ending, string> = {

@@ -3,8 +3,6 @@ import type { WireRow, WireValue } from "../values/wire";
 import type { CrsDefinitions } from "./result";
 import type { View } from "./view";
 
-export const COMM_TARGET = "hop-inspector";
-
 /** A row's number is its position in capture order, from 0. It is the same in every view. */
 export type RowNumber = number;
 
@@ -65,6 +63,15 @@ export interface LayerSource {
 
 export type LayerMethod = keyof LayerSource;
 
+export const LAYER_METHODS: readonly LayerMethod[] = [
+  "page",
+  "rows",
+  "position",
+  "geometry",
+  "scene",
+  "pick",
+];
+
 /** What the user has done in a widget, for `layer.selection()` and `layer.export()`. */
 export interface WidgetState {
   view: View;
@@ -79,9 +86,3 @@ export type LayerRequest = { layer: string } & (
   | { method: "close"; params?: undefined }
   | { method: "setState"; params: WidgetState }
 );
-
-/** Browser to kernel. A cancelled request gets no reply. */
-export type CommRequest = { id: number; request: LayerRequest } | { cancel: number };
-
-/** Kernel to browser. */
-export type CommReply = { id: number; result: unknown } | { id: number; error: string };

@@ -33,7 +33,11 @@ export interface LayerInfo {
   /** Names the live rows in comm requests. A cache keeps its id for good. */
   id: string;
   stream: StreamId;
-  kind: "sample" | "cache";
+  /** A derived layer is a finding, such as a profile or lost rows. Like a sample it ends with its kernel. */
+  kind: "sample" | "cache" | "derived";
+  /** What a derived layer is, and what it was made from. */
+  title?: string;
+  basis?: string;
   sampling?: Sampling;
   fields: Field[];
   /** The rows that this layer holds. */

@@ -4,7 +4,7 @@ import type { Destination } from "../capture/destination";
 import { Recording } from "../capture/recording";
 import { Samples } from "../capture/samples";
 import { chooseStreams, type StreamChoice } from "../capture/streams";
-import type { Engine, Feed, PreparedRun } from "../engine/engine";
+import type { Engine, Feed, HopCount, PreparedRun } from "../engine/engine";
 import { producerOf, type Registry, streamKey, Topology } from "../engine/topology";
 import { inContext, InspectorError, messageOf, Refusal } from "../errors";
 import { startedTransforms } from "../pipeline/definition";
@@ -30,7 +30,7 @@ export interface JobContext {
   readonly engine: Engine;
   readonly registry: Registry;
   readonly signal: AbortSignal;
-  readonly onProgress: (text: string) => void;
+  readonly onProgress: (text: string, hops: readonly HopCount[]) => void;
 }
 
 const NO_DESTINATION: Destination = { open: () => Promise.resolve([]), close: () => Promise.resolve([]) };
@@ -43,7 +43,7 @@ export async function runJob(job: Job, context: JobContext): Promise<JobReport> 
   const mask = secretMask(secrets);
   const runner = new JobRunner(job, new Topology(pipeline, context.registry), {
     ...context,
-    onProgress: (text) => context.onProgress(mask(text)),
+    onProgress: (text, hops) => context.onProgress(mask(text), hops),
   });
   try {
     const { status, layers, ...rest } = await runner.run();
@@ -231,8 +231,9 @@ class JobRunner {
   private async capture(run: PreparedRun, destination: Destination, notes: string[]): Promise<Capture> {
     const { signal, onProgress } = this.context;
     const { timeoutSeconds } = this.job;
-    const report = (text: string): void => onProgress([...notes, text].join("\n"));
-    if (notes.length > 0) report("Starting");
+    const report = (text: string, hops: readonly HopCount[]): void =>
+      onProgress([...notes, text].join("\n"), hops);
+    if (notes.length > 0) report("Starting", []);
     const done = await capture(run, destination, {
       signal,
       timeoutSeconds,

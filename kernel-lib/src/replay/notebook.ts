@@ -22,7 +22,7 @@ const savedResult = z.object({
     z.object({
       info: z.object({
         id: z.string(),
-        kind: z.enum(["sample", "cache"]),
+        kind: z.enum(["sample", "cache", "derived"]),
         stream: z.object({ transform: z.string() }),
       }),
     }),

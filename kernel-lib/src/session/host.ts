@@ -1,4 +1,4 @@
-import type { LayerRequest } from "../protocol/requests";
+import type { KernelRequest } from "../protocol/comm";
 import type { MimeBundle } from "../protocol/result";
 
 /** The method by which a value offers a rich display. */
@@ -26,7 +26,7 @@ export interface Host {
   /** Cancels the running call and those that wait behind it. */
   cancelCalls(): void;
   /** Answers the widget, also while a call runs. */
-  answer(request: LayerRequest, signal: AbortSignal): Promise<unknown>;
+  answer(request: KernelRequest, signal: AbortSignal, emit?: (event: unknown) => void): Promise<unknown>;
   /** Starts the child processes ahead of the first call. */
   warmUp(): void;
   /** Stops the child processes, releases caches and deletes samples. */

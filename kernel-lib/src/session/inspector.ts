@@ -1,9 +1,11 @@
 import { randomInt } from "node:crypto";
 import { resolve } from "node:path";
 import type { StreamSelector } from "../capture/streams";
+import type { HopCount } from "../engine/engine";
 import { InspectorError, UsageError } from "../errors";
 import type { Extent } from "../geometry/shape";
 import type { PipelineSource } from "../pipeline/load";
+import type { Ending } from "../protocol/result";
 import type { Job, JobReport, JobRequest } from "../replay/job";
 import type { ShareReport } from "../replay/share";
 import { WorkerLost } from "../system/worker-process";
@@ -40,7 +42,7 @@ export type PipelineLike = Pipeline | Promise<Pipeline> | string;
 type Streams = StreamSelector | readonly StreamSelector[];
 type JobPart = Pick<Job, "request" | "write" | "timeoutSeconds" | "assumedSrid">;
 
-/** The public functions on one session. globals.ts describes them. */
+/** The public functions on one session. api/runs.ts describes them. */
 export class Inspector {
   /** The latest way that each file was loaded, by which `caches()` judges freshness. */
   readonly #loaded = new Map<string, PipelineSource>();
@@ -195,13 +197,23 @@ export class Inspector {
     const backstop = job.timeoutSeconds
       ? AbortSignal.timeout(Math.ceil(job.timeoutSeconds * 1000) + 5000)
       : undefined;
+    const tell = (hops: readonly HopCount[], ending?: Ending): void =>
+      this.session.runs.tell({ file: job.source.file, kind: job.request.kind, hops, ending });
+    let hops: readonly HopCount[] = [];
     try {
-      return await this.session.runner.call("job", job, {
+      const report = await this.session.runner.call("job", job, {
         signal: backstop ? AbortSignal.any([signal, backstop]) : signal,
-        onEvent: (text) => progress(String(text)),
+        onEvent: (event) => {
+          const step = event as { text: string; hops: readonly HopCount[] };
+          progress(step.text);
+          tell((hops = step.hops));
+        },
         killIfStuck: true,
       });
+      tell(report.hops, report.status.ending);
+      return report;
     } catch (error) {
+      tell(hops, signal.aborted ? "cancelled" : "failed");
       if (!(error instanceof WorkerLost && backstop?.aborted)) throw error;
       throw new InspectorError(`${job.source.file}: Timeout after ${job.timeoutSeconds} s. ${error.message}`);
     }

@@ -71,7 +71,7 @@ export class OpenLayers {
     const open = this.layers.get(id);
     if (!open) return;
     this.layers.delete(id);
-    if (open.layer.info.kind === "sample") await removeFolder(open.layer.store.folder);
+    if (open.layer.info.kind !== "cache") await removeFolder(open.layer.store.folder);
     else await (await this.catalog()).release(id);
     await this.forgetIndexes(id);
   }

@@ -22,7 +22,7 @@ const engine = new BuiltinEngine(registry);
 /** What the process that runs pipelines does for its parent. */
 export class RunService {
   job(job: Job, { signal, emit }: CallContext): Promise<JobReport> {
-    return runJob(job, { engine, registry, signal, onProgress: emit });
+    return runJob(job, { engine, registry, signal, onProgress: (text, hops) => emit({ text, hops }) });
   }
 
   listCaches(

@@ -1,15 +1,20 @@
 import { existsSync, rmSync } from "node:fs";
-import type { LayerRequest } from "../protocol/requests";
-import type { LayerParams, StoredLayer } from "../query/query-service";
+import { join } from "node:path";
+import type { KernelRequest } from "../protocol/comm";
+import { LAYER_METHODS } from "../protocol/requests";
+import type { LayerParams, QueryService, StoredLayer } from "../query/query-service";
 import { type CacheSettings, cacheSettings } from "../store/cache-settings";
 import { Catalog } from "../store/catalog";
 import { Workspace } from "../store/workspace";
+import type { Service } from "../system/worker-port";
+import { WorkerProcess } from "../system/worker-process";
 import { CallQueue } from "./calls";
 import type { Call, Host } from "./host";
+import { Inspector } from "./inspector";
 import { OpenLayers } from "./open-layers";
-import { createWorkers, type Querier, type Runner } from "./workers";
-
-const LAYER_METHODS = ["page", "rows", "position", "geometry", "scene", "pick"];
+import { Panels } from "./panels/panels";
+import { RunWatchers } from "./run-watchers";
+import type { RunService } from "./run-service";
 
 /** What a session has open in the cache folder. */
 interface Storage {
@@ -22,20 +27,33 @@ interface Storage {
 /** One user's calls, layers and child processes. It only coordinates, and holds no rows. */
 export class Session implements Host {
   readonly calls = new CallQueue();
-  readonly runner: Runner;
-  readonly querier: Querier;
+  readonly inspector = new Inspector(this);
+  readonly runs = new RunWatchers();
+  /** Runs and queries have a process each, so that the map answers during a run and a crash takes neither. */
+  readonly runner: WorkerProcess<RunService>;
+  readonly querier: WorkerProcess<QueryService>;
   readonly layers = new OpenLayers(
     () => this.catalog(),
     (id) => this.querier.call("forget", { id }).catch(() => {}),
   );
+  private readonly workers = new Map<string, WorkerProcess<object>>();
+  private panels?: Panels;
   private storage?: Storage;
 
   constructor(
     private readonly environment: NodeJS.ProcessEnv = process.env,
     /** Where the compiled scripts of the child processes are. */
-    scriptFolder = __dirname,
+    private readonly scriptFolder = __dirname,
   ) {
-    ({ runner: this.runner, querier: this.querier } = createWorkers(scriptFolder));
+    this.runner = this.worker("run-worker.js", "The process that runs pipelines");
+    this.querier = this.worker("query-worker.js", "The process that answers queries");
+  }
+
+  /** The child process of a script. It starts when it is first called, and ends with the session. */
+  worker<S extends Service<S>>(script: string, role: string): WorkerProcess<S> {
+    if (!this.workers.has(script))
+      this.workers.set(script, new WorkerProcess(join(this.scriptFolder, script), role));
+    return this.workers.get(script) as WorkerProcess<S>;
   }
 
   /** The budget follows the environment; the folder is fixed once it is in use. */
@@ -76,7 +94,13 @@ export class Session implements Host {
     }
   }
 
-  async answer({ layer: id, method, params }: LayerRequest, signal: AbortSignal): Promise<unknown> {
+  async answer(
+    request: KernelRequest,
+    signal: AbortSignal,
+    emit: (event: unknown) => void = () => {},
+  ): Promise<unknown> {
+    if ("panel" in request) return (this.panels ??= new Panels(this)).answer(request, { signal, emit });
+    const { layer: id, method, params } = request;
     if (method === "open") return (await this.open(id, "widget", signal)) !== undefined;
     if (method === "close") await this.layers.letGo(id, "widget");
     else if (method === "setState") this.layers.get(id).state = params;
@@ -101,7 +125,7 @@ export class Session implements Host {
 
   async close(): Promise<void> {
     this.cancelCalls();
-    await Promise.all([this.runner.stop(), this.querier.stop()]);
+    await Promise.all([...this.workers.values()].map((worker) => worker.stop()));
     await this.calls.idle;
     await this.closeStorage();
   }
@@ -138,8 +162,7 @@ export class Session implements Host {
 
   /** For a script that ends without closing the session. */
   private readonly leaveNothing = (): void => {
-    this.runner.kill();
-    this.querier.kill();
+    for (const worker of this.workers.values()) worker.kill();
     try {
       if (this.storage?.workspace) rmSync(this.storage.workspace.folder, { recursive: true, force: true });
     } catch {

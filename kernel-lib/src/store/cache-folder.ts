@@ -21,7 +21,7 @@ export interface UnreadableCache {
   readonly fault: string;
 }
 
-export function newId(prefix: "cache" | "sample" | "generation"): string {
+export function newId(prefix: "cache" | "sample" | "derived" | "generation"): string {
   return `${prefix}-${randomBytes(8).toString("hex")}`;
 }
 

@@ -3,7 +3,6 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { Inspector } from "../../src/session/inspector";
 import { Session } from "../../src/session/session";
 import { folderWith } from "./pipelines";
 
@@ -61,9 +60,8 @@ afterAll(() => Promise.all(sessions.map((session) => session.close())));
 
 export function newSession(environment: Record<string, string> = {}) {
   const session = new Session({ HOP_INSPECTOR_CACHE: folderWith(), ...environment }, join(DIST, "session"));
-  const inspector = new Inspector(session);
   sessions.push(session);
-  return { session, ...inspector };
+  return { session, ...session.inspector };
 }
 
 export async function until<T>(probe: () => T | Promise<T>) {

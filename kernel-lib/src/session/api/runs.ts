@@ -1,7 +1,6 @@
-import { defaultSession } from "./default-session";
-import { Inspector } from "./inspector";
+import { defaultSession } from "../default-session";
 
-const inspector = new Inspector(defaultSession);
+const { inspector } = defaultSession;
 
 /** Opens a `.hpl` file with its project. The file is never changed, and each call reads it anew. */
 export const loadPipeline = inspector.loadPipeline;
@@ -26,6 +25,3 @@ export const caches = inspector.caches;
 
 /** Packs a saved notebook with its pipelines and the caches that its outputs name, without secrets. */
 export const share = inspector.share;
-
-/** The functions that a cell has without an import. */
-export const cellGlobals = { loadPipeline, inspect, record, replay, run, caches, share };

@@ -1,0 +1,59 @@
+import type { LayerInfo } from "../protocol/result";
+import type { StoredLayer } from "../query/query-service";
+import { newId } from "../store/cache-folder";
+import { type RowStore, totalOf } from "../store/parts";
+import { StoreWriter } from "../store/store-writer";
+import type { Database } from "../system/duckdb";
+import { createPrivateFolder, removeFolder } from "../system/private-folder";
+import type { Row } from "../values/value";
+import { GeometryFields } from "./geometry-fields";
+
+export type DerivedDescription = Pick<LayerInfo, "stream" | "fields" | "timeZone"> &
+  Required<Pick<LayerInfo, "title">> &
+  Partial<Pick<LayerInfo, "basis" | "notes" | "capturedAt" | "assumedSrid" | "geometryFields">>;
+
+/** Writes a finding's rows into the work folder as a layer. */
+export async function writeDerivedLayer(
+  database: Database,
+  workFolder: string,
+  description: DerivedDescription,
+  batches: AsyncIterable<readonly Row[]> | Iterable<readonly Row[]>,
+): Promise<StoredLayer> {
+  const { fields } = description;
+  const writer = new StoreWriter(database, await createPrivateFolder(workFolder, "derived"), fields);
+  const geometry = new GeometryFields(fields);
+  try {
+    for await (const rows of batches) {
+      geometry.observe(rows);
+      await writer.append(rows);
+    }
+    await writer.finish();
+  } catch (error) {
+    await writer.finish().catch(() => {});
+    await removeFolder(writer.folder);
+    throw error;
+  }
+  return derivedLayer(
+    { geometryFields: geometry.positions, ...description },
+    { folder: writer.folder, fields, parts: writer.parts },
+  );
+}
+
+export function derivedLayer(description: DerivedDescription, store: RowStore): StoredLayer {
+  const rowCount = totalOf(store.parts, "rows");
+  return {
+    store,
+    info: {
+      notes: [],
+      geometryFields: [],
+      capturedAt: new Date().toISOString(),
+      ...description,
+      id: newId("derived"),
+      kind: "derived",
+      rowCount,
+      streamRowCount: rowCount,
+      streamEnded: true,
+      ending: "completed",
+    },
+  };
+}

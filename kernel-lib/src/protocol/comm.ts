@@ -1,0 +1,18 @@
+import type { LayerRequest } from "./requests";
+
+export const COMM_TARGET = "hop-inspector";
+
+/** What a panel asks of its counterpart in the kernel. Each panel's protocol file types its methods. */
+export interface PanelRequest {
+  panel: "pipeline" | "caches" | "executions" | "rows";
+  method: string;
+  params?: unknown;
+}
+
+export type KernelRequest = LayerRequest | PanelRequest;
+
+/** Browser to kernel. A cancelled request gets no reply. */
+export type CommRequest = { id: number; request: KernelRequest } | { cancel: number };
+
+/** Kernel to browser. Any number of events may come before the result or the error. */
+export type CommReply = { id: number } & ({ event: unknown } | { result: unknown } | { error: string });

@@ -1,0 +1,31 @@
+import { InspectorError } from "../../errors";
+import type { PanelRequest } from "../../protocol/comm";
+import type { CallContext } from "../../system/worker-port";
+import type { Session } from "../session";
+import { cachesPanel } from "./caches-panel";
+import { executionsPanel } from "./executions-panel";
+import { pipelinePanel } from "./pipeline-panel";
+import { rowsPanel } from "./rows-panel";
+
+/** The methods that one panel in the browser may call. */
+export type Panel = Record<string, (params: never, context: CallContext) => unknown>;
+
+/** Answers the browser's panels for one session. */
+export class Panels {
+  private readonly panels: Record<PanelRequest["panel"], Panel>;
+
+  constructor(session: Session) {
+    this.panels = {
+      pipeline: pipelinePanel(session),
+      caches: cachesPanel(session),
+      executions: executionsPanel(session),
+      rows: rowsPanel(session),
+    };
+  }
+
+  async answer({ panel, method, params }: PanelRequest, context: CallContext): Promise<unknown> {
+    if (!Object.hasOwn(this.panels, panel) || !Object.hasOwn(this.panels[panel], method))
+      throw new InspectorError("The kernel and the extension are of different versions. Restart JupyterLab.");
+    return this.panels[panel][method](params as never, context);
+  }
+}
