@@ -1,8 +1,10 @@
 import { cellText } from "../values/cell-text";
 import { decodeRow } from "../values/wire";
+import { graphLines, type PipelineGraph } from "./graph";
+import { graphSvg } from "./graph-picture";
 import { countLabel, layerLabel, statusLabel, statusNotes } from "./labels";
 import { escapeHtml, htmlTable, inertBlock } from "./markup";
-import { isNumeric, resultText } from "./plain-text";
+import { isNumeric, printable, resultText } from "./plain-text";
 import { type LayerSnapshot, type MimeBundle, RESULT_MIME_TYPE, type SavedResult } from "./result";
 import { LAYER_COLOURS, staticMap } from "./static-map";
 
@@ -10,17 +12,25 @@ const TABLE_ROWS = 100;
 const TABLE_CELLS = 2000;
 
 /** A result for the widget, for HTML export, and for terminals. */
-export function resultBundle(result: SavedResult): MimeBundle {
-  const text = { "text/plain": resultText(result) };
-  if (result.layers.length === 0) return text;
+export function resultBundle(result: SavedResult & { graph?: PipelineGraph }): MimeBundle {
+  const { graph, layers } = result;
+  const text = { "text/plain": resultText(result) + (graph ? `\n\n${graphText(graph)}` : "") };
+  if (layers.length === 0 && !graph) return text;
   return { [RESULT_MIME_TYPE]: result, "text/html": resultHtml(result), ...text };
 }
 
-function resultHtml({ pipeline, status, layers }: SavedResult): string {
+function graphText(graph: PipelineGraph): string {
+  return graphLines(graph)
+    .map((line) => `  ${printable(line)}`)
+    .join("\n");
+}
+
+function resultHtml({ pipeline, status, layers, graph }: SavedResult & { graph?: PipelineGraph }): string {
   const sentences = [...(status.error ? [status.error] : []), ...statusNotes(status)];
   const heading = `<p><b>${escapeHtml(pipeline)}</b> · ${statusLabel(status)}${lines(sentences)}</p>`;
   return inertBlock(
     heading +
+      (graph ? `<div>${graphSvg(graph, pipeline)}</div>` : "") +
       staticMap(layers) +
       layers.map((layer, index) => layerHtml(layer, index, layers.length)).join(""),
   );
@@ -34,10 +44,11 @@ function layerHtml({ info, rows }: LayerSnapshot, index: number, layerCount: num
   );
   const onMap =
     info.geometryFields.length > 0 ? `, and the map the first ${rows.length.toLocaleString("en-US")}` : "";
-  const partial =
-    shown.length < rowCount
-      ? [`The table shows the first ${shown.length} of ${countLabel(rowCount)}${onMap}.`]
-      : [];
+  const extent =
+    rows.length === 0
+      ? "No rows are saved in the notebook."
+      : `The table shows the first ${shown.length} of ${countLabel(rowCount)}${onMap}.`;
+  const partial = shown.length < rowCount ? [extent] : [];
   const swatch = `<span style="color:${LAYER_COLOURS[index % LAYER_COLOURS.length]}">■</span>`;
   return (
     `<p>${swatch} ${escapeHtml(layerLabel(info))}${lines([...info.notes, ...partial])}</p>` +

@@ -1,6 +1,7 @@
 import { type PipelineSource, readPipeline } from "../pipeline/load";
 import type { MimeBundle } from "../protocol/result";
 import { type Displayable, toMimeBundle } from "./host";
+import type { Session } from "./session";
 
 const sources = new WeakMap<Pipeline, PipelineSource>();
 
@@ -9,7 +10,8 @@ export class Pipeline implements Displayable {
   readonly file: string;
 
   /** @internal Fails if the file is no readable pipeline. */
-  constructor(source: PipelineSource) {
+  constructor(source: PipelineSource, session?: Session) {
+    void session;
     readPipeline(source);
     // Out of sight, so that printing a pipeline never shows a password.
     sources.set(this, source);

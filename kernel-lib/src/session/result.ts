@@ -3,6 +3,7 @@ import type { HopCount } from "../engine/engine";
 import { InspectorError } from "../errors";
 import type { PipelineSource } from "../pipeline/load";
 import { resultBundle } from "../protocol/bundle";
+import type { PipelineGraph } from "../protocol/graph";
 import { statusLabel } from "../protocol/labels";
 import { type MimeBundle, type Origin, RESULT_FORMAT_VERSION, type RunStatus } from "../protocol/result";
 import type { JobReport } from "../replay/job";
@@ -23,9 +24,13 @@ export class Result implements Displayable {
   readonly [toMimeBundle]: () => Promise<MimeBundle>;
 
   /** @internal */
-  constructor(session: Session, source: PipelineSource | undefined, report: JobReport) {
+  constructor(
+    session: Session,
+    source: PipelineSource | undefined,
+    report: JobReport & { graph?: PipelineGraph },
+  ) {
     const { status, secrets } = report;
-    const display = async (layers: readonly Layer[]): Promise<MimeBundle> => {
+    const display = async (layers: readonly Layer[], graph?: PipelineGraph): Promise<MimeBundle> => {
       const stored = layers.map(({ id, info }) => ({ ...session.layers.get(id).layer, info }));
       const params = { layers: stored, workFolder: (await session.workspace()).folder, secrets };
       return resultBundle({
@@ -33,6 +38,7 @@ export class Result implements Displayable {
         pipeline: source ? basename(source.file) : "cache",
         origin: source && originOf(source),
         status,
+        ...(graph && { graph }),
         layers: layers.length > 0 ? await session.querier.call("snapshots", params) : [],
       });
     };
@@ -40,7 +46,7 @@ export class Result implements Displayable {
     this.status = status;
     this.hops = report.hops;
     this.plan = report.plan;
-    this[toMimeBundle] = () => display(this.layers);
+    this[toMimeBundle] = () => display(this.layers, report.graph);
   }
 
   /** The layer of a transform. `peer` chooses among its targets, its error hop and its inputs. */

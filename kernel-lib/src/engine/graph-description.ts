@@ -1,0 +1,108 @@
+import { messageOf, Refusal } from "../errors";
+import { type Hop, type PipelineDefinition, readDefinition } from "../pipeline/definition";
+import { secretMask } from "../pipeline/secret-text";
+import { findSecrets } from "../pipeline/secrets";
+import { parseXml, type XmlElement } from "../pipeline/xml";
+import { type GraphTransform, type HopKind, hopKey, type PipelineGraph } from "../protocol/graph";
+import { configureCopy, isWriter, transformContext } from "./configure";
+import type { Registry, Topology } from "./topology";
+
+const SPACING = { x: 160, y: 96 };
+
+/** The graph of a loaded pipeline, upstream first, with its writers and what we cannot run. It holds no secret. */
+export function describeGraph(topology: Topology): PipelineGraph {
+  const { pipeline, registry } = topology;
+  const mask = secretMask(findSecrets(pipeline).values);
+  const transforms = pipeline.graph.order.map((name) => pipeline.graph.get(name));
+  const graph = drawnGraph(pipeline.root, { ...pipeline.definition, transforms }, registry, mask);
+  return {
+    ...graph,
+    transforms: graph.transforms.map((transform) => ({
+      ...transform,
+      ...marks(topology, transform.name, mask),
+    })),
+  };
+}
+
+/**
+ * The graph of a pipeline's XML alone, as an execution record has it. Nothing is marked, since that takes
+ * the variables. Without a registry, hops to targets and info hops count as main hops.
+ */
+export function graphOfXml(xml: string, registry: Registry = () => undefined): PipelineGraph {
+  const root = parseXml(xml);
+  return drawnGraph(root, readDefinition(root, ""), registry, secretMask([]));
+}
+
+function marks(
+  topology: Topology,
+  name: string,
+  mask: (text: string) => string,
+): Pick<GraphTransform, "writes" | "obstacle"> {
+  try {
+    return isWriter(configureCopy(topology, name, 0)) ? { writes: true } : {};
+  } catch (error) {
+    const reason = mask(messageOf(error).replace(`${transformContext(name)}: `, ""));
+    return { obstacle: { label: error instanceof Refusal ? "not supported" : "cannot run", reason } };
+  }
+}
+
+function drawnGraph(
+  root: XmlElement,
+  { transforms, hops }: PipelineDefinition,
+  registry: Registry,
+  mask: (text: string) => string,
+): PipelineGraph {
+  const byName = new Map(transforms.map((transform) => [transform.name, transform]));
+  const names = (owner: string, port: "targets" | "infos", peer: string): boolean => {
+    const transform = byName.get(owner);
+    const peers = transform && registry(transform.type)?.ports?.(transform.settings)[port];
+    return peers?.some((name) => name.toLowerCase() === peer.toLowerCase()) ?? false;
+  };
+  const kindOf = ({ from, to, enabled }: Hop): HopKind => {
+    if (!enabled) return "disabled";
+    if (byName.get(from)?.errorHandling?.target === to) return "error";
+    return names(from, "targets", to) ? "target" : names(to, "infos", from) ? "info" : "main";
+  };
+  // Of a hop that the file has twice, an enabled one counts.
+  const distinct = new Map<string, Hop>();
+  for (const hop of hops) if (!distinct.get(hopKey(hop))?.enabled) distinct.set(hopKey(hop), hop);
+
+  const placed = transforms.map(({ name, type, settings }) => ({
+    name,
+    type,
+    x: settings.integer("GUI/xloc", 0),
+    y: settings.integer("GUI/yloc", 0),
+  }));
+  const hasLayout = placed.some(({ x, y }) => x !== placed[0].x || y !== placed[0].y);
+  return {
+    transforms: hasLayout || placed.length < 2 ? placed : inColumns(placed, hops),
+    hops: [...distinct.values()].map((hop) => ({ from: hop.from, to: hop.to, kind: kindOf(hop) })),
+    notes: root.children("notepads/notepad").map((note) => ({
+      text: mask(note.text("note") ?? ""),
+      x: note.integer("xloc", 0),
+      y: note.integer("yloc", 0),
+      width: note.integer("width", 0),
+      // Older files have this spelling.
+      height: note.integer("height", note.integer("heigth", 0)),
+    })),
+  };
+}
+
+/** For a generated file, which has no positions. */
+function inColumns(transforms: GraphTransform[], hops: readonly Hop[]): GraphTransform[] {
+  const columns = new Map<string, number>();
+  const columnOf = (name: string): number => {
+    if (!columns.has(name)) {
+      columns.set(name, 0);
+      const before = hops.filter(({ to }) => to === name).map(({ from }) => columnOf(from) + 1);
+      columns.set(name, Math.max(0, ...before));
+    }
+    return columns.get(name) ?? 0;
+  };
+  const heights: number[] = [];
+  return transforms.map((transform) => {
+    const column = columnOf(transform.name);
+    heights[column] = (heights[column] ?? -1) + 1;
+    return { ...transform, x: column * SPACING.x, y: heights[column] * SPACING.y };
+  });
+}
