@@ -2,6 +2,7 @@ import type { IThemeManager } from "@jupyterlab/apputils";
 import type { ISettingRegistry } from "@jupyterlab/settingregistry";
 import type { TranslationBundle } from "@jupyterlab/translation";
 import { Signal } from "@lumino/signaling";
+import { DEFAULT_SETTINGS } from "../../kernel-lib/src/protocol/settings";
 
 export type BackgroundSetting = { kind: "auto" | "none" } | { kind: "xyz"; url: string; attribution: string };
 
@@ -17,6 +18,8 @@ export class Preferences {
   readonly themeChanged = new Signal<this, void>(this);
   /** None until the settings are known, so that no tile is fetched against the user's choice. */
   background: BackgroundSetting = { kind: "none" };
+  /** The rows that an inspection takes unless told otherwise. */
+  sampleSize = DEFAULT_SETTINGS.sampleSize;
 
   constructor(settings: Promise<ISettingRegistry.ISettings> | null, themes: IThemeManager | null) {
     themes?.themeChanged.connect(() => this.themeChanged.emit());

@@ -7,8 +7,17 @@ import type { LayerSnapshot } from "./result";
 
 const [WIDTH, HEIGHT, MARGIN] = [720, 360, 14];
 
-/** Told apart also by those who confuse red and green. */
-export const LAYER_COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];
+/** For the widget too. Legible on light and dark maps. None is yellow, which marks the selection. */
+export const LAYER_COLOURS = [
+  "#1f83d6",
+  "#e0602a",
+  "#14a078",
+  "#b55bc4",
+  "#d9436f",
+  "#7b6fe0",
+  "#12a4b8",
+  "#96794f",
+];
 
 interface DrawnLayer {
   readonly colour: string;

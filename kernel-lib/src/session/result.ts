@@ -23,20 +23,26 @@ export class Result implements Displayable {
   readonly plan?: Plan;
   readonly [toMimeBundle]: () => Promise<MimeBundle>;
 
-  /** @internal */
+  /** @internal A result without a pipeline has its heading as `source`. */
   constructor(
     session: Session,
-    source: PipelineSource | undefined,
+    source: PipelineSource | string = "cache",
     report: JobReport & { graph?: PipelineGraph },
   ) {
-    const { status, secrets } = report;
+    const { status } = report;
+    for (const secret of report.secrets) session.secrets.add(secret);
     const display = async (layers: readonly Layer[], graph?: PipelineGraph): Promise<MimeBundle> => {
       const stored = layers.map(({ id, info }) => ({ ...session.layers.get(id).layer, info }));
-      const params = { layers: stored, workFolder: (await session.workspace()).folder, secrets };
+      const params = {
+        layers: stored,
+        workFolder: (await session.workspace()).folder,
+        secrets: [...session.secrets],
+        rows: session.settings.snapshotRows,
+      };
       return resultBundle({
         version: RESULT_FORMAT_VERSION,
-        pipeline: source ? basename(source.file) : "cache",
-        origin: source && originOf(source),
+        pipeline: typeof source === "string" ? source : basename(source.file),
+        origin: typeof source === "string" ? undefined : originOf(source),
         status,
         ...(graph && { graph }),
         layers: layers.length > 0 ? await session.querier.call("snapshots", params) : [],

@@ -15,6 +15,7 @@ import { OpenLayers } from "./open-layers";
 import { Panels } from "./panels/panels";
 import { RunWatchers } from "./run-watchers";
 import type { RunService } from "./run-service";
+import { UserSettings } from "./user-settings";
 
 /** What a session has open in the cache folder. */
 interface Storage {
@@ -29,6 +30,9 @@ export class Session implements Host {
   readonly calls = new CallQueue();
   readonly inspector = new Inspector(this);
   readonly runs = new RunWatchers();
+  readonly settings: UserSettings;
+  /** Of every run so far: a finding or a reopened cache holds rows of earlier ones. */
+  readonly secrets = new Set<string>();
   /** Runs and queries have a process each, so that the map answers during a run and a crash takes neither. */
   readonly runner: WorkerProcess<RunService>;
   readonly querier: WorkerProcess<QueryService>;
@@ -45,6 +49,7 @@ export class Session implements Host {
     /** Where the compiled scripts of the child processes are. */
     private readonly scriptFolder = __dirname,
   ) {
+    this.settings = new UserSettings(environment);
     this.runner = this.worker("run-worker.js", "The process that runs pipelines");
     this.querier = this.worker("query-worker.js", "The process that answers queries");
   }

@@ -1,5 +1,6 @@
 import { InspectorError } from "../../errors";
 import type { PanelRequest } from "../../protocol/comm";
+import type { KernelSettings } from "../../protocol/settings";
 import type { CallContext } from "../../system/worker-port";
 import type { Session } from "../session";
 import { cachesPanel } from "./caches-panel";
@@ -20,6 +21,7 @@ export class Panels {
       caches: cachesPanel(session),
       executions: executionsPanel(session),
       rows: rowsPanel(session),
+      settings: { set: (chosen: KernelSettings) => session.settings.choose(chosen) },
     };
   }
 
