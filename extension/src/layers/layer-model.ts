@@ -1,4 +1,5 @@
 import { Signal } from "@lumino/signaling";
+import type { Extent } from "../../../kernel-lib/src/geometry/shape";
 import { MemorySource } from "../../../kernel-lib/src/protocol/memory-source";
 import type { GeometrySummary, LayerSource, RowNumber } from "../../../kernel-lib/src/protocol/requests";
 import type { LayerInfo, LayerSnapshot } from "../../../kernel-lib/src/protocol/result";
@@ -6,7 +7,28 @@ import { type View, WHOLE_VIEW } from "../../../kernel-lib/src/protocol/view";
 import { LatestTask } from "../ui/latest-task";
 import { Owner } from "../ui/owner";
 
-export type LayerChange = "source" | "view" | "selection" | "geometryField" | "summary" | "style";
+export type LayerChange =
+  | "source"
+  | "view"
+  | "selection"
+  | "geometryField"
+  | "summary"
+  /** Colour, opacity, visibility or `colourBy`. */
+  | "style"
+  /** The table's mode, or the selection or extent that it follows. A change of `view` is not told twice. */
+  | "tableView"
+  | "columns";
+
+export type TableMode = "all" | "selected" | "inView";
+
+/** A legend's classes with one colour each. */
+export interface ColourBy {
+  field: number;
+  classes: never[];
+  colours: string[];
+}
+
+export type LayerStyle = Pick<LayerModel, "colour" | "opacity" | "isVisible" | "colourBy">;
 
 /** Where a selection was made. The other side brings it into view. */
 export type SelectionOrigin = "table" | "map" | "other";
@@ -21,6 +43,13 @@ export class LayerModel extends Owner {
   sourceFault: string | null = null;
   view: View = WHOLE_VIEW;
   isVisible = true;
+  /** From 0 to 1. */
+  opacity = 1;
+  colourBy: ColourBy | null = null;
+  tableMode: TableMode = "all";
+  /** What the map has in sight; null while it shows no map in this layer's coordinates. */
+  mapExtent: Extent | null = null;
+  hiddenColumns: ReadonlySet<number> = new Set();
   geometryField: number | null;
   /** Of the geometry field; null until it is known. */
   summary: GeometrySummary | null = null;
@@ -69,8 +98,21 @@ export class LayerModel extends Owner {
   }
 
   /** For the map, where order makes no difference. */
+  get mapView(): View {
+    const { filters, search } = this.view;
+    return { sort: [], filters, search };
+  }
+
   get unsortedView(): View {
-    return { ...this.view, sort: [] };
+    return this.mapView;
+  }
+
+  /** The view, narrowed as the table's mode asks. */
+  get tableView(): View & { rows?: RowNumber[]; within?: { field: number; extent: Extent } } {
+    const { view, tableMode, geometryField: field, mapExtent: extent } = this;
+    if (tableMode === "all") return view;
+    if (tableMode === "selected") return { ...view, rows: [...this.selection].sort((a, b) => a - b) };
+    return field !== null && extent ? { ...view, within: { field, extent } } : { ...view, rows: [] };
   }
 
   get isTouched(): boolean {
@@ -85,6 +127,12 @@ export class LayerModel extends Owner {
     this.source = source;
     const kept = [...this.selection].filter((row) => row < this.availableRows);
     if (kept.length < this.selection.size) this.select(kept, "other", this.currentRow);
+    this.summarise();
+    this.changed.emit("source");
+  }
+
+  /** Has every view ask for its rows again. */
+  refresh(): void {
     this.summarise();
     this.changed.emit("source");
   }
@@ -111,6 +159,15 @@ export class LayerModel extends Owner {
     this.currentRow = current !== null && this.selection.has(current) ? current : (rows.at(-1) ?? null);
     this.selectionOrigin = origin;
     this.changed.emit("selection");
+    if (this.tableMode === "selected") this.changed.emit("tableView");
+  }
+
+  /** Shows another of the selected rows, and keeps the selection. */
+  setCurrentRow(row: RowNumber, origin: SelectionOrigin): void {
+    if (!this.selection.has(row)) return;
+    this.currentRow = row;
+    this.selectionOrigin = origin;
+    this.changed.emit("selection");
   }
 
   toggle(row: RowNumber, origin: SelectionOrigin): void {
@@ -125,18 +182,29 @@ export class LayerModel extends Owner {
     this.summary = null;
     this.summarise();
     this.changed.emit("geometryField");
+    if (this.tableMode === "inView") this.changed.emit("tableView");
   }
 
-  setStyle({
-    colour = this.colour,
-    isVisible = this.isVisible,
-  }: {
-    colour?: string;
-    isVisible?: boolean;
-  }): void {
-    this.colour = colour;
-    this.isVisible = isVisible;
+  setStyle(style: Partial<LayerStyle>): void {
+    Object.assign(this, style);
     this.changed.emit("style");
+  }
+
+  setTableMode(mode: TableMode): void {
+    if (mode === this.tableMode) return;
+    this.tableMode = mode;
+    this.changed.emit("tableView");
+  }
+
+  setMapExtent(extent: Extent | null): void {
+    if (String(extent) === String(this.mapExtent)) return;
+    this.mapExtent = extent;
+    if (this.tableMode === "inView") this.changed.emit("tableView");
+  }
+
+  setHiddenColumns(fields: Iterable<number>): void {
+    this.hiddenColumns = new Set(fields);
+    this.changed.emit("columns");
   }
 
   private summarise(): void {

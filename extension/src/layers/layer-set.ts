@@ -1,31 +1,93 @@
 import { Signal } from "@lumino/signaling";
 import type { LayerSnapshot } from "../../../kernel-lib/src/protocol/result";
+import { LAYER_COLOURS } from "../../../kernel-lib/src/protocol/static-map";
+import type { Frame } from "../map/frame";
+import { clamp } from "../ui/dom";
 import { Owner } from "../ui/owner";
 import { type LayerChange, LayerModel } from "./layer-model";
 
-/** Legible on light and dark maps. None is yellow, which marks the selection. */
-const COLOURS = ["#1f83d6", "#e0602a", "#14a078", "#b55bc4", "#d9436f", "#7b6fe0", "#12a4b8", "#96794f"];
+export interface CameraState {
+  frame: Frame;
+  centre: [number, number];
+  resolution: number;
+}
+
+/** What the user has chosen about the map as a whole, as plain JSON. */
+export interface MapState {
+  /** Null while the map keeps all layers in sight. */
+  camera: CameraState | null;
+  emphasisesSmall: boolean;
+  showsBackground: boolean;
+}
 
 /** The layers of one inspector, the topmost first. The active one has the table. */
 export class LayerSet extends Owner {
   readonly listChanged = new Signal<this, void>(this);
   readonly activeChanged = new Signal<this, void>(this);
   readonly layerChanged = new Signal<this, { layer: LayerModel; change: LayerChange }>(this);
+  readonly mapChanged = new Signal<this, void>(this);
+  readonly zoomRequested = new Signal<this, LayerModel>(this);
   all: readonly LayerModel[] = [];
   active: LayerModel | null = null;
+  mapState: MapState = { camera: null, emphasisesSmall: false, showsBackground: true };
 
-  add(snapshot: LayerSnapshot): LayerModel {
-    const layer = this.own(new LayerModel(snapshot, COLOURS[this.all.length % COLOURS.length]));
+  constructor() {
+    super();
+    this.own({ dispose: () => this.all.forEach((layer) => layer.dispose()) });
+  }
+
+  get emphasisesSmall(): boolean {
+    return this.mapState.emphasisesSmall;
+  }
+
+  /** At the bottom, unless `position` says otherwise. It gets the least used colour. */
+  add(snapshot: LayerSnapshot, position = this.all.length): LayerModel {
+    const uses = LAYER_COLOURS.map((colour) => this.all.filter((other) => other.colour === colour).length);
+    const layer = new LayerModel(snapshot, LAYER_COLOURS[uses.indexOf(Math.min(...uses))]);
     layer.changed.connect((_layer, change) => this.layerChanged.emit({ layer, change }), this);
-    this.all = [...this.all, layer];
+    this.all = [...this.all.slice(0, position), layer, ...this.all.slice(position)];
     this.listChanged.emit();
     if (!this.active) this.activate(layer);
     return layer;
+  }
+
+  /** Disposes the layer, which releases its rows in the kernel. */
+  remove(layer: LayerModel): void {
+    const position = this.all.indexOf(layer);
+    if (position < 0) return;
+    this.all = this.all.filter((other) => other !== layer);
+    if (layer === this.active) this.activate(this.all[position] ?? this.all.at(-1) ?? null);
+    this.listChanged.emit();
+    layer.dispose();
+  }
+
+  /** Position 0 is the top. */
+  move(layer: LayerModel, position: number): void {
+    const target = clamp(position, 0, this.all.length - 1);
+    if (!this.all.includes(layer) || this.all[target] === layer) return;
+    const others = this.all.filter((other) => other !== layer);
+    this.all = [...others.slice(0, target), layer, ...others.slice(target)];
+    this.listChanged.emit();
   }
 
   activate(layer: LayerModel | null): void {
     if (layer === this.active) return;
     this.active = layer;
     this.activeChanged.emit();
+  }
+
+  /** Shows the layer on the map, which may need its frame, and fills the map with it. */
+  zoomTo(layer: LayerModel): void {
+    layer.setStyle({ isVisible: true });
+    this.activate(layer);
+    this.zoomRequested.emit(layer);
+  }
+
+  /** Also restores a saved `mapState`. */
+  setMapState(change: Partial<MapState>): void {
+    const state = { ...this.mapState, ...change };
+    if (JSON.stringify(state) === JSON.stringify(this.mapState)) return;
+    this.mapState = state;
+    this.mapChanged.emit();
   }
 }

@@ -1,0 +1,44 @@
+import type { View } from "../../../kernel-lib/src/protocol/view";
+import type { LayerModel, LayerStyle, TableMode } from "./layer-model";
+
+/** What the user has chosen about a layer, as plain JSON. The selection is not part of it. */
+export interface LayerState {
+  /** The fields that the positions below refer to. */
+  fields: string[];
+  view: View;
+  style: Omit<LayerStyle, "colourBy">;
+  geometryField: number | null;
+  tableMode: TableMode;
+  hiddenColumns: number[];
+  columnWidths: [field: number, width: number][];
+}
+
+function fieldsOf({ info }: LayerModel): string[] {
+  return info.fields.map(({ name, type }) => `${name}:${type}`);
+}
+
+export function saveLayerState(layer: LayerModel): LayerState {
+  const { view, colour, opacity, isVisible, geometryField, tableMode } = layer;
+  return {
+    fields: fieldsOf(layer),
+    view,
+    style: { colour, opacity, isVisible },
+    geometryField,
+    tableMode: tableMode === "selected" ? "all" : tableMode,
+    hiddenColumns: [...layer.hiddenColumns],
+    columnWidths: [...layer.columnWidths],
+  };
+}
+
+/** A layer with other fields takes only what does not depend on them. */
+export function restoreLayerState(layer: LayerModel, state: LayerState): void {
+  const hasSameFields = JSON.stringify(state.fields) === JSON.stringify(fieldsOf(layer));
+  layer.setStyle(state.style);
+  if (!hasSameFields) return;
+  layer.updateView(state.view);
+  if (state.geometryField !== null && layer.info.geometryFields.includes(state.geometryField))
+    layer.setGeometryField(state.geometryField);
+  layer.setTableMode(state.tableMode);
+  for (const [field, width] of state.columnWidths) layer.columnWidths.set(field, width);
+  layer.setHiddenColumns(state.hiddenColumns);
+}
