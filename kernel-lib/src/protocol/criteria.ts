@@ -1,12 +1,10 @@
 import type { Field } from "../values/field";
 import { requireField } from "../values/fields";
-import type { Filter, SortKey, View } from "./view";
+import type { Filter, View } from "./view";
 
 /** A view that can also say "or": a row must pass one filter of each group. */
-export interface Criteria {
+export interface Criteria extends Omit<View, "filters"> {
   groups: Filter[][];
-  search: string;
-  sort: SortKey[];
 }
 
 /** One group of filters, on a field given by name. */
@@ -15,8 +13,8 @@ export interface Condition {
   anyOf: Omit<Filter, "field">[];
 }
 
-export function criteriaOf({ filters, search, sort }: View): Criteria {
-  return { groups: filters.map((filter) => [filter]), search, sort };
+export function criteriaOf({ filters, ...rest }: View): Criteria {
+  return { groups: filters.map((filter) => [filter]), ...rest };
 }
 
 export function filterGroups(conditions: readonly Condition[], fields: readonly Field[]): Filter[][] {

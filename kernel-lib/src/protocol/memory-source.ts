@@ -1,11 +1,14 @@
 import type { Extent } from "../geometry/shape";
 import { cellText } from "../values/cell-text";
-import type { Row } from "../values/value";
+import type { ValueType } from "../values/field";
+import { compareKeys, type SortKey, sortKey } from "../values/sort-key";
+import type { Row, Value } from "../values/value";
 import { decodeRow } from "../values/wire";
+import { classifier, legendOf, type LegendValues, SAMPLE_STEP } from "./legend";
 import { extentsMeet, MAX_PICKED_ROWS, type Placement, Placer, savedCrs, worldCopies } from "./placement";
 import type { LayerSource, RowNumber } from "./requests";
 import type { LayerSnapshot } from "./result";
-import { applyView } from "./row-filter";
+import { applyView, fieldAt } from "./row-filter";
 import type { View } from "./view";
 
 /** Answers the widget from a snapshot, as the kernel would from a store of the same rows. */
@@ -37,27 +40,78 @@ export class MemorySource implements LayerSource {
 
   readonly geometry: LayerSource["geometry"] = async ({ field }) => this.place(field).placer.summary();
 
-  readonly scene: LayerSource["scene"] = async ({ view, field, extent }) => ({
-    shapes: this.near(view, field, extent).map(({ row }) => ({
-      row,
-      geometry: this.snapshot.rows[row][field],
-    })),
-  });
+  readonly scene: LayerSource["scene"] = async ({ view, field, extent, colourBy }) => {
+    const classOf = colourBy && classifier(colourBy.classes, this.typeOf(colourBy.field));
+    return {
+      shapes: this.near(this.shown(view), field, extent).map(({ row }) => ({
+        row,
+        geometry: this.snapshot.rows[row][field],
+        ...(classOf && { class: classOf(this.values[row][colourBy.field]) }),
+      })),
+    };
+  };
 
   readonly pick: LayerSource["pick"] = async ({ view, field, extent }) => {
     const area = ([minX, minY, maxX, maxY]: Extent): number => (maxX - minX) * (maxY - minY);
-    return this.near(view, field, extent)
-      .filter(({ row }) => this.place(field).placer.touches(this.values[row][field], extent))
+    return this.touching(this.shown(view), field, extent)
       .sort((a, b) => area(a.extent) - area(b.extent) || a.row - b.row)
       .slice(0, MAX_PICKED_ROWS)
       .map(({ row }) => row);
   };
 
+  readonly box: LayerSource["box"] = async ({ view, field, extent, limit }) => {
+    const rows = this.touching(this.shown(view), field, extent).map(({ row }) => row);
+    return { rows: rows.slice(0, limit), total: rows.length };
+  };
+
+  readonly legend: LayerSource["legend"] = async ({ view, field }) => {
+    const type = this.typeOf(field);
+    const rows = this.shown({ ...view, sort: [] });
+    const valueOf = (row: RowNumber): Value => this.values[row][field];
+    const keyed = rows.flatMap((row) => {
+      const key = sortKey(valueOf(row));
+      return key === null ? [] : { row, key };
+    });
+    const turn = (row: RowNumber): number => Math.imul(row, SAMPLE_STEP) >>> 0;
+    const values: LegendValues = {
+      sample: async (limit) =>
+        keyed
+          .toSorted((a, b) => turn(a.row) - turn(b.row))
+          .slice(0, limit)
+          .map(({ row }) => valueOf(row)),
+      async commonest(limit) {
+        const groups = new Map<SortKey, { row: RowNumber; key: SortKey; count: number }>();
+        for (const { row, key } of keyed) {
+          const group = groups.get(key) ?? { row, key, count: 0 };
+          group.count++;
+          groups.set(key, group);
+        }
+        return [...groups.values()]
+          .sort((a, b) => b.count - a.count || compareKeys(a.key, b.key))
+          .slice(0, limit)
+          .map(({ row }) => valueOf(row));
+      },
+      async count(rules) {
+        const classes = rows.map(valueOf).map(classifier(rules, type));
+        return rules.map((_, index) => classes.filter((one) => one === index).length);
+      },
+    };
+    return legendOf(values, type, this.snapshot.info.timeZone);
+  };
+
+  private typeOf(field: number): ValueType {
+    return fieldAt(this.snapshot.info.fields, field).type;
+  }
+
   private shown(view: View): RowNumber[] {
     const key = JSON.stringify(view);
     const { fields, timeZone } = this.snapshot.info;
-    if (this.lastView?.key !== key)
-      this.lastView = { key, rows: applyView(view, this.values, fields, timeZone) };
+    if (this.lastView?.key !== key) {
+      const rows = applyView(view, this.values, fields, timeZone);
+      const { within } = view;
+      const kept = within && new Set(this.touching(rows, within.field, within.extent).map(({ row }) => row));
+      this.lastView = { key, rows: kept ? rows.filter((row) => kept.has(row)) : rows };
+    }
     return this.lastView.rows;
   }
 
@@ -71,12 +125,19 @@ export class MemorySource implements LayerSource {
     return placed;
   }
 
-  /** The view's rows whose bounding boxes meet the extent, in capture order. */
-  private near(view: View, field: number, extent: Extent): { row: RowNumber; extent: Extent }[] {
+  private touching(rows: RowNumber[], field: number, extent: Extent): { row: RowNumber; extent: Extent }[] {
+    const { placer } = this.place(field);
+    return this.near(rows, field, extent).filter(({ row }) =>
+      placer.touches(this.values[row][field], extent),
+    );
+  }
+
+  /** The rows whose bounding boxes meet the extent, in capture order. */
+  private near(rows: RowNumber[], field: number, extent: Extent): { row: RowNumber; extent: Extent }[] {
     const { placer, placements } = this.place(field);
     const { georeferenced } = placer.summary();
     const copies = worldCopies(extent, georeferenced);
-    return this.shown(view)
+    return rows
       .toSorted((a, b) => a - b)
       .flatMap((row) => {
         const placement = placements[row];

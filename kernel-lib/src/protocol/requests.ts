@@ -30,16 +30,48 @@ export interface GeometrySummary {
   assumedSrid?: number;
   /** `unplaced` rows have a geometry but no place on a georeferenced map. */
   counts: { drawn: number; null: number; empty: number; malformed: number; unplaced: number };
+  /** Present while this is provisional: the fraction of the rows that it covers. Ask again. */
+  progress?: number;
 }
 
 /** Everything of a view that lies in a rectangle: as shapes, and where those are too many, as coverage. */
 export interface Scene {
-  shapes: { row: RowNumber; geometry: WireValue }[];
+  shapes: { row: RowNumber; geometry: WireValue; class?: number }[];
   /** Base64 of one byte per cell over the requested extent, top row first: features there, at most 255. */
-  coverage?: { columns: number; rows: number; counts: string };
+  coverage?: { columns: number; rows: number; counts: string; classes?: string };
+  /** Present while this is provisional: the fraction of the rows that it covers. Ask again. */
+  progress?: number;
 }
 
-interface MapRequest {
+/** Which values belong to a class. Keys are sort keys as text. The first rule that fits a value counts. */
+export type LegendRule =
+  | { kind: "value"; key: string }
+  | { kind: "range"; from?: string; below?: string }
+  /** Any value but null. */
+  | { kind: "other" }
+  | { kind: "null" };
+
+export type LegendClass = LegendRule & { label: string; count: number };
+
+/** A feature's class is its position in `classes`, or their number if none fits. */
+export interface ColourBy {
+  field: number;
+  classes: LegendRule[];
+}
+
+interface MayBeProvisional {
+  /** Allows an early answer from a part of the rows, which then has `progress`. Each next one has more. */
+  provisional?: boolean;
+}
+
+export interface SceneRequest extends MapRequest, MayBeProvisional {
+  /** The extent's size in CSS pixels. */
+  width: number;
+  height: number;
+  colourBy?: ColourBy;
+}
+
+export interface MapRequest {
   view: View;
   /** The geometry field's position. */
   field: number;
@@ -54,11 +86,17 @@ export interface LayerSource {
   rows(request: { rows: RowNumber[] }, signal?: AbortSignal): Promise<WireRow[]>;
   /** Where a row stands in a view, or null if the view leaves it out. */
   position(request: { view: View; row: RowNumber }, signal?: AbortSignal): Promise<number | null>;
-  geometry(request: { field: number }, signal?: AbortSignal): Promise<GeometrySummary>;
-  /** `width` and `height` are the extent's size in CSS pixels. */
-  scene(request: MapRequest & { width: number; height: number }, signal?: AbortSignal): Promise<Scene>;
+  geometry(request: { field: number } & MayBeProvisional, signal?: AbortSignal): Promise<GeometrySummary>;
+  scene(request: SceneRequest, signal?: AbortSignal): Promise<Scene>;
   /** The rows whose geometry touches a small rectangle: at most 100, the smallest first. */
   pick(request: MapRequest, signal?: AbortSignal): Promise<RowNumber[]>;
+  /** The first `limit` rows, in capture order, whose geometry touches a rectangle, and how many do. */
+  box(
+    request: MapRequest & { limit: number },
+    signal?: AbortSignal,
+  ): Promise<{ rows: RowNumber[]; total: number }>;
+  /** Classes for colouring by any field, none of them empty: values or ranges ascending, then other and null. */
+  legend(request: { view: View; field: number }, signal?: AbortSignal): Promise<LegendClass[]>;
 }
 
 export type LayerMethod = keyof LayerSource;
@@ -70,6 +108,8 @@ export const LAYER_METHODS: readonly LayerMethod[] = [
   "geometry",
   "scene",
   "pick",
+  "box",
+  "legend",
 ];
 
 /** What the user has done in a widget, for `layer.selection()` and `layer.export()`. */

@@ -122,7 +122,7 @@ export function searchFilters(search: string, fields: readonly Field[]): Filter[
   );
 }
 
-/** The numbers of the rows that a view shows, in its order. */
+/** The numbers of the rows that a view shows, in its order. `within` is left to the caller. */
 export function applyView(
   view: View,
   rows: readonly Row[],
@@ -131,9 +131,12 @@ export function applyView(
 ): number[] {
   const filters = view.filters.map((filter) => filterTest(filter, fields, timeZone));
   const searches = searchFilters(view.search, fields).map((filter) => filterTest(filter, fields, timeZone));
+  const listed = view.rows && new Set(view.rows);
   const shown = [...rows.keys()].filter(
     (row) =>
-      filters.every((test) => test(rows[row])) && (!view.search || searches.some((test) => test(rows[row]))),
+      listed?.has(row) !== false &&
+      filters.every((test) => test(rows[row])) &&
+      (!view.search || searches.some((test) => test(rows[row]))),
   );
   const keys = view.sort.map(({ field }) => fieldAt(fields, field) && rows.map((row) => sortKey(row[field])));
   return shown.sort((a, b) => {

@@ -1,3 +1,5 @@
+import type { Extent } from "../geometry/shape";
+
 export const FILTER_OPERATORS = [
   "eq",
   "ne",
@@ -34,6 +36,10 @@ export interface View {
   filters: Filter[];
   /** Text that some cell must contain, ignoring case. Empty matches every row. */
   search: string;
+  /** Only the rows with these numbers. */
+  rows?: number[];
+  /** Only the rows whose geometry in this field touches the extent, which is in map coordinates. */
+  within?: { field: number; extent: Extent };
 }
 
 export const WHOLE_VIEW: View = { sort: [], filters: [], search: "" };

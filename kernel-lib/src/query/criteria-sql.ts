@@ -1,4 +1,6 @@
 import type { Criteria } from "../protocol/criteria";
+import { ruleKey } from "../protocol/legend";
+import type { ColourBy, LegendRule, RowNumber } from "../protocol/requests";
 import { fieldAt, filterOperand, isTextType, searchFilters } from "../protocol/row-filter";
 import type { Filter } from "../protocol/view";
 import { keySql } from "../store/columns";
@@ -25,11 +27,30 @@ export class CriteriaSql {
     private readonly timeZone: string,
   ) {}
 
-  where({ groups, search }: Criteria): string {
+  /** `within` is left to the caller. */
+  where({ groups, search, rows }: Criteria): string {
     const all = search ? [...groups, searchFilters(search, this.fields)] : groups;
     const anyOf = (group: Filter[]): string =>
       `(${group.map((filter) => this.filter(filter)).join(" OR ") || "false"})`;
-    return all.map(anyOf).join(" AND ") || "true";
+    const listed = rows ? [`n IN ${sqlRows(rows)}`] : [];
+    return [...listed, ...all.map(anyOf)].join(" AND ") || "true";
+  }
+
+  /** As `classifier` gives it. */
+  classOf({ field, classes }: ColourBy): string {
+    const { type } = fieldAt(this.fields, field);
+    const key = keySql(type, field);
+    const compare = (operator: string, text?: string): string =>
+      text === undefined ? "true" : `${key} ${operator} ${literal(ruleKey(text, type))}`;
+    const test = (rule: LegendRule): string => {
+      if (rule.kind === "null") return `${key} IS NULL`;
+      if (rule.kind === "other") return `${key} IS NOT NULL`;
+      if (rule.kind === "value") return compare("=", rule.key);
+      const isOrdered = type === "Number" ? `NOT isnan(${key})` : `${key} IS NOT NULL`;
+      return `${isOrdered} AND ${compare(">=", rule.from)} AND ${compare("<", rule.below)}`;
+    };
+    const cases = classes.map((rule, index) => `WHEN ${test(rule)} THEN ${index}`);
+    return `(CASE WHEN false THEN 0 ${cases.join(" ")} ELSE ${classes.length} END)::UTINYINT`;
   }
 
   orderBy({ sort }: Criteria): string[] {
@@ -85,6 +106,11 @@ function dateText(date: string): string {
   const year = `(year(${twin}) + 4 * ${cycles})`;
   return `CASE WHEN ${date} >= DATE '1582-10-15' THEN strftime(${date}, '%Y-%m-%d')
     ELSE printf(CASE WHEN ${year} < 0 THEN '%05d' ELSE '%04d' END, ${year}) || strftime(${twin}, '-%m-%d') END`;
+}
+
+/** A subquery for row numbers. One text parses far faster than as many literals. */
+export function sqlRows(rows: readonly RowNumber[]): string {
+  return `(SELECT unnest('[${rows.filter(Number.isSafeInteger).join(",")}]'::BIGINT[]))`;
 }
 
 function literal(key: SortKey): string {

@@ -5,6 +5,7 @@ import type { GeometrySummary, RowNumber, Scene } from "../protocol/requests";
 import { type Database, sqlDouble } from "../system/duckdb";
 import type { StoreReader } from "../store/store-reader";
 import { encodeValue } from "../values/wire";
+import { sqlRows } from "./criteria-sql";
 
 /** What one scene may hold as exact shapes. The rest of its features become coverage. */
 const SCENE_SHAPES = 5000;
@@ -117,6 +118,18 @@ export class MapIndex {
       if (numbers.length < PICK_BATCH) break;
     }
     return [...new Set(picked)].slice(0, MAX_PICKED_ROWS);
+  }
+
+  /** SQL for the numbers of the rows that touch the extent. Only those on its edge need their shapes. */
+  async touching(extent: Extent, signal?: AbortSignal): Promise<string> {
+    const [minX, minY, maxX, maxY] = extent.map(sqlDouble);
+    const inside = `minx >= ${minX} AND maxx <= ${maxX} AND miny >= ${minY} AND maxy <= ${maxY}`;
+    const near = this.near(undefined, extent);
+    const edge = await this.database.all(`SELECT n FROM ${near} WHERE NOT (${inside})`, signal);
+    const numbers = edge.map(([row]) => Number(row));
+    const values = await this.reader.fetch(numbers, [this.field], signal);
+    const touching = numbers.filter((_, index) => this.placer.touches(values[index][0], extent));
+    return `SELECT n FROM ${near} WHERE ${inside} UNION ${sqlRows(touching)}`;
   }
 
   /** SQL for the boxes that meet the extent, moved into its copy of the world. */

@@ -54,13 +54,14 @@ export class QueryService {
       layers,
       workFolder,
       secrets,
-    }: { layers: readonly StoredLayer[]; workFolder: string; secrets: readonly string[] },
+      rows,
+    }: { layers: readonly StoredLayer[]; workFolder: string; secrets: readonly string[]; rows?: number },
     { signal }: CallContext,
   ): Promise<LayerSnapshot[]> {
     const opened = [];
     for (const layer of layers)
       opened.push({ info: layer.info, source: await this.#source({ layer, workFolder }, signal) });
-    return takeSnapshots(opened, secretMask(secrets), signal);
+    return takeSnapshots(opened, secretMask(secrets), signal, rows);
   }
 
   /** Gives the number of rows that `read` will bring. */

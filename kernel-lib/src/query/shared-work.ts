@@ -7,6 +7,11 @@ interface Entry<T> {
   built: boolean;
 }
 
+export interface Lease<T> {
+  readonly result: T;
+  readonly release: () => void;
+}
+
 /**
  * Results that are costly to build, by key. Requests for the same one share its build, which is cancelled
  * when they all are. The least recently used ones are dropped.
@@ -26,14 +31,26 @@ export class SharedWork<T> {
     signal: AbortSignal | undefined,
     use: (result: T) => R | Promise<R>,
   ): Promise<R> {
+    const { result, release } = await this.lease(key, build, signal);
+    try {
+      return await use(result);
+    } finally {
+      release();
+    }
+  }
+
+  /** The result is not dropped before `release` is called, once. */
+  async lease(
+    key: string,
+    build: (signal: AbortSignal) => Promise<T>,
+    signal: AbortSignal | undefined,
+  ): Promise<Lease<T>> {
     signal?.throwIfAborted();
     const entry = this.entries.get(key) ?? this.start(build);
     this.entries.delete(key);
     this.entries.set(key, entry);
     entry.users++;
-    try {
-      return await use(await unlessAborted(entry.result, signal));
-    } finally {
+    const release = (): void => {
       entry.users--;
       // A moment's delay, because a widget cancels one request just before it sends the next.
       if (!entry.built)
@@ -41,6 +58,12 @@ export class SharedWork<T> {
       for (const [oldKey, old] of this.entries) {
         if (this.entries.size > this.capacity && old.users === 0) this.remove(oldKey, old);
       }
+    };
+    try {
+      return { result: await unlessAborted(entry.result, signal), release };
+    } catch (error) {
+      release();
+      throw error;
     }
   }
 

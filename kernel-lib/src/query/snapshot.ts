@@ -15,9 +15,10 @@ export async function takeSnapshots(
   layers: readonly { info: LayerInfo; source: StoreSource }[],
   mask: (text: string) => string,
   signal?: AbortSignal,
+  rows = SNAPSHOT_ROWS,
 ): Promise<LayerSnapshot[]> {
   const left = {
-    rows: SNAPSHOT_ROWS,
+    rows,
     bytes:
       SNAPSHOT_BYTES - RESERVED_BYTES - jsonBytes(layers.map(({ info }) => ({ info, note: MASKED_NOTE }))),
   };

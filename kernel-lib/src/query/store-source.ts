@@ -1,6 +1,7 @@
 import { InspectorError } from "../errors";
 import type { Extent } from "../geometry/shape";
 import { type Criteria, criteriaOf } from "../protocol/criteria";
+import { legendOf } from "../protocol/legend";
 import type { LayerSource, RowNumber } from "../protocol/requests";
 import { fieldAt } from "../protocol/row-filter";
 import type { View } from "../protocol/view";
@@ -13,7 +14,8 @@ import type { Row } from "../values/value";
 import { encodeRow } from "../values/wire";
 import { CriteriaSql } from "./criteria-sql";
 import { MapIndex } from "./map-index";
-import { SharedWork } from "./shared-work";
+import { type Lease, SharedWork } from "./shared-work";
+import { storedLegendValues } from "./stored-legend";
 
 const MAX_PAGE_ROWS = 10_000;
 
@@ -25,6 +27,12 @@ interface RowList {
 
 let tableCount = 0;
 
+function checkExtent(extent: Extent): void {
+  if (!extent.every(Number.isFinite) || extent[0] > extent[2] || extent[1] > extent[3]) {
+    throw new InspectorError("An extent is min x, min y, max x and max y.");
+  }
+}
+
 /** Answers the widget and code from a store of any size. */
 export class StoreSource implements LayerSource {
   readonly reader: StoreReader;
@@ -32,6 +40,7 @@ export class StoreSource implements LayerSource {
   private readonly verifiedStamps = new Map<string, string | undefined>();
   private readonly verifications = new SharedWork<void>(1, () => Promise.resolve());
   private readonly lists: SharedWork<RowList>;
+  private readonly touching: SharedWork<RowList>;
   private readonly indexes: SharedWork<MapIndex>;
 
   constructor(
@@ -44,6 +53,7 @@ export class StoreSource implements LayerSource {
     this.sql = new CriteriaSql(store.fields, timeZone);
     const drop = ({ table }: { table: string }): Promise<unknown> => database.all(`DROP TABLE ${table}`);
     this.lists = new SharedWork<RowList>(3, drop);
+    this.touching = new SharedWork<RowList>(2, drop);
     this.indexes = new SharedWork<MapIndex>(2, drop);
   }
 
@@ -103,6 +113,28 @@ export class StoreSource implements LayerSource {
   readonly pick: LayerSource["pick"] = ({ view, field, extent }, signal) =>
     this.withMap(view, field, extent, signal, (index, table) => index.pick(table, extent, signal));
 
+  readonly box: LayerSource["box"] = ({ view, field, extent, limit }, signal) =>
+    this.withWhere(criteriaOf(view), signal, async (where) => {
+      const touching = await this.leaseWithin({ field, extent }, signal);
+      try {
+        const rows = `${this.reader.table()} WHERE ${where} AND ${touching.result}`;
+        const most = Math.max(0, Math.min(this.reader.rowCount, Math.floor(limit)));
+        return {
+          rows: await this.numbers(`SELECT n FROM ${rows} ORDER BY n LIMIT ${most}`, signal),
+          total: await this.database.count(`SELECT count(*) FROM ${rows}`, signal),
+        };
+      } finally {
+        touching.release();
+      }
+    });
+
+  readonly legend: LayerSource["legend"] = ({ view, field }, signal) =>
+    this.withWhere(criteriaOf(view), signal, (where) => {
+      const { database, reader, sql } = this;
+      const values = storedLegendValues({ database, reader, sql }, field, where, signal);
+      return legendOf(values, reader.store.fields[field].type, this.timeZone);
+    });
+
   /** The rows that meet the criteria, as a stream, and how many will come. */
   async select(
     criteria: Criteria,
@@ -110,23 +142,29 @@ export class StoreSource implements LayerSource {
     signal?: AbortSignal,
   ): Promise<{ count: number; batches: AsyncGenerator<Row[]> }> {
     const { reader } = this;
-    const [where, orderBy] = [this.sql.where(criteria), this.sql.orderBy(criteria)];
-    const total =
+    const orderBy = this.sql.orderBy(criteria);
+    const total = await this.withWhere(criteria, signal, async (where) =>
       where === "true"
         ? reader.rowCount
-        : await this.database.count(`SELECT count(*) FROM ${reader.table()} WHERE ${where}`, signal);
+        : this.database.count(`SELECT count(*) FROM ${reader.table()} WHERE ${where}`, signal),
+    );
     const count = Math.max(0, Math.min(limit, total - offset));
     const isWhole = count === reader.rowCount && orderBy.length === 0;
-    return {
-      count,
-      batches: isWhole
-        ? reader.scan(undefined, signal)
-        : reader.select({ where, orderBy, offset }, count, signal),
-    };
+    const leaseWhere = (): Promise<Lease<string>> => this.leaseWhere(criteria, signal);
+    async function* selected(): AsyncGenerator<Row[]> {
+      const { result: where, release } = await leaseWhere();
+      try {
+        yield* reader.select({ where, orderBy, offset }, count, signal);
+      } finally {
+        release();
+      }
+    }
+    return { count, batches: isWhole ? reader.scan(undefined, signal) : selected() };
   }
 
   close(): void {
     this.lists.clear();
+    this.touching.clear();
     this.indexes.clear();
   }
 
@@ -138,14 +176,53 @@ export class StoreSource implements LayerSource {
   ): Promise<R> {
     const criteria = criteriaOf(view);
     const [where, orderBy] = [this.sql.where(criteria), this.sql.orderBy(criteria)];
-    if (where === "true" && orderBy.length === 0) return use();
+    if (where === "true" && orderBy.length === 0 && !view.within) return use();
     const order = orderBy.length > 0 ? `ORDER BY ${orderBy.join(", ")}, n` : "";
-    const query = `SELECT n::UINTEGER AS n FROM ${this.reader.table()} WHERE ${where} ${order}`;
-    const build = async (building: AbortSignal): Promise<RowList> => {
-      const table = `list${++tableCount}`;
-      return { table, total: await this.database.count(`CREATE TABLE ${table} AS ${query}`, building) };
-    };
-    return this.lists.with(query, build, signal, use);
+    // A join does not keep the order of the files.
+    const byNumber = view.rows || view.within ? "ORDER BY n" : "";
+    const build = (building: AbortSignal): Promise<RowList> =>
+      this.withWhere(criteria, building, (all) =>
+        this.list(
+          `SELECT n::UINTEGER AS n FROM ${this.reader.table()} WHERE ${all} ${order || byNumber}`,
+          building,
+        ),
+      );
+    return this.lists.with(JSON.stringify([where, order, view.within]), build, signal, use);
+  }
+
+  private async list(query: string, signal: AbortSignal): Promise<RowList> {
+    const table = `list${++tableCount}`;
+    return { table, total: await this.database.count(`CREATE TABLE ${table} AS ${query}`, signal) };
+  }
+
+  private async withWhere<R>(
+    criteria: Criteria,
+    signal: AbortSignal | undefined,
+    use: (where: string) => Promise<R>,
+  ): Promise<R> {
+    const { result, release } = await this.leaseWhere(criteria, signal);
+    return (async () => use(result))().finally(release);
+  }
+
+  /** The criteria as an SQL condition, which holds until it is released. */
+  private async leaseWhere(criteria: Criteria, signal?: AbortSignal): Promise<Lease<string>> {
+    const where = this.sql.where(criteria);
+    if (!criteria.within) return { result: where, release: () => {} };
+    const { result, release } = await this.leaseWithin(criteria.within, signal);
+    return { result: `${where} AND ${result}`, release };
+  }
+
+  private async leaseWithin(
+    { field, extent }: NonNullable<View["within"]>,
+    signal?: AbortSignal,
+  ): Promise<Lease<string>> {
+    checkExtent(extent);
+    const build = (building: AbortSignal): Promise<RowList> =>
+      this.withIndex(field, building, async (index) =>
+        this.list(await index.touching(extent, building), building),
+      );
+    const { result, release } = await this.touching.lease(JSON.stringify([field, extent]), build, signal);
+    return { result: `n IN (SELECT n FROM ${result.table})`, release };
   }
 
   private async withIndex<R>(
@@ -166,9 +243,7 @@ export class StoreSource implements LayerSource {
     signal: AbortSignal | undefined,
     use: (index: MapIndex, rowsTable?: string) => Promise<R>,
   ): Promise<R> {
-    if (!extent.every(Number.isFinite) || extent[0] > extent[2] || extent[1] > extent[3]) {
-      throw new InspectorError("An extent is min x, min y, max x and max y.");
-    }
+    checkExtent(extent);
     return this.withIndex(field, signal, (index) =>
       this.withList({ ...view, sort: [] }, signal, (list) => use(index, list?.table)),
     );

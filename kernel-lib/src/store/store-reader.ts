@@ -61,8 +61,9 @@ export class StoreReader {
     signal?: AbortSignal,
   ): AsyncGenerator<Row[]> {
     const codec = new RowCodec(this.store.fields);
-    // Without keys DuckDB keeps the order of the files.
-    const order = orderBy.length > 0 ? `ORDER BY ${orderBy.join(", ")}, n` : "";
+    // Without keys DuckDB keeps the order of the files, unless a subquery makes it join.
+    const order =
+      orderBy.length > 0 || where.includes("(SELECT ") ? `ORDER BY ${[...orderBy, "n"].join(", ")}` : "";
     const sql = `SELECT ${codec.columnList} FROM ${this.table()} WHERE ${where} ${order} LIMIT ${count} OFFSET ${offset}`;
     return this.stream(codec, sql, count, signal);
   }

@@ -50,6 +50,7 @@ function views(fields: Field[], rows: Row[]): fc.Arbitrary<View> {
   return fc.record({
     sort: fc.array(fc.record({ field, descending: fc.boolean() }), { maxLength: 3 }),
     filters: fc.array(filter, { maxLength: 2 }),
+    rows: fc.option(fc.array(fc.nat(45), { maxLength: 30, size: "max" }), { nil: undefined, freq: 2 }),
     search: fc.oneof(
       fc.constant(""),
       fc.tuple(field.chain(textIn), fc.nat(30)).map(([text = "", start]) => piece(text, start, 8)),
@@ -70,6 +71,10 @@ test("the store and the snapshot give the same rows for any view", async () => {
         expect(await store.position({ view, row: 1 })).toBe(await memory.position({ view, row: 1 }));
         const streamed = await allRows((await store.select(criteriaOf(view), {})).batches);
         expect(streamed.map(encodeRow)).toEqual(expected.rows.map(({ row }) => encodeRow(rows[row])));
+      }
+      for (const field of fields.keys()) {
+        const request = { view: field % 3 ? WHOLE_VIEW : someViews[0], field };
+        expect(await store.legend(request)).toEqual(await memory.legend(request));
       }
       store.close();
     }),
@@ -173,6 +178,45 @@ describe.each(["memory", "store"] as const)("the %s source", (kind) => {
     const request = { view: WHOLE_VIEW, field: 0, extent: [7.9, 7.9, 8.1, 8.1] as Extent };
     expect(await source.pick(request)).toEqual([2, 3, 0]);
     expect(await source.pick({ ...request, view: { ...WHOLE_VIEW, search: "polygon" } })).toEqual([0]);
+  });
+
+  test("keeps to the rows in sight and to those selected, with the rest of the view", async () => {
+    const texts = ["POINT(8 8)", "POLYGON((0 0,9 0,0 9,0 0))", null, "LINESTRING(0 8,20 8)", "POINT(7 7)"];
+    const source = await open(
+      GEOMETRY,
+      texts.map((text) => [text]),
+    );
+    const within = { field: 0, extent: [7, 7, 9, 9] as Extent };
+    const rowsOf = async (view: Partial<View>) =>
+      (await source.page({ view: { ...WHOLE_VIEW, ...view }, offset: 0, limit: 9 })).rows.map(
+        ({ row }) => row,
+      );
+    expect(await rowsOf({ within })).toEqual([0, 3, 4]);
+    expect(await rowsOf({ within, sort: [{ field: 0, descending: false }] })).toEqual([3, 4, 0]);
+    expect(await rowsOf({ within, rows: [4, 1, 3], search: "point" })).toEqual([4]);
+    expect(await rowsOf({ rows: [] })).toEqual([]);
+    expect(await source.position({ view: { ...WHOLE_VIEW, within }, row: 4 })).toBe(2);
+    expect(await source.box({ view: WHOLE_VIEW, ...within, limit: 2 })).toEqual({ rows: [0, 3], total: 3 });
+  });
+
+  test("makes a legend of ranges from many numbers, and of the commonest from text", async () => {
+    const rows = Array.from({ length: 1000 }, (_, id): Row => [
+      BigInt(id + 3),
+      id < 20 ? `rare ${id}` : "common",
+    ]);
+    const source = await open([...ID, { name: "kind", type: "String" }], [...rows, [null, null]]);
+    const legend = async (field: number) =>
+      (await source.legend({ view: WHOLE_VIEW, field })).map(({ label, count }) => `${label}: ${count}`);
+    expect(await legend(0)).toEqual([
+      "< 200: 197",
+      "200 to < 400: 200",
+      "400 to < 600: 200",
+      "600 to < 800: 200",
+      "≥ 800: 203",
+      "null: 1",
+    ]);
+    const kinds = await legend(1);
+    expect([kinds[0], ...kinds.slice(10)]).toEqual(["common: 980", "other: 11", "null: 1"]);
   });
 
   test("shows both sides of the antimeridian in one narrow scene", async () => {
