@@ -1,0 +1,166 @@
+/** The kinds of location and their settings, as plain JSON from which forms are drawn. */
+import { UsageError } from "../errors";
+import { member } from "../pipeline/hop-config";
+
+export interface SettingDescription {
+  readonly key: string;
+  readonly label: string;
+  /** All but "flag" are stored as text, and may hold variables. */
+  readonly type: "text" | "secret" | "number" | "flag" | "choice" | "metadata";
+  readonly default?: string | boolean;
+  readonly required?: boolean;
+  readonly help?: string;
+  readonly choices?: readonly string[];
+  /** For "metadata": the kinds of object that it may name. */
+  readonly metadataKinds?: readonly string[];
+}
+
+export interface LocationKind {
+  /** Hop's plugin id. */
+  readonly id: string;
+  readonly label: string;
+  readonly settings: readonly SettingDescription[];
+  readonly hasDdl?: boolean;
+  readonly hasIndex?: boolean;
+}
+
+export const LOCATION_METADATA = "execution-info-location";
+
+/** Those that every location has, beside its name. */
+export const COMMON_SETTINGS: readonly SettingDescription[] = [
+  { key: "description", label: "Description", type: "text" },
+  { key: "dataLoggingDelay", label: "Data logging delay (ms)", type: "number", default: "2000" },
+  { key: "dataLoggingInterval", label: "Data logging interval (ms)", type: "number", default: "5000" },
+  { key: "dataLoggingSize", label: "Data logging size (rows)", type: "number", default: "1000" },
+];
+
+const FOLDER: SettingDescription[] = [
+  {
+    key: "rootFolder",
+    label: "Root folder",
+    type: "text",
+    required: true,
+    help: "A path, or a file: or s3: URI.",
+  },
+  { key: "createParentFolder", label: "Create folder", type: "flag", default: true },
+];
+const CACHING: SettingDescription[] = [
+  { key: "persistenceDelay", label: "Persistence delay (ms)", type: "number", default: "5000" },
+  { key: "maxCacheAge", label: "Maximum cache age (ms)", type: "number", default: "86400000" },
+];
+const URL: SettingDescription = { key: "url", label: "URL", type: "text", required: true };
+const INDEX: SettingDescription = { key: "indexName", label: "Index name", type: "text", required: true };
+const IN_A_VARIABLE = "Hop stores this as clear text, so give a variable.";
+
+export const GRAPH_DATABASES = ["Neo4j", "Memgraph", "Neptune", "FalkorDB", "AGE"] as const;
+
+export const LOCATION_KINDS: readonly LocationKind[] = [
+  { id: "local-folder", label: "File location", settings: FOLDER },
+  { id: "caching-file-location", label: "Caching File location", settings: [...FOLDER, ...CACHING] },
+  {
+    id: "caching-database-location",
+    label: "Caching Database location",
+    hasDdl: true,
+    settings: [
+      { key: "connection", label: "Connection", type: "metadata", metadataKinds: ["rdbms"], required: true },
+      { key: "schemaName", label: "Schema name", type: "text" },
+      { key: "tableName", label: "Table name", type: "text", default: "hop_executions" },
+      ...CACHING,
+    ],
+  },
+  {
+    id: "elastic-location",
+    label: "Elastic location",
+    hasIndex: true,
+    settings: [
+      URL,
+      { key: "apiKey", label: "API key", type: "secret", help: IN_A_VARIABLE },
+      INDEX,
+      ...CACHING,
+    ],
+  },
+  {
+    id: "opensearch-location",
+    label: "OpenSearch location",
+    hasIndex: true,
+    settings: [
+      URL,
+      { key: "username", label: "Username", type: "text" },
+      { key: "password", label: "Password", type: "secret", help: IN_A_VARIABLE },
+      INDEX,
+      { key: "ignoreSsl", label: "Accept any certificate", type: "flag", default: false },
+      ...CACHING,
+    ],
+  },
+  {
+    id: "neo4j-location",
+    label: "Graph database location",
+    hasDdl: true,
+    settings: [
+      {
+        ...{ key: "connection", label: "Connection", type: "metadata", required: true },
+        metadataKinds: ["neo4j-connection", "rdbms"],
+        help: "A PostgreSQL connection for AGE, and a Neo4j connection for the others.",
+      },
+      { key: "graphDatabase", label: "Database", type: "choice", choices: GRAPH_DATABASES, default: "Neo4j" },
+      {
+        key: "graphName",
+        label: "Graph name",
+        type: "text",
+        help: "For FalkorDB and AGE; hop_executions if empty.",
+      },
+    ],
+  },
+  {
+    id: "remote-location",
+    label: "Remote location",
+    settings: [
+      { key: "server", label: "Hop Server", type: "metadata", metadataKinds: ["server"], required: true },
+      { key: "location", label: "Location on the server", type: "text", required: true },
+    ],
+  },
+];
+
+/** A location as a form holds it: the common settings and those of its kind, unresolved. */
+export interface LocationForm {
+  readonly name: string;
+  readonly kind: string;
+  readonly values: Readonly<Record<string, string | boolean | undefined>>;
+}
+
+/** The kind and the plugin's settings in the content of a metadata file. */
+export function pluginOf(content: unknown): [kind: string, settings: unknown] {
+  return Object.entries(member(content, "executionInfoLocation") ?? {})[0] ?? ["", {}];
+}
+
+export function formOf(content: unknown): LocationForm {
+  const [kind, plugin] = pluginOf(content);
+  const valuesIn = (
+    owner: unknown,
+    settings: readonly SettingDescription[] = [],
+  ): [string, string | boolean][] =>
+    settings.map(({ key, type }) => [
+      key,
+      type === "flag" ? member(owner, key) === true : String(member(owner, key) ?? ""),
+    ]);
+  const own = LOCATION_KINDS.find(({ id }) => id === kind)?.settings;
+  return {
+    name: String(member(content, "name") ?? ""),
+    kind,
+    values: Object.fromEntries([...valuesIn(content, COMMON_SETTINGS), ...valuesIn(plugin, own)]),
+  };
+}
+
+/** The content of a location's metadata file. It keeps the keys of `previous` that no form shows. */
+export function metadataOf(
+  { name, kind, values }: LocationForm,
+  previous: object = {},
+): Record<string, unknown> {
+  const described = LOCATION_KINDS.find(({ id }) => id === kind);
+  if (!described) throw new UsageError(`There is no kind of location "${kind}".`);
+  const stored = (settings: readonly SettingDescription[]): object =>
+    Object.fromEntries(settings.map(({ key, default: fallback = "" }) => [key, values[key] ?? fallback]));
+  const before = member(member(previous, "executionInfoLocation"), kind) as object | undefined;
+  const plugin = { ...before, pluginId: kind, pluginName: described.label, ...stored(described.settings) };
+  return { ...previous, name, ...stored(COMMON_SETTINGS), executionInfoLocation: { [kind]: plugin } };
+}

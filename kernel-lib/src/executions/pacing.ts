@@ -1,0 +1,43 @@
+import { InspectorError } from "../errors";
+
+/** Runs work one piece after the other. */
+export class Turns {
+  private last: Promise<unknown> = Promise.resolve();
+
+  take<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.last.then(work);
+    this.last = result.catch(() => undefined);
+    return result;
+  }
+}
+
+/** Fails when the time is up, and then aborts the signal. */
+export function withTimeout<T>(millis: number, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const controller = new AbortController();
+  return new Promise((succeed, fail) => {
+    const timer = setTimeout(() => {
+      const error = new InspectorError(`There was no answer within ${millis / 1000} s.`);
+      fail(error);
+      controller.abort(error);
+    }, millis);
+    void work(controller.signal)
+      .then(succeed, fail)
+      .finally(() => clearTimeout(timer));
+  });
+}
+
+export function chunksOf<T>(items: readonly T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) =>
+    items.slice(at * size, (at + 1) * size),
+  );
+}
+
+/** Like `map`, with a few calls under way at a time. */
+export async function mapSome<T, Result>(
+  items: readonly T[],
+  work: (item: T) => Promise<Result>,
+): Promise<Result[]> {
+  const results: Result[] = [];
+  for (const chunk of chunksOf(items, 16)) results.push(...(await Promise.all(chunk.map(work))));
+  return results;
+}
