@@ -2,13 +2,13 @@ import type { JupyterFrontEnd, JupyterFrontEndPlugin } from "@jupyterlab/applica
 import { IThemeManager } from "@jupyterlab/apputils";
 import { IConsoleTracker } from "@jupyterlab/console";
 import { INotebookTracker } from "@jupyterlab/notebook";
-import { type IRenderMime, IRenderMimeRegistry } from "@jupyterlab/rendermime";
+import type { IRenderMime } from "@jupyterlab/rendermime";
 import { ISettingRegistry } from "@jupyterlab/settingregistry";
 import { ITranslator, nullTranslator } from "@jupyterlab/translation";
-import { RESULT_MIME_TYPE } from "../../kernel-lib/src/protocol/result";
 import { KernelLink } from "./kernel/kernel-link";
+import { Kernels } from "./kernel/kernels";
+import { NotebookCells } from "./kernel/notebook-cells";
 import { Preferences } from "./preferences";
-import { ResultRenderer } from "./result-renderer";
 import { IHopInspector } from "./tokens";
 
 const PLUGIN_ID = "jupyterlab-hop-inspector:plugin";
@@ -18,11 +18,9 @@ export const corePlugin: JupyterFrontEndPlugin<IHopInspector> = {
   description: "Shows the rows of Apache Hop pipelines on a map with a linked table.",
   autoStart: true,
   provides: IHopInspector,
-  requires: [IRenderMimeRegistry],
   optional: [INotebookTracker, IConsoleTracker, ISettingRegistry, IThemeManager, ITranslator],
   activate(
-    _app: JupyterFrontEnd,
-    rendermime: IRenderMimeRegistry,
+    app: JupyterFrontEnd,
     notebooks: INotebookTracker | null,
     consoles: IConsoleTracker | null,
     settings: ISettingRegistry | null,
@@ -41,13 +39,7 @@ export const corePlugin: JupyterFrontEndPlugin<IHopInspector> = {
       return owner ? KernelLink.of(owner.sessionContext) : null;
     }
 
-    rendermime.addFactory({
-      // Values and names only ever become text, so untrusted notebooks may show them too.
-      safe: true,
-      mimeTypes: [RESULT_MIME_TYPE],
-      defaultRank: 0,
-      createRenderer: ({ resolver }) => new ResultRenderer({ trans, preferences }, () => linkOf(resolver)),
-    });
-    return { trans, preferences, linkOf };
+    const kernels = new Kernels(app.serviceManager, trans);
+    return { trans, preferences, kernels, cells: new NotebookCells(app, notebooks), linkOf };
   },
 };

@@ -1,43 +1,63 @@
+import type { TranslationBundle } from "@jupyterlab/translation";
+import { addBelowIcon, type LabIcon } from "@jupyterlab/ui-components";
 import { Widget } from "@lumino/widgets";
+import { messageOf } from "../../kernel-lib/src/errors";
+import { type Code, showCode } from "../../kernel-lib/src/protocol/cell-code";
+import type { SavedResult } from "../../kernel-lib/src/protocol/result";
 import { DetailsPane } from "./details/details-pane";
-import type { KernelLink } from "./kernel/kernel-link";
-import { LiveConnection } from "./kernel/live-connection";
 import { LayerList } from "./layers/layer-list";
 import type { LayerModel } from "./layers/layer-model";
-import { LayerSet } from "./layers/layer-set";
+import type { LayerSet } from "./layers/layer-set";
 import { runSummary } from "./layers/run-summary";
 import { MapSlot } from "./map/map-slot";
-import type { Surroundings } from "./preferences";
-import { readSavedResult } from "./saved-result";
 import { TablePane } from "./table/table-pane";
+import type { IHopInspector } from "./tokens";
 import type { Component } from "./ui/component";
-import { element } from "./ui/dom";
+import { textButton } from "./ui/controls";
+import { element, fill } from "./ui/dom";
+import { keepFromNotebook } from "./ui/notebook-keys";
+
+/** What an inspector asks of the cell or the workspace that it stands in. */
+export interface InspectorPlace {
+  readonly isDocked: boolean;
+  resultOf(layer: LayerModel | null): SavedResult | null;
+  /** The code that gives the layer again, if it is known. */
+  codeOf(layer: LayerModel): Promise<Code | undefined>;
+}
 
 /** A set of layers as a list and a map, with the table and details of the active one. */
 export class Inspector extends Widget {
-  private readonly body = element("div", { class: "hop-Inspector-body" });
+  readonly body = element("div", { class: "hop-Inspector-body" });
+  /** Under the heading, for what the place has to say. */
+  readonly banner = element("div", { role: "status" });
+  private readonly summary = element("div", { class: "hop-Inspector-summary" });
+  private readonly actions = element("div", { class: "hop-Inspector-actions" });
+  private readonly problem = element("div", { role: "alert" });
   private readonly list: LayerList;
   private readonly map: MapSlot;
   private panes: Component[] = [];
+  private summarised: SavedResult | null = null;
 
   /** Takes over `layers`, and disposes them with itself. */
   constructor(
     readonly layers: LayerSet,
-    heading: HTMLElement,
-    private readonly surroundings: Surroundings,
+    private readonly core: IHopInspector,
+    private readonly place: InspectorPlace,
   ) {
     super();
+    const { trans } = core;
+    this.addClass("hop-Root");
     this.addClass("hop-Inspector");
-    this.list = new LayerList(layers, surroundings.trans);
-    this.map = new MapSlot(layers, surroundings);
-    this.body.append(this.map.node);
-    this.node.append(heading, this.list.node, this.body);
-    this.node.addEventListener("keydown", keepFromNotebook);
-    this.node.addEventListener("mousedown", (event) => {
-      // The notebook would select a range of cells.
-      if (event.shiftKey) event.stopPropagation();
-    });
+    this.toggleClass("hop-mod-docked", place.isDocked);
+    this.list = new LayerList(layers, trans, { removesLast: place.isDocked });
+    this.map = new MapSlot(layers, core);
+    this.body.append(this.list.node, this.map.node);
+    const heading = element("div", { class: "hop-Inspector-heading" }, this.summary, this.actions);
+    this.node.append(heading, this.problem, this.banner, this.body);
+    this.addAction(trans.__("Insert as cell"), addBelowIcon, () => this.insertCell());
+    if (!place.isDocked) keepFromNotebook(this.node);
     layers.activeChanged.connect(this.showActive, this);
+    layers.listChanged.connect(this.arrange, this);
     layers.layerChanged.connect(this.arrange, this);
     this.showActive();
   }
@@ -48,37 +68,62 @@ export class Inspector extends Widget {
     super.dispose();
   }
 
+  addAction(label: string, icon: LabIcon, action: () => Promise<void>): void {
+    const button = textButton(label, () => this.attempt(action), icon);
+    button.title = label;
+    this.actions.append(button);
+  }
+
+  /** Runs an action, and shows its failure. */
+  attempt(action: () => Promise<unknown>): void {
+    fill(this.problem);
+    action().catch((error: unknown) =>
+      fill(this.problem, element("div", { class: "hop-Message hop-mod-error" }, messageOf(error))),
+    );
+  }
+
+  /** Inserts the cell that shows the active layer with its filters, search and sort. */
+  async insertCell(): Promise<void> {
+    const { trans, cells } = this.core;
+    const layer = this.layers.active;
+    if (!layer) return;
+    const code = await this.place.codeOf(layer);
+    if (!code) throw new Error(whyNoCode(layer, trans));
+    const remark =
+      layer.tableMode === "all"
+        ? ""
+        : `// ${trans.__("The selection and the map's extent are not repeated.")}\n`;
+    await cells.insert([remark, showCode(code, layer.info, layer.view)].flat(), this.node);
+  }
+
   private showActive(): void {
     for (const pane of this.panes) pane.dispose();
-    const layer: LayerModel | null = this.layers.active;
-    const { trans } = this.surroundings;
-    this.panes = layer ? [new TablePane(layer, trans), new DetailsPane(layer, trans)] : [];
+    const layer = this.layers.active;
+    const { trans } = this.core;
+    this.panes = layer
+      ? [new TablePane(layer, trans, this.place.isDocked), new DetailsPane(layer, trans)]
+      : [];
     this.body.append(...this.panes.map((pane) => pane.node));
+    const result = this.place.resultOf(layer);
+    if (result !== this.summarised) fill(this.summary, result && runSummary(result));
+    this.summarised = result;
+    fill(this.problem);
     this.arrange();
   }
 
   private arrange(): void {
-    const hasMap = this.layers.all.some((layer) => layer.geometryField !== null && layer.info.rowCount > 0);
+    const { all } = this.layers;
+    const hasMap = all.some((layer) => layer.geometryField !== null && layer.info.rowCount > 0);
+    this.toggleClass("hop-mod-empty", all.length === 0);
     this.body.classList.toggle("hop-mod-map", hasMap);
     if (hasMap) this.map.load();
   }
 }
 
-/** In a notebook, plain keys are commands: X would cut the cell whose table has the focus. */
-function keepFromNotebook(event: KeyboardEvent): void {
-  const runsCell = event.key === "Enter" && (event.shiftKey || event.altKey);
-  const isShortcut = event.ctrlKey || event.metaKey || runsCell || event.key === "Escape";
-  if (event.defaultPrevented || !isShortcut) event.stopPropagation();
-}
-
-/** Shows a saved result's snapshot at once, and its live rows whenever the kernel has them. */
-export function openResult(data: unknown, link: KernelLink | null, surroundings: Surroundings): Inspector {
-  const result = readSavedResult(data, surroundings.trans);
-  const layers = new LayerSet();
-  for (const snapshot of result.layers) {
-    const layer = layers.add(snapshot);
-    if (link) layer.own(new LiveConnection(layer, link));
-  }
-  layers.activate(layers.all.find((layer) => layer.info.rowCount > 0) ?? layers.active);
-  return new Inspector(layers, runSummary(result), surroundings);
+function whyNoCode({ isLive }: LayerModel, trans: TranslationBundle): string {
+  return isLive
+    ? trans.__(
+        "These rows were made from a cell's own values, so no other cell can repeat them. Add .show(…) to the layer there.",
+      )
+    : trans.__("The kernel no longer knows how these rows were made. Run their cell again first.");
 }

@@ -6,8 +6,11 @@ import {
   RESULT_FORMAT_VERSION,
   type SavedResult,
 } from "../../kernel-lib/src/protocol/result";
+import { applyView } from "../../kernel-lib/src/protocol/row-filter";
+import { FILTER_OPERATORS } from "../../kernel-lib/src/protocol/view";
 import { VALUE_TYPES, type ValueType } from "../../kernel-lib/src/values/field";
 import { decodeValue, type WireValue } from "../../kernel-lib/src/values/wire";
+import { graphSchema } from "./pipeline/graph-schema";
 
 function succeeds(attempt: () => unknown): boolean {
   try {
@@ -43,6 +46,8 @@ const layerInfo = z.looseObject({
   kind: z.enum(["sample", "cache", "derived"]),
   title: z.optional(z.string()),
   basis: z.optional(z.string()),
+  tone: z.optional(z.enum(["added", "removed", "changed", "before"])),
+  changes: z.optional(z.array(z.object({ field: count, before: count, flag: count }))),
   sampling: z.optional(
     z.looseObject({
       mode: z.enum(["first", "last", "random"]),
@@ -66,9 +71,23 @@ const layerInfo = z.looseObject({
   notes: sentences,
 });
 
+const view = z.object({
+  sort: z.array(z.object({ field: count, descending: z.boolean() })),
+  filters: z.array(
+    z.object({
+      field: count,
+      operator: z.enum(FILTER_OPERATORS),
+      value: z.optional(z.string()),
+      matchCase: z.optional(z.boolean()),
+    }),
+  ),
+  search: z.string(),
+});
+
 const savedResult = z.looseObject({
   version: z.literal(RESULT_FORMAT_VERSION),
   pipeline: z.string(),
+  graph: z.optional(graphSchema),
   status: z.looseObject({
     ending,
     error: z.optional(z.string()),
@@ -83,6 +102,7 @@ const savedResult = z.looseObject({
       rows: z.array(z.array(wireValue)),
       crs: z.record(z.string(), z.string()),
       crsCaveats: z.optional(z.record(z.string(), z.string())),
+      view: z.optional(view),
     }),
   ),
 });
@@ -95,8 +115,9 @@ function fitsType(wire: WireValue, type: ValueType): boolean {
 }
 
 /** The path to the first part that contradicts the layer's fields or count. */
-function contradiction({ info, rows }: LayerSnapshot): string | null {
+function contradiction({ info, rows, view }: LayerSnapshot): string | null {
   if (info.geometryFields.some((field) => field >= info.fields.length)) return "info.geometryFields";
+  if (view && !succeeds(() => applyView(view, [], info.fields, info.timeZone))) return "view";
   if (rows.length > info.rowCount) return "info.rowCount";
   const row = rows.findIndex(
     (values) =>

@@ -1,11 +1,20 @@
 import type { IRenderMime } from "@jupyterlab/rendermime";
 import { Token } from "@lumino/coreutils";
+import type { Code } from "../../kernel-lib/src/protocol/cell-code";
+import type { PanelRequest } from "../../kernel-lib/src/protocol/comm";
 import type { SavedResult } from "../../kernel-lib/src/protocol/result";
 import type { KernelLink } from "./kernel/kernel-link";
+import type { Kernels } from "./kernel/kernels";
+import type { NotebookCells } from "./kernel/notebook-cells";
+import type { LayerState } from "./layers/layer-state";
 import type { Surroundings } from "./preferences";
 
 /** What every plugin of the extension builds on. */
 export interface IHopInspector extends Surroundings {
+  /** A kernel for what has no notebook. */
+  readonly kernels: Kernels;
+  /** Inserts the cell that repeats an action. */
+  readonly cells: NotebookCells;
   /** The kernel of the notebook or console that an output belongs to. */
   linkOf(resolver: IRenderMime.IResolver | null): KernelLink | null;
 }
@@ -19,6 +28,16 @@ export interface WorkspaceRequest {
   /** The kernel that has the result's rows. */
   link: KernelLink | null;
   result: SavedResult;
+  /** An expression that gives this result, or a promise of it, for "Insert as cell". */
+  call?: Code;
+  /** Answers with a new `SavedResult` of the same streams, when the kernel has lost a sample. It must not write. */
+  again?: PanelRequest;
+  /** By layer: how an inline inspector had it. */
+  layerStates?: LayerState[];
+  /** The id of the layer that gets the table. By default the first with rows. */
+  active?: string;
+  /** Where the first workspace opens, beside the current tab. By default the room decides. */
+  placement?: "split-bottom" | "split-right" | "tab-after";
   /** Removes the workspace's other layers. */
   replace?: boolean;
 }

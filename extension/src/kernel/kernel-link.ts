@@ -7,9 +7,10 @@ import {
   type CommReply,
   type CommRequest,
   type KernelRequest,
+  type RollCall,
 } from "../../../kernel-lib/src/protocol/comm";
 
-const KERNEL_NAME = "hop-inspector";
+export const KERNEL_NAME = "hop-inspector";
 const ANSWERING: Kernel.Status[] = ["idle", "busy"];
 
 /** The way to a kernel's layers. */
@@ -23,7 +24,7 @@ export interface RequestChannel {
 }
 
 /**
- * One comm to the kernel of a notebook or console, if that kernel is ours. It never starts one.
+ * One comm to a kernel, if that kernel is ours. It never starts one.
  *
  * It sends the comm's messages itself: JupyterLab gives its comm objects to only one connection per
  * kernel, so a console that shares a notebook's kernel would get none.
@@ -31,30 +32,65 @@ export interface RequestChannel {
 export class KernelLink implements RequestChannel {
   private static readonly links = new WeakMap<ISessionContext, KernelLink>();
 
+  /** The link that follows the kernel of a notebook or console. */
   static of(context: ISessionContext): KernelLink {
-    const link = KernelLink.links.get(context) ?? new KernelLink(context);
+    const known = KernelLink.links.get(context);
+    if (known) return known;
+    const link = new KernelLink(() => context.path);
     KernelLink.links.set(context, link);
+    const follow = (): void => link.follow(context.session?.kernel ?? null);
+    context.kernelChanged.connect(follow);
+    context.disposed.connect(() => link.close());
+    follow();
     return link;
   }
 
   readonly changed: RequestChannel["changed"] = new Signal(this);
   readonly closing: RequestChannel["closing"] = new Signal(this);
+  protected connection: Kernel.IKernelConnection | null = null;
+  /** The connection, while it answers. */
   private kernel: Kernel.IKernelConnection | null = null;
+  /** Names the kernel's process in its messages. */
+  private process: string | null = null;
   private commId: string | null = null;
+  /** A comm that the kernel may still have, from before the connection broke. */
+  private lostCommId: string | null = null;
   private lastId = 0;
   private readonly pending = new Map<number, (reply: CommReply) => void>();
 
-  private constructor(private readonly context: ISessionContext) {
-    context.kernelChanged.connect(this.followKernel, this);
-    context.statusChanged.connect(this.followKernel, this);
-    context.connectionStatusChanged.connect(this.followKernel, this);
-    context.iopubMessage.connect(this.receive, this);
-    context.disposed.connect(() => this.closing.emit());
-    this.followKernel();
-  }
+  constructor(private readonly findPath: () => string) {}
 
   get isReady(): boolean {
     return this.kernel !== null;
+  }
+
+  /** It stays the same over a restart. */
+  get kernelId(): string | null {
+    return this.connection && !this.connection.isDisposed ? this.connection.id : null;
+  }
+
+  /** The session's path from the server's root. The kernel was started in that path's folder. */
+  get path(): string {
+    return this.findPath();
+  }
+
+  follow(connection: Kernel.IKernelConnection | null): void {
+    if (connection === this.connection) return;
+    if (this.connection) Signal.disconnectBetween(this.connection, this);
+    this.connection = connection;
+    connection?.statusChanged.connect(this.followStatus, this);
+    connection?.connectionStatusChanged.connect(this.followStatus, this);
+    connection?.disposed.connect(this.followStatus, this);
+    connection?.iopubMessage.connect(this.receive, this);
+    window.addEventListener("pagehide", this.hangUp);
+    this.followStatus();
+  }
+
+  close(): void {
+    this.closing.emit();
+    this.hangUp();
+    this.follow(null);
+    window.removeEventListener("pagehide", this.hangUp);
   }
 
   request(
@@ -82,59 +118,79 @@ export class KernelLink implements RequestChannel {
     });
   }
 
-  private followKernel(): void {
-    const kernel = this.context.session?.kernel;
+  /** Makes the kernel let go of all that this page holds there. */
+  private readonly hangUp = (): void => {
+    if (this.isReady && this.commId) this.post("comm_close", this.commId);
+    this.forgetComm();
+  };
+
+  private followStatus(): void {
+    const { connection } = this;
     const usable =
-      kernel?.name === KERNEL_NAME &&
-      kernel.connectionStatus === "connected" &&
-      ANSWERING.includes(kernel.status);
-    const next = usable ? kernel : null;
+      connection?.name === KERNEL_NAME &&
+      !connection.isDisposed &&
+      connection.connectionStatus === "connected" &&
+      ANSWERING.includes(connection.status);
+    const next = usable ? connection : null;
     if (next === this.kernel) return;
     this.kernel = next;
+    this.lostCommId = this.commId ?? this.lostCommId;
+    if (next && this.lostCommId) {
+      this.post("comm_close", this.lostCommId);
+      this.lostCommId = null;
+    }
+    this.startOver();
+  }
+
+  private startOver(): void {
     this.forgetComm();
     this.changed.emit();
   }
 
   private forgetComm(): void {
-    this.commId = null;
+    this.commId = this.process = null;
     for (const [id, settle] of [...this.pending]) settle({ id, error: "The kernel stopped answering." });
   }
 
-  private receive(_context: ISessionContext, message: KernelMessage.IMessage): void {
+  private receive(_kernel: Kernel.IKernelConnection, message: KernelMessage.IIOPubMessage): void {
     if (KernelMessage.isCommMsgMsg(message) && message.content.comm_id === this.commId) {
-      const reply = message.content.data as unknown as CommReply;
-      this.pending.get(reply.id)?.(reply);
+      this.process = message.header.session;
+      const reply = message.content.data as unknown as CommReply | RollCall;
+      if ("rollCall" in reply) this.send(reply);
+      else this.pending.get(reply.id)?.(reply);
     } else if (KernelMessage.isCommCloseMsg(message) && message.content.comm_id === this.commId) {
-      this.forgetComm();
+      this.startOver();
+    } else if (this.process !== null && message.header.session !== this.process) {
+      // JupyterLab tells only the connection that asked for a restart.
+      this.startOver();
     }
   }
 
   private send(request: CommRequest): void {
-    const { kernel } = this;
-    if (!kernel) throw new Error("The kernel is not running.");
-    const envelope = { channel: "shell", session: kernel.clientId, username: kernel.username } as const;
-    // The kernel sends no status around comm messages, so their futures would never finish.
-    const post = (message: KernelMessage.ICommOpenMsg<"shell"> | KernelMessage.ICommMsgMsg<"shell">): void =>
-      kernel.sendShellMessage<"comm_open" | "comm_msg">(message).dispose();
-
+    if (!this.kernel) throw new Error("The kernel is not running.");
     if (this.commId === null) {
       this.commId = UUID.uuid4();
-      const content = { comm_id: this.commId, target_name: COMM_TARGET, data: {} };
-      post(
-        KernelMessage.createMessage<KernelMessage.ICommOpenMsg<"shell">>({
-          ...envelope,
-          msgType: "comm_open",
-          content,
-        }),
-      );
+      this.post("comm_open", this.commId);
     }
-    const content = { comm_id: this.commId, data: request as unknown as JSONObject };
-    post(
-      KernelMessage.createMessage<KernelMessage.ICommMsgMsg<"shell">>({
-        ...envelope,
-        msgType: "comm_msg",
-        content,
-      }),
-    );
+    this.post("comm_msg", this.commId, request);
+  }
+
+  private post(msgType: "comm_open" | "comm_msg" | "comm_close", id: string, data: object = {}): void {
+    const { kernel } = this;
+    if (!kernel || kernel.isDisposed) return;
+    const message = KernelMessage.createMessage<KernelMessage.ICommMsgMsg<"shell">>({
+      channel: "shell",
+      session: kernel.clientId,
+      username: kernel.username,
+      // The three have the same form, but for the target's name.
+      msgType: msgType as "comm_msg",
+      content: {
+        comm_id: id,
+        data: data as JSONObject,
+        ...(msgType === "comm_open" && { target_name: COMM_TARGET }),
+      },
+    });
+    // The kernel sends no status around comm messages, so their futures would never finish.
+    kernel.sendShellMessage(message).dispose();
   }
 }

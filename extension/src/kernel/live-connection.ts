@@ -1,3 +1,4 @@
+import { Signal } from "@lumino/signaling";
 import { messageOf } from "../../../kernel-lib/src/errors";
 import type { LayerMethod, LayerRequest, LayerSource } from "../../../kernel-lib/src/protocol/requests";
 import type { LayerChange, LayerModel } from "../layers/layer-model";
@@ -6,6 +7,9 @@ import type { RequestChannel } from "./kernel-link";
 
 /** Gives a layer the kernel's rows for as long as the kernel has them, and tells it the user's state. */
 export class LiveConnection extends Owner {
+  readonly answered = new Signal<this, void>(this);
+  /** The kernel has said that it does not have the rows. */
+  isGone = false;
   private opening: Promise<unknown> | null = null;
   private readonly source: LayerSource = {
     page: this.remote("page"),
@@ -22,7 +26,10 @@ export class LiveConnection extends Owner {
   ) {
     super();
     channel.changed.connect(this.reconnect, this);
-    channel.closing.connect(this.dispose, this);
+    channel.closing.connect(() => {
+      this.dispose();
+      layer.useLiveSource(null);
+    }, this);
     layer.changed.connect(this.onLayerChanged, this);
     this.reconnect();
   }
@@ -35,7 +42,9 @@ export class LiveConnection extends Owner {
 
   private reconnect(): void {
     this.opening = null;
+    this.isGone = false;
     this.layer.useLiveSource(null);
+    this.answered.emit();
     this.open();
   }
 
@@ -50,6 +59,8 @@ export class LiveConnection extends Owner {
       const fault = typeof answer === "string" ? answer : null;
       if (answer === true && (this.isDisposed || this.layer.isLive)) this.close();
       else if (!this.isDisposed) this.layer.useLiveSource(answer === true ? this.source : null, fault);
+      this.isGone = answer === false;
+      this.answered.emit();
     });
   }
 

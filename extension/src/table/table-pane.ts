@@ -31,6 +31,7 @@ export class TablePane extends Component {
   constructor(
     private readonly layer: LayerModel,
     private readonly trans: TranslationBundle,
+    private readonly isDocked: boolean,
   ) {
     super(element("div", { class: "hop-Table", role: "group", "aria-label": trans.__("Table") }));
     this.pager = this.own(new RowPager(layer));

@@ -18,3 +18,13 @@ export const backgroundIcon = outlineIcon(
   "background",
   "M2 4l4-1.5L10 4l4-1.5V12l-4 1.5L6 12l-4 1.5zM6 2.5V12M10 4v9.5",
 );
+export const workspaceIcon = outlineIcon(
+  "workspace",
+  "M8 2l6 3.2-6 3.2-6-3.2zM2 8.2l6 3.2 6-3.2M2 11l6 3.2 6-3.2",
+);
+export const cachesIcon = outlineIcon(
+  "caches",
+  "M2.5 4a5.5 2.2 0 0 0 11 0a5.5 2.2 0 0 0-11 0v8a5.5 2.2 0 0 0 11 0V4M2.5 8a5.5 2.2 0 0 0 11 0",
+);
+export const pinIcon = outlineIcon("pin", "M5 2h6M6 2v4.5L4 9.5h8l-2-3V2M8 9.5V14");
+export const columnsIcon = outlineIcon("columns", "M2 3h12v10H2zM6 3v10M10 3v10");

@@ -11,8 +11,13 @@ export interface PanelRequest {
 
 export type KernelRequest = LayerRequest | PanelRequest;
 
+/** The kernel asks whether a page is still there, and the page sends the same back. */
+export interface RollCall {
+  rollCall: true;
+}
+
 /** Browser to kernel. A cancelled request gets no reply. */
-export type CommRequest = { id: number; request: KernelRequest } | { cancel: number };
+export type CommRequest = { id: number; request: KernelRequest } | { cancel: number } | RollCall;
 
 /** Kernel to browser. Any number of events may come before the result or the error. */
 export type CommReply = { id: number } & ({ event: unknown } | { result: unknown } | { error: string });

@@ -1,5 +1,7 @@
 import type { Field } from "../values/field";
 import type { WireRow } from "../values/wire";
+import type { PipelineGraph } from "./graph";
+import type { View } from "./view";
 
 export const RESULT_MIME_TYPE = "application/vnd.hop-inspector.result+json";
 export const RESULT_FORMAT_VERSION = 1;
@@ -38,6 +40,10 @@ export interface LayerInfo {
   /** What a derived layer is, and what it was made from. */
   title?: string;
   basis?: string;
+  /** What a finding's rows mean, for their first colour. */
+  tone?: "added" | "removed" | "changed" | "before";
+  /** In a diff, by position: a field, the field with its earlier value, and the Boolean field that says whether it changed. */
+  changes?: { field: number; before: number; flag: number }[];
   sampling?: Sampling;
   fields: Field[];
   /** The rows that this layer holds. */
@@ -87,6 +93,8 @@ export interface LayerSnapshot {
   crs: CrsDefinitions;
   /** By SRID: why its positions on the map are approximate. */
   crsCaveats?: Record<number, string>;
+  /** The view that the widget opens in, from `layer.show`. */
+  view?: View;
 }
 
 /** How a pipeline was loaded, for `share`. Paths are relative to the notebook's folder. */
@@ -105,6 +113,8 @@ export interface SavedResult {
   pipeline: string;
   origin?: Origin;
   status: RunStatus;
+  /** The pipeline with a finding on it, shown above the layers. */
+  graph?: PipelineGraph;
   layers: LayerSnapshot[];
 }
 

@@ -1,0 +1,58 @@
+import { PathExt } from "@jupyterlab/coreutils";
+import { launchIcon } from "@jupyterlab/ui-components";
+import type { Widget } from "@lumino/widgets";
+import type { SavedResult } from "../../kernel-lib/src/protocol/result";
+import { Inspector } from "./inspector";
+import { provenanceOf } from "./kernel/cache-requests";
+import type { KernelLink } from "./kernel/kernel-link";
+import { LiveConnection } from "./kernel/live-connection";
+import { LayerSet } from "./layers/layer-set";
+import { saveLayerState } from "./layers/layer-state";
+import { GraphView } from "./pipeline/graph-view";
+import { readSavedResult } from "./saved-result";
+import { applyFirstView } from "./table/first-view";
+import type { IHopInspector, IWorkspaces, WorkspaceRequest } from "./tokens";
+
+/** Shows a saved result's snapshot at once, and its live rows whenever the kernel has them. */
+export function openResult(
+  data: unknown,
+  link: KernelLink | null,
+  core: IHopInspector,
+  workspaces: IWorkspaces,
+): Widget {
+  const result = readSavedResult(data, core.trans);
+  const layers = new LayerSet();
+  for (const snapshot of result.layers) {
+    const layer = layers.add(snapshot);
+    applyFirstView(layer);
+    if (link) layer.own(new LiveConnection(layer, link));
+  }
+  layers.activate(layers.all.find((layer) => layer.info.rowCount > 0) ?? layers.active);
+  const inspector = new Inspector(layers, core, {
+    isDocked: false,
+    resultOf: () => result,
+    codeOf: async ({ info }) => (await provenanceOf(info, link)).code,
+  });
+  inspector.addAction(core.trans.__("Open in workspace"), launchIcon, async () =>
+    workspaces.show(await workspaceRequest(result, layers, link)),
+  );
+  if (result.graph) inspector.banner.before(layers.own(new GraphView(core.trans, result.graph)).node);
+  return inspector;
+}
+
+async function workspaceRequest(
+  result: SavedResult,
+  { all, active }: LayerSet,
+  link: KernelLink | null,
+): Promise<WorkspaceRequest> {
+  const file = all.length > 0 ? (await provenanceOf(all[0].info, link)).file : undefined;
+  const savedFile = result.origin && PathExt.join(PathExt.dirname(link?.path ?? ""), result.origin.file);
+  return {
+    key: file ?? savedFile ?? result.pipeline,
+    title: file?.split(/[\\/]/).at(-1) ?? result.pipeline,
+    link,
+    result: { ...result, layers: all.map(({ snapshot }) => snapshot) },
+    layerStates: all.map(saveLayerState),
+    active: active?.info.id,
+  };
+}

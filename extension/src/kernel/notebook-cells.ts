@@ -1,0 +1,72 @@
+import type { JupyterFrontEnd } from "@jupyterlab/application";
+import { PathExt } from "@jupyterlab/coreutils";
+import type { INotebookTracker, NotebookPanel } from "@jupyterlab/notebook";
+import { type Code, codeText } from "../../../kernel-lib/src/protocol/cell-code";
+import { KERNEL_NAME } from "./kernel-link";
+
+/** Turns an action into a cell. The cell is never run: that is for the user. */
+export class NotebookCells {
+  /** The most recently active first. */
+  private recent: NotebookPanel[] = [];
+
+  constructor(
+    private readonly app: JupyterFrontEnd,
+    private readonly notebooks: INotebookTracker | null,
+  ) {
+    notebooks?.currentChanged.connect((_tracker, panel) => {
+      const others = this.recent.filter((other) => other !== panel && !other.isDisposed);
+      this.recent = panel ? [panel, ...others] : others;
+    });
+  }
+
+  /**
+   * If `from` lies in a cell, the new one follows it. Otherwise it follows the active cell of the notebook
+   * with our kernel that was used last, or starts a new notebook.
+   */
+  async insert(code: Code, from?: Node): Promise<void> {
+    const owner = from && this.notebooks?.find((panel) => panel.node.contains(from) && isOurs(panel));
+    const panel = owner ?? this.lastUsed() ?? (await this.create(code));
+    await panel.context.ready;
+    const { content } = panel;
+    const model = panel.context.model.sharedModel;
+    const folder = PathExt.dirname(panel.context.localPath);
+    const source = codeText(code, (path) => relativePath(folder, path));
+
+    const holder = owner ? content.widgets.findIndex((cell) => cell.node.contains(from)) : -1;
+    let index = holder < 0 ? content.activeCellIndex : holder;
+    const cell = model.cells.at(index);
+    if (cell?.cell_type === "code" && cell.getSource() === "") cell.setSource(source);
+    else model.insertCell(++index, { cell_type: "code", source, metadata: { trusted: true } });
+
+    this.app.shell.activateById(panel.id);
+    content.deselectAll();
+    content.activeCellIndex = index;
+    // A notebook that is still being laid out has nothing to scroll.
+    await content.scrollToItem(index).catch(() => undefined);
+  }
+
+  private lastUsed(): NotebookPanel | undefined {
+    return this.recent.find(isOurs) ?? this.notebooks?.find(isOurs);
+  }
+
+  /** Beside the first file that the code names. */
+  private create(code: Code): Promise<NotebookPanel> {
+    const file = [code].flat().find((part) => typeof part === "object");
+    const cwd = file && isServed(file.path) ? PathExt.dirname(file.path) : undefined;
+    return this.app.commands.execute("notebook:create-new", { kernelName: KERNEL_NAME, cwd });
+  }
+}
+
+function isOurs({ isDisposed, sessionContext, model }: NotebookPanel): boolean {
+  if (isDisposed || !model || model.readOnly) return false;
+  return (sessionContext.session?.kernel?.name ?? model.defaultKernelName) === KERNEL_NAME;
+}
+
+function isServed(path: string): boolean {
+  return !/^(\/|\.\.(\/|$)|[A-Za-z]:)/.test(path);
+}
+
+function relativePath(folder: string, path: string): string {
+  if (isServed(path)) return PathExt.relative(`/${folder}`, `/${path}`) || ".";
+  return path.startsWith("..") ? folder.replace(/[^/]+\/?/g, "../") + path : path;
+}

@@ -1,0 +1,31 @@
+import type { Code } from "../../../kernel-lib/src/protocol/cell-code";
+import type { PanelRequest } from "../../../kernel-lib/src/protocol/comm";
+import type { SavedResult } from "../../../kernel-lib/src/protocol/result";
+import type { LayerSet } from "../layers/layer-set";
+import type { LayerState } from "../layers/layer-state";
+import type { PaneSizes } from "./panes";
+
+export const WORKSPACE_FORMAT_VERSION = 1;
+
+/** Where a workspace's layer came from. */
+export interface LayerOrigin {
+  /** With this layer alone. */
+  result: SavedResult;
+  /** The kernel that has its rows. */
+  kernelId: string | null;
+  code?: Code;
+  again?: PanelRequest;
+}
+
+/** What JupyterLab's state database keeps of a workspace. It has no rows. */
+export interface SavedWorkspace {
+  version: typeof WORKSPACE_FORMAT_VERSION;
+  layers: (LayerOrigin & { state: LayerState })[];
+  active?: string;
+  map: LayerSet["mapState"];
+  panes: PaneSizes;
+}
+
+export function withoutRows(result: SavedResult): SavedResult {
+  return { ...result, layers: result.layers.map((layer) => ({ ...layer, rows: [] })) };
+}

@@ -1,0 +1,42 @@
+import type { Code } from "./cell-code";
+import type { Freshness, SavedResult, StreamId } from "./result";
+
+/** A cache as the sidebar lists it. A damaged one has only its `fault` and the catalog's facts. */
+export interface ListedCache {
+  id: string;
+  state: "complete" | "incomplete" | "damaged";
+  fault?: string;
+  /** The absolute path of the file that it was recorded from. */
+  pipeline?: string;
+  stream?: StreamId;
+  rowCount?: number;
+  capturedAt?: string;
+  freshness?: Freshness;
+  bytes: number;
+  pinned: boolean;
+  open: boolean;
+}
+
+export interface CacheListing {
+  caches: ListedCache[];
+  budgetBytes: number;
+  timeZone: string;
+}
+
+/** Where a layer came from. */
+export interface Provenance {
+  /** The pipeline's absolute path. */
+  file?: string;
+  /** Gives the layer again. Its paths are from the kernel's folder. */
+  code?: Code;
+}
+
+/** The methods of the panel "caches". */
+export interface CacheMethods {
+  list(params: object): CacheListing;
+  /** The layer is open only until the answer is sent: the widget that shows it opens it anew. */
+  view(params: { id: string; freshness?: Freshness }): SavedResult;
+  setPinned(params: { id: string; pinned: boolean }): void;
+  delete(params: { id: string }): void;
+  provenance(params: { id: string }): Provenance;
+}
