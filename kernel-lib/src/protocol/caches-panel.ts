@@ -34,8 +34,7 @@ export interface Provenance {
 /** The methods of the panel "caches". */
 export interface CacheMethods {
   list(params: object): CacheListing;
-  /** The layer is open only until the answer is sent: the widget that shows it opens it anew. */
-  view(params: { id: string; freshness?: Freshness }): SavedResult;
+  view(params: Pick<ListedCache, "id" | "freshness" | "pipeline">): SavedResult;
   setPinned(params: { id: string; pinned: boolean }): void;
   delete(params: { id: string }): void;
   provenance(params: { id: string }): Provenance;

@@ -68,7 +68,6 @@ export function showCode(layer: Code, { fields }: Pick<LayerInfo, "fields">, vie
   return options.length === 0 ? layer : [layer, `.show({\n${options.join("")}})`].flat();
 }
 
-/** One object, unless a field has several filters. */
 function whereOf(filters: readonly Filter[], fields: LayerInfo["fields"]): unknown {
   const entries = filters.map(({ field, operator, value = "", matchCase = false }): [string, unknown] => {
     const { name, type } = fields[field];
@@ -81,6 +80,13 @@ function whereOf(filters: readonly Filter[], fields: LayerInfo["fields"]): unkno
     const operand = isNumber ? Number(value) : value;
     return [name, operator === "eq" ? operand : { [operator]: operand }];
   });
+  return whereOfEntries(entries);
+}
+
+/** One object, unless a field has several tests. */
+export function whereOfEntries<Test>(
+  entries: [field: string, Test][],
+): Record<string, Test> | Record<string, Test>[] {
   const isUnique = new Set(entries.map(([name]) => name)).size === entries.length;
   return isUnique ? Object.fromEntries(entries) : entries.map((entry) => Object.fromEntries([entry]));
 }

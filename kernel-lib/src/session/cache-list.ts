@@ -24,37 +24,51 @@ export interface CacheHandle extends CacheEntry {
 }
 
 /** The caches, newest first. As a cell's value it shows as a table. */
-export type CacheList = CacheHandle[] & Displayable;
+export interface CacheList extends Array<CacheHandle>, Displayable {
+  /** The cache with this id. Fails if there is none. */
+  get(id: string): CacheHandle;
+}
 
 export function cacheList(session: Session, entries: CacheEntry[]): CacheList {
   const handles = entries.map((entry) => withMethods<CacheHandle>(entry, cacheActions(session, entry)));
-  return withMethods<CacheList>(handles, { [toMimeBundle]: () => listBundle(session, entries) });
+  const get = (id: string): CacheHandle => {
+    const found = handles.find((handle) => handle.id === id);
+    if (found) return found;
+    throw new InspectorError(`There is no cache "${id}". It may have expired: pin those that you need.`);
+  };
+  return withMethods<CacheList>(handles, { get, [toMimeBundle]: () => listBundle(session, entries) });
 }
 
 export function cacheActions(
   session: Session,
-  { id, freshness }: Pick<CacheEntry, "id" | "freshness">,
+  { id, freshness, pipeline }: Pick<CacheEntry, "id" | "freshness" | "pipeline">,
 ): Omit<CacheHandle, keyof CacheEntry> {
   const { calls } = session;
   return {
     pin: () => calls.add(async () => (await session.catalog()).setPinned(id, true)),
     unpin: () => calls.add(async () => (await session.catalog()).setPinned(id, false)),
     delete: () => calls.add(async () => (await session.catalog()).delete(id)),
-    view: () =>
-      calls.add(async ({ signal }) => {
-        const layer = await session.open(id, "code", signal);
-        if (!layer) throw new InspectorError(`There is no cache "${id}".`);
-        const status = {
-          ending: "completed" as const,
-          held: [],
-          written: [],
-          notes: [`Opened ${id}; nothing ran.`],
-          seconds: 0,
-        };
-        const layers = [{ ...layer, info: { ...layer.info, freshness } }];
-        return new Result(session, undefined, { status, layers, hops: [], secrets: [] });
-      }),
+    view: () => calls.add(({ signal }) => openCache(session, { id, freshness, pipeline }, signal)),
   };
+}
+
+export async function openCache(
+  session: Session,
+  { id, freshness, pipeline }: Pick<CacheEntry, "id" | "freshness" | "pipeline">,
+  signal: AbortSignal,
+): Promise<Result> {
+  const layer = await session.open(id, "code", signal);
+  if (!layer) throw new InspectorError(`There is no cache "${id}".`);
+  session.layers.get(id).provenance ??= { file: pipeline };
+  const status = {
+    ending: "completed" as const,
+    held: [],
+    written: [],
+    notes: [`Opened ${id}; nothing ran.`],
+    seconds: 0,
+  };
+  const layers = [{ ...layer, info: { ...layer.info, freshness } }];
+  return new Result(session, pipeline && basename(pipeline), { status, layers, hops: [], secrets: [] });
 }
 
 /** The methods stay out of what is printed and serialised. */

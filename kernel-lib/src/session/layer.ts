@@ -14,6 +14,7 @@ import { type Displayable, toMimeBundle } from "./host";
 import { checkQueryOptions, checkRowsOptions, type QueryOptions, type RowsOptions } from "./options";
 import { Report } from "./report";
 import type { Session } from "./session";
+import { bundleInView, viewOf } from "./shown-view";
 import { conditionsOf } from "./where";
 
 const MAX_AWAITED_ROWS = 1_000_000;
@@ -74,6 +75,15 @@ export class Layer implements Displayable {
     return this.#select(() => this.#selection(options));
   }
 
+  /** As a cell's value: the layer's map and table, opened with these filters, this search and this sort. */
+  show(options: Omit<QueryOptions, keyof RowsOptions> = {}): Displayable {
+    const { criteria, offset, limit } = this.#selection(options);
+    if (offset !== undefined || limit !== undefined)
+      throw new UsageError("The table pages by itself, so show takes no offset and no limit.");
+    const view = viewOf(criteria, this.info);
+    return { [toMimeBundle]: async () => bundleInView(this.#session, await this[toMimeBundle](), view) };
+  }
+
   /** The rows that are selected in the table or on the map. */
   selection(): Promise<RowObject[]> {
     const session = this.#session;
@@ -105,6 +115,11 @@ export class Layer implements Displayable {
   close(): Promise<void> {
     unreachable.unregister(this);
     return this.#session.calls.add(() => this.#session.layers.close(this.id));
+  }
+
+  /** @internal For a layer that a panel made: from now on, only widgets keep it open. */
+  handOver(): void {
+    if (unreachable.unregister(this)) this.#session.layers.handOver(this.id);
   }
 
   /** @internal All rows as arrays. */

@@ -1,4 +1,5 @@
 import { UsageError } from "../errors";
+import { whereOfEntries } from "../protocol/cell-code";
 import type { Condition } from "../protocol/criteria";
 import { BigDecimal } from "../values/big-decimal";
 import { Timestamp } from "../values/timestamp";
@@ -13,26 +14,50 @@ export interface Comparison {
   le?: WhereValue;
   gt?: WhereValue;
   ge?: WhereValue;
-  /** Ignores case. */
   contains?: string;
+  /** By default `contains` ignores case, and the others do not. */
+  matchCase?: boolean;
 }
 
 /** By field name: the value that it must equal, a list of such values, or comparisons that must all hold. */
-export type Where = Record<string, WhereValue | readonly WhereValue[] | Comparison>;
+export type FieldTests = Record<string, WhereValue | readonly WhereValue[] | Comparison>;
+
+/** Of a list, all must hold. */
+export type Where = FieldTests | readonly FieldTests[];
 
 const OPERATORS = ["eq", "ne", "lt", "le", "gt", "ge", "contains"] as const;
 
 export function conditionsOf(where: Where = {}): Condition[] {
-  return Object.entries(where).flatMap(([field, wanted]): Condition[] => {
-    if (Array.isArray(wanted)) return [{ field, anyOf: wanted.map((value) => test(field, "eq", value)) }];
-    if (typeof wanted !== "object" || isValue(wanted)) return [{ field, anyOf: [test(field, "eq", wanted)] }];
-    return Object.entries(wanted).map(([name, value]) => {
-      const operator = OPERATORS.find((known) => known === name);
-      if (!operator)
-        throw new UsageError(`where.${field} has "${name}". The comparisons are ${OPERATORS.join(", ")}.`);
-      return { field, anyOf: [test(field, operator, value)] };
+  return [where]
+    .flat()
+    .flatMap((tests) => Object.entries(tests))
+    .flatMap(([field, wanted]): Condition[] => {
+      if (Array.isArray(wanted)) return [{ field, anyOf: wanted.map((value) => test(field, "eq", value)) }];
+      if (typeof wanted !== "object" || isValue(wanted))
+        return [{ field, anyOf: [test(field, "eq", wanted)] }];
+      const { matchCase, ...comparisons } = wanted as Comparison;
+      if (matchCase !== undefined && typeof matchCase !== "boolean")
+        throw new UsageError(`where.${field}.matchCase needs true or false.`);
+      return Object.entries(comparisons).map(([name, value]) => {
+        const operator = OPERATORS.find((known) => known === name);
+        if (!operator)
+          throw new UsageError(`where.${field} has "${name}". The comparisons are ${OPERATORS.join(", ")}.`);
+        return { field, anyOf: [test(field, operator, value, matchCase)] };
+      });
     });
+}
+
+/** The inverse of `conditionsOf`. Values stay text, which is read as the field's type. */
+export function whereOfConditions(conditions: readonly Condition[]): Where {
+  const entries = conditions.map(({ field, anyOf }): [string, FieldTests[string]] => {
+    if (anyOf.length !== 1) return [field, anyOf.map(({ value }) => value ?? null)];
+    const [{ operator, value = null, matchCase }] = anyOf;
+    if (value === null) return [field, operator === "isNull" ? null : { ne: null }];
+    const isUsual = matchCase === (operator !== "contains");
+    if (operator === "eq" && isUsual) return [field, value];
+    return [field, { [operator]: value, ...(!isUsual && { matchCase }) }];
   });
+  return whereOfEntries(entries);
 }
 
 function isValue(value: unknown): value is WhereValue {
@@ -45,6 +70,7 @@ function test(
   field: string,
   operator: (typeof OPERATORS)[number],
   value: unknown,
+  matchCase = operator !== "contains",
 ): Condition["anyOf"][number] {
   if (!isValue(value)) throw new UsageError(`where.${field} needs a text, number, boolean, date or null.`);
   if (value === null) {
@@ -56,6 +82,6 @@ function test(
   return {
     operator,
     value: value instanceof Date ? value.toISOString() : String(value),
-    matchCase: operator !== "contains",
+    matchCase,
   };
 }
