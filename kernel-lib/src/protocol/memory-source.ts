@@ -6,7 +6,7 @@ import type { Row, Value } from "../values/value";
 import { decodeRow } from "../values/wire";
 import { classifier, legendOf, type LegendValues, SAMPLE_STEP } from "./legend";
 import { extentsMeet, MAX_PICKED_ROWS, type Placement, Placer, savedCrs, worldCopies } from "./placement";
-import type { FullLayerSource, LayerSource, RowNumber } from "./requests";
+import type { LayerSource, RowNumber } from "./requests";
 import type { LayerSnapshot } from "./result";
 import { applyView, fieldAt } from "./row-filter";
 import type { View } from "./view";
@@ -59,12 +59,12 @@ export class MemorySource implements LayerSource {
       .map(({ row }) => row);
   };
 
-  readonly box: FullLayerSource["box"] = async ({ view, field, extent, limit }) => {
+  readonly box: LayerSource["box"] = async ({ view, field, extent, limit }) => {
     const rows = this.touching(this.shown(view), field, extent).map(({ row }) => row);
     return { rows: rows.slice(0, limit), total: rows.length };
   };
 
-  readonly legend: FullLayerSource["legend"] = async ({ view, field }) => {
+  readonly legend: LayerSource["legend"] = async ({ view, field }) => {
     const type = this.typeOf(field);
     const rows = this.shown({ ...view, sort: [] });
     const valueOf = (row: RowNumber): Value => this.values[row][field];

@@ -80,7 +80,7 @@ export interface MapRequest {
 }
 
 /** What the widget asks of a layer. The kernel answers from the store, the browser from a snapshot. */
-export interface FullLayerSource {
+export interface LayerSource {
   page(request: { view: View; offset: number; limit: number }, signal?: AbortSignal): Promise<Page>;
   /** Whole values, in the order asked. */
   rows(request: { rows: RowNumber[] }, signal?: AbortSignal): Promise<WireRow[]>;
@@ -99,8 +99,6 @@ export interface FullLayerSource {
   legend(request: { view: View; field: number }, signal?: AbortSignal): Promise<LegendClass[]>;
 }
 
-export type LayerSource = Omit<FullLayerSource, "box" | "legend">;
-
 export type LayerMethod = keyof LayerSource;
 
 export const LAYER_METHODS: readonly LayerMethod[] = [
@@ -110,6 +108,8 @@ export const LAYER_METHODS: readonly LayerMethod[] = [
   "geometry",
   "scene",
   "pick",
+  "box",
+  "legend",
 ];
 
 /** What the user has done in a widget, for `layer.selection()` and `layer.export()`. */

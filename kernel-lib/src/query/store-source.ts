@@ -2,7 +2,7 @@ import { InspectorError } from "../errors";
 import type { Extent } from "../geometry/shape";
 import { type Criteria, criteriaOf } from "../protocol/criteria";
 import { legendOf } from "../protocol/legend";
-import type { FullLayerSource, LayerSource, RowNumber } from "../protocol/requests";
+import type { LayerSource, RowNumber } from "../protocol/requests";
 import { fieldAt } from "../protocol/row-filter";
 import type { View } from "../protocol/view";
 import type { Database } from "../system/duckdb";
@@ -113,7 +113,7 @@ export class StoreSource implements LayerSource {
   readonly pick: LayerSource["pick"] = ({ view, field, extent }, signal) =>
     this.withMap(view, field, extent, signal, (index, table) => index.pick(table, extent, signal));
 
-  readonly box: FullLayerSource["box"] = ({ view, field, extent, limit }, signal) =>
+  readonly box: LayerSource["box"] = ({ view, field, extent, limit }, signal) =>
     this.withWhere(criteriaOf(view), signal, async (where) => {
       const touching = await this.leaseWithin({ field, extent }, signal);
       try {
@@ -128,7 +128,7 @@ export class StoreSource implements LayerSource {
       }
     });
 
-  readonly legend: FullLayerSource["legend"] = ({ view, field }, signal) =>
+  readonly legend: LayerSource["legend"] = ({ view, field }, signal) =>
     this.withWhere(criteriaOf(view), signal, (where) => {
       const { database, reader, sql } = this;
       const values = storedLegendValues({ database, reader, sql }, field, where, signal);
