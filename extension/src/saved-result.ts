@@ -68,6 +68,7 @@ const layerInfo = z.looseObject({
   geometryFields: z.array(count),
   assumedSrid: z.optional(count),
   freshness: z.optional(z.object({ state: z.enum(["fresh", "stale", "unverified"]), reasons: sentences })),
+  engine: z.optional(z.string()),
   notes: sentences,
 });
 

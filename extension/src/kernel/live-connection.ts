@@ -1,6 +1,7 @@
 import { Signal } from "@lumino/signaling";
 import { messageOf } from "../../../kernel-lib/src/errors";
 import type { LayerMethod, LayerRequest, LayerSource } from "../../../kernel-lib/src/protocol/requests";
+import { LAYER_METHODS } from "../../../kernel-lib/src/protocol/requests";
 import type { LayerChange, LayerModel } from "../layers/layer-model";
 import { Owner } from "../ui/owner";
 import type { RequestChannel } from "./kernel-link";
@@ -11,14 +12,9 @@ export class LiveConnection extends Owner {
   /** The kernel has said that it does not have the rows. */
   isGone = false;
   private opening: Promise<unknown> | null = null;
-  private readonly source: LayerSource = {
-    page: this.remote("page"),
-    rows: this.remote("rows"),
-    position: this.remote("position"),
-    geometry: this.remote("geometry"),
-    scene: this.remote("scene"),
-    pick: this.remote("pick"),
-  };
+  private readonly source = Object.fromEntries(
+    LAYER_METHODS.map((method) => [method, this.remote(method)]),
+  ) as unknown as LayerSource;
 
   constructor(
     private readonly layer: LayerModel,

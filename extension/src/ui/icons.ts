@@ -1,6 +1,6 @@
 import { LabIcon } from "@jupyterlab/ui-components";
 
-function outlineIcon(name: string, path: string): LabIcon {
+export function outlineIcon(name: string, path: string): LabIcon {
   return new LabIcon({
     name: `hop-inspector:${name}`,
     svgstr: `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><path d="${path}" fill="none" stroke="currentColor" stroke-width="1.4" stroke-linecap="round" stroke-linejoin="round"/></svg>`,

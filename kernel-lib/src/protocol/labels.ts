@@ -72,7 +72,8 @@ export function freshnessLabel({ state, reasons }: Freshness): string {
 export function layerLabel(info: LayerInfo): string {
   const freshness = info.freshness ? [freshnessLabel(info.freshness)] : [];
   const crs = info.assumedSrid ? [`EPSG:${info.assumedSrid} where there is no SRID`] : [];
-  return [layerName(info), extentLabel(info), timeLabel(info), ...freshness, ...crs].join(" · ");
+  const engine = info.engine ? [info.engine] : [];
+  return [layerName(info), extentLabel(info), timeLabel(info), ...freshness, ...crs, ...engine].join(" · ");
 }
 
 const STATUSES: Record<Ending, string> = {

@@ -64,6 +64,8 @@ export interface LayerInfo {
   /** The `crs` option: what the map and exports take geometry without an SRID to be in. */
   assumedSrid?: number;
   freshness?: Freshness;
+  /** What made the rows, such as "built-in engine" or "Apache Hop". */
+  engine?: string;
   /** How many values lazy conversion left as text. A note says why. */
   unconvertedCount?: number;
   /** Sentences about this stream, such as where the rows of an empty MAIN went. */
