@@ -9,6 +9,7 @@ import { wholeRows } from "../layers/selected-rows";
 import { LatestTask } from "../ui/latest-task";
 import { Owner } from "../ui/owner";
 import { featureOf } from "./features";
+import type { Sight } from "./scene-layer";
 
 /** Draws a layer's selected rows from their own values, so they show over coverage too. */
 export class Highlight extends Owner {
@@ -35,7 +36,7 @@ export class Highlight extends Owner {
   }
 
   /** Asking for the same twice costs nothing. */
-  show(model: LayerModel | null): void {
+  show(model: LayerModel | null, _sight: Sight | null = null): void {
     const asked = [model?.source, model?.summary, model?.selection, JSON.stringify(model?.unsortedView)];
     if (asked.every((part, index) => part === this.asked[index])) return;
     this.asked = asked;

@@ -26,6 +26,9 @@ export class SceneLayer extends Owner {
   readonly changed = new Signal<this, void>(this);
   readonly group: LayerGroup;
   error: string | null = null;
+  /** The fraction of the rows that the picture covers, while it is provisional. */
+  progress: number | null = null;
+  private isEmphasised = false;
 
   private readonly shapes = new VectorSource<Feature>();
   private readonly shapeLayer = new VectorLayer({ className: "hop-Map-features", source: this.shapes });
@@ -79,6 +82,12 @@ export class SceneLayer extends Owner {
         this.changed.emit();
       },
     );
+  }
+
+  setEmphasis(isEmphasised: boolean): void {
+    if (isEmphasised === this.isEmphasised) return;
+    this.isEmphasised = isEmphasised;
+    this.restyle(this.theme);
   }
 
   restyle(theme: MapTheme): void {

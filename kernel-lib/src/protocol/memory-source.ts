@@ -21,10 +21,12 @@ export class MemorySource implements LayerSource {
     this.values = snapshot.rows.map((row) => decodeRow(row, snapshot.info.fields));
   }
 
-  readonly page: LayerSource["page"] = async ({ view, offset, limit }) => {
+  readonly page: LayerSource["page"] = async ({ view, offset, limit, fields }) => {
     const shown = this.shown(view);
     const cells = (row: RowNumber): (string | null)[] =>
-      this.values[row].map((value) => cellText(value, this.snapshot.info.timeZone));
+      (fields?.map((field) => this.values[row][field]) ?? this.values[row]).map((value) =>
+        cellText(value, this.snapshot.info.timeZone),
+      );
     return {
       total: shown.length,
       rows: shown.slice(offset, offset + limit).map((row) => ({ row, cells: cells(row) })),

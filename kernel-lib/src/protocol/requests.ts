@@ -81,7 +81,11 @@ export interface MapRequest {
 
 /** What the widget asks of a layer. The kernel answers from the store, the browser from a snapshot. */
 export interface LayerSource {
-  page(request: { view: View; offset: number; limit: number }, signal?: AbortSignal): Promise<Page>;
+  /** With `fields`, the cells are only those, in that order. Row numbers alone may be 100,000. */
+  page(
+    request: { view: View; offset: number; limit: number; fields?: number[] },
+    signal?: AbortSignal,
+  ): Promise<Page>;
   /** Whole values, in the order asked. */
   rows(request: { rows: RowNumber[] }, signal?: AbortSignal): Promise<WireRow[]>;
   /** Where a row stands in a view, or null if the view leaves it out. */

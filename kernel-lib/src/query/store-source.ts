@@ -18,6 +18,7 @@ import { type Lease, SharedWork } from "./shared-work";
 import { storedLegendValues } from "./stored-legend";
 
 const MAX_PAGE_ROWS = 10_000;
+const MAX_PAGE_NUMBERS = 100_000;
 
 /** The numbers of a view's rows. A row's `rowid` in the table is its position. */
 interface RowList {
@@ -70,12 +71,11 @@ export class StoreSource implements LayerSource {
     return this.verifications.with(stamps.join(), verifyParts, signal, () => {});
   }
 
-  readonly page: LayerSource["page"] = ({ view, offset, limit }, signal) => {
-    if (
-      ![offset, limit].every((value) => Number.isSafeInteger(value) && value >= 0) ||
-      limit > MAX_PAGE_ROWS
-    ) {
-      throw new InspectorError(`A page has a whole-number offset and at most ${MAX_PAGE_ROWS} rows.`);
+  readonly page: LayerSource["page"] = ({ view, offset, limit, fields }, signal) => {
+    const most = fields?.length === 0 ? MAX_PAGE_NUMBERS : MAX_PAGE_ROWS;
+    for (const field of fields ?? []) fieldAt(this.reader.store.fields, field);
+    if (![offset, limit].every((value) => Number.isSafeInteger(value) && value >= 0) || limit > most) {
+      throw new InspectorError(`A page has a whole-number offset and at most ${most} rows.`);
     }
     return this.withList(view, signal, async (list) => {
       const total = list?.total ?? this.reader.rowCount;
@@ -86,7 +86,8 @@ export class StoreSource implements LayerSource {
             signal,
           )
         : Array.from({ length: end - offset }, (_, index) => offset + index);
-      const values = await this.reader.fetch(numbers, undefined, signal);
+      const values =
+        fields?.length === 0 ? numbers.map(() => []) : await this.reader.fetch(numbers, fields, signal);
       const cells = (row: Row): (string | null)[] => row.map((value) => cellText(value, this.timeZone));
       return { total, rows: numbers.map((row, index) => ({ row, cells: cells(values[index]) })) };
     });
