@@ -31,6 +31,7 @@ export function openResult(
   const inspector = new Inspector(layers, core, {
     isDocked: false,
     resultOf: () => result,
+    linkOf: () => link,
     codeOf: async ({ info }) => (await provenanceOf(info, link)).code,
   });
   inspector.addAction(core.trans.__("Open in workspace"), launchIcon, async () =>
@@ -52,7 +53,7 @@ async function workspaceRequest(
     title: file?.split(/[\\/]/).at(-1) ?? result.pipeline,
     link,
     result: { ...result, layers: all.map(({ snapshot }) => snapshot) },
-    layerStates: all.map(saveLayerState),
+    layerStates: all.map((layer) => ({ ...saveLayerState(layer), selection: [...layer.selection] })),
     active: active?.info.id,
   };
 }

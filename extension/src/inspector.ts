@@ -5,6 +5,7 @@ import { messageOf } from "../../kernel-lib/src/errors";
 import { type Code, showCode } from "../../kernel-lib/src/protocol/cell-code";
 import type { SavedResult } from "../../kernel-lib/src/protocol/result";
 import { DetailsPane } from "./details/details-pane";
+import type { KernelLink } from "./kernel/kernel-link";
 import { LayerList } from "./layers/layer-list";
 import type { LayerModel } from "./layers/layer-model";
 import type { LayerSet } from "./layers/layer-set";
@@ -15,12 +16,14 @@ import type { IHopInspector } from "./tokens";
 import type { Component } from "./ui/component";
 import { textButton } from "./ui/controls";
 import { element, fill } from "./ui/dom";
+import type { MenuItem } from "./ui/menu";
 import { keepFromNotebook } from "./ui/notebook-keys";
 
 /** What an inspector asks of the cell or the workspace that it stands in. */
 export interface InspectorPlace {
   readonly isDocked: boolean;
   resultOf(layer: LayerModel | null): SavedResult | null;
+  linkOf(layer: LayerModel): KernelLink | null;
   /** The code that gives the layer again, if it is known. */
   codeOf(layer: LayerModel): Promise<Code | undefined>;
 }
@@ -59,12 +62,16 @@ export class Inspector extends Widget {
     layers.activeChanged.connect(this.showActive, this);
     layers.listChanged.connect(this.arrange, this);
     layers.layerChanged.connect(this.arrange, this);
+    const touch = (): void => core.kernels.cachesTouched.emit();
+    layers.listChanged.connect(touch, this);
+    layers.layerChanged.connect((_layers, { change }) => change === "source" && touch(), this);
     this.showActive();
   }
 
   override dispose(): void {
     if (this.isDisposed) return;
     for (const part of [...this.panes, this.map, this.list, this.layers]) part.dispose();
+    this.core.kernels.cachesTouched.emit();
     super.dispose();
   }
 
@@ -96,12 +103,22 @@ export class Inspector extends Widget {
     await cells.insert([remark, showCode(code, layer.info, layer.view)].flat(), this.node);
   }
 
+  private rowActions(layer: LayerModel, row: number): MenuItem[] {
+    const result = this.place.resultOf(layer);
+    if (!result) return [];
+    const place = { layer, row, result, link: this.place.linkOf(layer), node: this.node };
+    return this.core.rowActions
+      .filter((action) => action.isOffered(place))
+      .map((action) => ({ label: action.label, execute: () => this.attempt(() => action.execute(place)) }));
+  }
+
   private showActive(): void {
     for (const pane of this.panes) pane.dispose();
     const layer = this.layers.active;
     const { trans } = this.core;
+    const actions = (row: number): MenuItem[] => (layer ? this.rowActions(layer, row) : []);
     this.panes = layer
-      ? [new TablePane(layer, trans, this.place.isDocked), new DetailsPane(layer, trans)]
+      ? [new TablePane(layer, trans, actions, this.place.isDocked), new DetailsPane(layer, trans, actions)]
       : [];
     this.body.append(...this.panes.map((pane) => pane.node));
     const result = this.place.resultOf(layer);

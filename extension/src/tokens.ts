@@ -6,8 +6,28 @@ import type { SavedResult } from "../../kernel-lib/src/protocol/result";
 import type { KernelLink } from "./kernel/kernel-link";
 import type { Kernels } from "./kernel/kernels";
 import type { NotebookCells } from "./kernel/notebook-cells";
-import type { LayerState } from "./layers/layer-state";
+import type { LayerModel } from "./layers/layer-model";
 import type { Surroundings } from "./preferences";
+import type { InspectedState } from "./workspace/saved-workspace";
+
+/** A row of an inspector. */
+export interface RowPlace {
+  layer: LayerModel;
+  /** Its number in the layer, from 0. */
+  row: number;
+  result: SavedResult;
+  /** The kernel that has the layer, if `layer.isLive`. */
+  link: KernelLink | null;
+  /** The inspector's node, for `cells.insert`. */
+  node: HTMLElement;
+}
+
+/** An entry in a row's menu, and a button in its details. A failure shows in the inspector. */
+export interface RowAction {
+  label: string;
+  isOffered(place: RowPlace): boolean;
+  execute(place: RowPlace): Promise<void>;
+}
 
 /** What every plugin of the extension builds on. */
 export interface IHopInspector extends Surroundings {
@@ -15,6 +35,8 @@ export interface IHopInspector extends Surroundings {
   readonly kernels: Kernels;
   /** Inserts the cell that repeats an action. */
   readonly cells: NotebookCells;
+  /** A plugin adds its own. */
+  readonly rowActions: RowAction[];
   /** The kernel of the notebook or console that an output belongs to. */
   linkOf(resolver: IRenderMime.IResolver | null): KernelLink | null;
 }
@@ -33,7 +55,7 @@ export interface WorkspaceRequest {
   /** Answers with a new `SavedResult` of the same streams, when the kernel has lost a sample. It must not write. */
   again?: PanelRequest;
   /** By layer: how an inline inspector had it. */
-  layerStates?: LayerState[];
+  layerStates?: InspectedState[];
   /** The id of the layer that gets the table. By default the first with rows. */
   active?: string;
   /** Where the first workspace opens, beside the current tab. By default the room decides. */

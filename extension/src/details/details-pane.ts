@@ -8,12 +8,13 @@ import { decodeRow, type WireRow } from "../../../kernel-lib/src/values/wire";
 import { cellGeometry } from "../layers/cell-geometry";
 import type { LayerChange, LayerModel } from "../layers/layer-model";
 import { wholeRows } from "../layers/selected-rows";
-import { valueContent } from "../table/grid-cells";
+import { changedFields, changeMark, valueContent } from "../table/grid-cells";
 import { spreadsheetCell } from "../table/spreadsheet-text";
 import { Component } from "../ui/component";
-import { copyText, iconButton } from "../ui/controls";
+import { copyText, iconButton, textButton } from "../ui/controls";
 import { type Child, countText, element, fill } from "../ui/dom";
 import { LatestTask } from "../ui/latest-task";
+import type { MenuItem } from "../ui/menu";
 import { factList, longText, section } from "./detail-parts";
 import { geometrySection } from "./geometry-section";
 import { layerOverview } from "./layer-overview";
@@ -24,6 +25,7 @@ const CHARACTERS_SHOWN_AT_ONCE = 300;
 export class DetailsPane extends Component {
   private readonly heading = element("span", { class: "hop-Details-title" });
   private readonly remark = element("span", { class: "hop-Details-remark", role: "status" });
+  private readonly actions = element("span", { class: "hop-Details-actions" });
   private readonly closeButton: HTMLButtonElement;
   private readonly content = element("div", { class: "hop-Details-content", tabindex: 0 });
   private readonly loading = this.own(
@@ -40,12 +42,20 @@ export class DetailsPane extends Component {
   constructor(
     private readonly layer: LayerModel,
     private readonly trans: TranslationBundle,
+    private readonly rowActions: (row: number) => MenuItem[],
   ) {
     super(element("div", { class: "hop-Details", role: "group", "aria-label": trans.__("Details") }));
     this.closeButton = iconButton(closeIcon, trans.__("Clear the selection"), () =>
       layer.select([], "other"),
     );
-    const bar = element("div", { class: "hop-Details-bar" }, this.heading, this.remark, this.closeButton);
+    const bar = element(
+      "div",
+      { class: "hop-Details-bar" },
+      this.heading,
+      this.remark,
+      this.actions,
+      this.closeButton,
+    );
     this.node.append(bar, this.content);
     layer.changed.connect(this.onLayerChanged, this);
     this.load();
@@ -61,6 +71,8 @@ export class DetailsPane extends Component {
     const { currentRow: row, source } = this.layer;
     this.loading.cancel();
     this.remarkIfHidden();
+    const actions = row === null ? [] : this.rowActions(row);
+    fill(this.actions, ...actions.map(({ label, execute }) => textButton(label, execute)));
     if (row === null) {
       this.shown = null;
       this.render();
@@ -110,15 +122,25 @@ export class DetailsPane extends Component {
   private attributes(values: WireRow): Child {
     const { trans, layer } = this;
     const { fields, timeZone } = layer.info;
+    const changed = changedFields(layer.info, (flag) => values[flag] === true);
+    const flags = new Set(layer.info.changes?.map(({ flag }) => flag));
     const facts = decodeRow(values, fields).flatMap((value, position): [Child, ...Child[]][] => {
-      if (position === layer.geometryField) return [];
+      if (position === layer.geometryField || flags.has(position)) return [];
       const { name, type } = fields[position];
       const text = valueText(value, timeZone);
       const content = text ? longText(text, CHARACTERS_SHOWN_AT_ONCE, trans) : valueContent(text, trans);
       const problem =
         value instanceof Unconverted && element("div", { class: "hop-mod-error" }, value.reason);
       const term = element("span", { title: `${name} (${type})` }, name);
-      return [[term, content, problem, text ? this.copyButton(name, text) : null]];
+      return [
+        [
+          term,
+          changed.has(position) && changeMark(trans),
+          content,
+          problem,
+          text ? this.copyButton(name, text) : null,
+        ],
+      ];
     });
     return facts.length > 0 && section(trans.__("Attributes"), factList(facts));
   }

@@ -1,6 +1,6 @@
 import { PathExt } from "@jupyterlab/coreutils";
 import type { CacheMethods, Provenance } from "../../../kernel-lib/src/protocol/caches-panel";
-import { cacheCode } from "../../../kernel-lib/src/protocol/cell-code";
+import { cacheCall, layerCode } from "../../../kernel-lib/src/protocol/cell-code";
 import type { LayerInfo } from "../../../kernel-lib/src/protocol/result";
 import type { KernelLink } from "./kernel-link";
 
@@ -16,9 +16,13 @@ export function askCaches<Method extends keyof CacheMethods>(
 }
 
 /** What the kernel knows of a layer's making, with paths from the server's root. A cache can always be opened by its id. */
-export async function provenanceOf({ id, kind }: LayerInfo, link: KernelLink | null): Promise<Provenance> {
+export async function provenanceOf(
+  { id, kind, stream }: LayerInfo,
+  link: KernelLink | null,
+): Promise<Provenance> {
   const { file, code }: Provenance = link?.isReady ? await askCaches(link, "provenance", { id }) : {};
-  if (!link || !code) return { file, code: kind === "cache" ? cacheCode(id) : undefined };
+  if (!link || !code)
+    return { file, code: kind === "cache" ? layerCode(cacheCall(id), [{ stream }], 0) : undefined };
   const folder = PathExt.dirname(link.path);
   return {
     file,

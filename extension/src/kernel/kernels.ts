@@ -50,6 +50,8 @@ export class RoamingLink extends KernelLink implements IDisposable {
 
 /** A kernel of ours for panels that have no notebook. */
 export class Kernels {
+  /** Something may have recorded, opened or released a cache. */
+  readonly cachesTouched = new Signal<this, void>(this);
   private link?: RoamingLink;
   private starting: Promise<KernelLink> | null = null;
 

@@ -1,7 +1,12 @@
 import { Signal } from "@lumino/signaling";
 import { messageOf } from "../../../kernel-lib/src/errors";
-import type { LayerMethod, LayerRequest, LayerSource } from "../../../kernel-lib/src/protocol/requests";
-import { LAYER_METHODS } from "../../../kernel-lib/src/protocol/requests";
+import {
+  LAYER_METHODS,
+  type LayerMethod,
+  type LayerRequest,
+  type LayerSource,
+  type RowNumber,
+} from "../../../kernel-lib/src/protocol/requests";
 import type { LayerChange, LayerModel } from "../layers/layer-model";
 import { Owner } from "../ui/owner";
 import type { RequestChannel } from "./kernel-link";
@@ -11,6 +16,8 @@ export class LiveConnection extends Owner {
   readonly answered = new Signal<this, void>(this);
   /** The kernel has said that it does not have the rows. */
   isGone = false;
+  /** A selection that the snapshot is too short for. It comes back with the live rows. */
+  private parked: RowNumber[] | null = null;
   private opening: Promise<unknown> | null = null;
   private readonly source = Object.fromEntries(
     LAYER_METHODS.map((method) => [method, this.remote(method)]),
@@ -36,10 +43,30 @@ export class LiveConnection extends Owner {
     super.dispose();
   }
 
+  /** The selection as it is with live rows. */
+  get selection(): RowNumber[] {
+    const { selection, currentRow } = this.layer;
+    return this.parked ?? [...selection].sort((a, b) => Number(a === currentRow) - Number(b === currentRow));
+  }
+
+  /** The last row is the current one. */
+  set selection(rows: RowNumber[]) {
+    const { layer } = this;
+    const kept = rows.filter((row) => row < layer.availableRows);
+    if (kept.length + layer.selection.size > 0) layer.select(kept, "map");
+    this.parked = kept.length < rows.length && !layer.isLive ? rows : null;
+  }
+
+  private useSource(source: LayerSource | null, fault: string | null = null): void {
+    const { selection } = this;
+    this.layer.useLiveSource(source, fault);
+    if (selection.length > this.layer.selection.size) this.selection = selection;
+  }
+
   private reconnect(): void {
     this.opening = null;
     this.isGone = false;
-    this.layer.useLiveSource(null);
+    this.useSource(null);
     this.answered.emit();
     this.open();
   }
@@ -54,7 +81,7 @@ export class LiveConnection extends Owner {
       this.opening = null;
       const fault = typeof answer === "string" ? answer : null;
       if (answer === true && (this.isDisposed || this.layer.isLive)) this.close();
-      else if (!this.isDisposed) this.layer.useLiveSource(answer === true ? this.source : null, fault);
+      else if (!this.isDisposed) this.useSource(answer === true ? this.source : null, fault);
       this.isGone = answer === false;
       this.answered.emit();
     });
@@ -82,6 +109,7 @@ export class LiveConnection extends Owner {
   }
 
   private onLayerChanged(layer: LayerModel, change: LayerChange): void {
+    if (change === "selection") this.parked = null;
     if (!layer.isLive) return;
     // A second, untouched view of the same output must not wipe the state of the first.
     const hasNews = change === "view" || change === "selection" || (change === "source" && layer.isTouched);

@@ -4,7 +4,7 @@ import type { INotebookTracker, NotebookPanel } from "@jupyterlab/notebook";
 import { type Code, codeText } from "../../../kernel-lib/src/protocol/cell-code";
 import { KERNEL_NAME } from "./kernel-link";
 
-/** Turns an action into a cell. The cell is never run: that is for the user. */
+/** Turns an action into a cell. Running it is for the user, unless the caller does. */
 export class NotebookCells {
   /** The most recently active first. */
   private recent: NotebookPanel[] = [];
@@ -21,9 +21,9 @@ export class NotebookCells {
 
   /**
    * If `from` lies in a cell, the new one follows it. Otherwise it follows the active cell of the notebook
-   * with our kernel that was used last, or starts a new notebook.
+   * with our kernel that was used last, or starts a new notebook. It becomes the active cell of the notebook that is given back.
    */
-  async insert(code: Code, from?: Node): Promise<void> {
+  async insert(code: Code, from?: Node): Promise<NotebookPanel> {
     const owner = from && this.notebooks?.find((panel) => panel.node.contains(from) && isOurs(panel));
     const panel = owner ?? this.lastUsed() ?? (await this.create(code));
     await panel.context.ready;
@@ -43,6 +43,7 @@ export class NotebookCells {
     content.activeCellIndex = index;
     // A notebook that is still being laid out has nothing to scroll.
     await content.scrollToItem(index).catch(() => undefined);
+    return panel;
   }
 
   private lastUsed(): NotebookPanel | undefined {

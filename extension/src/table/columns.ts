@@ -1,4 +1,5 @@
 import type { Field, ValueType } from "../../../kernel-lib/src/values/field";
+import { isNumericType } from "../../../kernel-lib/src/values/masks";
 import { clamp } from "../ui/dom";
 import type { PageRow } from "./row-pager";
 
@@ -16,6 +17,9 @@ export function isTemporal(type: ValueType): boolean {
 export class Columns {
   /** What each column's heading and values need. */
   private readonly natural: number[];
+  /** Those whose width has seen values. */
+  private readonly fitted = new Set<number>();
+  private hidden: ReadonlySet<number> = new Set();
   private edges: number[] = [];
   private room = 0;
 
@@ -26,6 +30,11 @@ export class Columns {
   ) {
     this.natural = fields.map((_field, column) => this.widthFor(column, []));
     this.place();
+  }
+
+  /** The positions of those that are not hidden. */
+  get listed(): number[] {
+    return [...this.fields.keys()].filter((column) => !this.hidden.has(column));
   }
 
   get totalWidth(): number {
@@ -40,13 +49,36 @@ export class Columns {
     return this.edges[column + 1] - this.edges[column];
   }
 
-  /** Widens the columns that `which` accepts to hold these rows. */
-  growFor(rows: PageRow[], which: (field: Field, column: number) => boolean): void {
-    this.fields.forEach((field, column) => {
-      if (which(field, column))
-        this.natural[column] = Math.max(this.natural[column], this.widthFor(column, rows));
+  /**
+   * Widens each column for the first values that it gets. Cut text is still readable, but a cut number or time
+   * is not, so those of the columns in sight keep growing.
+   */
+  growFor(visible: PageRow[], nearby: () => PageRow[], shown: number[]): void {
+    const grow = (column: number, rows: PageRow[]): void => {
+      this.natural[column] = Math.max(this.natural[column], this.widthFor(column, rows));
+    };
+    let sample: PageRow[] | undefined;
+    visible[0]?.cells.forEach((_cell, column) => {
+      if (!this.fitted.has(column)) grow(column, (sample ??= nearby()));
+      this.fitted.add(column);
     });
+    for (const column of shown) {
+      const { type } = this.fields[column];
+      if (isNumericType(type) || isTemporal(type)) grow(column, visible);
+    }
     this.place();
+  }
+
+  setHidden(hidden: ReadonlySet<number>): void {
+    this.hidden = hidden;
+    this.place();
+  }
+
+  /** The listed column that is `step` places from this one, or as near to that as there is one. */
+  step(column: number, step: number): number {
+    const { listed } = this;
+    const index = listed.findIndex((other) => other >= column);
+    return listed[clamp((index < 0 ? listed.length - 1 : index) + step, 0, listed.length - 1)] ?? 0;
   }
 
   /** The width that the columns may fill before the table scrolls. */
@@ -69,7 +101,7 @@ export class Columns {
   between(left: number, right: number): number[] {
     const columns: number[] = [];
     for (let column = 0; column < this.fields.length && this.edges[column] < right; column++) {
-      if (this.edges[column + 1] > left) columns.push(column);
+      if (this.edges[column + 1] > left && !this.hidden.has(column)) columns.push(column);
     }
     return columns;
   }
@@ -87,16 +119,16 @@ export class Columns {
   }
 
   private place(): void {
-    const usual = this.natural.map((width) => clamp(width, 72, 280));
+    const usual = this.natural.map((width, column) => (this.hidden.has(column) ? 0 : clamp(width, 72, 280)));
     // Columns with long values share what is left over. The user's widths play no part, or a drag would
     // move the edge that it holds.
-    const long = usual.filter((width, column) => width < this.natural[column]).length;
+    const long = usual.filter((width, column) => width > 0 && width < this.natural[column]).length;
     const spare = Math.max(0, this.room - usual.reduce((sum, width) => sum + width, 0));
     this.edges = [0];
     usual.forEach((width, column) => {
       const isLong = width < this.natural[column];
       const shared = isLong ? Math.min(this.natural[column], width + Math.floor(spare / long)) : width;
-      this.edges.push(this.edges[column] + (this.chosenWidths.get(column) ?? shared));
+      this.edges.push(this.edges[column] + (width === 0 ? 0 : (this.chosenWidths.get(column) ?? shared)));
     });
   }
 }

@@ -25,7 +25,7 @@ export class GeometryMarks extends Owner {
 
   markOf({ row, cells }: PageRow): GeometryMark | null {
     const field = this.layer.geometryField;
-    if (field === null) return null;
+    if (field === null || cells[field] === undefined) return null;
     const state = cells[field] ? this.states.get(row) : "null";
     return state === undefined || state === "drawable" ? null : state;
   }

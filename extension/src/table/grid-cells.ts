@@ -1,4 +1,5 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
+import type { LayerInfo } from "../../../kernel-lib/src/protocol/result";
 import type { SortKey } from "../../../kernel-lib/src/protocol/view";
 import type { Field } from "../../../kernel-lib/src/values/field";
 import { isNumericType } from "../../../kernel-lib/src/values/masks";
@@ -44,6 +45,7 @@ export function dataCell(
   field: Field,
   column: number,
   text: string | null | undefined,
+  isChanged: boolean,
   trans: TranslationBundle,
 ): HTMLElement {
   const content =
@@ -51,7 +53,22 @@ export function dataCell(
       ? element("span", { class: "hop-Placeholder" })
       : valueContent(text?.replace(/\r\n|[\r\n]/g, "↵") ?? null, trans);
   const title = text && text.length > 24 ? text : undefined;
-  return element("div", { ...cellAttributes(field, column), role: "gridcell", title }, content);
+  return element(
+    "div",
+    { ...cellAttributes(field, column), role: "gridcell", title },
+    isChanged && changeMark(trans),
+    content,
+  );
+}
+
+/** The fields of a diff's row that hold a changed value, before or after. */
+export function changedFields({ changes = [] }: LayerInfo, isSet: (flag: number) => boolean): Set<number> {
+  return new Set(changes.flatMap(({ field, before, flag }) => (isSet(flag) ? [field, before] : [])));
+}
+
+/** The style sheet tints whatever holds it. */
+export function changeMark(trans: TranslationBundle): HTMLElement {
+  return element("span", { class: "hop-Changed", role: "img", "aria-label": trans.__("changed") });
 }
 
 export function rowNumberCell(

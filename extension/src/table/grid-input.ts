@@ -4,12 +4,20 @@ import { ROW_HEIGHT } from "./row-window";
 
 const RESIZE_STEP = 24;
 
+/** What the grid leaves to its table. */
+export interface GridActions {
+  copy(): void;
+  chooseColumns(): void;
+  /** For the cell at the cursor. */
+  openMenu(x: number, y: number): void;
+}
+
 /** The mouse, wheel, touch and keys of a grid. Its listeners go with the grid's node. */
 export class GridInput {
   constructor(
     private readonly view: GridView,
     private readonly selector: RowSelector,
-    private readonly copy: () => void,
+    private readonly actions: GridActions,
   ) {}
 
   listen(): void {
@@ -17,6 +25,7 @@ export class GridInput {
     grid.addEventListener("pointerdown", (event) => this.onPointerDown(event));
     grid.addEventListener("mousedown", (event) => this.onMouseDown(event));
     grid.addEventListener("dblclick", (event) => this.onDoubleClick(event));
+    grid.addEventListener("contextmenu", (event) => this.onContextMenu(event));
     grid.addEventListener("wheel", (event) => this.onWheel(event), { passive: false });
     grid.addEventListener("keydown", (event) => {
       if (this.handleKey(event)) event.preventDefault();
@@ -80,6 +89,16 @@ export class GridInput {
     else selector.selectOne(position);
   }
 
+  private onContextMenu(event: MouseEvent): void {
+    const place = this.placeOf(event);
+    // As everywhere in JupyterLab, Shift gives the browser's own menu.
+    if (!place?.isCell || event.shiftKey) return;
+    event.preventDefault();
+    event.stopPropagation();
+    this.view.moveCursor(place.position, place.column);
+    this.actions.openMenu(event.clientX, event.clientY);
+  }
+
   private onDoubleClick(event: MouseEvent): void {
     const place = this.placeOf(event);
     if (!place?.isGrip) return;
@@ -115,12 +134,16 @@ export class GridInput {
     const goSideways = (step: number): void => {
       const resizes = event.shiftKey && position === HEADER;
       if (resizes) view.columns.resize(column, view.columns.width(column) + step * RESIZE_STEP);
-      view.moveCursor(position, resizes ? column : column + step);
+      view.moveCursor(position, resizes ? column : view.columns.step(column, step));
     };
     const activate = (): void => {
       if (position === HEADER) view.layer.cycleSort(column, event.shiftKey);
       else if (event.key === " ") selector.toggle(position);
       else selector.selectOne(position);
+    };
+    const openMenu = (): void => {
+      const { left, bottom } = (view.cursorNode ?? view.grid).getBoundingClientRect();
+      this.actions.openMenu(left, bottom);
     };
     const keys: Record<string, (() => void) | false> = {
       ArrowUp: () => goToRow(position - 1),
@@ -135,7 +158,10 @@ export class GridInput {
       Enter: !withControl && (position === HEADER || !event.shiftKey) && activate,
       Escape: view.layer.selection.size > 0 && (() => view.layer.select([], "table")),
       a: withControl && (() => selector.selectAll()),
-      c: withControl && this.copy,
+      c: withControl && this.actions.copy,
+      g: withControl && this.actions.chooseColumns,
+      ContextMenu: openMenu,
+      F10: event.shiftKey && openMenu,
     };
     const action = !event.altKey && keys[event.key];
     if (action) action();

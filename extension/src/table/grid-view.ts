@@ -1,14 +1,13 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
 import { UUID } from "@lumino/coreutils";
-import { streamLabel } from "../../../kernel-lib/src/protocol/labels";
-import { isNumericType } from "../../../kernel-lib/src/values/masks";
+import { layerName } from "../../../kernel-lib/src/protocol/labels";
 import type { LayerChange, LayerModel } from "../layers/layer-model";
 import { Component } from "../ui/component";
 import { clamp, countText, element, reconcile, textMeasurer } from "../ui/dom";
 import { LatestTask } from "../ui/latest-task";
-import { Columns, isTemporal } from "./columns";
+import { Columns } from "./columns";
 import { GeometryMarks } from "./geometry-marks";
-import { dataCell, headerCell, rowNumberCell } from "./grid-cells";
+import { changedFields, dataCell, headerCell, rowNumberCell } from "./grid-cells";
 import type { PageRow, RowPager } from "./row-pager";
 import { ROW_HEIGHT, RowWindow } from "./row-window";
 
@@ -41,7 +40,9 @@ export class GridView extends Component {
   // A failure here is also one of the page, which reports it.
   private readonly locating = this.own(new LatestTask(() => undefined));
   private drawn = new Map<number, { node: HTMLElement; key: string; row?: PageRow }>();
-  private hasFittedColumns = false;
+  private mode: LayerModel["tableMode"];
+  /** The cursor's column stays in sight until its values have come and given it its width. */
+  private isRevealing = false;
   private trackTop = 0;
   private frame = 0;
   /** Where to scroll once the rows of the present view have come. */
@@ -54,8 +55,10 @@ export class GridView extends Component {
     private readonly onCursorPlaced: (position: number) => void,
   ) {
     super(element("div", { class: "hop-Grid" }));
-    const { fields, stream, rowCount } = layer.info;
+    const { fields, rowCount } = layer.info;
     this.columns = new Columns(fields, layer.columnWidths, textMeasurer());
+    this.mode = layer.tableMode;
+    this.followColumns();
     this.marks = this.own(new GeometryMarks(layer));
     this.grid = element(
       "div",
@@ -63,7 +66,7 @@ export class GridView extends Component {
         class: "hop-Grid-viewport",
         role: "grid",
         tabindex: 0,
-        "aria-label": trans.__("Rows of %1", streamLabel(stream)),
+        "aria-label": trans.__("Rows of %1", layerName(layer.info)),
         "aria-multiselectable": true,
         "aria-readonly": true,
         "aria-colcount": fields.length + 1,
@@ -111,14 +114,32 @@ export class GridView extends Component {
   }
 
   moveCursor(position: number, column: number): void {
-    const { cursor, columns, grid } = this;
+    const { cursor, columns } = this;
     cursor.position = clamp(position, HEADER, (this.pager.total ?? 0) - 1);
-    cursor.column = clamp(column, 0, this.layer.info.fields.length - 1);
+    cursor.column = columns.step(column, 0);
     if (cursor.position !== HEADER) this.window.reveal(cursor.position);
+    this.isRevealing = true;
+    this.revealColumn();
+    this.update();
+  }
+
+  /** The cursor's cell, if it is drawn. */
+  get cursorNode(): HTMLElement | null {
+    const { position, column } = this.cursor;
+    return this.drawn.get(position)?.node.querySelector(`[data-column="${column}"]`) ?? null;
+  }
+
+  private revealColumn(): void {
+    const { cursor, columns, grid } = this;
+    grid.style.setProperty("--hop-grid-width", `${this.gutterWidth + columns.totalWidth}px`);
     const left = columns.left(cursor.column);
     const hiddenRight = left + columns.width(cursor.column) + this.gutterWidth - grid.clientWidth;
     grid.scrollLeft = Math.min(Math.max(grid.scrollLeft, hiddenRight), left);
-    this.update();
+  }
+
+  private followColumns(): void {
+    this.columns.setHidden(this.layer.hiddenColumns);
+    this.cursor.column = this.columns.step(this.cursor.column, 0);
   }
 
   private rowsFrom(first: number, count: number): PageRow[] {
@@ -126,7 +147,11 @@ export class GridView extends Component {
   }
 
   private onLayerChanged(layer: LayerModel, change: LayerChange): void {
-    if (change === "view") {
+    // A row that leaves the selection must not send the table back to its top.
+    const staysSelected = this.mode === "selected" && layer.tableMode === "selected";
+    this.mode = layer.tableMode;
+    if (change === "columns") this.followColumns();
+    else if (change === "view" || (change === "tableView" && !staysSelected)) {
       this.locating.cancel();
       this.pendingPosition = null;
       this.window.scrollTo(0);
@@ -139,7 +164,7 @@ export class GridView extends Component {
   }
 
   private locateCurrentRow(): void {
-    const { currentRow: row, source, view } = this.layer;
+    const { currentRow: row, source, tableView: view } = this.layer;
     if (row === null) return;
     this.locating.run(
       (signal) => source.position({ view, row }, signal),
@@ -173,11 +198,14 @@ export class GridView extends Component {
       this.onCursorPlaced(this.pendingPosition);
       this.pendingPosition = null;
     }
-    const lastWanted = Math.min(window.last + ROWS_AHEAD, (pager.total ?? 0) - 1);
-    pager.want(Math.max(0, window.first - ROWS_AHEAD), Math.max(0, lastWanted));
-
     const rows = this.visibleRows;
-    this.fitColumns(rows);
+    columns.setRoom(grid.clientWidth - this.gutterWidth);
+    columns.growFor(rows, () => this.rowsFrom(window.first, ROWS_MEASURED), this.shownColumns);
+    if (this.isRevealing) this.revealColumn();
+    const lastWanted = Math.min(window.last + ROWS_AHEAD, (pager.total ?? 0) - 1);
+    pager.want(Math.max(0, window.first - ROWS_AHEAD), Math.max(0, lastWanted), this.shownColumns);
+    this.isRevealing &&= pager.isBusy;
+    if (pager.total) this.cursor.position = Math.min(this.cursor.position, pager.total - 1);
     if (!pager.isStale) this.marks.examine(rows);
 
     grid.setAttribute("aria-rowcount", String(pager.total === null ? -1 : pager.total + 1));
@@ -193,20 +221,6 @@ export class GridView extends Component {
     this.trackTop = this.scrollbar.scrollTop;
   }
 
-  private fitColumns(visible: PageRow[]): void {
-    const { columns } = this;
-    columns.setRoom(this.grid.clientWidth - this.gutterWidth);
-    if (visible.length === 0) return;
-    if (!this.hasFittedColumns) columns.growFor(this.rowsFrom(this.window.first, ROWS_MEASURED), () => true);
-    this.hasFittedColumns = true;
-    // Cut text is still readable, but a cut number or time is not, so those columns keep growing.
-    const shown = this.shownColumns;
-    columns.growFor(
-      visible,
-      ({ type }, column) => (isNumericType(type) || isTemporal(type)) && shown.includes(column),
-    );
-  }
-
   /** A row keeps its node while it looks the same, so that clicks and screen readers keep their target. */
   private renderRows(): void {
     const { window, layer, columns, shownColumns: shown } = this;
@@ -214,7 +228,7 @@ export class GridView extends Component {
     this.drawn = new Map();
     const draw = (position: number, key: string, row?: PageRow): HTMLElement => {
       const old = before.get(position);
-      const fullKey = `${shown[0]}-${shown.at(-1)} ${key}`;
+      const fullKey = `${shown.join()} ${key}`;
       const node = old?.key === fullKey && old.row === row ? old.node : this.rowNode(position, shown, row);
       this.drawn.set(position, { node, key: fullKey, row });
       shown.forEach((column, index) => {
@@ -232,6 +246,7 @@ export class GridView extends Component {
       const node = draw(position, (row && this.marks.markOf(row)) ?? "", row);
       node.style.top = `${position * ROW_HEIGHT - window.top}px`;
       node.setAttribute("aria-selected", String(row !== undefined && layer.selection.has(row.row)));
+      node.classList.toggle("hop-mod-current", row?.row === layer.currentRow && layer.selection.size > 1);
       nodes.push(node);
     }
     reconcile(this.body, nodes);
@@ -257,13 +272,16 @@ export class GridView extends Component {
       return element("div", attributes, corner, ...cells);
     }
     const number = rowNumberCell(row?.row, row ? this.marks.markOf(row) : null, trans);
-    const cells = shown.map((column) => dataCell(fields[column], column, row?.cells[column], trans));
+    const changed = changedFields(layer.info, (flag) => row?.cells[flag] === "true");
+    const cells = shown.map((column) =>
+      dataCell(fields[column], column, row?.cells[column], changed.has(column), trans),
+    );
     return element("div", attributes, number, ...cells);
   }
 
   private renderCursor(): void {
     const { position, column } = this.cursor;
-    const cell = this.drawn.get(position)?.node.querySelector(`[data-column="${column}"]`);
+    const cell = this.cursorNode;
     const old = this.grid.querySelector(".hop-mod-cursor");
     if (old !== cell) old?.classList.remove("hop-mod-cursor");
     if (!cell) return this.grid.removeAttribute("aria-activedescendant");

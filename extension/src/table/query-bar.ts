@@ -76,7 +76,7 @@ export class QueryBar extends Component {
   }
 
   /** Replaces `initial` if it is one of the view's filters, and adds the result otherwise. */
-  private edit(initial: Filter): void {
+  edit(initial: Filter): void {
     this.editor?.dispose();
     this.editor = new FilterEditor(this.layer.info, initial, this.trans, (filter) => {
       this.addButton.focus();

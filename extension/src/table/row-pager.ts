@@ -1,16 +1,25 @@
 import { Signal } from "@lumino/signaling";
 import { messageOf } from "../../../kernel-lib/src/errors";
-import type { Page } from "../../../kernel-lib/src/protocol/requests";
+import type { Page, RowNumber } from "../../../kernel-lib/src/protocol/requests";
 import type { LayerChange, LayerModel } from "../layers/layer-model";
-import { clamp } from "../ui/dom";
 import { Owner } from "../ui/owner";
 
-export type PageRow = Page["rows"][number];
+export interface PageRow {
+  row: RowNumber;
+  /** By field position. Those of columns far out of sight are undefined. */
+  cells: (string | null | undefined)[];
+}
 
-const CELLS_PER_PAGE = 20_000;
+interface HeldPage {
+  rows: PageRow[];
+  fields: Set<number>;
+}
+
+/** A table up to this width is fetched whole. A wider one is fetched in blocks of this many columns. */
+const BLOCK_COLUMNS = 40;
 const KEPT_PAGES = 12;
 
-/** The rows of a layer's view around the visible ones. It holds a few pages, however many rows there are. */
+/** The cells of a layer's table around the visible ones. It holds a few pages, however many rows there are. */
 export class RowPager extends Owner {
   readonly changed = new Signal<this, void>(this);
   /** The rows in the view; null before the first answer. */
@@ -20,13 +29,15 @@ export class RowPager extends Owner {
   isStale = false;
 
   private readonly pageSize: number;
-  private readonly pages = new Map<number, PageRow[]>();
+  private readonly pages = new Map<number, HeldPage>();
   private readonly loading = new Map<number, AbortController>();
   private wanted: [first: number, last: number] = [0, 0];
+  private wantedFields: number[];
 
   constructor(private readonly layer: LayerModel) {
     super();
-    this.pageSize = clamp(Math.floor(CELLS_PER_PAGE / layer.info.fields.length), 20, 200);
+    this.pageSize = layer.info.fields.length > BLOCK_COLUMNS ? 100 : 200;
+    this.wantedFields = this.fieldsAround([0]);
     this.own({ dispose: () => this.abortAllBut([]) });
     layer.changed.connect(this.onLayerChanged, this);
     this.load();
@@ -37,12 +48,13 @@ export class RowPager extends Owner {
   }
 
   rowAt(position: number): PageRow | undefined {
-    return this.pages.get(Math.floor(position / this.pageSize))?.[position % this.pageSize];
+    return this.pages.get(Math.floor(position / this.pageSize))?.rows[position % this.pageSize];
   }
 
-  /** Fetches these positions, and gives up on any others. */
-  want(first: number, last: number): void {
+  /** Fetches these positions and columns, and gives up on any others. */
+  want(first: number, last: number, columns?: number[]): void {
     this.wanted = [first, last];
+    if (columns) this.wantedFields = this.fieldsAround(columns);
     this.load();
   }
 
@@ -53,7 +65,7 @@ export class RowPager extends Owner {
   }
 
   private onLayerChanged(_layer: LayerModel, change: LayerChange): void {
-    if (change !== "view" && change !== "source") return;
+    if (change !== "view" && change !== "tableView" && change !== "source") return;
     if (change === "view") this.wanted = [0, this.wanted[1] - this.wanted[0]];
     this.abortAllBut([]);
     this.isStale = true;
@@ -66,22 +78,24 @@ export class RowPager extends Owner {
     const indexes = Array.from({ length: last - first + 1 }, (_, offset) => first + offset);
     this.abortAllBut(indexes);
     for (const index of indexes) {
-      const isHeld = this.pages.has(index) && !this.isStale;
-      if (!isHeld && !this.loading.has(index)) void this.fetch(index);
+      if (this.loading.has(index)) continue;
+      const held = this.isStale ? undefined : this.pages.get(index);
+      const missing = this.wantedFields.filter((field) => !held?.fields.has(field));
+      if (!held || missing.length > 0) void this.fetch(index, missing);
     }
   }
 
-  private async fetch(index: number): Promise<void> {
+  private async fetch(index: number, fields: number[]): Promise<void> {
     const controller = new AbortController();
     this.loading.set(index, controller);
-    const { source, view } = this.layer;
+    const { source, tableView: view } = this.layer;
     try {
       const page = await source.page(
-        { view, offset: index * this.pageSize, limit: this.pageSize },
+        { view, offset: index * this.pageSize, limit: this.pageSize, fields },
         controller.signal,
       );
       if (controller.signal.aborted) return;
-      this.keep(index, page);
+      this.keep(index, page, fields);
     } catch (error) {
       if (controller.signal.aborted) return;
       this.error = messageOf(error);
@@ -91,10 +105,31 @@ export class RowPager extends Owner {
     this.changed.emit();
   }
 
-  private keep(index: number, page: Page): void {
+  /** The blocks that these columns are in, and the fields that their marks come from. */
+  private fieldsAround(columns: number[]): number[] {
+    const { info, geometryField, hiddenColumns } = this.layer;
+    const all = [...info.fields.keys()];
+    if (all.length <= BLOCK_COLUMNS) return all;
+    const blocks = new Set(columns.map((column) => Math.floor(column / BLOCK_COLUMNS)));
+    const isNear = (field: number): boolean =>
+      blocks.has(Math.floor(field / BLOCK_COLUMNS)) && !hiddenColumns.has(field);
+    const flags = info.changes
+      ?.filter(({ field, before }) => isNear(field) || isNear(before))
+      .map(({ flag }) => flag);
+    const marks = new Set([geometryField, ...(flags ?? [])]);
+    return all.filter((field) => isNear(field) || marks.has(field));
+  }
+
+  private keep(index: number, page: Page, fields: number[]): void {
     this.dropStaleRows();
     this.total = page.total;
-    this.pages.set(index, page.rows);
+    const held = this.pages.get(index);
+    const rows = page.rows.map(({ row, cells: fetched }, offset) => {
+      const cells = held?.rows[offset]?.cells.slice() ?? [];
+      fields.forEach((field, place) => (cells[field] = fetched[place]));
+      return { row, cells };
+    });
+    this.pages.set(index, { rows, fields: new Set([...(held?.fields ?? []), ...fields]) });
     const farthestFirst = [...this.pages.keys()].sort((a, b) => Math.abs(b - index) - Math.abs(a - index));
     for (const far of farthestFirst.slice(0, -KEPT_PAGES)) this.pages.delete(far);
   }

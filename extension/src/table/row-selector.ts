@@ -1,7 +1,7 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
 import type { RowNumber } from "../../../kernel-lib/src/protocol/requests";
 import type { LayerModel } from "../layers/layer-model";
-import { MAX_SELECTION, rowsBetween } from "../layers/selected-rows";
+import { MAX_SELECTION } from "../layers/selected-rows";
 import { countText } from "../ui/dom";
 import { LatestTask } from "../ui/latest-task";
 import { Owner } from "../ui/owner";
@@ -21,14 +21,19 @@ export class RowSelector extends Owner {
   ) {
     super();
     layer.changed.connect((_layer, change) => {
-      if (change === "view") this.anchor = 0;
-      if (change === "view" || change === "selection") this.resolving.cancel();
+      if (change === "view" || change === "tableView") this.anchor = 0;
+      if (change === "view" || change === "tableView" || change === "selection") this.resolving.cancel();
     }, this);
   }
 
   selectOne(position: number): void {
     this.anchor = position;
-    this.resolve(position, position, (rows) => this.layer.select(rows, "table"));
+    const { layer } = this;
+    this.resolve(position, position, (rows) => {
+      // Selecting it alone would take all others out of the table.
+      if (layer.tableMode === "selected") layer.setCurrentRow(rows[0], "table");
+      else layer.select(rows, "table");
+    });
   }
 
   toggle(position: number): void {
@@ -37,6 +42,7 @@ export class RowSelector extends Owner {
   }
 
   extendTo(position: number): void {
+    if (this.layer.tableMode === "selected") return this.selectOne(position);
     const upwards = position < this.anchor;
     this.resolve(Math.min(position, this.anchor), Math.max(position, this.anchor), (rows) =>
       this.layer.select(rows, "table", upwards ? rows[0] : null),
@@ -60,9 +66,10 @@ export class RowSelector extends Owner {
     const held = Array.from({ length: count }, (_, offset) => this.pager.rowAt(first + offset)?.row);
     if (!this.pager.isStale && held.every((row) => row !== undefined)) use(held);
     else {
+      const { source, tableView: view } = this.layer;
       this.resolving.run(
-        (signal) => rowsBetween(this.layer, first, last, signal),
-        (rows) => rows.length > 0 && use(rows),
+        (signal) => source.page({ view, offset: first, limit: count, fields: [] }, signal),
+        ({ rows }) => rows.length > 0 && use(rows.map(({ row }) => row)),
       );
     }
   }

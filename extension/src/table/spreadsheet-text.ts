@@ -13,9 +13,13 @@ export function spreadsheetCell(text: string | null): string {
 }
 
 /** Whole values, separated by tabs, under a line of field names. */
-export function spreadsheetText(rows: WireRow[], { fields, timeZone }: LayerInfo): string {
+export function spreadsheetText(
+  rows: WireRow[],
+  { fields, timeZone }: LayerInfo,
+  columns = [...fields.keys()],
+): string {
   const lines = rows.map((row) => decodeRow(row, fields).map((value) => valueText(value, timeZone)));
   return [fields.map(({ name }) => name), ...lines]
-    .map((line) => line.map(spreadsheetCell).join("\t"))
+    .map((line) => columns.map((column) => spreadsheetCell(line[column])).join("\t"))
     .join("\n");
 }

@@ -1,68 +1,91 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
 import { copyIcon } from "@jupyterlab/ui-components";
-import type { LayerModel } from "../layers/layer-model";
+import type { LayerModel, TableMode } from "../layers/layer-model";
 import { selectedRows } from "../layers/selected-rows";
 import { Component } from "../ui/component";
 import { choice, copyText, iconButton, textButton } from "../ui/controls";
 import { countText, element, fill } from "../ui/dom";
 import { LatestTask } from "../ui/latest-task";
-import { isTemporal } from "./columns";
+import { type MenuItem, openMenu } from "../ui/menu";
+import { cellMenu } from "./cell-menu";
+import { ColumnChooser } from "./column-chooser";
 import { GridInput } from "./grid-input";
-import { GridView } from "./grid-view";
+import { GridView, HEADER } from "./grid-view";
 import { QueryBar } from "./query-bar";
 import { RowPager } from "./row-pager";
 import { RowSelector } from "./row-selector";
 import { spreadsheetText } from "./spreadsheet-text";
-
-const NOTICE_MS = 6000;
+import { TableFooter } from "./table-footer";
 
 /** A layer's table with its search, filters and counts. */
 export class TablePane extends Component {
   private readonly pager: RowPager;
+  private readonly grid: GridView;
+  private readonly footer: TableFooter;
+  private readonly mode: HTMLSelectElement;
   private readonly copyButton: HTMLButtonElement;
-  private readonly clearButton: HTMLButtonElement;
   private readonly overlay = element("div", { class: "hop-Grid-overlay" });
-  private readonly counts = element("span", { class: "hop-Table-counts", role: "status" });
-  private readonly notice = element("span", { class: "hop-Table-notice", role: "status" });
-  private readonly origin = element("span", { class: "hop-Table-origin" });
-  private readonly copying = this.own(new LatestTask((message) => this.notify(message)));
-  private noticeTimer = 0;
+  private readonly copying = this.own(new LatestTask((message) => this.footer.notify(message)));
 
   constructor(
     private readonly layer: LayerModel,
     private readonly trans: TranslationBundle,
-    private readonly isDocked: boolean,
+    rowActions: (row: number) => MenuItem[],
+    isDocked: boolean,
   ) {
     super(element("div", { class: "hop-Table", role: "group", "aria-label": trans.__("Table") }));
-    this.pager = this.own(new RowPager(layer));
-    const selector = this.own(new RowSelector(layer, this.pager, trans, (message) => this.notify(message)));
-    const grid = this.own(new GridView(layer, this.pager, trans, (position) => (selector.anchor = position)));
-    new GridInput(grid, selector, () => this.copy()).listen();
+    const pager = (this.pager = this.own(new RowPager(layer)));
+    const selector = this.own(new RowSelector(layer, pager, trans, (message) => this.footer.notify(message)));
+    const grid = (this.grid = this.own(
+      new GridView(layer, pager, trans, (position) => (selector.anchor = position)),
+    ));
     grid.node.append(this.overlay);
-
-    this.copyButton = iconButton(copyIcon, trans.__("Copy the selected rows"), () => this.copy());
-    const tools = [...this.geometryChoice(), this.copyButton];
-    const queryBar = this.own(new QueryBar(layer, trans, () => grid.cursor.column, tools));
-    this.clearButton = textButton(trans.__("Show all"), () => queryBar.clear());
-
-    const { fields, timeZone } = layer.info;
-    const zone =
-      fields.some(({ type }) => isTemporal(type)) && element("span", {}, trans.__("Times in %1", timeZone));
-    const footer = element(
-      "div",
-      { class: "hop-StatusLine" },
-      this.counts,
-      this.clearButton,
-      this.notice,
-      zone,
-      this.origin,
+    const chooser = this.own(
+      new ColumnChooser(layer, trans, (column) => {
+        grid.moveCursor(HEADER, column);
+        grid.grid.focus();
+      }),
     );
-    this.node.append(queryBar.node, grid.node, footer);
+    this.mode = this.modeChoice();
+    this.copyButton = iconButton(copyIcon, trans.__("Copy the selected rows"), () => this.copy());
+    const tools = [...this.geometryChoice(), this.mode, chooser.node, this.copyButton];
+    const queryBar = this.own(new QueryBar(layer, trans, () => grid.cursor.column, tools));
+    this.footer = this.own(
+      new TableFooter(layer, pager, trans, isDocked, () => {
+        queryBar.clear();
+        layer.setTableMode("all");
+        grid.grid.focus();
+      }),
+    );
+    this.node.append(queryBar.node, grid.node, this.footer.node);
+    new GridInput(grid, selector, {
+      copy: () => this.copy(),
+      chooseColumns: () => chooser.open(),
+      openMenu: (x, y) => {
+        const row = pager.rowAt(grid.cursor.position)?.row;
+        openMenu(
+          [row === undefined ? [] : rowActions(row), ...cellMenu(grid, queryBar, chooser, trans)],
+          x,
+          y,
+        );
+      },
+    }).listen();
 
-    this.own({ dispose: () => clearTimeout(this.noticeTimer) });
-    this.pager.changed.connect(this.render, this);
+    pager.changed.connect(this.render, this);
     layer.changed.connect(this.render, this);
     this.render();
+  }
+
+  private modeChoice(): HTMLSelectElement {
+    const { layer, trans } = this;
+    const modes: [TableMode, string][] = [
+      ["all", trans.__("All rows")],
+      ["selected", trans.__("Selected only")],
+    ];
+    if (layer.geometryField !== null) modes.push(["inView", trans.__("In view")]);
+    const select = choice(trans.__("Rows in the table"), modes);
+    select.addEventListener("change", () => layer.setTableMode(select.value as TableMode));
+    return select;
   }
 
   private geometryChoice(): HTMLElement[] {
@@ -81,11 +104,8 @@ export class TablePane extends Component {
   private render(): void {
     const { layer, pager, trans } = this;
     this.copyButton.disabled = layer.selection.size === 0;
-    this.clearButton.hidden = !layer.isFiltered;
+    this.mode.value = layer.tableMode;
     this.node.classList.toggle("hop-mod-busy", pager.isStale || (pager.total === null && pager.isBusy));
-    const counts = this.countsText();
-    if (this.counts.textContent !== counts) this.counts.textContent = counts;
-    this.renderOrigin();
 
     if (pager.error !== null) {
       const message = element("span", { class: "hop-mod-error", role: "alert" }, pager.error);
@@ -97,41 +117,13 @@ export class TablePane extends Component {
     } else fill(this.overlay, pager.total === 0 && !pager.isStale && this.whyEmpty());
   }
 
-  private countsText(): string {
-    const { layer, pager, trans } = this;
-    const all = layer.availableRows;
-    const parts = [trans._n("%2 row", "%2 rows", all, countText(all))];
-    if (layer.isFiltered) {
-      const matching = pager.isStale || pager.total === null ? "…" : countText(pager.total);
-      parts[0] = trans._n("%2 of %3 row", "%2 of %3 rows", all, matching, countText(all));
-    }
-    if (layer.selection.size > 0) parts.push(trans.__("%1 selected", countText(layer.selection.size)));
-    return parts.join(" · ");
-  }
-
-  private renderOrigin(): void {
-    const { layer, trans, origin } = this;
-    const [saved, all] = [layer.availableRows, layer.info.rowCount];
-    origin.dataset.origin = layer.isLive ? "live" : saved < all || layer.sourceFault ? "partial" : "snapshot";
-    if (layer.isLive) origin.textContent = trans.__("Live");
-    else if (layer.sourceFault) origin.textContent = trans.__("Snapshot only. %1", layer.sourceFault);
-    else if (saved === all) origin.textContent = trans.__("Snapshot of all rows");
-    else {
-      origin.textContent = trans.__(
-        "Snapshot only: %1 of %2 rows. Run the cell for all of them.",
-        countText(saved),
-        countText(all),
-      );
-    }
-    origin.title = layer.isLive
-      ? trans.__("The kernel has all rows of this layer.")
-      : trans.__("These rows are saved in the notebook. Sorting, search and the map see only them.");
-  }
-
   private whyEmpty(): string {
     const { layer, trans } = this;
     if (layer.info.rowCount === 0) return trans.__("No rows were captured from this stream.");
-    if (layer.availableRows === 0) return trans.__("The notebook holds none of these rows.");
+    if (layer.availableRows === 0) return trans.__("These rows need a kernel that has them.");
+    if (layer.tableMode === "selected" && layer.selection.size === 0) return trans.__("No row is selected.");
+    if (layer.tableMode === "inView" && !layer.isFiltered)
+      return trans.__("No feature is in the map's view.");
     return trans.__("No row matches.");
   }
 
@@ -145,17 +137,12 @@ export class TablePane extends Component {
           spreadsheetText(
             rows.map(({ values }) => values),
             layer.info,
+            this.grid.columns.listed,
           ),
         );
         return rows.length;
       },
-      (count) => this.notify(trans._n("Copied %2 row", "Copied %2 rows", count, countText(count))),
+      (count) => this.footer.notify(trans._n("Copied %2 row", "Copied %2 rows", count, countText(count))),
     );
-  }
-
-  private notify(message: string): void {
-    this.notice.textContent = message;
-    clearTimeout(this.noticeTimer);
-    this.noticeTimer = window.setTimeout(() => (this.notice.textContent = ""), NOTICE_MS);
   }
 }

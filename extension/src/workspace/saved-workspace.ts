@@ -7,6 +7,11 @@ import type { PaneSizes } from "./panes";
 
 export const WORKSPACE_FORMAT_VERSION = 1;
 
+export interface InspectedState extends LayerState {
+  /** Row numbers, the current row's last. */
+  selection?: number[];
+}
+
 /** Where a workspace's layer came from. */
 export interface LayerOrigin {
   /** With this layer alone. */
@@ -20,7 +25,7 @@ export interface LayerOrigin {
 /** What JupyterLab's state database keeps of a workspace. It has no rows. */
 export interface SavedWorkspace {
   version: typeof WORKSPACE_FORMAT_VERSION;
-  layers: (LayerOrigin & { state: LayerState })[];
+  layers: (LayerOrigin & { state: InspectedState })[];
   active?: string;
   map: LayerSet["mapState"];
   panes: PaneSizes;

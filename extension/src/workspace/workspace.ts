@@ -11,7 +11,7 @@ import type { RoamingLink } from "../kernel/kernels";
 import { LiveConnection } from "../kernel/live-connection";
 import type { LayerModel } from "../layers/layer-model";
 import { LayerSet } from "../layers/layer-set";
-import { type LayerState, restoreLayerState, saveLayerState } from "../layers/layer-state";
+import { restoreLayerState, saveLayerState } from "../layers/layer-state";
 import { readSavedResult } from "../saved-result";
 import { applyFirstView } from "../table/first-view";
 import type { IHopInspector, WorkspaceRequest } from "../tokens";
@@ -19,11 +19,15 @@ import { textButton } from "../ui/controls";
 import { element, fill } from "../ui/dom";
 import { Panes } from "./panes";
 import {
+  type InspectedState,
   type LayerOrigin,
   type SavedWorkspace,
   withoutRows,
   WORKSPACE_FORMAT_VERSION,
 } from "./saved-workspace";
+
+/** A larger one would bloat the state that JupyterLab saves at every change of the layout. */
+const SAVED_SELECTION = 1000;
 
 interface Entry extends LayerOrigin {
   link: RoamingLink;
@@ -53,6 +57,7 @@ export class Workspace extends Widget {
     this.inspector = new Inspector(layers, core, {
       isDocked: true,
       resultOf: (layer) => layer && this.entryOf(layer).result,
+      linkOf: (layer) => this.entryOf(layer).link,
       codeOf: async (layer) => this.entryOf(layer).code,
     });
     const layout = (this.layout = new BoxLayout());
@@ -94,7 +99,7 @@ export class Workspace extends Widget {
       return this.open(
         { ...origin, code: codes[index] },
         index,
-        layerStates?.[index] ?? (twin && saveLayerState(twin)),
+        layerStates?.[index] ?? (twin && this.stateOf(twin)),
       );
     });
     const shown = added.find(({ info }) => (active ? info.id === active : info.rowCount > 0)) ?? added[0];
@@ -108,7 +113,8 @@ export class Workspace extends Widget {
       version: WORKSPACE_FORMAT_VERSION,
       layers: all.map((layer) => {
         const { result, link, kernelId, code, again } = this.entryOf(layer);
-        const state = saveLayerState(layer);
+        const state = this.stateOf(layer);
+        if (state.selection && state.selection.length > SAVED_SELECTION) delete state.selection;
         return { result: withoutRows(result), kernelId: link.kernelId ?? kernelId, code, again, state };
       }),
       active: active?.info.id,
@@ -139,7 +145,7 @@ export class Workspace extends Widget {
     this.dispose();
   }
 
-  private open(origin: LayerOrigin, position: number, state?: LayerState): LayerModel {
+  private open(origin: LayerOrigin, position: number, state?: InspectedState): LayerModel {
     const [snapshot] = origin.result.layers;
     const entry: Entry = { ...origin, link: this.linkTo(origin.kernelId) };
     this.entries.set(snapshot, entry);
@@ -147,6 +153,7 @@ export class Workspace extends Widget {
     if (state) restoreLayerState(layer, state);
     else applyFirstView(layer);
     entry.connection = layer.own(new LiveConnection(layer, entry.link));
+    entry.connection.selection = state?.selection ?? [];
     entry.connection.answered.connect(this.renderBanner, this);
     this.renderBanner();
     return layer;
@@ -157,6 +164,10 @@ export class Workspace extends Widget {
     const link = known ?? this.core.kernels.connect(kernelId);
     this.links.add(link);
     return link;
+  }
+
+  private stateOf(layer: LayerModel): InspectedState {
+    return { ...saveLayerState(layer), selection: this.entryOf(layer).connection?.selection };
   }
 
   private entryOf({ snapshot }: LayerModel): Entry {
@@ -200,10 +211,8 @@ export class Workspace extends Widget {
         const snapshot = result.layers.find(({ info }) => isSame(info.stream, old.info.stream));
         if (!snapshot || !entry.connection?.isGone || !isSame(entry.again, again)) continue;
         const origin = { ...entry, result: { ...result, layers: [snapshot] }, kernelId: link.kernelId };
-        // Row numbers do not carry over to a new sample, nor positions to other fields.
-        old.select([], "other");
-        const state = isSame(snapshot.info.fields, old.info.fields) ? saveLayerState(old) : undefined;
-        const layer = this.open(origin, layers.all.indexOf(old), state);
+        // Row numbers do not carry over to a new sample.
+        const layer = this.open(origin, layers.all.indexOf(old), saveLayerState(old));
         if (layers.active === old) layers.activate(layer);
         layers.remove(old);
       }

@@ -48,9 +48,9 @@ export function layerCode(call: Code, layers: readonly Pick<LayerInfo, "stream">
   return ["(await ", call, `).${choice}`].flat();
 }
 
-/** The code that opens a cache as a layer. */
-export function cacheCode(id: string): string {
-  return `(await (await caches()).get(${literal(id)}).view()).layers[0]`;
+/** The call that opens a cache. */
+export function cacheCall(id: string): string {
+  return `(await caches()).get(${literal(id)}).view()`;
 }
 
 /** The cell that shows the layer which `layer` gives, with a view's filters, search and sort. */

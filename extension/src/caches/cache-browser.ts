@@ -1,0 +1,220 @@
+import { Dialog, showDialog } from "@jupyterlab/apputils";
+import { refreshIcon } from "@jupyterlab/ui-components";
+import { messageOf } from "../../../kernel-lib/src/errors";
+import type { CacheListing, ListedCache } from "../../../kernel-lib/src/protocol/caches-panel";
+import { cacheCall } from "../../../kernel-lib/src/protocol/cell-code";
+import { bytesLabel } from "../../../kernel-lib/src/protocol/labels";
+import { askCaches } from "../kernel/cache-requests";
+import type { IHopInspector, IWorkspaces } from "../tokens";
+import { Component } from "../ui/component";
+import { iconButton, textButton } from "../ui/controls";
+import { type Child, element, fill } from "../ui/dom";
+import { LatestTask } from "../ui/latest-task";
+import { type CacheAction, cacheItem, cacheName } from "./cache-item";
+
+/** Lets a closed widget's lease end, and several changes become one listing. */
+const SETTLE_MS = 400;
+
+/** All caches by pipeline, and their size against the budget. */
+export class CacheBrowser extends Component {
+  private readonly search: HTMLInputElement;
+  private readonly budget = element("div", { class: "hop-Caches-budget" });
+  private readonly problem = element("div", { role: "alert" });
+  private readonly list = element("div", { class: "hop-Caches-list" });
+  private readonly loading = this.own(new LatestTask((message) => this.showFailure(message)));
+  private listing: CacheListing | null = null;
+  private drawn = "";
+  private timer = 0;
+
+  constructor(
+    private readonly core: IHopInspector,
+    private readonly workspaces: IWorkspaces,
+    isVisible: () => boolean,
+  ) {
+    const { trans, kernels } = core;
+    const title = trans.__("Hop Caches");
+    super(element("div", { class: "hop-Root hop-Caches", role: "region", "aria-label": title }));
+    const label = trans.__("Filter by pipeline or transform");
+    this.search = element("input", {
+      type: "search",
+      class: "hop-Input",
+      placeholder: label,
+      "aria-label": label,
+    });
+    this.search.addEventListener("input", () => this.render());
+    const refresh = iconButton(refreshIcon, trans.__("Refresh the caches"), () => this.refresh(true));
+    const heading = element("div", { class: "hop-Caches-heading" }, element("h2", {}, title), refresh);
+    this.node.append(heading, this.budget, this.search, this.problem, this.list);
+    this.list.addEventListener("keydown", (event) => this.onKeyDown(event));
+
+    // Listing reads the pipelines and their sources, so it follows events and does not poll.
+    const refreshSoon = (): void => {
+      clearTimeout(this.timer);
+      this.timer = window.setTimeout(() => isVisible() && this.refresh(false), SETTLE_MS);
+    };
+    kernels.shared.changed.connect(refreshSoon, this);
+    kernels.cachesTouched.connect(refreshSoon, this);
+    // The user may come back from Hop, having changed a pipeline.
+    window.addEventListener("focus", refreshSoon);
+    this.own({ dispose: () => window.removeEventListener("focus", refreshSoon) });
+    this.own({ dispose: () => clearTimeout(this.timer) });
+  }
+
+  refresh(mayStartKernel: boolean): void {
+    const { trans, kernels } = this.core;
+    if (!mayStartKernel && kernels.shared.kernelId === null) {
+      if (this.loading.isRunning) return;
+      const start = textButton(trans.__("Start a kernel"), () => this.refresh(true));
+      return this.say(trans.__("A kernel lists the caches, and none is running."), start);
+    }
+    if (!this.listing) this.say(trans.__("Listing the caches…"));
+    this.node.setAttribute("aria-busy", "true");
+    this.loading.run(
+      async (signal) => askCaches(await kernels.ready(), "list", {}, signal),
+      (listing) => {
+        this.node.setAttribute("aria-busy", "false");
+        this.listing = listing;
+        this.render();
+      },
+    );
+  }
+
+  private say(...content: Child[]): void {
+    this.listing = null;
+    this.drawn = "";
+    this.budget.hidden = this.search.hidden = true;
+    this.node.setAttribute("aria-busy", "false");
+    fill(this.list, element("div", { class: "hop-Caches-remark", role: "status" }, ...content));
+  }
+
+  private showFailure(message: string): void {
+    this.say(
+      element("span", { class: "hop-mod-error" }, message),
+      textButton(this.core.trans.__("Try again"), () => this.refresh(true)),
+    );
+  }
+
+  private render(): void {
+    const { listing } = this;
+    const { trans } = this.core;
+    const wanted = this.search.value.trim().toLowerCase();
+    const drawn = JSON.stringify([listing, wanted]);
+    if (!listing || drawn === this.drawn) return;
+    this.drawn = drawn;
+    this.renderBudget(listing);
+    this.search.hidden = listing.caches.length === 0;
+
+    const groups = new Map<string, HTMLElement[]>();
+    for (const cache of listing.caches) {
+      const { pipeline = "", id } = cache;
+      if (![fileName(pipeline), cacheName(cache), id].join("\n").toLowerCase().includes(wanted)) continue;
+      const item = cacheItem(cache, listing.timeZone, trans, (action) => this.act(action, cache));
+      groups.set(pipeline, [...(groups.get(pipeline) ?? []), item]);
+    }
+    const sections = [...groups].flatMap(([pipeline, items]) => {
+      const name = fileName(pipeline) || trans.__("Unreadable");
+      return [element("h3", { title: pipeline }, name), element("ul", { "aria-label": name }, ...items)];
+    });
+    const remark =
+      listing.caches.length > 0
+        ? trans.__("No cache matches.")
+        : trans.__("There are no caches. Record one from a transform's menu, or with record(…) in a cell.");
+    this.keepingFocus(() =>
+      fill(
+        this.list,
+        ...sections,
+        groups.size === 0 && element("div", { class: "hop-Caches-remark" }, remark),
+      ),
+    );
+  }
+
+  private renderBudget({ caches, budgetBytes }: CacheListing): void {
+    const { trans } = this.core;
+    const sizeOf = (some: ListedCache[]): number => some.reduce((sum, { bytes }) => sum + bytes, 0);
+    const [used, pinned] = [sizeOf(caches), sizeOf(caches.filter((cache) => cache.pinned))];
+    const parts = [trans.__("%1 of %2", bytesLabel(used), bytesLabel(budgetBytes))];
+    if (pinned > 0) parts.push(trans.__("%1 pinned", bytesLabel(pinned)));
+    const label = trans.__("Share of the budget");
+    const meter = element("meter", {
+      value: used,
+      max: budgetBytes,
+      high: budgetBytes * 0.9,
+      optimum: 0,
+      "aria-label": label,
+    });
+    this.budget.hidden = false;
+    fill(this.budget, meter, element("span", { class: "hop-Note" }, parts.join(" · ")));
+  }
+
+  private get items(): HTMLElement[] {
+    return [...this.list.querySelectorAll<HTMLElement>(".hop-Cache")];
+  }
+
+  /** The focus stays on its button, or goes to that of the cache which takes a deleted one's place. */
+  private keepingFocus(redraw: () => void): void {
+    const focused = document.activeElement as HTMLElement | null;
+    const index = this.items.findIndex((item) => item.contains(focused));
+    const id = this.items[index]?.dataset.id;
+    redraw();
+    if (index < 0) return;
+    const { items } = this;
+    const item = items.find(({ dataset }) => dataset.id === id) ?? items[index] ?? items.at(-1);
+    (buttonLike(focused, item) ?? this.node.querySelector("button"))?.focus({ preventScroll: true });
+  }
+
+  private onKeyDown(event: KeyboardEvent): void {
+    const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+    const target = event.target as HTMLElement;
+    if (!step) return;
+    event.preventDefault();
+    const { items } = this;
+    buttonLike(target, items[items.findIndex((item) => item.contains(target)) + step])?.focus();
+  }
+
+  private act(action: CacheAction, cache: ListedCache): void {
+    fill(this.problem);
+    this.perform(action, cache)
+      .catch((error: unknown) =>
+        fill(this.problem, element("div", { class: "hop-Message" }, messageOf(error))),
+      )
+      .finally(() => this.refresh(false));
+  }
+
+  private async perform(action: CacheAction, cache: ListedCache): Promise<unknown> {
+    const { kernels, cells } = this.core;
+    const { id, pipeline, freshness } = cache;
+    if (action === "insert") return cells.insert(cacheCall(id));
+    const link = await kernels.ready();
+    if (action === "pin") return askCaches(link, "setPinned", { id, pinned: !cache.pinned });
+    if (action === "delete") {
+      if (await this.confirmDeletion(cache)) await askCaches(link, "delete", { id });
+      return;
+    }
+    const result = await askCaches(link, "view", { id, pipeline, freshness });
+    const call = cacheCall(id);
+    await this.workspaces.show({ key: pipeline ?? id, title: fileName(pipeline ?? id), link, result, call });
+  }
+
+  private async confirmDeletion(cache: ListedCache): Promise<boolean> {
+    const { trans } = this.core;
+    if (cache.pinned) throw new Error(trans.__("%1 is pinned. Unpin it first.", cacheName(cache)));
+    const { button } = await showDialog({
+      title: trans.__("Delete the cache?"),
+      body: trans.__("The recorded rows of %1 are removed from the disk for good.", cacheName(cache)),
+      buttons: [Dialog.cancelButton(), Dialog.warnButton({ label: trans.__("Delete") })],
+      defaultButton: 0,
+    });
+    return button.accept;
+  }
+}
+
+function fileName(path: string): string {
+  return path.split(/[\\/]/).at(-1) ?? path;
+}
+
+function buttonLike(
+  model: HTMLElement | null,
+  item: HTMLElement | undefined,
+): HTMLElement | null | undefined {
+  return item?.querySelector<HTMLElement>(`[data-action="${model?.dataset.action}"]`);
+}

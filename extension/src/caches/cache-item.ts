@@ -1,0 +1,74 @@
+import type { TranslationBundle } from "@jupyterlab/translation";
+import { addBelowIcon, deleteIcon } from "@jupyterlab/ui-components";
+import type { ListedCache } from "../../../kernel-lib/src/protocol/caches-panel";
+import { bytesLabel, countLabel, streamLabel, timeLabel } from "../../../kernel-lib/src/protocol/labels";
+import { iconButton } from "../ui/controls";
+import { element } from "../ui/dom";
+import { pinIcon } from "../ui/icons";
+
+export type CacheAction = "open" | "insert" | "pin" | "delete";
+
+export function cacheName({ stream, id }: ListedCache): string {
+  return stream ? streamLabel(stream) : id;
+}
+
+/** One cache in the sidebar: what it is, whether it is fresh and why not, and its buttons. */
+export function cacheItem(
+  cache: ListedCache,
+  timeZone: string,
+  trans: TranslationBundle,
+  act: (action: CacheAction) => void,
+): HTMLElement {
+  const { id, state, fault, freshness, rowCount, capturedAt, bytes, pinned, open } = cache;
+  const name = cacheName(cache);
+  const words = {
+    fresh: trans.__("fresh"),
+    stale: trans.__("stale"),
+    unverified: trans.__("unverified"),
+    complete: trans.__("complete"),
+    incomplete: trans.__("incomplete"),
+    damaged: trans.__("damaged"),
+  };
+  const condition = freshness?.state ?? state;
+  const time = capturedAt && timeLabel({ capturedAt, timeZone });
+  const facts = [
+    rowCount === undefined ? "" : countLabel(rowCount),
+    bytesLabel(bytes),
+    open && trans.__("open"),
+  ];
+  const opener = element(
+    "button",
+    { type: "button", class: "hop-Cache-open", title: trans.__("Open %1", id) },
+    element(
+      "span",
+      { class: "hop-Cache-line" },
+      element("span", { class: "hop-Cache-name" }, name),
+      element("span", { class: "hop-Cache-state", "data-state": condition }, words[condition]),
+    ),
+    element("span", { class: "hop-Note" }, facts.filter(Boolean).join(" · ")),
+  );
+  opener.addEventListener("click", () => act("open"));
+  const buttons: Record<CacheAction, HTMLElement> = {
+    open: opener,
+    insert: iconButton(addBelowIcon, trans.__("Insert as cell: %1", name), () => act("insert")),
+    pin: iconButton(pinIcon, trans.__("Pin %1", name), () => act("pin")),
+    delete: iconButton(deleteIcon, trans.__("Delete %1", name), () => act("delete")),
+  };
+  buttons.pin.setAttribute("aria-pressed", String(pinned));
+  for (const [action, button] of Object.entries(buttons)) button.dataset.action = action;
+  const reasons = fault ? [fault] : (freshness?.reasons ?? []);
+  return element(
+    "li",
+    { class: "hop-Cache", "data-id": id },
+    opener,
+    ...reasons.map((reason) => element("div", { class: "hop-Cache-reason" }, reason)),
+    element(
+      "div",
+      { class: "hop-Cache-line" },
+      element("time", { class: "hop-Note", datetime: capturedAt, title: time }, time?.slice(0, 16) ?? ""),
+      buttons.insert,
+      buttons.pin,
+      buttons.delete,
+    ),
+  );
+}

@@ -1,0 +1,116 @@
+import type { TranslationBundle } from "@jupyterlab/translation";
+import type { LayerChange, LayerModel } from "../layers/layer-model";
+import { Component } from "../ui/component";
+import { textButton } from "../ui/controls";
+import { countText, element } from "../ui/dom";
+import { LatestTask } from "../ui/latest-task";
+import { isTemporal } from "./columns";
+import type { RowPager } from "./row-pager";
+
+const NOTICE_MS = 6000;
+
+/** A table's counts, and where its rows come from. */
+export class TableFooter extends Component {
+  private readonly clearButton: HTMLButtonElement;
+  private readonly counts = element("span", { class: "hop-Table-counts", role: "status" });
+  private readonly notice = element("span", { class: "hop-Table-notice", role: "status" });
+  private readonly origin = element("span", { class: "hop-Table-origin" });
+  // A failure here is also one of the page, which reports it.
+  private readonly counting = this.own(new LatestTask(() => undefined));
+  /** The rows that pass the filters, while the table's mode shows only some of them. */
+  private matching: number | null = null;
+  private noticeTimer = 0;
+
+  constructor(
+    private readonly layer: LayerModel,
+    private readonly pager: RowPager,
+    private readonly trans: TranslationBundle,
+    private readonly isDocked: boolean,
+    showAll: () => void,
+  ) {
+    super(element("div", { class: "hop-StatusLine" }));
+    this.clearButton = textButton(trans.__("Show all"), showAll);
+    this.node.append(this.counts, this.clearButton, this.notice, this.origin);
+    const { fields, timeZone } = layer.info;
+    if (fields.some(({ type }) => isTemporal(type)))
+      this.origin.before(element("span", {}, trans.__("Times in %1", timeZone)));
+
+    this.own({ dispose: () => clearTimeout(this.noticeTimer) });
+    pager.changed.connect(this.render, this);
+    layer.changed.connect(this.onLayerChanged, this);
+    this.onLayerChanged(layer, "view");
+  }
+
+  notify(message: string): void {
+    this.notice.textContent = message;
+    clearTimeout(this.noticeTimer);
+    this.noticeTimer = window.setTimeout(() => (this.notice.textContent = ""), NOTICE_MS);
+  }
+
+  private onLayerChanged(layer: LayerModel, change: LayerChange): void {
+    if (change === "view" || change === "source") {
+      this.counting.cancel();
+      this.matching = null;
+    }
+    if (layer.tableMode !== "all" && layer.isFiltered && this.matching === null && !this.counting.isRunning) {
+      this.counting.run(
+        (signal) => layer.source.page({ view: layer.mapView, offset: 0, limit: 1, fields: [] }, signal),
+        ({ total }) => {
+          this.matching = total;
+          this.render();
+        },
+      );
+    }
+    this.render();
+  }
+
+  private render(): void {
+    const { layer } = this;
+    this.clearButton.hidden = !layer.isFiltered && layer.tableMode === "all";
+    const counts = this.countsText();
+    if (this.counts.textContent !== counts) this.counts.textContent = counts;
+    this.renderOrigin();
+  }
+
+  private countsText(): string {
+    const { layer, pager, trans } = this;
+    const { availableRows: all, tableMode: mode, selection } = layer;
+    const text = (count: number | null): string => (count === null ? "…" : countText(count));
+    const listed = pager.isStale ? null : pager.total;
+    const parts = [
+      layer.isFiltered
+        ? trans._n(
+            "%2 of %3 row",
+            "%2 of %3 rows",
+            all,
+            text(mode === "all" ? listed : this.matching),
+            text(all),
+          )
+        : trans._n("%2 row", "%2 rows", all, text(all)),
+    ];
+    if (mode === "inView") parts.push(trans.__("%1 in view", text(listed)));
+    if (mode === "selected" && listed !== null && listed < selection.size)
+      parts.push(trans.__("%1 selected, of which %2 match", text(selection.size), text(listed)));
+    else if (mode === "selected" || selection.size > 0)
+      parts.push(trans.__("%1 selected", text(selection.size)));
+    return parts.join(" · ");
+  }
+
+  private renderOrigin(): void {
+    const { layer, trans, origin } = this;
+    const [saved, all] = [layer.availableRows, layer.info.rowCount];
+    origin.dataset.origin = layer.isLive ? "live" : saved < all || layer.sourceFault ? "partial" : "snapshot";
+    if (layer.isLive) origin.textContent = trans.__("Live");
+    else if (layer.sourceFault) origin.textContent = trans.__("Snapshot only. %1", layer.sourceFault);
+    else if (saved === all) origin.textContent = trans.__("Snapshot of all rows");
+    else {
+      const part = trans.__("Snapshot only: %1 of %2 rows.", countText(saved), countText(all));
+      origin.textContent = this.isDocked ? part : `${part} ${trans.__("Run the cell for all of them.")}`;
+    }
+    origin.title = layer.isLive
+      ? trans.__("The kernel has all rows of this layer.")
+      : trans.__(
+          "The kernel does not answer for this layer. Sorting, search and the map see only the rows of its snapshot.",
+        );
+  }
+}
