@@ -1,3 +1,4 @@
+import { expectAccessible } from "./support/axe";
 import { expect, test } from "./support/lab";
 import { gridPipeline, inspectCell, latticePipeline } from "./support/pipelines";
 
@@ -19,7 +20,7 @@ test("values are exact, whole, and only ever text", async ({ lab, page }) => {
     "wide.hpl",
     gridPipeline(
       names.map((name) => `${name}:String`),
-      [names.map((name) => `in ${name}`)],
+      [names.map((name) => `in ${name}`), names.map((name) => `under ${name}`)],
     ),
   );
   lab.write("empty.hpl", gridPipeline(["id:Integer", "name:String"], []));
@@ -80,7 +81,36 @@ test("values are exact, whole, and only ever text", async ({ lab, page }) => {
     await page.keyboard.press("End");
     await expect(wide.cell(0, 999)).toHaveText("in c999");
     await expect(wide.cell(0, 999)).toBeInViewport();
-    expect(await wide.grid.getByRole("gridcell").count()).toBeLessThan(30);
+    expect(await wide.grid.getByRole("gridcell").count()).toBeLessThan(60);
+
+    await page.keyboard.press("Control+g");
+    await page.keyboard.type("c50");
+    await expectAccessible(wide.root.getByRole("dialog"));
+    await page.keyboard.press("Enter");
+    await expect(wide.cell(1, 50)).toHaveText("under c50");
+    await expect(wide.cell(1, 50)).toBeInViewport({ ratio: 0.9 });
+    await page.keyboard.press("Shift+F10");
+    await page.getByRole("menuitem", { name: "Hide Column" }).click();
+    await expect(wide.header("c50")).toHaveCount(0);
+    await expect(wide.grid).toBeFocused();
+    await page.keyboard.press("ArrowLeft");
+    await expect(wide.grid.locator(".hop-mod-cursor")).toContainText("c49");
+
+    await wide.button(/^Columns/).click();
+    await page.keyboard.type("c77");
+    await wide.button("Show only these").click();
+    for (const key of ["Shift+Tab", "Shift+Tab", "ArrowDown", "Space", "Escape"])
+      await page.keyboard.press(key);
+    await expect(wide.button(/^Columns/)).toContainText("10 of 1,000");
+    await expect(wide.row(0).getByRole("gridcell").nth(1)).toHaveText("in c771");
+    await wide.cell(1, 77).click({ button: "right" });
+    await page.getByRole("menuitem", { name: "Filter by This Value…" }).click();
+    await page.keyboard.press("Enter");
+    await expect(wide.counts).toHaveText("1 of 2 rows · 1 selected");
+    await wide.cell(0, 77).click();
+    await page.keyboard.press("Control+c");
+    await expect(wide.root).toContainText("Copied 1 row");
+    expect(await lab.clipboard()).toMatch(/^c77(\tc77[1-9]){9}\nunder c77(\tunder c77[1-9]){9}$/);
   });
 
   await test.step("an empty stream keeps its fields", async () => {
@@ -133,6 +163,27 @@ test("2,037 rows page to the last, leave the wheel to the notebook, and survive 
     const before = await lab.scrollTop();
     await page.mouse.wheel(0, 24);
     await expect.poll(() => lab.scrollTop()).toBe(before + 24);
+  });
+
+  await test.step("only the selected rows, or those in view", async () => {
+    const mode = inspector.root.getByLabel("Rows in the table");
+    await inspector.cell(2034, 1).click({ modifiers: ["Shift"] });
+    await mode.selectOption("Selected only");
+    await expect(inspector.column(0)).toHaveText(["2035", "2036", "2037"]);
+    await inspector.cell(1, 1).click();
+    await expect(inspector.fact("name")).toHaveText("point 2036");
+    await page.keyboard.press("Space");
+    await expect(inspector.column(0)).toHaveText(["2035", "2037"]);
+    await inspector.search.fill("037");
+    await expect(inspector.counts).toHaveText("2 of 2,037 rows · 2 selected, of which 1 match");
+
+    await inspector.button("Zoom to selection").click();
+    await mode.selectOption("In view");
+    await expect(inspector.counts).toHaveText("2 of 2,037 rows · 1 in view · 2 selected");
+    await inspector.cell(0, 1).click();
+    await expect(inspector.fact("name")).toHaveText("point 2037");
+    await inspector.button("Show all").click();
+    await expect(inspector.counts).toHaveText("2,037 rows · 1 selected");
   });
 
   await test.step("the kernel knows the selection", async () => {

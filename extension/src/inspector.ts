@@ -35,7 +35,7 @@ export class Inspector extends Widget {
   readonly banner = element("div", { role: "status" });
   private readonly summary = element("div", { class: "hop-Inspector-summary" });
   private readonly actions = element("div", { class: "hop-Inspector-actions" });
-  private readonly problem = element("div", { role: "alert" });
+  private readonly problem = element("div");
   private readonly list: LayerList;
   private readonly map: MapSlot;
   private panes: Component[] = [];
@@ -85,7 +85,10 @@ export class Inspector extends Widget {
   attempt(action: () => Promise<unknown>): void {
     fill(this.problem);
     action().catch((error: unknown) =>
-      fill(this.problem, element("div", { class: "hop-Message hop-mod-error" }, messageOf(error))),
+      fill(
+        this.problem,
+        element("div", { class: "hop-Message hop-mod-error", role: "alert" }, messageOf(error)),
+      ),
     );
   }
 

@@ -61,6 +61,56 @@ export class Lab {
     await this.open("test.ipynb", { kernel });
   }
 
+  /** The workspace that is in sight. */
+  get workspace() {
+    return new InspectorPage(this.page.locator(".hop-Workspace:visible"));
+  }
+
+  async activate(tab: string) {
+    await this.page.locator("#jp-main-dock-panel").getByRole("tab", { name: tab }).click();
+  }
+
+  async closeTab(tab: string) {
+    const node = this.page.locator("#jp-main-dock-panel").getByRole("tab", { name: tab });
+    await node.locator(".lm-TabBar-tabCloseIcon").click();
+  }
+
+  /** Restarts the kernel of the first notebook, whichever tab is in front. */
+  async restartKernel() {
+    await this.page.evaluate(async () => {
+      const { sessionContext } = [...window.jupyterapp.shell.widgets("main")].find(
+        (tab) => tab.sessionContext,
+      );
+      await sessionContext.restartKernel();
+      while (sessionContext.session.kernel.status !== "idle")
+        await new Promise((done) => setTimeout(done, 50));
+    });
+  }
+
+  /** Loads the page anew, once JupyterLab has saved its state, and gives that state as text. */
+  async reload() {
+    const state = await this.page.evaluate(async () => {
+      await window.jupyterapp.commands.execute("docmanager:save-all");
+      // The workspace waits 0.3 s to save, and JupyterLab another 0.5 s.
+      await new Promise((done) => setTimeout(done, 1500));
+      return JSON.stringify(await window.jupyterapp.serviceManager.workspaces.fetch("default"));
+    });
+    await this.page.mainFrame().goto("/lab", { waitUntil: "domcontentloaded" });
+    await this.page.waitForFunction(() => Boolean(window.galata?.app), null, { timeout: 60_000 });
+    await this.page.evaluate(() => window.jupyterapp.restored.then(() => true));
+    await this.page.locator("#jupyterlab-splash").waitFor({ state: "detached" });
+    return state;
+  }
+
+  async setTheme(theme: "Light" | "Dark") {
+    await this.page.evaluate(
+      (theme) => window.jupyterapp.commands.execute("apputils:change-theme", { theme }),
+      `JupyterLab ${theme}`,
+    );
+    await this.page.locator(`body[data-jp-theme-name="JupyterLab ${theme}"]`).waitFor();
+    await this.page.locator("#jupyterlab-splash").waitFor({ state: "detached" });
+  }
+
   /** Runs a cell to its end, and gives the inspector in its output. */
   async run(index: number) {
     await this.page.evaluate(async (index) => {

@@ -19,7 +19,7 @@ const SETTLE_MS = 400;
 export class CacheBrowser extends Component {
   private readonly search: HTMLInputElement;
   private readonly budget = element("div", { class: "hop-Caches-budget" });
-  private readonly problem = element("div", { role: "alert" });
+  private readonly problem = element("div");
   private readonly list = element("div", { class: "hop-Caches-list" });
   private readonly loading = this.own(new LatestTask((message) => this.showFailure(message)));
   private listing: CacheListing | null = null;
@@ -175,7 +175,7 @@ export class CacheBrowser extends Component {
     fill(this.problem);
     this.perform(action, cache)
       .catch((error: unknown) =>
-        fill(this.problem, element("div", { class: "hop-Message" }, messageOf(error))),
+        fill(this.problem, element("div", { class: "hop-Message", role: "alert" }, messageOf(error))),
       )
       .finally(() => this.refresh(false));
   }
@@ -198,6 +198,10 @@ export class CacheBrowser extends Component {
   private async confirmDeletion(cache: ListedCache): Promise<boolean> {
     const { trans } = this.core;
     if (cache.pinned) throw new Error(trans.__("%1 is pinned. Unpin it first.", cacheName(cache)));
+    if (cache.open)
+      throw new Error(
+        trans.__("%1 is open in an inspector, or a variable holds it. Close it first.", cacheName(cache)),
+      );
     const { button } = await showDialog({
       title: trans.__("Delete the cache?"),
       body: trans.__("The recorded rows of %1 are removed from the disk for good.", cacheName(cache)),

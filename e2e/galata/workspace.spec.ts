@@ -1,0 +1,188 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expectAccessible } from "./support/axe";
+import { expect, test } from "./support/lab";
+import { gridPipeline } from "./support/pipelines";
+
+const AWKWARD = "examples/awkward-geometry/geometry.hpl";
+
+test("a workspace gathers layers, and survives a reload and a restart", async ({ lab, page }) => {
+  await lab.openNew([
+    `const sample = await inspect("${AWKWARD}", "Source");\nsample`,
+    `const cached = await record("${AWKWARD}", "Converted");\ncached`,
+    "(await sample.layers[0].selection()).map((row) => row.name).join() || 'nothing'",
+  ]);
+  const { workspace } = lab;
+  const layers = workspace.root.locator(".hop-Layer-name");
+  const layer = (name: string) => layers.filter({ hasText: name });
+  const inline = await (await lab.run(0)).live();
+  await inline.header("name").click();
+  await inline.cell(0, 1).click();
+  await inline.button("Open in workspace").click();
+
+  await test.step("it takes over the view, and the details follow the keys", async () => {
+    await workspace.live();
+    await expect(workspace.selectedRows).toContainText("curve");
+    await expect(workspace.grid).toBeFocused();
+    for (const [keys, name, diagnostic] of [
+      [["ArrowDown"], "empty", "The geometry is empty."],
+      [["ArrowDown", "ArrowDown"], "malformed", "Malformed: "],
+      [["ArrowDown"], "null", "The geometry is null."],
+    ] as const) {
+      for (const key of keys) await page.keyboard.press(key);
+      await expect(workspace.fact("name")).toHaveText(name);
+      await expect(workspace.details).toContainText(diagnostic);
+    }
+    await workspace.drawn("features");
+    await expectAccessible(workspace.root);
+  });
+
+  await test.step("a second inspection of the pipeline adds a layer on top", async () => {
+    await lab.activate("test.ipynb");
+    const second = await (await lab.run(1)).live();
+    await second.button("Open in workspace").click();
+    await expect(layers).toHaveText(["Converted · MAIN", "Source · MAIN"]);
+    await workspace.live();
+    await workspace.filter("id", ">", "2");
+    await expect(workspace.counts).toHaveText("5 of 7 rows");
+  });
+
+  await test.step("a reload keeps the layout, the layers and the camera, but stores no rows", async () => {
+    const splitter = workspace.root.getByRole("separator", { name: "Height of the table" });
+    await splitter.press("ArrowUp");
+    await splitter.press("ArrowUp");
+    await workspace.button("Zoom in").click();
+    const picture = await workspace.drawn("features");
+    const state = await lab.reload();
+    expect(state).toContain("Converted");
+    expect(state).not.toMatch(/CIRCULARSTRING|self-intersecting/);
+
+    await workspace.live();
+    await expect(layers).toHaveText(["Converted · MAIN", "Source · MAIN"]);
+    await expect(workspace.counts).toHaveText("5 of 7 rows");
+    await expect(splitter).toHaveAttribute("aria-valuenow", "46");
+    await expect
+      .poll(async () => Math.round((await workspace.ink("features")).width))
+      .toBe(Math.round(picture.width));
+    await layer("Source").click();
+    await expect(workspace.fact("name")).toHaveText("null");
+    await expect(workspace.cell(0, 1)).toHaveText("curve");
+  });
+
+  await test.step("the kernel has the selection of this page, and none of the page before", async () => {
+    const output = lab.cell(2).locator(".jp-OutputArea");
+    await lab.activate("test.ipynb");
+    await lab.run(2);
+    await expect(output).toContainText("null");
+    await lab.activate("Inspector");
+    await workspace.grid.press("Escape");
+    await lab.activate("test.ipynb");
+    await lab.run(2);
+    await expect(output).toContainText("nothing");
+    await lab.activate("Inspector");
+  });
+
+  await test.step("after a restart the cache is live, and the sample offers its cell", async () => {
+    await lab.restartKernel();
+    await expect(workspace.root).toContainText("These rows are gone");
+    await layer("Converted").click();
+    await workspace.live();
+    await expect(workspace.counts).toHaveText("5 of 7 rows");
+    await layer("Source").click();
+    await workspace.button("Insert the cell that gets them").click();
+    await expect(lab.cell(3)).toContainText("inspect(");
+    const again = await (await lab.run(3)).live();
+    await expect(again.cell(0, 1)).toHaveText("curve");
+  });
+});
+
+test("the cache browser, and cells that repeat a table", async ({ lab, page }) => {
+  const NAME = `<img src="x" onerror="window.wasMarkup = true">'\`\${1}\\`;
+  const lines = [
+    [1, "Bern"],
+    [2, "bern"],
+    [3, 'Biel "Bienne"'],
+    [4, null],
+    [5, "BERN"],
+    [6, "Chur"],
+  ];
+  const pipeline = gridPipeline(["id:Integer", `${NAME}:String`], lines);
+  lab.write("towns.hpl", pipeline);
+  const browser = page.getByRole("region", { name: "Hop Caches" });
+  const item = browser.getByRole("list", { name: "towns.hpl" }).getByRole("listitem");
+  const { workspace } = lab;
+  const kernels = () => page.evaluate(() => [...window.jupyterapp.serviceManager.sessions.running()].length);
+
+  await test.step("its first use starts a kernel", async () => {
+    expect(await kernels()).toBe(0);
+    await page.getByRole("tab", { name: "Hop Caches" }).click();
+    await expect(browser).toContainText("of 10.0 GiB");
+    expect(await kernels()).toBe(1);
+  });
+
+  await test.step("an inserted cell, run afresh, gives the same table", async () => {
+    await lab.openNew([
+      'inspect("towns.hpl", "Source", { mode: "random", size: 5 })',
+      'await (await record("towns.hpl")).close()',
+    ]);
+    const first = await (await lab.run(0)).live();
+    await first.filter(NAME, "≠", 'biel "bienne"');
+    await first.filter(NAME, "≠", "CHUR");
+    await first.filter("id", "≥", "2");
+    await first.header("id").click();
+    await first.header("id").click();
+    await expect(first.header("id")).toHaveAttribute("aria-sort", "descending");
+    await first.live();
+    const ids = await first.column(0).allInnerTexts();
+    await first.button("Insert as cell").click();
+    await expect.poll(async () => (await lab.sources())[1]).toMatch(/seed: \d+.*\.layer\("Source"\)\.show\(/);
+    const second = await (await lab.run(1)).live();
+    await expect(second.column(0)).toHaveText(ids);
+    await expect(second.root.locator(".hop-Chip")).toHaveText(
+      await first.root.locator(".hop-Chip").allTextContents(),
+    );
+    await expectAccessible(second.root);
+  });
+
+  await test.step("it lists a recording, and says why that is stale", async () => {
+    await page.getByRole("tab", { name: "Hop Caches" }).click();
+    await lab.run(2);
+    await expect(item).toContainText(/Source · MAIN.*fresh.*6 rows/);
+    lab.write("towns.hpl", pipeline.replace("Chur", "Thun"));
+    await browser.getByRole("button", { name: "Refresh the caches" }).click();
+    await expect(item).toContainText(/stale.*"Source"/);
+    await item.getByRole("button", { name: /^Pin/ }).press("Enter");
+    await expect(item.getByRole("button", { name: /^Pin/, pressed: true })).toBeFocused();
+    await expectAccessible(browser);
+  });
+
+  await test.step("an opened cache inserts the cell that opens it", async () => {
+    await item.getByRole("button", { name: /^Source/ }).press("Enter");
+    await workspace.live();
+    await expect(item).toContainText("open");
+    await workspace.search.fill("ern");
+    await expect(workspace.counts).toHaveText("3 of 6 rows");
+    await workspace.button("Insert as cell").click();
+    await expect(lab.cell(3)).toContainText("(await caches()).get(");
+    await expect((await (await lab.run(3)).live()).column(0)).toHaveText(["1", "2", "5"]);
+    expect(await page.evaluate(() => "wasMarkup" in window)).toBe(false);
+    await page.evaluate(async () => {
+      await window.jupyterapp.commands.execute("docmanager:save");
+      await window.jupyterapp.shell.currentWidget.sessionContext.shutdown();
+    });
+    expect(readFileSync(join(lab.folder, "test.ipynb"), "utf8")).toContain("This view has 3 rows");
+  });
+
+  await test.step("closing the workspace releases the cache, which can then be deleted", async () => {
+    const remove = item.getByRole("button", { name: /^Delete/ });
+    await item.getByRole("button", { name: /^Pin/ }).click();
+    await expect(item.getByRole("button", { name: /^Pin/, pressed: false })).toBeVisible();
+    await remove.click();
+    await expect(browser.getByRole("alert")).toContainText("is open");
+    await lab.closeTab("Inspector");
+    await expect(item).not.toContainText("open");
+    await remove.click();
+    await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
+    await expect(item).toHaveCount(0);
+  });
+});
