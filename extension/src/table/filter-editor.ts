@@ -20,6 +20,7 @@ function operatorLabels(trans: TranslationBundle): Record<FilterOperator, string
     contains: trans.__("contains"),
     isNull: trans.__("is null"),
     notNull: trans.__("is not null"),
+    is: trans.__("is"),
   };
 }
 

@@ -10,7 +10,9 @@ import { GeometryFields } from "./geometry-fields";
 
 export type DerivedDescription = Pick<LayerInfo, "stream" | "fields" | "timeZone"> &
   Required<Pick<LayerInfo, "title">> &
-  Partial<Pick<LayerInfo, "basis" | "notes" | "capturedAt" | "assumedSrid" | "geometryFields">>;
+  Partial<
+    Pick<LayerInfo, "basis" | "notes" | "capturedAt" | "assumedSrid" | "geometryFields" | "tone" | "changes">
+  >;
 
 /** Writes a finding's rows into the work folder as a layer. */
 export async function writeDerivedLayer(

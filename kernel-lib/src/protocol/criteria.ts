@@ -34,6 +34,7 @@ const SYMBOLS = {
   contains: "contains",
   isNull: "is null",
   notNull: "is not null",
+  is: "is",
 };
 
 export function conditionLabel({ field, anyOf }: Condition): string {

@@ -5,6 +5,7 @@ import type { Field, ValueType } from "../values/field";
 import { parseLocalTime } from "../values/local-time";
 import { compareKeys, decimalKey, foldCase, type SortKey, sortKey } from "../values/sort-key";
 import type { Row, Value } from "../values/value";
+import { hasTrait, isTrait } from "./traits";
 import { FILTER_OPERATORS, type Filter, type View } from "./view";
 
 const TEXT_TYPES: readonly ValueType[] = ["String", "JSON", "UUID", "Internet Address"];
@@ -30,6 +31,12 @@ export function filterOperand(filter: Filter, fields: readonly Field[], timeZone
   if (!FILTER_OPERATORS.includes(operator))
     throw new InspectorError(`There is no filter operator "${operator}".`);
   if (operator === "isNull" || operator === "notNull") return "";
+  if (operator === "is") {
+    if (isTrait(value)) return value;
+    throw new InspectorError(
+      `"${value}" is no trait. Write it like "invalid", "Polygon", "SRID 2056" or "length 5".`,
+    );
+  }
   if (!isSearchable(field.type)) {
     throw new InspectorError(`"${field.name}" is a ${field.type} field, which can only be tested for null.`);
   }
@@ -100,6 +107,7 @@ export function filterTest(
 ): (row: Row) => boolean {
   const { field, operator, matchCase } = filter;
   const operand = filterOperand(filter, fields, timeZone);
+  if (operator === "is") return (row) => hasTrait(row[field], String(operand));
   const cased = (text: string): string => (matchCase ? text : foldCase(text));
   const isText = isTextType(fields[field].type);
   const test = (value: Value): boolean => {

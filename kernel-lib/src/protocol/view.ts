@@ -10,6 +10,8 @@ export const FILTER_OPERATORS = [
   "contains",
   "isNull",
   "notNull",
+  /** Its value is a trait: see traits.ts. */
+  "is",
 ] as const;
 
 export type FilterOperator = (typeof FILTER_OPERATORS)[number];

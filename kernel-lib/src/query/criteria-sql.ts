@@ -2,6 +2,7 @@ import type { Criteria } from "../protocol/criteria";
 import { ruleKey } from "../protocol/legend";
 import type { ColourBy, LegendRule, RowNumber } from "../protocol/requests";
 import { fieldAt, filterOperand, isTextType, searchFilters } from "../protocol/row-filter";
+import { isGeometryTrait, lengthOfTrait } from "../protocol/traits";
 import type { Filter } from "../protocol/view";
 import { keySql } from "../store/columns";
 import { sqlDouble, sqlText } from "../system/duckdb";
@@ -20,6 +21,17 @@ const ALPHABETS: Partial<Record<ValueType, RegExp>> = {
   Timestamp: /^[\d.: -]*$/,
 };
 
+export type GeometryTraitSql = (field: number, trait: string) => string;
+
+/** It tells conditions apart, and fails if it is run. */
+const nameOfTrait: GeometryTraitSql = (field, trait) => `geometry_trait(${field}, ${sqlText(trait)})`;
+
+/** The length of a text as Java and JavaScript count it. */
+export function utf16Length(text: string): string {
+  const astral = `length(regexp_replace(${text}, '[^\\x{10000}-\\x{10FFFF}]', '', 'g'))`;
+  return `(length(${text}) + CASE WHEN strlen(${text}) < length(${text}) + 3 THEN 0 ELSE ${astral} END)`;
+}
+
 /** The rules of protocol/row-filter.ts as SQL over a store's columns. */
 export class CriteriaSql {
   constructor(
@@ -27,11 +39,11 @@ export class CriteriaSql {
     private readonly timeZone: string,
   ) {}
 
-  /** `within` is left to the caller. */
-  where({ groups, search, rows }: Criteria): string {
+  /** `within` is left to the caller, and so are the traits of geometry. */
+  where({ groups, search, rows }: Criteria, geometryTrait: GeometryTraitSql = nameOfTrait): string {
     const all = search ? [...groups, searchFilters(search, this.fields)] : groups;
     const anyOf = (group: Filter[]): string =>
-      `(${group.map((filter) => this.filter(filter)).join(" OR ") || "false"})`;
+      `(${group.map((filter) => this.filter(filter, geometryTrait)).join(" OR ") || "false"})`;
     const listed = rows ? [`n IN ${sqlRows(rows)}`] : [];
     return [...listed, ...all.map(anyOf)].join(" AND ") || "true";
   }
@@ -60,18 +72,33 @@ export class CriteriaSql {
     );
   }
 
-  private filter(filter: Filter): string {
+  private filter(filter: Filter, geometryTrait: GeometryTraitSql): string {
     const operand = filterOperand(filter, this.fields, this.timeZone);
     const { field, operator, matchCase } = filter;
     const { type } = this.fields[field];
     const key = keySql(type, field);
     const cased = (text: string): string => (matchCase ? text : `lower(${text})`);
+    if (operator === "is") {
+      const trait = String(operand);
+      return isGeometryTrait(trait) ? geometryTrait(field, trait) : this.trait(field, trait);
+    }
     if (operator === "isNull") return `${key} IS NULL`;
     if (operator === "notNull") return `${key} IS NOT NULL`;
     if (operator !== "contains")
       return `${isTextType(type) ? cased(key) : key} ${COMPARISONS[operator]} ${literal(operand)}`;
     if (ALPHABETS[type]?.test(String(operand)) === false) return "false";
     return `contains(${cased(this.text(type, field))}, ${literal(operand)})`;
+  }
+
+  /** As `hasTrait` gives it. */
+  private trait(field: number, trait: string): string {
+    const isText = isTextType(this.fields[field].type);
+    const isUnconverted = `coalesce(contains(exact, '"${field}":{"unconverted"'), false)`;
+    const length = lengthOfTrait(trait);
+    if (length !== undefined) return isText ? `${utf16Length(`c${field}`)} = ${length}` : "false";
+    if (trait === "unconverted") return isUnconverted;
+    const isFilled = `(${isText ? `coalesce(c${field} <> '', false)` : `c${field} IS NOT NULL`} OR ${isUnconverted})`;
+    return trait === "filled" ? isFilled : `NOT ${isFilled}`;
   }
 
   /** As `valueText` gives it. */

@@ -39,14 +39,14 @@ export class QueryService {
 
   /** Fails if the layer's files are damaged. */
   async verify(params: LayerParams, { signal }: CallContext): Promise<void> {
-    await this.#source(params, signal);
+    await this.sourceOf(params, signal);
   }
 
   async ask(
     params: LayerParams & { method: LayerMethod; request: unknown },
     { signal }: CallContext,
   ): Promise<unknown> {
-    return (await this.#source(params, signal))[params.method](params.request as never, signal);
+    return (await this.sourceOf(params, signal))[params.method](params.request as never, signal);
   }
 
   async snapshots(
@@ -60,7 +60,7 @@ export class QueryService {
   ): Promise<LayerSnapshot[]> {
     const opened = [];
     for (const layer of layers)
-      opened.push({ info: layer.info, source: await this.#source({ layer, workFolder }, signal) });
+      opened.push({ info: layer.info, source: await this.sourceOf({ layer, workFolder }, signal) });
     return takeSnapshots(opened, secretMask(secrets), signal, rows);
   }
 
@@ -69,7 +69,7 @@ export class QueryService {
     const controller = new AbortController();
     signal.addEventListener("abort", () => controller.abort());
     const { count, batches } = await (
-      await this.#source(params, signal)
+      await this.sourceOf(params, signal)
     ).select(params.criteria, params, controller.signal);
     this.#cursors.set(params.cursor, { batches, controller });
     return count;
@@ -96,14 +96,14 @@ export class QueryService {
     params: SelectionParams & { path: string },
     { signal }: CallContext,
   ): Promise<{ rows: number; notes: string[] }> {
-    const source = await this.#source(params, signal);
+    const source = await this.sourceOf(params, signal);
     let rows = 0;
     async function* batches(): AsyncGenerator<Row[]> {
       const selection = await source.select(params.criteria, params, signal);
       rows = selection.count;
       yield* selection.batches;
     }
-    const database = await this.#open(params.workFolder);
+    const database = await this.databaseIn(params.workFolder);
     const notes = await exportRows({ info: params.layer.info, batches, path: params.path, database, signal });
     return { rows, notes };
   }
@@ -114,15 +114,15 @@ export class QueryService {
     this.#sources.delete(id);
   }
 
-  #open(workFolder: string): Promise<Database> {
+  protected databaseIn(workFolder: string): Promise<Database> {
     return (this.#database ??= Database.open({ workFolder, memoryMiB: MEMORY_MIB }));
   }
 
-  async #source(
+  protected async sourceOf(
     { layer: { info, store }, workFolder }: LayerParams,
     signal: AbortSignal,
   ): Promise<StoreSource> {
-    const database = await this.#open(workFolder);
+    const database = await this.databaseIn(workFolder);
     // A cache that is still being recorded grows.
     if (this.#sources.get(info.id)?.reader.rowCount !== info.rowCount) {
       this.forget(info);

@@ -4,6 +4,7 @@ import { type Criteria, criteriaOf } from "../protocol/criteria";
 import { legendOf } from "../protocol/legend";
 import type { LayerSource, RowNumber } from "../protocol/requests";
 import { fieldAt } from "../protocol/row-filter";
+import { isGeometryTrait } from "../protocol/traits";
 import type { View } from "../protocol/view";
 import type { Database } from "../system/duckdb";
 import { type RowStore, verifyPart } from "../store/parts";
@@ -13,6 +14,7 @@ import { cellText } from "../values/cell-text";
 import type { Row } from "../values/value";
 import { encodeRow } from "../values/wire";
 import { CriteriaSql } from "./criteria-sql";
+import { GeometryTraits } from "./geometry-traits";
 import { MapIndex } from "./map-index";
 import { type Lease, SharedWork } from "./shared-work";
 import { storedLegendValues } from "./stored-legend";
@@ -41,6 +43,7 @@ export class StoreSource implements LayerSource {
   private readonly verifiedStamps = new Map<string, string | undefined>();
   private readonly verifications = new SharedWork<void>(1, () => Promise.resolve());
   private readonly lists: SharedWork<RowList>;
+  private readonly traits: SharedWork<GeometryTraits>;
   private readonly touching: SharedWork<RowList>;
   private readonly indexes: SharedWork<MapIndex>;
 
@@ -54,6 +57,7 @@ export class StoreSource implements LayerSource {
     this.sql = new CriteriaSql(store.fields, timeZone);
     const drop = ({ table }: { table: string }): Promise<unknown> => database.all(`DROP TABLE ${table}`);
     this.lists = new SharedWork<RowList>(3, drop);
+    this.traits = new SharedWork<GeometryTraits>(4, drop);
     this.touching = new SharedWork<RowList>(2, drop);
     this.indexes = new SharedWork<MapIndex>(2, drop);
   }
@@ -166,6 +170,7 @@ export class StoreSource implements LayerSource {
   close(): void {
     this.lists.clear();
     this.touching.clear();
+    this.traits.clear();
     this.indexes.clear();
   }
 
@@ -180,7 +185,8 @@ export class StoreSource implements LayerSource {
     if (where === "true" && orderBy.length === 0 && !view.within) return use();
     const order = orderBy.length > 0 ? `ORDER BY ${orderBy.join(", ")}, n` : "";
     // A join does not keep the order of the files.
-    const byNumber = view.rows || view.within ? "ORDER BY n" : "";
+    const byNumber =
+      view.rows || view.within || view.filters.some(({ operator }) => operator === "is") ? "ORDER BY n" : "";
     const build = (building: AbortSignal): Promise<RowList> =>
       this.withWhere(criteria, building, (all) =>
         this.list(
@@ -207,10 +213,32 @@ export class StoreSource implements LayerSource {
 
   /** The criteria as an SQL condition, which holds until it is released. */
   private async leaseWhere(criteria: Criteria, signal?: AbortSignal): Promise<Lease<string>> {
-    const where = this.sql.where(criteria);
-    if (!criteria.within) return { result: where, release: () => {} };
-    const { result, release } = await this.leaseWithin(criteria.within, signal);
-    return { result: `${where} AND ${result}`, release };
+    const leases: Lease<unknown>[] = [];
+    const release = (): void => leases.forEach((lease) => lease.release());
+    const held = <T>(lease: Lease<T>): T => (leases.push(lease), lease.result);
+    try {
+      const traits = new Map<number, GeometryTraits>();
+      for (const { field, operator, value = "" } of criteria.groups.flat()) {
+        if (operator === "is" && isGeometryTrait(value))
+          traits.set(field, held(await this.leaseTraits(field, signal)));
+      }
+      const where = this.sql.where(
+        criteria,
+        (field, trait) => traits.get(field)?.condition(trait) ?? "false",
+      );
+      const within = criteria.within && held(await this.leaseWithin(criteria.within, signal));
+      return { result: within ? `${where} AND ${within}` : where, release };
+    } catch (error) {
+      release();
+      throw error;
+    }
+  }
+
+  leaseTraits(field: number, signal?: AbortSignal): Promise<Lease<GeometryTraits>> {
+    fieldAt(this.reader.store.fields, field);
+    const build = (building: AbortSignal): Promise<GeometryTraits> =>
+      GeometryTraits.build(this.database, this.reader, field, `traits${++tableCount}`, building);
+    return this.traits.lease(String(field), build, signal);
   }
 
   private async leaseWithin(

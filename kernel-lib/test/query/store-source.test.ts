@@ -38,6 +38,18 @@ function views(fields: Field[], rows: Row[]): fc.Arbitrary<View> {
     fc
       .tuple(textIn(position), fc.constantFrom(...FILTER_OPERATORS), fc.boolean(), fc.nat(30))
       .map(([text, operator, matchCase, start]): Filter => {
+        if (operator === "is") {
+          const traits = [
+            "null or empty",
+            "filled",
+            "unconverted",
+            `length ${text?.length ?? 0}`,
+            "malformed",
+            "XYM",
+            "empty",
+          ];
+          return { field: position, operator, value: traits[start % traits.length] };
+        }
         if (text === undefined) return { field: position, operator: matchCase ? "isNull" : "notNull" };
         return {
           field: position,

@@ -1,0 +1,65 @@
+import { type Extent, extentOf, growExtent, noExtent } from "../geometry/shape";
+import { geometryTraits } from "../protocol/traits";
+import type { StoreReader } from "../store/store-reader";
+import type { Database } from "../system/duckdb";
+
+/** The rows that have the same traits. */
+export interface TraitClass {
+  readonly id: number;
+  readonly traits: readonly string[];
+  count: number;
+  /** In the geometries' own coordinates. */
+  readonly extent: Extent;
+}
+
+/** The type, system and validity of every geometry of one field. Judging them is slow, so it is done once. */
+export class GeometryTraits {
+  private constructor(
+    readonly table: string,
+    readonly classes: readonly TraitClass[],
+  ) {}
+
+  static async build(
+    database: Database,
+    reader: StoreReader,
+    field: number,
+    table: string,
+    signal: AbortSignal,
+  ): Promise<GeometryTraits> {
+    const classes = new Map<string, TraitClass>();
+    await database.all(`CREATE TABLE ${table} (class UINTEGER)`);
+    const connection = await database.connect();
+    const appender = await connection.createAppender(table);
+    try {
+      for await (const rows of reader.scan([field], signal)) {
+        for (const [value] of rows) {
+          const { traits, shape } = geometryTraits(value);
+          const key = traits.join();
+          const found = classes.get(key) ?? { id: classes.size, traits, count: 0, extent: noExtent() };
+          classes.set(key, found);
+          found.count++;
+          growExtent(found.extent, (shape && extentOf(shape)) ?? [], 2);
+          appender.appendUInteger(found.id);
+          appender.endRow();
+        }
+      }
+      appender.closeSync();
+    } catch (error) {
+      appender.clear();
+      appender.closeSync();
+      await database.all(`DROP TABLE ${table}`);
+      throw error;
+    } finally {
+      connection.closeSync();
+    }
+    return new GeometryTraits(table, [...classes.values()]);
+  }
+
+  /** SQL for whether the row numbered `n` has the trait. */
+  condition(trait: string): string {
+    const ids = this.classes.flatMap(({ id, traits }) => (traits.includes(trait) ? [id] : []));
+    return ids.length > 0
+      ? `n IN (SELECT rowid FROM ${this.table} WHERE class IN (${ids.join(", ")}))`
+      : "false";
+  }
+}
