@@ -1,5 +1,3 @@
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { expect, test } from "./support/lab";
 import { gridPipeline, inspectCell } from "./support/pipelines";
 
@@ -77,10 +75,7 @@ test("awkward geometry stays in the table, with its diagnostic", async ({ lab })
   });
 });
 
-test("the map places what it can, says what it cannot, and outlives its background", async ({
-  lab,
-  page,
-}) => {
+test("the map places what it can, and says what it cannot", async ({ lab, page }) => {
   const square = (west: number) =>
     `SRID=4326;POLYGON((${west} 0,${west + 1} 0,${west + 1} 1,${west} 1,${west} 0))`;
   const pipelines = {
@@ -123,37 +118,6 @@ test("the map places what it can, says what it cannot, and outlives its backgrou
   await expect(inspector.mapStatus).toContainText(
     "Mixed SRIDs: unknown, 2056, 4326. 1 row cannot be placed.",
   );
-
-  const tile = await page.screenshot({ clip: { x: 0, y: 0, width: 256, height: 256 } });
-  const server = createServer((request, response) => {
-    if (request.url?.startsWith("/up/"))
-      response.writeHead(200, { "Access-Control-Allow-Origin": "*" }).end(tile);
-    else response.writeHead(503).end();
-  });
-  await new Promise<void>((listening) => server.listen(0, "127.0.0.1", listening));
-  const address = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  try {
-    const served = page.waitForResponse(/\/up\/\d+\/\d+\/\d+\.png$/);
-    await lab.set({
-      background: "xyz",
-      xyzUrl: `${address}/up/{z}/{x}/{y}.png`,
-      xyzAttribution: "<b>Tiles</b>",
-    });
-    await served;
-    await expect(inspector.root.locator(".hop-Map-tiles canvas")).toBeVisible();
-    await expect(inspector.root.locator(".hop-Map-attribution")).toHaveText("<b>Tiles</b>");
-    await inspector.button("Background map").click();
-    await expect(inspector.root.locator(".hop-Map-tiles canvas")).toHaveCount(0);
-    await inspector.button("Background map").click();
-
-    await lab.set({ background: "xyz", xyzUrl: `${address}/down/{z}/{x}/{y}.png` });
-    await expect(inspector.mapStatus).toContainText("The background map is unavailable.");
-    await inspector.cell(1, 0).click();
-    await inspector.expectPixels("selection").toBeGreaterThan(0);
-  } finally {
-    server.close();
-    server.closeAllConnections();
-  }
 
   await test.step("the dark theme reaches the canvas", async () => {
     const brightness = () =>

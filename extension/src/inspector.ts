@@ -52,7 +52,7 @@ export class Inspector extends Widget {
     this.addClass("hop-Root");
     this.addClass("hop-Inspector");
     this.toggleClass("hop-mod-docked", place.isDocked);
-    this.list = new LayerList(layers, trans);
+    this.list = new LayerList(layers, trans, { removesLast: place.isDocked });
     this.map = new MapSlot(layers, core);
     this.body.append(this.list.node, this.map.node);
     const heading = element("div", { class: "hop-Inspector-heading" }, this.summary, this.actions);

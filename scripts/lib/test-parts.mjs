@@ -53,6 +53,7 @@ async function notebooks(folder, env) {
 }
 
 async function galata(folder, env) {
+  await installPythonPackages("requirements-test.txt");
   const report = join(folder, "report.json");
   const config = join("e2e", "playwright.config.ts");
   return runReporting(

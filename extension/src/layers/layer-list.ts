@@ -1,82 +1,73 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
-import { extentLabel, layerName, timeLabel } from "../../../kernel-lib/src/protocol/labels";
-import type { Freshness } from "../../../kernel-lib/src/protocol/result";
+import { layerName } from "../../../kernel-lib/src/protocol/labels";
 import { Component } from "../ui/component";
-import { element, fill } from "../ui/dom";
+import { element, reconcile } from "../ui/dom";
+import { LayerItem } from "./layer-item";
 import type { LayerModel } from "./layer-model";
+import { dragToOrder } from "./layer-order";
 import type { LayerSet } from "./layer-set";
 
-/** One line per layer: visibility, colour, and what its rows are. */
+/** The layers, the topmost first. */
 export class LayerList extends Component {
-  private readonly names = new Map<LayerModel, HTMLElement>();
+  private readonly list: HTMLElement;
+  private readonly announcement = element("div", { class: "hop-Layers-announcement", role: "status" });
+  private readonly items = new Map<LayerModel, LayerItem>();
 
   constructor(
     private readonly layers: LayerSet,
     private readonly trans: TranslationBundle,
+    private readonly options: { removesLast?: boolean } = {},
   ) {
-    super(element("ul", { class: "hop-Layers", "aria-label": trans.__("Layers") }));
+    super(element("div", { class: "hop-Layers" }));
+    this.list = element("ul", { "aria-label": trans.__("Layers") });
+    this.node.append(this.list, this.announcement);
+    this.own({ dispose: () => this.items.forEach((item) => item.dispose()) });
     layers.listChanged.connect(this.render, this);
-    layers.activeChanged.connect(this.markActive, this);
+    layers.activeChanged.connect(this.update, this);
+    layers.layerChanged.connect(this.update, this);
     this.render();
   }
 
   private render(): void {
-    this.names.clear();
-    fill(this.node, ...this.layers.all.map((layer) => this.item(layer)));
-    this.markActive();
-  }
-
-  private markActive(): void {
-    for (const [layer, name] of this.names)
-      name.setAttribute("aria-pressed", String(layer === this.layers.active));
-  }
-
-  private item(layer: LayerModel): HTMLElement {
-    const { info } = layer;
-    const name = element(
-      "button",
-      { type: "button", class: "hop-Layer-label" },
-      element("span", { class: "hop-Layer-name" }, layerName(info)),
-      element("span", { class: "hop-Layer-extent", "data-ending": info.ending }, extentLabel(info)),
-      info.freshness ? this.freshnessBadge(info.freshness) : null,
-      element("time", { class: "hop-Layer-time", datetime: info.capturedAt }, timeLabel(info)),
+    const { all, active } = this.layers;
+    const focused = this.node.contains(document.activeElement)
+      ? (document.activeElement as HTMLElement)
+      : null;
+    for (const [layer, item] of this.items) {
+      if (all.includes(layer)) continue;
+      item.dispose();
+      this.items.delete(layer);
+    }
+    reconcile(
+      this.list,
+      all.map((layer) => (this.items.get(layer) ?? this.createItem(layer)).node),
     );
-    name.addEventListener("click", () => this.layers.activate(layer));
-    this.names.set(layer, name);
-    const notes = [...info.notes, ...(info.freshness?.reasons ?? [])];
-    return element(
-      "li",
-      { class: "hop-Layer" },
-      ...this.styleControls(layer),
-      name,
-      ...notes.map((note) => element("div", { class: "hop-Note" }, note)),
-    );
+    this.update();
+    // A node loses the focus when it is moved.
+    if (focused?.isConnected) focused.focus();
+    else if (focused && active) this.items.get(active)?.focus();
   }
 
-  private styleControls(layer: LayerModel): HTMLElement[] {
-    if (layer.geometryField === null) return [];
-    const { trans } = this;
-    const name = layerName(layer.info);
-    const input = (type: string, label: string): HTMLInputElement =>
-      element("input", { type, class: `hop-Layer-${type}`, title: label, "aria-label": label });
-
-    const visible = input("checkbox", trans.__("Show %1 on the map", name));
-    visible.checked = layer.isVisible;
-    visible.addEventListener("change", () => layer.setStyle({ isVisible: visible.checked }));
-    const colour = input("color", trans.__("Colour of %1", name));
-    colour.value = layer.colour;
-    colour.addEventListener("input", () => layer.setStyle({ colour: colour.value }));
-    return [visible, colour];
+  private update(): void {
+    const isRemovable = this.layers.all.length > 1 || this.options.removesLast === true;
+    for (const item of this.items.values()) item.update(isRemovable);
   }
 
-  private freshnessBadge({ state }: Freshness): HTMLElement {
-    const { trans } = this;
-    // An output is saved, and cannot know what has changed since.
-    const words = {
-      fresh: trans.__("fresh when this cell ran"),
-      stale: trans.__("stale"),
-      unverified: trans.__("unverified"),
+  private createItem(layer: LayerModel): LayerItem {
+    const { layers, trans } = this;
+    const move = (position: number): void => {
+      layers.move(layer, position);
+      const place = layers.all.indexOf(layer) + 1;
+      this.announcement.textContent = trans.__(
+        "%1 is layer %2 of %3.",
+        layerName(layer.info),
+        place,
+        layers.all.length,
+      );
     };
-    return element("span", { class: "hop-Badge", "data-state": state }, words[state]);
+    const item = new LayerItem(layer, layers, move, trans);
+    dragToOrder(item.grip, item.node, move);
+    this.items.set(layer, item);
+    return item;
   }
 }

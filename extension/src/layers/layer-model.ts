@@ -6,6 +6,7 @@ import type { LayerInfo, LayerSnapshot } from "../../../kernel-lib/src/protocol/
 import { type View, WHOLE_VIEW } from "../../../kernel-lib/src/protocol/view";
 import { LatestTask } from "../ui/latest-task";
 import { Owner } from "../ui/owner";
+import { type ColourBy, Colouring } from "./colouring";
 
 export type LayerChange =
   | "source"
@@ -21,14 +22,7 @@ export type LayerChange =
 
 export type TableMode = "all" | "selected" | "inView";
 
-/** A legend's classes with one colour each. */
-export interface ColourBy {
-  field: number;
-  classes: never[];
-  colours: string[];
-}
-
-export type LayerStyle = Pick<LayerModel, "colour" | "opacity" | "isVisible" | "colourBy">;
+export type LayerStyle = Pick<LayerModel, "colour" | "opacity" | "isVisible">;
 
 /** Where a selection was made. The other side brings it into view. */
 export type SelectionOrigin = "table" | "map" | "other";
@@ -45,7 +39,8 @@ export class LayerModel extends Owner {
   isVisible = true;
   /** From 0 to 1. */
   opacity = 1;
-  colourBy: ColourBy | null = null;
+  /** Null while the layer has one colour. */
+  colouring: Colouring | null = null;
   tableMode: TableMode = "all";
   /** What the map has in sight; null while it shows no map in this layer's coordinates. */
   mapExtent: Extent | null = null;
@@ -77,7 +72,16 @@ export class LayerModel extends Owner {
     this.info = snapshot.info;
     this.source = this.snapshotSource = new MemorySource(snapshot);
     this.geometryField = this.info.geometryFields[0] ?? null;
+    this.own({ dispose: () => this.colouring?.dispose() });
     this.summarise();
+  }
+
+  get colourBy(): ColourBy | null {
+    return this.colouring?.colourBy ?? null;
+  }
+
+  get colourField(): number | null {
+    return this.colouring?.field ?? null;
   }
 
   get isLive(): boolean {
@@ -108,7 +112,7 @@ export class LayerModel extends Owner {
   }
 
   /** The view, narrowed as the table's mode asks. */
-  get tableView(): View & { rows?: RowNumber[]; within?: { field: number; extent: Extent } } {
+  get tableView(): View {
     const { view, tableMode, geometryField: field, mapExtent: extent } = this;
     if (tableMode === "all") return view;
     if (tableMode === "selected") return { ...view, rows: [...this.selection].sort((a, b) => a - b) };
@@ -127,20 +131,22 @@ export class LayerModel extends Owner {
     this.source = source;
     const kept = [...this.selection].filter((row) => row < this.availableRows);
     if (kept.length < this.selection.size) this.select(kept, "other", this.currentRow);
-    this.summarise();
-    this.changed.emit("source");
+    this.refresh();
   }
 
   /** Has every view ask for its rows again. */
   refresh(): void {
     this.summarise();
+    this.classify();
     this.changed.emit("source");
   }
 
   updateView(change: Partial<View>): void {
     const view = { ...this.view, ...change };
     if (JSON.stringify(view) === JSON.stringify(this.view)) return;
+    const before = JSON.stringify(this.mapView);
     this.view = view;
+    if (JSON.stringify(this.mapView) !== before) this.classify();
     this.changed.emit("view");
   }
 
@@ -190,6 +196,14 @@ export class LayerModel extends Owner {
     this.changed.emit("style");
   }
 
+  setColourField(field: number | null): void {
+    if (field === this.colourField) return;
+    this.colouring?.dispose();
+    this.colouring = field === null ? null : new Colouring(field, () => this.changed.emit("style"));
+    this.classify();
+    this.changed.emit("style");
+  }
+
   setTableMode(mode: TableMode): void {
     if (mode === this.tableMode) return;
     this.tableMode = mode;
@@ -212,11 +226,16 @@ export class LayerModel extends Owner {
     if (field === null) return;
     this.summaryError = null;
     this.summarising.run(
-      (signal) => this.source.geometry({ field }, signal),
+      (signal) => this.source.geometry({ field, provisional: true }, signal),
       (summary) => {
         this.summary = summary;
+        if (summary.progress !== undefined) this.summarise();
         this.changed.emit("summary");
       },
     );
+  }
+
+  private classify(): void {
+    this.colouring?.load(this.source, this.mapView);
   }
 }

@@ -1,6 +1,6 @@
 import { Signal } from "@lumino/signaling";
 import type { LayerSnapshot } from "../../../kernel-lib/src/protocol/result";
-import { LAYER_COLOURS } from "../../../kernel-lib/src/protocol/static-map";
+import { firstColour } from "../../../kernel-lib/src/protocol/static-map";
 import type { Frame } from "../map/frame";
 import { clamp } from "../ui/dom";
 import { Owner } from "../ui/owner";
@@ -40,10 +40,10 @@ export class LayerSet extends Owner {
     return this.mapState.emphasisesSmall;
   }
 
-  /** At the bottom, unless `position` says otherwise. It gets the least used colour. */
+  /** At the bottom, unless `position` says otherwise. */
   add(snapshot: LayerSnapshot, position = this.all.length): LayerModel {
-    const uses = LAYER_COLOURS.map((colour) => this.all.filter((other) => other.colour === colour).length);
-    const layer = new LayerModel(snapshot, LAYER_COLOURS[uses.indexOf(Math.min(...uses))]);
+    const others = this.all.map(({ colour }) => colour);
+    const layer = new LayerModel(snapshot, firstColour(snapshot.info, others));
     layer.changed.connect((_layer, change) => this.layerChanged.emit({ layer, change }), this);
     this.all = [...this.all.slice(0, position), layer, ...this.all.slice(position)];
     this.listChanged.emit();

@@ -1,12 +1,13 @@
 import type { View } from "../../../kernel-lib/src/protocol/view";
 import type { LayerModel, LayerStyle, TableMode } from "./layer-model";
 
-/** What the user has chosen about a layer, as plain JSON. The selection is not part of it. */
+/** What the user has chosen about a layer, as plain JSON. The selection and the legend's values are not part of it. */
 export interface LayerState {
   /** The fields that the positions below refer to. */
   fields: string[];
   view: View;
-  style: Omit<LayerStyle, "colourBy">;
+  style: LayerStyle;
+  colourField: number | null;
   geometryField: number | null;
   tableMode: TableMode;
   hiddenColumns: number[];
@@ -23,6 +24,7 @@ export function saveLayerState(layer: LayerModel): LayerState {
     fields: fieldsOf(layer),
     view,
     style: { colour, opacity, isVisible },
+    colourField: layer.colourField,
     geometryField,
     tableMode: tableMode === "selected" ? "all" : tableMode,
     hiddenColumns: [...layer.hiddenColumns],
@@ -38,6 +40,7 @@ export function restoreLayerState(layer: LayerModel, state: LayerState): void {
   layer.updateView(state.view);
   if (state.geometryField !== null && layer.info.geometryFields.includes(state.geometryField))
     layer.setGeometryField(state.geometryField);
+  layer.setColourField(state.colourField);
   layer.setTableMode(state.tableMode);
   for (const [field, width] of state.columnWidths) layer.columnWidths.set(field, width);
   layer.setHiddenColumns(state.hiddenColumns);

@@ -5,7 +5,7 @@ import type { WireRow } from "../../../kernel-lib/src/values/wire";
 import type { LayerModel } from "./layer-model";
 
 /** A selection is a list of rows in the browser and in every message about it, so it has a limit. */
-export const MAX_SELECTION = 10_000;
+export const MAX_SELECTION = 100_000;
 const ROWS_PER_REQUEST = 500;
 
 export interface WholeRow {

@@ -3,6 +3,7 @@ import type OlMap from "ol/Map";
 import Projection from "ol/proj/Projection";
 import View from "ol/View";
 import type { Extent } from "../../../kernel-lib/src/geometry/shape";
+import type { CameraState } from "../layers/layer-set";
 import { type Frame, nearestCopy, WORLD_WIDTH } from "./frame";
 import type { Sight } from "./scene-layer";
 
@@ -15,9 +16,13 @@ const MARGIN = 48;
 /** A town and its surroundings. */
 const RESOLUTION_FOR_POINT = 20;
 
+type Place = Omit<CameraState, "frame">;
+
 /** Where the map looks. */
 export class Camera {
   frame: Frame | null = null;
+  /** Where the last `overview` led, or is leading. */
+  private overviewPlace: Place | null = null;
 
   constructor(private readonly map: OlMap) {}
 
@@ -34,6 +39,22 @@ export class Camera {
     return this.hasSize && view.isDef() ? (view.calculateExtent(this.map.getSize()) as Extent) : null;
   }
 
+  get state(): CameraState | null {
+    const view = this.map.getView();
+    const [centre, resolution] = [view.getCenter(), view.getResolution()];
+    return this.frame && centre && resolution
+      ? { frame: this.frame, centre: [centre[0], centre[1]], resolution }
+      : null;
+  }
+
+  /** Nobody has moved the map since the last `overview`. */
+  get isAtOverview(): boolean {
+    const { state, overviewPlace: place } = this;
+    if (!state || !place) return false;
+    const distance = Math.hypot(state.centre[0] - place.centre[0], state.centre[1] - place.centre[1]);
+    return distance < state.resolution / 2 && Math.abs(state.resolution / place.resolution - 1) < 1e-6;
+  }
+
   get hasSize(): boolean {
     const [width, height] = this.map.getSize() ?? [0, 0];
     return width > 2 * PADDING && height > 2 * PADDING;
@@ -41,6 +62,7 @@ export class Camera {
 
   setFrame(frame: Frame): void {
     this.frame = frame;
+    this.overviewPlace = null;
     const limits =
       frame === "world"
         ? { multiWorld: true, maxResolution: WORLD_WIDTH / 256, minResolution: 0.001 }
@@ -48,7 +70,15 @@ export class Camera {
     this.map.setView(new View({ ...limits, enableRotation: false }));
   }
 
-  fit(extent: Extent, animate: boolean): void {
+  overview(extent: Extent, animate: boolean): void {
+    this.overviewPlace = this.fit(extent, animate);
+  }
+
+  moveTo({ centre, resolution }: Place): void {
+    this.move(centre, resolution, false);
+  }
+
+  fit(extent: Extent, animate: boolean): Place {
     const view = this.map.getView();
     const target = this.nearby(extent);
     const [width, height] = this.map.getSize() ?? [0, 0];
@@ -59,7 +89,7 @@ export class Camera {
     const current = view.getResolution();
     const forPoint =
       this.frame === "world" ? Math.min(current ?? Infinity, RESOLUTION_FOR_POINT) : (current ?? 1);
-    this.move(getCenter(target), needed > 0 ? needed : forPoint, animate);
+    return this.move(getCenter(target), needed > 0 ? needed : forPoint, animate);
   }
 
   /** Stays if the extent is in sight, pans if that is enough, and otherwise zooms out. */
@@ -84,11 +114,15 @@ export class Camera {
     return centre && this.frame ? nearestCopy(extent, centre[0], this.frame) : extent;
   }
 
-  private move(center: number[], wanted: number, animate: boolean): void {
+  private move(center: number[], wanted: number, animate: boolean): Place {
     const view = this.map.getView();
-    const resolution = view.getConstrainedResolution(wanted);
+    const resolution = view.getConstrainedResolution(wanted) ?? wanted;
     view.cancelAnimations();
     const isCalm = !animate || matchMedia("(prefers-reduced-motion: reduce)").matches;
-    view.animate({ center, resolution, duration: isCalm ? 0 : 250 });
+    if (isCalm) {
+      view.setResolution(resolution);
+      view.setCenter(center);
+    } else view.animate({ center, resolution, duration: 250 });
+    return { centre: [center[0], center[1]], resolution };
   }
 }

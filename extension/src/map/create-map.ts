@@ -1,3 +1,4 @@
+import { shiftKeyOnly } from "ol/events/condition";
 import DoubleClickZoom from "ol/interaction/DoubleClickZoom";
 import DragPan from "ol/interaction/DragPan";
 import DragZoom from "ol/interaction/DragZoom";
@@ -25,7 +26,9 @@ export function createMap(target: HTMLElement): OlMap {
           (event.pointerType !== "touch" || hasFocus()),
       }),
       new PinchZoom(),
-      new KeyboardPan(),
+      // Small steps let the centre reach a feature, and Shift is for covering ground.
+      new KeyboardPan({ pixelDelta: 12, duration: 0 }),
+      new KeyboardPan({ condition: shiftKeyOnly }),
       new KeyboardZoom(),
       new MouseWheelZoom({
         condition: ({ originalEvent: event }) => event.ctrlKey || event.metaKey || hasFocus(),
@@ -33,4 +36,20 @@ export function createMap(target: HTMLElement): OlMap {
       new DragZoom(),
     ],
   });
+}
+
+/** Calls back whenever the window moves to a screen of another density, or the page is zoomed. */
+export function watchPixelRatio(onChange: () => void): { dispose(): void } {
+  const watching = new AbortController();
+  const watch = (): void =>
+    matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener(
+      "change",
+      () => {
+        watch();
+        onChange();
+      },
+      { once: true, signal: watching.signal },
+    );
+  watch();
+  return { dispose: () => watching.abort() };
 }

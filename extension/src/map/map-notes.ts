@@ -3,38 +3,34 @@ import { layerName } from "../../../kernel-lib/src/protocol/labels";
 import type { GeometrySummary } from "../../../kernel-lib/src/protocol/requests";
 import { sridText } from "../details/detail-parts";
 import type { LayerModel } from "../layers/layer-model";
-import type { LayerSet } from "../layers/layer-set";
+import type { CameraState, LayerSet } from "../layers/layer-set";
 import { countText } from "../ui/dom";
 import { projectorOf } from "./features";
-import { type Frame, frameOf, piecesOf } from "./frame";
+import { type Frame, frameOf, piecesOf, WORLD_WIDTH } from "./frame";
 
-/** What the map leaves out or cannot know, for each visible layer. */
+/** The standard's CSS pixel, at 96 to the inch. */
+const PIXEL_METRES = 0.0254 / 96;
+const EARTH_RADIUS = WORLD_WIDTH / (2 * Math.PI);
+
+/** What the map leaves out or cannot know, for each visible layer of its frame. */
 export function mapNotes(layers: LayerSet, frame: Frame | null, trans: TranslationBundle): string[] {
   return layers.all
-    .filter((layer) => layer.isVisible && layer.availableRows > 0)
+    .filter((layer) => layer.isVisible && layer.info.rowCount > 0 && (frameOf(layer) ?? frame) === frame)
     .flatMap((layer) => {
       const name = layerName(layer.info);
-      return layerNotes(layer, frame, trans).map((note) =>
-        layers.all.length > 1 ? `${name}: ${note}` : note,
-      );
+      return layerNotes(layer, trans).map((note) => (layers.all.length > 1 ? `${name}: ${note}` : note));
     });
 }
 
-function layerNotes(layer: LayerModel, frame: Frame | null, trans: TranslationBundle): string[] {
+function layerNotes(layer: LayerModel, trans: TranslationBundle): string[] {
   const { summary, summaryError } = layer;
   if (summaryError !== null) return [summaryError];
   if (!summary) return [];
   const { srids, counts } = summary;
-  const own = frameOf(layer);
   const notes: string[] = [];
-  if (own === null) notes.push(trans.__("No geometry to draw."));
-  else if (own !== frame) {
-    notes.push(
-      own === "plane"
-        ? trans.__("Not drawn, as it has no known CRS. Choose the layer to see it.")
-        : trans.__("Not drawn beside a layer with no known CRS."),
-    );
-  }
+  if (summary.progress !== undefined) return [];
+  if (layer.availableRows === 0) return layer.isLive ? [] : [trans.__("The notebook holds no rows to draw.")];
+  if (frameOf(layer) === null) notes.push(trans.__("No geometry to draw."));
   if (srids.length > 1) {
     notes.push(trans.__("Mixed SRIDs: %1.", srids.map((srid) => sridText(srid, trans)).join(", ")));
   }
@@ -74,4 +70,11 @@ export function coordinatesText([x, y]: number[], resolution: number, summary: G
   if (!Number.isFinite(step)) return "";
   const decimals = Math.max(0, Math.min(12, Math.ceil(-Math.log10(step))));
   return here.map((value) => value.toFixed(decimals)).join(", ");
+}
+
+/** At the map's centre, as Mercator's scale grows towards the poles. Unknown units have no ratio. */
+export function scaleText({ frame, centre, resolution }: CameraState, trans: TranslationBundle): string {
+  const rounded = (value: number): string => value.toLocaleString("en-US", { maximumSignificantDigits: 3 });
+  if (frame === "plane") return trans.__("1 pixel = %1 units", rounded(resolution));
+  return `1:${rounded(resolution / Math.cosh(centre[1] / EARTH_RADIUS) / PIXEL_METRES)}`;
 }

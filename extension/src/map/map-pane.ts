@@ -1,43 +1,45 @@
+import Collection from "ol/Collection";
 import ScaleLine from "ol/control/ScaleLine";
 import LayerGroup from "ol/layer/Group";
-import Collection from "ol/Collection";
 import type OlMap from "ol/Map";
 import type { LayerChange, LayerModel } from "../layers/layer-model";
 import type { LayerSet } from "../layers/layer-set";
 import type { Surroundings } from "../preferences";
 import { Component } from "../ui/component";
-import { iconButton } from "../ui/controls";
 import { element } from "../ui/dom";
-import { backgroundIcon, extentIcon, selectionIcon, zoomInIcon, zoomOutIcon } from "../ui/icons";
-import { Background } from "./background";
+import { type MapActions, openMaps } from "./actions";
+import { Background } from "./background/background";
+import { BoxSelector } from "./box-selector";
 import { Camera } from "./camera";
-import { createMap } from "./create-map";
-import { frameOf, layersIn, leadingLayer, unionOf } from "./frame";
+import { createMap, watchPixelRatio } from "./create-map";
+import { frameOf, inFirstCopy, layersIn, leadingLayer } from "./frame";
+import { extentsOf, Framing } from "./framing";
 import { Highlight } from "./highlight";
 import { mapNotes } from "./map-notes";
 import { MapStatus } from "./map-status";
+import { MapToolbar } from "./map-toolbar";
+import { OtherFrameButton } from "./other-frame";
 import { Picker } from "./picker";
 import { SceneLayer } from "./scene-layer";
 import { readTheme, selectionStyle } from "./styles";
 
 /** Ties the layers to an OpenLayers map, with its tools and status line. */
 export class MapPane extends Component {
-  private readonly target: HTMLElement;
-  private readonly map: OlMap;
-  private readonly camera: Camera;
+  private readonly target = element("div", { class: "hop-Map-target", tabindex: 0, role: "application" });
+  private readonly map: OlMap = this.own(createMap(this.target));
+  private readonly camera = new Camera(this.map);
+  private readonly framing: Framing;
   private readonly background: Background;
   private readonly picker: Picker;
+  private readonly box: BoxSelector;
+  private readonly toolbar: MapToolbar;
   private readonly status: MapStatus;
+  private readonly otherFrame: OtherFrameButton;
   private readonly highlight = this.own(new Highlight());
   private readonly sceneGroup = new LayerGroup();
   private readonly scaleLine = new ScaleLine({ className: "hop-Map-scale" });
-  private readonly selectionButton: HTMLButtonElement;
-  private readonly backgroundButton: HTMLButtonElement;
   private scenes: SceneLayer[] = [];
-  private showsBackground = true;
   private pickError: string | null = null;
-  /** The map keeps all layers in sight, as they load and as it is resized, until the user moves it. */
-  private followsExtent = true;
   private revealsSelection = false;
 
   constructor(
@@ -46,46 +48,45 @@ export class MapPane extends Component {
   ) {
     super(element("div", { class: "hop-Map" }));
     const { trans, preferences } = surroundings;
-    const label = trans.__("Map. Arrow keys pan, plus and minus zoom, Enter picks at the centre.");
-    this.target = element("div", {
-      class: "hop-Map-target",
-      tabindex: 0,
-      role: "application",
-      "aria-label": label,
-    });
-    this.map = this.own(createMap(this.target));
-    this.camera = new Camera(this.map);
+    this.target.setAttribute(
+      "aria-label",
+      trans.__(
+        "Map. Arrow keys pan, faster with Shift. Plus and minus zoom. Enter picks at the centre, and Space adds.",
+      ),
+    );
+    this.framing = new Framing(this.camera, layers);
     this.background = this.own(new Background(trans));
     this.status = new MapStatus(trans);
+    this.otherFrame = new OtherFrameButton(layers, trans);
+    this.box = this.own(new BoxSelector(this.map, this.camera, layers, trans));
     const onPickError = (message: string): void => {
       this.pickError = message;
       this.renderStatus();
     };
-    this.picker = this.own(new Picker(layers, trans, () => this.target.focus(), onPickError));
-    this.map.setLayers([this.background.group, this.sceneGroup, this.highlight.layer]);
+    this.picker = this.own(
+      new Picker(
+        layers,
+        trans,
+        () => this.target.focus(),
+        onPickError,
+        (layer, area) => this.box.select(layer, area, false),
+      ),
+    );
+    const actions = this.actions();
+    this.toolbar = new MapToolbar(actions, trans);
+    openMaps.set(this.node, actions);
+    this.own({ dispose: () => openMaps.delete(this.node) });
 
-    this.selectionButton = iconButton(selectionIcon, trans.__("Zoom to selection"), () =>
-      this.zoomToSelection(),
-    );
-    this.backgroundButton = iconButton(backgroundIcon, trans.__("Background map"), () => {
-      this.showsBackground = !this.showsBackground;
-      this.refresh();
-    });
-    const tools = element(
-      "div",
-      { class: "hop-Map-tools", role: "group", "aria-label": trans.__("Map tools") },
-      iconButton(zoomInIcon, trans.__("Zoom in (Ctrl or ⌘ + wheel)"), () => this.camera.zoomBy(2)),
-      iconButton(zoomOutIcon, trans.__("Zoom out (Ctrl or ⌘ + wheel)"), () => this.camera.zoomBy(0.5)),
-      iconButton(extentIcon, trans.__("Zoom to extent"), () => this.zoomToExtent(true)),
-      this.selectionButton,
-      this.backgroundButton,
-    );
+    this.map.setLayers([this.background.group, this.sceneGroup, this.highlight.layer]);
     const stage = element(
       "div",
       { class: "hop-Map-stage" },
+      this.toolbar.node,
       this.target,
-      tools,
+      element("div", { class: "hop-Map-centre" }),
+      this.box.node,
       this.picker.node,
+      element("div", { class: "hop-Map-notices" }, this.otherFrame.node, this.box.hint),
       this.status.attribution,
     );
     this.node.append(stage, this.status.node);
@@ -95,44 +96,110 @@ export class MapPane extends Component {
     layers.listChanged.connect(this.listScenes, this);
     layers.activeChanged.connect(this.onActiveChanged, this);
     layers.layerChanged.connect((_layers, { layer, change }) => this.onLayerChanged(layer, change), this);
-    preferences.backgroundChanged.connect(this.refresh, this);
+    layers.mapChanged.connect(this.onMapChanged, this);
+    layers.zoomRequested.connect((_layers, layer) => this.zoomToLayer(layer), this);
+    preferences.changed.connect(this.draw, this);
     preferences.themeChanged.connect(this.restyle, this);
     this.background.changed.connect(this.renderStatus, this);
+    this.box.changed.connect(this.renderStatus, this);
     this.highlight.changed.connect(this.onHighlighted, this);
     this.listScenes();
     this.restyle();
-    this.showSelection();
+  }
+
+  private actions(): MapActions {
+    const { camera, framing, layers, box } = this;
+    const hasFrame = (): boolean => leadingLayer(layers) !== null;
+    return {
+      "zoom-in": { run: () => camera.zoomBy(2), isEnabled: hasFrame },
+      "zoom-out": { run: () => camera.zoomBy(0.5), isEnabled: hasFrame },
+      "zoom-to-extent": { run: () => framing.zoomToExtent(true), isEnabled: hasFrame },
+      "zoom-to-selection": {
+        run: () => framing.zoomTo(this.highlight.extents),
+        isEnabled: () => this.highlight.extents.length > 0,
+      },
+      "select-by-box": {
+        run: () => {
+          box.turn(!box.isOn);
+          if (box.isOn) this.target.focus({ preventScroll: true });
+        },
+        isEnabled: () => box.isOn || box.layer !== null,
+        isToggled: () => box.isOn,
+      },
+      "emphasise-small": {
+        run: () => layers.setMapState({ emphasisesSmall: !layers.emphasisesSmall }),
+        isToggled: () => layers.emphasisesSmall,
+      },
+      "toggle-background": {
+        run: () => layers.setMapState({ showsBackground: !layers.mapState.showsBackground }),
+        isEnabled: () => camera.frame === "world",
+        isToggled: () => this.hasBackground,
+      },
+      refresh: {
+        run: () => {
+          this.pickError = null;
+          this.background.forget();
+          for (const layer of layers.all) layer.refresh();
+          this.draw();
+        },
+      },
+    };
+  }
+
+  private get hasBackground(): boolean {
+    return this.layers.mapState.showsBackground && this.camera.frame === "world";
   }
 
   private listenToMap(): void {
     const { map, camera, target } = this;
-    const pick = (
-      coordinate: number[] | undefined,
-      { ctrlKey, metaKey }: MouseEvent | KeyboardEvent,
-    ): void => {
+    const pick = (coordinate: number[] | undefined, adds: boolean, takesFocus: boolean): void => {
       this.pickError = null;
-      if (coordinate && camera.sight) this.picker.pick(coordinate, camera.sight, ctrlKey || metaKey);
+      if (coordinate && camera.sight) this.picker.pick(coordinate, camera.sight, adds, takesFocus);
     };
     map.on("change:size", () => this.reframe());
-    map.on("moveend", () => this.refresh());
+    map.on("moveend", () => {
+      this.framing.remember();
+      this.draw();
+    });
     map.on("pointerdrag", () => this.picker.close());
-    map.on("click", ({ coordinate, originalEvent }) => pick(coordinate, originalEvent));
-    map.on("pointermove", ({ coordinate }) =>
-      this.status.showPointer(coordinate, map.getView().getResolution()),
+    map.on("click", ({ coordinate, originalEvent: event }) =>
+      pick(coordinate, event.ctrlKey || event.metaKey, false),
     );
-    target.addEventListener("pointerleave", () => this.status.showPointer(null, undefined));
+    map.on("pointermove", ({ coordinate }) => this.status.showPointer(coordinate));
+    this.own(
+      watchPixelRatio(() => {
+        map.setPixelRatio(devicePixelRatio);
+        this.background.forget();
+        this.draw();
+      }),
+    );
+    target.addEventListener("pointerleave", () => this.status.showPointer(null));
     target.addEventListener("pointerdown", ({ pointerType }) => {
+      this.node.classList.remove("hop-mod-keys");
       // OpenLayers cancels the event that would give the focus.
       if (pointerType !== "touch") target.focus({ preventScroll: true });
     });
-    target.addEventListener("keydown", (event) => {
-      if (event.key === "Enter" && !event.shiftKey && !event.ctrlKey) pick(map.getView().getCenter(), event);
+    this.node.addEventListener("keyup", ({ key }) => {
+      if (!["Control", "Meta", "Shift", "Alt"].includes(key)) this.node.classList.add("hop-mod-keys");
     });
-    this.node.addEventListener("keydown", (event) => {
-      if (event.key !== "Escape" || this.picker.node.hidden) return;
-      event.preventDefault();
-      this.picker.close();
-    });
+    // While capturing, so that the box's keys never reach OpenLayers.
+    this.node.addEventListener(
+      "keydown",
+      (event) => {
+        const isOnMap = event.target === target;
+        const picks = event.key === " " || (event.key === "Enter" && !event.shiftKey && !event.ctrlKey);
+        if (isOnMap && event.key.startsWith("Arrow")) this.status.showPointer(null);
+        if (event.key === "Escape" && !this.picker.node.hidden) this.picker.close();
+        else if (!isOnMap) return;
+        else if (!this.box.handleKey(event)) {
+          if (!picks) return;
+          pick(camera.state?.centre, event.key === " ", true);
+        }
+        event.preventDefault();
+        event.stopPropagation();
+      },
+      { capture: true },
+    );
   }
 
   private listScenes(): void {
@@ -143,64 +210,48 @@ export class MapPane extends Component {
     for (const scene of this.scenes) scene.changed.connect(this.renderStatus, this);
     this.sceneGroup.setLayers(new Collection(this.scenes.map(({ group }) => group).reverse()));
     for (const scene of before) if (!this.scenes.includes(scene)) scene.dispose();
-    this.reframe();
+    const isReordered = before.length === this.scenes.length;
+    this.reframe(!isReordered);
+    if (!isReordered) this.framing.findLayers();
   }
 
   private onActiveChanged(): void {
-    this.reframe();
-    this.showSelection();
+    this.reframe(false);
+  }
+
+  private onMapChanged(): void {
+    this.framing.restore();
+    this.draw();
   }
 
   private onLayerChanged(layer: LayerModel, change: LayerChange): void {
+    if (change === "tableView" || change === "columns") return;
     if (change === "selection") this.revealsSelection = layer.selectionOrigin === "table";
-    else if (change === "geometryField") this.followsExtent = true;
     // Later, so that the scenes have heard of the change too.
     queueMicrotask(() => {
       if (this.isDisposed) return;
-      if (change === "summary" || change === "style") this.reframe(change === "summary");
-      else if (change !== "selection") this.refresh();
-      this.showSelection();
+      if (change === "selection") this.showSelection();
+      else this.reframe(change === "summary");
+      if (change === "summary") this.framing.findLayers();
     });
   }
 
+  private zoomToLayer(layer: LayerModel): void {
+    this.reframe(false);
+    if (frameOf(layer) === this.camera.frame) this.framing.zoomTo(extentsOf([layer]));
+  }
+
   private reframe(refits = true): void {
-    const { camera, map } = this;
-    if (!camera.hasSize) return;
-    const leader = leadingLayer(this.layers);
-    const frame = leader && frameOf(leader);
-    if (frame && frame !== camera.frame) {
-      camera.setFrame(frame);
-      map.getView().on(["change:center", "change:resolution"], () => (this.followsExtent = false));
-      this.scaleLine.setMap(frame === "world" ? map : null);
-      this.zoomToExtent(false);
-      this.showSelection();
-    } else if (refits && this.followsExtent) this.zoomToExtent(false);
-    this.refresh();
-  }
-
-  private zoomToExtent(animate: boolean): void {
     const { frame } = this.camera;
-    if (!frame) return;
-    const visible = layersIn(frame, this.layers);
-    const fitted = visible.length > 0 ? visible : this.layers.all.filter((layer) => frameOf(layer) === frame);
-    const extent = unionOf(
-      fitted.map(({ summary }) => summary?.extent ?? null).filter((own) => own !== null),
-      frame,
-    );
-    if (extent) this.camera.fit(extent, animate);
-    this.followsExtent = true;
-  }
-
-  private zoomToSelection(): void {
-    const { frame } = this.camera;
-    const extent = frame && unionOf(this.highlight.extents, frame);
-    if (extent) this.camera.fit(extent, true);
+    this.framing.update(refits);
+    if (frame !== this.camera.frame) this.scaleLine.setMap(this.camera.frame === "world" ? this.map : null);
+    this.draw();
   }
 
   private showSelection(): void {
     const { active } = this.layers;
-    const { frame } = this.camera;
-    this.highlight.show(layersIn(frame, this.layers).find((layer) => layer === active) ?? null);
+    const { frame, sight } = this.camera;
+    this.highlight.show(layersIn(frame, this.layers).find((layer) => layer === active) ?? null, sight);
     this.renderStatus();
   }
 
@@ -211,15 +262,19 @@ export class MapPane extends Component {
     this.renderStatus();
   }
 
-  private refresh(): void {
+  private draw(): void {
     const { frame, sight, extent } = this.camera;
-    if (sight) {
+    if (frame && sight && extent) {
       const drawn = layersIn(frame, this.layers);
-      for (const scene of this.scenes) scene.show(drawn.includes(scene.model) ? sight : null);
-      const hasBackground = this.showsBackground && frame === "world";
-      this.background.show(this.surroundings.preferences.background, hasBackground ? extent : null);
+      for (const scene of this.scenes) {
+        const { model } = scene;
+        scene.setEmphasis(this.layers.emphasisesSmall);
+        scene.show(drawn.includes(model) ? sight : null);
+        model.setMapExtent(frameOf(model) === frame ? inFirstCopy(extent, frame) : null);
+      }
+      this.background.show(this.surroundings.preferences.background, this.hasBackground ? extent : null);
     }
-    this.renderStatus();
+    this.showSelection();
   }
 
   private restyle(): void {
@@ -230,31 +285,35 @@ export class MapPane extends Component {
   }
 
   private renderStatus(): void {
-    const { layers, camera, scenes, highlight, background } = this;
+    const { layers, camera, scenes, highlight, background, box } = this;
     const problems = [
+      box.problem,
       ...scenes.map(({ error }) => error),
       highlight.error,
       this.pickError,
       background.problem,
     ];
-    const notes = [...mapNotes(layers, camera.frame, this.surroundings.trans), ...new Set(problems)];
+    const notes = [...new Set(problems), ...mapNotes(layers, camera.frame, this.surroundings.trans)];
     this.status.show(
       leadingLayer(layers)?.summary ?? null,
+      camera.state,
       notes.filter((note) => note !== null),
-      background.services,
+      background.credits,
     );
+    const fractions = scenes.flatMap(({ progress, model }) => [
+      progress,
+      model.isVisible ? model.summary?.progress : null,
+    ]);
+    this.status.showProgress(fractions.filter((fraction) => typeof fraction === "number"));
 
     const isBusy =
       highlight.isBusy ||
+      box.isBusy ||
       scenes.some((scene) => scene.isBusy) ||
-      layers.all.some((layer) => layer.isSummarising);
+      layers.all.some((layer) => layer.isSummarising || layer.colouring?.isLoading);
     this.node.setAttribute("aria-busy", String(isBusy));
     this.node.classList.toggle("hop-mod-busy", isBusy);
-    this.selectionButton.disabled = highlight.extents.length === 0;
-    this.backgroundButton.disabled = camera.frame !== "world";
-    this.backgroundButton.setAttribute(
-      "aria-pressed",
-      String(this.showsBackground && camera.frame === "world"),
-    );
+    this.toolbar.update();
+    this.otherFrame.update(camera.frame);
   }
 }

@@ -1,38 +1,77 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
 import type { GeometrySummary } from "../../../kernel-lib/src/protocol/requests";
+import type { CameraState } from "../layers/layer-set";
 import { element, fill } from "../ui/dom";
-import { coordinatesText, crsLabel } from "./map-notes";
-import type { TileService } from "./tile-services";
+import type { Credit } from "./background/background";
+import { coordinatesText, crsLabel, scaleText } from "./map-notes";
 
 /** The line under the map, and the attribution in its corner. */
 export class MapStatus {
   readonly attribution = element("div", { class: "hop-Map-attribution" });
   private readonly crs = element("span", { class: "hop-Map-crs" });
+  private readonly ratio = element("span", { class: "hop-Map-ratio" });
   private readonly coordinates = element("span", { class: "hop-Map-coordinates" });
   private readonly notes = element("span", { class: "hop-Map-notes", role: "status" });
-  readonly node = element("div", { class: "hop-StatusLine" }, this.crs, this.coordinates, this.notes);
+  private readonly progress = element("span", { class: "hop-Map-progress", hidden: "" });
+  readonly node = element(
+    "div",
+    { class: "hop-StatusLine" },
+    this.crs,
+    this.ratio,
+    this.coordinates,
+    this.progress,
+    this.notes,
+  );
   private summary: GeometrySummary | null = null;
+  private camera: CameraState | null = null;
+  private pointer: number[] | null = null;
+  private credited = "";
 
   constructor(private readonly trans: TranslationBundle) {}
 
-  show(summary: GeometrySummary | null, notes: string[], services: TileService[]): void {
+  show(
+    summary: GeometrySummary | null,
+    camera: CameraState | null,
+    notes: string[],
+    credits: Credit[],
+  ): void {
     this.summary = summary;
+    this.camera = camera;
     this.crs.textContent = summary && crsLabel(summary, this.trans);
+    this.ratio.textContent = summary && camera && scaleText(camera, this.trans);
+    this.showPointer(this.pointer);
     const text = notes.join(" ");
-    if (this.notes.textContent !== text) this.notes.textContent = this.notes.title = text;
-    const credits = services
-      .filter(({ attribution }) => attribution !== "")
-      .map(({ attribution, terms }) =>
+    if (this.notes.textContent !== text) {
+      this.notes.textContent = this.notes.title = text;
+      // Long notes scroll.
+      this.notes.tabIndex = text === "" ? -1 : 0;
+    }
+    if (JSON.stringify(credits) === this.credited) return;
+    this.credited = JSON.stringify(credits);
+    fill(
+      this.attribution,
+      ...credits.map(({ text, terms }) =>
         terms
-          ? element("a", { href: terms, target: "_blank", rel: "noopener noreferrer" }, attribution)
-          : element("span", {}, attribution),
-      );
-    fill(this.attribution, ...credits);
+          ? element("a", { href: terms, target: "_blank", rel: "noopener noreferrer" }, text)
+          : element("span", {}, text),
+      ),
+    );
   }
 
-  showPointer(coordinate: number[] | null, resolution: number | undefined): void {
-    const { summary } = this;
+  /** The fractions of their rows that provisional pictures and extents cover. */
+  showProgress(fractions: number[]): void {
+    this.progress.hidden = fractions.length === 0;
+    const percent = Math.floor(100 * Math.min(1, ...fractions));
+    this.progress.textContent = this.progress.hidden
+      ? ""
+      : this.trans.__("Drawing: %1 of the rows", `${percent}%`);
+  }
+
+  /** Without a pointer, the coordinates are the centre's, where the keys pick. */
+  showPointer(pointer: number[] | null): void {
+    const { summary, camera } = this;
+    this.pointer = pointer;
     this.coordinates.textContent =
-      coordinate && resolution && summary ? coordinatesText(coordinate, resolution, summary) : "";
+      camera && summary ? coordinatesText(pointer ?? camera.centre, camera.resolution, summary) : "";
   }
 }

@@ -3,9 +3,11 @@ import { closeIcon } from "@jupyterlab/ui-components";
 import type { Extent } from "../../../kernel-lib/src/geometry/shape";
 import { layerName } from "../../../kernel-lib/src/protocol/labels";
 import { MAX_PICKED_ROWS } from "../../../kernel-lib/src/protocol/placement";
+import { moveFocusByArrow } from "../layers/arrow-keys";
+import type { LayerModel } from "../layers/layer-model";
 import type { LayerSet } from "../layers/layer-set";
 import { Component } from "../ui/component";
-import { iconButton, swatch } from "../ui/controls";
+import { iconButton, swatch, textButton } from "../ui/controls";
 import { countText, element, fill } from "../ui/dom";
 import { LatestTask } from "../ui/latest-task";
 import { layersIn } from "./frame";
@@ -24,6 +26,7 @@ export class Picker extends Component {
     private readonly trans: TranslationBundle,
     private readonly returnFocus: () => void,
     onError: (message: string) => void,
+    private readonly selectAll: (layer: LayerModel, area: Extent) => void,
   ) {
     super(
       element("div", {
@@ -37,10 +40,11 @@ export class Picker extends Component {
     layers.layerChanged.connect((_layers, { layer, change }) => {
       if (change === "selection" ? layer.selectionOrigin !== "map" : change !== "summary") this.close();
     }, this);
+    layers.listChanged.connect(this.close, this);
   }
 
   /** With `adds`, the feature joins or leaves the selection. The list keeps to the side away from the click. */
-  pick([x, y]: number[], { frame, resolution, extent }: Sight, adds: boolean): void {
+  pick([x, y]: number[], { frame, resolution, extent }: Sight, adds: boolean, takesFocus: boolean): void {
     this.close();
     const areas = REACH_PIXELS.map((pixels): Extent => {
       const reach = pixels * resolution;
@@ -61,7 +65,10 @@ export class Picker extends Component {
         if (hits.length < 2) return;
         this.picking.run(
           (signal) => describeHits(hits, signal),
-          (descriptions) => this.offer(descriptions, adds),
+          (descriptions) => {
+            this.offer(descriptions, adds, areas[areas.length - 1]);
+            if (takesFocus) this.node.querySelector<HTMLElement>(".hop-Picker-list button")?.focus();
+          },
         );
       },
     );
@@ -79,7 +86,7 @@ export class Picker extends Component {
     this.layers.activate(layer);
   }
 
-  private offer(descriptions: Map<Hit, string>, adds: boolean): void {
+  private offer(descriptions: Map<Hit, string>, adds: boolean, area: Extent): void {
     const { trans } = this;
     const hits = [...descriptions.keys()];
     const spansLayers = hits.some(({ layer }) => layer !== hits[0].layer);
@@ -112,13 +119,21 @@ export class Picker extends Component {
       (layer) => hits.filter((hit) => hit.layer === layer).length >= MAX_PICKED_ROWS,
     );
     const title = isCut
-      ? trans.__("%1 or more here: zoom in", hits.length)
+      ? trans.__("%1 or more here", hits.length)
       : trans.__("%1 features here", hits.length);
     const close = iconButton(closeIcon, trans.__("Close"), () => this.close());
+    const all = textButton(trans.__("Select all"), () => {
+      const chosen = hits.find(({ layer }) => layer === this.layers.active) ?? hits[0];
+      this.close();
+      this.selectAll(chosen.layer, area);
+    });
+    all.title = trans.__("Select all rows here of the active layer");
+    const list = element("div", { class: "hop-Picker-list" }, ...buttons);
+    list.addEventListener("keydown", (event) => moveFocusByArrow(event, buttons));
     fill(
       this.node,
-      element("div", { class: "hop-Picker-title" }, title, close),
-      element("div", { class: "hop-Picker-list" }, ...buttons),
+      element("div", { class: "hop-Picker-title" }, element("span", {}, title), all, close),
+      list,
     );
     this.node.hidden = false;
   }

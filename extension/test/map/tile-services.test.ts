@@ -1,6 +1,6 @@
 import { fromLonLat } from "ol/proj";
 import type { Extent } from "../../../kernel-lib/src/geometry/shape";
-import { OPEN_STREET_MAP, SWISSTOPO, tileServices } from "../../src/map/tile-services";
+import { OPEN_STREET_MAP, SWISSTOPO, tileServices } from "../../src/map/background/tile-services";
 
 function extent(west: number, south: number, east: number, north: number) {
   return [...fromLonLat([west, south]), ...fromLonLat([east, north])] as Extent;

@@ -3,7 +3,7 @@ import { ExtentUnion, WORLD_EDGE } from "../geometry/projection";
 import type { Extent } from "../geometry/shape";
 import { decodeValue } from "../values/wire";
 import { Placer, savedCrs } from "./placement";
-import type { LayerSnapshot } from "./result";
+import type { LayerInfo, LayerSnapshot } from "./result";
 
 const [WIDTH, HEIGHT, MARGIN] = [720, 360, 14];
 
@@ -19,6 +19,20 @@ export const LAYER_COLOURS = [
   "#96794f",
 ];
 
+const TONE_COLOURS = { added: "#14a078", removed: "#dc3d43", changed: "#1f83d6", before: "#8a9097" };
+
+/** A finding's colour by what it means, and for any other layer the one that `others` use least. */
+export function firstColour({ tone }: LayerInfo, others: readonly string[]): string {
+  if (tone) return TONE_COLOURS[tone];
+  const uses = LAYER_COLOURS.map((colour) => others.filter((other) => other === colour).length);
+  return LAYER_COLOURS[uses.indexOf(Math.min(...uses))];
+}
+
+/** As the widget gives them to a result's layers. */
+export function layerColours(snapshots: readonly LayerSnapshot[]): string[] {
+  return snapshots.reduce<string[]>((colours, { info }) => [...colours, firstColour(info, colours)], []);
+}
+
 interface DrawnLayer {
   readonly colour: string;
   readonly shapes: FlatShape[];
@@ -28,7 +42,10 @@ interface DrawnLayer {
 
 /** The snapshots as one SVG, for readers without the extension. Empty if nothing can be drawn. */
 export function staticMap(snapshots: readonly LayerSnapshot[]): string {
-  const all = snapshots.map(drawnLayer).filter(({ shapes }) => shapes.length > 0);
+  const colours = layerColours(snapshots);
+  const all = snapshots
+    .map((snapshot, index) => drawnLayer(snapshot, colours[index]))
+    .filter(({ shapes }) => shapes.length > 0);
   const georeferenced = all.some((layer) => layer.georeferenced);
   const layers = all.filter((layer) => layer.georeferenced === georeferenced);
   const union = new ExtentUnion();
@@ -73,7 +90,7 @@ export function staticMap(snapshots: readonly LayerSnapshot[]): string {
   );
 }
 
-function drawnLayer(snapshot: LayerSnapshot, index: number): DrawnLayer {
+function drawnLayer(snapshot: LayerSnapshot, colour: string): DrawnLayer {
   const { info, rows } = snapshot;
   const [field] = info.geometryFields;
   const placer = new Placer(savedCrs(snapshot));
@@ -83,7 +100,7 @@ function drawnLayer(snapshot: LayerSnapshot, index: number): DrawnLayer {
   const { georeferenced } = placer.summary();
   const isDrawn = (_: unknown, row: number): boolean => placements[row]?.georeferenced === georeferenced;
   return {
-    colour: LAYER_COLOURS[index % LAYER_COLOURS.length],
+    colour,
     shapes: values.filter(isDrawn).flatMap((value) => placer.flatShape(value) ?? []),
     georeferenced,
     extents: placements.filter(isDrawn).flatMap((placement) => (placement ? [placement.extent] : [])),

@@ -1,18 +1,16 @@
-import type { Extent } from "../../../kernel-lib/src/geometry/shape";
-import type { BackgroundSetting } from "../preferences";
+import type { Extent } from "../../../../kernel-lib/src/geometry/shape";
+import type { BackgroundSetting, OwnService } from "../../preferences";
 
-export interface TileService {
-  url: string;
-  maxZoom: number;
-  /** Plain text. */
-  attribution: string;
+export type TileService = OwnService & {
+  maxZoom?: number;
   /** Where the attribution leads. */
   terms?: string;
   /** Where it has tiles, in Web Mercator. */
   extent?: Extent;
-}
+};
 
 export const OPEN_STREET_MAP: TileService = {
+  kind: "xyz",
   url: "https://tile.openstreetmap.org/{z}/{x}/{y}.png",
   maxZoom: 19,
   attribution: "© OpenStreetMap contributors",
@@ -21,6 +19,7 @@ export const OPEN_STREET_MAP: TileService = {
 
 /** RESTful WMTS. Its EPSG:3857 matrix set is the usual XYZ grid. */
 export const SWISSTOPO: TileService = {
+  kind: "xyz",
   url: "https://wmts.geo.admin.ch/1.0.0/ch.swisstopo.pixelkarte-grau/default/current/3857/{z}/{x}/{y}.jpeg",
   maxZoom: 18,
   attribution: "© swisstopo",
@@ -32,8 +31,7 @@ const SWITZERLAND: Extent = [662_000, 5_750_000, 1_169_000, 6_076_000];
 
 /** The services to draw for a view, the lowest first. */
 export function tileServices(setting: BackgroundSetting, [west, south, east, north]: Extent): TileService[] {
-  if (setting.kind === "xyz") return [{ url: setting.url, attribution: setting.attribution, maxZoom: 19 }];
-  if (setting.kind === "none") return [];
+  if (setting.kind !== "auto") return setting.kind === "none" ? [] : [setting];
 
   const holds = ([left, bottom, right, top]: Extent, x: number, y: number): boolean =>
     x >= left && x <= right && y >= bottom && y <= top;
@@ -45,8 +43,4 @@ export function tileServices(setting: BackgroundSetting, [west, south, east, nor
   return holds(extent, west, south) && holds(extent, east, north)
     ? [SWISSTOPO]
     : [OPEN_STREET_MAP, SWISSTOPO];
-}
-
-export function isTileAddress(url: string): boolean {
-  return ["{z}", "{x}"].every((part) => url.includes(part)) && /\{-?y\}/.test(url);
 }

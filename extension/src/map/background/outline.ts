@@ -3,7 +3,7 @@ import Polygon from "ol/geom/Polygon";
 import { fromLonLat } from "ol/proj";
 import { feature } from "topojson-client";
 import atlas from "world-atlas/countries-50m.json";
-import { WORLD_WIDTH } from "./frame";
+import { WORLD_WIDTH } from "../frame";
 
 /** The atlas is drawn on a sphere, where a ring may step from 180° to -180° or go round a pole. */
 function planarRing(ring: number[][]): number[][] {

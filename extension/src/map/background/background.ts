@@ -2,28 +2,27 @@ import type { TranslationBundle } from "@jupyterlab/translation";
 import { Signal } from "@lumino/signaling";
 import type Feature from "ol/Feature";
 import LayerGroup from "ol/layer/Group";
-import TileLayer from "ol/layer/Tile";
 import VectorLayer from "ol/layer/Vector";
 import VectorSource from "ol/source/Vector";
-import XYZ from "ol/source/XYZ";
 import Fill from "ol/style/Fill";
 import Stroke from "ol/style/Stroke";
 import Style from "ol/style/Style";
-import type { Extent } from "../../../kernel-lib/src/geometry/shape";
-import type { BackgroundSetting } from "../preferences";
-import { Owner } from "../ui/owner";
-import type { MapTheme } from "./styles";
-import { isTileAddress, type TileService, tileServices } from "./tile-services";
+import type { Extent } from "../../../../kernel-lib/src/geometry/shape";
+import type { BackgroundSetting } from "../../preferences";
+import { Owner } from "../../ui/owner";
+import type { MapTheme } from "../styles";
+import { ServiceLayer } from "./service-layer";
+import { type TileService, tileServices } from "./tile-services";
 
 /** Metres per pixel. Closer than this the outline, which is off by kilometres, would mislead. */
 const OUTLINE_MIN_RESOLUTION = 100;
 
 let countrySource: Promise<VectorSource<Feature>> | undefined;
 
-interface Tiles {
-  service: TileService;
-  layer: TileLayer<XYZ>;
-  isFailing: boolean;
+export interface Credit {
+  /** Plain text. */
+  text: string;
+  terms?: string;
 }
 
 /** Tiles from a service, over a bundled outline of countries that shows when they do not. */
@@ -33,33 +32,34 @@ export class Background extends Owner {
     new VectorLayer({ className: "hop-Map-outline", minResolution: OUTLINE_MIN_RESOLUTION, visible: false }),
   );
   readonly group = this.own(new LayerGroup({ layers: [this.outline] }));
-  private tiles: Tiles[] = [];
-  private hasBadAddress = false;
+  private tiles: ServiceLayer[] = [];
 
   constructor(private readonly trans: TranslationBundle) {
     super();
-    this.own({ dispose: () => this.useServices([]) });
+    this.own({ dispose: () => this.forget() });
   }
 
-  /** Those whose tiles are on the map. */
-  get services(): TileService[] {
-    return this.tiles.filter(({ isFailing }) => !isFailing).map(({ service }) => service);
+  /** Of the services whose tiles are on the map. */
+  get credits(): Credit[] {
+    return this.tiles
+      .filter(({ hasTiles, attribution }) => hasTiles && attribution !== "")
+      .map(({ attribution, service }) => ({ text: attribution, terms: service.terms }));
   }
 
   get problem(): string | null {
-    const { trans } = this;
-    if (this.hasBadAddress) return trans.__("The XYZ address in the settings needs {z}, {x} and {y}.");
-    return this.tiles.some(({ isFailing }) => isFailing)
-      ? trans.__("The background map is unavailable.")
-      : null;
+    return this.tiles.find(({ problem }) => problem !== null)?.problem ?? null;
   }
 
   /** A null extent takes the background off. */
   show(setting: BackgroundSetting, extent: Extent | null): void {
     this.outline.setVisible(extent !== null);
     if (extent && !this.outline.getSource()) this.loadOutline();
-    this.hasBadAddress = extent !== null && setting.kind === "xyz" && !isTileAddress(setting.url);
-    this.useServices(extent && !this.hasBadAddress ? tileServices(setting, extent) : []);
+    this.useServices(extent ? tileServices(setting, extent) : []);
+  }
+
+  /** The next `show` opens its services anew. */
+  forget(): void {
+    this.useServices([]);
   }
 
   restyle({ water, land, border }: MapTheme): void {
@@ -79,36 +79,22 @@ export class Background extends Owner {
 
   private useServices(services: TileService[]): void {
     const before = this.tiles;
-    this.tiles = services.map((service) =>
-      Object.assign(before.find((old) => old.service.url === service.url) ?? this.openTiles(service), {
-        service,
-      }),
+    const options = { trans: this.trans, density: devicePixelRatio > 1.2 ? 2 : 1 } as const;
+    this.tiles = services.map(
+      (service) =>
+        before.find((old) => JSON.stringify(old.service) === JSON.stringify(service)) ??
+        new ServiceLayer(service, options),
     );
     if (before.length === this.tiles.length && before.every((old, index) => old === this.tiles[index]))
       return;
     const layers = this.group.getLayers();
     for (const old of before) {
       layers.remove(old.layer);
-      if (!this.tiles.includes(old)) old.layer.dispose();
+      if (!this.tiles.includes(old)) old.dispose();
     }
-    layers.extend(this.tiles.map(({ layer }) => layer));
-  }
-
-  private openTiles(service: TileService): Tiles {
-    const { url, maxZoom, extent } = service;
-    // OpenStreetMap asks for a referrer. The origin is enough, and keeps the notebook's path private.
-    const source = new XYZ({ url, maxZoom, referrerPolicy: "origin" });
-    const tiles = {
-      service,
-      layer: new TileLayer({ className: "hop-Map-tiles", source, extent }),
-      isFailing: false,
-    };
-    source.on(["tileloaderror", "tileloadend"], ({ type }) => {
-      const isFailing = type === "tileloaderror";
-      if (isFailing === tiles.isFailing) return;
-      tiles.isFailing = isFailing;
-      this.changed.emit();
-    });
-    return tiles;
+    for (const tiles of this.tiles) {
+      layers.push(tiles.layer);
+      if (!before.includes(tiles)) tiles.changed.connect(() => this.changed.emit(), this);
+    }
   }
 }

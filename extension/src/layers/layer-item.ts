@@ -1,0 +1,136 @@
+import type { TranslationBundle } from "@jupyterlab/translation";
+import { extentLabel, layerName, timeLabel } from "../../../kernel-lib/src/protocol/labels";
+import type { Freshness } from "../../../kernel-lib/src/protocol/result";
+import { frameOf, leadingLayer } from "../map/frame";
+import { Component } from "../ui/component";
+import { iconButton } from "../ui/controls";
+import { element } from "../ui/dom";
+import { outlineIcon } from "../ui/icons";
+import type { LayerModel } from "./layer-model";
+import { LayerOptions } from "./layer-options";
+import type { LayerSet } from "./layer-set";
+import { LegendView } from "./legend-view";
+
+const gripIcon = outlineIcon("grip", "M6 4h.1M10 4h.1M6 8h.1M10 8h.1M6 12h.1M10 12h.1");
+const optionsIcon = outlineIcon("layer-options", "M2.5 5h11M2.5 11h11M6 3v4M10 9v4");
+const removeIcon = outlineIcon("remove-layer", "M4.5 4.5l7 7M11.5 4.5l-7 7");
+
+/** One layer's line: its place, visibility and colour, what its rows are, and its legend. */
+export class LayerItem extends Component {
+  readonly grip: HTMLButtonElement;
+  private readonly label: HTMLButtonElement;
+  private readonly visible = element("input", { type: "checkbox", class: "hop-Layer-checkbox" });
+  private readonly colour = element("input", { type: "color", class: "hop-Layer-color" });
+  private readonly crsBadge: HTMLElement;
+  private readonly filterBadge: HTMLElement;
+  private readonly optionsButton: HTMLButtonElement;
+  private readonly removeButton: HTMLButtonElement;
+  private readonly legend: LegendView;
+  private options: LayerOptions | null = null;
+
+  constructor(
+    private readonly layer: LayerModel,
+    private readonly layers: LayerSet,
+    private readonly move: (position: number) => void,
+    private readonly trans: TranslationBundle,
+  ) {
+    super(element("li", { class: "hop-Layer" }));
+    const { info } = layer;
+    const name = layerName(info);
+    this.grip = iconButton(gripIcon, trans.__("Move %1: drag, or press ↑ or ↓", name), () =>
+      this.grip.focus(),
+    );
+    this.grip.classList.add("hop-Layer-grip");
+
+    this.visible.title = this.visible.ariaLabel = trans.__("Show %1 on the map", name);
+    this.visible.addEventListener("change", () => layer.setStyle({ isVisible: this.visible.checked }));
+    this.colour.title = this.colour.ariaLabel = trans.__("Colour of %1", name);
+    this.colour.addEventListener("input", () => layer.setStyle({ colour: this.colour.value }));
+
+    this.crsBadge = element("span", { class: "hop-Badge" }, trans.__("no CRS"));
+    this.crsBadge.title = trans.__("Drawn in its own coordinates, apart from layers that have a CRS.");
+    this.filterBadge = element("span", { class: "hop-Badge" }, trans.__("filtered"));
+    this.label = element(
+      "button",
+      { type: "button", class: "hop-Layer-label" },
+      element("span", { class: "hop-Layer-name" }, name),
+      element("span", { class: "hop-Layer-extent", "data-ending": info.ending }, extentLabel(info)),
+      info.engine ? element("span", { class: "hop-Layer-engine" }, info.engine) : null,
+      info.freshness ? freshnessBadge(info.freshness, trans) : null,
+      this.crsBadge,
+      this.filterBadge,
+      element("time", { class: "hop-Layer-time", datetime: info.capturedAt }, timeLabel(info)),
+    );
+    this.label.addEventListener("click", () => layers.activate(layer));
+
+    this.optionsButton = iconButton(optionsIcon, trans.__("Options of %1", name), () => this.toggleOptions());
+    this.optionsButton.ariaExpanded = "false";
+    this.removeButton = iconButton(removeIcon, trans.__("Remove %1", name), () => layers.remove(layer));
+    this.legend = this.own(new LegendView(layer, trans));
+    this.own({ dispose: () => this.options?.dispose() });
+
+    const onMap = layer.geometryField === null ? [] : [this.visible, this.colour];
+    const actions =
+      layer.geometryField === null ? [this.removeButton] : [this.optionsButton, this.removeButton];
+    const notes = [...info.notes, ...(info.freshness?.reasons ?? [])];
+    this.node.append(
+      element(
+        "div",
+        { class: "hop-Layer-line" },
+        this.grip,
+        ...onMap,
+        this.label,
+        element("div", { class: "hop-Layer-actions" }, ...actions),
+      ),
+      ...notes.map((note) => element("div", { class: "hop-Note" }, note)),
+      this.legend.node,
+    );
+  }
+
+  focus(): void {
+    this.label.focus();
+  }
+
+  update(isRemovable: boolean): void {
+    const { layer, layers } = this;
+    const leader = leadingLayer(layers);
+    const frame = frameOf(layer);
+    this.label.ariaPressed = String(layer === layers.active);
+    this.grip.hidden = layers.all.length < 2;
+    this.removeButton.hidden = !isRemovable;
+    this.visible.checked = layer.isVisible;
+    this.colour.value = layer.colour;
+    this.crsBadge.hidden = frame !== "plane";
+    this.filterBadge.hidden = !layer.isFiltered || layers.all.length < 2;
+    this.node.classList.toggle(
+      "hop-mod-apart",
+      frame !== null && leader !== null && frame !== frameOf(leader),
+    );
+    this.options?.update();
+  }
+
+  private toggleOptions(): void {
+    this.options?.dispose();
+    this.options = this.options ? null : new LayerOptions(this.layer, this.layers, this.move, this.trans);
+    this.optionsButton.ariaExpanded = String(this.options !== null);
+    if (!this.options) return;
+    this.legend.node.before(this.options.node);
+    this.options.node.addEventListener("keydown", (event) => {
+      if (event.key !== "Escape") return;
+      event.preventDefault();
+      this.optionsButton.focus();
+      this.toggleOptions();
+    });
+    this.options.node.scrollIntoView({ block: "nearest" });
+  }
+}
+
+function freshnessBadge({ state }: Freshness, trans: TranslationBundle): HTMLElement {
+  // An output is saved, and cannot know what has changed since.
+  const words = {
+    fresh: trans.__("fresh when opened"),
+    stale: trans.__("stale"),
+    unverified: trans.__("unverified"),
+  };
+  return element("span", { class: "hop-Badge", "data-state": state }, words[state]);
+}

@@ -1,0 +1,71 @@
+import { Signal } from "@lumino/signaling";
+import TileLayer from "ol/layer/Tile";
+import { LatestTask } from "../../ui/latest-task";
+import { Owner } from "../../ui/owner";
+import type { TileService } from "./tile-services";
+import { type OpenedService, type Opening, openService } from "./tile-sources";
+
+/** A service that has said nothing for so long counts as unavailable, until it answers after all. */
+const PATIENCE_MS = 10_000;
+
+/** The tiles of one service, and whether they arrive. */
+export class ServiceLayer extends Owner {
+  readonly changed = new Signal<this, void>(this);
+  readonly layer = this.own(new TileLayer({ className: "hop-Map-tiles" }));
+  attribution: string;
+  problem: string | null = null;
+  hasTiles = false;
+
+  private readonly opening = this.own(new LatestTask((message) => this.report(message)));
+  private timer?: ReturnType<typeof setTimeout>;
+
+  constructor(
+    readonly service: TileService,
+    private readonly options: Omit<Opening, "signal">,
+  ) {
+    super();
+    this.attribution = service.attribution;
+    this.own({ dispose: () => clearTimeout(this.timer) });
+    this.awaitAnswer();
+    this.opening.run(
+      (signal) => openService(service, { ...options, signal }),
+      (opened) => this.use(opened),
+    );
+  }
+
+  private use({ source, extent, provider = "" }: OpenedService): void {
+    const { trans } = this.options;
+    this.attribution ||= provider;
+    this.layer.setExtent(extent);
+    this.layer.setSource(source);
+    this.report(null);
+    // A view's tiles are judged together, as services often have none at the edge of their area.
+    let [pending, hasLoaded] = [0, false];
+    source.on("tileloadstart", () => {
+      if (pending++ > 0 || this.isDisposed) return;
+      hasLoaded = false;
+      this.awaitAnswer();
+    });
+    source.on(["tileloadend", "tileloaderror"], ({ type }) => {
+      if (this.isDisposed) return;
+      pending--;
+      hasLoaded ||= type === "tileloadend";
+      this.hasTiles ||= hasLoaded;
+      if (hasLoaded) this.report(null);
+      else if (pending === 0) this.report(trans.__("The background map is unavailable."));
+      if (pending > 0) this.awaitAnswer();
+    });
+  }
+
+  private awaitAnswer(): void {
+    const { trans } = this.options;
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.report(trans.__("The background map does not answer.")), PATIENCE_MS);
+  }
+
+  private report(problem: string | null): void {
+    clearTimeout(this.timer);
+    this.problem = problem;
+    this.changed.emit();
+  }
+}
