@@ -174,12 +174,12 @@ test("2,037 rows page to the last, leave the wheel to the notebook, and survive 
     await expect(inspector.fact("name")).toHaveText("point 2036");
     await page.keyboard.press("Space");
     await expect(inspector.column(0)).toHaveText(["2035", "2037"]);
-    await inspector.search.fill("037");
-    await expect(inspector.counts).toHaveText("2 of 2,037 rows · 2 selected, of which 1 match");
+    await inspector.search.fill("t 2037");
+    await expect(inspector.counts).toHaveText("1 of 2,037 rows · 2 selected, of which 1 match");
 
     await inspector.button("Zoom to selection").click();
     await mode.selectOption("In view");
-    await expect(inspector.counts).toHaveText("2 of 2,037 rows · 1 in view · 2 selected");
+    await expect(inspector.counts).toHaveText("1 of 2,037 rows · 1 in view · 2 selected");
     await inspector.cell(0, 1).click();
     await expect(inspector.fact("name")).toHaveText("point 2037");
     await inspector.button("Show all").click();

@@ -12,6 +12,7 @@ import {
 
 export const KERNEL_NAME = "hop-inspector";
 const ANSWERING: Kernel.Status[] = ["idle", "busy"];
+const SILENT: Kernel.Status[] = ["unknown", "starting"];
 
 /** The way to a kernel's layers. */
 export interface RequestChannel {
@@ -50,6 +51,7 @@ export class KernelLink implements RequestChannel {
   protected connection: Kernel.IKernelConnection | null = null;
   /** The connection, while it answers. */
   private kernel: Kernel.IKernelConnection | null = null;
+  private probe: { isAnswered: boolean } | null = null;
   /** Names the kernel's process in its messages. */
   private process: string | null = null;
   private commId: string | null = null;
@@ -83,7 +85,10 @@ export class KernelLink implements RequestChannel {
     connection?.disposed.connect(this.followStatus, this);
     connection?.iopubMessage.connect(this.receive, this);
     window.addEventListener("pagehide", this.hangUp);
+    this.probe = null;
+    const before = this.kernel;
     this.followStatus();
+    if (this.kernel === before) this.changed.emit();
   }
 
   close(): void {
@@ -126,12 +131,15 @@ export class KernelLink implements RequestChannel {
 
   private followStatus(): void {
     const { connection } = this;
-    const usable =
+    const isConnected =
       connection?.name === KERNEL_NAME &&
       !connection.isDisposed &&
-      connection.connectionStatus === "connected" &&
-      ANSWERING.includes(connection.status);
-    const next = usable ? connection : null;
+      connection.connectionStatus === "connected";
+    const isSilent = isConnected && SILENT.includes(connection.status);
+    if (!isSilent) this.probe = null;
+    else if (!this.probe) this.startProbe(connection);
+    const next =
+      isConnected && (ANSWERING.includes(connection.status) || this.probe?.isAnswered) ? connection : null;
     if (next === this.kernel) return;
     this.kernel = next;
     this.lostCommId = this.commId ?? this.lostCommId;
@@ -140,6 +148,20 @@ export class KernelLink implements RequestChannel {
       this.lostCommId = null;
     }
     this.startOver();
+  }
+
+  /** A new connection to an idle kernel, as after a page reload, has no status until a cell runs. */
+  private startProbe(connection: Kernel.IKernelConnection): void {
+    const probe = { isAnswered: false };
+    this.probe = probe;
+    connection.requestKernelInfo().then(
+      () => {
+        probe.isAnswered = true;
+        this.followStatus();
+      },
+      // Only a restart ends it unanswered, and that brings another probe.
+      () => undefined,
+    );
   }
 
   private startOver(): void {
