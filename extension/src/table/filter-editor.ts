@@ -90,17 +90,16 @@ export class FilterEditor extends Component<HTMLFormElement> {
   private adapt(): void {
     const { type } = this.info.fields[Number(this.field.value)];
     for (const option of this.operator.options) {
-      option.disabled = !isSearchable(type) && takesValue(option.value as FilterOperator);
+      option.disabled =
+        !isSearchable(type) && option.value !== "is" && takesValue(option.value as FilterOperator);
     }
     if (this.operator.selectedOptions[0].disabled) this.operator.value = "isNull";
     this.value.hidden = !takesValue(this.operator.value as FilterOperator);
+    const isTrait = this.operator.value === "is";
     this.caseLabel.hidden =
-      this.value.hidden || isNumericType(type) || isTemporal(type) || type === "Boolean";
-    this.value.placeholder = isTemporal(type)
-      ? "2026-03-31 14:30:00"
-      : type === "Boolean"
-        ? "true, false"
-        : type;
+      this.value.hidden || isTrait || isNumericType(type) || isTemporal(type) || type === "Boolean";
+    const example = isTemporal(type) ? "2026-03-31 14:30:00" : type === "Boolean" ? "true, false" : type;
+    this.value.placeholder = isTrait ? "invalid, Polygon, length 5" : example;
     this.showProblem("");
   }
 

@@ -32,5 +32,9 @@ export interface SavedWorkspace {
 }
 
 export function withoutRows(result: SavedResult): SavedResult {
-  return { ...result, layers: result.layers.map((layer) => ({ ...layer, rows: [] })) };
+  const layers = result.layers.map(({ info, crs, crsCaveats }) => {
+    // A profile quotes values. An empty one has the kernel make it anew.
+    return { info: { ...info, profile: info.profile && [] }, rows: [], crs, crsCaveats };
+  });
+  return { ...result, layers };
 }

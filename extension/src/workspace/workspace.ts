@@ -136,7 +136,7 @@ export class Workspace extends Widget {
   }
 
   protected override onActivateRequest(): void {
-    if (this.node.contains(document.activeElement)) return;
+    if (this.inspector.node.contains(document.activeElement)) return;
     (this.node.querySelector<HTMLElement>("[role=grid]") ?? this.node).focus({ preventScroll: true });
   }
 

@@ -73,6 +73,7 @@ function whereOf(filters: readonly Filter[], fields: LayerInfo["fields"]): unkno
     const { name, type } = fields[field];
     if (operator === "isNull") return [name, null];
     if (operator === "notNull") return [name, { ne: null }];
+    if (operator === "is") return [name, { is: value }];
     if (operator === "contains") return [name, { contains: value, matchCase: matchCase || undefined }];
     if (isTextType(type) && !matchCase) return [name, { [operator]: value, matchCase }];
     // A number stays text unless JavaScript writes it back the same.

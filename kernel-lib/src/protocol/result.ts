@@ -1,6 +1,7 @@
 import type { Field } from "../values/field";
 import type { WireRow } from "../values/wire";
 import type { PipelineGraph } from "./graph";
+import type { FieldProfile } from "./profile";
 import type { View } from "./view";
 
 export const RESULT_MIME_TYPE = "application/vnd.hop-inspector.result+json";
@@ -64,6 +65,10 @@ export interface LayerInfo {
   /** The `crs` option: what the map and exports take geometry without an SRID to be in. */
   assumedSrid?: number;
   freshness?: Freshness;
+  /** The pipeline tells the empty string from null. */
+  emptyDiffersFromNull?: boolean;
+  /** Present if the table starts with its charts. It may lack fields, which the kernel then profiles. */
+  profile?: FieldProfile[];
   /** What made the rows, such as "built-in engine" or "Apache Hop". */
   engine?: string;
   /** How many values lazy conversion left as text. A note says why. */

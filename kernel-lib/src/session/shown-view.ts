@@ -5,7 +5,7 @@ import { conditionLabel, type Criteria } from "../protocol/criteria";
 import { countLabel } from "../protocol/labels";
 import type { Page } from "../protocol/requests";
 import { type LayerInfo, type MimeBundle, RESULT_MIME_TYPE, type SavedResult } from "../protocol/result";
-import { checkFilter } from "../protocol/row-filter";
+import { checkFilter, isTextType } from "../protocol/row-filter";
 import type { View } from "../protocol/view";
 import type { WireRow } from "../values/wire";
 import type { Session } from "./session";
@@ -19,7 +19,11 @@ export function viewOf({ groups, search, sort }: Criteria, { fields, timeZone }:
       "The table's filters must all hold, so show takes no list of values. Give the list to inspect or query.",
     );
   }
-  const filters = groups.flat();
+  const filters = groups.flat().map(({ matchCase, ...filter }) => {
+    const hasCase =
+      filter.operator === "contains" || (filter.operator !== "is" && isTextType(fields[filter.field].type));
+    return hasCase && matchCase ? { ...filter, matchCase } : filter;
+  });
   for (const filter of filters) checkFilter(filter, fields, timeZone);
   return { sort, filters, search };
 }

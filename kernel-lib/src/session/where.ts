@@ -15,6 +15,8 @@ export interface Comparison {
   gt?: WhereValue;
   ge?: WhereValue;
   contains?: string;
+  /** A trait, such as "invalid", "Polygon", "SRID 2056" or "length 5". */
+  is?: string;
   /** By default `contains` ignores case, and the others do not. */
   matchCase?: boolean;
 }
@@ -25,7 +27,7 @@ export type FieldTests = Record<string, WhereValue | readonly WhereValue[] | Com
 /** Of a list, all must hold. */
 export type Where = FieldTests | readonly FieldTests[];
 
-const OPERATORS = ["eq", "ne", "lt", "le", "gt", "ge", "contains"] as const;
+const OPERATORS = ["eq", "ne", "lt", "le", "gt", "ge", "contains", "is"] as const;
 
 export function conditionsOf(where: Where = {}): Condition[] {
   return [where]
