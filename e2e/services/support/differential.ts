@@ -3,8 +3,6 @@ import { dirname, join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import fc from "fast-check";
 import { unzipSync } from "fflate";
-import { relocatedXml } from "../../../kernel-lib/src/apache-hop/local-run";
-import { tapMainStreams } from "../../../kernel-lib/src/apache-hop/taps";
 import { Topology } from "../../../kernel-lib/src/engine/topology";
 import { InspectorError, Refusal } from "../../../kernel-lib/src/errors";
 import { readCubeFile } from "../../../kernel-lib/src/formats/cube-file";
@@ -20,6 +18,7 @@ import {
   savePipeline,
   sourceOf,
 } from "../../../kernel-lib/test/support/pipelines";
+import { relocatedXml, tapMainStreams } from "./main-taps";
 import { describeWithHop, runInOneJvm } from "./real-hop";
 
 export interface Case extends PipelineSpec {

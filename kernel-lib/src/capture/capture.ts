@@ -45,11 +45,12 @@ export async function capture(
   const cancel = (): void => stopper.abort("cancelled");
   const timers: NodeJS.Timeout[] = [];
   try {
-    const taps = await destination.open({ run, database, capturedAt: new Date().toISOString() });
+    const capturedAt = new Date().toISOString();
+    let taps: StoreTap[] = [];
     let isRunning = true;
     const report = (): void => {
       // Silence after a stop tells the parent that the engine is stuck.
-      if (isRunning && stopper.signal.aborted) return;
+      if (isRunning && stopper.signal.aborted && !run.start) return;
       const hops = run.hopCounts();
       options.onProgress(progressText(taps, hops, seconds()), hops);
     };
@@ -59,7 +60,10 @@ export async function capture(
     if (options.signal.aborted) cancel();
     options.signal.addEventListener("abort", cancel);
 
-    const outcome = await run.execute(taps, { signal: stopper.signal, scratchFolder });
+    const runOptions = { signal: stopper.signal, scratchFolder };
+    const early = await run.start?.(runOptions);
+    if (!early) taps = await destination.open({ run, database, capturedAt });
+    const outcome = early ?? (await run.execute(taps, runOptions));
     isRunning = false;
     let error: unknown = outcome.error;
     for (const tap of taps) await tap.finish().catch((fault: unknown) => (error ??= fault));
@@ -70,7 +74,7 @@ export async function capture(
       failed: "failed",
     } as const;
     let ending = error ? "failed" : endings[outcome.ending];
-    const layers = await destination.close({ outcome, ending, error });
+    const layers = early ? [] : await destination.close({ outcome, ending, error });
     if (ending === "completed" && layers.some(({ info }) => info.ending === "limit")) ending = "limit";
 
     const status: RunStatus = {
@@ -83,6 +87,7 @@ export async function capture(
     };
     return { status, layers, hops: run.hopCounts() };
   } finally {
+    await run.dispose?.();
     timers.forEach(clearTimeout);
     options.signal.removeEventListener("abort", cancel);
     database.close();

@@ -1,7 +1,7 @@
 import { closest } from "fastest-levenshtein";
 import { configureCopy, isWriter } from "../engine/configure";
 import { streamKey, type Topology } from "../engine/topology";
-import { InspectorError, UsageError } from "../errors";
+import { InspectorError, Refusal, UsageError } from "../errors";
 import { startedTransforms } from "../pipeline/definition";
 import { namesLabel } from "../protocol/labels";
 import type { StreamId } from "../protocol/result";
@@ -31,7 +31,13 @@ export function chooseStreams(
   const heldErrorTarget = (name: string): string[] => {
     const { errorHandling, type } = graph.get(name);
     if (!errorHandling || write.has(name) || !topology.registry(type)) return [];
-    return isWriter(configureCopy(topology, name, 0)) ? [errorHandling.target] : [];
+    try {
+      return isWriter(configureCopy(topology, name, 0)) ? [errorHandling.target] : [];
+    } catch (error) {
+      // A real Hop may run what we refuse. The engine decides.
+      if (error instanceof Refusal) return [];
+      throw error;
+    }
   };
   const usedOutputs = (name: string): StreamId[] => {
     const isErrorUnknown = heldErrorTarget(name).length > 0;

@@ -1,10 +1,10 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { InspectorError, Refusal } from "../errors";
+import { InspectorError } from "../errors";
 import { type DataFileOptions, dataFormatOf } from "../pipeline/data-file";
 import { layerLines, statusLines } from "../protocol/plain-text";
 import type { Inspector } from "../session/inspector";
 import type { Layer } from "../session/layer";
-import { DATA_OPTION_NAMES } from "../session/options";
+import { DATA_OPTION_NAMES, type RecordOptions } from "../session/options";
 import type { Pipeline } from "../session/pipeline";
 import { type Result, RunError } from "../session/result";
 import type { Session } from "../session/session";
@@ -21,7 +21,14 @@ export interface CommonOptions extends DataFileOptions {
   environment?: string;
   param?: Record<string, string>;
   engine: "auto" | "builtin" | "hop";
+  runConfig?: string;
+  trust?: string[];
   format: RowFormat;
+}
+
+/** The options of a call that say what runs it. */
+export function engineOptions({ engine, runConfig, trust }: CommonOptions): RecordOptions {
+  return { engine, runConfig, ...(trust && { trust }) };
 }
 
 export function withCommonOptions(command: Command): Command {
@@ -34,6 +41,8 @@ export function withCommonOptions(command: Command): Command {
         .choices(["auto", "builtin", "hop"])
         .default("auto"),
     )
+    .option("--run-config <name>", "a run configuration of the project: its variables, Hop Server or Spark")
+    .option("--trust <transform>", "a transform that you know to write nothing; repeat it for more", collect)
     .addOption(
       new Option("--format <format>", "how rows are printed").choices(["table", "jsonl"]).default("table"),
     );
@@ -75,8 +84,6 @@ export function numberArgument(text: string): number {
 }
 
 export function load({ inspector }: CommandContext, file: string, options: CommonOptions): Promise<Pipeline> {
-  if (options.engine === "hop")
-    throw new Refusal("Running on a real Hop is not supported. Use --engine builtin.");
   return inspector.loadPipeline(file, {
     ...Object.fromEntries(Object.entries(options).filter(([name]) => DATA_OPTION_NAMES.includes(name))),
     ...(!dataFormatOf(file) && { crs: undefined }),

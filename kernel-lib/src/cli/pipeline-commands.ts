@@ -8,6 +8,7 @@ import {
   collect,
   type CommandContext,
   type CommonOptions,
+  engineOptions,
   load,
   numberArgument,
   report,
@@ -80,9 +81,10 @@ export function addPipelineCommands(program: Command, context: CommandContext): 
       if (transform === undefined)
         throw new UsageError(`Name one of the transforms: ${pipeline.transforms.join(", ")}.`);
       const stream = { transform, target, error, input };
+      const settings = { timeout, write, crs, ...engineOptions(options) };
       const call = options.all
-        ? inspector.record(pipeline, stream, { timeout, write, crs })
-        : inspector.inspect(pipeline, stream, { mode, size, seed, timeout, write, crs });
+        ? inspector.record(pipeline, stream, settings)
+        : inspector.inspect(pipeline, stream, { mode, size, seed, ...settings });
       await report(context, call, options.format, (layers) => layers);
     });
 
@@ -98,7 +100,7 @@ export function addPipelineCommands(program: Command, context: CommandContext): 
       const call = inspector.record(
         await load(context, file, options),
         transforms.length > 0 ? transforms : undefined,
-        { timeout, write, crs: options.crs },
+        { timeout, write, crs: options.crs, ...engineOptions(options) },
       );
       await report(context, call, options.format, () => []);
     });
@@ -122,7 +124,7 @@ export function addPipelineCommands(program: Command, context: CommandContext): 
         const settings = { from, to, write, caches: cache, planOnly: plan, timeout, crs: options.crs };
         const call = inspector.replayAlso(
           await load(context, file, options),
-          settings,
+          { ...settings, ...engineOptions(options) },
           show ? [{ transform: show }] : [],
         );
         const isShown = ({ stream }: Layer): boolean =>
@@ -132,11 +134,10 @@ export function addPipelineCommands(program: Command, context: CommandContext): 
     );
 
   command("run <file>", "Run the whole pipeline. Its writers really write.")
-    .option("--run-config <name>", "a run configuration of the project, whose variables are set")
     .action(
-      async (file: string, { timeout, runConfig, ...options }: TimedOptions & { runConfig?: string }) => {
+      async (file: string, { timeout, engine, runConfig, ...options }: TimedOptions) => {
         session.runner.start();
-        const call = inspector.run(await load(context, file, options), { timeout, runConfig });
+        const call = inspector.run(await load(context, file, { ...options, engine }), { timeout, engine, runConfig });
         const { hops } = await report(context, call, options.format, () => []);
         terminal.status(hops.map(({ from, to, rows }) => printable(`${from} → ${to}: ${countLabel(rows)}`)));
       },

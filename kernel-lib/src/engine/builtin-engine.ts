@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { withContext } from "../errors";
+import { requireLocalEngine } from "../pipeline/run-configuration";
 import { Assembly } from "./assembly";
 import { configureTransforms, familyOfCopies, isWriter, resourcesRead } from "./configure";
 import type { Engine, PreparedRun, Section } from "./engine";
@@ -8,6 +9,8 @@ import { checkRouting } from "./routing-check";
 import { usageOf } from "./source-log";
 import { type Registry, Topology } from "./topology";
 import { checkWaits, skippedWriters } from "./waiting";
+
+export const BUILTIN_LABEL = "built-in engine";
 
 /** Runs transforms that we implement ourselves, in this process. */
 export class BuiltinEngine implements Engine {
@@ -20,6 +23,8 @@ export class BuiltinEngine implements Engine {
   ) {}
 
   async prepare(section: Section): Promise<PreparedRun> {
+    const { metadata, source } = section.pipeline;
+    if (source.runConfig) requireLocalEngine(metadata.fork(), source.runConfig);
     const topology = new Topology(section.pipeline, this.registry);
     const configured = configureTransforms(topology, section.running);
     checkRouting(section, topology);
@@ -42,6 +47,7 @@ export class BuiltinEngine implements Engine {
     const assembly = await Assembly.open(topology, section, configured, this.bufferBytes, allowed);
     const keepsSourceTexts = section.isRecorded || written.length > 0 || assembly.usesSourceTexts;
     return {
+      engine: BUILTIN_LABEL,
       held,
       written,
       fieldsOf: (stream) => assembly.layouts.of(stream),

@@ -19,6 +19,10 @@ export interface Section {
   readonly isRecorded?: boolean;
   /** The writers that really write. All others are held. */
   readonly write: ReadonlySet<string> | "all";
+  /** The transforms that the user declares free of effects. */
+  readonly trust?: ReadonlySet<string>;
+  /** Set when no tap takes more than this many of its stream's first rows. */
+  readonly firstRows?: number;
 }
 
 export interface Feed {
@@ -70,8 +74,17 @@ export interface Usage {
 }
 
 export interface PreparedRun {
+  /** For labels: what makes the rows. */
+  readonly engine: string;
   readonly held: readonly string[];
   readonly written: readonly string[];
+  /**
+   * For an engine that learns the fields only as it runs: starts the run, and resolves once `fieldsOf` answers.
+   * If the run ends before that, it gives the outcome. Such an engine ends by itself after an abort.
+   */
+  start?(options: RunOptions): Promise<RunOutcome | undefined>;
+  /** Ends what `start` began, whether or not `execute` was called. */
+  dispose?(): Promise<void>;
   fieldsOf(stream: StreamId): readonly Field[];
   /** For a transform of the section, after the run. */
   usageOf(transform: string): Usage;
@@ -82,7 +95,7 @@ export interface PreparedRun {
 }
 
 export interface Engine {
-  /** Changes whenever the rows that the engine gives for some pipeline change. Caches depend on it. */
+  /** Changes whenever the rows of some pipeline change. Caches depend on it, so all engines share one. */
   readonly behaviour: string;
   /** Refuses what it cannot run exactly, or without writing, before anything runs. */
   prepare(section: Section): Promise<PreparedRun>;

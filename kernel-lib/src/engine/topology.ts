@@ -1,5 +1,7 @@
 import { InspectorError } from "../errors";
 import type { LoadedPipeline } from "../pipeline/load";
+import { partitionCount } from "../pipeline/partitions";
+import { namedPeers } from "../pipeline/peers";
 import type { StreamId } from "../protocol/result";
 import type { Ports, Transform } from "./transform";
 
@@ -10,7 +12,7 @@ export type Registry = (id: string) => Transform | undefined;
 
 export type OutputKind = Exclude<StreamId["kind"], "INPUT">;
 
-/** What each hop of a pipeline is for. The hops of a transform that we do not know count as ordinary. */
+/** What each hop of a pipeline is for. For a transform that we do not know, its settings' tags tell. */
 export class Topology {
   private readonly ports = new Map<string, Required<Ports>>();
 
@@ -20,7 +22,8 @@ export class Topology {
   ) {}
 
   copies(name: string): number {
-    const text = this.pipeline.variables.resolve(this.pipeline.graph.get(name).copies).trim();
+    const { variables, graph } = this.pipeline;
+    const text = variables.resolve(partitionCount(this.pipeline, name) ?? graph.get(name).copies).trim();
     if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= MAX_COPIES) return Number(text);
     throw new InspectorError(
       `"${name}" is to run in "${text}" copies, which is no number from 1 to ${MAX_COPIES}.`,
@@ -72,7 +75,8 @@ export class Topology {
     if (!ports) {
       const { graph } = this.pipeline;
       const { type, settings } = graph.get(name);
-      const named = this.registry(type)?.ports?.(settings);
+      const transform = this.registry(type);
+      const named: Ports | undefined = transform ? transform.ports?.(settings) : namedPeers(graph, name);
       const known = (peers: readonly string[] = []): string[] =>
         peers.flatMap((peer) => graph.find(peer)?.name ?? []);
       ports = {

@@ -1,4 +1,5 @@
 import { InspectorError, Refusal } from "../errors";
+import { Geometry } from "../geometry/geometry";
 import { BigDecimal } from "../values/big-decimal";
 import { ConversionError } from "../values/conversion-error";
 import { type Field, VALUE_TYPES, type ValueEnvironment, type ValueType } from "../values/field";
@@ -6,6 +7,7 @@ import { parseAddress } from "../values/internet-address";
 import { Timestamp } from "../values/timestamp";
 import { VALUE_TYPE_IDS } from "../values/type-names";
 import { type Row, Unconverted, type Value } from "../values/value";
+import { type Charset, charsetNamed } from "./charset";
 import { storedTextReader } from "./stored-text";
 
 /** The bytes end inside what is being read. */
@@ -69,9 +71,15 @@ const STORAGE = { normal: 0, lazy: 1, indexed: 2 };
 const TRIM_BY_NUMBER = [undefined, "left", "right", "both"] as const;
 
 /** Reads the description that precedes rows in Hop's binary form. */
-export function readRowLayout(input: DataInput, environment: ValueEnvironment): RowLayout {
+export function readRowLayout(
+  input: DataInput,
+  environment: ValueEnvironment,
+  /** The rows do not say in which encoding lazily read values had their text. */
+  lazyEncoding?: string,
+): RowLayout {
   const columns: Column[] = [];
-  for (let count = input.int(); count > 0; count--) columns.push(readColumn(input, environment));
+  const charset = charsetNamed(lazyEncoding);
+  for (let count = input.int(); count > 0; count--) columns.push(readColumn(input, environment, charset));
   return {
     fields: columns.map(({ field }) => field),
     readRow(from) {
@@ -87,7 +95,7 @@ interface Column {
   readonly read: ValueReader;
 }
 
-function readColumn(input: DataInput, environment: ValueEnvironment): Column {
+function readColumn(input: DataInput, environment: ValueEnvironment, charset: Charset): Column {
   const [typeId, storage] = [input.int(), input.int()];
   const type = VALUE_TYPES.find((candidate) => VALUE_TYPE_IDS[candidate] === typeId);
   const read = type && VALUE_READERS[type];
@@ -101,7 +109,7 @@ function readColumn(input: DataInput, environment: ValueEnvironment): Column {
   }
   if (storage !== STORAGE.lazy)
     throw new InspectorError(`Hop's binary rows name the unknown storage ${storage}.`);
-  const stored = input.boolean() ? readColumn(input, environment).field : undefined;
+  const stored = input.boolean() ? readColumn(input, environment, charset).field : undefined;
   const field = { ...readField(input, type), lazy: true };
   const convert = storedTextReader(
     {
@@ -116,8 +124,7 @@ function readColumn(input: DataInput, environment: ValueEnvironment): Column {
   return {
     field,
     read(from) {
-      // The rows do not say which encoding the source had.
-      const text = from.text() ?? "";
+      const text = charset.decode(from.counted() ?? Buffer.alloc(0));
       try {
         return convert(text || (environment.emptyStringDiffersFromNull ? "" : null));
       } catch (error) {
@@ -179,6 +186,7 @@ const VALUE_READERS: Partial<Record<ValueType, ValueReader>> = {
     return new Timestamp(millis * 1_000_000n + BigInt(nanoOfSecond % 1_000_000));
   },
   Binary: (input) => Uint8Array.from(input.counted() ?? []),
+  Geometry: (input) => new Geometry(Uint8Array.from(input.counted() ?? [])),
   "Internet Address"(input) {
     const bytes = input.counted() ?? Buffer.alloc(0);
     return parseAddress(

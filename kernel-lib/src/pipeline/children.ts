@@ -11,7 +11,7 @@ import {
   withParameters,
 } from "./load";
 import { replaceFolder, resolvePath } from "./paths";
-import { runConfigurationVariables } from "./run-configuration";
+import { requireLocalEngine, runConfigurationVariables } from "./run-configuration";
 import { Variables } from "./variables";
 import type { XmlElement } from "./xml";
 
@@ -74,6 +74,7 @@ function readChild(parent: LoadedPipeline, name: string, copy: number): LoadedPi
   refuseRecursion(parent, file);
 
   const runConfig = outer.resolve(settings.text("runConfiguration"));
+  if (runConfig) requireLocalEngine(parent.metadata.fork(), runConfig);
   // Without a run configuration, the child's internal variables go on describing its parent's file.
   const own = runConfig
     ? [...runConfigurationVariables(parent.metadata.fork(), runConfig), ...fileVariables(file, definition)]

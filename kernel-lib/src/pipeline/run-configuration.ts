@@ -1,12 +1,39 @@
 import { Refusal } from "../errors";
-import { describedVariables, member } from "./hop-config";
+import { describedVariables, member, text } from "./hop-config";
 import type { Metadata } from "./metadata";
+import { Variables } from "./variables";
 
-/** The variables of a run configuration. Only one for Hop's local engine says how we run. */
+export const RUN_CONFIGURATION_KIND = "pipeline-run-configuration";
+
+export interface RunConfiguration {
+  readonly name: string;
+  readonly content: unknown;
+  /** Hop's plugin id, such as "Local" or "Remote". */
+  readonly engine: string;
+  /** The engine's own settings. */
+  readonly settings: unknown;
+}
+
+export function readRunConfiguration(metadata: Metadata, name: string): RunConfiguration {
+  const content = metadata.get(RUN_CONFIGURATION_KIND, name);
+  const [[engine, settings] = ["Local", {}]] = Object.entries(
+    member(content, "engineRunConfiguration") ?? {},
+  );
+  return { name, content, engine, settings };
+}
+
+/** With those of the configuration that a remote one has its server use. */
 export function runConfigurationVariables(metadata: Metadata, name: string): [string, string][] {
-  const configuration = metadata.get("pipeline-run-configuration", name);
-  const [engine = "Local"] = Object.keys(member(configuration, "engineRunConfiguration") ?? {});
+  const variablesOf = ({ content }: RunConfiguration): [string, string][] =>
+    describedVariables({ variables: member(content, "configurationVariables") });
+  const own = readRunConfiguration(metadata, name);
+  const inner = own.engine === "Remote" ? text(own.settings, "run_config") : undefined;
+  if (!inner || Variables.namesIn(inner).length > 0) return variablesOf(own);
+  return [...variablesOf(readRunConfiguration(metadata, inner)), ...variablesOf(own)];
+}
+
+export function requireLocalEngine(metadata: Metadata, name: string): void {
+  const { engine } = readRunConfiguration(metadata, name);
   if (engine !== "Local")
     throw new Refusal(`The run configuration "${name}" uses the engine ${engine}, which is not supported.`);
-  return describedVariables({ variables: member(configuration, "configurationVariables") });
 }

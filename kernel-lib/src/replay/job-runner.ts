@@ -2,8 +2,9 @@ import { dirname } from "node:path";
 import { type Capture, capture } from "../capture/capture";
 import type { Destination } from "../capture/destination";
 import { Recording } from "../capture/recording";
-import { Samples } from "../capture/samples";
+import { type SampleRequest, Samples } from "../capture/samples";
 import { chooseStreams, type StreamChoice } from "../capture/streams";
+import { BUILTIN_LABEL } from "../engine/builtin-engine";
 import type { Engine, Feed, HopCount, PreparedRun } from "../engine/engine";
 import { producerOf, type Registry, streamKey, Topology } from "../engine/topology";
 import { inContext, InspectorError, messageOf, Refusal } from "../errors";
@@ -20,7 +21,7 @@ import { asSpaceError } from "../store/out-of-space";
 import { verifyStore } from "../store/parts";
 import { workFolder } from "../store/workspace";
 import { ArchiveFolder } from "./archive-folder";
-import { CacheFinder, type JudgedCache } from "./cache-finder";
+import { CacheFinder, type Generation, type JudgedCache } from "./cache-finder";
 import type { Job, JobReport, JobRequest } from "./job";
 import { type Plan, planOf, planSentences } from "./plan";
 import { type Cut, Planner } from "./planner";
@@ -37,8 +38,7 @@ const NO_DESTINATION: Destination = { open: () => Promise.resolve([]), close: ()
 
 /** Loads the pipeline as it is now and does the job. No secret leaves here in a message. */
 export async function runJob(job: Job, context: JobContext): Promise<JobReport> {
-  const runConfig = job.request.kind === "run" ? job.request.runConfig : undefined;
-  const pipeline = readPipeline({ ...job.source, runConfig });
+  const pipeline = readPipeline(job.source);
   const secrets = findSecrets(pipeline).values;
   const mask = secretMask(secrets);
   const runner = new JobRunner(job, new Topology(pipeline, context.registry), {
@@ -97,12 +97,7 @@ class JobRunner {
     const { request } = this.job;
     const { graph, definition } = this.topology.pipeline;
     const write = new Set(this.job.write.map((name) => graph.get(name).name));
-    if (this.archive && !this.archive.allowsWrites && (request.kind === "run" || write.size > 0)) {
-      throw new Refusal(
-        "It came in a shared archive, so run and write are refused. If you trust it, allow them with: " +
-          `hop-inspector open ${JSON.stringify(this.archive.folder)} --allow-writes`,
-      );
-    }
+    if (request.kind === "run" || write.size > 0) this.refuseInArchive("run and write");
     if (request.kind === "run") {
       const run = await this.prepare({ running: startedTransforms(definition), inputs: [] }, [], "all");
       return this.capture(run, NO_DESTINATION, []);
@@ -112,6 +107,14 @@ class JobRunner {
 
   async close(): Promise<void> {
     await this.catalog?.close();
+  }
+
+  private refuseInArchive(what: string): void {
+    if (!this.archive || this.archive.allowsWrites) return;
+    throw new Refusal(
+      `It came in a shared archive, so ${what} are refused. If you trust it, allow them with: ` +
+        `hop-inspector open ${JSON.stringify(this.archive.folder)} --allow-writes`,
+    );
   }
 
   private async tap(
@@ -136,6 +139,8 @@ class JobRunner {
       if (packed) return packed;
       cut = await new Planner(this.topology, finder).nearestCut(write, streams);
     }
+    const reused = request.kind === "record" && request.reuses && (await this.freshAnswer({ streams, notes }));
+    if (reused) return reused;
     const run = await this.prepare(cut, streams, write);
     const destination =
       request.kind === "inspect"
@@ -154,10 +159,34 @@ class JobRunner {
   ): Promise<Capture | undefined> {
     const generation = (await finder.generations(streams)).find(({ size }) => size === streams.length);
     if (!generation) return undefined;
+    return this.answerFrom(generation, streams, [
+      "Answered from the archive's packed caches; nothing ran.",
+      ...notes,
+    ]);
+  }
+
+  /** Caches of an engine that the caller has ruled out do not count. */
+  private async freshAnswer({ streams, notes }: StreamChoice): Promise<Capture | undefined> {
+    const { caches } = await readCaches((await this.openCatalog()).cachesFolder);
+    const { engine = "auto" } = this.job;
+    const fitting = caches.filter(
+      ({ manifest }) =>
+        engine === "auto" || (engine === "builtin") === ((manifest.engine ?? BUILTIN_LABEL) === BUILTIN_LABEL),
+    );
+    const finder = new CacheFinder(fitting, await this.prints(), this.context.signal);
+    const generation = (await finder.generations(streams)).find(
+      (found) =>
+        found.size === streams.length &&
+        [...found.values()].every(({ verdict }) => verdict.freshness.state === "fresh"),
+    );
+    return generation && this.answerFrom(generation, streams, ["Reused fresh caches; nothing ran.", ...notes]);
+  }
+
+  private async answerFrom(generation: Generation, streams: StreamId[], notes: string[]): Promise<Capture> {
     const caches = streams.map((stream) => generation.get(streamKey(stream)) as JudgedCache);
-    for (const cache of caches) await verifyStore(storeOf(cache), this.context.signal);
+    await this.secure(caches);
     return {
-      status: idleStatus(["Answered from the archive's packed caches; nothing ran.", ...notes]),
+      status: idleStatus(notes),
       layers: caches.map((cache) => ({
         info: cacheInfo(cache, cache.verdict.freshness),
         store: storeOf(cache),
@@ -207,25 +236,36 @@ class JobRunner {
   }
 
   /** The caches are leased and checked before anything runs. */
+  private async secure(caches: readonly JudgedCache[]): Promise<void> {
+    for (const cache of caches) {
+      const { id } = cache.manifest;
+      if (!cache.packed && !(await this.catalog?.lease(id)))
+        throw new InspectorError(`${id} was deleted just now.`);
+      await verifyStore(storeOf(cache), this.context.signal);
+    }
+  }
+
   private async prepare(
     { running, inputs }: Cut,
     streams: StreamId[],
     write: Set<string> | "all",
   ): Promise<PreparedRun> {
-    const { engine, signal } = this.context;
-    for (const cache of inputs) {
-      const { id } = cache.manifest;
-      if (!cache.packed && !(await this.catalog?.lease(id)))
-        throw new InspectorError(`${id} was deleted just now.`);
-      await verifyStore(storeOf(cache), signal);
-    }
+    await this.secure(inputs);
     const feeds = inputs.map((cache) => feedOf(cache, this.workFolder));
     const { pipeline } = this.topology;
     const given = new Map(
       [...pipeline.inputs].map(([name, input]) => [name, givenRows(input, this.workFolder)]),
     );
-    const isRecorded = ["record", "replay"].includes(this.job.request.kind);
-    return engine.prepare({ pipeline, running, feeds, inputs: given, streams, write, isRecorded });
+    const { request, source } = this.job;
+    const trust = new Set(this.job.trust?.map((name) => pipeline.graph.get(name).name));
+    const run = await this.context.engine.prepare({
+      ...{ pipeline, running, feeds, inputs: given, streams, write, trust },
+      isRecorded: request.kind === "record" || request.kind === "replay",
+      firstRows: request.kind === "inspect" ? firstRowsOf(request.sample) : undefined,
+    });
+    if (run.engine !== BUILTIN_LABEL && (trust.size > 0 || source.runConfig))
+      this.refuseInArchive("trust and runConfig on a real Hop");
+    return run;
   }
 
   private async capture(run: PreparedRun, destination: Destination, notes: string[]): Promise<Capture> {
@@ -240,7 +280,11 @@ class JobRunner {
       workFolder: this.workFolder,
       onProgress: report,
     });
-    return { ...done, status: { ...done.status, notes: [...notes, ...done.status.notes] } };
+    return {
+      ...done,
+      layers: done.layers.map(({ info, store }) => ({ store, info: { ...info, engine: run.engine } })),
+      status: { ...done.status, notes: [...notes, ...done.status.notes] },
+    };
   }
 
   private sentences(cut: Cut, run: PreparedRun): string[] {
@@ -274,6 +318,10 @@ class JobRunner {
       await key(),
     ));
   }
+}
+
+function firstRowsOf({ sampling, where, bbox }: SampleRequest): number | undefined {
+  return sampling.mode === "first" && where.length === 0 && !bbox ? sampling.size : undefined;
 }
 
 function idleStatus(notes: string[]): RunStatus {

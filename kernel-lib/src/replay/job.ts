@@ -1,3 +1,5 @@
+import type { EngineName } from "../apache-hop/engine-choice";
+import type { ProcessEnvironment } from "../apache-hop/installation";
 import type { Capture } from "../capture/capture";
 import type { SampleRequest } from "../capture/samples";
 import type { StreamSelector } from "../capture/streams";
@@ -8,13 +10,18 @@ import type { ReplayRequest } from "./planner";
 
 export type JobRequest =
   | { kind: "inspect"; selectors: readonly StreamSelector[]; sample: SampleRequest }
-  | { kind: "record"; selectors?: readonly StreamSelector[] }
+  | {
+      kind: "record";
+      selectors?: readonly StreamSelector[];
+      /** Answers from one generation of fresh caches, if there is one. */
+      reuses?: boolean;
+    }
   | ({
       kind: "replay";
       planOnly: boolean;
       /** Streams to record besides the section's outputs. */ also?: readonly StreamSelector[];
     } & ReplayRequest)
-  | { kind: "run"; runConfig?: string };
+  | { kind: "run" };
 
 /** One call of the API, in a form that can go to another process. */
 export interface Job {
@@ -22,6 +29,12 @@ export interface Job {
   readonly request: JobRequest;
   /** The writers that really write. */
   readonly write: readonly string[];
+  /** The transforms that the user declares free of effects. */
+  readonly trust?: readonly string[];
+  /** "auto" by default. */
+  readonly engine?: EngineName;
+  /** The caller's, as it is now. It names a real Hop, and is that Hop's environment. */
+  readonly processEnvironment?: ProcessEnvironment;
   readonly timeoutSeconds?: number;
   /** Labels the layers' geometry that has no SRID. */
   readonly assumedSrid?: number;

@@ -1,3 +1,4 @@
+import { BUILTIN_LABEL } from "../engine/builtin-engine";
 import type { PreparedRun } from "../engine/engine";
 import { countLabel, freshnessLabel, streamLabel, timeLabel } from "../protocol/labels";
 import type { Freshness, StreamId } from "../protocol/result";
@@ -5,6 +6,8 @@ import type { Cut } from "./planner";
 
 /** What a run reads from caches and what it executes. */
 export interface Plan {
+  /** What runs the transforms, such as "built-in engine" or "Apache Hop". */
+  engine: string;
   caches: {
     id: string;
     stream: StreamId;
@@ -20,9 +23,10 @@ export interface Plan {
 export function planOf(
   { running, inputs }: Cut,
   order: readonly string[],
-  { held, written }: PreparedRun,
+  { engine, held, written }: PreparedRun,
 ): Plan {
   return {
+    engine,
     caches: inputs.map(({ manifest: { id, stream, rowCount, capturedAt }, verdict, packed = false }) => ({
       id,
       stream,
@@ -41,7 +45,7 @@ export function planOf(
   };
 }
 
-export function planSentences({ caches, transforms }: Plan, timeZone: string): string[] {
+export function planSentences({ engine, caches, transforms }: Plan, timeZone: string): string[] {
   const reads = caches.map(({ id, stream, rowCount, capturedAt, freshness, packed }) => {
     const facts = [countLabel(rowCount), timeLabel({ capturedAt, timeZone }), freshnessLabel(freshness)].join(
       ", ",
@@ -52,6 +56,6 @@ export function planSentences({ caches, transforms }: Plan, timeZone: string): s
   const steps = transforms.map(({ name, writer }) => `"${name}"${writer ? ` (${writer})` : ""}`);
   return [
     ...(reads.length > 0 ? reads : ["Reads no cache."]),
-    `Executes ${steps.join(", ") || "no transform"}.`,
+    `Executes ${steps.join(", ") || "no transform"}${engine === BUILTIN_LABEL ? "" : ` on ${engine}`}.`,
   ];
 }

@@ -40,7 +40,8 @@ const DEFAULT_INSPECT_SECONDS = 60;
 export type PipelineLike = Pipeline | Promise<Pipeline> | string;
 
 type Streams = StreamSelector | readonly StreamSelector[];
-type JobPart = Pick<Job, "request" | "write" | "timeoutSeconds" | "assumedSrid">;
+type JobPart = Pick<Job, "request" | "write" | "timeoutSeconds">;
+type Order = Omit<Job, "source" | "cache" | "owner"> & Pick<PipelineSource, "runConfig">;
 
 /** The public functions on one session. api/runs.ts describes them. */
 export class Inspector {
@@ -126,13 +127,13 @@ export class Inspector {
 
   readonly run = (pipeline: PipelineLike, options?: RunOptions): Promise<Result> =>
     this.#job(pipeline, options, () => {
-      const { runConfig, timeout } = checkRunOptions(options);
-      return { request: { kind: "run", runConfig }, write: [], timeoutSeconds: timeout };
+      const { timeout } = checkRunOptions(options);
+      return { request: { kind: "run" }, write: [], timeoutSeconds: timeout };
     });
 
   readonly caches = (pipeline?: PipelineLike): Promise<CacheList> =>
     this.session.calls.add(async ({ signal }) => {
-      const only = pipeline === undefined ? undefined : await this.#source(pipeline);
+      const only = pipeline === undefined ? undefined : await this.sourceOf(pipeline);
       const params = { ...(await this.#whereabouts()), only, loaded: [...this.#loaded.values()] };
       return cacheList(this.session, await this.session.runner.call("listCaches", params, { signal }));
     });
@@ -172,24 +173,39 @@ export class Inspector {
     });
   }
 
+  /** @internal `record` for a call that has its turn already. It reuses fresh caches. */
+  recordIn(
+    context: CallContext,
+    source: PipelineSource,
+    selectors: StreamSelector[],
+    options: RecordOptions,
+  ): Promise<Result> {
+    const { write = [], timeout } = options;
+    const request = { kind: "record", selectors, reuses: write.length === 0 } as const;
+    return this.#perform(context, source, orderOf({ request, write, timeoutSeconds: timeout }, options));
+  }
+
   /** The options are read at once, since the caller may change them while the call waits for its turn. */
   #job(pipeline: PipelineLike, options: RecordOptions | undefined, describe: () => JobPart): Promise<Result> {
-    const part = new Promise<JobPart>((done) =>
-      done({ ...structuredClone(describe()), assumedSrid: sridOfOption(options?.crs) }),
+    const order = new Promise<Order>((done) => done(orderOf(describe(), options)));
+    const source = this.sourceOf(pipeline);
+    void Promise.allSettled([order, source]);
+    return this.session.calls.add(
+      async (context) => this.#perform(context, await source, await order),
+      options?.signal,
     );
-    const source = this.#source(pipeline);
-    void Promise.allSettled([part, source]);
-    return this.session.calls.add(async (context) => {
-      const job = { source: await source, ...(await part), ...(await this.#whereabouts()) };
-      requireOpenInputs(job.source, this.session);
-      try {
-        return this.#result(job.request, job.source, await this.#execute(job, context));
-      } finally {
-        if (job.request.kind === "record" || job.request.kind === "replay") {
-          await this.session.layers.releaseUnheld().catch(() => {});
-        }
+  }
+
+  async #perform(context: CallContext, source: PipelineSource, { runConfig, ...order }: Order): Promise<Result> {
+    const job = { source: { ...source, runConfig }, ...order, ...(await this.#whereabouts()) };
+    requireOpenInputs(job.source, this.session);
+    try {
+      return this.#result(job.request, job.source, await this.#execute(job, context));
+    } finally {
+      if (job.request.kind === "record" || job.request.kind === "replay") {
+        await this.session.layers.releaseUnheld().catch(() => {});
       }
-    }, options?.signal);
+    }
   }
 
   async #execute(job: Job, { signal, progress }: CallContext): Promise<JobReport> {
@@ -230,7 +246,8 @@ export class Inspector {
     throw new RunError(result);
   }
 
-  async #source(pipeline: PipelineLike): Promise<PipelineSource> {
+  /** @internal */
+  async sourceOf(pipeline: PipelineLike): Promise<PipelineSource> {
     const loaded = typeof pipeline === "string" ? await this.loadPipeline(pipeline) : await pipeline;
     if (loaded instanceof Pipeline) return sourceOf(loaded);
     throw new UsageError('The first argument must be a pipeline, as from loadPipeline("parcels.hpl").');
@@ -242,4 +259,12 @@ export class Inspector {
     const { owner } = await this.session.workspace();
     return { cache: this.session.cache, owner, surroundings: currentSurroundings() };
   }
+}
+
+function orderOf(part: JobPart, { crs, engine, trust, runConfig }: RecordOptions = {}): Order {
+  return {
+    ...structuredClone({ ...part, engine, trust, runConfig }),
+    assumedSrid: sridOfOption(crs),
+    processEnvironment: { ...process.env },
+  };
 }

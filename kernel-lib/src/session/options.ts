@@ -14,11 +14,15 @@ export interface CallOptions {
 }
 
 export interface RunOptions extends CallOptions {
-  /** A run configuration of the project, whose variables are set. */
+  /** "auto" by default: the built-in engine if it can run all that must run, and otherwise the Hop in HOP_HOME. */
+  engine?: "auto" | "builtin" | "hop";
+  /** A run configuration of the project. Its variables are set, and it may name a Hop Server or Spark. */
   runConfig?: string;
 }
 
-export interface RecordOptions extends CallOptions {
+export interface RecordOptions extends RunOptions {
+  /** Transforms that you know to write nothing, such as scripts. A real Hop runs those only if they are named. */
+  trust?: string[];
   /** Writers that really write. All others are held. */
   write?: string[];
   /** The system of geometry without an SRID, such as 2056 or "EPSG:2056". It labels the map and exports; values stay. */
@@ -76,12 +80,17 @@ const where = z.custom<Where>(
   "expected an object",
 );
 
-const run = { timeout: z.number().nonnegative().max(MAX_TIMEOUT_SECONDS), signal: z.instanceof(AbortSignal) };
-const record = { ...run, write: names, crs: z.union([z.number(), z.string()]) };
+const run = {
+  timeout: z.number().nonnegative().max(MAX_TIMEOUT_SECONDS),
+  signal: z.instanceof(AbortSignal),
+  engine: z.enum(["auto", "builtin", "hop"]),
+  runConfig: z.string(),
+};
+export const RECORD_OPTIONS = { ...run, write: names, trust: names, crs: z.union([z.number(), z.string()]) };
 const rows = { offset: count, limit: count };
 
 /** Cells are type-checked, but scripts and casts are not. A misspelt option must never be ignored. */
-function checker<T>(shape: z.ZodRawShape, what = "option"): (given: T | undefined) => T {
+export function checker<T>(shape: z.ZodRawShape, what = "option"): (given: T | undefined) => T {
   const schema = z.strictObject(shape).partial();
   return (given) => {
     const [issue] = schema.safeParse(given ?? {}).error?.issues ?? [];
@@ -125,8 +134,8 @@ export const checkLoadOptions = checker<LoadOptions>({
   timeZone: z.string(),
   locale: z.string(),
 });
-export const checkRunOptions = checker<RunOptions>({ ...run, runConfig: z.string() });
-export const checkRecordOptions = checker<RecordOptions>(record);
+export const checkRunOptions = checker<RunOptions>(run);
+export const checkRecordOptions = checker<RecordOptions>(RECORD_OPTIONS);
 export const checkRowsOptions = checker<RowsOptions>(rows);
 export const checkQueryOptions = checker<QueryOptions>({
   ...rows,
@@ -138,7 +147,7 @@ export const checkQueryOptions = checker<QueryOptions>({
   ]),
 });
 export const checkReplayOptions = checker<ReplayOptions>({
-  ...record,
+  ...RECORD_OPTIONS,
   from: z.string(),
   to: z.string(),
   caches: z.array(z.union([z.string(), z.object({ id: z.string() })])),
@@ -146,7 +155,7 @@ export const checkReplayOptions = checker<ReplayOptions>({
 });
 
 const checkInspectShape = checker<InspectOptions>({
-  ...record,
+  ...RECORD_OPTIONS,
   mode: z.enum(["first", "last", "random"]),
   size: count.positive(),
   seed: z.number().int(),

@@ -1,3 +1,4 @@
+import { chooseEngine } from "../apache-hop/engine-choice";
 import { BuiltinEngine } from "../engine/builtin-engine";
 import type { PipelineSource } from "../pipeline/load";
 import { ArchiveFolder } from "../replay/archive-folder";
@@ -17,11 +18,12 @@ interface CatalogParams {
   readonly surroundings: Surroundings;
 }
 
-const engine = new BuiltinEngine(registry);
+const builtin = new BuiltinEngine(registry);
 
 /** What the process that runs pipelines does for its parent. */
 export class RunService {
   job(job: Job, { signal, emit }: CallContext): Promise<JobReport> {
+    const engine = chooseEngine(job.engine ?? "auto", builtin, registry, job.processEnvironment ?? {});
     return runJob(job, { engine, registry, signal, onProgress: (text, hops) => emit({ text, hops }) });
   }
 
@@ -34,7 +36,7 @@ export class RunService {
       loaded.find((source) => source.file === file) ?? sourceFor(file, {}, surroundings);
     const archive = ArchiveFolder.around(surroundings.workingFolder);
     return withCatalog(params, (catalog) =>
-      listCaches(catalog, archive, { only, sourceOf }, { behaviour: engine.behaviour, registry }, signal),
+      listCaches(catalog, archive, { only, sourceOf }, { behaviour: builtin.behaviour, registry }, signal),
     );
   }
 

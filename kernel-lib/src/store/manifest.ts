@@ -71,6 +71,8 @@ const manifest = z.object({
   /** Only "completed" is a complete cache. "recording" stays if the recorder is killed. */
   ending: z.enum(["recording", "completed", "timeout", "cancelled", "failed"]),
   rowCount: count,
+  /** What made the rows. It is no part of the fingerprint. */
+  engine: z.string().optional(),
   timeZone: z.string(),
   fields: z.array(z.looseObject({ name: z.string(), type: z.enum(VALUE_TYPES) })),
   geometryFields: z.array(count),

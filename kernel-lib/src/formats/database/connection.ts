@@ -21,7 +21,7 @@ export interface ConnectionContext {
 export class UnknownDatabaseType extends Refusal {}
 
 /** By Hop's plugin id. */
-const DIALECTS = new Map<string, Dialect>([
+export const DIALECTS = new Map<string, Dialect>([
   ["SQLITE", sqlite],
   ["DUCKDB", duckdb],
   ["POSTGRESQL", postgresql],

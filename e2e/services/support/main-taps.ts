@@ -1,7 +1,9 @@
 import { join } from "node:path";
-import type { Topology } from "../engine/topology";
-import type { Hop } from "../pipeline/definition";
-import { XmlElement } from "../pipeline/xml";
+import type { Topology } from "../../../kernel-lib/src/engine/topology";
+import type { Hop } from "../../../kernel-lib/src/pipeline/definition";
+import type { LoadedPipeline } from "../../../kernel-lib/src/pipeline/load";
+import { element, mapTexts, toXml } from "../../../kernel-lib/src/apache-hop/xml-writer";
+import { XmlElement } from "../../../kernel-lib/src/pipeline/xml";
 
 export interface TappedPipeline {
   readonly root: XmlElement;
@@ -84,22 +86,32 @@ function withPeerRenamed(settings: XmlElement, peer: string, renamed = peer): Xm
   return new XmlElement(settings.tag, elements, "");
 }
 
-export function element(tag: string, content: string | boolean | object): XmlElement {
-  if (typeof content === "boolean") return new XmlElement(tag, [], content ? "Y" : "N");
-  if (typeof content === "string") return new XmlElement(tag, [], content);
-  const children = Object.entries(content) as [string, string | boolean | object][];
-  return new XmlElement(
-    tag,
-    children.map(([name, value]) => element(name, value)),
-    "",
+/**
+ * The XML for a copy of the pipeline in another folder. It still refers to the original's folder, and carries
+ * the parameters' values as their defaults, since a command line is visible to every user.
+ */
+export function relocatedXml(root: XmlElement, { definition, source, variables }: LoadedPipeline): string {
+  const names = new Set([
+    ...definition.parameters.map(({ name }) => name),
+    ...Object.keys(source.parameters),
+  ]);
+  const parameters = [...names].map((name) =>
+    element("parameter", { name, default_value: variables.get(name) ?? "" }),
   );
-}
-
-/** `mapText` may change each text on the way. */
-export function toXml(
-  { tag, elements, content }: XmlElement,
-  mapText = (text: string): string => text,
-): string {
-  const escaped = mapText(content).replace(/[<>&\r]/g, (character) => `&#${character.charCodeAt(0)};`);
-  return `<${tag}>${elements.length > 0 ? elements.map((child) => toXml(child, mapText)).join("") : escaped}</${tag}>`;
+  const info = [
+    element("name", definition.name),
+    element("name_sync_with_filename", false),
+    new XmlElement("parameters", parameters, ""),
+  ];
+  const others = root.child("info")?.elements.filter(({ tag }) => !info.some((own) => own.tag === tag)) ?? [];
+  const elements = [
+    new XmlElement("info", [...info, ...others], ""),
+    ...root.elements.filter(({ tag }) => tag !== "info"),
+  ];
+  return toXml(mapTexts(new XmlElement(root.tag, elements, ""), (text) =>
+    text.replace(
+      /\$\{(Internal\.(Pipeline\.Filename|Entry\.Current)\.\w+|HOP_PROJECT_NAME)\}/g,
+      (reference) => variables.resolve(reference),
+    ),
+  ));
 }

@@ -1,0 +1,72 @@
+import type { Section } from "../engine/engine";
+import { member } from "../pipeline/hop-config";
+import type { MetadataObject } from "../pipeline/metadata";
+import { RUN_CONFIGURATION_KIND, type RunConfiguration } from "../pipeline/run-configuration";
+import type { Conduct } from "./conduct";
+import { readOnlyConnection } from "./connections";
+import { unlessFaulty } from "./effects";
+import { OBSERVER_KINDS } from "./references";
+
+export type CloneObject = Omit<MetadataObject, "file">;
+
+export interface CloneMetadata {
+  /** All that the clone and its child pipelines may ask for. */
+  readonly all: readonly CloneObject[];
+  /** Those that the clone's own transforms name, and its run configuration. */
+  readonly named: readonly CloneObject[];
+  readonly guarded: ReadonlySet<string>;
+  readonly runConfiguration: string;
+}
+
+const OWN_CONFIGURATION = "Hop Inspector";
+const PLAIN = { engineRunConfiguration: { Local: { rowset_size: "10000", wait_time: "20" } } };
+
+/** A name that a server's own metadata cannot have. */
+export function readOnlyName(connection: string): string {
+  return `${connection} (read-only for Hop Inspector)`;
+}
+
+/**
+ * The project's metadata for the clone. Unless it is a normal run, nothing logs or probes it, and a connection
+ * can write only if `write` names a transform.
+ */
+export function cloneMetadata(
+  { pipeline, write }: Section,
+  { judgements }: Conduct,
+  configuration: RunConfiguration | undefined,
+): CloneMetadata {
+  const metadata = pipeline.metadata.fork();
+  for (const { kind, name } of metadata.list()) unlessFaulty(() => metadata.get(kind, name));
+  const keys = new Set(
+    [...judgements.values()].flatMap(({ references }) => references.metadata.map(({ file }) => file)),
+  );
+  const runConfiguration = (write === "all" && configuration?.name) || OWN_CONFIGURATION;
+  const own = { kind: RUN_CONFIGURATION_KIND, name: runConfiguration, content: configuration?.content ?? PLAIN };
+  const isVouchedFor = [...judgements.values()].some(({ nature }) => nature.kind === "unknown");
+  const guarded = new Set<string>();
+
+  const forLooking = (object: CloneObject): CloneObject[] => {
+    const { kind, name, content } = object;
+    if (OBSERVER_KINDS.has(kind)) return [];
+    if (kind === RUN_CONFIGURATION_KIND)
+      return [{ kind, name, content: { ...(content as object), executionInfoLocationName: "", dataProfile: "" } }];
+    if (kind !== "rdbms") return [object];
+    const readOnly = member(readOnlyConnection(object, pipeline), "content");
+    const mayWrite = write === "all" || write.size > 0;
+    if (!readOnly) return mayWrite || isVouchedFor ? [object] : [];
+    guarded.add(name);
+    return [mayWrite ? object : { kind, name, content: readOnly }, { kind, name: readOnlyName(name), content: readOnly }];
+  };
+  const versions = (object: CloneObject): CloneObject[] =>
+    (write === "all" ? [object] : forLooking(object)).map(({ kind, name, content }) => ({
+      ...{ kind, name },
+      content: { ...(content as object), name },
+    }));
+  const others = metadata.used.filter(({ kind, name }) => kind !== own.kind || name !== own.name);
+  return {
+    all: [...others, own].flatMap(versions),
+    named: [...others.filter(({ file }) => keys.has(file)), own].flatMap(versions),
+    guarded,
+    runConfiguration,
+  };
+}

@@ -1,0 +1,159 @@
+import { type ConfiguredCopy, resourcesRead } from "../engine/configure";
+import type { Section, Usage } from "../engine/engine";
+import { holdWriters } from "../engine/holding";
+import { SourceLog } from "../engine/source-log";
+import type { Topology } from "../engine/topology";
+import type { Effects, Resource } from "../engine/transform";
+import { Refusal } from "../errors";
+import { namesLabel } from "../protocol/labels";
+import { fileStamp } from "../system/file-stamp";
+import { guessedResources, judge, type Judgement } from "./effects";
+
+/** A run that a real Hop would do, once the user vouches for some transforms. */
+export class NeedsTrust extends Refusal {}
+
+/** Which transforms of a section write, and which are held. */
+export interface Conduct {
+  readonly held: readonly string[];
+  readonly written: readonly string[];
+  /** Of the transforms that run. */
+  readonly judgements: ReadonlyMap<string, Judgement>;
+  readonly usages: ReadonlyMap<string, Usage>;
+}
+
+interface Sourced extends Judgement {
+  readonly sources: readonly Resource[];
+}
+
+/** Refuses a section that might write unasked, or whose rows would change because a writer is held. */
+export async function conductOf(section: Section, topology: Topology): Promise<Conduct> {
+  const { running, write, trust, pipeline } = section;
+  const complete = (some: Judgement[]): Promise<Sourced[]> =>
+    Promise.all(some.map((judgement) => withSources(judgement, topology)));
+  const ordered = pipeline.graph.order.filter((name) => running.has(name));
+  const judged = await complete(ordered.map((name) => judge(topology, name)));
+  const involved = [...judged, ...(await complete(skippedByWaits(section, topology, judged)))];
+  const copies = involved.map((judgement) => asCopy(judgement, topology));
+  const { held, written } = await holdWriters(section, topology, copies);
+  refuseBlindReads(held, involved, copies, topology);
+
+  const doubtful = involved.flatMap(({ name, nature }) =>
+    nature.kind === "unknown" && write !== "all" && !write.has(name) && !trust?.has(name) ? { name, ...nature } : [],
+  );
+  if (doubtful.length > 0) {
+    const names = namesLabel(doubtful.map(({ name }) => name));
+    const reasons = doubtful.map(({ name, why }) => `"${name}" (${pipeline.graph.get(name).type}) may write, since ${why}.`);
+    throw new NeedsTrust(
+      `${reasons.join(" ")} If nothing is written, pass trust: [${names}]. To allow writing, pass write: [${names}].`,
+    );
+  }
+  return {
+    held,
+    written,
+    judgements: new Map(judged.map((judgement) => [judgement.name, judgement])),
+    usages: new Map(
+      judged.map((judgement) => [judgement.name, usageOf(judgement, topology)]),
+    ),
+  };
+}
+
+export function isWaiter(type: string): boolean {
+  return type.toLowerCase() === "blockuntiltransformsfinish";
+}
+
+function afterWaits({ pipeline: { graph } }: Topology, names: Iterable<string>): Set<string> {
+  return graph.downstream([...names].filter((name) => isWaiter(graph.get(name).type)));
+}
+
+/** What Hop would have waited for, and does not run here, matters if something reads after the wait. */
+function skippedByWaits({ running }: Section, topology: Topology, judged: readonly Judgement[]): Judgement[] {
+  const { graph } = topology.pipeline;
+  const after = afterWaits(topology, running);
+  if (!judged.some(({ name, nature }) => after.has(name) && /reader|unknown/.test(nature.kind))) return [];
+  const awaited = (name: string): string[] => {
+    const { type, settings } = graph.get(name);
+    const entries = isWaiter(type) ? settings.children("transforms/transform") : [];
+    return entries.flatMap((entry) => graph.find(entry.text("name") ?? "")?.name ?? []);
+  };
+  const before = new Set([...running].flatMap(awaited));
+  for (const name of before) for (const next of [...graph.predecessors(name), ...awaited(name)]) before.add(next);
+  return [...before]
+    .filter((name) => !running.has(name))
+    .map((name) => judge(topology, name))
+    .filter(({ nature }) => nature.kind === "writer" || nature.kind === "unknown");
+}
+
+async function withSources(judgement: Judgement, { pipeline }: Topology): Promise<Sourced> {
+  const { builtin, nature } = judgement;
+  const declared = builtin && (await Promise.all(builtin.map(resourcesRead)).catch(() => undefined));
+  if (declared) return { ...judgement, sources: declared.flat() };
+  const reads = nature.kind === "reader" || nature.kind === "unknown";
+  return { ...judgement, builtin: undefined, sources: reads ? guessedResources(judgement, pipeline) : [] };
+}
+
+/** In the form that the rules for holding take, which both engines share. */
+function asCopy(judgement: Sourced, { pipeline }: Topology): ConfiguredCopy {
+  const { name, nature, builtin, sources } = judgement;
+  const effects: Effects = {
+    reads: () => sources,
+    ...(nature.kind === "writer"
+      ? {
+          writes:
+            builtin?.flatMap(({ configured }) => configured.effects.writes ?? []) ??
+            guessedResources(judgement, pipeline),
+          cannotBeHeld: nature.cannotBeHeld,
+        }
+      : { mayWrite: nature.kind === "unknown" || sources.some(({ kind }) => kind === "table") }),
+  };
+  const open = (): never => {
+    throw new Error(`"${name}" runs on Hop.`);
+  };
+  const { variables, metadata } = pipeline;
+  return { name, copy: 0, configured: { effects, open }, variables, metadata, sources: new SourceLog() };
+}
+
+/** Whether it may read files that its settings do not list: those that its rows name, or a wildcard's. */
+function readsBlindly({ name, nature, builtin }: Judgement, { pipeline }: Topology): boolean {
+  const { settings } = pipeline.graph.get(name);
+  if (nature.kind !== "reader" || settings.text("connection")) return false;
+  return !builtin || pipeline.graph.predecessors(name).length > 0;
+}
+
+function refuseBlindReads(
+  held: readonly string[],
+  involved: readonly Judgement[],
+  copies: readonly ConfiguredCopy[],
+  topology: Topology,
+): void {
+  const waiting = afterWaits(topology, involved.map(({ name }) => name));
+  for (const { name: writer, configured } of copies.filter(({ name }) => held.includes(name))) {
+    const { writes = [] } = configured.effects;
+    if (writes.length > 0 && writes.every(({ kind }) => kind === "table")) continue;
+    const after = topology.pipeline.graph.downstream([writer]);
+    const reader = involved.find(
+      (judgement) => (after.has(judgement.name) || waiting.has(judgement.name)) && readsBlindly(judgement, topology),
+    );
+    if (!reader) continue;
+    throw new Refusal(
+      `"${writer}" writes, and cannot be held: "${reader.name}" may read a file that it would have changed. ` +
+        `To let it really write, pass write: [${JSON.stringify(writer)}].`,
+    );
+  }
+}
+
+function usageOf(judgement: Sourced, topology: Topology): Usage {
+  const { name, nature, references, builtin, sources } = judgement;
+  const log = new SourceLog();
+  log.start(sources, []);
+  const isOpaque = nature.kind === "unknown" || (nature.kind === "writer" && nature.cannotBeHeld) || readsBlindly(judgement, topology);
+  const metadata = [...references.metadata, ...(builtin?.flatMap((copy) => copy.metadata.used) ?? [])];
+  return {
+    variables: [...new Set([...references.variables, ...(builtin?.flatMap((copy) => copy.variables.used) ?? [])])],
+    metadata: [...new Map(metadata.map((object) => [object.file, object])).values()],
+    // Only the print can list a guessed file again.
+    files: builtin
+      ? [...log.files.values()]
+      : [...log.files.keys()].map((path) => ({ path, stamp: fileStamp(path), fromRows: true })),
+    others: [...log.others, ...(isOpaque ? [`what "${name}" may read`] : [])],
+  };
+}

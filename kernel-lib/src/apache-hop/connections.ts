@@ -1,0 +1,68 @@
+import { pathToFileURL } from "node:url";
+import { InspectorError } from "../errors";
+import { DIALECTS, readConnection } from "../formats/database/connection";
+import type { Connection, Dialect } from "../formats/database/dialect";
+import { splitStatements } from "../formats/database/sql-text";
+import { member, text } from "../pipeline/hop-config";
+import type { LoadedPipeline } from "../pipeline/load";
+import type { MetadataObject } from "../pipeline/metadata";
+import { resolvePath } from "../pipeline/paths";
+import { valueEnvironment } from "../values/environment";
+
+const SESSION_GUARDS = {
+  postgresql: "SET SESSION CHARACTERISTICS AS TRANSACTION READ ONLY",
+  mysql: "SET SESSION TRANSACTION READ ONLY",
+};
+
+export type GuardedConnection =
+  | { readonly content: object; readonly dialect: Dialect }
+  /** Ends the sentence "… cannot be made read-only: ". */
+  | { readonly obstacle: string };
+
+/** A connection's metadata, changed so that its database refuses every write. */
+export function readOnlyConnection({ name, content }: Pick<MetadataObject, "name" | "content">, pipeline: LoadedPipeline): GuardedConnection {
+  const [[type, settings] = ["NONE", {}]] = Object.entries(member(content, "rdbms") ?? {}) as [string, object][];
+  const dialect = DIALECTS.get(type.toUpperCase());
+  if (!dialect) return { obstacle: `we know no way for the database type ${type}` };
+  const { syntax, harmlessSetup } = dialect;
+  const attributes = member(settings, "attributes") ?? {};
+  const setup = splitStatements(pipeline.variables.resolveIfPossible(text(attributes, "SQL_CONNECT") ?? ""), syntax);
+  if (!setup.every((statement) => harmlessSetup.test(statement)))
+    return { obstacle: "the SQL that it runs first may write" };
+  const changed = (changes: object): GuardedConnection => ({
+    dialect,
+    content: { name, rdbms: { [type]: { ...settings, ...changes } } },
+  });
+
+  if (syntax === "postgresql" || syntax === "mysql") {
+    if (/createDatabaseIfNotExist|initSql/i.test(pipeline.variables.resolveIfPossible(JSON.stringify(settings))))
+      return { obstacle: "one of its options may write" };
+    const guard = SESSION_GUARDS[syntax];
+    return changed({ attributes: { ...attributes, SQL_CONNECT: [guard, ...setup, guard].join(";\n") } });
+  }
+  const connection = connectionNamed(name, pipeline);
+  if (connection instanceof InspectorError) return { obstacle: connection.message.replace(/\.$/, "") };
+  // A database in memory ends with the run.
+  if (connection.file === undefined) return changed({});
+  // Options such as journal_mode write to the file.
+  const plain = Object.fromEntries(Object.entries(attributes).filter(([key]) => !key.startsWith("EXTRA_OPTION_")));
+  return syntax === "sqlite"
+    ? changed({ manualUrl: `jdbc:sqlite:${pathToFileURL(connection.file).href}?mode=ro`, attributes: plain })
+    : changed({ manualUrl: `jdbc:duckdb:${connection.file};access_mode=READ_ONLY`, attributes: plain });
+}
+
+/** The connection as the built-in engine reads it, or why it cannot. */
+export function connectionNamed(name: string, pipeline: LoadedPipeline): Connection | InspectorError {
+  const { variables, metadata, source } = pipeline;
+  try {
+    return readConnection(name, {
+      variables,
+      metadata: metadata.fork(),
+      environment: valueEnvironment((variable) => variables.get(variable), source.timeZone, source.locale),
+      resolvePath: (setting) => resolvePath(setting, variables, source.workingFolder),
+    });
+  } catch (error) {
+    if (error instanceof InspectorError) return error;
+    throw error;
+  }
+}

@@ -1,0 +1,130 @@
+import { readFileSync } from "node:fs";
+import { basename } from "node:path";
+import { type ConfiguredCopy, configureCopy } from "../engine/configure";
+import type { Topology } from "../engine/topology";
+import type { Resource } from "../engine/transform";
+import { InspectorError } from "../errors";
+import type { Dialect } from "../formats/database/dialect";
+import { whyQueryWrites } from "../formats/database/writing-queries";
+import { childOf } from "../pipeline/children";
+import { startedTransforms, type TransformDefinition } from "../pipeline/definition";
+import { member } from "../pipeline/hop-config";
+import type { LoadedPipeline } from "../pipeline/load";
+import { resolvePath } from "../pipeline/paths";
+import { connectionNamed, readOnlyConnection } from "./connections";
+import { type Nature, natureOf } from "./effect-table";
+import { type References, referencesOf } from "./references";
+
+const RUNS_CHILD = /^(SimpleMapping|MultiMapping|PipelineExecutor|MetaInject)$/i;
+const RUNS_QUERY = /^(TableInput|DBJoin)$/i;
+
+/** What we know of one transform that a real Hop is to run. */
+export interface Judgement {
+  readonly name: string;
+  readonly nature: Nature;
+  readonly references: References;
+  /** Its copies as the built-in engine understands them, which tell exactly what they read and write. */
+  readonly builtin?: readonly ConfiguredCopy[];
+}
+
+export function judge(topology: Topology, name: string): Judgement {
+  const { pipeline } = topology;
+  const transform = pipeline.graph.get(name);
+  const byType = natureOf(transform.type, transform.settings, transform.errorHandling !== undefined);
+  const references = referencesOf(pipeline, name, byType.kind === "unknown");
+  const nature = byType.kind === "writer" ? byType : (closerLook(pipeline, transform, byType, references) ?? byType);
+  // On a real Hop, code has no sandbox.
+  const builtin =
+    byType.kind === "unknown"
+      ? undefined
+      : unlessFaulty(() =>
+          Array.from({ length: topology.copies(name) }, (_, copy) => configureCopy(topology, name, copy)),
+        );
+  return { name, nature, references, builtin };
+}
+
+/** What its child pipeline, its connections and its SQL add. */
+function closerLook(
+  pipeline: LoadedPipeline,
+  transform: TransformDefinition,
+  byType: Nature,
+  { metadata }: References,
+): Nature | undefined {
+  const inner = writerInChild(pipeline, transform);
+  if (inner) return { kind: "writer", cannotBeHeld: `the pipeline that it runs has the writer ${inner}` };
+  if (byType.kind === "unknown") return undefined;
+  for (const object of metadata) {
+    const resolvers = Object.keys(member(object.content, "variable-resolver") ?? {});
+    if (object.kind === "variable-resolver" && (resolvers.length === 0 || /pipeline/i.test(resolvers.join())))
+      return { kind: "unknown", why: `its variable resolver "${object.name}" may run a pipeline` };
+    if (object.kind !== "rdbms" || !connectionsOf(pipeline, transform).includes(object.name)) continue;
+    const guarded = readOnlyConnection(object, pipeline);
+    const dialect = "dialect" in guarded ? guarded.dialect : undefined;
+    const why = RUNS_QUERY.test(transform.type) && dialect && whySqlWrites(pipeline, transform, dialect);
+    if (why) return { kind: "writer", cannotBeHeld: why };
+    if ("obstacle" in guarded)
+      return { kind: "unknown", why: `its connection "${object.name}" cannot be made read-only: ${guarded.obstacle}` };
+  }
+  return undefined;
+}
+
+export function isConnectionSetting(tag: string): boolean {
+  return /connection(_?name)?$/i.test(tag);
+}
+
+/** The names of the connections in its settings. */
+export function connectionsOf({ variables }: LoadedPipeline, { settings }: TransformDefinition): string[] {
+  return settings.elements
+    .filter(({ tag, content }) => isConnectionSetting(tag) && content)
+    .map(({ content }) => variables.resolveIfPossible(content));
+}
+
+function whySqlWrites(pipeline: LoadedPipeline, { settings }: TransformDefinition, dialect: Dialect): string | undefined {
+  const { variables, source } = pipeline;
+  const file = settings.text("sql_from_file");
+  let sql = settings.text("sql") ?? "";
+  try {
+    if (file) sql = readFileSync(resolvePath(file, variables, source.workingFolder), "utf8");
+  } catch {
+    return "its SQL is in a file that we cannot read";
+  }
+  const isResolved = settings.flag("variables_active") || settings.flag("replace_vars");
+  return whyQueryWrites(isResolved ? variables.resolveIfPossible(sql) : sql, dialect);
+}
+
+/** Such as `"Save" in child.hpl`, at any depth. */
+function writerInChild(parent: LoadedPipeline, { name, type }: TransformDefinition): string | undefined {
+  const child = RUNS_CHILD.test(type) ? unlessFaulty(() => childOf(parent, name, 0)) : undefined;
+  if (!child) return undefined;
+  for (const inner of startedTransforms(child.definition)) {
+    const transform = child.graph.get(inner);
+    const isWriter = natureOf(transform.type, transform.settings, false).kind === "writer";
+    const found = isWriter ? `"${inner}" in ${basename(child.source.file)}` : writerInChild(child, transform);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** For a transform that the built-in engine does not understand: all that its settings may stand for. */
+export function guessedResources({ name, references, nature }: Judgement, pipeline: LoadedPipeline): Resource[] {
+  const files = references.paths.map((path): Resource => {
+    const stem = path.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+    return { kind: "file", name: path, ...(nature.kind === "writer" && { pattern: new RegExp(`^${stem}`) }) };
+  });
+  const tables = connectionsOf(pipeline, pipeline.graph.get(name)).map((connection): Resource => {
+    const known = connectionNamed(connection, pipeline);
+    const database = known instanceof InspectorError ? connection : known.identity;
+    const isSnapshot = pipeline.graph.predecessors(name).length === 0;
+    return { kind: "table", name: `any table of the connection "${connection}"`, database, isSnapshot };
+  });
+  return [...files, ...tables];
+}
+
+export function unlessFaulty<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch (error) {
+    if (error instanceof InspectorError) return undefined;
+    throw error;
+  }
+}

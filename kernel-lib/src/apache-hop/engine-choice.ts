@@ -1,0 +1,39 @@
+import type { Engine, PreparedRun, Section } from "../engine/engine";
+import type { Registry } from "../engine/topology";
+import { Refusal } from "../errors";
+import { readRunConfiguration } from "../pipeline/run-configuration";
+import { NeedsTrust } from "./conduct";
+import { HopEngine, NeedsHop } from "./hop-engine";
+import { hasHop, HOW_TO_ADD_HOP, type ProcessEnvironment } from "./installation";
+
+export type EngineName = "auto" | "builtin" | "hop";
+
+export function chooseEngine(
+  name: EngineName,
+  builtin: Engine,
+  registry: Registry,
+  environment: ProcessEnvironment,
+): Engine {
+  if (name === "builtin") return builtin;
+  const hop = new HopEngine(builtin, registry, environment);
+  if (name === "hop") return hop;
+
+  async function prepare(section: Section): Promise<PreparedRun> {
+    const { metadata, source } = section.pipeline;
+    if (source.runConfig && readRunConfiguration(metadata.fork(), source.runConfig).engine !== "Local")
+      return hop.prepare(section);
+    try {
+      return await builtin.prepare(section);
+    } catch (refusal) {
+      if (!(refusal instanceof Refusal)) throw refusal;
+      const note = `The built-in engine cannot run this: ${refusal.message}`;
+      return hop.prepare(section, [note]).catch((error: unknown) => {
+        if (hasHop(environment) && !source.data) throw error;
+        if (error instanceof NeedsHop || error instanceof NeedsTrust)
+          refusal.message += ` A real Apache Hop can run it. ${HOW_TO_ADD_HOP}`;
+        throw refusal;
+      });
+    }
+  }
+  return { behaviour: builtin.behaviour, prepare };
+}

@@ -1,0 +1,90 @@
+import type { HopCount, PreparedRun, RunOptions, RunOutcome, Tap, Usage } from "../engine/engine";
+import { producerOf, streamKey } from "../engine/topology";
+import { type InspectorError, Refusal } from "../errors";
+import type { StreamId } from "../protocol/result";
+import { valueEnvironment } from "../values/environment";
+import type { Field } from "../values/field";
+import { hopCountsOf } from "./hop-counts";
+import { lazyEncodingOf } from "./limits";
+import type { TapReading } from "./tap-file";
+import { type HopPlan, type Staged, Venue } from "./venue";
+
+/** What the runs on all of Hop's engines have in common. */
+export abstract class HopRun implements PreparedRun {
+  readonly engine: string;
+  readonly held: readonly string[];
+  readonly written: readonly string[];
+  protected readonly fields = new Map<string, readonly Field[]>();
+  protected readonly stagings: Staged[] = [];
+  private venue?: Venue;
+
+  constructor(protected readonly plan: HopPlan) {
+    this.engine = plan.placement.label;
+    this.held = plan.conduct.held;
+    this.written = plan.conduct.written;
+  }
+
+  /** Runs until every stream's fields are known. It may throw why they never will be. */
+  protected abstract begin(venue: Venue, signal: AbortSignal): Promise<void>;
+
+  abstract execute(taps: readonly Tap[], options: RunOptions): Promise<RunOutcome>;
+
+  async start(options: RunOptions): Promise<RunOutcome | undefined> {
+    this.venue = new Venue(this.plan, options);
+    try {
+      await this.begin(this.venue, options.signal);
+      return undefined;
+    } catch (error) {
+      if (options.signal.aborted) return this.outcome("aborted");
+      if (error instanceof Refusal) throw error;
+      return this.outcome(error as Error);
+    }
+  }
+
+  async dispose(): Promise<void> {
+    await this.venue?.close();
+  }
+
+  fieldsOf(stream: StreamId): readonly Field[] {
+    return this.fields.get(streamKey(stream)) ?? [];
+  }
+
+  usageOf(transform: string): Usage {
+    const { conduct, placement } = this.plan;
+    const usage = conduct.usages.get(transform) as Usage;
+    if (!placement.isElsewhere || usage.files.length === 0) return usage;
+    return { ...usage, others: [...usage.others, `what ${placement.label} has in place of this machine's files`] };
+  }
+
+  hopCounts(): HopCount[] {
+    const counts = this.stagings.flatMap(({ clone, run }) => hopCountsOf(clone.links, run.status?.copies ?? []));
+    return [...new Map(counts.map((count) => [JSON.stringify([count.from, count.to]), count])).values()];
+  }
+
+  protected failureOf(staged: Staged): InspectorError {
+    return (this.venue as Venue).failureOf(staged);
+  }
+
+  protected reading(stream: StreamId, mayGrow: () => boolean): TapReading {
+    const { section } = this.plan;
+    const { variables, source } = section.pipeline;
+    return {
+      environment: valueEnvironment((name) => variables.get(name), source.timeZone, source.locale),
+      lazyEncoding: lazyEncodingOf(section, producerOf(stream)),
+      mayGrow,
+    };
+  }
+
+  protected outcome(how: Exclude<RunOutcome["ending"], "failed"> | Error, ended: readonly Tap[] = []): RunOutcome {
+    const { notes, placement } = this.plan;
+    const isStuck = placement.server && this.stagings.some(({ run }) => run.isStuck);
+    return {
+      ...(typeof how === "string" ? { ending: how } : { ending: "failed", error: how }),
+      ended: new Set(ended),
+      notes: [
+        ...new Set([...notes, ...this.stagings.flatMap((staged) => staged.notes)]),
+        ...(isStuck ? [`The run has not yet stopped on ${placement.label}, and stays listed there.`] : []),
+      ],
+    };
+  }
+}

@@ -1,0 +1,62 @@
+import { existsSync, readFileSync } from "node:fs";
+import { delimiter, join, resolve } from "node:path";
+import { InspectorError } from "../errors";
+
+export type ProcessEnvironment = Readonly<Record<string, string | undefined>>;
+
+export const HOW_TO_ADD_HOP =
+  "Set HOP_HOME to the folder of an Apache Hop 2.19 or later, and HOP_JAVA_HOME if its Java is not the default.";
+
+const LAUNCHER = "hop-server.sh";
+/** The launcher hands these from the environment to Java. */
+const PASSED_ON = ["HOP_PASSWORD_ENCODER_PLUGIN", "HOP_AES_ENCODER_KEY", "HOP_AES_ENCODER_KEY_FILE"];
+
+/** How to start an installation's Java. */
+export interface Installation {
+  readonly java: string;
+  /** They may hold a key, so they belong in a private file. */
+  readonly options: readonly string[];
+  /** Java expands its wildcards only on the command line. */
+  readonly classPath: string;
+  readonly environment: ProcessEnvironment;
+}
+
+export function hasHop({ HOP_HOME }: ProcessEnvironment): boolean {
+  return Boolean(HOP_HOME);
+}
+
+/**
+ * Takes the class path and the module options from Hop's launcher, without running it. That would put the
+ * AES key on a command line, start in Hop's folder, and let hop-env.sh point it at the user's configuration.
+ */
+export function findInstallation(environment: ProcessEnvironment): Installation {
+  const home = resolve(environment.HOP_HOME ?? "");
+  if (!existsSync(join(home, LAUNCHER)))
+    throw new InspectorError(`HOP_HOME is ${home}, which is no Apache Hop: it has no ${LAUNCHER}.`);
+  const launcher = readFileSync(join(home, LAUNCHER), "utf8").replace(/^\s*#.*/gm, "");
+  const modules = [...launcher.matchAll(/(--add-(?:opens|exports))[ =]([\w./]+=[\w-]+)/g)];
+  const sparkPack = environment.HOP_SPARK_CLIENT_VERSION && `lib/spark-clients/${environment.HOP_SPARK_CLIENT_VERSION}`;
+  const libraries = [...new Set(launcher.match(/\blib\/[\w-]+(?=\/\*)/g))].map((library) =>
+    library === "lib/spark-client" && sparkPack && existsSync(join(home, sparkPack)) ? sparkPack : library,
+  );
+  const system = process.platform === "win32" ? "win64" : process.platform === "darwin" ? "osx" : "linux";
+  const swt = join("lib/swt", system, system === "win64" ? "" : process.arch === "arm64" ? "arm64" : "x86_64");
+  const inHome = (folders: string): string =>
+    folders
+      .split(",")
+      .map((folder) => resolve(home, folder.trim()))
+      .join(",");
+  const javaHome = environment.HOP_JAVA_HOME || environment.JAVA_HOME;
+  return {
+    java: javaHome ? join(javaHome, "bin", "java") : "java",
+    environment,
+    classPath: [...libraries, swt].map((library) => join(home, library, "*")).join(delimiter),
+    options: [
+      ...(environment.HOP_OPTIONS || "-Xmx2048m").split(/\s+/).filter(Boolean),
+      ...modules.map(([, option, value]) => `${option}=${value}`),
+      ...PASSED_ON.flatMap((name) => (environment[name] ? `-D${name}=${environment[name]}` : [])),
+      `-DHOP_PLUGIN_BASE_FOLDERS=${inHome(environment.HOP_PLUGIN_BASE_FOLDERS || "plugins")}`,
+      `-DHOP_SHARED_JDBC_FOLDERS=${inHome(environment.HOP_SHARED_JDBC_FOLDERS || "lib/jdbc")}`,
+    ],
+  };
+}

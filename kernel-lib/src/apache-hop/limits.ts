@@ -1,0 +1,76 @@
+import type { Section } from "../engine/engine";
+import { producerOf, type Topology } from "../engine/topology";
+import { Refusal } from "../errors";
+import { charsetNamed } from "../formats/charset";
+import { DATA_FILE_TRANSFORM } from "../pipeline/data-file";
+import { streamLabel } from "../protocol/labels";
+import type { StreamId } from "../protocol/result";
+import { type Placement, SPARK_ENGINE } from "./placement";
+
+/** These address every row to a target, or none. */
+const ADDRESSES_ALL_OR_NONE = /^(JavaFilter|PipelineExecutor|WorkflowExecutor)$/i;
+
+/** Refuses the streams that a tap cannot give without changing where rows go. */
+export function checkLimits(section: Section, topology: Topology, placement: Placement): void {
+  const { pipeline, running, streams, write } = section;
+  if ([...running].some((name) => pipeline.graph.get(name).type === DATA_FILE_TRANSFORM))
+    throw new Refusal("A data file is read by the built-in engine alone.");
+  if (write === "all") return;
+  const isSpark = placement.engine === SPARK_ENGINE;
+  if (!isSpark && placement.engine !== "Local") {
+    throw new Refusal(
+      `The run configuration "${placement.configuration?.name}" uses the engine ${placement.engine}, whose rows we ` +
+        "cannot capture. Use one for Hop's local engine, a Hop Server or Hop's native Spark engine.",
+    );
+  }
+  if (isSpark && write.size > 0)
+    throw new Refusal("On Spark, write is refused, since a transform may run once for each stream. Use run.");
+  for (const stream of streams) {
+    const obstacle = (isSpark ? obstacleOnSpark : obstacleToTap)(stream, topology, running);
+    if (obstacle) throw new Refusal(`${streamLabel(stream)} cannot be captured on ${placement.label}: ${obstacle}.`);
+    lazyEncodingOf(section, producerOf(stream));
+  }
+}
+
+function obstacleToTap(stream: StreamId, topology: Topology, running: ReadonlySet<string>): string | undefined {
+  const { transform, kind, peer = "" } = stream;
+  const { graph } = topology.pipeline;
+  if (kind === "MAIN") {
+    const { type } = graph.get(transform);
+    const kinds = graph.successors(transform).map((to) => topology.hopKind(transform, to));
+    const isKnown = topology.registry(type) || ADDRESSES_ALL_OR_NONE.test(type) || !running.has(transform);
+    const movesTurns = kinds.includes("TARGET") && kinds.filter((other) => other === "MAIN").length !== 1;
+    return !isKnown && movesTurns ? "its targets may take turns with its other hops" : undefined;
+  }
+  const [from, to] = kind === "INPUT" ? [peer, transform] : [transform, peer];
+  const hopKind = topology.hopKind(from, to);
+  if (kind === "TARGET" && hopKind !== "TARGET") return `the settings of "${from}" name no such target`;
+  if (hopKind === "TARGET" && topology.copies(transform) > 1) return "Hop lets no target run in several copies";
+  if (hopKind === "ERROR" && topology.receivers(from, 0, to).length > 1) return `it leads to several copies of "${to}"`;
+  const isInfo = running.has(to) && topology.isInfoHop(from, to);
+  return isInfo && topology.copies(transform) > 1 ? "Hop lets no info stream come from several copies" : undefined;
+}
+
+function obstacleOnSpark(stream: StreamId, topology: Topology, running: ReadonlySet<string>): string | undefined {
+  const { transform, kind, peer = "" } = stream;
+  if (kind === "ERROR" || (kind === "INPUT" && topology.hopKind(peer, transform) === "ERROR"))
+    return "Spark has no error streams";
+  if (topology.copies(transform) > 1) return "Spark has partitions in place of copies";
+  return obstacleToTap(stream, topology, running);
+}
+
+/** Lazily read values reach a tap as the bytes of their file, without the name of its encoding. */
+export function lazyEncodingOf({ pipeline, running }: Section, producer: string): string | undefined {
+  const encodings = new Set(
+    [...pipeline.graph.upstream([producer])].flatMap((name) => {
+      const { type, settings } = pipeline.graph.get(name);
+      const isLazy = running.has(name) && /^CSVInput$/i.test(type) && settings.flag("lazy_conversion");
+      return isLazy ? charsetNamed(pipeline.variables.resolve(settings.text("encoding"))).name : [];
+    }),
+  );
+  if (encodings.size <= 1) return [...encodings][0];
+  throw new Refusal(
+    `Files in the encodings ${[...encodings].join(" and ")} are read lazily above "${producer}", and Hop's rows ` +
+      "do not say which value has which. Turn lazy conversion off for all but one encoding.",
+  );
+}

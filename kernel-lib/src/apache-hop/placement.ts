@@ -1,0 +1,76 @@
+import { Refusal } from "../errors";
+import { member, text } from "../pipeline/hop-config";
+import type { LoadedPipeline } from "../pipeline/load";
+import { readRunConfiguration, type RunConfiguration } from "../pipeline/run-configuration";
+import { decryptPassword } from "../pipeline/secret-text";
+import type { Variables } from "../pipeline/variables";
+import type { ServerAddress } from "./server-client";
+
+export const SPARK_ENGINE = "SparkPipelineEngine";
+
+/** Where a clone runs, as its run configuration says. */
+export interface Placement {
+  /** For layers, such as `Apache Hop on the server "production"`. */
+  readonly label: string;
+  /** Absent for the installation on this machine. */
+  readonly server?: ServerAddress;
+  /** What that Hop runs the clone with. Absent for a plain local run. */
+  readonly configuration?: RunConfiguration;
+  /** Hop's plugin id. */
+  readonly engine: string;
+  /** Whether rows are made on other machines, or may be. */
+  readonly isElsewhere: boolean;
+}
+
+export function placementOf(pipeline: LoadedPipeline): Placement {
+  const { source, variables } = pipeline;
+  const metadata = pipeline.metadata.fork();
+  let configuration = source.runConfig ? readRunConfiguration(metadata, source.runConfig) : undefined;
+  let server: ServerAddress | undefined;
+  let label = "Apache Hop";
+  if (configuration?.engine === "Remote") {
+    const { name, settings } = configuration;
+    const [serverName, inner] = ["hop_server", "run_config"].map((key) => variables.resolve(text(settings, key)));
+    if (!serverName || !inner)
+      throw new Refusal(`The run configuration "${name}" must name a Hop Server, and a run configuration for it.`);
+    if (member(settings, "export_resources"))
+      throw new Refusal(`The run configuration "${name}" exports its resources to the server, which is not supported.`);
+    server = addressOf(serverName, metadata.get("server", serverName), variables);
+    configuration = readRunConfiguration(metadata, inner);
+    if (configuration.engine === "Remote")
+      throw new Refusal(`The run configuration "${name}" leads to a second server, which is not supported.`);
+    label = server.label;
+  }
+  const { engine = "Local", settings } = configuration ?? {};
+  const isLocalSpark = engine === SPARK_ENGINE && /^local\b/.test(variables.resolve(text(settings, "sparkMaster")) ?? "");
+  return {
+    label: engine === "Local" ? label : `${label} with ${engine === SPARK_ENGINE ? "Spark" : engine}`,
+    server,
+    configuration,
+    engine,
+    isElsewhere: server !== undefined || !(engine === "Local" || isLocalSpark),
+  };
+}
+
+function addressOf(name: string, server: unknown, variables: Variables): ServerAddress {
+  const label = `Hop Server "${name}"`;
+  const setting = (key: string): string => {
+    const value = variables.resolve(String(member(server, key) ?? ""));
+    const unset = /\$\{([\w.]+)\}/.exec(value)?.[1];
+    if (unset) throw new Refusal(`The variable ${unset}, which ${label} needs, is not set. Give it as a parameter.`);
+    return value;
+  };
+  if (setting("proxyHostname")) throw new Refusal(`${label} is reached through a proxy, which is not supported.`);
+  if (/^(AES2? |#\{)/.test(setting("password")))
+    throw new Refusal(`The password of ${label} needs AES or a variable resolver, which is not supported.`);
+  const [host, port, application] = [setting("hostname"), setting("port"), setting("webAppName")];
+  if (!/^([\w.-]+|\[[\da-f:]+\])$/i.test(host) || !/^\d*$/.test(port))
+    throw new Refusal(`${label} has no usable host name and port.`);
+  const seed = variables.get("HOP_TWO_WAY_PASSWORD_ENCODER_SEED")?.match(/^\d+$/)?.[0];
+  return {
+    label,
+    url: `${member(server, "sslMode") ? "https" : "http"}://${host}${port && `:${port}`}${application && `/${application}`}`,
+    user: setting("username"),
+    password: decryptPassword(setting("password"), seed),
+  };
+}

@@ -1,0 +1,72 @@
+import { isAbsolute } from "node:path";
+import { InspectorError } from "../errors";
+import { reach } from "../pipeline/graph";
+import type { LoadedPipeline } from "../pipeline/load";
+import type { MetadataObject } from "../pipeline/metadata";
+import { resolvePath } from "../pipeline/paths";
+import { jsonSettings, xmlSettings } from "../pipeline/secrets";
+import { valueEnvironment } from "../values/environment";
+
+/** Objects that make Hop write beside any pipeline that it runs, or change that pipeline. */
+export const OBSERVER_KINDS = new Set([
+  "execution-data-profile",
+  "execution-info-location",
+  "pipeline-log",
+  "pipeline-probe",
+  "unit-test",
+  "workflow-log",
+]);
+/** Hop sets these itself. */
+const FRAME = /^(name|type|description|gui|attributes)$/i;
+const FILE_SETTING = /file|path|^name$/i;
+const SPILL_SETTING = /directory$/i;
+const MAX_PATH_LENGTH = 4096;
+
+/** What a transform's settings refer to, found without knowing the transform. It errs towards too much. */
+export interface References {
+  readonly variables: readonly string[];
+  readonly metadata: readonly MetadataObject[];
+  /** The settings that look like local paths, whether or not anything is there. */
+  readonly paths: readonly string[];
+}
+
+/** `mayRunCode` also counts the variables whose bare names stand in the settings. */
+export function referencesOf(pipeline: LoadedPipeline, name: string, mayRunCode: boolean): References {
+  const { source, graph } = pipeline;
+  const variables = pipeline.variables.fork();
+  const metadata = pipeline.metadata.fork();
+  const settings = graph
+    .get(name)
+    .settings.elements.filter(({ tag }) => !FRAME.test(tag))
+    .flatMap(xmlSettings);
+  const available = metadata.list().filter(({ kind }) => !OBSERVER_KINDS.has(kind));
+  const mentioned = (texts: string[]): typeof available => {
+    const resolved = new Set(texts.map((text) => variables.resolveIfPossible(text)));
+    // A file system's connection is a path's scheme, and a resolver stands in #{…}.
+    const isMentioned = ({ name: object }: { name: string }): boolean =>
+      resolved.has(object) || [...resolved].some((text) => text.startsWith(`${object}:`) || text.includes(`#{${object}:`));
+    return available.filter(isMentioned);
+  };
+  const texts = settings.map(([, text]) => text);
+  reach(mentioned(texts), (object) =>
+    mentioned(jsonSettings(metadata.get(object.kind, object.name)).flatMap(([key, text]) => (key === "name" ? [] : text))),
+  );
+
+  valueEnvironment((variable) => variables.get(variable), source.timeZone, source.locale);
+  for (const [variable] of mayRunCode ? variables.entries() : []) {
+    if (texts.some((text) => text.includes(variable))) variables.resolveIfPossible(`\${${variable}}`);
+  }
+
+  const paths = settings.flatMap(([tag, text]) => {
+    const resolved = variables.resolveIfPossible(text);
+    const isPath = isAbsolute(resolved) || resolved.startsWith("file:") || /\w\.\w+$/.test(resolved);
+    if (!isPath || !FILE_SETTING.test(tag) || SPILL_SETTING.test(tag) || text.length > MAX_PATH_LENGTH) return [];
+    try {
+      return resolvePath(text, variables, source.workingFolder);
+    } catch (error) {
+      if (error instanceof InspectorError) return [];
+      throw error;
+    }
+  });
+  return { variables: variables.used, metadata: metadata.used, paths: [...new Set(paths)] };
+}

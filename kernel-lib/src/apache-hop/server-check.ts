@@ -1,0 +1,63 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { Refusal } from "../errors";
+import { readCubeFile } from "../formats/cube-file";
+import type { PipelineSource } from "../pipeline/load";
+import { RUN_CONFIGURATION_KIND } from "../pipeline/run-configuration";
+import type { Guard } from "./guard";
+import { failureOf } from "./log-excerpt";
+import { type RunFolder, SHARED_FOLDER, SHARED_FOLDER_THERE } from "./run-folder";
+import type { HopServer } from "./server-client";
+import { ServerRun } from "./server-run";
+import { cubeWriter } from "./stand-ins";
+import { element } from "./xml-writer";
+
+const NAME = "Hop Inspector check";
+
+/**
+ * Has the server write one row, before anything of the user's runs. That shows whether the folder is shared,
+ * and the row's header tells the zone and locale that the server's rows depend on.
+ */
+export async function checkServer(
+  server: HopServer,
+  guard: Guard,
+  folder: RunFolder,
+  { timeZone, locale }: PipelineSource,
+  signal: AbortSignal,
+): Promise<void> {
+  const root = element("pipeline", {
+    info: { name: NAME },
+    order: { hop: { from: "Row", to: "Write", enabled: true } },
+    transform: [
+      { name: "Row", type: "RowGenerator", limit: 1, fields: { field: { name: "check", type: "String" } } },
+      { name: "Write", ...cubeWriter(`${folder.there}/check-`) },
+    ],
+  });
+  const content = { name: NAME, engineRunConfiguration: { Local: { rowset_size: "10" } } };
+  const run = new ServerRun(server, guard, {
+    ...{ root, runConfiguration: NAME, variables: [], parameters: [], windsUp: false },
+    metadata: [{ kind: RUN_CONFIGURATION_KIND, name: NAME, content }],
+  });
+  await run.follow(signal);
+  signal.throwIfAborted();
+  const { label } = server.address;
+  const file = join(folder.here, "check-0");
+  if (!run.hasSucceeded || !existsSync(file)) {
+    const cause = run.hasSucceeded ? "" : `\n${failureOf(run, { root, served: new Map() }).message}`;
+    throw new Refusal(
+      `${label} cannot write to ${folder.there} so that it shows here as ${folder.here}. ${SHARED_FOLDER} and ` +
+        `${SHARED_FOLDER_THERE} must name one folder, and the server's user must be allowed in.${cause}`,
+    );
+  }
+  for await (const { fields } of readCubeFile(file, { timeZone, locale, emptyStringDiffersFromNull: false })) {
+    const theirs = {
+      timeZone: new Intl.DateTimeFormat("en", { timeZone: fields[0].dateTimeZone }).resolvedOptions().timeZone,
+      locale: fields[0].dateLocale?.replaceAll("_", "-") ?? locale,
+    };
+    if (theirs.timeZone === timeZone && theirs.locale === locale) return;
+    throw new Refusal(
+      `${label} runs in the time zone ${theirs.timeZone} and the locale ${theirs.locale}, which its rows depend on. ` +
+        `Load the pipeline with { timeZone: "${theirs.timeZone}", locale: "${theirs.locale}" }.`,
+    );
+  }
+}

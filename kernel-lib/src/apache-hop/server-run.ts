@@ -1,0 +1,143 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { gzipSync } from "node:zlib";
+import { InspectorError } from "../errors";
+import { XmlElement } from "../pipeline/xml";
+import type { CloneObject } from "./clone-metadata";
+import type { Guard } from "./guard";
+import { Declined, type HopServer, type PipelineStatus, type RunId, Unreachable } from "./server-client";
+import { element, toXml } from "./xml-writer";
+
+const POLL_MILLISECONDS = 150;
+/** How long a request for the status may take, and how long the server may stay silent. */
+const ANSWER_MILLISECONDS = 60_000;
+const SILENCE_MILLISECONDS = 5000;
+const STOP_MILLISECONDS = 5000;
+const WIND_UP_MILLISECONDS = 60_000;
+const LOG_CHARACTERS = 256 * 1024;
+
+export interface Submission {
+  readonly root: XmlElement;
+  readonly metadata: readonly CloneObject[];
+  readonly runConfiguration: string;
+  readonly variables: readonly (readonly [string, string])[];
+  /** The values of the parameters that the pipeline declares. */
+  readonly parameters: readonly (readonly [string, string])[];
+  /** Whether commits or execution records may follow the last row. */
+  readonly windsUp: boolean;
+}
+
+/** One pipeline on a server, from sending it to removing it. */
+export class ServerRun {
+  status?: PipelineStatus;
+  /** The start of Hop's log, where a failure has its cause, and its end. They may quote secrets. */
+  log = "";
+  /** Whether we asked it to stop. */
+  wasStopped = false;
+  /** Whether it did not end when we asked. */
+  isStuck = false;
+  private run?: RunId;
+
+  constructor(
+    private readonly server: HopServer,
+    private readonly guard: Guard,
+    private readonly submission: Submission,
+  ) {}
+
+  get hasSucceeded(): boolean {
+    return this.status !== undefined && this.status.isOver && !this.status.isStopped && this.status.errors === 0;
+  }
+
+  /** Ends when the pipeline has. It rejects only for a fault of the server or the connection. */
+  async follow(stop: AbortSignal): Promise<void> {
+    const { server, guard } = this;
+    try {
+      if (stop.aborted) return void (this.wasStopped = true);
+      const registered = await server.call("registerPipeline", {}, AbortSignal.timeout(ANSWER_MILLISECONDS), this.body());
+      const run = { name: this.submission.root.text("info/name") ?? "", id: registered.text("id") ?? "" };
+      this.run = run;
+      const urls = ["stopPipeline", "removePipeline"].map((servlet) => server.urlOf(servlet, run));
+      guard.bequeath({ requests: { urls, authorization: server.authorization } });
+      await server.call("prepareExec", run, stop);
+      await server.call("startExec", run, AbortSignal.timeout(ANSWER_MILLISECONDS));
+      await this.poll(run, stop);
+    } catch (error) {
+      if (error instanceof Declined) this.addToLog(error.message);
+      else if (stop.aborted && !this.status) this.wasStopped = true;
+      else throw server.address.fault?.() ?? error;
+    } finally {
+      await this.remove();
+    }
+  }
+
+  private async poll(run: RunId, stop: AbortSignal): Promise<void> {
+    let [deadline, isWindingUp] = [Infinity, false];
+    for (;;) {
+      const status = await this.nextStatus(run, stop);
+      if (status.isOver && !isWindingUp) [deadline, isWindingUp] = [Date.now() + WIND_UP_MILLISECONDS, true];
+      // Hop reports the end before it commits a transactional run and writes its execution record.
+      const hasWoundUp = !this.submission.windsUp || this.log.includes(`${run.name} - Execution finished on a local`);
+      if (status.isOver && hasWoundUp) return;
+      if (Date.now() > deadline) return void (this.isStuck = !status.isOver);
+      if (stop.aborted && !this.wasStopped && !status.isOver) {
+        this.wasStopped = true;
+        deadline = Date.now() + STOP_MILLISECONDS;
+        await this.server.call("stopPipeline", run, AbortSignal.timeout(STOP_MILLISECONDS)).catch(() => {});
+      }
+      await sleep(POLL_MILLISECONDS);
+    }
+  }
+
+  private async nextStatus(run: RunId, stop: AbortSignal): Promise<PipelineStatus> {
+    const { label, fault } = this.server.address;
+    for (const since = Date.now(); ; await sleep(POLL_MILLISECONDS)) {
+      try {
+        const status = await this.server.status(run, this.status?.nextLine ?? 0, patience(stop));
+        this.addToLog(status.log);
+        return (this.status = status);
+      } catch (error) {
+        if (error instanceof Declined)
+          throw new InspectorError(`${label} no longer knows the run. It was restarted, or the run was removed there.`);
+        if (!(error instanceof Unreachable) || fault?.()) throw error;
+        if (Date.now() - since < SILENCE_MILLISECONDS) continue;
+        const sequel = fault ? "" : ` The run may still be going on there, as "${run.name}" with the id ${run.id}.`;
+        throw new InspectorError(`The connection was lost. ${error.message}${sequel}`);
+      }
+    }
+  }
+
+  /** A run that will not stop stays listed on its server, where an operator can see it. */
+  private async remove(): Promise<void> {
+    const { run, server, status } = this;
+    const servlets = this.isStuck ? [] : status?.isOver ? ["removePipeline"] : ["stopPipeline", "removePipeline"];
+    for (const servlet of run ? servlets : []) await server.call(servlet, run ?? {}, AbortSignal.timeout(2000)).catch(() => {});
+    this.guard.bequeath({ requests: { urls: [], authorization: "" } });
+  }
+
+  private addToLog(text: string): void {
+    const log = this.log + text;
+    this.log = log.length > LOG_CHARACTERS ? `${log.slice(0, LOG_CHARACTERS / 2)}\n${log.slice(-LOG_CHARACTERS / 4)}` : log;
+  }
+
+  private body(): string {
+    const { root, metadata, runConfiguration, variables, parameters, windsUp } = this.submission;
+    const byKind: Record<string, unknown[]> = {};
+    for (const { kind, content } of metadata) (byKind[kind] ??= []).push(content);
+    const pairs = (entries: Submission["variables"]): { name: string; value: string }[] =>
+      entries.map(([name, value]) => ({ name, value }));
+    const execution = element("pipeline_execution_configuration", {
+      run_configuration: runConfiguration,
+      log_level: windsUp ? "Basic" : "Error",
+      variables: { variable: pairs(variables) },
+      parameters: { parameter: pairs(parameters) },
+    });
+    const packed = element("metastore_json", gzipSync(JSON.stringify(byKind)).toString("base64"));
+    return toXml(new XmlElement("pipeline_configuration", [root, execution, packed], ""));
+  }
+}
+
+/** A busy server gets long to answer, but not once the run is to stop. */
+function patience(stop: AbortSignal): AbortSignal {
+  return stop.aborted
+    ? AbortSignal.timeout(STOP_MILLISECONDS)
+    : AbortSignal.any([AbortSignal.timeout(ANSWER_MILLISECONDS), stop]);
+}

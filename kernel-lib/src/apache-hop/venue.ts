@@ -1,0 +1,133 @@
+import { join } from "node:path";
+import type { Engine, RunOptions, Section } from "../engine/engine";
+import type { Topology } from "../engine/topology";
+import type { InspectorError } from "../errors";
+import { hopUri } from "../pipeline/load";
+import { decryptPassword, isSecretSetting, secretMask } from "../pipeline/secret-text";
+import { jsonSettings } from "../pipeline/secrets";
+import { createPrivateFolder, PRIVATE_FILE } from "../system/private-folder";
+import { type Clone, cloneSection } from "./clone";
+import type { CloneMetadata } from "./clone-metadata";
+import type { Conduct } from "./conduct";
+import { writeFeeds } from "./feeds";
+import { Guard } from "./guard";
+import type { Installation } from "./installation";
+import { failureOf } from "./log-excerpt";
+import { type Placement, SPARK_ENGINE } from "./placement";
+import { startPrivateServer } from "./private-server";
+import { createRunFolder, type RunFolder, type SharedFolder } from "./run-folder";
+import { checkServer } from "./server-check";
+import { HopServer } from "./server-client";
+import { ServerRun } from "./server-run";
+
+/** They describe this machine, or name what a Hop without projects does not have. */
+const NOT_SENT = /^HOP_(PROJECT_NAME|ENVIRONMENT_NAME|METADATA_FOLDER)$/;
+const JAVA_PROPERTY = /^(java|file|path|line|user)\./;
+
+/** All that was decided about a run before anything starts. */
+export interface HopPlan {
+  readonly section: Section;
+  readonly topology: Topology;
+  readonly conduct: Conduct;
+  readonly placement: Placement;
+  readonly metadata: CloneMetadata;
+  /** Absent for a Hop Server. */
+  readonly installation?: Installation;
+  readonly sharedFolder?: SharedFolder;
+  readonly builtin: Engine;
+  readonly notes: readonly string[];
+}
+
+/** A clone with its files in place, ready to be followed. */
+export interface Staged {
+  readonly clone: Clone;
+  readonly run: ServerRun;
+  readonly folder: RunFolder;
+  readonly notes: readonly string[];
+}
+
+/** The Hop that a plan runs on, and the folders that it uses, until `close`. */
+export class Venue {
+  private readonly guard = new Guard();
+  private readonly folders: string[] = [];
+  private server?: Promise<HopServer>;
+  private home?: string;
+
+  constructor(
+    private readonly plan: HopPlan,
+    private readonly options: RunOptions,
+  ) {}
+
+  async stage(section: Section): Promise<Staged> {
+    const { topology, conduct, placement, metadata, builtin, sharedFolder } = this.plan;
+    const { pipeline, write } = section;
+    const home = (this.home ??= this.sweep(await createPrivateFolder(this.options.scratchFolder, "hop")));
+    const folder = sharedFolder ? await createRunFolder(sharedFolder) : await localFolder(home);
+    this.sweep(folder.here);
+    const clone = cloneSection(section, topology, conduct, {
+      folder: folder.there,
+      spillFolder: placement.isElsewhere ? "${java.io.tmpdir}" : join(home, "tmp"),
+      guarded: metadata.guarded,
+      endsAtTap: placement.engine === SPARK_ENGINE,
+    });
+    // Java starts while the caches are written.
+    this.server ??= this.connect(home, folder);
+    this.server.catch(() => {});
+    const notes = await writeFeeds(clone, section, { topology, builtin, folder }, this.options);
+
+    const mayRunChildren = [...conduct.judgements.values()].some(
+      ({ nature }) => nature.kind === "unknown" || (nature.kind === "writer" && nature.cannotBeHeld),
+    );
+    const run = new ServerRun(await this.server, this.guard, {
+      root: clone.root,
+      // A server of our own has the rest in its folder.
+      metadata: placement.server && (write === "all" || mayRunChildren) ? metadata.all : metadata.named,
+      runConfiguration: metadata.runConfiguration,
+      variables: pipeline.variables
+        .entries()
+        .filter(([name]) => !NOT_SENT.test(name) && !(placement.server && JAVA_PROPERTY.test(name))),
+      parameters: pipeline.definition.parameters.map(({ name }) => [name, pipeline.variables.get(name) ?? ""]),
+      windsUp: placement.engine === "Local" && (write === "all" || write.size > 0),
+    });
+    return { clone, run, folder, notes };
+  }
+
+  /** The job masks the secrets of the pipeline itself. A child pipeline may have used any other. */
+  failureOf({ run, clone }: Staged): InspectorError {
+    const secrets = this.plan.metadata.all
+      .flatMap(({ content }) => jsonSettings(content))
+      .flatMap(([key, text]) => (isSecretSetting(key) ? [text, decryptPassword(text)] : []));
+    return failureOf({ status: run.status, log: secretMask(secrets)(run.log) }, clone);
+  }
+
+  close(): Promise<void> {
+    return this.guard.dismiss();
+  }
+
+  private sweep(folder: string): string {
+    this.folders.push(folder);
+    this.guard.bequeath({ folders: this.folders });
+    return folder;
+  }
+
+  private async connect(home: string, folder: RunFolder): Promise<HopServer> {
+    const { guard, options, plan } = this;
+    const { pipeline, write } = plan.section;
+    if (plan.placement.server) {
+      const server = new HopServer(plan.placement.server);
+      if (plan.sharedFolder) await checkServer(server, guard, folder, pipeline.source, options.signal);
+      return server;
+    }
+    return startPrivateServer({
+      installation: plan.installation as Installation,
+      ...{ pipeline, guard, folder: home, signal: options.signal },
+      metadata: plan.metadata.all,
+      isObserved: write === "all",
+    });
+  }
+}
+
+async function localFolder(home: string): Promise<RunFolder> {
+  const here = await createPrivateFolder(home, "rows");
+  return { here, there: hopUri(here), fileMode: PRIVATE_FILE };
+}
