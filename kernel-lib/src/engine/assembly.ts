@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { inContext } from "../errors";
 import type { StreamId } from "../protocol/result";
+import type { Activity } from "./activity";
 import { type ConfiguredChild, type ConfiguredCopy, isWriter } from "./configure";
 import type { HopCount, RunOptions, RunOutcome, Section, Tap } from "./engine";
 import { Layouts, type OpenedCopy } from "./layouts";
@@ -54,6 +55,10 @@ export class Assembly {
 
   hopCounts(): HopCount[] {
     return this.network?.hopCounts() ?? [];
+  }
+
+  activity(): Activity[] {
+    return this.network?.activity() ?? [];
   }
 
   async execute(

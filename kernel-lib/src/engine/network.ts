@@ -1,4 +1,5 @@
 import type { StreamId } from "../protocol/result";
+import type { Activity } from "./activity";
 import { type BufferBudget, Channel } from "./channel";
 import type { Feed, HopCount, Section, Tap } from "./engine";
 import type { OpenedCopy } from "./layouts";
@@ -102,6 +103,16 @@ export class Network {
       counts.set(key, { from, to, rows: rowCount + (counts.get(key)?.rows ?? 0) });
     }
     return [...counts.values()];
+  }
+
+  activity(): Activity[] {
+    return this.producers.map(({ task: { name, state, endedAt, counts, outbox }, copy }) => ({
+      transform: name,
+      copy,
+      state: state === "paused" ? "running" : state,
+      endedAt,
+      counts: { ...counts, ...outbox.counts },
+    }));
   }
 
   private outbox(name: string, links: Link[]): Outbox {

@@ -29,6 +29,7 @@ export class Outbox {
   private pending = 0;
   private bytes = 0;
   private measured = 0;
+  private mainRowCount = 0;
 
   constructor(
     readonly links: readonly Link[],
@@ -48,6 +49,14 @@ export class Outbox {
     return this.pending >= BATCH_ROWS || this.bytes >= BATCH_BYTES;
   }
 
+  /** As Hop counts them: once for each hop that a row takes, and once if there is none. */
+  get counts(): { Written: number; Rejected: number } {
+    const counts = { Written: this.mainLinks.length > 0 ? 0 : this.mainRowCount, Rejected: 0 };
+    for (const { kind, rowCount } of this.links)
+      counts[kind === "ERROR" ? "Rejected" : "Written"] += rowCount;
+    return counts;
+  }
+
   put(row: Row): void {
     this.main.push(row);
     this.pending++;
@@ -62,6 +71,7 @@ export class Outbox {
     if (this.pending === 0) return;
     const { main } = this;
     this.main = [];
+    this.mainRowCount += main.length;
     this.pending = this.bytes = this.measured = 0;
     if (main.length > 0) {
       for (const tap of this.mainTaps) await tap.accept(main);

@@ -35,11 +35,11 @@ export function runStep(task: Task, opened: OpenedCopy, placement: Placement, ru
   const { incoming } = placement;
   const note = (text: string): void => void run.notes.add(`"${name}": ${text}`);
 
-  let rowsRead = 0;
+  const { counts } = task;
   const inputOf = (inlets: readonly Inlet[]): Input =>
     new TaskInput(task, inlets, (rows) => {
-      rowsRead += rows;
-      errorHop?.checkLimits(rowsRead);
+      counts.Read += rows;
+      errorHop?.checkLimits(counts.Read);
     });
   const peerInputs = new Map<string, Input>();
   const sources = incoming.map(({ from }) => from);
@@ -51,7 +51,7 @@ export function runStep(task: Task, opened: OpenedCopy, placement: Placement, ru
     reject(row, rejection) {
       if (!errorHop) throw new InspectorError(rejection.description ?? "A row was rejected.");
       outbox.putTo(errorHop.target, errorHop.toRow(row, rejection));
-      errorHop.checkLimits(rowsRead);
+      errorHop.checkLimits(counts.Read);
     },
     get full() {
       return outbox.full;
@@ -86,6 +86,7 @@ export function runStep(task: Task, opened: OpenedCopy, placement: Placement, ru
       return run.shared.get(key) as T;
     },
     note,
+    count: (counter, lines = 1) => void (counts[counter] += lines),
   });
 }
 

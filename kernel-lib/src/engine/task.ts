@@ -10,6 +10,8 @@ export class Task {
   /** When it last ran, by the scheduler's count. */
   lastTurn = 0;
   startsFirst = false;
+  endedAt?: number;
+  readonly counts = { Read: 0, Input: 0, Output: 0, Updated: 0 };
   readonly inputs: { channel: Channel; producer: Task }[] = [];
   readonly outputs: { channel: Channel; consumer: Task }[] = [];
   /** The tasks that must finish before it starts, and those that wait so for it. */
@@ -81,6 +83,7 @@ export class Task {
       if (this.isLive) this.state = "failed";
       this.error = error;
     }
+    this.endedAt = Date.now();
     this.paused?.();
   }
 }

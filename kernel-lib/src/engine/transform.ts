@@ -3,6 +3,7 @@ import type { Variables } from "../pipeline/variables";
 import type { XmlElement } from "../pipeline/xml";
 import type { Field, ValueEnvironment } from "../values/field";
 import type { Row } from "../values/value";
+import type { LineCounter } from "./activity";
 import type { Origins } from "./origins";
 
 /**
@@ -178,6 +179,8 @@ export interface RunContext {
   shared<T>(key: string, create: () => T): T;
   /** Adds a sentence to the result, such as the likely cause of odd rows. Repeats are dropped. */
   note(text: string): void;
+  /** Counts lines of a file or a table as Hop does, one by default. */
+  count(counter: LineCounter, lines?: number): void;
 }
 
 /** Reading also passes on what was put so far. */
