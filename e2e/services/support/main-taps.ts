@@ -108,10 +108,12 @@ export function relocatedXml(root: XmlElement, { definition, source, variables }
     new XmlElement("info", [...info, ...others], ""),
     ...root.elements.filter(({ tag }) => tag !== "info"),
   ];
-  return toXml(mapTexts(new XmlElement(root.tag, elements, ""), (text) =>
-    text.replace(
-      /\$\{(Internal\.(Pipeline\.Filename|Entry\.Current)\.\w+|HOP_PROJECT_NAME)\}/g,
-      (reference) => variables.resolve(reference),
+  return toXml(
+    mapTexts(new XmlElement(root.tag, elements, ""), (text) =>
+      text.replace(
+        /\$\{(Internal\.(Pipeline\.Filename|Entry\.Current)\.\w+|HOP_PROJECT_NAME)\}/g,
+        (reference) => variables.resolve(reference),
+      ),
     ),
-  ));
+  );
 }

@@ -41,7 +41,11 @@ export function cloneMetadata(
     [...judgements.values()].flatMap(({ references }) => references.metadata.map(({ file }) => file)),
   );
   const runConfiguration = (write === "all" && configuration?.name) || OWN_CONFIGURATION;
-  const own = { kind: RUN_CONFIGURATION_KIND, name: runConfiguration, content: configuration?.content ?? PLAIN };
+  const own = {
+    kind: RUN_CONFIGURATION_KIND,
+    name: runConfiguration,
+    content: configuration?.content ?? PLAIN,
+  };
   const isVouchedFor = [...judgements.values()].some(({ nature }) => nature.kind === "unknown");
   const guarded = new Set<string>();
 
@@ -49,13 +53,18 @@ export function cloneMetadata(
     const { kind, name, content } = object;
     if (OBSERVER_KINDS.has(kind)) return [];
     if (kind === RUN_CONFIGURATION_KIND)
-      return [{ kind, name, content: { ...(content as object), executionInfoLocationName: "", dataProfile: "" } }];
+      return [
+        { kind, name, content: { ...(content as object), executionInfoLocationName: "", dataProfile: "" } },
+      ];
     if (kind !== "rdbms") return [object];
     const readOnly = member(readOnlyConnection(object, pipeline), "content");
     const mayWrite = write === "all" || write.size > 0;
     if (!readOnly) return mayWrite || isVouchedFor ? [object] : [];
     guarded.add(name);
-    return [mayWrite ? object : { kind, name, content: readOnly }, { kind, name: readOnlyName(name), content: readOnly }];
+    return [
+      mayWrite ? object : { kind, name, content: readOnly },
+      { kind, name: readOnlyName(name), content: readOnly },
+    ];
   };
   const versions = (object: CloneObject): CloneObject[] =>
     (write === "all" ? [object] : forLooking(object)).map(({ kind, name, content }) => ({

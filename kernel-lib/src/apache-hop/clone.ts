@@ -49,7 +49,12 @@ export function allCopiesKey(stream: StreamId): string {
  * The section as a pipeline of its own. Every hop out of a running transform stays, in its order, so that rows go
  * where they went. A tap is spliced into hops, with the copies and partitions of the transform that it serves.
  */
-export function cloneSection(section: Section, topology: Topology, conduct: Conduct, options: CloneOptions): Clone {
+export function cloneSection(
+  section: Section,
+  topology: Topology,
+  conduct: Conduct,
+  options: CloneOptions,
+): Clone {
   return new Cloner(section, topology, conduct, options).build();
 }
 
@@ -77,19 +82,26 @@ class Cloner {
     const { pipeline, running, streams } = this.section;
     const { definition, graph, root } = pipeline;
     const enabled = definition.hops.filter((hop) => hop.enabled);
-    for (const { from, to } of new Map(enabled.map((hop) => [JSON.stringify([hop.from, hop.to]), hop])).values())
+    for (const { from, to } of new Map(
+      enabled.map((hop) => [JSON.stringify([hop.from, hop.to]), hop]),
+    ).values())
       this.addHop(from, to);
     for (const stream of streams) if (stream.kind === "MAIN") this.mainStart(stream.transform);
 
-    const own = definition.transforms.flatMap(({ name }) => (running.has(name) ? this.ownTransform(name) : []));
+    const own = definition.transforms.flatMap(({ name }) =>
+      running.has(name) ? this.ownTransform(name) : [],
+    );
     const errors = root.children("transform_error_handling/error").flatMap((error) => {
       const source = graph.find(error.text("source_transform") ?? "");
       const target = source && this.errorTargets.get(source.name);
-      const isUsed = target && graph.find(error.text("target_transform") ?? "")?.name === source.errorHandling?.target;
+      const isUsed =
+        target && graph.find(error.text("target_transform") ?? "")?.name === source.errorHandling?.target;
       return isUsed ? withChildren(error, elements({ target_transform: target, is_enabled: true })) : [];
     });
     // Spark computes the end whose hop comes last.
-    const links = this.options.endsAtTap ? [...this.links, ...this.tapLinks] : [...this.tapLinks, ...this.links];
+    const links = this.options.endsAtTap
+      ? [...this.links, ...this.tapLinks]
+      : [...this.tapLinks, ...this.links];
     const info = withChildren(
       root.child("info") ?? element("info", {}),
       elements({ name: definition.name, name_sync_with_filename: false }),
@@ -187,11 +199,17 @@ class Cloner {
 
   private distribution(name: string): XmlSettings {
     const { distributes, customDistribution } = this.section.pipeline.graph.get(name);
-    return { distribute: distributes && !this.topology.copiesMain(name), custom_distribution: customDistribution };
+    return {
+      distribute: distributes && !this.topology.copiesMain(name),
+      custom_distribution: customDistribution,
+    };
   }
 
   private add(like: string, settings: XmlSettings, name = this.freshName()): string {
-    this.added.set(name, placed(this.section.pipeline.graph.get(like), { name, distribute: true, ...settings }));
+    this.added.set(
+      name,
+      placed(this.section.pipeline.graph.get(like), { name, distribute: true, ...settings }),
+    );
     this.served.set(name, like);
     return name;
   }

@@ -38,11 +38,15 @@ export async function conductOf(section: Section, topology: Topology): Promise<C
   refuseBlindReads(held, involved, copies, topology);
 
   const doubtful = involved.flatMap(({ name, nature }) =>
-    nature.kind === "unknown" && write !== "all" && !write.has(name) && !trust?.has(name) ? { name, ...nature } : [],
+    nature.kind === "unknown" && write !== "all" && !write.has(name) && !trust?.has(name)
+      ? { name, ...nature }
+      : [],
   );
   if (doubtful.length > 0) {
     const names = namesLabel(doubtful.map(({ name }) => name));
-    const reasons = doubtful.map(({ name, why }) => `"${name}" (${pipeline.graph.get(name).type}) may write, since ${why}.`);
+    const reasons = doubtful.map(
+      ({ name, why }) => `"${name}" (${pipeline.graph.get(name).type}) may write, since ${why}.`,
+    );
     throw new NeedsTrust(
       `${reasons.join(" ")} If nothing is written, pass trust: [${names}]. To allow writing, pass write: [${names}].`,
     );
@@ -51,9 +55,7 @@ export async function conductOf(section: Section, topology: Topology): Promise<C
     held,
     written,
     judgements: new Map(judged.map((judgement) => [judgement.name, judgement])),
-    usages: new Map(
-      judged.map((judgement) => [judgement.name, usageOf(judgement, topology)]),
-    ),
+    usages: new Map(judged.map((judgement) => [judgement.name, usageOf(judgement, topology)])),
   };
 }
 
@@ -76,7 +78,8 @@ function skippedByWaits({ running }: Section, topology: Topology, judged: readon
     return entries.flatMap((entry) => graph.find(entry.text("name") ?? "")?.name ?? []);
   };
   const before = new Set([...running].flatMap(awaited));
-  for (const name of before) for (const next of [...graph.predecessors(name), ...awaited(name)]) before.add(next);
+  for (const name of before)
+    for (const next of [...graph.predecessors(name), ...awaited(name)]) before.add(next);
   return [...before]
     .filter((name) => !running.has(name))
     .map((name) => judge(topology, name))
@@ -125,13 +128,17 @@ function refuseBlindReads(
   copies: readonly ConfiguredCopy[],
   topology: Topology,
 ): void {
-  const waiting = afterWaits(topology, involved.map(({ name }) => name));
+  const waiting = afterWaits(
+    topology,
+    involved.map(({ name }) => name),
+  );
   for (const { name: writer, configured } of copies.filter(({ name }) => held.includes(name))) {
     const { writes = [] } = configured.effects;
     if (writes.length > 0 && writes.every(({ kind }) => kind === "table")) continue;
     const after = topology.pipeline.graph.downstream([writer]);
     const reader = involved.find(
-      (judgement) => (after.has(judgement.name) || waiting.has(judgement.name)) && readsBlindly(judgement, topology),
+      (judgement) =>
+        (after.has(judgement.name) || waiting.has(judgement.name)) && readsBlindly(judgement, topology),
     );
     if (!reader) continue;
     throw new Refusal(
@@ -145,10 +152,15 @@ function usageOf(judgement: Sourced, topology: Topology): Usage {
   const { name, nature, references, builtin, sources } = judgement;
   const log = new SourceLog();
   log.start(sources, []);
-  const isOpaque = nature.kind === "unknown" || (nature.kind === "writer" && nature.cannotBeHeld) || readsBlindly(judgement, topology);
+  const isOpaque =
+    nature.kind === "unknown" ||
+    (nature.kind === "writer" && nature.cannotBeHeld) ||
+    readsBlindly(judgement, topology);
   const metadata = [...references.metadata, ...(builtin?.flatMap((copy) => copy.metadata.used) ?? [])];
   return {
-    variables: [...new Set([...references.variables, ...(builtin?.flatMap((copy) => copy.variables.used) ?? [])])],
+    variables: [
+      ...new Set([...references.variables, ...(builtin?.flatMap((copy) => copy.variables.used) ?? [])]),
+    ],
     metadata: [...new Map(metadata.map((object) => [object.file, object])).values()],
     // Only the print can list a guessed file again.
     files: builtin

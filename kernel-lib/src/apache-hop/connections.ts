@@ -20,13 +20,22 @@ export type GuardedConnection =
   | { readonly obstacle: string };
 
 /** A connection's metadata, changed so that its database refuses every write. */
-export function readOnlyConnection({ name, content }: Pick<MetadataObject, "name" | "content">, pipeline: LoadedPipeline): GuardedConnection {
-  const [[type, settings] = ["NONE", {}]] = Object.entries(member(content, "rdbms") ?? {}) as [string, object][];
+export function readOnlyConnection(
+  { name, content }: Pick<MetadataObject, "name" | "content">,
+  pipeline: LoadedPipeline,
+): GuardedConnection {
+  const [[type, settings] = ["NONE", {}]] = Object.entries(member(content, "rdbms") ?? {}) as [
+    string,
+    object,
+  ][];
   const dialect = DIALECTS.get(type.toUpperCase());
   if (!dialect) return { obstacle: `we know no way for the database type ${type}` };
   const { syntax, harmlessSetup } = dialect;
   const attributes = member(settings, "attributes") ?? {};
-  const setup = splitStatements(pipeline.variables.resolveIfPossible(text(attributes, "SQL_CONNECT") ?? ""), syntax);
+  const setup = splitStatements(
+    pipeline.variables.resolveIfPossible(text(attributes, "SQL_CONNECT") ?? ""),
+    syntax,
+  );
   if (!setup.every((statement) => harmlessSetup.test(statement)))
     return { obstacle: "the SQL that it runs first may write" };
   const changed = (changes: object): GuardedConnection => ({
@@ -35,7 +44,9 @@ export function readOnlyConnection({ name, content }: Pick<MetadataObject, "name
   });
 
   if (syntax === "postgresql" || syntax === "mysql") {
-    if (/createDatabaseIfNotExist|initSql/i.test(pipeline.variables.resolveIfPossible(JSON.stringify(settings))))
+    if (
+      /createDatabaseIfNotExist|initSql/i.test(pipeline.variables.resolveIfPossible(JSON.stringify(settings)))
+    )
       return { obstacle: "one of its options may write" };
     const guard = SESSION_GUARDS[syntax];
     return changed({ attributes: { ...attributes, SQL_CONNECT: [guard, ...setup, guard].join(";\n") } });
@@ -45,7 +56,9 @@ export function readOnlyConnection({ name, content }: Pick<MetadataObject, "name
   // A database in memory ends with the run.
   if (connection.file === undefined) return changed({});
   // Options such as journal_mode write to the file.
-  const plain = Object.fromEntries(Object.entries(attributes).filter(([key]) => !key.startsWith("EXTRA_OPTION_")));
+  const plain = Object.fromEntries(
+    Object.entries(attributes).filter(([key]) => !key.startsWith("EXTRA_OPTION_")),
+  );
   return syntax === "sqlite"
     ? changed({ manualUrl: `jdbc:sqlite:${pathToFileURL(connection.file).href}?mode=ro`, attributes: plain })
     : changed({ manualUrl: `jdbc:duckdb:${connection.file};access_mode=READ_ONLY`, attributes: plain });

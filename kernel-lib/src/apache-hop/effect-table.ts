@@ -30,7 +30,9 @@ function byOperation(fallback: string): Rule {
 
 function unlessOnlyFile(rule: Rule, fallback: string): Rule {
   return (settings, handlesErrors) =>
-    (settings.text("operation_type") ?? fallback) === "writetofile" ? WRITER : apply(rule, settings, handlesErrors);
+    (settings.text("operation_type") ?? fallback) === "writetofile"
+      ? WRITER
+      : apply(rule, settings, handlesErrors);
 }
 
 /** Hop's plugin ids, with what they do. Any other id is unknown. */
@@ -83,11 +85,17 @@ const RULES: [ids: string, rule: Rule][] = [
     "Janino JavaFilter RuleAccumulator RuleExecutor ScriptValueMod SuperScript UserDefinedJavaClass XSLT",
     unknown("it runs code"),
   ],
-  ["MultiMapping PipelineExecutor SimpleMapping WorkflowExecutor", unknown("it runs another pipeline or workflow")],
+  [
+    "MultiMapping PipelineExecutor SimpleMapping WorkflowExecutor",
+    unknown("it runs another pipeline or workflow"),
+  ],
   ["DBProc DynamicSqlRow SparkSql TableCompare", unknown("we cannot tell what its SQL does")],
   ["ExecProcess SSH", unknown("it runs commands")],
   ["Http HttpPost Rest WebServiceLookup", unknown("it calls a web service")],
-  ["MetaInject", (settings) => (settings.text("target_file") ? UNKNOWN_ROWS : unknown("it runs another pipeline"))],
+  [
+    "MetaInject",
+    (settings) => (settings.text("target_file") ? UNKNOWN_ROWS : unknown("it runs another pipeline")),
+  ],
   [
     "getXMLData JsonInput JsonNormalizeInput",
     (settings) => {
@@ -99,11 +107,16 @@ const RULES: [ids: string, rule: Rule][] = [
   [
     "Calculator",
     (settings) =>
-      settings.children("calculation").some((line) => /FILE|CRC32|ADLER32|MD5|SHA/.test(line.text("calc_type") ?? ""))
+      settings
+        .children("calculation")
+        .some((line) => /FILE|CRC32|ADLER32|MD5|SHA/.test(line.text("calc_type") ?? ""))
         ? READER
         : PURE,
   ],
-  ["Sequence", (settings) => (settings.flag("use_database") ? unholdable("it draws from a database sequence") : PURE)],
+  [
+    "Sequence",
+    (settings) => (settings.flag("use_database") ? unholdable("it draws from a database sequence") : PURE),
+  ],
   [
     "DimensionLookup",
     (settings) => (settings.flag("update") ? unholdable("its rows get the keys that it generates") : READER),
@@ -116,14 +129,17 @@ const RULES: [ids: string, rule: Rule][] = [
   [
     "Update",
     (settings, handlesErrors) =>
-      !settings.flag("skip_lookup") && (settings.flag("error_ignored") ? settings.text("ignore_flag_field") : handlesErrors)
+      !settings.flag("skip_lookup") &&
+      (settings.flag("error_ignored") ? settings.text("ignore_flag_field") : handlesErrors)
         ? unholdable("its rows depend on which keys it finds")
         : WRITER,
   ],
   [
     "SynchronizeAfterMerge",
     (settings) =>
-      settings.flag("use_batch") ? unholdable("with batch updates, the database decides which rows pass") : WRITER,
+      settings.flag("use_batch")
+        ? unholdable("with batch updates, the database decides which rows pass")
+        : WRITER,
   ],
   ["SnowflakeBulkLoader", (settings) => (settings.text("output_target_transform") ? UNKNOWN_ROWS : WRITER)],
   ["JsonOutput", unlessOnlyFile(byOperation("outputvalue"), "outputvalue")],

@@ -32,7 +32,8 @@ export function judge(topology: Topology, name: string): Judgement {
   const transform = pipeline.graph.get(name);
   const byType = natureOf(transform.type, transform.settings, transform.errorHandling !== undefined);
   const references = referencesOf(pipeline, name, byType.kind === "unknown");
-  const nature = byType.kind === "writer" ? byType : (closerLook(pipeline, transform, byType, references) ?? byType);
+  const nature =
+    byType.kind === "writer" ? byType : (closerLook(pipeline, transform, byType, references) ?? byType);
   // On a real Hop, code has no sandbox.
   const builtin =
     byType.kind === "unknown"
@@ -63,7 +64,10 @@ function closerLook(
     const why = RUNS_QUERY.test(transform.type) && dialect && whySqlWrites(pipeline, transform, dialect);
     if (why) return { kind: "writer", cannotBeHeld: why };
     if ("obstacle" in guarded)
-      return { kind: "unknown", why: `its connection "${object.name}" cannot be made read-only: ${guarded.obstacle}` };
+      return {
+        kind: "unknown",
+        why: `its connection "${object.name}" cannot be made read-only: ${guarded.obstacle}`,
+      };
   }
   return undefined;
 }
@@ -79,7 +83,11 @@ export function connectionsOf({ variables }: LoadedPipeline, { settings }: Trans
     .map(({ content }) => variables.resolveIfPossible(content));
 }
 
-function whySqlWrites(pipeline: LoadedPipeline, { settings }: TransformDefinition, dialect: Dialect): string | undefined {
+function whySqlWrites(
+  pipeline: LoadedPipeline,
+  { settings }: TransformDefinition,
+  dialect: Dialect,
+): string | undefined {
   const { variables, source } = pipeline;
   const file = settings.text("sql_from_file");
   let sql = settings.text("sql") ?? "";
@@ -106,7 +114,10 @@ function writerInChild(parent: LoadedPipeline, { name, type }: TransformDefiniti
 }
 
 /** For a transform that the built-in engine does not understand: all that its settings may stand for. */
-export function guessedResources({ name, references, nature }: Judgement, pipeline: LoadedPipeline): Resource[] {
+export function guessedResources(
+  { name, references, nature }: Judgement,
+  pipeline: LoadedPipeline,
+): Resource[] {
   const files = references.paths.map((path): Resource => {
     const stem = path.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
     return { kind: "file", name: path, ...(nature.kind === "writer" && { pattern: new RegExp(`^${stem}`) }) };

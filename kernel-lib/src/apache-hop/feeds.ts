@@ -24,9 +24,14 @@ export async function writeFeeds(
   { topology, builtin, folder }: { topology: Topology; builtin: Engine; folder: RunFolder },
   options: RunOptions,
 ): Promise<string[]> {
-  const write = async (stream: StreamId, fields: readonly Field[], fill: (put: Put) => Promise<void>): Promise<void> => {
+  const write = async (
+    stream: StreamId,
+    fields: readonly Field[],
+    fill: (put: Put) => Promise<void>,
+  ): Promise<void> => {
     const stem = feeds.get(allCopiesKey(stream));
-    if (stem) await writeCube(join(folder.here, stem + (stream.copy ?? 0)), folder.fileMode, stream, fields, fill);
+    if (stem)
+      await writeCube(join(folder.here, stem + (stream.copy ?? 0)), folder.fileMode, stream, fields, fill);
   };
   for (const { stream, fields, batches } of section.feeds) {
     await write(stream, fields, async (put) => {
@@ -39,7 +44,9 @@ export async function writeFeeds(
 
   const notes = new Set<string>();
   const { graph, source } = section.pipeline;
-  const receivers = [...section.running].filter((name) => takesHandedRows(graph.get(name), graph.predecessors(name)));
+  const receivers = [...section.running].filter((name) =>
+    takesHandedRows(graph.get(name), graph.predecessors(name)),
+  );
   for (const stream of receivers.flatMap((transform) => topology.perCopy({ transform, kind: "MAIN" }))) {
     const run = await builtin.prepare({
       pipeline: { ...section.pipeline, source: { ...source, runConfig: undefined } },

@@ -19,7 +19,7 @@ export function hopCountsOf(links: readonly Link[], copies: readonly CopyStatus[
   // A difference of totals that were taken while rows flow is less sure than one total.
   sums.sort((a, b) => a.links.length - b.links.length);
   const counts = new Map<Link, number>();
-  for (let known = -1; known < counts.size; ) {
+  for (let known = -1; known < counts.size;) {
     known = counts.size;
     for (const sum of sums) {
       const open = sum.links.filter((link) => !counts.has(link));

@@ -37,7 +37,8 @@ export class HopEngine implements Engine {
     const placement = placementOf(pipeline);
     checkLimits(section, topology, placement);
     const conduct = await conductOf(section, topology);
-    if (!placement.server && !hasHop(environment)) throw new NeedsHop(`There is no Apache Hop here. ${HOW_TO_ADD_HOP}`);
+    if (!placement.server && !hasHop(environment))
+      throw new NeedsHop(`There is no Apache Hop here. ${HOW_TO_ADD_HOP}`);
 
     const exchangesRows = streams.length > 0 || feeds.length > 0 || Boolean(inputs?.size);
     const isOnSpark = placement.engine === SPARK_ENGINE && streams.length > 0;
@@ -45,7 +46,8 @@ export class HopEngine implements Engine {
       ...{ section, topology, conduct, placement, builtin },
       metadata: cloneMetadata(section, conduct, placement.configuration),
       installation: placement.server ? undefined : findInstallation(environment),
-      sharedFolder: placement.isElsewhere && exchangesRows ? sharedFolderOf(pipeline, placement, environment) : undefined,
+      sharedFolder:
+        placement.isElsewhere && exchangesRows ? sharedFolderOf(pipeline, placement, environment) : undefined,
       notes: [...notes, ...(isOnSpark ? [SPARK_NOTE] : [])],
     };
     return isOnSpark ? new SparkRun(plan) : new StreamingRun(plan);

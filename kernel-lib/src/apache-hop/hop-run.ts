@@ -53,11 +53,16 @@ export abstract class HopRun implements PreparedRun {
     const { conduct, placement } = this.plan;
     const usage = conduct.usages.get(transform) as Usage;
     if (!placement.isElsewhere || usage.files.length === 0) return usage;
-    return { ...usage, others: [...usage.others, `what ${placement.label} has in place of this machine's files`] };
+    return {
+      ...usage,
+      others: [...usage.others, `what ${placement.label} has in place of this machine's files`],
+    };
   }
 
   hopCounts(): HopCount[] {
-    const counts = this.stagings.flatMap(({ clone, run }) => hopCountsOf(clone.links, run.status?.copies ?? []));
+    const counts = this.stagings.flatMap(({ clone, run }) =>
+      hopCountsOf(clone.links, run.status?.copies ?? []),
+    );
     return [...new Map(counts.map((count) => [JSON.stringify([count.from, count.to]), count])).values()];
   }
 
@@ -75,7 +80,10 @@ export abstract class HopRun implements PreparedRun {
     };
   }
 
-  protected outcome(how: Exclude<RunOutcome["ending"], "failed"> | Error, ended: readonly Tap[] = []): RunOutcome {
+  protected outcome(
+    how: Exclude<RunOutcome["ending"], "failed"> | Error,
+    ended: readonly Tap[] = [],
+  ): RunOutcome {
     const { notes, placement } = this.plan;
     const isStuck = placement.server && this.stagings.some(({ run }) => run.isStuck);
     return {

@@ -35,12 +35,17 @@ export function findInstallation(environment: ProcessEnvironment): Installation 
     throw new InspectorError(`HOP_HOME is ${home}, which is no Apache Hop: it has no ${LAUNCHER}.`);
   const launcher = readFileSync(join(home, LAUNCHER), "utf8").replace(/^\s*#.*/gm, "");
   const modules = [...launcher.matchAll(/(--add-(?:opens|exports))[ =]([\w./]+=[\w-]+)/g)];
-  const sparkPack = environment.HOP_SPARK_CLIENT_VERSION && `lib/spark-clients/${environment.HOP_SPARK_CLIENT_VERSION}`;
+  const sparkPack =
+    environment.HOP_SPARK_CLIENT_VERSION && `lib/spark-clients/${environment.HOP_SPARK_CLIENT_VERSION}`;
   const libraries = [...new Set(launcher.match(/\blib\/[\w-]+(?=\/\*)/g))].map((library) =>
     library === "lib/spark-client" && sparkPack && existsSync(join(home, sparkPack)) ? sparkPack : library,
   );
   const system = process.platform === "win32" ? "win64" : process.platform === "darwin" ? "osx" : "linux";
-  const swt = join("lib/swt", system, system === "win64" ? "" : process.arch === "arm64" ? "arm64" : "x86_64");
+  const swt = join(
+    "lib/swt",
+    system,
+    system === "win64" ? "" : process.arch === "arm64" ? "arm64" : "x86_64",
+  );
   const inHome = (folders: string): string =>
     folders
       .split(",")

@@ -27,12 +27,17 @@ export function checkLimits(section: Section, topology: Topology, placement: Pla
     throw new Refusal("On Spark, write is refused, since a transform may run once for each stream. Use run.");
   for (const stream of streams) {
     const obstacle = (isSpark ? obstacleOnSpark : obstacleToTap)(stream, topology, running);
-    if (obstacle) throw new Refusal(`${streamLabel(stream)} cannot be captured on ${placement.label}: ${obstacle}.`);
+    if (obstacle)
+      throw new Refusal(`${streamLabel(stream)} cannot be captured on ${placement.label}: ${obstacle}.`);
     lazyEncodingOf(section, producerOf(stream));
   }
 }
 
-function obstacleToTap(stream: StreamId, topology: Topology, running: ReadonlySet<string>): string | undefined {
+function obstacleToTap(
+  stream: StreamId,
+  topology: Topology,
+  running: ReadonlySet<string>,
+): string | undefined {
   const { transform, kind, peer = "" } = stream;
   const { graph } = topology.pipeline;
   if (kind === "MAIN") {
@@ -45,13 +50,21 @@ function obstacleToTap(stream: StreamId, topology: Topology, running: ReadonlySe
   const [from, to] = kind === "INPUT" ? [peer, transform] : [transform, peer];
   const hopKind = topology.hopKind(from, to);
   if (kind === "TARGET" && hopKind !== "TARGET") return `the settings of "${from}" name no such target`;
-  if (hopKind === "TARGET" && topology.copies(transform) > 1) return "Hop lets no target run in several copies";
-  if (hopKind === "ERROR" && topology.receivers(from, 0, to).length > 1) return `it leads to several copies of "${to}"`;
+  if (hopKind === "TARGET" && topology.copies(transform) > 1)
+    return "Hop lets no target run in several copies";
+  if (hopKind === "ERROR" && topology.receivers(from, 0, to).length > 1)
+    return `it leads to several copies of "${to}"`;
   const isInfo = running.has(to) && topology.isInfoHop(from, to);
-  return isInfo && topology.copies(transform) > 1 ? "Hop lets no info stream come from several copies" : undefined;
+  return isInfo && topology.copies(transform) > 1
+    ? "Hop lets no info stream come from several copies"
+    : undefined;
 }
 
-function obstacleOnSpark(stream: StreamId, topology: Topology, running: ReadonlySet<string>): string | undefined {
+function obstacleOnSpark(
+  stream: StreamId,
+  topology: Topology,
+  running: ReadonlySet<string>,
+): string | undefined {
   const { transform, kind, peer = "" } = stream;
   if (kind === "ERROR" || (kind === "INPUT" && topology.hopKind(peer, transform) === "ERROR"))
     return "Spark has no error streams";

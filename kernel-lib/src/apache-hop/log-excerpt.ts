@@ -5,7 +5,8 @@ import type { ServerRun } from "./server-run";
 const MAX_LINES = 10;
 const MAX_LINE_LENGTH = 500;
 const TIME = /^\d{4}\/\d\d\/\d\d \d\d:\d\d:\d\d(\.\d+)? - /;
-const NOISE = /^(at [\w$./<>]+\(.*|\.\.\. \d+ (more|common).*|Unexpected error|Errors detected!|Driver stacktrace:|)$/;
+const NOISE =
+  /^(at [\w$./<>]+\(.*|\.\.\. \d+ (more|common).*|Unexpected error|Errors detected!|Driver stacktrace:|)$/;
 const JAVA_CLASS = /^(Caused by: )?(org\.apache\.hop\.[\w.]+|java\.lang\.Runtime)Exception:\s*/;
 
 export function lastLines(output: string): string {
@@ -13,9 +14,15 @@ export function lastLines(output: string): string {
 }
 
 /** Why a run did not succeed: the transform that failed, and the lines of the log that say why. */
-export function failureOf({ status, log }: Pick<ServerRun, "status" | "log">, clone: Pick<Clone, "root" | "served">): InspectorError {
+export function failureOf(
+  { status, log }: Pick<ServerRun, "status" | "log">,
+  clone: Pick<Clone, "root" | "served">,
+): InspectorError {
   const lines = log.split(/\r?\n/).map((line) => line.replace(TIME, ""));
-  const first = Math.max(0, lines.findIndex((line) => /\bERROR\b/.test(line)));
+  const first = Math.max(
+    0,
+    lines.findIndex((line) => /\bERROR\b/.test(line)),
+  );
   const names = clone.root.children("transform").map((transform) => transform.text("name") ?? "");
   const subjectOf = (line: string): string | undefined =>
     names.find((name) => line.startsWith(`${name}.`) && /^\d+ - /.test(line.slice(name.length + 1)));
@@ -33,11 +40,21 @@ export function failureOf({ status, log }: Pick<ServerRun, "status" | "log">, cl
   if (failed === undefined && status?.errors === 0)
     return new InspectorError("The run was stopped on Hop before its end.");
   const served = failed && clone.served.get(failed);
-  const subject = served ? `Passing on the rows of "${served}"` : failed ? `Transform "${failed}"` : "The pipeline";
+  const subject = served
+    ? `Passing on the rows of "${served}"`
+    : failed
+      ? `Transform "${failed}"`
+      : "The pipeline";
   return new InspectorError([`${subject} failed on Hop:`, ...excerpt].join("\n  "));
 }
 
 function meaningful(lines: readonly string[]): string[] {
-  const plain = lines.map((line) => line.replace(/^ERROR:\s*/, "").trim().replace(JAVA_CLASS, "").slice(0, MAX_LINE_LENGTH));
+  const plain = lines.map((line) =>
+    line
+      .replace(/^ERROR:\s*/, "")
+      .trim()
+      .replace(JAVA_CLASS, "")
+      .slice(0, MAX_LINE_LENGTH),
+  );
   return [...new Set(plain.filter((line) => !NOISE.test(line)))];
 }

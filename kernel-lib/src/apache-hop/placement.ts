@@ -30,11 +30,17 @@ export function placementOf(pipeline: LoadedPipeline): Placement {
   let label = "Apache Hop";
   if (configuration?.engine === "Remote") {
     const { name, settings } = configuration;
-    const [serverName, inner] = ["hop_server", "run_config"].map((key) => variables.resolve(text(settings, key)));
+    const [serverName, inner] = ["hop_server", "run_config"].map((key) =>
+      variables.resolve(text(settings, key)),
+    );
     if (!serverName || !inner)
-      throw new Refusal(`The run configuration "${name}" must name a Hop Server, and a run configuration for it.`);
+      throw new Refusal(
+        `The run configuration "${name}" must name a Hop Server, and a run configuration for it.`,
+      );
     if (member(settings, "export_resources"))
-      throw new Refusal(`The run configuration "${name}" exports its resources to the server, which is not supported.`);
+      throw new Refusal(
+        `The run configuration "${name}" exports its resources to the server, which is not supported.`,
+      );
     server = addressOf(serverName, metadata.get("server", serverName), variables);
     configuration = readRunConfiguration(metadata, inner);
     if (configuration.engine === "Remote")
@@ -42,7 +48,8 @@ export function placementOf(pipeline: LoadedPipeline): Placement {
     label = server.label;
   }
   const { engine = "Local", settings } = configuration ?? {};
-  const isLocalSpark = engine === SPARK_ENGINE && /^local\b/.test(variables.resolve(text(settings, "sparkMaster")) ?? "");
+  const isLocalSpark =
+    engine === SPARK_ENGINE && /^local\b/.test(variables.resolve(text(settings, "sparkMaster")) ?? "");
   return {
     label: engine === "Local" ? label : `${label} with ${engine === SPARK_ENGINE ? "Spark" : engine}`,
     server,
@@ -57,10 +64,12 @@ function addressOf(name: string, server: unknown, variables: Variables): ServerA
   const setting = (key: string): string => {
     const value = variables.resolve(String(member(server, key) ?? ""));
     const unset = /\$\{([\w.]+)\}/.exec(value)?.[1];
-    if (unset) throw new Refusal(`The variable ${unset}, which ${label} needs, is not set. Give it as a parameter.`);
+    if (unset)
+      throw new Refusal(`The variable ${unset}, which ${label} needs, is not set. Give it as a parameter.`);
     return value;
   };
-  if (setting("proxyHostname")) throw new Refusal(`${label} is reached through a proxy, which is not supported.`);
+  if (setting("proxyHostname"))
+    throw new Refusal(`${label} is reached through a proxy, which is not supported.`);
   if (/^(AES2? |#\{)/.test(setting("password")))
     throw new Refusal(`The password of ${label} needs AES or a variable resolver, which is not supported.`);
   const [host, port, application] = [setting("hostname"), setting("port"), setting("webAppName")];

@@ -42,7 +42,10 @@ export async function startPrivateServer(options: PrivateServerOptions): Promise
   const [port, password] = [await freePort(), randomBytes(24).toString("hex")];
   const hop_server = { name: USER, hostname: HOST, port, username: USER, password };
   const [serverFile, optionsFile] = [join(folder, "server.xml"), join(folder, "java-options")];
-  await save(serverFile, toXml(element("hop-server-config", { "hop-server": hop_server, joining: true, max_log_lines: 10_000 })));
+  await save(
+    serverFile,
+    toXml(element("hop-server-config", { "hop-server": hop_server, joining: true, max_log_lines: 10_000 })),
+  );
   await saveConfiguration(options);
   await mkdir(join(folder, "tmp"), { mode: PRIVATE_FOLDER });
   await save(optionsFile, javaOptions(options).map(quoted).join("\n"));
@@ -93,11 +96,18 @@ function javaOptions({ installation, pipeline, folder }: PrivateServerOptions): 
 }
 
 /** A copy of the user's configuration, for the plugins' settings, without its projects. */
-async function saveConfiguration({ pipeline, metadata, isObserved, folder }: PrivateServerOptions): Promise<void> {
+async function saveConfiguration({
+  pipeline,
+  metadata,
+  isObserved,
+  folder,
+}: PrivateServerOptions): Promise<void> {
   const { hopConfigFolder } = pipeline.source;
   const original = hopConfigFolder && join(hopConfigFolder, "hop-config.json");
   // Hop reads some of its own variables only as system properties, which these become.
-  const own = new Map(pipeline.variables.entries().filter(([name]) => /^HOP_/.test(name) && !NOT_INHERITED.test(name)));
+  const own = new Map(
+    pipeline.variables.entries().filter(([name]) => /^HOP_/.test(name) && !NOT_INHERITED.test(name)),
+  );
   if (!isObserved) own.set("HOP_LINEAGE_ENABLED", "N");
   await save(
     join(folder, "config", "hop-config.json"),

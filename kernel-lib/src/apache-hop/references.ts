@@ -44,12 +44,17 @@ export function referencesOf(pipeline: LoadedPipeline, name: string, mayRunCode:
     const resolved = new Set(texts.map((text) => variables.resolveIfPossible(text)));
     // A file system's connection is a path's scheme, and a resolver stands in #{…}.
     const isMentioned = ({ name: object }: { name: string }): boolean =>
-      resolved.has(object) || [...resolved].some((text) => text.startsWith(`${object}:`) || text.includes(`#{${object}:`));
+      resolved.has(object) ||
+      [...resolved].some((text) => text.startsWith(`${object}:`) || text.includes(`#{${object}:`));
     return available.filter(isMentioned);
   };
   const texts = settings.map(([, text]) => text);
   reach(mentioned(texts), (object) =>
-    mentioned(jsonSettings(metadata.get(object.kind, object.name)).flatMap(([key, text]) => (key === "name" ? [] : text))),
+    mentioned(
+      jsonSettings(metadata.get(object.kind, object.name)).flatMap(([key, text]) =>
+        key === "name" ? [] : text,
+      ),
+    ),
   );
 
   valueEnvironment((variable) => variables.get(variable), source.timeZone, source.locale);
@@ -60,7 +65,8 @@ export function referencesOf(pipeline: LoadedPipeline, name: string, mayRunCode:
   const paths = settings.flatMap(([tag, text]) => {
     const resolved = variables.resolveIfPossible(text);
     const isPath = isAbsolute(resolved) || resolved.startsWith("file:") || /\w\.\w+$/.test(resolved);
-    if (!isPath || !FILE_SETTING.test(tag) || SPILL_SETTING.test(tag) || text.length > MAX_PATH_LENGTH) return [];
+    if (!isPath || !FILE_SETTING.test(tag) || SPILL_SETTING.test(tag) || text.length > MAX_PATH_LENGTH)
+      return [];
     try {
       return resolvePath(text, variables, source.workingFolder);
     } catch (error) {

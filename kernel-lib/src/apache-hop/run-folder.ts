@@ -48,7 +48,11 @@ export async function createRunFolder({ here, there }: SharedFolder): Promise<Ru
     const isForGroup = ((await stat(here)).mode & SET_GROUP_ID) !== 0;
     const folder = await createPrivateFolder(here, "hop-inspector");
     if (isForGroup) await chmod(folder, SET_GROUP_ID | 0o770);
-    return { here: folder, there: `${there}/${basename(folder)}`, fileMode: isForGroup ? 0o640 : PRIVATE_FILE };
+    return {
+      here: folder,
+      there: `${there}/${basename(folder)}`,
+      fileMode: isForGroup ? 0o640 : PRIVATE_FILE,
+    };
   } catch (error) {
     throw new Refusal(`The shared folder ${describeFileError(error, here)}`);
   }

@@ -49,9 +49,14 @@ export async function checkServer(
         `${SHARED_FOLDER_THERE} must name one folder, and the server's user must be allowed in.${cause}`,
     );
   }
-  for await (const { fields } of readCubeFile(file, { timeZone, locale, emptyStringDiffersFromNull: false })) {
+  for await (const { fields } of readCubeFile(file, {
+    timeZone,
+    locale,
+    emptyStringDiffersFromNull: false,
+  })) {
     const theirs = {
-      timeZone: new Intl.DateTimeFormat("en", { timeZone: fields[0].dateTimeZone }).resolvedOptions().timeZone,
+      timeZone: new Intl.DateTimeFormat("en", { timeZone: fields[0].dateTimeZone }).resolvedOptions()
+        .timeZone,
       locale: fields[0].dateLocale?.replaceAll("_", "-") ?? locale,
     };
     if (theirs.timeZone === timeZone && theirs.locale === locale) return;

@@ -102,7 +102,9 @@ export class HopServer {
       });
       text = await response.text();
     } catch (error) {
-      throw new Unreachable(`${label} at ${url} does not answer: ${messageOf((error as Error).cause ?? error)}.`);
+      throw new Unreachable(
+        `${label} at ${url} does not answer: ${messageOf((error as Error).cause ?? error)}.`,
+      );
     }
     if (response.status === 401 || response.status === 403)
       throw new InspectorError(`${label} at ${url} refused the user "${user}" or its password.`);
@@ -112,8 +114,11 @@ export class HopServer {
     } catch {
       // The check below says so.
     }
-    if (reply?.tag === "webresult" && reply.text("result") !== "OK") throw new Declined(reply.text("message") ?? "");
+    if (reply?.tag === "webresult" && reply.text("result") !== "OK")
+      throw new Declined(reply.text("message") ?? "");
     if (response.ok && reply && /^(webresult|pipeline-status|serverstatus)$/.test(reply.tag)) return reply;
-    throw new Unreachable(`${label} at ${url} does not answer as a Hop Server does (HTTP ${response.status}).`);
+    throw new Unreachable(
+      `${label} at ${url} does not answer as a Hop Server does (HTTP ${response.status}).`,
+    );
   }
 }

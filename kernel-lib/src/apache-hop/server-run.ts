@@ -44,7 +44,9 @@ export class ServerRun {
   ) {}
 
   get hasSucceeded(): boolean {
-    return this.status !== undefined && this.status.isOver && !this.status.isStopped && this.status.errors === 0;
+    return (
+      this.status !== undefined && this.status.isOver && !this.status.isStopped && this.status.errors === 0
+    );
   }
 
   /** Ends when the pipeline has. It rejects only for a fault of the server or the connection. */
@@ -52,7 +54,12 @@ export class ServerRun {
     const { server, guard } = this;
     try {
       if (stop.aborted) return void (this.wasStopped = true);
-      const registered = await server.call("registerPipeline", {}, AbortSignal.timeout(ANSWER_MILLISECONDS), this.body());
+      const registered = await server.call(
+        "registerPipeline",
+        {},
+        AbortSignal.timeout(ANSWER_MILLISECONDS),
+        this.body(),
+      );
       const run = { name: this.submission.root.text("info/name") ?? "", id: registered.text("id") ?? "" };
       this.run = run;
       const urls = ["stopPipeline", "removePipeline"].map((servlet) => server.urlOf(servlet, run));
@@ -75,7 +82,8 @@ export class ServerRun {
       const status = await this.nextStatus(run, stop);
       if (status.isOver && !isWindingUp) [deadline, isWindingUp] = [Date.now() + WIND_UP_MILLISECONDS, true];
       // Hop reports the end before it commits a transactional run and writes its execution record.
-      const hasWoundUp = !this.submission.windsUp || this.log.includes(`${run.name} - Execution finished on a local`);
+      const hasWoundUp =
+        !this.submission.windsUp || this.log.includes(`${run.name} - Execution finished on a local`);
       if (status.isOver && hasWoundUp) return;
       if (Date.now() > deadline) return void (this.isStuck = !status.isOver);
       if (stop.aborted && !this.wasStopped && !status.isOver) {
@@ -96,10 +104,14 @@ export class ServerRun {
         return (this.status = status);
       } catch (error) {
         if (error instanceof Declined)
-          throw new InspectorError(`${label} no longer knows the run. It was restarted, or the run was removed there.`);
+          throw new InspectorError(
+            `${label} no longer knows the run. It was restarted, or the run was removed there.`,
+          );
         if (!(error instanceof Unreachable) || fault?.()) throw error;
         if (Date.now() - since < SILENCE_MILLISECONDS) continue;
-        const sequel = fault ? "" : ` The run may still be going on there, as "${run.name}" with the id ${run.id}.`;
+        const sequel = fault
+          ? ""
+          : ` The run may still be going on there, as "${run.name}" with the id ${run.id}.`;
         throw new InspectorError(`The connection was lost. ${error.message}${sequel}`);
       }
     }
@@ -108,14 +120,22 @@ export class ServerRun {
   /** A run that will not stop stays listed on its server, where an operator can see it. */
   private async remove(): Promise<void> {
     const { run, server, status } = this;
-    const servlets = this.isStuck ? [] : status?.isOver ? ["removePipeline"] : ["stopPipeline", "removePipeline"];
-    for (const servlet of run ? servlets : []) await server.call(servlet, run ?? {}, AbortSignal.timeout(2000)).catch(() => {});
+    const servlets = this.isStuck
+      ? []
+      : status?.isOver
+        ? ["removePipeline"]
+        : ["stopPipeline", "removePipeline"];
+    for (const servlet of run ? servlets : [])
+      await server.call(servlet, run ?? {}, AbortSignal.timeout(2000)).catch(() => {});
     this.guard.bequeath({ requests: { urls: [], authorization: "" } });
   }
 
   private addToLog(text: string): void {
     const log = this.log + text;
-    this.log = log.length > LOG_CHARACTERS ? `${log.slice(0, LOG_CHARACTERS / 2)}\n${log.slice(-LOG_CHARACTERS / 4)}` : log;
+    this.log =
+      log.length > LOG_CHARACTERS
+        ? `${log.slice(0, LOG_CHARACTERS / 2)}\n${log.slice(-LOG_CHARACTERS / 4)}`
+        : log;
   }
 
   private body(): string {

@@ -76,7 +76,10 @@ export class SparkRun extends HopRun {
       new InspectorError(`The part of partition ${partition} of ${streamLabel(stream)} is not whole: ${why}`);
     let rowCount = 0;
     try {
-      for await (const batch of tapBatches(file, this.reading(stream, () => false))) {
+      for await (const batch of tapBatches(
+        file,
+        this.reading(stream, () => false),
+      )) {
         rowCount += batch.rows.length;
         yield batch;
       }
@@ -89,7 +92,9 @@ export class SparkRun extends HopRun {
 
 function sectionFor(stream: StreamId, section: Section): Section {
   const { graph } = section.pipeline;
-  const above = reach([producerOf(stream)], (name) => (section.running.has(name) ? graph.predecessors(name) : []));
+  const above = reach([producerOf(stream)], (name) =>
+    section.running.has(name) ? graph.predecessors(name) : [],
+  );
   return {
     ...section,
     streams: [stream],
@@ -99,7 +104,10 @@ function sectionFor(stream: StreamId, section: Section): Section {
 }
 
 /** The partitions that Spark reports rows for, each of which must have left its file. */
-async function partsOf({ clone, run, folder }: Staged, stream: StreamId): Promise<{ parts: Part[]; total: number }> {
+async function partsOf(
+  { clone, run, folder }: Staged,
+  stream: StreamId,
+): Promise<{ parts: Part[]; total: number }> {
   const { splitter, writer, stem } = clone.taps.get(allCopiesKey(stream)) as CloneTap;
   const copies = run.status?.copies ?? [];
   const parts = copies

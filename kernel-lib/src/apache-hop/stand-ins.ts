@@ -62,8 +62,12 @@ export function standIn(
 
   // A pipeline that a server was sent has no folder, which Hop would look for a child pipeline in.
   const located = mapTexts(settings, (text, tag) =>
-    text.replace(/\$\{(Internal\.(?:Pipeline\.Filename|Entry\.Current)\.\w+|HOP_PROJECT_NAME)\}/g, (reference, variable) =>
-      tag === "filename" || variable === "HOP_PROJECT_NAME" ? pipeline.variables.resolve(reference) : reference,
+    text.replace(
+      /\$\{(Internal\.(?:Pipeline\.Filename|Entry\.Current)\.\w+|HOP_PROJECT_NAME)\}/g,
+      (reference, variable) =>
+        tag === "filename" || variable === "HOP_PROJECT_NAME"
+          ? pipeline.variables.resolve(reference)
+          : reference,
     ),
   );
   if (write === "all" || write.has(name)) return located;
@@ -71,7 +75,9 @@ export function standIn(
     const awaited = settings
       .children("transforms/transform")
       .filter((entry) => running.has(pipeline.graph.find(entry.text("name") ?? "")?.name ?? ""));
-    return awaited.length > 0 ? withChildren(settings, [new XmlElement("transforms", awaited, "")]) : substitute(DUMMY);
+    return awaited.length > 0
+      ? withChildren(settings, [new XmlElement("transforms", awaited, "")])
+      : substitute(DUMMY);
   }
   if (SPILLS.test(type)) return withChildren(located, [element("directory", spillFolder)]);
   return mapTexts(located, (text, tag) => {
@@ -98,7 +104,8 @@ function emitsNone({ type, settings }: TransformDefinition): boolean {
 function formatterLike({ type, settings }: TransformDefinition, stem: string): XmlSettings | undefined {
   if (settings.children("fields/field").length === 0) return undefined;
   const file = { name: stem + COPY_NUMBER };
-  if (/^TextFileOutput$/i.test(type)) return { type, file, separator: ";", format: "UNIX", compression: "None" };
+  if (/^TextFileOutput$/i.test(type))
+    return { type, file, separator: ";", format: "UNIX", compression: "None" };
   if (/^XMLOutput$/i.test(type)) return { type, file, xml_main_element: "rows", xml_repeat_element: "row" };
   return undefined;
 }

@@ -38,11 +38,21 @@ export class StreamingRun extends HopRun {
     this.stagings.push(staged);
     this.followed = staged.run
       .follow(AbortSignal.any([signal, this.stopper.signal]))
-      .then(() => undefined, (error: Error) => error)
+      .then(
+        () => undefined,
+        (error: Error) => error,
+      )
       .finally(() => ([this.isOver, this.overAt] = [true, Date.now()]));
     this.readers = section.streams.map((stream) => {
       const file = join(staged.folder.here, tapOf(staged, stream).stem + (stream.copy ?? 0));
-      return { stream, batches: tapBatches(file, this.reading(stream, () => !this.isOver)), rowCount: 0 };
+      return {
+        stream,
+        batches: tapBatches(
+          file,
+          this.reading(stream, () => !this.isOver),
+        ),
+        rowCount: 0,
+      };
     });
     await Promise.all(this.readers.map((reader) => this.advance(reader)));
     const headless = this.readers.find(({ next }) => !next);
@@ -58,7 +68,8 @@ export class StreamingRun extends HopRun {
       reader: this.readers.find(({ stream }) => streamKey(stream) === streamKey(tap.stream)) as Reader,
     }));
     const areSatisfied = (): boolean =>
-      pairs.some(({ tap }) => tap.satisfied) && pairs.every(({ tap, reader }) => tap.satisfied || reader.closedByItself);
+      pairs.some(({ tap }) => tap.satisfied) &&
+      pairs.every(({ tap, reader }) => tap.satisfied || reader.closedByItself);
     let turn: Promise<unknown> = Promise.resolve();
     let storeFault: Error | undefined;
     await Promise.all(
@@ -85,7 +96,10 @@ export class StreamingRun extends HopRun {
     const hasEnded = (reader: Reader): boolean =>
       reader.rowCount === count(reader, "splitter") &&
       (run.hasSucceeded ||
-        (reader.closedByItself === true && reader.rowCount < firstRows && run.wasStopped && run.status?.errors === 0));
+        (reader.closedByItself === true &&
+          reader.rowCount < firstRows &&
+          run.wasStopped &&
+          run.status?.errors === 0));
     const ended = lost ? [] : pairs.filter(({ reader }) => hasEnded(reader)).map(({ tap }) => tap);
 
     if (storeFault) return this.outcome(storeFault);
@@ -122,7 +136,9 @@ export class StreamingRun extends HopRun {
   private faultOf(staged: Staged, { stream, fault }: Reader): InspectorError {
     if (fault instanceof Refusal) return inContext(streamLabel(stream), fault);
     if (!staged.run.hasSucceeded) return this.failureOf(staged);
-    return new InspectorError(`Hop finished, but its file with the rows of ${streamLabel(stream)} is missing or not whole.`);
+    return new InspectorError(
+      `Hop finished, but its file with the rows of ${streamLabel(stream)} is missing or not whole.`,
+    );
   }
 }
 

@@ -70,9 +70,12 @@ async function* growingGzip(path: string, mayGrow: () => boolean): AsyncGenerato
 
 /** It opens the file each time, since a network folder shows another machine's writes only then. */
 async function readAt(path: string, position: number): Promise<Buffer> {
-  const file = await open(path).catch((error: unknown) => (errorCode(error) === "ENOENT" ? undefined : Promise.reject(error)));
+  const file = await open(path).catch((error: unknown) =>
+    errorCode(error) === "ENOENT" ? undefined : Promise.reject(error),
+  );
   try {
-    const { buffer, bytesRead } = (await file?.read(Buffer.allocUnsafe(READ_BYTES), 0, READ_BYTES, position)) ?? {};
+    const { buffer, bytesRead } =
+      (await file?.read(Buffer.allocUnsafe(READ_BYTES), 0, READ_BYTES, position)) ?? {};
     return buffer?.subarray(0, bytesRead) ?? Buffer.alloc(0);
   } finally {
     await file?.close();

@@ -86,7 +86,10 @@ export class Venue {
       variables: pipeline.variables
         .entries()
         .filter(([name]) => !NOT_SENT.test(name) && !(placement.server && JAVA_PROPERTY.test(name))),
-      parameters: pipeline.definition.parameters.map(({ name }) => [name, pipeline.variables.get(name) ?? ""]),
+      parameters: pipeline.definition.parameters.map(({ name }) => [
+        name,
+        pipeline.variables.get(name) ?? "",
+      ]),
       windsUp: placement.engine === "Local" && (write === "all" || write.size > 0),
     });
     return { clone, run, folder, notes };

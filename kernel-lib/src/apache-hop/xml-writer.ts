@@ -30,7 +30,11 @@ export function mapTexts(
   replace: (text: string, tag: string) => string,
 ): XmlElement {
   if (children.length === 0) return new XmlElement(tag, [], replace(content, tag));
-  return new XmlElement(tag, children.map((child) => mapTexts(child, replace)), "");
+  return new XmlElement(
+    tag,
+    children.map((child) => mapTexts(child, replace)),
+    "",
+  );
 }
 
 export function toXml({ tag, elements: children, content }: XmlElement): string {

@@ -133,13 +133,16 @@ export function addPipelineCommands(program: Command, context: CommandContext): 
       },
     );
 
-  command("run <file>", "Run the whole pipeline. Its writers really write.")
-    .action(
-      async (file: string, { timeout, engine, runConfig, ...options }: TimedOptions) => {
-        session.runner.start();
-        const call = inspector.run(await load(context, file, { ...options, engine }), { timeout, engine, runConfig });
-        const { hops } = await report(context, call, options.format, () => []);
-        terminal.status(hops.map(({ from, to, rows }) => printable(`${from} → ${to}: ${countLabel(rows)}`)));
-      },
-    );
+  command("run <file>", "Run the whole pipeline. Its writers really write.").action(
+    async (file: string, { timeout, engine, runConfig, ...options }: TimedOptions) => {
+      session.runner.start();
+      const call = inspector.run(await load(context, file, { ...options, engine }), {
+        timeout,
+        engine,
+        runConfig,
+      });
+      const { hops } = await report(context, call, options.format, () => []);
+      terminal.status(hops.map(({ from, to, rows }) => printable(`${from} → ${to}: ${countLabel(rows)}`)));
+    },
+  );
 }

@@ -53,6 +53,7 @@ export class BuiltinEngine implements Engine {
       fieldsOf: (stream) => assembly.layouts.of(stream),
       usageOf: (transform) => usageOf(transform, configured),
       hopCounts: () => assembly.hopCounts(),
+      activity: () => assembly.activity(),
       execute: (taps, options) =>
         assembly.execute(taps, { held, allowed, writes: written.length > 0, keepsSourceTexts }, options),
     };

@@ -3,6 +3,7 @@ import type { MetadataObject } from "../pipeline/metadata";
 import type { StreamId } from "../protocol/result";
 import type { Field } from "../values/field";
 import type { Row } from "../values/value";
+import type { Activity } from "./activity";
 import type { GivenRows } from "./transform";
 
 /** The part of a pipeline that runs. Its other successors become sinks, so routing stays as it is. */
@@ -90,6 +91,10 @@ export interface PreparedRun {
   usageOf(transform: string): Usage;
   /** The rows sent so far. */
   hopCounts(): HopCount[];
+  /** By transform and copy, where the engine can tell. */
+  activity?(): Activity[];
+  /** The engine's own log so far. */
+  log?(): string;
   /** Runs once, and never rejects. */
   execute(taps: readonly Tap[], options: RunOptions): Promise<RunOutcome>;
 }

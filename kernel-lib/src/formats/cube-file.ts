@@ -36,7 +36,8 @@ export async function* cubeBatches(
     let wholeUpTo = 0;
     try {
       layout ??= readRowLayout(input, environment, lazyEncoding);
-      for (wholeUpTo = input.position; !input.atEnd; wholeUpTo = input.position) rows.push(layout.readRow(input));
+      for (wholeUpTo = input.position; !input.atEnd; wholeUpTo = input.position)
+        rows.push(layout.readRow(input));
     } catch (error) {
       if (!(error instanceof TruncatedRows)) throw error;
     }

@@ -16,6 +16,11 @@ export class DataOutput {
     return Buffer.concat(this.parts);
   }
 
+  /** Gives the bytes so far, and forgets them. */
+  take(): Buffer {
+    return Buffer.concat(this.parts.splice(0));
+  }
+
   boolean(value: boolean | undefined): void {
     this.add(1)[0] = value ? 1 : 0;
   }

@@ -15,7 +15,8 @@ const PEER_SETTING = new RegExp(
 export function mapPeers(settings: XmlElement, rename: (peer: string) => string): XmlElement {
   const visit = (element: XmlElement, path: string): XmlElement => {
     const { tag, elements, content } = element;
-    if (elements.length === 0) return PEER_SETTING.test(path) ? new XmlElement(tag, [], rename(content)) : element;
+    if (elements.length === 0)
+      return PEER_SETTING.test(path) ? new XmlElement(tag, [], rename(content)) : element;
     const inner = elements.map((child) => visit(child, path ? `${path}/${child.tag}` : child.tag));
     return new XmlElement(tag, inner, "");
   };

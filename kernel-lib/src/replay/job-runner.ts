@@ -23,6 +23,7 @@ import { workFolder } from "../store/workspace";
 import { ArchiveFolder } from "./archive-folder";
 import { CacheFinder, type Generation, type JudgedCache } from "./cache-finder";
 import type { Job, JobReport, JobRequest } from "./job";
+import type { NormalRun } from "./normal-run";
 import { type Plan, planOf, planSentences } from "./plan";
 import { type Cut, Planner } from "./planner";
 import { givenRows, storedRows } from "./stored-rows";
@@ -32,6 +33,8 @@ export interface JobContext {
   readonly registry: Registry;
   readonly signal: AbortSignal;
   readonly onProgress: (text: string, hops: readonly HopCount[]) => void;
+  /** Watches a normal run. */
+  readonly conduct?: (run: NormalRun) => Promise<Capture>;
 }
 
 const NO_DESTINATION: Destination = { open: () => Promise.resolve([]), close: () => Promise.resolve([]) };
@@ -99,8 +102,13 @@ class JobRunner {
     const write = new Set(this.job.write.map((name) => graph.get(name).name));
     if (request.kind === "run" || write.size > 0) this.refuseInArchive("run and write");
     if (request.kind === "run") {
-      const run = await this.prepare({ running: startedTransforms(definition), inputs: [] }, [], "all");
-      return this.capture(run, NO_DESTINATION, []);
+      const steps: NormalRun = {
+        topology: this.topology,
+        prepare: (streams) =>
+          this.prepare({ running: startedTransforms(definition), inputs: [] }, streams, "all"),
+        capture: (run) => this.capture(run, NO_DESTINATION, []),
+      };
+      return this.context.conduct?.(steps) ?? steps.capture(await steps.prepare([]));
     }
     return request.kind === "replay" ? this.replay(request, write) : this.tap(request, write);
   }
@@ -139,7 +147,8 @@ class JobRunner {
       if (packed) return packed;
       cut = await new Planner(this.topology, finder).nearestCut(write, streams);
     }
-    const reused = request.kind === "record" && request.reuses && (await this.freshAnswer({ streams, notes }));
+    const reused =
+      request.kind === "record" && request.reuses && (await this.freshAnswer({ streams, notes }));
     if (reused) return reused;
     const run = await this.prepare(cut, streams, write);
     const destination =
@@ -171,7 +180,8 @@ class JobRunner {
     const { engine = "auto" } = this.job;
     const fitting = caches.filter(
       ({ manifest }) =>
-        engine === "auto" || (engine === "builtin") === ((manifest.engine ?? BUILTIN_LABEL) === BUILTIN_LABEL),
+        engine === "auto" ||
+        (engine === "builtin") === ((manifest.engine ?? BUILTIN_LABEL) === BUILTIN_LABEL),
     );
     const finder = new CacheFinder(fitting, await this.prints(), this.context.signal);
     const generation = (await finder.generations(streams)).find(
@@ -179,7 +189,9 @@ class JobRunner {
         found.size === streams.length &&
         [...found.values()].every(({ verdict }) => verdict.freshness.state === "fresh"),
     );
-    return generation && this.answerFrom(generation, streams, ["Reused fresh caches; nothing ran.", ...notes]);
+    return (
+      generation && this.answerFrom(generation, streams, ["Reused fresh caches; nothing ran.", ...notes])
+    );
   }
 
   private async answerFrom(generation: Generation, streams: StreamId[], notes: string[]): Promise<Capture> {

@@ -6,13 +6,15 @@ import { InspectorError, UsageError } from "../errors";
 import type { Extent } from "../geometry/shape";
 import type { PipelineSource } from "../pipeline/load";
 import type { Ending } from "../protocol/result";
-import type { Job, JobReport, JobRequest } from "../replay/job";
+import type { CacheEntry } from "../replay/cache-list";
+import type { Job, JobReport } from "../replay/job";
 import type { ShareReport } from "../replay/share";
 import { WorkerLost } from "../system/worker-process";
 import { type CacheList, cacheList } from "./cache-list";
 import type { CallContext } from "./calls";
 import { type DataCallOptions, dataCallOf } from "./data-calls";
 import { packInputs, requireOpenInputs } from "./inputs";
+import { rememberCall } from "./layer-code";
 import {
   checkInspectOptions,
   checkLoadOptions,
@@ -33,7 +35,6 @@ import { Result, RunError } from "./result";
 import type { Session } from "./session";
 import { conditionsOf } from "./where";
 
-const DEFAULT_SAMPLE_SIZE = 1000;
 const DEFAULT_INSPECT_SECONDS = 60;
 
 /** A loaded pipeline, or the path of one that needs no options. */
@@ -58,7 +59,7 @@ export class Inspector {
       ...sourceFor(file, checked, currentSurroundings()),
       inputs: packInputs(checked.inputs, this.session),
     };
-    const pipeline = new Pipeline(source);
+    const pipeline = new Pipeline(source, this.session);
     this.#loaded.set(source.file, source);
     return pipeline;
   };
@@ -95,7 +96,7 @@ export class Inspector {
     this.#job(pipeline, options, () => {
       const {
         mode = "first",
-        size = DEFAULT_SAMPLE_SIZE,
+        size = this.session.settings.sampleSize,
         write = [],
         ...rest
       } = checkInspectOptions(options);
@@ -132,11 +133,16 @@ export class Inspector {
     });
 
   readonly caches = (pipeline?: PipelineLike): Promise<CacheList> =>
-    this.session.calls.add(async ({ signal }) => {
-      const only = pipeline === undefined ? undefined : await this.sourceOf(pipeline);
-      const params = { ...(await this.#whereabouts()), only, loaded: [...this.#loaded.values()] };
-      return cacheList(this.session, await this.session.runner.call("listCaches", params, { signal }));
-    });
+    this.session.calls.add(async ({ signal }) =>
+      cacheList(this.session, await this.listCaches(pipeline, signal)),
+    );
+
+  /** @internal It waits for no other call. */
+  async listCaches(pipeline: PipelineLike | undefined, signal: AbortSignal): Promise<CacheEntry[]> {
+    const only = pipeline === undefined ? undefined : await this.sourceOf(pipeline);
+    const params = { ...(await this.#whereabouts()), only, loaded: [...this.#loaded.values()] };
+    return this.session.runner.call("listCaches", params, { signal });
+  }
 
   readonly share = (notebook: string, output?: string): Promise<Report<ShareReport>> =>
     this.session.calls.add(async ({ signal }) => {
@@ -196,11 +202,15 @@ export class Inspector {
     );
   }
 
-  async #perform(context: CallContext, source: PipelineSource, { runConfig, ...order }: Order): Promise<Result> {
+  async #perform(
+    context: CallContext,
+    source: PipelineSource,
+    { runConfig, ...order }: Order,
+  ): Promise<Result> {
     const job = { source: { ...source, runConfig }, ...order, ...(await this.#whereabouts()) };
     requireOpenInputs(job.source, this.session);
     try {
-      return this.#result(job.request, job.source, await this.#execute(job, context));
+      return this.#result(job, await this.#execute(job, context));
     } finally {
       if (job.request.kind === "record" || job.request.kind === "replay") {
         await this.session.layers.releaseUnheld().catch(() => {});
@@ -235,8 +245,10 @@ export class Inspector {
     }
   }
 
-  #result(request: JobRequest, source: PipelineSource, report: JobReport): Result {
+  #result(job: Job, report: JobReport): Result {
+    const { request, source } = job;
     for (const { info, store } of report.layers) this.session.layers.hold({ info, store }, "code");
+    rememberCall(this.session, job, report);
     const result = new Result(this.session, source, report);
     const { ending } = report.status;
     // What a sample holds at its timeout is still a sample. A recording or a run is unfinished.

@@ -76,7 +76,8 @@ const names = z.array(z.string());
 const count = z.number().int().nonnegative();
 const texts = z.record(z.string(), z.union([z.string(), z.number(), z.bigint(), z.boolean()]));
 const where = z.custom<Where>(
-  (value) => typeof value === "object" && value !== null && !Array.isArray(value),
+  (value) =>
+    [value].flat().every((tests) => typeof tests === "object" && tests !== null && !Array.isArray(tests)),
   "expected an object",
 );
 
