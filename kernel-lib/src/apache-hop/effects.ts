@@ -27,6 +27,7 @@ export interface Judgement {
   readonly builtin?: readonly ConfiguredCopy[];
 }
 
+/** For showing a transform. Where a real Hop runs it, "unknown" needs `trust`, and `cannotBeHeld` needs `write`. */
 export function judge(topology: Topology, name: string): Judgement {
   const { pipeline } = topology;
   const transform = pipeline.graph.get(name);

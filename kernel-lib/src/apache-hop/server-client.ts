@@ -77,7 +77,8 @@ export class HopServer {
       rejected: copy.integer("linesRejected", 0),
       errors: copy.integer("errors", 0),
     }));
-    const packed = status.text("logging_string");
+    // Hop escapes the marks of this CDATA section.
+    const packed = status.text("logging_string")?.replace(/^<!\[CDATA\[|\]\]>$/g, "");
     return {
       isOver: /^(Finished|Stopped)/.test(description),
       isStopped: description.startsWith("Stopped") || status.flag("result/is_stopped"),
