@@ -1,4 +1,52 @@
 import type { Command } from "commander";
-import type { CommandContext } from "./context";
+import { InspectorError } from "../errors";
+import { statusLines } from "../protocol/plain-text";
+import { diffIn } from "../session/diff";
+import {
+  collect,
+  type CommandContext,
+  type CommonOptions,
+  numberArgument,
+  withCommonOptions,
+  withDataOptions,
+} from "./context";
+import { wholeStream } from "./whole-stream";
 
-export const addDiffCommands: (program: Command, context: CommandContext) => void = () => {};
+interface DiffOptions extends CommonOptions {
+  key?: string[];
+  ignore?: string[];
+  tolerance?: number;
+  check?: boolean;
+}
+
+export function addDiffCommands(program: Command, context: CommandContext): void {
+  const { terminal, session } = context;
+
+  withDataOptions(
+    withCommonOptions(
+      program
+        .command("diff <before> <after> [transform]")
+        .description("Print the rows that differ between two data files, caches, generations or pipelines."),
+    ),
+  )
+    .option("--key <field>", "what identifies a row; repeat it for more (default: the whole row)", collect)
+    .option("--ignore <field>", "a field to leave out; repeat it for more", collect)
+    .option("--tolerance <distance>", "how far vertices may move, in the geometry's units", numberArgument)
+    .option("--check", "exit with 1 if a row or a field differs")
+    .action(async (before: string, after: string, transform: string | undefined, options: DiffOptions) => {
+      const { key, ignore, tolerance, format } = options;
+      const sides = [
+        await wholeStream(context, before, transform, options),
+        await wholeStream(context, after, transform, options),
+      ];
+      const result = await diffIn(session, sides[0], sides[1], { key, ignore, tolerance });
+      for (const stream of result.streams) {
+        for (const layer of [stream.removed, stream.added, stream.changed])
+          if (layer?.rowCount) await terminal.printRows([layer], format);
+      }
+      terminal.status(statusLines(result.status));
+      if (options.check && !result.isSame) throw new InspectorError("They differ.");
+      if (options.check && !result.isWhole)
+        throw new InspectorError("Only part of the rows could be compared.");
+    });
+}

@@ -1,0 +1,167 @@
+import { type DerivedDescription, writeDerivedLayer } from "../../capture/derived-layer";
+import type { StoredLayer } from "../../query/query-service";
+import { verifyStore } from "../../store/parts";
+import { StoreReader } from "../../store/store-reader";
+import { Database } from "../../system/duckdb";
+import { createPrivateFolder, removeFolder } from "../../system/private-folder";
+import { appendFields } from "../../values/fields";
+import type { Row } from "../../values/value";
+import { CandidateFinder } from "./candidates";
+import { CHANGE_FIELD, ChangedRows } from "./changed-rows";
+import { bySide, matchSchemas, type Schema, type SchemaChange, type Side, SIDES, type Sides } from "./schema";
+import { SideTables } from "./side-tables";
+
+const MEMORY_MIB = 480;
+
+export interface ComparisonRequest {
+  readonly layers: Sides<StoredLayer>;
+  readonly key: readonly string[];
+  readonly ignore: readonly string[];
+  readonly tolerance: number;
+  /** Goes before the layers' titles. */
+  readonly prefix: string;
+  readonly basis?: string;
+  readonly workFolder: string;
+}
+
+export interface Comparison {
+  readonly unmatched: Sides<StoredLayer>;
+  /** Only with a key. */
+  readonly changed?: StoredLayer;
+  readonly earlierGeometry?: StoredLayer;
+  readonly duplicates?: Sides<StoredLayer>;
+  readonly changesByField: [string, number][];
+  readonly schemaChanges: SchemaChange[];
+}
+
+/** Compares two stores of any size, and writes what differs as layers. A failure leaves none behind. */
+export async function compare(request: ComparisonRequest, signal: AbortSignal): Promise<Comparison> {
+  const { layers, key, ignore, workFolder } = request;
+  const schema = matchSchemas(
+    bySide((side) => layers[side].info),
+    key,
+    ignore,
+  );
+  await Promise.all(SIDES.map((side) => verifyStore(layers[side].store, signal)));
+  const scratchFolder = await createPrivateFolder(workFolder, "diff");
+  const database = await Database.open({ workFolder: scratchFolder, memoryMiB: MEMORY_MIB });
+  const comparer = new Comparer(request, schema, database, signal);
+  try {
+    return await comparer.run();
+  } catch (error) {
+    for (const { store } of comparer.written) await removeFolder(store.folder);
+    throw error;
+  } finally {
+    database.close();
+    await removeFolder(scratchFolder);
+  }
+}
+
+class Comparer {
+  readonly written: StoredLayer[] = [];
+  private readonly sides: Sides<SideTables>;
+  private readonly finder: CandidateFinder;
+
+  constructor(
+    private readonly request: ComparisonRequest,
+    private readonly schema: Schema,
+    private readonly database: Database,
+    private readonly signal: AbortSignal,
+  ) {
+    this.sides = bySide((side) => new SideTables(database, side, request.layers[side].store, signal));
+    this.finder = new CandidateFinder(database, this.sides, schema, signal);
+  }
+
+  async run(): Promise<Comparison> {
+    const { pairs, unmatched, duplicates } = await this.finder.find();
+    const repeated = (side: Side, from: string): Promise<StoredLayer> =>
+      this.write(side, { title: `Duplicate keys ${side}` }, this.sides[side].rows(from));
+    return {
+      unmatched: {
+        before: await this.unmatched("before", unmatched.before, "Removed", "removed"),
+        after: await this.unmatched("after", unmatched.after, "Added", "added"),
+      },
+      duplicates: duplicates && {
+        before: await repeated("before", duplicates.before),
+        after: await repeated("after", duplicates.after),
+      },
+      schemaChanges: this.schema.changes,
+      ...(pairs ? await this.changes(pairs) : { changesByField: [] }),
+    };
+  }
+
+  private unmatched(
+    side: Side,
+    from: string,
+    title: string,
+    tone: "added" | "removed",
+  ): Promise<StoredLayer> {
+    const fields = appendFields(this.request.layers[side].info.fields, [CHANGE_FIELD]);
+    const batches = this.sides[side].rows(from);
+    async function* marked(): AsyncGenerator<Row[]> {
+      for await (const rows of batches) yield rows.map((row) => [...row, tone]);
+    }
+    return this.write(side, { title, tone, fields }, marked());
+  }
+
+  private async changes(
+    pairs: string,
+  ): Promise<Pick<Comparison, "changed" | "earlierGeometry" | "changesByField">> {
+    const { database, signal, request, schema } = this;
+    const suspicions = schema.values.map((field) => `, bool_or(${this.finder.mayDiffer([field])})`);
+    const [[count, ...isSuspect]] = await database.all(
+      `SELECT count(*) ${suspicions.join("")} FROM ${pairs}`,
+      signal,
+    );
+    const suspects = schema.values.filter((_, index) => isSuspect[index]);
+    const layout = new ChangedRows(
+      bySide((side) => request.layers[side].info),
+      suspects,
+      request.tolerance,
+    );
+    const { fields, changes } = layout;
+    const rows = layout.of(bySide((side) => this.sides[side].rows(pairs, "after_n", Number(count))));
+    const changed = await this.write("after", { title: "Changed", tone: "changed", fields, changes }, rows);
+
+    const moved = changes.filter(
+      (_, index) => suspects[index].isGeometry && layout.counts.has(suspects[index].name),
+    );
+    const changesByField = [...layout.counts];
+    if (moved.length === 0) return { changed, changesByField };
+    const kept = [...schema.keys.map(({ after }) => after), ...moved.map(({ before }) => before)];
+    async function* earlier(): AsyncGenerator<Row[]> {
+      const positions = [...kept, ...moved.map(({ flag }) => flag)];
+      for await (const batch of new StoreReader(database, changed.store).scan(positions, signal))
+        yield batch.filter((row) => row.includes(true, kept.length)).map((row) => row.slice(0, kept.length));
+    }
+    const description = {
+      title: "Changed geometry, as it was",
+      tone: "before" as const,
+      fields: kept.map((position) => fields[position]),
+      geometryFields: moved.map((_, index) => schema.keys.length + index),
+    };
+    return { changed, changesByField, earlierGeometry: await this.write("before", description, earlier()) };
+  }
+
+  private async write(
+    side: Side,
+    own: Partial<DerivedDescription> & { title: string },
+    batches: AsyncIterable<Row[]>,
+  ): Promise<StoredLayer> {
+    const { layers, prefix, basis, workFolder } = this.request;
+    const { stream, fields, timeZone, geometryFields, assumedSrid } = layers[side].info;
+    const description = {
+      stream,
+      fields,
+      timeZone,
+      geometryFields,
+      assumedSrid,
+      basis,
+      ...own,
+      title: prefix + own.title,
+    };
+    const layer = await writeDerivedLayer(this.database, workFolder, description, batches);
+    this.written.push(layer);
+    return layer;
+  }
+}
