@@ -1,4 +1,24 @@
 import type { Command } from "commander";
-import type { CommandContext } from "./context";
+import { statusLines } from "../protocol/plain-text";
+import { profileIn } from "../session/profile";
+import { type CommandContext, type CommonOptions, withCommonOptions, withDataOptions } from "./context";
+import { wholeStream } from "./whole-stream";
 
-export const addProfileCommands: (program: Command, context: CommandContext) => void = () => {};
+export function addProfileCommands(program: Command, context: CommandContext): void {
+  const { terminal, session } = context;
+  withDataOptions(
+    withCommonOptions(
+      program
+        .command("profile <file> [transform]")
+        .description("Print one row per field of a whole stream, a data file or a cache. Writers are held."),
+    ),
+  ).action(async (file: string, transform: string | undefined, options: CommonOptions) => {
+    session.warmUp();
+    const { summaries, status } = await profileIn(
+      session,
+      await wholeStream(context, file, transform, options),
+    );
+    await terminal.printRows(summaries, options.format);
+    terminal.status(statusLines(status));
+  });
+}

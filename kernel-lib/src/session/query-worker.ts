@@ -1,4 +1,4 @@
-import { QueryService } from "../query/query-service";
+import { ProfilingService } from "../analysis/profile/profiling-service";
 import { serve } from "../system/worker-port";
 
-serve(new QueryService());
+serve(new ProfilingService());

@@ -1,8 +1,9 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import type { ProfilingService } from "../analysis/profile/profiling-service";
 import type { KernelRequest } from "../protocol/comm";
 import { LAYER_METHODS } from "../protocol/requests";
-import type { LayerParams, QueryService, StoredLayer } from "../query/query-service";
+import type { LayerParams, StoredLayer } from "../query/query-service";
 import { type CacheSettings, cacheSettings } from "../store/cache-settings";
 import { Catalog } from "../store/catalog";
 import { Workspace } from "../store/workspace";
@@ -35,7 +36,7 @@ export class Session implements Host {
   readonly secrets = new Set<string>();
   /** Runs and queries have a process each, so that the map answers during a run and a crash takes neither. */
   readonly runner: WorkerProcess<RunService>;
-  readonly querier: WorkerProcess<QueryService>;
+  readonly querier: WorkerProcess<ProfilingService>;
   readonly layers = new OpenLayers(
     () => this.catalog(),
     (id) => this.querier.call("forget", { id }).catch(() => {}),

@@ -1,1 +1,9 @@
-export {};
+import { defaultSession } from "../default-session";
+import type { LayersLike } from "../given-layers";
+import { type Profile, profileIn, type ProfileOptions } from "../profile";
+
+export type { Profile, ProfileOptions };
+
+/** Counts nulls, distinct and commonest values, ranges and faults of geometry, for every field of a layer. */
+export const profile = (rows: LayersLike, options?: ProfileOptions): Promise<Profile> =>
+  profileIn(defaultSession, rows, options);

@@ -6,6 +6,7 @@ import type { Session } from "../session";
 import { cachesPanel } from "./caches-panel";
 import { executionsPanel } from "./executions-panel";
 import { pipelinePanel } from "./pipeline-panel";
+import { profilePanel } from "./profile-panel";
 import { rowsPanel } from "./rows-panel";
 
 /** The methods that one panel in the browser may call. */
@@ -21,6 +22,7 @@ export class Panels {
       caches: cachesPanel(session),
       executions: executionsPanel(session),
       rows: rowsPanel(session),
+      profile: profilePanel(session),
       settings: { set: (chosen: KernelSettings) => session.settings.choose(chosen) },
     };
   }

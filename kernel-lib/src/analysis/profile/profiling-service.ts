@@ -1,0 +1,74 @@
+import { writeDerivedLayer } from "../../capture/derived-layer";
+import { secretMask } from "../../pipeline/secret-text";
+import { extentLabel, layerName } from "../../protocol/labels";
+import type { FieldProfile, ValueFigure } from "../../protocol/profile";
+import { type LayerParams, QueryService, type StoredLayer } from "../../query/query-service";
+import type { CallContext } from "../../system/worker-port";
+import { cellText } from "../../values/cell-text";
+import type { Row, Value } from "../../values/value";
+import { FieldProfiler } from "./field-profile";
+import { geometryProfile } from "./geometry-profile";
+import { PROFILE_FIELDS, profileRow, rowsCited } from "./profile-rows";
+
+/** Profiles are made in the query process, where the filters that their figures lead to need the same tables. */
+export class ProfilingService extends QueryService {
+  async profileField(
+    params: LayerParams & { field: number },
+    { signal }: CallContext,
+  ): Promise<FieldProfile> {
+    const { field, layer, workFolder } = params;
+    const source = await this.sourceOf(params, signal);
+    const database = await this.databaseIn(workFolder);
+    const profile = await new FieldProfiler(database, source.reader, layer.info, field, signal).profile();
+    if (!layer.info.geometryFields.includes(field)) return profile;
+    const { result, release } = await source.leaseTraits(field, signal);
+    release();
+    return { ...profile, geometry: geometryProfile(result.classes) };
+  }
+
+  /** Every field's profile as a notebook may save it, and a layer with one row for each. */
+  async profileLayer(
+    params: LayerParams & { secrets: readonly string[] },
+    context: CallContext,
+  ): Promise<{ fields: FieldProfile[]; summary: StoredLayer }> {
+    const { info } = params.layer;
+    const fields: FieldProfile[] = [];
+    const rows: Row[] = [];
+    const mask = secretMask(params.secrets);
+    for (const [field, { name }] of info.fields.entries()) {
+      context.emit(`Profiling "${name}", field ${field + 1} of ${info.fields.length}`);
+      const profile = await this.profileField({ ...params, field }, context);
+      const cited = rowsCited(profile);
+      const values = await (
+        await this.sourceOf(params, context.signal)
+      ).reader.fetch(cited, [field], context.signal);
+      const valueAt = (row: number): Value => values[cited.indexOf(row)][0];
+      fields.push(withoutSecrets(profile, valueAt, mask));
+      rows.push(profileRow(info.fields[field], profile, valueAt));
+    }
+    const description = {
+      stream: info.stream,
+      timeZone: info.timeZone,
+      title: `Profile of ${layerName(info)}`,
+      basis: `from ${info.kind === "derived" ? "" : "the "}${extentLabel(info)}`,
+      fields: PROFILE_FIELDS,
+      geometryFields: [],
+    };
+    const database = await this.databaseIn(params.workFolder);
+    return { fields, summary: await writeDerivedLayer(database, params.workFolder, description, [rows]) };
+  }
+}
+
+function withoutSecrets(
+  profile: FieldProfile,
+  valueAt: (row: number) => Value,
+  mask: (text: string) => string,
+): FieldProfile {
+  const safe = (figure: ValueFigure): ValueFigure => {
+    const value = valueAt(figure.row);
+    if (typeof value !== "string" || mask(value) === value) return figure;
+    return { row: figure.row, count: figure.count, label: cellText(mask(value), "UTC") ?? "" };
+  };
+  const { min, max, top } = profile;
+  return { ...profile, min: min && safe(min), max: max && safe(max), top: top.map(safe) };
+}
