@@ -10,6 +10,8 @@ export class Framing {
   /** Where the user left the map, in each frame that they have moved. */
   private readonly places = new Map<Frame, CameraState>();
   private published: CameraState | null = null;
+  /** The extents that `findLayers` last looked for. */
+  private found = "";
 
   constructor(
     private readonly camera: Camera,
@@ -45,6 +47,8 @@ export class Framing {
     const { frame, extent } = this.camera;
     const drawn = layersIn(frame, this.layers);
     if (!frame || !extent || drawn.length === 0 || !this.layers.all.every(hasFinalExtent)) return;
+    if (String(extentsOf(drawn)) === this.found) return;
+    this.found = String(extentsOf(drawn));
     const middle = (extent[0] + extent[2]) / 2;
     if (!extentsOf(drawn).some((own) => intersects(nearestCopy(own, middle, frame), extent)))
       this.zoomToExtent(false);

@@ -86,9 +86,10 @@ export class MapPane extends Component {
       element("div", { class: "hop-Map-centre" }),
       this.box.node,
       this.picker.node,
-      element("div", { class: "hop-Map-notices" }, this.otherFrame.node, this.box.hint),
+      this.box.hint,
       this.status.attribution,
     );
+    this.status.node.append(this.otherFrame.node);
     this.node.append(stage, this.status.node);
 
     this.listenToMap();
