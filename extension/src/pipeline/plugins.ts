@@ -1,3 +1,75 @@
-import type { JupyterFrontEndPlugin } from "@jupyterlab/application";
+import { ILayoutRestorer, type JupyterFrontEnd, type JupyterFrontEndPlugin } from "@jupyterlab/application";
+import { WidgetTracker } from "@jupyterlab/apputils";
+import type { DocumentWidget } from "@jupyterlab/docregistry";
+import { INotebookTracker } from "@jupyterlab/notebook";
+import { IRenderMimeRegistry } from "@jupyterlab/rendermime";
+import { type Contents, IDefaultDrive } from "@jupyterlab/services";
+import { IStateDB } from "@jupyterlab/statedb";
+import { LabIcon } from "@jupyterlab/ui-components";
+import { PIPELINE_MIME_TYPE } from "../../../kernel-lib/src/protocol/pipeline-panel";
+import { IHopInspector, IWorkspaces } from "../tokens";
+import { FACTORY, FILE_TYPE, PipelineFactory, READ_ONLY_PROVIDER, readOnlyProvider } from "./pipeline-document";
+import { PipelineRenderer } from "./pipeline-renderer";
 
-export const pipelinePlugins: JupyterFrontEndPlugin<unknown>[] = [];
+const pipelineIcon = new LabIcon({
+  name: "hop-inspector:pipeline",
+  svgstr:
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16" width="16"><path class="jp-icon-brand1 jp-icon-selectable" fill="#1f83d6" d="M1 5.5h5v5H1zM10 1h5v5h-5zM10 10h5v5h-5zM5.6 7.2l4.5-4 .8.9L6.5 8l4.4 3.9-.8.9-4.5-4z"/></svg>',
+});
+
+const outputPlugin: JupyterFrontEndPlugin<void> = {
+  id: "jupyterlab-hop-inspector:pipeline-output",
+  description: "Shows a pipeline that is a cell's value as its graph.",
+  autoStart: true,
+  requires: [IHopInspector, IWorkspaces, IRenderMimeRegistry],
+  activate(_app: JupyterFrontEnd, core: IHopInspector, workspaces: IWorkspaces, rendermime: IRenderMimeRegistry): void {
+    rendermime.addFactory({
+      // Names and notes only ever become text, and only the kernel that made an output knows its handle.
+      safe: true,
+      mimeTypes: [PIPELINE_MIME_TYPE],
+      defaultRank: 0,
+      createRenderer: ({ resolver }) => new PipelineRenderer({ core, workspaces }, () => core.linkOf(resolver)),
+    });
+  },
+};
+
+const documentPlugin: JupyterFrontEndPlugin<void> = {
+  id: "jupyterlab-hop-inspector:pipeline-document",
+  description: "Opens .hpl files as their graph.",
+  autoStart: true,
+  requires: [IHopInspector, IWorkspaces, IDefaultDrive],
+  optional: [INotebookTracker, IStateDB, ILayoutRestorer],
+  activate(
+    app: JupyterFrontEnd,
+    core: IHopInspector,
+    workspaces: IWorkspaces,
+    drive: Contents.IDrive,
+    notebooks: INotebookTracker | null,
+    state: IStateDB | null,
+    restorer: ILayoutRestorer | null,
+  ): void {
+    drive.contentProviderRegistry?.register(READ_ONLY_PROVIDER, readOnlyProvider(drive));
+    app.docRegistry.addFileType({
+      name: FILE_TYPE,
+      displayName: core.trans.__("Hop Pipeline"),
+      extensions: [".hpl"],
+      mimeTypes: ["application/xml"],
+      icon: pipelineIcon,
+    });
+    const tracker = new WidgetTracker<DocumentWidget>({ namespace: "hop-inspector-pipelines" });
+    const factory = new PipelineFactory({ core, workspaces, notebooks, state }, app.serviceManager.sessions);
+    factory.widgetCreated.connect((_factory, widget) => {
+      widget.title.icon = pipelineIcon;
+      widget.context.pathChanged.connect(() => void tracker.save(widget));
+      void tracker.add(widget);
+    });
+    app.docRegistry.addWidgetFactory(factory);
+    void restorer?.restore(tracker, {
+      command: "docmanager:open",
+      args: ({ context }) => ({ path: context.path, factory: FACTORY }),
+      name: ({ context }) => context.path,
+    });
+  },
+};
+
+export const pipelinePlugins: JupyterFrontEndPlugin<unknown>[] = [outputPlugin, documentPlugin];

@@ -4,6 +4,7 @@ import { graphLines, type PipelineGraph } from "./graph";
 import { graphSvg } from "./graph-picture";
 import { countLabel, layerLabel, statusLabel, statusNotes } from "./labels";
 import { escapeHtml, htmlTable, inertBlock } from "./markup";
+import { PIPELINE_MIME_TYPE, type SavedPipeline } from "./pipeline-panel";
 import { isNumeric, printable, resultText } from "./plain-text";
 import { type LayerSnapshot, type MimeBundle, RESULT_MIME_TYPE, type SavedResult } from "./result";
 import { LAYER_COLOURS, staticMap } from "./static-map";
@@ -17,6 +18,16 @@ export function resultBundle(result: SavedResult & { graph?: PipelineGraph }): M
   const text = { "text/plain": resultText(result) + (graph ? `\n\n${graphText(graph)}` : "") };
   if (layers.length === 0 && !graph) return text;
   return { [RESULT_MIME_TYPE]: result, "text/html": resultHtml(result), ...text };
+}
+
+/** A pipeline for the widget, for HTML export, and for terminals. */
+export function pipelineBundle(saved: SavedPipeline): MimeBundle {
+  const { pipeline, graph } = saved;
+  return {
+    [PIPELINE_MIME_TYPE]: saved,
+    "text/html": inertBlock(`<p><b>${escapeHtml(pipeline)}</b></p>${graphSvg(graph, pipeline)}`),
+    "text/plain": `${printable(pipeline)}\n${graphText(graph)}`,
+  };
 }
 
 function graphText(graph: PipelineGraph): string {

@@ -1,4 +1,97 @@
+import { once } from "node:events";
+import { InspectorError, Refusal } from "../../errors";
+import type { PipelineAction } from "../../protocol/pipeline-actions";
+import type { PipelineMethods, PipelineTarget, RunAnswer } from "../../protocol/pipeline-panel";
+import { RESULT_MIME_TYPE, type SavedResult } from "../../protocol/result";
+import type { CallContext } from "../../system/worker-port";
+import { cacheActions } from "../cache-list";
+import { toMimeBundle } from "../host";
+import type { ReplayOptions } from "../options";
+import { Pipeline, pipelineViewer, shownSource } from "../pipeline";
+import { describePipeline, sourceOfTarget, watchPipeline } from "../pipeline-view/description";
+import { hasInputs, optionsOf } from "../pipeline-view/loading";
+import { revisionOf } from "../pipeline-view/watch";
+import { type Result, RunError } from "../result";
 import type { Session } from "../session";
-import type { Panel } from "./panels";
 
-export const pipelinePanel: (session: Session) => Panel = () => ({});
+type PipelinePanel = {
+  [M in keyof PipelineMethods]: (
+    params: Parameters<PipelineMethods[M]>[0],
+    context: CallContext,
+  ) => Promise<ReturnType<PipelineMethods[M]> | void>;
+};
+
+/** Answers the pipeline widget. Its runs are the calls that a cell would make. */
+export function pipelinePanel(session: Session): PipelinePanel {
+  const { inspector } = session;
+  const running = new Map<string, AbortController>();
+
+  async function call(target: PipelineTarget, action: PipelineAction, more: ReplayOptions): Promise<Result> {
+    const source = sourceOfTarget(target);
+    // `caches()` judges freshness by what was last given to `loadPipeline`, which cannot take packed inputs.
+    const pipeline = hasInputs(source) ? new Pipeline(source, session) : await inspector.loadPipeline(source.file, optionsOf(source));
+    const options = { ...action.options, ...more };
+    if (action.call === "replay") return inspector.replay(pipeline, options);
+    return (action.call === "record" ? inspector.record : inspector.inspect)(pipeline, action.streams, options);
+  }
+
+  /** No variable holds these layers, so from now on only the widget that opens them does. */
+  async function handOver(result: Result): Promise<SavedResult | undefined> {
+    try {
+      return (await result[toMimeBundle]())[RESULT_MIME_TYPE] as SavedResult | undefined;
+    } finally {
+      for (const { id } of result.layers) await session.layers.letGo(id, "code");
+    }
+  }
+
+  return {
+    async watch(params, context) {
+      const { origin } = params.target;
+      if ("file" in origin || shownSource(origin.handle)) await watchPipeline(session, params, context);
+    },
+
+    async runs({ file }, { signal, emit }) {
+      session.runs.watch(({ hops, ending, ...run }) => run.file === file && emit({ hops, ending }), signal);
+      await once(signal, "abort");
+    },
+
+    describe: async (params, { signal }) => (await describePipeline(session, params, signal)).description,
+
+    geometryFields: async ({ target, streams }, { signal }) =>
+      pipelineViewer(session).call("geometryFields", { source: sourceOfTarget(target), streams }, { signal }),
+
+    plan: async ({ target, action }, { signal }) =>
+      (await call(target, { ...action, call: "replay" }, { planOnly: true, signal })).plan,
+
+    async run({ target, action, revision, id }, { signal }): Promise<RunAnswer> {
+      const stopper = new AbortController();
+      running.set(id, stopper);
+      try {
+        if (action.options.write?.length && revision !== (await revisionOf(sourceOfTarget(target).file)))
+          throw new Refusal("The pipeline was saved just now, so nothing ran. Check its writers again.");
+        const result = await call(target, action, { signal: AbortSignal.any([signal, stopper.signal]) });
+        return { result: await handOver(result) };
+      } catch (error) {
+        if (!(error instanceof RunError)) throw error;
+        return { result: await handOver(error.result), error: error.message };
+      } finally {
+        running.delete(id);
+      }
+    },
+
+    cancel: async ({ id }) => running.get(id)?.abort(),
+
+    async sample({ target, action }, { signal }) {
+      const result = await call(target, { ...action, call: "inspect" }, { write: [], signal }).catch((error: unknown) => {
+        if (error instanceof RunError) return error.result;
+        throw error;
+      });
+      const saved = await handOver(result);
+      if (!saved) throw new InspectorError(result.status.error ?? "The run gave no layer.");
+      return saved;
+    },
+
+    openCache: async (cache) => handOver(await cacheActions(session, cache).view()),
+    deleteCache: async (cache) => cacheActions(session, cache).delete(),
+  };
+}

@@ -1,0 +1,59 @@
+import type { TranslationBundle } from "@jupyterlab/translation";
+import { closeIcon } from "@jupyterlab/ui-components";
+import { statusLabel, statusNotes } from "../../../kernel-lib/src/protocol/labels";
+import { Component } from "../ui/component";
+import { iconButton, textButton } from "../ui/controls";
+import { element, fill } from "../ui/dom";
+import type { ActionRunner } from "./action-runner";
+
+/** The running action with its Cancel button, or how the last one ended. */
+export class ActivityBar extends Component {
+  private readonly text = element("span", { class: "hop-Activity-text", role: "status" });
+  /** Outside the status, which a screen reader would otherwise read every second. */
+  private readonly clock = element("span");
+  private readonly error = element("div");
+  private readonly cancel: HTMLButtonElement;
+  private readonly insert: HTMLButtonElement;
+  private readonly close: HTMLButtonElement;
+  private timer: number | undefined;
+
+  constructor(
+    private readonly runner: ActionRunner,
+    private readonly trans: TranslationBundle,
+    private readonly giveUpFocus: () => void,
+  ) {
+    super(element("div", { class: "hop-Activity", hidden: true }));
+    this.cancel = textButton(trans.__("Cancel run"), () => runner.cancel());
+    this.insert = textButton(trans.__("Insert as cell"), () => {
+      if (runner.activity?.action) runner.insert(runner.activity.action);
+    });
+    this.close = iconButton(closeIcon, trans.__("Dismiss"), () => runner.dismiss());
+    const line = element("div", { class: "hop-Activity-line" }, this.text, this.clock, this.cancel, this.insert, this.close);
+    this.node.append(line, this.error);
+    runner.changed.connect(this.update, this);
+    this.own({ dispose: () => clearInterval(this.timer) });
+  }
+
+  private update(): void {
+    const { activity } = this.runner;
+    const { title = "", isRunning = false, action, status, error, startedAt = 0 } = activity ?? {};
+    const focused = document.activeElement;
+    this.node.hidden = !activity;
+    this.node.classList.toggle("hop-mod-running", isRunning);
+    this.cancel.hidden = !isRunning || !action;
+    this.insert.hidden = isRunning || !action;
+    this.close.hidden = isRunning;
+    if (this.node.contains(focused) && focused?.closest("[hidden]")) this.giveUpFocus();
+
+    const ending = status && action ? [statusLabel(status), ...statusNotes({ ...status, notes: [] })] : [];
+    this.text.textContent = [title, ...(isRunning ? [this.trans.__("running")] : ending)].join(" · ");
+    // A cancelled run's error only repeats its ending.
+    const isNews = error !== undefined && !isRunning && status?.ending !== "cancelled";
+    fill(this.error, isNews && element("div", { class: "hop-Message", role: "alert" }, error));
+
+    clearInterval(this.timer);
+    this.clock.textContent = "";
+    const tick = (): string => (this.clock.textContent = this.trans.__("%1 s", Math.round((Date.now() - startedAt) / 1000)));
+    if (isRunning) this.timer = window.setInterval(tick, 1000);
+  }
+}

@@ -1,0 +1,67 @@
+import { PathExt } from "@jupyterlab/coreutils";
+import type { DocumentRegistry } from "@jupyterlab/docregistry";
+import type { INotebookTracker, NotebookPanel } from "@jupyterlab/notebook";
+import type { IStateDB } from "@jupyterlab/statedb";
+import type { JSONObject } from "@lumino/coreutils";
+import * as z from "zod/mini";
+import { messageOf } from "../../../kernel-lib/src/errors";
+import { KERNEL_NAME, KernelLink } from "../kernel/kernel-link";
+import { textButton } from "../ui/controls";
+import { element, fill } from "../ui/dom";
+import type { Services } from "./action-runner";
+import { PipelineModel } from "./pipeline-model";
+import { PipelineWidget } from "./pipeline-widget";
+
+const savedSettings = z.object({
+  environment: z.optional(z.string()),
+  parameters: z.optional(z.record(z.string(), z.string())),
+});
+
+export interface TabServices extends Services {
+  notebooks: INotebookTracker | null;
+  state: IStateDB | null;
+}
+
+/** The widget for a `.hpl` file. The document's own kernel reads it, in the file's folder. */
+export async function openPipelineTab(context: DocumentRegistry.Context, services: TabServices): Promise<PipelineWidget> {
+  const { core, workspaces, notebooks, state } = services;
+  const { sessionContext } = context;
+  const stateKey = (): string => `hop-inspector-pipeline-settings:${context.path}`;
+  const origin = (): { file: string } => ({ file: PathExt.basename(context.localPath) });
+  const settings = savedSettings.safeParse(await state?.fetch(stateKey())).data ?? {};
+  const model = new PipelineModel(KernelLink.of(sessionContext), { origin: origin(), settings }, { transforms: [], hops: [], notes: [] });
+
+  const absence = element("span", { class: "hop-Pipeline-status" });
+  const widget = new PipelineWidget(model, services, null, absence);
+  const startKernel = (): void => {
+    sessionContext.changeKernel({ name: KERNEL_NAME }).catch((error: unknown) => widget.runner.refuse(start.textContent ?? "", messageOf(error)));
+  };
+  const start = textButton(core.trans.__("Start the kernel"), startKernel);
+  const showAbsence = (): void => fill(absence, sessionContext.isReady && sessionContext.hasNoKernel ? start : core.trans.__("Waiting for the kernel…"));
+  sessionContext.statusChanged.connect(showAbsence, widget);
+  sessionContext.kernelChanged.connect(showAbsence, widget);
+  showAbsence();
+
+  let folder = PathExt.dirname(context.localPath);
+  context.pathChanged.connect(() => {
+    // A kernel keeps the folder that it was started in.
+    if (folder !== (folder = PathExt.dirname(context.localPath))) startKernel();
+    model.retarget({ origin: origin() });
+  }, widget);
+
+  const files = new Set<string>();
+  model.changed.connect((_model, change) => {
+    if (change !== "description" || !model.description) return;
+    files.add(model.description.file);
+    void state?.save(stateKey(), model.description.savable as JSONObject);
+  }, widget);
+  sessionContext.disposed.connect(() => {
+    for (const file of files) workspaces.close(file);
+    void state?.remove(stateKey());
+  });
+
+  const countRuns = (panel: NotebookPanel): void => model.countRunsOf(KernelLink.of(panel.sessionContext));
+  notebooks?.forEach(countRuns);
+  notebooks?.widgetAdded.connect((_tracker, panel) => countRuns(panel), widget);
+  return widget;
+}

@@ -1,0 +1,143 @@
+import type { TranslationBundle } from "@jupyterlab/translation";
+import { type Menu, Widget } from "@lumino/widgets";
+import type { GraphHop } from "../../../kernel-lib/src/protocol/graph";
+import { type PipelineAction, selectorsOf, streamOnHop, usedOutputs } from "../../../kernel-lib/src/protocol/pipeline-actions";
+import type { Preferences } from "../preferences";
+import { element } from "../ui/dom";
+import { keepFromNotebook } from "../ui/notebook-keys";
+import { ActionRunner, type Services } from "./action-runner";
+import { ActivityBar } from "./activity-bar";
+import { type MenuEntry, openMenu } from "./graph-menu";
+import { type GraphChoice, GraphView } from "./graph-view";
+import { withOverlays } from "./overlays";
+import { PipelineHeader } from "./pipeline-header";
+import type { PipelineModel } from "./pipeline-model";
+import { CachesSheet } from "./sheets/caches-sheet";
+import { CaptureSheet } from "./sheets/capture-sheet";
+import { ReplaySheet } from "./sheets/replay-sheet";
+import { SettingsSheet } from "./sheets/settings-sheet";
+import type { Sheet, SheetHost, SheetRequest } from "./sheets/sheet";
+
+/** A pipeline's graph, and all that can be done by pointing at it. */
+export class PipelineWidget extends Widget implements SheetHost {
+  readonly trans: TranslationBundle;
+  readonly preferences: Preferences;
+  readonly runner: ActionRunner;
+  private readonly view: GraphView;
+  private readonly stage: HTMLElement;
+  private readonly parts: { dispose(): void }[];
+  private sheet: Sheet | null = null;
+  private menu: Menu | null = null;
+
+  /** Takes over `model`, and disposes it with itself. See `PipelineHeader` for `name` and `absence`. */
+  constructor(
+    readonly model: PipelineModel,
+    services: Services,
+    name: string | null,
+    absence: HTMLElement,
+  ) {
+    super();
+    this.addClass("hop-Root");
+    this.addClass("hop-Pipeline");
+    this.trans = services.core.trans;
+    this.preferences = services.core.preferences;
+    this.runner = new ActionRunner(model, services, this.node);
+    this.view = new GraphView(this.trans);
+    const header = new PipelineHeader(this, name, absence);
+    const activity = new ActivityBar(this.runner, this.trans, () => this.view.focus());
+    this.parts = [header, activity, this.view, this.runner, model];
+    this.stage = element("div", { class: "hop-Pipeline-stage" }, this.view.node);
+    this.node.append(header.node, this.stage, activity.node);
+    keepFromNotebook(this.node);
+    this.view.chosen.connect(this.onChosen, this);
+    model.changed.connect(this.draw, this);
+    this.draw();
+  }
+
+  override dispose(): void {
+    if (this.isDisposed) return;
+    for (const part of [this.menu, this.sheet, ...this.parts]) part?.dispose();
+    super.dispose();
+  }
+
+  focus(): void {
+    (this.sheet ?? this.view).focus();
+  }
+
+  highlight(section: ReadonlySet<string> | null): void {
+    this.view.highlight(section);
+  }
+
+  showSheet(request: SheetRequest | null): void {
+    const hadFocus = this.sheet?.node.contains(document.activeElement);
+    this.sheet?.dispose();
+    this.view.highlight(null);
+    this.sheet = request && this.sheetFor(request);
+    this.stage.classList.toggle("hop-mod-sheet", this.sheet !== null);
+    if (this.sheet) this.stage.append(this.sheet.node);
+    if (this.sheet || hadFocus) this.focus();
+  }
+
+  private sheetFor(request: SheetRequest): Sheet {
+    if (request.kind === "settings") return new SettingsSheet(this);
+    if ("streams" in request) return new CaptureSheet(this, request.kind, request.streams);
+    if (request.kind === "caches") return new CachesSheet(this, request.transform);
+    return new ReplaySheet(this, request.kind, request.transform, request.caches);
+  }
+
+  private draw(): void {
+    const { graph, run, caches, state } = this.model;
+    this.node.dataset.state = state;
+    this.view.show(withOverlays(graph, run, caches, this.trans));
+    this.view.isInteractive = state === "live";
+    if (state === "saved") this.showSheet(null);
+  }
+
+  private onChosen(_view: GraphView, { part: { hop, transform }, isMenu, at }: GraphChoice): void {
+    if (hop && (!isMenu || hop.kind === "disabled")) return this.showRows(hop);
+    if (transform && !isMenu && this.sheet?.pick?.(transform.name)) return;
+    this.menu?.dispose();
+    this.menu = openMenu(hop ? this.hopMenu(hop) : this.transformMenu(transform.name), at, () => this.view.focus());
+  }
+
+  private transformMenu(transform: string): MenuEntry[] {
+    const { trans } = this;
+    const streams = usedOutputs(this.model.graph, transform);
+    return [
+      this.opener("inspect-data", trans.__("Inspect data…"), { kind: "inspect", streams }),
+      this.opener("record-cache", trans.__("Record complete cache…"), { kind: "record", streams }),
+      this.opener("show-caches", trans.__("Caches / replay…"), { kind: "caches", transform }),
+      "separator",
+      this.opener("run-to", trans.__("Run TO…"), { kind: "to", transform }),
+      this.opener("run-from", trans.__("Run FROM…"), { kind: "from", transform }),
+      this.opener("run-between", trans.__("Run BETWEEN…"), { kind: "between", transform }),
+    ];
+  }
+
+  private hopMenu(hop: GraphHop): MenuEntry[] {
+    const { trans } = this;
+    const streams = [streamOnHop(this.model.graph, hop)];
+    return [
+      { id: "show-rows", label: trans.__("Show rows"), execute: () => this.showRows(hop) },
+      { id: "insert-rows", label: trans.__("Insert as cell"), execute: () => this.runner.insert(this.rowsAction(hop)) },
+      "separator",
+      this.opener("inspect-data", trans.__("Inspect data…"), { kind: "inspect", streams }),
+      this.opener("record-cache", trans.__("Record complete cache…"), { kind: "record", streams }),
+    ];
+  }
+
+  private opener(id: string, label: string, request: SheetRequest): MenuEntry {
+    return { id, label, execute: () => this.showSheet(request) };
+  }
+
+  private showRows(hop: GraphHop): void {
+    const title = `${hop.from} → ${hop.to}`;
+    if (hop.kind === "disabled") this.runner.refuse(title, this.trans.__("This hop is disabled, so it carries no rows."));
+    else this.runner.run(title, this.rowsAction(hop));
+  }
+
+  private rowsAction(hop: GraphHop): PipelineAction {
+    const { graph } = this.model;
+    return { call: "inspect", streams: selectorsOf(graph, [streamOnHop(graph, hop)]), options: {} };
+  }
+}

@@ -1,0 +1,30 @@
+import { stat } from "node:fs/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+
+const POLL_MILLISECONDS = 500;
+/** Looking again takes at most this share of the time, also while a recording keeps changing its cache. */
+const DUTY = 0.2;
+
+/** Changes whenever the file does, or the list of a folder's files. */
+export async function revisionOf(path: string): Promise<string> {
+  const stats = await stat(path).catch(() => undefined);
+  return stats ? [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join() : "absent";
+}
+
+/**
+ * Calls `look` at once, and again whenever one of the paths that it gave has changed, until `signal`.
+ * It polls, since network drives send no notifications and editors replace files.
+ */
+export async function watchPaths(look: () => Promise<string[]>, signal: AbortSignal): Promise<void> {
+  let paths: string[] = [];
+  let seen: string | undefined;
+  while (!signal.aborted) {
+    const started = performance.now();
+    // Taken before the look, so that a change during it brings another.
+    const now = (await Promise.all(paths.map(revisionOf))).join();
+    if (now !== seen) paths = await look();
+    seen = now;
+    const pause = Math.min((performance.now() - started) / DUTY, 10 * POLL_MILLISECONDS);
+    await sleep(Math.max(POLL_MILLISECONDS, pause), undefined, { signal }).catch(() => {});
+  }
+}
