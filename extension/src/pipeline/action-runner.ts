@@ -102,7 +102,7 @@ export class ActionRunner extends Owner {
       Object.assign(activity, { status: result?.status, error });
       const key = description.file;
       const title = key.split(/[\\/]/).at(-1) ?? key;
-      if (result) await this.services.workspaces.show({ key, title, link, result, again, replace: this.replacesLayers });
+      if (result) await this.services.workspaces.show({ key, title, link, result, again, replace: this.replacesLayers, placement: "split-bottom" });
     } catch (error) {
       activity.error = messageOf(error);
     }

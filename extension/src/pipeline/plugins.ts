@@ -7,9 +7,9 @@ import { type Contents, IDefaultDrive } from "@jupyterlab/services";
 import { IStateDB } from "@jupyterlab/statedb";
 import { LabIcon } from "@jupyterlab/ui-components";
 import { PIPELINE_MIME_TYPE } from "../../../kernel-lib/src/protocol/pipeline-panel";
+import { LazyRenderer } from "../lazy-renderer";
 import { IHopInspector, IWorkspaces } from "../tokens";
 import { FACTORY, FILE_TYPE, PipelineFactory, READ_ONLY_PROVIDER, readOnlyProvider } from "./pipeline-document";
-import { PipelineRenderer } from "./pipeline-renderer";
 
 const pipelineIcon = new LabIcon({
   name: "hop-inspector:pipeline",
@@ -28,7 +28,10 @@ const outputPlugin: JupyterFrontEndPlugin<void> = {
       safe: true,
       mimeTypes: [PIPELINE_MIME_TYPE],
       defaultRank: 0,
-      createRenderer: ({ resolver }) => new PipelineRenderer({ core, workspaces }, () => core.linkOf(resolver)),
+      createRenderer: ({ resolver }) => new LazyRenderer(PIPELINE_MIME_TYPE, async () => {
+  const { openPipelineOutput } = await import("./pipeline-output");
+  return (data) => openPipelineOutput(data, core.linkOf(resolver), { core, workspaces });
+}),
     });
   },
 };

@@ -40,7 +40,7 @@ export function pipelinePanel(session: Session): PipelinePanel {
     try {
       return (await result[toMimeBundle]())[RESULT_MIME_TYPE] as SavedResult | undefined;
     } finally {
-      for (const { id } of result.layers) await session.layers.letGo(id, "code");
+      for (const layer of result.layers) await layer.handOver();
     }
   }
 

@@ -1,0 +1,24 @@
+import type { TranslationBundle } from "@jupyterlab/translation";
+import type * as z from "zod/mini";
+import { InspectorError } from "../../kernel-lib/src/errors";
+
+export function damagedOutput(path: string, trans: TranslationBundle): InspectorError {
+  return new InspectorError(trans.__("This saved output is damaged at “%1”. Run the cell again.", path));
+}
+
+/** A notebook is a file that anybody may have edited, so nothing in an output is taken on trust. */
+export function readSavedOutput<Saved>(data: unknown, schema: z.ZodMiniType<Saved>, newestVersion: number, trans: TranslationBundle): Saved {
+  const version = (data as { version?: unknown } | null)?.version;
+  if (typeof version === "number" && version > newestVersion) {
+    throw new InspectorError(
+      trans.__(
+        "A newer Hop Inspector saved this output (format %1; this one reads format %2). Update Hop Inspector, or run the cell again.",
+        version,
+        newestVersion,
+      ),
+    );
+  }
+  const parsed = schema.safeParse(data);
+  if (!parsed.success) throw damagedOutput(parsed.error.issues[0].path.join(".") || "version", trans);
+  return parsed.data;
+}
