@@ -7,7 +7,12 @@ export function damagedOutput(path: string, trans: TranslationBundle): Inspector
 }
 
 /** A notebook is a file that anybody may have edited, so nothing in an output is taken on trust. */
-export function readSavedOutput<Saved>(data: unknown, schema: z.ZodMiniType<Saved>, newestVersion: number, trans: TranslationBundle): Saved {
+export function readSavedOutput<Saved>(
+  data: unknown,
+  schema: z.ZodMiniType<Saved>,
+  newestVersion: number,
+  trans: TranslationBundle,
+): Saved {
   const version = (data as { version?: unknown } | null)?.version;
   if (typeof version === "number" && version > newestVersion) {
     throw new InspectorError(

@@ -2,7 +2,11 @@ import { UUID } from "@lumino/coreutils";
 import { Signal } from "@lumino/signaling";
 import { messageOf } from "../../../kernel-lib/src/errors";
 import { actionCode, type PipelineAction } from "../../../kernel-lib/src/protocol/pipeline-actions";
-import type { CacheFacts, PipelineDescription, RunAnswer } from "../../../kernel-lib/src/protocol/pipeline-panel";
+import type {
+  CacheFacts,
+  PipelineDescription,
+  RunAnswer,
+} from "../../../kernel-lib/src/protocol/pipeline-panel";
 import type { RunStatus } from "../../../kernel-lib/src/protocol/result";
 import type { KernelLink } from "../kernel/kernel-link";
 import type { IHopInspector, IWorkspaces, WorkspaceRequest } from "../tokens";
@@ -60,7 +64,9 @@ export class ActionRunner extends Owner {
   }
 
   openCache(title: string, { id, freshness }: CacheFacts): void {
-    void this.perform({ title }, async (link) => ({ result: await ask(link, "openCache", { id, freshness }, this.lifetime.signal) }));
+    void this.perform({ title }, async (link) => ({
+      result: await ask(link, "openCache", { id, freshness }, this.lifetime.signal),
+    }));
   }
 
   cancel(): void {
@@ -91,7 +97,10 @@ export class ActionRunner extends Owner {
 
   private async perform(
     what: Pick<Activity, "title" | "action">,
-    work: (link: KernelLink, description: PipelineDescription) => Promise<RunAnswer & Pick<WorkspaceRequest, "again">>,
+    work: (
+      link: KernelLink,
+      description: PipelineDescription,
+    ) => Promise<RunAnswer & Pick<WorkspaceRequest, "again">>,
   ): Promise<void> {
     const { link, description } = this.model;
     if (!link || !description || !this.canStart) return;
@@ -102,7 +111,16 @@ export class ActionRunner extends Owner {
       Object.assign(activity, { status: result?.status, error });
       const key = description.file;
       const title = key.split(/[\\/]/).at(-1) ?? key;
-      if (result) await this.services.workspaces.show({ key, title, link, result, again, replace: this.replacesLayers, placement: "split-bottom" });
+      if (result)
+        await this.services.workspaces.show({
+          key,
+          title,
+          link,
+          result,
+          again,
+          replace: this.replacesLayers,
+          placement: "split-bottom",
+        });
     } catch (error) {
       activity.error = messageOf(error);
     }

@@ -28,7 +28,15 @@ export class ActivityBar extends Component {
       if (runner.activity?.action) runner.insert(runner.activity.action);
     });
     this.close = iconButton(closeIcon, trans.__("Dismiss"), () => runner.dismiss());
-    const line = element("div", { class: "hop-Activity-line" }, this.text, this.clock, this.cancel, this.insert, this.close);
+    const line = element(
+      "div",
+      { class: "hop-Activity-line" },
+      this.text,
+      this.clock,
+      this.cancel,
+      this.insert,
+      this.close,
+    );
     this.node.append(line, this.error);
     runner.changed.connect(this.update, this);
     this.own({ dispose: () => clearInterval(this.timer) });
@@ -53,7 +61,8 @@ export class ActivityBar extends Component {
 
     clearInterval(this.timer);
     this.clock.textContent = "";
-    const tick = (): string => (this.clock.textContent = this.trans.__("%1 s", Math.round((Date.now() - startedAt) / 1000)));
+    const tick = (): string =>
+      (this.clock.textContent = this.trans.__("%1 s", Math.round((Date.now() - startedAt) / 1000)));
     if (isRunning) this.timer = window.setInterval(tick, 1000);
   }
 }

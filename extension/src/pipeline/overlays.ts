@@ -1,5 +1,11 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
-import { type Annotation, annotated, hopKey, type PipelineGraph, type Tone } from "../../../kernel-lib/src/protocol/graph";
+import {
+  type Annotation,
+  annotated,
+  hopKey,
+  type PipelineGraph,
+  type Tone,
+} from "../../../kernel-lib/src/protocol/graph";
 import { countLabel, streamLabel } from "../../../kernel-lib/src/protocol/labels";
 import type { CacheFacts, RunProgress } from "../../../kernel-lib/src/protocol/pipeline-panel";
 import { countText } from "../ui/dom";
@@ -33,17 +39,27 @@ export function withOverlays(
 ): PipelineGraph {
   const counts = new Map(run?.hops.map((hop) => [hopKey(hop), hop.rows]));
   const rank = (cache: CacheFacts): number => CACHE_STATES.indexOf(stateOf(cache));
-  const best = firstOfEach([...caches].sort((a, b) => rank(a) - rank(b)), ({ stream }) => streamLabel(stream));
+  const best = firstOfEach(
+    [...caches].sort((a, b) => rank(a) - rank(b)),
+    ({ stream }) => streamLabel(stream),
+  );
   return annotated(graph, {
     transform: ({ name }) =>
-      firstOfEach(best.filter(({ stream }) => stream.transform === name), stateOf).map((cache) => cacheBadge(cache, trans)),
+      firstOfEach(
+        best.filter(({ stream }) => stream.transform === name),
+        stateOf,
+      ).map((cache) => cacheBadge(cache, trans)),
     hop(hop) {
       const rows = counts.get(hopKey(hop));
       if (rows === undefined) return undefined;
       const count = countText(rows);
       if (run?.ending === "completed") return { label: count, detail: trans.__("all its rows") };
       if (!run?.ending) return { label: `${count}…`, tone: "neutral", detail: trans.__("rows so far") };
-      return { label: trans.__("%1 (partial)", count), tone: "warning", detail: trans.__("rows until the run stopped") };
+      return {
+        label: trans.__("%1 (partial)", count),
+        tone: "warning",
+        detail: trans.__("rows until the run stopped"),
+      };
     },
   });
 }

@@ -9,5 +9,7 @@ export function ask<Method extends keyof PipelineMethods>(
   signal?: AbortSignal,
   onEvent?: (event: unknown) => void,
 ): Promise<ReturnType<PipelineMethods[Method]>> {
-  return link.request({ panel: "pipeline", method, params }, signal, onEvent) as Promise<ReturnType<PipelineMethods[Method]>>;
+  return link.request({ panel: "pipeline", method, params }, signal, onEvent) as Promise<
+    ReturnType<PipelineMethods[Method]>
+  >;
 }

@@ -12,7 +12,10 @@ export const READ_ONLY_PROVIDER = "hop-inspector:read-only";
 /** Presents files as not writable, so JupyterLab neither saves them nor copies them into checkpoints. */
 export function readOnlyProvider(drive: Contents.IDrive): IContentProvider {
   return {
-    get: async (path, options) => ({ ...(await drive.get(path, { ...options, contentProviderId: undefined })), writable: false }),
+    get: async (path, options) => ({
+      ...(await drive.get(path, { ...options, contentProviderId: undefined })),
+      writable: false,
+    }),
     save: () => Promise.reject(new Error("Hop Inspector never changes a pipeline's file.")),
   };
 }
@@ -63,7 +66,9 @@ export class PipelineFactory extends ABCWidgetFactory<DocumentWidget> {
     sessionContext.kernelPreference = { name: KERNEL_NAME, shouldStart: true, canStart: true };
     sessionContext.disposed.connect(() => {
       const own = sessionContext.session;
-      const isShared = [...this.sessions.running()].some(({ id, kernel }) => id !== own?.id && kernel?.id === own?.kernel?.id);
+      const isShared = [...this.sessions.running()].some(
+        ({ id, kernel }) => id !== own?.id && kernel?.id === own?.kernel?.id,
+      );
       sessionContext.kernelPreference = { ...sessionContext.kernelPreference, shutdownOnDispose: !isShared };
     });
     const content = new PipelineSlot(context, this.services);

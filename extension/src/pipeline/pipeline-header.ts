@@ -24,11 +24,18 @@ export class PipelineHeader extends Component {
     const { trans, model, runner } = host;
     const open = textButton("", () => host.showSheet({ kind: "settings" }), settingsIcon);
     open.append(this.settings);
-    const replace = checkbox(trans.__("Replace layers"), false, (checked) => (runner.replacesLayers = checked));
+    const replace = checkbox(
+      trans.__("Replace layers"),
+      false,
+      (checked) => (runner.replacesLayers = checked),
+    );
     replace.title = trans.__("A result replaces the layers in the workspace instead of joining them.");
     this.controls = element("span", { class: "hop-Pipeline-controls" }, replace, open);
     const title = name !== null && element("span", { class: "hop-Pipeline-name" }, name);
-    this.node.append(element("div", { class: "hop-Pipeline-line" }, title, this.status, absence, this.controls), this.fault);
+    this.node.append(
+      element("div", { class: "hop-Pipeline-line" }, title, this.status, absence, this.controls),
+      this.fault,
+    );
     model.changed.connect(this.update, this);
     this.update();
   }
@@ -39,20 +46,25 @@ export class PipelineHeader extends Component {
     this.absence.hidden = state !== "saved";
     this.status.hidden = this.controls.hidden = state === "saved";
     this.status.textContent = this.statusText(trans);
-    const given = description?.parameters.filter(({ name, value }) => value || model.target.settings.parameters?.[name]) ?? [];
+    const given =
+      description?.parameters.filter(
+        ({ name, value }) => value || model.target.settings.parameters?.[name],
+      ) ?? [];
     const chosen = [
       ...(description?.environment ? [description.environment] : []),
       ...(given.length > 0 ? [trans._n("%1 parameter", "%1 parameters", given.length)] : []),
     ];
     const label = trans.__("Environment and parameters");
     this.settings.textContent = chosen.length > 0 ? `${label}: ${chosen.join(", ")}` : label;
-    if (this.fault.textContent !== (fault ?? "")) fill(this.fault, fault !== null && element("div", { class: "hop-Message", role: "alert" }, fault));
+    if (this.fault.textContent !== (fault ?? ""))
+      fill(this.fault, fault !== null && element("div", { class: "hop-Message", role: "alert" }, fault));
   }
 
   private statusText(trans: TranslationBundle): string {
     const { state, run, graph } = this.host.model;
     if (state === "loading") return trans.__("Reading the pipeline…");
-    if (state === "faulty") return graph.transforms.length > 0 ? trans.__("This is the graph as it was last read.") : "";
+    if (state === "faulty")
+      return graph.transforms.length > 0 ? trans.__("This is the graph as it was last read.") : "";
     if (graph.transforms.length === 0) return trans.__("The pipeline has no transforms.");
     if (!run) return trans.__("Click a hop for its rows, or a transform for its menu.");
     return {

@@ -16,10 +16,18 @@ const savedPipeline = z.object({
 });
 
 /** Shows the saved graph at once, and the live one whenever the kernel has the cell's value. */
-export function openPipelineOutput(data: unknown, link: KernelLink | null, services: Services): PipelineWidget {
+export function openPipelineOutput(
+  data: unknown,
+  link: KernelLink | null,
+  services: Services,
+): PipelineWidget {
   const { trans } = services.core;
   const { pipeline, handle, graph } = readSavedOutput(data, savedPipeline, PIPELINE_FORMAT_VERSION, trans);
   const model = new PipelineModel(link, { origin: { handle }, settings: {} }, graph);
-  const absence = element("span", { class: "hop-Pipeline-status" }, trans.__("Saved graph. Run the cell to work with it."));
+  const absence = element(
+    "span",
+    { class: "hop-Pipeline-status" },
+    trans.__("Saved graph. Run the cell to work with it."),
+  );
   return new PipelineWidget(model, services, pipeline, absence);
 }

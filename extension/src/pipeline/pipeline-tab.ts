@@ -23,21 +23,34 @@ export interface TabServices extends Services {
 }
 
 /** The widget for a `.hpl` file. The document's own kernel reads it, in the file's folder. */
-export async function openPipelineTab(context: DocumentRegistry.Context, services: TabServices): Promise<PipelineWidget> {
+export async function openPipelineTab(
+  context: DocumentRegistry.Context,
+  services: TabServices,
+): Promise<PipelineWidget> {
   const { core, workspaces, notebooks, state } = services;
   const { sessionContext } = context;
   const stateKey = (): string => `hop-inspector-pipeline-settings:${context.path}`;
   const origin = (): { file: string } => ({ file: PathExt.basename(context.localPath) });
   const settings = savedSettings.safeParse(await state?.fetch(stateKey())).data ?? {};
-  const model = new PipelineModel(KernelLink.of(sessionContext), { origin: origin(), settings }, { transforms: [], hops: [], notes: [] });
+  const model = new PipelineModel(
+    KernelLink.of(sessionContext),
+    { origin: origin(), settings },
+    { transforms: [], hops: [], notes: [] },
+  );
 
   const absence = element("span", { class: "hop-Pipeline-status" });
   const widget = new PipelineWidget(model, services, null, absence);
   const startKernel = (): void => {
-    sessionContext.changeKernel({ name: KERNEL_NAME }).catch((error: unknown) => widget.runner.refuse(start.textContent ?? "", messageOf(error)));
+    sessionContext
+      .changeKernel({ name: KERNEL_NAME })
+      .catch((error: unknown) => widget.runner.refuse(start.textContent ?? "", messageOf(error)));
   };
   const start = textButton(core.trans.__("Start the kernel"), startKernel);
-  const showAbsence = (): void => fill(absence, sessionContext.isReady && sessionContext.hasNoKernel ? start : core.trans.__("Waiting for the kernel…"));
+  const showAbsence = (): void =>
+    fill(
+      absence,
+      sessionContext.isReady && sessionContext.hasNoKernel ? start : core.trans.__("Waiting for the kernel…"),
+    );
   sessionContext.statusChanged.connect(showAbsence, widget);
   sessionContext.kernelChanged.connect(showAbsence, widget);
   showAbsence();
@@ -45,7 +58,8 @@ export async function openPipelineTab(context: DocumentRegistry.Context, service
   let folder = PathExt.dirname(context.localPath);
   context.pathChanged.connect(() => {
     // A kernel keeps the folder that it was started in.
-    if (folder !== (folder = PathExt.dirname(context.localPath))) startKernel();
+    if (folder !== PathExt.dirname(context.localPath)) startKernel();
+    folder = PathExt.dirname(context.localPath);
     model.retarget({ origin: origin() });
   }, widget);
 

@@ -1,7 +1,12 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
 import { type Menu, Widget } from "@lumino/widgets";
 import type { GraphHop } from "../../../kernel-lib/src/protocol/graph";
-import { type PipelineAction, selectorsOf, streamOnHop, usedOutputs } from "../../../kernel-lib/src/protocol/pipeline-actions";
+import {
+  type PipelineAction,
+  selectorsOf,
+  streamOnHop,
+  usedOutputs,
+} from "../../../kernel-lib/src/protocol/pipeline-actions";
 import type { Preferences } from "../preferences";
 import { element } from "../ui/dom";
 import { keepFromNotebook } from "../ui/notebook-keys";
@@ -97,7 +102,9 @@ export class PipelineWidget extends Widget implements SheetHost {
     if (hop && (!isMenu || hop.kind === "disabled")) return this.showRows(hop);
     if (transform && !isMenu && this.sheet?.pick?.(transform.name)) return;
     this.menu?.dispose();
-    this.menu = openMenu(hop ? this.hopMenu(hop) : this.transformMenu(transform.name), at, () => this.view.focus());
+    this.menu = openMenu(hop ? this.hopMenu(hop) : this.transformMenu(transform.name), at, () =>
+      this.view.focus(),
+    );
   }
 
   private transformMenu(transform: string): MenuEntry[] {
@@ -119,7 +126,11 @@ export class PipelineWidget extends Widget implements SheetHost {
     const streams = [streamOnHop(this.model.graph, hop)];
     return [
       { id: "show-rows", label: trans.__("Show rows"), execute: () => this.showRows(hop) },
-      { id: "insert-rows", label: trans.__("Insert as cell"), execute: () => this.runner.insert(this.rowsAction(hop)) },
+      {
+        id: "insert-rows",
+        label: trans.__("Insert as cell"),
+        execute: () => this.runner.insert(this.rowsAction(hop)),
+      },
       "separator",
       this.opener("inspect-data", trans.__("Inspect data…"), { kind: "inspect", streams }),
       this.opener("record-cache", trans.__("Record complete cache…"), { kind: "record", streams }),
@@ -132,12 +143,17 @@ export class PipelineWidget extends Widget implements SheetHost {
 
   private showRows(hop: GraphHop): void {
     const title = `${hop.from} → ${hop.to}`;
-    if (hop.kind === "disabled") this.runner.refuse(title, this.trans.__("This hop is disabled, so it carries no rows."));
+    if (hop.kind === "disabled")
+      this.runner.refuse(title, this.trans.__("This hop is disabled, so it carries no rows."));
     else this.runner.run(title, this.rowsAction(hop));
   }
 
   private rowsAction(hop: GraphHop): PipelineAction {
     const { graph } = this.model;
-    return { call: "inspect", streams: selectorsOf(graph, [streamOnHop(graph, hop)]), options: {} };
+    return {
+      call: "inspect",
+      streams: selectorsOf(graph, [streamOnHop(graph, hop)]),
+      options: { size: this.preferences.sampleSize },
+    };
   }
 }

@@ -9,7 +9,13 @@ import { LabIcon } from "@jupyterlab/ui-components";
 import { PIPELINE_MIME_TYPE } from "../../../kernel-lib/src/protocol/pipeline-panel";
 import { LazyRenderer } from "../lazy-renderer";
 import { IHopInspector, IWorkspaces } from "../tokens";
-import { FACTORY, FILE_TYPE, PipelineFactory, READ_ONLY_PROVIDER, readOnlyProvider } from "./pipeline-document";
+import {
+  FACTORY,
+  FILE_TYPE,
+  PipelineFactory,
+  READ_ONLY_PROVIDER,
+  readOnlyProvider,
+} from "./pipeline-document";
 
 const pipelineIcon = new LabIcon({
   name: "hop-inspector:pipeline",
@@ -22,16 +28,22 @@ const outputPlugin: JupyterFrontEndPlugin<void> = {
   description: "Shows a pipeline that is a cell's value as its graph.",
   autoStart: true,
   requires: [IHopInspector, IWorkspaces, IRenderMimeRegistry],
-  activate(_app: JupyterFrontEnd, core: IHopInspector, workspaces: IWorkspaces, rendermime: IRenderMimeRegistry): void {
+  activate(
+    _app: JupyterFrontEnd,
+    core: IHopInspector,
+    workspaces: IWorkspaces,
+    rendermime: IRenderMimeRegistry,
+  ): void {
     rendermime.addFactory({
       // Names and notes only ever become text, and only the kernel that made an output knows its handle.
       safe: true,
       mimeTypes: [PIPELINE_MIME_TYPE],
       defaultRank: 0,
-      createRenderer: ({ resolver }) => new LazyRenderer(PIPELINE_MIME_TYPE, async () => {
-  const { openPipelineOutput } = await import("./pipeline-output");
-  return (data) => openPipelineOutput(data, core.linkOf(resolver), { core, workspaces });
-}),
+      createRenderer: ({ resolver }) =>
+        new LazyRenderer(PIPELINE_MIME_TYPE, async () => {
+          const { openPipelineOutput } = await import("./pipeline-output");
+          return (data) => openPipelineOutput(data, core.linkOf(resolver), { core, workspaces });
+        }),
     });
   },
 };

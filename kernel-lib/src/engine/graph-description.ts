@@ -41,9 +41,18 @@ function marks(
   try {
     return isWriter(configureCopy(topology, name, 0)) ? { writes: true } : {};
   } catch (error) {
-    const reason = mask(messageOf(error).replace(`${transformContext(name)}: `, ""));
-    return { obstacle: { label: error instanceof Refusal ? "not supported" : "cannot run", reason } };
+    return { obstacle: obstacleOf(name, error, mask) };
   }
+}
+
+/** For what a transform threw before it ran. */
+export function obstacleOf(
+  name: string,
+  error: unknown,
+  mask: (text: string) => string,
+): GraphTransform["obstacle"] {
+  const reason = mask(messageOf(error).replace(`${transformContext(name)}: `, ""));
+  return { label: error instanceof Refusal ? "not supported" : "cannot run", reason };
 }
 
 function drawnGraph(

@@ -41,15 +41,20 @@ function enabledHops({ hops }: PipelineGraph): GraphHop[] {
 
 /** The producer's stream that a hop carries all or a share of. */
 function outputOn({ from: transform, to: peer, kind }: GraphHop): StreamId {
-  if (kind === "target" || kind === "error") return { transform, kind: kind === "error" ? "ERROR" : "TARGET", peer };
+  if (kind === "target" || kind === "error")
+    return { transform, kind: kind === "error" ? "ERROR" : "TARGET", peer };
   return { transform, kind: "MAIN" };
 }
 
 /** The stream with exactly a hop's rows. Where several hops share MAIN, that is the receiver's input. */
 export function streamOnHop(graph: PipelineGraph, hop: GraphHop): StreamId {
   const output = outputOn(hop);
-  const sharers = enabledHops(graph).filter((other) => other.from === hop.from && outputOn(other).kind === "MAIN");
-  return output.kind === "MAIN" && sharers.length > 1 ? { transform: hop.to, kind: "INPUT", peer: hop.from } : output;
+  const sharers = enabledHops(graph).filter(
+    (other) => other.from === hop.from && outputOn(other).kind === "MAIN",
+  );
+  return output.kind === "MAIN" && sharers.length > 1
+    ? { transform: hop.to, kind: "INPUT", peer: hop.from }
+    : output;
 }
 
 /** Every stream that a transform offers: MAIN, its other outputs, and its inputs. */
@@ -57,8 +62,13 @@ export function streamsOf(graph: PipelineGraph, transform: string): StreamId[] {
   const hops = enabledHops(graph);
   return [
     { transform, kind: "MAIN" },
-    ...hops.filter(({ from }) => from === transform).map(outputOn).filter(({ kind }) => kind !== "MAIN"),
-    ...hops.filter(({ to }) => to === transform).map(({ from }): StreamId => ({ transform, kind: "INPUT", peer: from })),
+    ...hops
+      .filter(({ from }) => from === transform)
+      .map(outputOn)
+      .filter(({ kind }) => kind !== "MAIN"),
+    ...hops
+      .filter(({ to }) => to === transform)
+      .map(({ from }): StreamId => ({ transform, kind: "INPUT", peer: from })),
   ];
 }
 
@@ -84,18 +94,28 @@ export function selectorsOf(graph: PipelineGraph, streams: readonly StreamId[]):
     const own = streams.filter((stream) => stream.transform === transform);
     const used = usedOutputs(graph, transform);
     // For a writer that is let write, the bare name would bring its ERROR stream too.
-    const hasOtherError = streamsOf(graph, transform).some((stream) => stream.kind === "ERROR" && !used.some((other) => isSameStream(other, stream)));
-    const isAll = own.length === used.length && used.every((stream) => own.some((other) => isSameStream(other, stream)));
+    const hasOtherError = streamsOf(graph, transform).some(
+      (stream) => stream.kind === "ERROR" && !used.some((other) => isSameStream(other, stream)),
+    );
+    const isAll =
+      own.length === used.length && used.every((stream) => own.some((other) => isSameStream(other, stream)));
     return isAll && !hasOtherError ? [transform] : own.map(selectorOf);
   });
 }
 
 export function selectorOf({ transform, kind, peer }: StreamId): Selector {
-  return { transform, ...{ MAIN: {}, TARGET: { target: peer }, ERROR: { error: true }, INPUT: { input: peer } }[kind] };
+  return {
+    transform,
+    ...{ MAIN: {}, TARGET: { target: peer }, ERROR: { error: true }, INPUT: { input: peer } }[kind],
+  };
 }
 
 /** The names and all that enabled hops lead to from them, in one direction. */
-export function reachable(graph: PipelineGraph, names: Iterable<string>, way: "upstream" | "downstream"): Set<string> {
+export function reachable(
+  graph: PipelineGraph,
+  names: Iterable<string>,
+  way: "upstream" | "downstream",
+): Set<string> {
   const [near, far] = way === "upstream" ? (["to", "from"] as const) : (["from", "to"] as const);
   const hops = enabledHops(graph);
   const reached = new Set(names);
@@ -105,7 +125,9 @@ export function reachable(graph: PipelineGraph, names: Iterable<string>, way: "u
 
 /** What runs to give these streams. */
 export function sectionFor(graph: PipelineGraph, streams: readonly StreamId[]): Set<string> {
-  const producers = streams.map(({ transform, kind, peer = transform }) => (kind === "INPUT" ? peer : transform));
+  const producers = streams.map(({ transform, kind, peer = transform }) =>
+    kind === "INPUT" ? peer : transform,
+  );
   return reachable(graph, producers, "upstream");
 }
 
@@ -119,6 +141,10 @@ export function sectionBetween(graph: PipelineGraph, { from, to }: ActionOptions
 
 /** The streams that enter a section from outside. */
 export function boundariesOf(graph: PipelineGraph, section: ReadonlySet<string>): StreamId[] {
-  const streams = enabledHops(graph).filter(({ from, to }) => section.has(to) && !section.has(from)).map(outputOn);
-  return streams.filter((stream, index) => streams.findIndex((other) => isSameStream(other, stream)) === index);
+  const streams = enabledHops(graph)
+    .filter(({ from, to }) => section.has(to) && !section.has(from))
+    .map(outputOn);
+  return streams.filter(
+    (stream, index) => streams.findIndex((other) => isSameStream(other, stream)) === index,
+  );
 }

@@ -39,11 +39,16 @@ export class Pipeline implements Displayable {
 
   async [toMimeBundle](): Promise<MimeBundle> {
     const source = sourceOf(this);
-    const graph = await pipelineViewer(this.#session).call("graph", source);
+    const { graph } = await pipelineViewer(this.#session).call("describe", source);
     // A picture alone must not keep an input's cache open.
     const holdsLayer = Object.values(source.inputs ?? {}).some(({ content }) => "layer" in content);
     shown.set(this.#handle, holdsLayer ? new WeakRef(source) : { deref: () => source });
-    return pipelineBundle({ version: PIPELINE_FORMAT_VERSION, pipeline: basename(this.file), handle: this.#handle, graph });
+    return pipelineBundle({
+      version: PIPELINE_FORMAT_VERSION,
+      pipeline: basename(this.file),
+      handle: this.#handle,
+      graph,
+    });
   }
 }
 

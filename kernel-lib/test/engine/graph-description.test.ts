@@ -5,10 +5,16 @@ import { parseXml } from "../../src/pipeline/xml";
 import { resultBundle } from "../../src/protocol/bundle";
 import { annotated, graphLines } from "../../src/protocol/graph";
 import { graphSvg } from "../../src/protocol/graph-picture";
-import { boundariesOf, sectionBetween, selectorsOf, streamOnHop, usedOutputs } from "../../src/protocol/pipeline-actions";
+import {
+  boundariesOf,
+  sectionBetween,
+  selectorsOf,
+  streamOnHop,
+  usedOutputs,
+} from "../../src/protocol/pipeline-actions";
 import { RESULT_MIME_TYPE } from "../../src/protocol/result";
 import { registry } from "../../src/transforms/registry";
-import { csvSource, DUMMY, idFilter, SAVE } from "../support/jobs";
+import { DUMMY, idFilter, SAVE } from "../support/jobs";
 import { folderWith, grid, pipelineXml, sourceOf, xml } from "../support/pipelines";
 
 const MARKUP = '<img src=x onerror="alert(1)">';
@@ -18,7 +24,7 @@ const text = pipelineXml({
   transforms: {
     Source: grid(["id:Integer"], [[1]]),
     Filter: idFilter(">", 0, { send_true_to: "lookup", send_false_to: "Odd" }),
-    Names: csvSource("${NOWHERE}/canary.csv"),
+    Names: { type: "TableInput", connection: "canary", sql: "select 1" },
     Lookup: { type: "StreamLookup", from: "Names" },
     Odd: { type: "Drools" },
     Save: SAVE,
@@ -27,20 +33,28 @@ const text = pipelineXml({
   hops: ["Source > Filter > Lookup > Save > Faults", "Source > Odd", "Filter > Odd x Save", "Names > Lookup"],
   errors: [{ source_transform: "Save", target_transform: "Faults" }],
 }).replace("<order>", `${xml({ notepads: { notepad } })}<order>`);
-const graph = describeGraph(new Topology(readPipeline(sourceOf(`${folderWith({ "a.hpl": text })}/a.hpl`)), registry));
+const graph = describeGraph(
+  new Topology(readPipeline(sourceOf(`${folderWith({ "a.hpl": text })}/a.hpl`)), registry),
+);
 
 test("a graph has typed hops, notes, writers and obstacles, and no secret", () => {
   expect(graphLines(graph)).toEqual([
     "Source (DataGrid) → Filter, Odd",
     "Filter (FilterRows) → Lookup [target], Odd [target]",
-    "Names (CSVInput, cannot run) → Lookup [info]",
+    "Names (TableInput, cannot run) → Lookup [info]",
     "Lookup (StreamLookup) → Save",
     "Odd (Drools, not supported) → Save [disabled]",
     "Save (TextFileOutput, writes) → Faults [error]",
     "Faults (Dummy)",
   ]);
-  expect(graph.transforms[2]).toMatchObject({ x: 400, y: 100, obstacle: { reason: expect.stringContaining("The variable NOWHERE") } });
-  expect(graph.notes).toEqual([{ text: `${MARKUP}\nThe password is ***.`, x: 5, y: 6, width: 70, height: 8 }]);
+  expect(graph.transforms[2]).toMatchObject({
+    x: 400,
+    y: 100,
+    obstacle: { reason: expect.stringContaining('no rdbms named "***"') },
+  });
+  expect(graph.notes).toEqual([
+    { text: `${MARKUP}\nThe password is ***.`, x: 5, y: 6, width: 70, height: 8 },
+  ]);
   expect(JSON.stringify(graph)).not.toContain("canary");
 });
 

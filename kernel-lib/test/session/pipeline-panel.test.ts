@@ -22,7 +22,12 @@ const RECORD = { call: "record", options: {} };
 /** The latest of each kind of event. */
 function watch(params: object) {
   const [seen, stop] = [{}, new AbortController()];
-  const ended = ask("watch", params, (event) => Object.assign(seen, event), AbortSignal.any([stop.signal, stopper.signal]));
+  const ended = ask(
+    "watch",
+    params,
+    (event) => Object.assign(seen, event),
+    AbortSignal.any([stop.signal, stopper.signal]),
+  );
   return { seen, stop: () => (stop.abort(), ended) };
 }
 
@@ -56,7 +61,9 @@ test("a handle from another kernel names nothing", async () => {
 
 test("shows resolved paths and hosts, and no secret anywhere", async () => {
   const connection = (type: string) =>
-    JSON.stringify({ rdbms: { [type]: { hostname: "${HOST}", port: "5433", databaseName: "gis", password: "${ACCESS}" } } });
+    JSON.stringify({
+      rdbms: { [type]: { hostname: "${HOST}", port: "5433", databaseName: "gis", password: "${ACCESS}" } },
+    });
   const file = savePipeline(
     {
       parameters: { NAME: "data", ACCESS: "canary-default" },
@@ -78,7 +85,10 @@ test("shows resolved paths and hosts, and no secret anywhere", async () => {
   const pipeline = await loadPipeline(file, { variables: { API_TOKEN: "canary-token" } });
   const bundle = await pipeline[toMimeBundle]();
   const environment = join(home, "dev.json");
-  const settings = { environment, parameters: { NAME: "other", ACCESS: "canary-typed", LINK: "ftp://a:canary-link@b" } };
+  const settings = {
+    environment,
+    parameters: { NAME: "other", ACCESS: "canary-typed", LINK: "ftp://a:canary-link@b" },
+  };
   const origin = { handle: bundle[PIPELINE_MIME_TYPE].handle };
   const description = await ask("describe", { target: { origin, settings }, folder: "" });
 
@@ -103,7 +113,9 @@ test("shows resolved paths and hosts, and no secret anywhere", async () => {
 
 test("offers the environments of the pipeline's project", async () => {
   const file = savePipeline({ transforms: { Source: csvSource("${DATA}/a.csv") } });
-  const config = folderWith({ "prod.json": JSON.stringify({ variables: [{ name: "DATA", value: "/prod" }] }) });
+  const config = folderWith({
+    "prod.json": JSON.stringify({ variables: [{ name: "DATA", value: "/prod" }] }),
+  });
   const projectsConfig = {
     projectConfigurations: [{ projectName: "ours", projectHome: dirname(file) }],
     lifecycleEnvironments: [
@@ -116,6 +128,7 @@ test("offers the environments of the pipeline's project", async () => {
   try {
     const without = await ask("describe", at(file));
     expect(without.environments).toEqual(["prod"]);
+    expect(without.graph.transforms[0].obstacle.reason).toMatch(/^The variable DATA in the path/);
     expect(without.parameters).toMatchObject([{ name: "DATA", isSet: false }]);
     const { places, load } = await ask("describe", at(file, { environment: "prod" }));
     expect(places[0].place).toBe("/prod/a.csv");
@@ -130,8 +143,14 @@ test("the code of an action repeats it, whatever the names", async () => {
   const value = "a\"b\\'\u202e";
   const field = [{ name: "value", variable: "${THE VALUE}", type: "String" }];
   const file = savePipeline({ transforms: { [name]: { type: "GetVariable", fields: { field } } } });
-  const { load } = await ask("describe", { ...at(file, { parameters: { "THE VALUE": value } }), folder: relative("/", process.cwd()) });
-  const code = codeText(actionCode(load, { call: "inspect", streams: [name], options: { mode: "last" } }), (path) => `/${path}`);
+  const { load } = await ask("describe", {
+    ...at(file, { parameters: { "THE VALUE": value } }),
+    folder: relative("/", process.cwd()),
+  });
+  const code = codeText(
+    actionCode(load, { call: "inspect", streams: [name], options: { mode: "last" } }),
+    (path) => `/${path}`,
+  );
   expect(await script(`return (await ${code}).layers[0].rows()`)).toEqual([{ value }]);
 });
 
@@ -140,11 +159,21 @@ test("a writer is held unless it is named, and then only for the file that was s
   const file = savePipeline(spec);
   const output = join(dirname(file), "out.csv");
   const { revision } = await ask("describe", at(file));
-  const replay = (write?: string[]) => ({ ...at(file), revision, action: { call: "replay", options: { to: "Save", write } } });
+  const replay = (write?: string[]) => ({
+    ...at(file),
+    revision,
+    action: { call: "replay", options: { to: "Save", write } },
+  });
 
-  expect((await ask("plan", replay(["Save"]))).transforms).toEqual([{ name: "Source" }, { name: "Save", writer: "writing" }]);
+  expect((await ask("plan", replay(["Save"]))).transforms).toEqual([
+    { name: "Source" },
+    { name: "Save", writer: "writing" },
+  ]);
   expect((await ask("run", replay())).result.status.held).toEqual(["Save"]);
-  await ask("sample", { ...at(file), action: { call: "record", streams: ["Save"], options: { mode: "last", write: ["Save"] } } });
+  await ask("sample", {
+    ...at(file),
+    action: { call: "record", streams: ["Save"], options: { mode: "last", write: ["Save"] } },
+  });
   expect(existsSync(output)).toBe(false);
   await ask("run", replay(["Save"]));
   expect(readFileSync(output, "utf8")).toBe("id\n1\n");

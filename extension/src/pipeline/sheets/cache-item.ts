@@ -12,7 +12,12 @@ export function cacheItem(cache: CacheFacts, trans: TranslationBundle, ...contro
   return element(
     "li",
     {},
-    element("div", {}, element("span", { class: "hop-List-name" }, streamLabel(stream)), element("span", { class: `hop-List-facts hop-mod-${tone}` }, label)),
+    element(
+      "div",
+      {},
+      element("span", { class: "hop-List-name" }, streamLabel(stream)),
+      element("span", { class: `hop-List-facts hop-mod-${tone}` }, label),
+    ),
     hint(`${countLabel(rowCount)} · ${timeLabel({ capturedAt, timeZone })}`),
     ...(freshness?.reasons ?? []).map(hint),
     ...controls,

@@ -21,8 +21,14 @@ export class CachesSheet extends Sheet {
     const { trans } = host;
     super(host, trans.__("Caches / replay at “%1”", transform));
     const replay = (label: string, kind: ReplayMode): HTMLElement =>
-      textButton(label, () => host.showSheet({ kind, transform, caches: this.chosen.size > 0 ? [...this.chosen] : undefined }));
-    this.footer.append(replay(trans.__("Run TO…"), "to"), replay(trans.__("Run FROM…"), "from"), replay(trans.__("Run BETWEEN…"), "between"));
+      textButton(label, () =>
+        host.showSheet({ kind, transform, caches: this.chosen.size > 0 ? [...this.chosen] : undefined }),
+      );
+    this.footer.append(
+      replay(trans.__("Run TO…"), "to"),
+      replay(trans.__("Run FROM…"), "from"),
+      replay(trans.__("Run BETWEEN…"), "between"),
+    );
     host.model.changed.connect(this.onModelChanged, this);
     this.onModelChanged(null, "caches");
   }
@@ -33,11 +39,17 @@ export class CachesSheet extends Sheet {
     const { caches, graph } = host.model;
     for (const id of this.chosen) if (!caches.some((cache) => cache.id === id)) this.chosen.delete(id);
     const hadFocus = this.body.contains(document.activeElement);
-    const record = textButton(trans.__("Record complete cache…"), () => host.showSheet({ kind: "record", streams: usedOutputs(graph, this.transform) }));
+    const record = textButton(trans.__("Record complete cache…"), () =>
+      host.showSheet({ kind: "record", streams: usedOutputs(graph, this.transform) }),
+    );
     if (caches.length === 0) fill(this.body, hint(trans.__("This pipeline has no caches.")), record);
     else {
       const list = element("ul", { class: "hop-List" }, ...caches.map((cache) => this.item(cache)));
-      fill(this.body, hint(trans.__("A replay takes the newest fresh caches, unless you choose others.")), list);
+      fill(
+        this.body,
+        hint(trans.__("A replay takes the newest fresh caches, unless you choose others.")),
+        list,
+      );
     }
     if (hadFocus) this.focus();
   }
@@ -45,7 +57,9 @@ export class CachesSheet extends Sheet {
   private item(cache: CacheFacts): HTMLElement {
     const { host, trans } = this;
     const { id, stream, freshness } = cache;
-    const open = textButton(trans.__("Open"), () => host.runner.openCache(trans.__("Cache of %1", streamLabel(stream)), cache));
+    const open = textButton(trans.__("Open"), () =>
+      host.runner.openCache(trans.__("Cache of %1", streamLabel(stream)), cache),
+    );
     const remove = textButton(trans.__("Delete"), () => {
       const { link } = host.model;
       // A recording may have taken hours, so it takes a second press.
@@ -58,7 +72,11 @@ export class CachesSheet extends Sheet {
       }
     });
     const isInput = freshness !== undefined && stream.kind !== "INPUT";
-    const use = isInput && checkbox(trans.__("Replay from it"), this.chosen.has(id), (checked) => toggle(this.chosen, id, checked));
+    const use =
+      isInput &&
+      checkbox(trans.__("Replay from it"), this.chosen.has(id), (checked) =>
+        toggle(this.chosen, id, checked),
+      );
     return cacheItem(cache, trans, element("div", { class: "hop-List-actions" }, use, open, remove));
   }
 }

@@ -1,5 +1,10 @@
 import { UUID } from "@lumino/coreutils";
-import { type ActionOptions, type PipelineAction, sectionFor, selectorsOf } from "../../../../kernel-lib/src/protocol/pipeline-actions";
+import {
+  type ActionOptions,
+  type PipelineAction,
+  sectionFor,
+  selectorsOf,
+} from "../../../../kernel-lib/src/protocol/pipeline-actions";
 import type { StreamId } from "../../../../kernel-lib/src/protocol/result";
 import { choice } from "../../ui/controls";
 import { element, fill } from "../../ui/dom";
@@ -29,7 +34,11 @@ export class CaptureSheet extends ActionSheet {
   ) {
     const { trans } = host;
     const isSample = call === "inspect";
-    super(host, isSample ? trans.__("Inspect data") : trans.__("Record complete cache"), isSample ? trans.__("Inspect") : trans.__("Record"));
+    super(
+      host,
+      isSample ? trans.__("Inspect data") : trans.__("Record complete cache"),
+      isSample ? trans.__("Inspect") : trans.__("Record"),
+    );
     this.streams = new StreamChooser(streams, trans, () => this.update());
     this.section = new SectionList(host, () => this.update());
     this.mode = choice(trans.__("Mode"), [
@@ -67,7 +76,11 @@ export class CaptureSheet extends ActionSheet {
     return {
       call: this.call,
       streams: selectorsOf(this.host.model.graph, chosen),
-      options: { ...(this.call === "inspect" && sample), timeout: numberIn(this.timeout), ...this.section.options },
+      options: {
+        ...(this.call === "inspect" && sample),
+        timeout: numberIn(this.timeout),
+        ...this.section.options,
+      },
     };
   }
 
@@ -85,9 +98,11 @@ export class CaptureSheet extends ActionSheet {
   private update(): void {
     const { trans } = this;
     this.section.show(sectionFor(this.host.model.graph, this.streams.chosen));
-    this.timeout.placeholder = this.call === "inspect" && !this.section.options.write ? "60" : trans.__("none");
+    this.timeout.placeholder =
+      this.call === "inspect" && !this.section.options.write ? "60" : trans.__("none");
     if (this.streams.chosen.length === 0) this.showFault(trans.__("Choose a stream."));
-    else if (this.stopsWriter) this.showFault(trans.__("Writing needs a run to the end. Choose the last or random rows."));
+    else if (this.stopsWriter)
+      this.showFault(trans.__("Writing needs a run to the end. Choose the last or random rows."));
     else this.showFault(null);
     this.enable();
   }

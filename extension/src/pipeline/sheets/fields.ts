@@ -8,10 +8,20 @@ export function input(attributes: Parameters<typeof element>[1]): HTMLInputEleme
 /** A control with its label, as a line of a form. */
 export function field(label: string, control: HTMLElement, ...after: Child[]): HTMLElement {
   control.id = `hop-${UUID.uuid4()}`;
-  return element("div", { class: "hop-Field" }, element("label", { for: control.id }, label), control, ...after);
+  return element(
+    "div",
+    { class: "hop-Field" },
+    element("label", { for: control.id }, label),
+    control,
+    ...after,
+  );
 }
 
-export function checkbox(label: string, checked: boolean, onChange: (checked: boolean) => void): HTMLLabelElement {
+export function checkbox(
+  label: string,
+  checked: boolean,
+  onChange: (checked: boolean) => void,
+): HTMLLabelElement {
   const box = element("input", { type: "checkbox" });
   box.checked = checked;
   box.addEventListener("change", () => onChange(box.checked));

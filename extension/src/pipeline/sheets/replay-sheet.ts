@@ -1,4 +1,10 @@
-import { type ActionOptions, boundariesOf, type PipelineAction, reachable, sectionBetween } from "../../../../kernel-lib/src/protocol/pipeline-actions";
+import {
+  type ActionOptions,
+  boundariesOf,
+  type PipelineAction,
+  reachable,
+  sectionBetween,
+} from "../../../../kernel-lib/src/protocol/pipeline-actions";
 import type { PlanFacts } from "../../../../kernel-lib/src/protocol/pipeline-panel";
 import { choice, textButton } from "../../ui/controls";
 import { element, fill } from "../../ui/dom";
@@ -38,7 +44,8 @@ export class ReplaySheet extends ActionSheet {
     this.timeout.placeholder = trans.__("none");
     fill(
       this.body,
-      mode === "between" && field(trans.__("Other end"), this.other, hint(trans.__("Or click it in the graph."))),
+      mode === "between" &&
+        field(trans.__("Other end"), this.other, hint(trans.__("Or click it in the graph."))),
       field(trans.__("Timeout (s)"), this.timeout),
       group(trans.__("Caches that are read"), this.caches),
       this.section.node,
@@ -57,7 +64,10 @@ export class ReplaySheet extends ActionSheet {
   }
 
   protected action(): PipelineAction {
-    return { call: "replay", options: { ...this.ends, caches: this.named, timeout: numberIn(this.timeout), ...this.section.options } };
+    return {
+      call: "replay",
+      options: { ...this.ends, caches: this.named, timeout: numberIn(this.timeout), ...this.section.options },
+    };
   }
 
   protected override get isReady(): boolean {
@@ -83,8 +93,12 @@ export class ReplaySheet extends ActionSheet {
   /** The farthest one downstream is chosen at first. */
   private listOtherEnds(): void {
     const { graph } = this.host.model;
-    const [before, after] = (["upstream", "downstream"] as const).map((way) => reachable(graph, [this.transform], way));
-    const names = graph.transforms.map(({ name }) => name).filter((name) => before.has(name) || after.has(name));
+    const [before, after] = (["upstream", "downstream"] as const).map((way) =>
+      reachable(graph, [this.transform], way),
+    );
+    const names = graph.transforms
+      .map(({ name }) => name)
+      .filter((name) => before.has(name) || after.has(name));
     const { value } = this.other;
     fill(this.other, ...names.map((name) => element("option", { value: name }, name)));
     this.other.value = names.includes(value) ? value : (names.at(-1) ?? "");
@@ -99,7 +113,10 @@ export class ReplaySheet extends ActionSheet {
     this.showFault(null);
     this.enable();
     if (!link) return;
-    const action: PipelineAction = { call: "replay", options: { ...this.action().options, timeout: undefined } };
+    const action: PipelineAction = {
+      call: "replay",
+      options: { ...this.action().options, timeout: undefined },
+    };
     this.planning.run(
       (signal) => ask(link, "plan", { target, action }, signal),
       (plan) => this.showPlan(plan),
@@ -111,7 +128,12 @@ export class ReplaySheet extends ActionSheet {
     this.plan = plan;
     this.section.show(new Set(plan.transforms.map(({ name }) => name)));
     const items = plan.caches.map((cache) => cacheItem(cache, trans));
-    fill(this.caches, items.length > 0 ? element("ul", { class: "hop-List" }, ...items) : hint(trans.__("None. The sources are read.")));
+    fill(
+      this.caches,
+      items.length > 0
+        ? element("ul", { class: "hop-List" }, ...items)
+        : hint(trans.__("None. The sources are read.")),
+    );
     this.enable();
   }
 
@@ -119,7 +141,9 @@ export class ReplaySheet extends ActionSheet {
     const { host, trans } = this;
     const { graph } = host.model;
     const streams = boundariesOf(graph, sectionBetween(graph, this.ends));
-    const record = textButton(trans.__("Record its inputs…"), () => host.showSheet({ kind: "record", streams }));
+    const record = textButton(trans.__("Record its inputs…"), () =>
+      host.showSheet({ kind: "record", streams }),
+    );
     fill(this.caches, hint(trans.__("There is no plan.")));
     this.showFault(fault, streams.length > 0 && fault.includes("record(") && record);
   }

@@ -40,14 +40,19 @@ export class SectionList {
     for (const transform of transforms) {
       if (!this.items.has(transform.name)) this.items.set(transform.name, this.item(transform));
     }
-    reconcile(this.list, transforms.flatMap(({ name }) => this.items.get(name) ?? []));
+    reconcile(
+      this.list,
+      transforms.flatMap(({ name }) => this.items.get(name) ?? []),
+    );
     this.host.highlight(section);
   }
 
   private item({ name, type, writes, obstacle }: GraphTransform): HTMLElement {
     const { trans, model } = this.host;
     const mayWrite = model.description?.mayWrite.includes(name);
-    const targets = model.description?.places.filter(({ transform, access }) => transform === name && access === "writes");
+    const targets = model.description?.places.filter(
+      ({ transform, access }) => transform === name && access === "writes",
+    );
     const held = trans.__("Held: it passes its rows on and writes nothing.");
     const state = hint(writes ? held : "");
     const allow = (checked: boolean): void => {
@@ -59,8 +64,15 @@ export class SectionList {
     return element(
       "li",
       {},
-      element("div", {}, element("span", { class: "hop-List-name" }, name), element("span", { class: "hop-List-facts" }, type)),
-      obstacle ? element("div", { class: "hop-Hint hop-mod-bad" }, `${obstacle.label}: ${obstacle.reason}`) : null,
+      element(
+        "div",
+        {},
+        element("span", { class: "hop-List-name" }, name),
+        element("span", { class: "hop-List-facts" }, type),
+      ),
+      obstacle
+        ? element("div", { class: "hop-Hint hop-mod-bad" }, `${obstacle.label}: ${obstacle.reason}`)
+        : null,
       ...(targets ?? []).map(({ place }) => hint(`→ ${place}`)),
       ...(writes || mayWrite ? [checkbox(trans.__("Let “%1” really write", name), false, allow), state] : []),
     );

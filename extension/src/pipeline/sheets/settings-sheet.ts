@@ -1,4 +1,9 @@
-import type { ParameterFacts, PipelineDescription, PipelineSettings, Place } from "../../../../kernel-lib/src/protocol/pipeline-panel";
+import type {
+  ParameterFacts,
+  PipelineDescription,
+  PipelineSettings,
+  Place,
+} from "../../../../kernel-lib/src/protocol/pipeline-panel";
 import { choice, textButton } from "../../ui/controls";
 import { element, fill, reconcile } from "../../ui/dom";
 import { LatestTask } from "../../ui/latest-task";
@@ -44,7 +49,10 @@ export class SettingsSheet extends Sheet {
       group(trans.__("Parameters"), this.parameters),
       group(trans.__("Paths and hosts"), this.places),
     );
-    this.footer.append(textButton(trans.__("Reset"), () => this.apply({})), acceptButton(trans.__("Apply")));
+    this.footer.append(
+      textButton(trans.__("Reset"), () => this.apply({})),
+      acceptButton(trans.__("Apply")),
+    );
     this.body.addEventListener("input", () => {
       this.fileField.hidden = this.environment.value !== FROM_FILE;
       clearTimeout(this.timer);
@@ -61,7 +69,10 @@ export class SettingsSheet extends Sheet {
 
   private get settings(): PipelineSettings {
     const { value } = this.environment;
-    return { environment: value === FROM_FILE ? this.file.value.trim() : value, parameters: Object.fromEntries(this.values) };
+    return {
+      environment: value === FROM_FILE ? this.file.value.trim() : value,
+      parameters: Object.fromEntries(this.values),
+    };
   }
 
   private apply(settings: PipelineSettings): void {
@@ -72,7 +83,11 @@ export class SettingsSheet extends Sheet {
   private look(): void {
     const { link, located } = this.host.model;
     const params = { ...located, target: { ...located.target, settings: this.settings } };
-    if (link) this.preview.run((signal) => ask(link, "describe", params, signal), (found) => this.showPreview(found, null));
+    if (link)
+      this.preview.run(
+        (signal) => ask(link, "describe", params, signal),
+        (found) => this.showPreview(found, null),
+      );
   }
 
   private showPreview(description: PipelineDescription | null, fault: string | null): void {
@@ -108,7 +123,10 @@ export class SettingsSheet extends Sheet {
     const { trans } = this;
     const verbs = { reads: trans.__("reads"), writes: trans.__("writes"), names: trans.__("names") };
     const tone = access === "writes" ? " hop-mod-warning" : "";
-    const heading = [element("span", { class: "hop-List-name" }, transform), element("span", { class: `hop-List-facts${tone}` }, verbs[access])];
+    const heading = [
+      element("span", { class: "hop-List-name" }, transform),
+      element("span", { class: `hop-List-facts${tone}` }, verbs[access]),
+    ];
     return element("li", {}, element("div", {}, ...heading), hint(place));
   }
 }

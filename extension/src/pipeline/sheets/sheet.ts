@@ -46,7 +46,16 @@ export class Sheet extends Component<HTMLFormElement> {
     const id = `hop-${UUID.uuid4()}`;
     const close = iconButton(closeIcon, trans.__("Close"), () => host.showSheet(null));
     const header = element("div", { class: "hop-Sheet-header" }, element("span", { id }, title), close);
-    this.node.append(element("div", { role: "dialog", "aria-labelledby": id, tabindex: -1 }, header, this.body, this.message, this.footer));
+    this.node.append(
+      element(
+        "div",
+        { role: "dialog", "aria-labelledby": id, tabindex: -1 },
+        header,
+        this.body,
+        this.message,
+        this.footer,
+      ),
+    );
     this.node.addEventListener("submit", (event) => {
       event.preventDefault();
       this.accept();
@@ -69,7 +78,11 @@ export class Sheet extends Component<HTMLFormElement> {
   protected accept(): void {}
 
   protected showFault(text: string | null, ...remedies: Child[]): void {
-    fill(this.message, text !== null && element("div", { class: "hop-Message", role: "alert" }, element("div", {}, text), ...remedies));
+    fill(
+      this.message,
+      text !== null &&
+        element("div", { class: "hop-Message", role: "alert" }, element("div", {}, text), ...remedies),
+    );
   }
 }
 

@@ -28,11 +28,20 @@ export class StreamChooser {
     this.chosen = all.filter(isChosen);
     const box = (stream: StreamId): HTMLElement =>
       checkbox(streamLabel(stream), isChosen(stream), (checked) => {
-        this.chosen = checked ? [...this.chosen, stream] : this.chosen.filter((other) => !isSameStream(other, stream));
+        this.chosen = checked
+          ? [...this.chosen, stream]
+          : this.chosen.filter((other) => !isSameStream(other, stream));
         this.onChange();
       });
-    const [near, far] = [true, false].map((isNear) => all.filter(({ transform }) => this.near.has(transform) === isNear));
-    const others = element("details", {}, element("summary", {}, this.trans.__("Other transforms")), ...far.map(box));
+    const [near, far] = [true, false].map((isNear) =>
+      all.filter(({ transform }) => this.near.has(transform) === isNear),
+    );
+    const others = element(
+      "details",
+      {},
+      element("summary", {}, this.trans.__("Other transforms")),
+      ...far.map(box),
+    );
     others.open = far.some(isChosen);
     fill(this.list, ...near.map(box), far.length > 0 && others);
   }

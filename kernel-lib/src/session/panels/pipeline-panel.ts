@@ -29,10 +29,16 @@ export function pipelinePanel(session: Session): PipelinePanel {
   async function call(target: PipelineTarget, action: PipelineAction, more: ReplayOptions): Promise<Result> {
     const source = sourceOfTarget(target);
     // `caches()` judges freshness by what was last given to `loadPipeline`, which cannot take packed inputs.
-    const pipeline = hasInputs(source) ? new Pipeline(source, session) : await inspector.loadPipeline(source.file, optionsOf(source));
+    const pipeline = hasInputs(source)
+      ? new Pipeline(source, session)
+      : await inspector.loadPipeline(source.file, optionsOf(source));
     const options = { ...action.options, ...more };
     if (action.call === "replay") return inspector.replay(pipeline, options);
-    return (action.call === "record" ? inspector.record : inspector.inspect)(pipeline, action.streams, options);
+    return (action.call === "record" ? inspector.record : inspector.inspect)(
+      pipeline,
+      action.streams,
+      options,
+    );
   }
 
   /** No variable holds these layers, so from now on only the widget that opens them does. */
@@ -82,10 +88,12 @@ export function pipelinePanel(session: Session): PipelinePanel {
     cancel: async ({ id }) => running.get(id)?.abort(),
 
     async sample({ target, action }, { signal }) {
-      const result = await call(target, { ...action, call: "inspect" }, { write: [], signal }).catch((error: unknown) => {
-        if (error instanceof RunError) return error.result;
-        throw error;
-      });
+      const result = await call(target, { ...action, call: "inspect" }, { write: [], signal }).catch(
+        (error: unknown) => {
+          if (error instanceof RunError) return error.result;
+          throw error;
+        },
+      );
       const saved = await handOver(result);
       if (!saved) throw new InspectorError(result.status.error ?? "The run gave no layer.");
       return saved;

@@ -1,7 +1,13 @@
 import { resolve } from "node:path";
 import { InspectorError, messageOf } from "../../errors";
 import type { PipelineSource } from "../../pipeline/load";
-import type { CacheFacts, PipelineDescription, PipelineMethods, PipelineTarget, WatchEvent } from "../../protocol/pipeline-panel";
+import type {
+  CacheFacts,
+  PipelineDescription,
+  PipelineMethods,
+  PipelineTarget,
+  WatchEvent,
+} from "../../protocol/pipeline-panel";
 import type { CallContext } from "../../system/worker-port";
 import { checkLoadOptions } from "../options";
 import { pipelineViewer, shownSource } from "../pipeline";
@@ -13,7 +19,10 @@ import { revisionOf, watchPaths } from "./watch";
 type Located = Parameters<PipelineMethods["describe"]>[0];
 
 export function sourceOfTarget({ origin, settings }: PipelineTarget): PipelineSource {
-  const source = "file" in origin ? sourceFor(origin.file, checkLoadOptions(origin.options), currentSurroundings()) : shownSource(origin.handle);
+  const source =
+    "file" in origin
+      ? sourceFor(origin.file, checkLoadOptions(origin.options), currentSurroundings())
+      : shownSource(origin.handle);
   if (!source) throw new InspectorError("The kernel no longer has this pipeline. Run its cell again.");
   return withSettings(source, settings);
 }
@@ -27,7 +36,9 @@ export async function describePipeline(
   const source = sourceOfTarget(target);
   const { file, environment } = source;
   const revision = await revisionOf(file);
-  const { secretNames, files, ...findings } = await pipelineViewer(session).call("describe", source, { signal });
+  const { secretNames, files, ...findings } = await pipelineViewer(session).call("describe", source, {
+    signal,
+  });
   const chosen = Object.entries(target.settings.parameters ?? {});
   const ownFile = environmentFile(source);
   const isPortable = secretNames.length === 0 && !hasInputs(source);
@@ -38,15 +49,24 @@ export async function describePipeline(
       revision,
       environment,
       load: loadCode(source, secretNames, folder),
-      savable: { ...target.settings, parameters: Object.fromEntries(chosen.filter(([name]) => !secretNames.includes(name))) },
-      portable: isPortable ? { file, options: { ...optionsOf(source), environment: ownFile ?? environment } } : undefined,
+      savable: {
+        ...target.settings,
+        parameters: Object.fromEntries(chosen.filter(([name]) => !secretNames.includes(name))),
+      },
+      portable: isPortable
+        ? { file, options: { ...optionsOf(source), environment: ownFile ?? environment } }
+        : undefined,
     },
     files: ownFile ? [ownFile, ...files] : files,
   };
 }
 
 /** Sends the description and the caches, and sends them again whenever they change. */
-export function watchPipeline(session: Session, params: Located, { signal, emit }: CallContext): Promise<void> {
+export function watchPipeline(
+  session: Session,
+  params: Located,
+  { signal, emit }: CallContext,
+): Promise<void> {
   const sent = new Map<string, string>();
   const send = (topic: string, event: WatchEvent): void => {
     const text = JSON.stringify(event);
@@ -67,7 +87,8 @@ export function watchPipeline(session: Session, params: Located, { signal, emit 
       paths = [source.file, ...files, catalog.cachesFolder, ...unfinished];
     } catch (error) {
       send("file", { fault: messageOf(error) });
-      if (source.environment) paths = [...new Set([...paths, resolve(source.workingFolder, source.environment)])];
+      if (source.environment)
+        paths = [...new Set([...paths, resolve(source.workingFolder, source.environment)])];
     }
     return paths;
   }, signal);

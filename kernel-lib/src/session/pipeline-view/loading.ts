@@ -9,7 +9,8 @@ import { currentSurroundings, type LoadOptions, sourceFor } from "../pipeline-so
 export function optionsOf(source: PipelineSource): LoadOptions {
   const { project, environment, parameters, variables, timeZone, locale } = source;
   const usual = sourceFor(source.file, {}, currentSurroundings());
-  const unlessEmpty = <T extends object>(values: T): T | undefined => (Object.keys(values).length > 0 ? values : undefined);
+  const unlessEmpty = <T extends object>(values: T): T | undefined =>
+    Object.keys(values).length > 0 ? values : undefined;
   return {
     project,
     environment,
@@ -25,19 +26,29 @@ export function hasInputs({ inputs = {} }: PipelineSource): boolean {
   return Object.keys(inputs).length > 0;
 }
 
-export function withSettings(source: PipelineSource, { environment = source.environment, parameters = {} }: PipelineSettings): PipelineSource {
+export function withSettings(
+  source: PipelineSource,
+  { environment = source.environment, parameters = {} }: PipelineSettings,
+): PipelineSource {
   const kept = Object.entries(source.parameters).filter(([name]) => !Object.hasOwn(parameters, name));
   const options = {
     ...optionsOf(source),
     environment: environment || undefined,
-    parameters: Object.fromEntries([...kept, ...Object.entries(parameters).filter(([, value]) => value !== "")]),
+    parameters: Object.fromEntries([
+      ...kept,
+      ...Object.entries(parameters).filter(([, value]) => value !== ""),
+    ]),
   };
   const surroundings = { ...currentSurroundings(), workingFolder: source.workingFolder };
   return { ...sourceFor(source.file, options, surroundings), inputs: source.inputs };
 }
 
 /** The file of an environment that Hop does not know by name. */
-export function environmentFile({ environment, hopConfigFolder, workingFolder }: PipelineSource): string | undefined {
+export function environmentFile({
+  environment,
+  hopConfigFolder,
+  workingFolder,
+}: PipelineSource): string | undefined {
   const isNamed = readHopConfig(hopConfigFolder).environments.some(({ name }) => name === environment);
   return environment === undefined || isNamed ? undefined : resolve(workingFolder, environment);
 }

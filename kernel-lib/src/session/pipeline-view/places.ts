@@ -16,11 +16,13 @@ interface PipelineEffects {
   mayWrite: string[];
   /** The listed files and folders that are read. */
   files: string[];
+  /** By transform: why its effects cannot be told, such as an unset variable in a path. */
+  faults: Map<string, unknown>;
 }
 
 /** What the transforms read and write. The texts may hold secrets. */
 export async function effectsOf(topology: Topology): Promise<PipelineEffects> {
-  const found: PipelineEffects = { places: [], mayWrite: [], files: [] };
+  const found: PipelineEffects = { places: [], mayWrite: [], files: [], faults: new Map() };
   for (const transform of topology.pipeline.graph.order) {
     const list = (access: Place["access"], texts: string[]): void => {
       const distinct = [...new Set(texts)];
@@ -35,9 +37,11 @@ export async function effectsOf(topology: Topology): Promise<PipelineEffects> {
       list("reads", reads.map(placeOf));
       list("writes", writes.map(placeOf));
       if (mayWrite) found.mayWrite.push(transform);
-      found.files.push(...reads.flatMap(({ kind, name }) => (kind === "file" ? [name] : [])).slice(0, LISTED_PLACES));
-    } catch {
-      // The graph says why.
+      found.files.push(
+        ...reads.flatMap(({ kind, name }) => (kind === "file" ? [name] : [])).slice(0, LISTED_PLACES),
+      );
+    } catch (error) {
+      found.faults.set(transform, error);
       list("names", namedPlaces(topology.pipeline, transform));
     }
   }
@@ -45,7 +49,9 @@ export async function effectsOf(topology: Topology): Promise<PipelineEffects> {
 }
 
 function placeOf(resource: Resource): string {
-  return resource.kind === "table" && resource.database ? `${resource.name} at ${resource.database}` : resource.name;
+  return resource.kind === "table" && resource.database
+    ? `${resource.name} at ${resource.database}`
+    : resource.name;
 }
 
 /** For a transform whose options we cannot read: the settings that look like places. */
@@ -61,7 +67,9 @@ function namedPlaces({ graph, variables, metadata }: LoadedPipeline, transform: 
     const parts = new Map(jsonSettings(member(metadata.get("rdbms", connection), "rdbms")));
     const server = [parts.get("hostname"), parts.get("port")].filter(Boolean).join(":");
     // A manual URL has too many ways to spell a password to be shown.
-    const address = parts.get("manualUrl") ? "" : [server, parts.get("databaseName")?.split(/[?;]/)[0]].filter(Boolean).join("/");
+    const address = parts.get("manualUrl")
+      ? ""
+      : [server, parts.get("databaseName")?.split(/[?;]/)[0]].filter(Boolean).join("/");
     texts.push(`the connection "${connection}"${address && ` at ${address}`}`);
   }
   return texts.filter((text) => !/^\s*[yn]?\s*$/i.test(text)).map(resolve);

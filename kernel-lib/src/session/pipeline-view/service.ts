@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { chooseStreams } from "../../capture/streams";
 import { BuiltinEngine } from "../../engine/builtin-engine";
-import { describeGraph } from "../../engine/graph-description";
+import { describeGraph, obstacleOf } from "../../engine/graph-description";
 import { producerOf, Topology } from "../../engine/topology";
 import { InspectorError, messageOf } from "../../errors";
 import { familyOf } from "../../pipeline/children";
@@ -9,7 +9,7 @@ import { PROJECT_CONFIG } from "../../pipeline/hop-config";
 import { type PipelineSource, readPipeline } from "../../pipeline/load";
 import { secretMask } from "../../pipeline/secret-text";
 import { findSecrets, referencedMetadata } from "../../pipeline/secrets";
-import type { PipelineGraph } from "../../protocol/graph";
+
 import { selectorOf } from "../../protocol/pipeline-actions";
 import type { PipelineDescription } from "../../protocol/pipeline-panel";
 import type { StreamId } from "../../protocol/result";
@@ -17,7 +17,10 @@ import { registry } from "../../transforms/registry";
 import { effectsOf } from "./places";
 import { environmentsOf, parametersOf, secretNames } from "./settings";
 
-export interface Findings extends Pick<PipelineDescription, "graph" | "mayWrite" | "environments" | "parameters" | "places"> {
+export interface Findings extends Pick<
+  PipelineDescription,
+  "graph" | "mayWrite" | "environments" | "parameters" | "places"
+> {
   /** The given parameters and variables whose values must not be shown or saved. */
   secretNames: string[];
   /** The files that all this, and the freshness of caches, depends on. */
@@ -26,10 +29,6 @@ export interface Findings extends Pick<PipelineDescription, "graph" | "mayWrite"
 
 /** Looks at pipelines for the widget. It needs every transform's code, so it has a process of its own. */
 export class PipelineService {
-  graph(source: PipelineSource): PipelineGraph {
-    return describeGraph(new Topology(readPipeline(source), registry));
-  }
-
   /** It opens no connection and reads no rows. */
   async describe(source: PipelineSource): Promise<Findings> {
     const pipeline = readPipeline(source);
@@ -37,10 +36,15 @@ export class PipelineService {
     const secrets = findSecrets(pipeline);
     const mask = secretMask(secrets.values);
     try {
-      const { places, mayWrite, files } = await effectsOf(topology);
+      const { places, mayWrite, files, faults } = await effectsOf(topology);
+      const graph = describeGraph(topology);
+      for (const transform of graph.transforms) {
+        const { name } = transform;
+        if (faults.has(name)) transform.obstacle ??= obstacleOf(name, faults.get(name), mask);
+      }
       const { home } = pipeline.project;
       return {
-        graph: describeGraph(topology),
+        graph,
         mayWrite,
         environments: environmentsOf(pipeline),
         parameters: parametersOf(pipeline, secrets),
@@ -59,7 +63,13 @@ export class PipelineService {
   }
 
   /** Empty if the streams cannot be captured: the run will say why. */
-  async geometryFields({ source, streams: wanted }: { source: PipelineSource; streams: StreamId[] }): Promise<string[]> {
+  async geometryFields({
+    source,
+    streams: wanted,
+  }: {
+    source: PipelineSource;
+    streams: StreamId[];
+  }): Promise<string[]> {
     try {
       const pipeline = readPipeline(source);
       const write = new Set<string>();
@@ -67,7 +77,9 @@ export class PipelineService {
       const running = pipeline.graph.upstream(streams.map(producerOf));
       const run = await new BuiltinEngine(registry).prepare({ pipeline, running, feeds: [], streams, write });
       const fields = streams.flatMap((stream) => run.fieldsOf(stream));
-      const names = ["Geometry", "Binary", "String"].flatMap((type) => fields.filter((field) => field.type === type));
+      const names = ["Geometry", "Binary", "String"].flatMap((type) =>
+        fields.filter((field) => field.type === type),
+      );
       return [...new Set(names.map(({ name }) => name))];
     } catch {
       return [];

@@ -8,13 +8,19 @@ import type { ParameterFacts } from "../../protocol/pipeline-panel";
 /** Those of its project, or all if Hop does not know the project. */
 export function environmentsOf({ source, project }: LoadedPipeline): string[] {
   const { environments } = readHopConfig(source.hopConfigFolder);
-  const own = environments.filter(({ projectName }) => projectName === project.variables.get("HOP_PROJECT_NAME"));
+  const own = environments.filter(
+    ({ projectName }) => projectName === project.variables.get("HOP_PROJECT_NAME"),
+  );
   return (own.length > 0 ? own : environments).map(({ name }) => name);
 }
 
-function secretTest({ secretVariables, values }: PipelineSecrets): (name: string, ...texts: string[]) => boolean {
+function secretTest({
+  secretVariables,
+  values,
+}: PipelineSecrets): (name: string, ...texts: string[]) => boolean {
   const mask = secretMask(values);
-  return (name, ...texts) => secretVariables.has(name) || isSecretName(name) || texts.some((text) => mask(text) !== text);
+  return (name, ...texts) =>
+    secretVariables.has(name) || isSecretName(name) || texts.some((text) => mask(text) !== text);
 }
 
 export function secretNames({ source }: LoadedPipeline, secrets: PipelineSecrets): string[] {
@@ -31,9 +37,14 @@ export function parametersOf(pipeline: LoadedPipeline, secrets: PipelineSecrets)
   const given = new Map(Object.entries(source.parameters));
   const { variables: defaults } = given.size > 0 ? readPipeline({ ...source, parameters: {} }) : pipeline;
   const descriptions = new Map(
-    root.children("info/parameters/parameter").map((parameter) => [parameter.text("name"), parameter.text("description")]),
+    root
+      .children("info/parameters/parameter")
+      .map((parameter) => [parameter.text("name"), parameter.text("description")]),
   );
-  const names = [...definition.parameters.map(({ name }) => name), ...[...new Set([...given.keys(), ...unsetVariables(pipeline)])].sort()];
+  const names = [
+    ...definition.parameters.map(({ name }) => name),
+    ...[...new Set([...given.keys(), ...unsetVariables(pipeline)])].sort(),
+  ];
   return [...new Set(names)].map((name) => {
     const [value, fallback, description] = [given.get(name), defaults.get(name), descriptions.get(name)];
     const facts = { name, description: description && mask(description), isSet: Boolean(value || fallback) };
@@ -48,6 +59,8 @@ function unsetVariables(pipeline: LoadedPipeline): string[] {
     ...referencedMetadata(pipeline).flatMap(({ content }) => jsonSettings(content)),
   ];
   // Not the form %%NAME%%, which may be a piece of a password.
-  const references = settings.flatMap(([, text]) => pipeline.variables.resolveIfPossible(text).match(/\$\{[\w.]+\}/g) ?? []);
+  const references = settings.flatMap(
+    ([, text]) => pipeline.variables.resolveIfPossible(text).match(/\$\{[\w.]+\}/g) ?? [],
+  );
   return references.flatMap(Variables.namesIn).filter((name) => !name.startsWith("Internal."));
 }

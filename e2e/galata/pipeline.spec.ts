@@ -1,0 +1,284 @@
+import type { Locator } from "@playwright/test";
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expectAccessible } from "./support/axe";
+import { expect, PROJECT, test } from "./support/lab";
+import { PipelinePage } from "./support/pipeline-page";
+
+const MARKUP = "<img src=x onerror=alert(1)>";
+const EXAMPLES = "examples/swiss-places";
+
+function edit(file: string, before: string | RegExp, after: string) {
+  writeFileSync(file, readFileSync(file, "utf8").replace(before, after));
+}
+
+async function picture(part: Locator, name: string) {
+  if (!process.env.HOP_INSPECTOR_SCREENSHOTS) return;
+  await part.page().mouse.move(0, 0);
+  await part.screenshot({ path: join(PROJECT, "docs/images", name) });
+}
+
+test("pipelines in cells: saved, then both replay examples", async ({ lab, page }) => {
+  const widgetOf = async (index: number) => {
+    await lab.show(index);
+    return new PipelinePage(lab.cell(index).locator(".hop-Pipeline"));
+  };
+  const [saved] = JSON.parse(readFileSync(join(__dirname, "fixtures/pipeline-1.ipynb"), "utf8")).cells;
+  await lab.openNew([
+    saved,
+    `const branch = await loadPipeline("${EXAMPLES}/branch.hpl");\nbranch`,
+    `await loadPipeline("${EXAMPLES}/linear.hpl")`,
+  ]);
+
+  await test.step("an output of format 1 shows its graph as text, and offers nothing to run", async () => {
+    const graph = await widgetOf(0);
+    await expect(graph.status).toHaveText(/^Saved graph/);
+    await expect(graph.transform(MARKUP).locator(".hop-Graph-name")).toHaveText(MARKUP);
+    await expect(graph.root.locator(".hop-Graph-note")).toContainText("<img src=x onerror=alert(2)> $x^2$");
+    await expect(graph.root.locator("img")).toHaveCount(0);
+    await expect(graph.root.locator(".hop-Graph-legend")).toHaveText("maintargeterrorinfodisabled");
+    await expect(graph.transform("Save")).toContainText("writes");
+    await graph.hop("Lookup", "Save").click();
+    await expect(graph.activity).toBeHidden();
+    await graph.transform("Rules").hover();
+    await expect(graph.root.locator(".hop-Graph-caption")).toContainText("RuleExecutor");
+    await expectAccessible(graph.root);
+
+    const viewport = graph.root.locator(".hop-Graph-viewport");
+    const overflow = () => viewport.evaluate((node) => node.scrollWidth - node.clientWidth);
+    for (const key of "++++") await page.keyboard.press(key);
+    expect(await overflow()).toBeGreaterThan(200);
+    const left = await viewport.evaluate((node) => node.scrollLeft);
+    await viewport.dragTo(viewport, { sourcePosition: { x: 300, y: 20 }, targetPosition: { x: 200, y: 20 } });
+    expect(await viewport.evaluate((node) => node.scrollLeft)).toBe(left + 100);
+    await graph.root.getByRole("button", { name: "Fit the whole graph" }).click();
+    expect(await overflow()).toBe(0);
+  });
+
+  await test.step("the linear example, from the keyboard alone", async () => {
+    await lab.run(2);
+    const graph = await (await widgetOf(2)).live();
+    const keys = async (...names: string[]) => {
+      for (const name of names) await page.keyboard.press(name);
+    };
+    const tabTo = async (name: string) => {
+      const button = graph.root.getByRole("button", { name, exact: true });
+      await expect(button).toBeEnabled();
+      for (
+        let step = 0;
+        step < 20 && !(await button.evaluate((node) => node === document.activeElement));
+        step++
+      )
+        await keys("Tab");
+      await keys("Enter");
+    };
+    await graph.root.getByRole("button", { name: "Environment and parameters" }).focus();
+    await keys("Tab", "ArrowRight");
+    await expect(graph.hop("Source", "Filter")).toBeFocused();
+    await keys("ArrowRight", "Enter", "Escape");
+    await expect(graph.transform("Filter")).toBeFocused();
+    await keys("Enter", "ArrowUp", "ArrowUp", "Enter");
+    await expect(graph.dialog).toHaveAccessibleName("Run FROM “Filter”");
+    await expect(graph.dialog.getByRole("alert")).toContainText("Source · MAIN cannot be replayed");
+    await expect(graph.dialog.getByRole("button", { name: "Run", exact: true })).toBeDisabled();
+    await tabTo("Record its inputs…");
+    await expect(graph.dialog.getByRole("checkbox", { checked: true })).toHaveAccessibleName("Source · MAIN");
+    await keys("Enter");
+    await expect(graph.badges("Source")).toHaveText("fresh cache");
+    await expect((await graph.workspace().live()).counts).toHaveText("1,425 rows");
+
+    await graph.transform("Filter").focus();
+    await keys("Shift+F10", "ArrowUp", "ArrowUp", "Enter");
+    await expect(graph.lit).toHaveText(["Filter", "Sort", "Result"]);
+    await expect(graph.dialog.getByRole("group", { name: "Caches that are read" })).toContainText(
+      /Source · MAIN.*fresh cache.*1,425 rows/,
+    );
+    await tabTo("Run");
+    await expect(graph.count("Sort", "Result")).toHaveText("964");
+    await expect(graph.workspace().counts).toHaveText("964 rows");
+    await graph.transform("Filter").focus();
+    await tabTo("Insert as cell");
+    await expect
+      .poll(async () => (await lab.sources())[3])
+      .toMatch(
+        /^replay\(\s*await loadPipeline\("examples\/swiss-places\/linear.hpl"\),\s+\{ from: "Filter" \}/,
+      );
+    await expect((await (await lab.run(3)).live()).counts).toHaveText("964 rows");
+  });
+
+  await test.step("the two-input example, with counts and caches from a cell", async () => {
+    await page.evaluate(() =>
+      window.jupyterapp.shell.currentWidget.model.sharedModel.addCell({
+        cell_type: "code",
+        source: 'await inspect(branch, "Source", { size: 5 }); 1',
+      }),
+    );
+    await lab.run(1);
+    await (await widgetOf(1)).live();
+    await lab.run(4);
+    const graph = await widgetOf(1);
+    await expect(graph.count("Source", "Filter")).toHaveText(/^[\d,]+ \(partial\)$/);
+
+    await graph.choose("North", "Record complete cache…");
+    await graph.dialog.getByText("Other transforms").click();
+    await graph.dialog.getByLabel("South · MAIN").check();
+    await expect(graph.listed).toHaveText(["Source", "Filter", "North", "South"]);
+    await graph.start("Record");
+    await expect(graph.badges("South")).toHaveText("fresh cache");
+
+    await graph.root.getByLabel("Replace layers").check();
+    await graph.choose("Result", "Run TO…");
+    await expect(
+      graph.dialog.getByRole("group", { name: "Caches that are read" }).locator(".hop-List-name"),
+    ).toHaveText(["North · MAIN", "South · MAIN"]);
+    await expect(graph.lit).toHaveText(["Result"]);
+    await expectAccessible(graph.root);
+    await graph.start("Run");
+    await expect(graph.workspace().counts).toHaveText("1,425 rows");
+    await expect(graph.workspace().root.getByRole("listitem")).toHaveText([/Result · MAIN/]);
+
+    edit(join(lab.folder, EXAMPLES, "branch.hpl"), "1200000", "1250000");
+    await expect(graph.badges("North")).toHaveText("stale cache");
+    await expect(graph.root.locator(".hop-Graph-label")).toHaveCount(0);
+    await graph.choose("Result", "Caches / replay…");
+    const north = graph.dialog.getByRole("listitem").filter({ hasText: "North · MAIN" });
+    await expect(north).toContainText('the settings of "Filter" changed');
+    await north.getByRole("button", { name: "Delete" }).dblclick();
+    await expect(graph.badges("North")).toHaveCount(0);
+    await graph.dialog
+      .getByRole("listitem")
+      .filter({ hasText: "South · MAIN" })
+      .getByRole("button", { name: "Open" })
+      .click();
+    await expect(graph.workspace().root.getByRole("listitem")).toHaveText([/South · MAIN.*stale/]);
+  });
+});
+
+test("a .hpl file in a tab", async ({ lab, page }) => {
+  const folder = join(lab.folder, EXAMPLES);
+  const file = join(folder, "places.hpl");
+  const graph = new PipelinePage(page.locator(".hop-PipelineTab .hop-Pipeline"));
+  const sessions = () =>
+    page.evaluate(async () => {
+      const { sessions } = window.jupyterapp.serviceManager;
+      await sessions.refreshRunning();
+      return [...sessions.running()].map(({ name }) => name);
+    });
+  const untouched = statSync(file).mtimeMs;
+
+  await test.step("a double click opens it, and saving does nothing to it", async () => {
+    const path = folder.slice(process.env.JUPYTERLAB_GALATA_ROOT_DIR!.length);
+    await page.evaluate(
+      (path) => window.jupyterapp.commands.execute("filebrowser:go-to-path", { path }),
+      path,
+    );
+    await page.locator(".jp-DirListing-item", { hasText: "places.hpl" }).dblclick();
+    await graph.live();
+    await page.sidebar.close("left");
+    await graph.transform("Source").focus();
+    await page.keyboard.press("Control+s");
+    await page.evaluate(() => window.jupyterapp.commands.execute("docmanager:save-all"));
+  });
+
+  await test.step("a hop shows its rows, and the dialog more streams", async () => {
+    await graph.hop("Filter", "South").locator(".hop-Graph-halo").click();
+    await expect((await graph.workspace().live()).counts).toHaveText("461 rows");
+    await expect(graph.count("Filter", "South")).toHaveText("461");
+
+    await graph.choose("Join", "Inspect data…");
+    await graph.dialog.getByLabel("Mode").selectOption("Last rows");
+    await graph.dialog.getByLabel("Size").fill("50");
+    await graph.dialog.getByLabel("Geometry field").fill("geometry");
+    await expect(graph.dialog.locator("datalist [value=geometry]")).toBeAttached();
+    await graph.dialog.getByLabel("Join · INPUT ← Sort places").check();
+    await expectAccessible(graph.root);
+    await graph.start("Inspect");
+    await expect(graph.workspace().root.getByRole("listitem")).toHaveCount(3);
+    await expect(
+      graph.workspace().root.getByRole("listitem").filter({ hasText: "Join · MAIN" }),
+    ).toContainText("last 50 of 964");
+  });
+
+  await test.step("parameters change the resolved paths", async () => {
+    await graph.root.getByRole("button", { name: "Environment and parameters" }).click();
+    await graph.dialog.getByLabel("OUTPUT_NAME").fill("chosen");
+    await expect(graph.dialog).toContainText(join(folder, "output/chosen.csv"));
+    await expectAccessible(graph.root);
+    await graph.press("Apply");
+    await graph.live();
+  });
+
+  await test.step("a writer is held until its box is ticked", async () => {
+    await graph.root.getByLabel("Replace layers").check();
+    await graph.choose("Sort places", "Record complete cache…");
+    await graph.dialog.getByText("Other transforms").click();
+    await graph.dialog.getByLabel("Sort cantons · MAIN").check();
+    await graph.start("Record");
+    await graph.choose("Join", "Run BETWEEN…");
+    await graph.transform("Result").click();
+    await expect(graph.listed).toHaveText(["Join", "Result"]);
+    await graph.dialog.getByLabel("Other end").selectOption("Save");
+    await expect(graph.lit).toHaveText(["Join", "Result", "Save"]);
+    const box = graph.dialog.getByLabel("Let “Save” really write");
+    await expect(box).not.toBeChecked();
+    await graph.start("Run");
+    await expect(graph.activity).toContainText('Held, so nothing was written: "Save".');
+    expect(existsSync(join(folder, "output"))).toBe(false);
+
+    await graph.choose("Join", "Run FROM…");
+    await expect(graph.dialog.getByRole("button", { name: "Run", exact: true })).toBeEnabled();
+    await picture(page.locator("#jp-main-dock-panel"), "pipeline.png");
+    await box.check();
+    await graph.start("Run");
+    await expect(graph.activity).toContainText('Allowed to write: "Save".');
+    expect(readFileSync(join(folder, "output/chosen.csv"), "utf8").trim().split("\n")).toHaveLength(1 + 964);
+    expect(statSync(file).mtimeMs).toBe(untouched);
+    expect(readdirSync(folder)).not.toContain(".ipynb_checkpoints");
+  });
+
+  await test.step("it follows the file; a long run can be cancelled, and a secret stays out", async () => {
+    const endless = `<transform><name>${MARKUP.replace("<", "&lt;")}</name><type>RowGenerator</type><limit>9000000000</limit>
+      <fields><field><name>a</name><type>String</type><nullif>\${API_TOKEN}</nullif></field></fields>
+      <GUI><xloc>900</xloc><yloc>320</yloc></GUI></transform>`;
+    edit(file, "<transform>", "<transform");
+    await expect(graph.root.getByRole("alert")).toContainText("not readable XML");
+    edit(file, /<transform\s/, `${endless}<transform>`);
+    await graph.live();
+    await graph.root.getByRole("button", { name: "Environment and parameters" }).click();
+    await graph.dialog.getByLabel("API_TOKEN").fill("canary");
+    await expect(graph.dialog.getByLabel("API_TOKEN")).toHaveAttribute("type", "password");
+    await graph.press("Apply");
+    await graph.live();
+    await graph.choose(MARKUP, "Record complete cache…");
+    await graph.press("Record");
+    await expect(graph.badges(MARKUP)).toHaveText("incomplete cache");
+    await graph.activity.getByRole("button", { name: "Cancel run" }).click();
+    await expect(graph.activity).toContainText("Cancelled after");
+    await expect(page.locator("#jp-main-dock-panel img[src=x]")).toHaveCount(0);
+  });
+
+  await test.step("a reload brings it back with its parameters, but for the secret", async () => {
+    const state = () =>
+      page.evaluate(async () =>
+        JSON.stringify(await window.jupyterapp.serviceManager.workspaces.fetch("default")),
+      );
+    await expect.poll(state).toContain("chosen");
+    expect(await state()).not.toContain("canary");
+    await page.mainFrame().goto("/lab", { waitUntil: "domcontentloaded" });
+    await graph.live();
+    await expect(graph.root.getByRole("button", { name: "Environment and parameters" })).toHaveText(
+      /: 1 parameter$/,
+    );
+  });
+
+  await test.step("closing it closes its workspace and its kernel", async () => {
+    await expect(graph.workspace().root).toBeVisible();
+    expect(await sessions()).toEqual(["places.hpl"]);
+    await page
+      .locator(".lm-DockPanel .lm-TabBar-tab", { hasText: /^places.hpl$/ })
+      .locator(".lm-TabBar-tabCloseIcon")
+      .click();
+    await expect(graph.workspace().root).toHaveCount(0);
+    await expect.poll(sessions).toEqual([]);
+  });
+});
