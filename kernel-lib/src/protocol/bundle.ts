@@ -7,13 +7,13 @@ import { escapeHtml, htmlTable, inertBlock } from "./markup";
 import { PIPELINE_MIME_TYPE, type SavedPipeline } from "./pipeline-panel";
 import { isNumeric, printable, resultText } from "./plain-text";
 import { type LayerSnapshot, type MimeBundle, RESULT_MIME_TYPE, type SavedResult } from "./result";
-import { LAYER_COLOURS, staticMap } from "./static-map";
+import { layerColours, staticMap } from "./static-map";
 
 const TABLE_ROWS = 100;
 const TABLE_CELLS = 2000;
 
 /** A result for the widget, for HTML export, and for terminals. */
-export function resultBundle(result: SavedResult & { graph?: PipelineGraph }): MimeBundle {
+export function resultBundle(result: SavedResult): MimeBundle {
   const { graph, layers } = result;
   const text = { "text/plain": resultText(result) + (graph ? `\n\n${graphText(graph)}` : "") };
   if (layers.length === 0 && !graph) return text;
@@ -36,18 +36,19 @@ function graphText(graph: PipelineGraph): string {
     .join("\n");
 }
 
-function resultHtml({ pipeline, status, layers, graph }: SavedResult & { graph?: PipelineGraph }): string {
+function resultHtml({ pipeline, status, layers, graph }: SavedResult): string {
   const sentences = [...(status.error ? [status.error] : []), ...statusNotes(status)];
   const heading = `<p><b>${escapeHtml(pipeline)}</b> · ${statusLabel(status)}${lines(sentences)}</p>`;
+  const colours = layerColours(layers);
   return inertBlock(
-    heading +
+ heading +
       (graph ? `<div>${graphSvg(graph, pipeline)}</div>` : "") +
       staticMap(layers) +
-      layers.map((layer, index) => layerHtml(layer, index, layers.length)).join(""),
+      layers.map((layer, index) => layerHtml(layer, colours[index], layers.length)).join(""),
   );
 }
 
-function layerHtml({ info, rows }: LayerSnapshot, index: number, layerCount: number): string {
+function layerHtml({ info, rows }: LayerSnapshot, colour: string, layerCount: number): string {
   const { fields, timeZone, rowCount } = info;
   const shown = rows.slice(
     0,
@@ -60,7 +61,7 @@ function layerHtml({ info, rows }: LayerSnapshot, index: number, layerCount: num
       ? "No rows are saved in the notebook."
       : `The table shows the first ${shown.length} of ${countLabel(rowCount)}${onMap}.`;
   const partial = shown.length < rowCount ? [extent] : [];
-  const swatch = `<span style="color:${LAYER_COLOURS[index % LAYER_COLOURS.length]}">■</span>`;
+  const swatch = `<span style="color:${colour}">■</span>`;
   return (
     `<p>${swatch} ${escapeHtml(layerLabel(info))}${lines([...info.notes, ...partial])}</p>` +
     htmlTable(
