@@ -1,4 +1,5 @@
 import type { Locator } from "@playwright/test";
+import { randomInt } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expectAccessible } from "./support/axe";
@@ -12,6 +13,11 @@ function edit(file: string, before: string | RegExp, after: string) {
   writeFileSync(file, readFileSync(file, "utf8").replace(before, after));
 }
 
+/** A cache serves every pipeline that it fits, and all tests share one cache folder. */
+function setApart(file: string) {
+  edit(file, /(?<=<buffer_size>)\d+/, String(randomInt(50_001, 1_000_000)));
+}
+
 async function picture(part: Locator, name: string) {
   if (!process.env.HOP_INSPECTOR_SCREENSHOTS) return;
   await part.page().mouse.move(0, 0);
@@ -19,11 +25,12 @@ async function picture(part: Locator, name: string) {
 }
 
 test("pipelines in cells: saved, then both replay examples", async ({ lab, page }) => {
-  const widgetOf = async (index: number) => {
+  const widgetOf = async (index: number, file: string) => {
     await lab.show(index);
-    return new PipelinePage(lab.cell(index).locator(".hop-Pipeline"));
+    return new PipelinePage(lab.cell(index).locator(".hop-Pipeline"), file);
   };
   const [saved] = JSON.parse(readFileSync(join(__dirname, "fixtures/pipeline-1.ipynb"), "utf8")).cells;
+  for (const name of ["linear.hpl", "branch.hpl"]) setApart(join(lab.folder, EXAMPLES, name));
   await lab.openNew([
     saved,
     `const branch = await loadPipeline("${EXAMPLES}/branch.hpl");\nbranch`,
@@ -31,7 +38,7 @@ test("pipelines in cells: saved, then both replay examples", async ({ lab, page 
   ]);
 
   await test.step("an output of format 1 shows its graph as text, and offers nothing to run", async () => {
-    const graph = await widgetOf(0);
+    const graph = await widgetOf(0, "kinds.hpl");
     await expect(graph.status).toHaveText(/^Saved graph/);
     await expect(graph.transform(MARKUP).locator(".hop-Graph-name")).toHaveText(MARKUP);
     await expect(graph.root.locator(".hop-Graph-note")).toContainText("<img src=x onerror=alert(2)> $x^2$");
@@ -57,7 +64,7 @@ test("pipelines in cells: saved, then both replay examples", async ({ lab, page 
 
   await test.step("the linear example, from the keyboard alone", async () => {
     await lab.run(2);
-    const graph = await (await widgetOf(2)).live();
+    const graph = await (await widgetOf(2, "linear.hpl")).live();
     const keys = async (...names: string[]) => {
       for (const name of names) await page.keyboard.press(name);
     };
@@ -85,7 +92,7 @@ test("pipelines in cells: saved, then both replay examples", async ({ lab, page 
     await expect(graph.dialog.getByRole("checkbox", { checked: true })).toHaveAccessibleName("Source · MAIN");
     await keys("Enter");
     await expect(graph.badges("Source")).toHaveText("fresh cache");
-    await expect((await graph.workspace().live()).counts).toHaveText("1,425 rows");
+    await expect((await graph.workspace.live()).counts).toHaveText("1,425 rows");
 
     await graph.transform("Filter").focus();
     await keys("Shift+F10", "ArrowUp", "ArrowUp", "Enter");
@@ -95,14 +102,12 @@ test("pipelines in cells: saved, then both replay examples", async ({ lab, page 
     );
     await tabTo("Run");
     await expect(graph.count("Sort", "Result")).toHaveText("964");
-    await expect(graph.workspace().counts).toHaveText("964 rows");
+    await expect(graph.workspace.counts).toHaveText("964 rows");
     await graph.transform("Filter").focus();
     await tabTo("Insert as cell");
     await expect
       .poll(async () => (await lab.sources())[3])
-      .toMatch(
-        /^replay\(\s*await loadPipeline\("examples\/swiss-places\/linear.hpl"\),\s+\{ from: "Filter" \}/,
-      );
+      .toBe(`replay("${EXAMPLES}/linear.hpl", { from: "Filter" })`);
     await expect((await (await lab.run(3)).live()).counts).toHaveText("964 rows");
   });
 
@@ -114,9 +119,9 @@ test("pipelines in cells: saved, then both replay examples", async ({ lab, page 
       }),
     );
     await lab.run(1);
-    await (await widgetOf(1)).live();
+    await (await widgetOf(1, "branch.hpl")).live();
     await lab.run(4);
-    const graph = await widgetOf(1);
+    const graph = await widgetOf(1, "branch.hpl");
     await expect(graph.count("Source", "Filter")).toHaveText(/^[\d,]+ \(partial\)$/);
 
     await graph.choose("North", "Record complete cache…");
@@ -134,8 +139,8 @@ test("pipelines in cells: saved, then both replay examples", async ({ lab, page 
     await expect(graph.lit).toHaveText(["Result"]);
     await expectAccessible(graph.root);
     await graph.start("Run");
-    await expect(graph.workspace().counts).toHaveText("1,425 rows");
-    await expect(graph.workspace().root.getByRole("listitem")).toHaveText([/Result · MAIN/]);
+    await expect(graph.workspace.counts).toHaveText("1,425 rows");
+    await expect(graph.workspace.root.getByRole("listitem")).toHaveText([/Result · MAIN/]);
 
     edit(join(lab.folder, EXAMPLES, "branch.hpl"), "1200000", "1250000");
     await expect(graph.badges("North")).toHaveText("stale cache");
@@ -150,20 +155,21 @@ test("pipelines in cells: saved, then both replay examples", async ({ lab, page 
       .filter({ hasText: "South · MAIN" })
       .getByRole("button", { name: "Open" })
       .click();
-    await expect(graph.workspace().root.getByRole("listitem")).toHaveText([/South · MAIN.*stale/]);
+    await expect(graph.workspace.root.getByRole("listitem")).toHaveText([/South · MAIN.*stale/]);
   });
 });
 
 test("a .hpl file in a tab", async ({ lab, page }) => {
   const folder = join(lab.folder, EXAMPLES);
   const file = join(folder, "places.hpl");
-  const graph = new PipelinePage(page.locator(".hop-PipelineTab .hop-Pipeline"));
+  const graph = new PipelinePage(page.locator(".hop-PipelineTab .hop-Pipeline"), "places.hpl");
   const sessions = () =>
     page.evaluate(async () => {
       const { sessions } = window.jupyterapp.serviceManager;
       await sessions.refreshRunning();
       return [...sessions.running()].map(({ name }) => name);
     });
+  setApart(file);
   const untouched = statSync(file).mtimeMs;
 
   await test.step("a double click opens it, and saving does nothing to it", async () => {
@@ -182,7 +188,7 @@ test("a .hpl file in a tab", async ({ lab, page }) => {
 
   await test.step("a hop shows its rows, and the dialog more streams", async () => {
     await graph.hop("Filter", "South").locator(".hop-Graph-halo").click();
-    await expect((await graph.workspace().live()).counts).toHaveText("461 rows");
+    await expect((await graph.workspace.live()).counts).toHaveText("461 rows");
     await expect(graph.count("Filter", "South")).toHaveText("461");
 
     await graph.choose("Join", "Inspect data…");
@@ -193,10 +199,10 @@ test("a .hpl file in a tab", async ({ lab, page }) => {
     await graph.dialog.getByLabel("Join · INPUT ← Sort places").check();
     await expectAccessible(graph.root);
     await graph.start("Inspect");
-    await expect(graph.workspace().root.getByRole("listitem")).toHaveCount(3);
-    await expect(
-      graph.workspace().root.getByRole("listitem").filter({ hasText: "Join · MAIN" }),
-    ).toContainText("last 50 of 964");
+    await expect(graph.workspace.root.getByRole("listitem")).toHaveCount(3);
+    await expect(graph.workspace.root.getByRole("listitem").filter({ hasText: "Join · MAIN" })).toContainText(
+      "last 50 of 964",
+    );
   });
 
   await test.step("parameters change the resolved paths", async () => {
@@ -233,7 +239,7 @@ test("a .hpl file in a tab", async ({ lab, page }) => {
     await expect(graph.activity).toContainText('Allowed to write: "Save".');
     expect(readFileSync(join(folder, "output/chosen.csv"), "utf8").trim().split("\n")).toHaveLength(1 + 964);
     expect(statSync(file).mtimeMs).toBe(untouched);
-    expect(readdirSync(folder)).not.toContain(".ipynb_checkpoints");
+    expect(readdirSync(folder, { recursive: true }).join()).not.toContain("-checkpoint.hpl");
   });
 
   await test.step("it follows the file; a long run can be cancelled, and a secret stays out", async () => {
@@ -272,13 +278,13 @@ test("a .hpl file in a tab", async ({ lab, page }) => {
   });
 
   await test.step("closing it closes its workspace and its kernel", async () => {
-    await expect(graph.workspace().root).toBeVisible();
+    await expect(graph.workspace.root).toBeVisible();
     expect(await sessions()).toEqual(["places.hpl"]);
     await page
       .locator(".lm-DockPanel .lm-TabBar-tab", { hasText: /^places.hpl$/ })
       .locator(".lm-TabBar-tabCloseIcon")
       .click();
-    await expect(graph.workspace().root).toHaveCount(0);
+    await expect(graph.workspace.root).toHaveCount(0);
     await expect.poll(sessions).toEqual([]);
   });
 });

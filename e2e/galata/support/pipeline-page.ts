@@ -10,7 +10,10 @@ export class PipelinePage {
   readonly lit: Locator;
   readonly listed: Locator;
 
-  constructor(readonly root: Locator) {
+  constructor(
+    readonly root: Locator,
+    private readonly file: string,
+  ) {
     this.dialog = root.getByRole("dialog");
     this.activity = root.locator(".hop-Activity");
     this.status = root.locator(".hop-Pipeline-status:visible");
@@ -55,7 +58,7 @@ export class PipelinePage {
     await expect(this.activity).not.toHaveClass(/hop-mod-running/);
   }
 
-  workspace() {
-    return new InspectorPage(this.root.page().locator("[id^=hop-workspace-]:visible"));
+  get workspace() {
+    return new InspectorPage(this.root.page().getByRole("tabpanel", { name: `Inspector: ${this.file}` }));
   }
 }

@@ -8,6 +8,7 @@ import type {
   RunAnswer,
 } from "../../../kernel-lib/src/protocol/pipeline-panel";
 import type { RunStatus } from "../../../kernel-lib/src/protocol/result";
+import { fromRoot } from "../kernel/code-paths";
 import type { KernelLink } from "../kernel/kernel-link";
 import type { IHopInspector, IWorkspaces, WorkspaceRequest } from "../tokens";
 import { Owner } from "../ui/owner";
@@ -57,7 +58,8 @@ export class ActionRunner extends Owner {
     void this.perform({ title, action }, async (link, { revision, portable }) => {
       this.runId = id;
       const answer = await ask(link, "run", { target, action, revision, id }, this.lifetime.signal);
-      const isRepeatable = action.call === "inspect" && !action.options.write && portable;
+      const isRepeatable =
+        action.call === "inspect" && !action.options.write && !action.options.trust && portable;
       const params = { target: { origin: portable, settings: {} }, action };
       return { ...answer, again: isRepeatable ? { panel: "pipeline", method: "sample", params } : undefined };
     });
@@ -75,11 +77,11 @@ export class ActionRunner extends Owner {
   }
 
   insert(action: PipelineAction): void {
-    const { description } = this.model;
-    if (!description) return;
+    const { description, link } = this.model;
+    if (!description || !link) return;
     const { core } = this.services;
     core.cells
-      .insert(actionCode(description.load, action), this.node)
+      .insert(actionCode(fromRoot(description.load, link), action), this.node)
       .catch((error: unknown) => this.refuse(core.trans.__("Insert as cell"), messageOf(error)));
   }
 

@@ -1,4 +1,3 @@
-import { PathExt } from "@jupyterlab/coreutils";
 import { Signal } from "@lumino/signaling";
 import type { PipelineGraph } from "../../../kernel-lib/src/protocol/graph";
 import type {
@@ -43,11 +42,6 @@ export class PipelineModel extends Owner {
     if (link) this.countRunsOf(link);
   }
 
-  /** What the kernel's methods take to find the pipeline and to spell its path. */
-  get located(): { target: PipelineTarget; folder: string } {
-    return { target: this.target, folder: PathExt.dirname(this.link?.path ?? "") };
-  }
-
   retarget(change: { origin?: PipelineOrigin; settings?: PipelineSettings }): void {
     this.target = { ...this.target, ...change };
     this.run = null;
@@ -71,7 +65,8 @@ export class PipelineModel extends Owner {
     this.enter(link?.isReady ? "loading" : "saved");
     if (!link?.isReady) return;
     this.watch.run(
-      (signal) => ask(link, "watch", this.located, signal, (event) => this.onEvent(event as WatchEvent)),
+      (signal) =>
+        ask(link, "watch", { target: this.target }, signal, (event) => this.onEvent(event as WatchEvent)),
       () => this.enter("saved"),
     );
   }

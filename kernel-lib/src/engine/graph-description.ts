@@ -1,9 +1,11 @@
 import { messageOf, Refusal } from "../errors";
 import { type Hop, type PipelineDefinition, readDefinition } from "../pipeline/definition";
+import { Graph } from "../pipeline/graph";
+import { namedPeers } from "../pipeline/peers";
 import { secretMask } from "../pipeline/secret-text";
 import { findSecrets } from "../pipeline/secrets";
 import { parseXml, type XmlElement } from "../pipeline/xml";
-import { type GraphTransform, type HopKind, hopKey, type PipelineGraph } from "../protocol/graph";
+import { type GraphTransform, type HopKind, hopKey, NEEDS_HOP, type PipelineGraph } from "../protocol/graph";
 import { configureCopy, isWriter, transformContext } from "./configure";
 import type { Registry, Topology } from "./topology";
 
@@ -26,7 +28,7 @@ export function describeGraph(topology: Topology): PipelineGraph {
 
 /**
  * The graph of a pipeline's XML alone, as an execution record has it. Nothing is marked, since that takes
- * the variables. Without a registry, hops to targets and info hops count as main hops.
+ * the variables. Without a registry, the settings' tags tell what the hops are for.
  */
 export function graphOfXml(xml: string, registry: Registry = () => undefined): PipelineGraph {
   const root = parseXml(xml);
@@ -52,7 +54,9 @@ export function obstacleOf(
   mask: (text: string) => string,
 ): GraphTransform["obstacle"] {
   const reason = mask(messageOf(error).replace(`${transformContext(name)}: `, ""));
-  return { label: error instanceof Refusal ? "not supported" : "cannot run", reason };
+  return error instanceof Refusal
+    ? { label: NEEDS_HOP, reason: `The built-in engine cannot run it: ${reason}` }
+    : { label: "cannot run", reason };
 }
 
 function drawnGraph(
@@ -61,15 +65,16 @@ function drawnGraph(
   registry: Registry,
   mask: (text: string) => string,
 ): PipelineGraph {
-  const byName = new Map(transforms.map((transform) => [transform.name, transform]));
+  const graph = new Graph(transforms, hops);
   const names = (owner: string, port: "targets" | "infos", peer: string): boolean => {
-    const transform = byName.get(owner);
-    const peers = transform && registry(transform.type)?.ports?.(transform.settings)[port];
+    const { type, settings } = graph.get(owner);
+    const known = registry(type);
+    const peers = (known ? known.ports?.(settings) : namedPeers(graph, owner))?.[port];
     return peers?.some((name) => name.toLowerCase() === peer.toLowerCase()) ?? false;
   };
   const kindOf = ({ from, to, enabled }: Hop): HopKind => {
     if (!enabled) return "disabled";
-    if (byName.get(from)?.errorHandling?.target === to) return "error";
+    if (graph.get(from).errorHandling?.target === to) return "error";
     return names(from, "targets", to) ? "target" : names(to, "infos", from) ? "info" : "main";
   };
   // Of a hop that the file has twice, an enabled one counts.

@@ -1,6 +1,9 @@
 export const HOP_KINDS = ["main", "target", "error", "info", "disabled"] as const;
 export const TONES = ["neutral", "good", "warning", "bad"] as const;
 
+/** The obstacle of a transform that the built-in engine refuses. */
+export const NEEDS_HOP = "needs Hop";
+
 export type HopKind = (typeof HOP_KINDS)[number];
 export type Tone = (typeof TONES)[number];
 

@@ -12,6 +12,8 @@ export interface ActionOptions {
   to?: string;
   caches?: string[];
   write?: string[];
+  trust?: string[];
+  engine?: "builtin" | "hop";
   timeout?: number;
 }
 
@@ -32,7 +34,7 @@ export function actionCode(load: Code, { call, streams, options }: PipelineActio
   ];
   const isShort = JSON.stringify([load, rest]).length < 100;
   const [open, comma, close] = isShort ? ["(", ", ", ")"] : ["(\n  ", ",\n  ", ",\n)"];
-  return [`${call}${open}await `, load, ...rest.map((value) => comma + literal(value)), close].flat();
+  return [call + open, load, ...rest.map((value) => comma + literal(value)), close].flat();
 }
 
 function enabledHops({ hops }: PipelineGraph): GraphHop[] {

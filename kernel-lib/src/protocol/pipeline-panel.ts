@@ -61,12 +61,17 @@ export interface PipelineDescription {
   graph: PipelineGraph;
   /** Readers that learn only as they run whether they have to write. */
   mayWrite: string[];
+  /** The transforms that a real Hop runs only if they are trusted. `why` ends "It may write, since …". */
+  doubts: { transform: string; why: string }[];
+  hasHop: boolean;
+  /** The project's folder, or else the file's. */
+  home: string;
   environment?: string;
   /** Those that Hop knows for its project. */
   environments: string[];
   parameters: ParameterFacts[];
   places: Place[];
-  /** The expression that loads it in this way. */
+  /** The first argument of a call on it, with paths from the kernel's folder. */
   load: Code;
   /** The settings without their secrets. */
   savable: PipelineSettings;
@@ -84,6 +89,7 @@ export interface CacheFacts {
 }
 
 export interface PlanFacts {
+  engine: string;
   caches: CacheFacts[];
   transforms: { name: string }[];
 }
@@ -102,23 +108,17 @@ export interface RunAnswer {
   error?: string;
 }
 
-interface Located {
-  target: PipelineTarget;
-  /** The kernel's folder, from the Jupyter server's root. */
-  folder: string;
-}
-
 /** The methods of the panel "pipeline". */
 export interface PipelineMethods {
   /** Sends `WatchEvent`s until it is cancelled. It answers only if the kernel does not know the handle. */
-  watch(params: Located): null;
+  watch(params: { target: PipelineTarget }): null;
   /** Sends the `RunProgress` of each run of that file, until it is cancelled. */
   runs(params: { file: string }): null;
-  describe(params: Located): PipelineDescription;
-  /** The fields of the transform's outputs that could hold geometry. */
+  describe(params: { target: PipelineTarget }): PipelineDescription;
+  /** The fields of these streams that could hold geometry. */
   geometryFields(params: { target: PipelineTarget; streams: StreamId[] }): string[];
   plan(params: { target: PipelineTarget; action: PipelineAction }): PlanFacts;
-  /** A run that writes is refused unless the file is still at `revision`. */
+  /** A run that writes or trusts is refused unless the file is still at `revision`. */
   run(params: { target: PipelineTarget; action: PipelineAction; revision: string; id: string }): RunAnswer;
   /** Ends the run of that id, which then answers with the rows so far. */
   cancel(params: { id: string }): null;

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { basename } from "node:path";
+import { hasHop } from "../apache-hop/installation";
 import { type PipelineSource, readPipeline } from "../pipeline/load";
 import { pipelineBundle } from "../protocol/bundle";
 import { PIPELINE_FORMAT_VERSION } from "../protocol/pipeline-panel";
@@ -39,7 +40,10 @@ export class Pipeline implements Displayable {
 
   async [toMimeBundle](): Promise<MimeBundle> {
     const source = sourceOf(this);
-    const { graph } = await pipelineViewer(this.#session).call("describe", source);
+    const { graph } = await pipelineViewer(this.#session).call("describe", {
+      source,
+      hasHop: hasHop(process.env),
+    });
     // A picture alone must not keep an input's cache open.
     const holdsLayer = Object.values(source.inputs ?? {}).some(({ content }) => "layer" in content);
     shown.set(this.#handle, holdsLayer ? new WeakRef(source) : { deref: () => source });

@@ -43,7 +43,7 @@ test("a graph has typed hops, notes, writers and obstacles, and no secret", () =
     "Filter (FilterRows) → Lookup [target], Odd [target]",
     "Names (TableInput, cannot run) → Lookup [info]",
     "Lookup (StreamLookup) → Save",
-    "Odd (Drools, not supported) → Save [disabled]",
+    "Odd (Drools, needs Hop) → Save [disabled]",
     "Save (TextFileOutput, writes) → Faults [error]",
     "Faults (Dummy)",
   ]);
@@ -60,6 +60,7 @@ test("a graph has typed hops, notes, writers and obstacles, and no secret", () =
 
 test("the XML alone gives the same hops, and a file without positions is laid out", () => {
   expect(graphOfXml(text, registry).hops).toEqual(graph.hops);
+  expect(graphOfXml(text).hops).toEqual(graph.hops);
   const { transforms } = graphOfXml(text.replace(/<GUI>.*?<\/GUI>/g, ""));
   expect(new Set(transforms.map(({ x, y }) => `${x} ${y}`)).size).toBe(7);
   const left = (name: string) => transforms.find((transform) => transform.name === name)!.x;

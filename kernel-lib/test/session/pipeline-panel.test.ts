@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { dirname, join } from "node:path";
 import { codeText } from "../../src/protocol/cell-code";
+import { marksOf } from "../../src/protocol/graph";
 import { actionCode } from "../../src/protocol/pipeline-actions";
 import { PIPELINE_MIME_TYPE } from "../../src/protocol/pipeline-panel";
 import { toMimeBundle } from "../../src/session/host";
@@ -16,7 +17,7 @@ function ask(method: string, params: object, emit?: (event: unknown) => void, si
   return session.answer({ panel: "pipeline", method, params }, signal, emit);
 }
 
-const at = (file: string, settings = {}) => ({ target: { origin: { file }, settings }, folder: "" });
+const at = (file: string, settings = {}) => ({ target: { origin: { file }, settings } });
 const RECORD = { call: "record", options: {} };
 
 /** The latest of each kind of event. */
@@ -52,7 +53,7 @@ test("follows the file, its sources and its caches, also through a half-saved fi
 });
 
 test("a handle from another kernel names nothing", async () => {
-  const params = { target: { origin: { handle: "elsewhere" }, settings: {} }, folder: "" };
+  const params = { target: { origin: { handle: "elsewhere" }, settings: {} } };
   const emit = jest.fn();
   await ask("watch", params, emit);
   expect(emit).not.toHaveBeenCalled();
@@ -90,7 +91,7 @@ test("shows resolved paths and hosts, and no secret anywhere", async () => {
     parameters: { NAME: "other", ACCESS: "canary-typed", LINK: "ftp://a:canary-link@b" },
   };
   const origin = { handle: bundle[PIPELINE_MIME_TYPE].handle };
-  const description = await ask("describe", { target: { origin, settings }, folder: "" });
+  const description = await ask("describe", { target: { origin, settings } });
 
   expect(JSON.stringify([bundle, description])).not.toContain("canary");
   expect(description.places.map(Object.values)).toEqual([
@@ -143,13 +144,10 @@ test("the code of an action repeats it, whatever the names", async () => {
   const value = "a\"b\\'\u202e";
   const field = [{ name: "value", variable: "${THE VALUE}", type: "String" }];
   const file = savePipeline({ transforms: { [name]: { type: "GetVariable", fields: { field } } } });
-  const { load } = await ask("describe", {
-    ...at(file, { parameters: { "THE VALUE": value } }),
-    folder: relative("/", process.cwd()),
-  });
+  const { load } = await ask("describe", at(file, { parameters: { "THE VALUE": value } }));
   const code = codeText(
     actionCode(load, { call: "inspect", streams: [name], options: { mode: "last" } }),
-    (path) => `/${path}`,
+    String,
   );
   expect(await script(`return (await ${code}).layers[0].rows()`)).toEqual([{ value }]);
 });
@@ -211,4 +209,16 @@ test("reports the counts of this file's runs, and a cancelled run gives its rows
   expect(error).toContain("Cancelled");
   expect(result.layers[0].info).toMatchObject({ ending: "cancelled", kind: "cache" });
   expect(reports.map(({ ending }) => ending).filter(Boolean)).toEqual(["cancelled"]);
+});
+
+test("marks what needs a real Hop, its writers, and what it would have to trust", async () => {
+  const transforms = {
+    Source: grid([], []),
+    Rules: { type: "Drools" },
+    Save: { ...SAVE, partitioning: { method: "ModPartitioner" } },
+  };
+  const { graph, doubts } = await ask("describe", at(savePipeline({ transforms })));
+  expect(graph.transforms.map(marksOf)).toEqual([[], ["needs Hop"], ["writes", "needs Hop"]]);
+  expect(graph.transforms[2].obstacle.reason).toMatch(/^The built-in engine cannot run it: Partitioning/);
+  expect(doubts.map(({ transform }) => transform)).toEqual(["Rules"]);
 });

@@ -144,7 +144,7 @@ describe("the output", () => {
     );
     const bundle = await pipeline[toMimeBundle]();
     expect(bundle["text/plain"]).toBe(
-      "test.hpl\n  <b> (DataGrid) → Odd\n  Odd (Drools, not supported) → Save\n  Save (TextFileOutput, writes)",
+      "test.hpl\n  <b> (DataGrid) → Odd\n  Odd (Drools, needs Hop) → Save\n  Save (TextFileOutput, writes)",
     );
     expect(bundle["text/html"]).toMatch(/<svg.*&#60;b&#62;/);
   });

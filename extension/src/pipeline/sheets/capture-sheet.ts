@@ -57,6 +57,7 @@ export class CaptureSheet extends ActionSheet {
       isSample && field(trans.__("Size"), this.size),
       field(trans.__("Timeout (s)"), this.timeout),
       isSample && field(trans.__("Geometry field"), this.geometry, this.candidates),
+      this.section.engineField,
       this.streams.node,
       this.section.node,
     );

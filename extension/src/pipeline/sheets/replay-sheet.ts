@@ -47,6 +47,7 @@ export class ReplaySheet extends ActionSheet {
       mode === "between" &&
         field(trans.__("Other end"), this.other, hint(trans.__("Or click it in the graph."))),
       field(trans.__("Timeout (s)"), this.timeout),
+      this.section.engineField,
       group(trans.__("Caches that are read"), this.caches),
       this.section.node,
     );
@@ -68,6 +69,11 @@ export class ReplaySheet extends ActionSheet {
       call: "replay",
       options: { ...this.ends, caches: this.named, timeout: numberIn(this.timeout), ...this.section.options },
     };
+  }
+
+  protected override get activityTitle(): string {
+    const { from, to } = this.ends;
+    return this.mode === "between" ? this.trans.__("Run BETWEEN “%1” and “%2”", from, to) : this.title;
   }
 
   protected override get isReady(): boolean {
@@ -126,7 +132,7 @@ export class ReplaySheet extends ActionSheet {
   private showPlan(plan: PlanFacts): void {
     const { trans } = this;
     this.plan = plan;
-    this.section.show(new Set(plan.transforms.map(({ name }) => name)));
+    this.section.show(new Set(plan.transforms.map(({ name }) => name)), plan.engine);
     const items = plan.caches.map((cache) => cacheItem(cache, trans));
     fill(
       this.caches,

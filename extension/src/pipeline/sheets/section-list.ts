@@ -1,42 +1,60 @@
-import type { GraphTransform } from "../../../../kernel-lib/src/protocol/graph";
+import { type GraphTransform, NEEDS_HOP } from "../../../../kernel-lib/src/protocol/graph";
 import type { ActionOptions } from "../../../../kernel-lib/src/protocol/pipeline-actions";
+import { choice } from "../../ui/controls";
 import { element, reconcile } from "../../ui/dom";
-import { checkbox, group, hint, toggle } from "./fields";
+import { checkbox, field, group, hint, toggle } from "./fields";
 import type { SheetHost } from "./sheet";
 
-/** Lights up what a run executes and lists it, with an unticked box for each writer. */
+/** Lights up what a run executes and lists it, with an unticked box for each writer and for all that needs trust. */
 export class SectionList {
   readonly node: HTMLElement;
+  /** Null unless there is a real Hop to choose. */
+  readonly engineField: HTMLElement | null;
+  private readonly engine: HTMLSelectElement;
+  private readonly planned = hint("");
   private readonly list = element("ol", { class: "hop-List" });
   private readonly items = new Map<string, HTMLElement>();
   private readonly writing = new Set<string>();
+  private readonly trusted = new Set<string>();
+  private isOnHop = false;
 
   constructor(
     private readonly host: SheetHost,
     private readonly onChange: () => void,
   ) {
-    this.node = group(host.trans.__("Transforms that run"), this.list);
+    const { trans, model } = host;
+    this.engine = choice(trans.__("Engine"), [
+      ["", trans.__("Automatic")],
+      ["builtin", trans.__("Built-in")],
+      ["hop", "Apache Hop"],
+    ]);
+    this.engine.addEventListener("change", onChange);
+    this.engineField = model.description?.hasHop ? field(trans.__("Engine"), this.engine) : null;
+    this.node = group(trans.__("Transforms that run"), this.list, this.planned);
   }
 
-  /** What the boxes allow. */
-  get options(): Pick<ActionOptions, "write"> {
-    return { write: this.writing.size > 0 ? [...this.writing] : undefined };
+  get options(): Pick<ActionOptions, "write" | "trust" | "engine"> {
+    const listed = (names: Set<string>): string[] | undefined => (names.size > 0 ? [...names] : undefined);
+    const engine = (this.engine.value || undefined) as ActionOptions["engine"];
+    return { write: listed(this.writing), trust: listed(this.trusted), engine };
   }
 
-  /** Unticks all. Consent is to the writers as they were, and not to what an edit has made of them. */
+  /** Unticks all. Consent is to the transforms as they were, and not to what an edit has made of them. */
   reset(): void {
-    this.items.clear();
-    this.writing.clear();
+    for (const name of this.items.keys()) this.forget(name);
   }
 
-  /** Nothing stays ticked out of sight. */
-  show(section: ReadonlySet<string>): void {
+  /** Nothing stays ticked out of sight. `engine` is the one that a plan names. */
+  show(section: ReadonlySet<string>, engine?: string): void {
+    const { model, trans } = this.host;
+    const transforms = model.graph.transforms.filter(({ name }) => section.has(name));
+    const isOnHop = this.engine.value
+      ? this.engine.value === "hop"
+      : transforms.some(({ obstacle }) => obstacle?.label === NEEDS_HOP);
     for (const name of this.items.keys()) {
-      if (section.has(name)) continue;
-      this.items.delete(name);
-      this.writing.delete(name);
+      if (!section.has(name) || (isOnHop !== this.isOnHop && this.doubtOn(name))) this.forget(name);
     }
-    const transforms = this.host.model.graph.transforms.filter(({ name }) => section.has(name));
+    this.isOnHop = isOnHop;
     for (const transform of transforms) {
       if (!this.items.has(transform.name)) this.items.set(transform.name, this.item(transform));
     }
@@ -44,23 +62,44 @@ export class SectionList {
       this.list,
       transforms.flatMap(({ name }) => this.items.get(name) ?? []),
     );
+    this.planned.textContent = engine && this.engineField ? trans.__("They run on: %1.", engine) : "";
     this.host.highlight(section);
+  }
+
+  private forget(name: string): void {
+    for (const names of [this.items, this.writing, this.trusted]) names.delete(name);
+  }
+
+  private doubtOn(name: string): string | undefined {
+    const { hasHop, doubts = [] } = this.host.model.description ?? {};
+    return hasHop ? doubts.find(({ transform }) => transform === name)?.why : undefined;
   }
 
   private item({ name, type, writes, obstacle }: GraphTransform): HTMLElement {
     const { trans, model } = this.host;
-    const mayWrite = model.description?.mayWrite.includes(name);
-    const targets = model.description?.places.filter(
-      ({ transform, access }) => transform === name && access === "writes",
+    const { mayWrite = [], places = [], home = "", hasHop } = model.description ?? {};
+    const doubt = this.isOnHop ? this.doubtOn(name) : undefined;
+    const targets = places.filter(
+      ({ transform, access }) => transform === name && access !== "reads" && writes,
     );
-    const held = trans.__("Held: it passes its rows on and writes nothing.");
-    const state = hint(writes ? held : "");
+    const held = writes ? trans.__("Held: it passes its rows on and writes nothing.") : "";
+    const state = hint(held);
     const allow = (checked: boolean): void => {
       toggle(this.writing, name, checked);
-      state.textContent = checked ? trans.__("It really writes.") : writes ? held : "";
+      state.textContent = checked ? trans.__("It really writes.") : held;
       state.classList.toggle("hop-mod-warning", checked);
       this.onChange();
     };
+    const trust = (checked: boolean): void => {
+      toggle(this.trusted, name, checked);
+      this.onChange();
+    };
+    const isBlocked = obstacle && !(hasHop && obstacle.label === NEEDS_HOP);
+    const facts = obstacle && !isBlocked ? `${type}, ${obstacle.label}` : type;
+    const inHome = (place: string): string =>
+      place.startsWith(home) && /^[\\/]/.test(place.slice(home.length))
+        ? place.slice(home.length + 1)
+        : place;
     return element(
       "li",
       {},
@@ -68,13 +107,21 @@ export class SectionList {
         "div",
         {},
         element("span", { class: "hop-List-name" }, name),
-        element("span", { class: "hop-List-facts" }, type),
+        element("span", { class: "hop-List-facts" }, facts),
       ),
-      obstacle
-        ? element("div", { class: "hop-Hint hop-mod-bad" }, `${obstacle.label}: ${obstacle.reason}`)
-        : null,
-      ...(targets ?? []).map(({ place }) => hint(`→ ${place}`)),
-      ...(writes || mayWrite ? [checkbox(trans.__("Let “%1” really write", name), false, allow), state] : []),
+      isBlocked ? element("div", { class: "hop-Hint hop-mod-bad" }, obstacle.reason) : null,
+      ...targets.map(({ place }) =>
+        element("div", { class: "hop-Hint", title: place }, `→ ${inHome(place)}`),
+      ),
+      ...(doubt
+        ? [
+            hint(trans.__("It may write, since %1.", doubt)),
+            checkbox(trans.__("Trust “%1” to write nothing", name), false, trust),
+          ]
+        : []),
+      ...(writes || doubt || mayWrite.includes(name)
+        ? [checkbox(trans.__("Let “%1” really write", name), false, allow), state]
+        : []),
     );
   }
 }

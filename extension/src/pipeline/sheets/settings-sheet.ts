@@ -81,8 +81,8 @@ export class SettingsSheet extends Sheet {
   }
 
   private look(): void {
-    const { link, located } = this.host.model;
-    const params = { ...located, target: { ...located.target, settings: this.settings } };
+    const { link, target } = this.host.model;
+    const params = { target: { ...target, settings: this.settings } };
     if (link)
       this.preview.run(
         (signal) => ask(link, "describe", params, signal),

@@ -107,6 +107,10 @@ export abstract class ActionSheet extends Sheet {
   /** Null while the form is incomplete. */
   protected abstract action(): PipelineAction | null;
 
+  protected get activityTitle(): string {
+    return this.title;
+  }
+
   protected get isReady(): boolean {
     return this.action() !== null;
   }
@@ -119,7 +123,7 @@ export abstract class ActionSheet extends Sheet {
     const action = this.action();
     if (!action || this.start.disabled) return;
     this.host.showSheet(null);
-    this.host.runner.run(this.title, action);
+    this.host.runner.run(this.activityTitle, action);
   }
 }
 

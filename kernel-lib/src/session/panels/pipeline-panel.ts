@@ -6,10 +6,11 @@ import { RESULT_MIME_TYPE, type SavedResult } from "../../protocol/result";
 import type { CallContext } from "../../system/worker-port";
 import { cacheActions } from "../cache-list";
 import { toMimeBundle } from "../host";
+import { hasInputs, optionsOf } from "../load-code";
 import type { ReplayOptions } from "../options";
 import { Pipeline, pipelineViewer, shownSource } from "../pipeline";
 import { describePipeline, sourceOfTarget, watchPipeline } from "../pipeline-view/description";
-import { hasInputs, optionsOf } from "../pipeline-view/loading";
+
 import { revisionOf } from "../pipeline-view/watch";
 import { type Result, RunError } from "../result";
 import type { Session } from "../session";
@@ -51,9 +52,9 @@ export function pipelinePanel(session: Session): PipelinePanel {
   }
 
   return {
-    async watch(params, context) {
-      const { origin } = params.target;
-      if ("file" in origin || shownSource(origin.handle)) await watchPipeline(session, params, context);
+    async watch({ target }, context) {
+      const { origin } = target;
+      if ("file" in origin || shownSource(origin.handle)) await watchPipeline(session, target, context);
     },
 
     async runs({ file }, { signal, emit }) {
@@ -61,7 +62,7 @@ export function pipelinePanel(session: Session): PipelinePanel {
       await once(signal, "abort");
     },
 
-    describe: async (params, { signal }) => (await describePipeline(session, params, signal)).description,
+    describe: async ({ target }, { signal }) => (await describePipeline(session, target, signal)).description,
 
     geometryFields: async ({ target, streams }, { signal }) =>
       pipelineViewer(session).call("geometryFields", { source: sourceOfTarget(target), streams }, { signal }),
@@ -73,7 +74,8 @@ export function pipelinePanel(session: Session): PipelinePanel {
       const stopper = new AbortController();
       running.set(id, stopper);
       try {
-        if (action.options.write?.length && revision !== (await revisionOf(sourceOfTarget(target).file)))
+        const { write, trust } = action.options;
+        if ((write ?? trust) && revision !== (await revisionOf(sourceOfTarget(target).file)))
           throw new Refusal("The pipeline was saved just now, so nothing ran. Check its writers again.");
         const result = await call(target, action, { signal: AbortSignal.any([signal, stopper.signal]) });
         return { result: await handOver(result) };
@@ -88,12 +90,14 @@ export function pipelinePanel(session: Session): PipelinePanel {
     cancel: async ({ id }) => running.get(id)?.abort(),
 
     async sample({ target, action }, { signal }) {
-      const result = await call(target, { ...action, call: "inspect" }, { write: [], signal }).catch(
-        (error: unknown) => {
-          if (error instanceof RunError) return error.result;
-          throw error;
-        },
-      );
+      const result = await call(
+        target,
+        { ...action, call: "inspect" },
+        { write: [], trust: [], signal },
+      ).catch((error: unknown) => {
+        if (error instanceof RunError) return error.result;
+        throw error;
+      });
       const saved = await handOver(result);
       if (!saved) throw new InspectorError(result.status.error ?? "The run gave no layer.");
       return saved;

@@ -1,22 +1,22 @@
 import { resolve } from "node:path";
+import { hasHop } from "../../apache-hop/installation";
 import { InspectorError, messageOf } from "../../errors";
 import type { PipelineSource } from "../../pipeline/load";
 import type {
   CacheFacts,
   PipelineDescription,
-  PipelineMethods,
+  PipelineSettings,
   PipelineTarget,
   WatchEvent,
 } from "../../protocol/pipeline-panel";
 import type { CallContext } from "../../system/worker-port";
+import { environmentFile, hasInputs, loadCode, optionsOf } from "../load-code";
 import { checkLoadOptions } from "../options";
-import { pipelineViewer, shownSource } from "../pipeline";
+import { Pipeline, pipelineViewer, shownSource } from "../pipeline";
 import { currentSurroundings, sourceFor } from "../pipeline-source";
 import type { Session } from "../session";
-import { environmentFile, hasInputs, loadCode, optionsOf, withSettings } from "./loading";
-import { revisionOf, watchPaths } from "./watch";
 
-type Located = Parameters<PipelineMethods["describe"]>[0];
+import { revisionOf, watchPaths } from "./watch";
 
 export function sourceOfTarget({ origin, settings }: PipelineTarget): PipelineSource {
   const source =
@@ -27,16 +27,34 @@ export function sourceOfTarget({ origin, settings }: PipelineTarget): PipelineSo
   return withSettings(source, settings);
 }
 
+function withSettings(
+  source: PipelineSource,
+  { environment = source.environment, parameters = {} }: PipelineSettings,
+): PipelineSource {
+  const kept = Object.entries(source.parameters).filter(([name]) => !Object.hasOwn(parameters, name));
+  const options = {
+    ...optionsOf(source),
+    environment: environment || undefined,
+    parameters: Object.fromEntries([
+      ...kept,
+      ...Object.entries(parameters).filter(([, value]) => value !== ""),
+    ]),
+  };
+  const surroundings = { ...currentSurroundings(), workingFolder: source.workingFolder };
+  return { ...sourceFor(source.file, options, surroundings), inputs: source.inputs };
+}
+
 /** `files` are what the description depends on. */
 export async function describePipeline(
   session: Session,
-  { target, folder }: Located,
+  target: PipelineTarget,
   signal: AbortSignal,
 ): Promise<{ description: PipelineDescription; files: string[] }> {
   const source = sourceOfTarget(target);
   const { file, environment } = source;
   const revision = await revisionOf(file);
-  const { secretNames, files, ...findings } = await pipelineViewer(session).call("describe", source, {
+  const params = { source, hasHop: hasHop(process.env) };
+  const { secretNames, files, ...findings } = await pipelineViewer(session).call("describe", params, {
     signal,
   });
   const chosen = Object.entries(target.settings.parameters ?? {});
@@ -48,7 +66,8 @@ export async function describePipeline(
       file,
       revision,
       environment,
-      load: loadCode(source, secretNames, folder),
+      hasHop: params.hasHop,
+      load: loadCode(source, (name) => secretNames.includes(name)),
       savable: {
         ...target.settings,
         parameters: Object.fromEntries(chosen.filter(([name]) => !secretNames.includes(name))),
@@ -64,7 +83,7 @@ export async function describePipeline(
 /** Sends the description and the caches, and sends them again whenever they change. */
 export function watchPipeline(
   session: Session,
-  params: Located,
+  target: PipelineTarget,
   { signal, emit }: CallContext,
 ): Promise<void> {
   const sent = new Map<string, string>();
@@ -73,11 +92,11 @@ export function watchPipeline(
     if (sent.get(topic) !== text) emit(event);
     sent.set(topic, text);
   };
-  const source = sourceOfTarget(params.target);
+  const source = sourceOfTarget(target);
   let paths = [source.file];
   return watchPaths(async () => {
     try {
-      const { description, files } = await describePipeline(session, params, signal);
+      const { description, files } = await describePipeline(session, target, signal);
       send("file", { description });
       const caches = await cachesOf(session, source, signal);
       send("caches", { caches });
@@ -96,9 +115,7 @@ export function watchPipeline(
 
 /** Not through the queue of calls, so that badges keep up during a run. */
 async function cachesOf(session: Session, only: PipelineSource, signal: AbortSignal): Promise<CacheFacts[]> {
-  const { owner } = await session.workspace();
-  const params = { cache: session.cache, owner, surroundings: currentSurroundings(), only, loaded: [] };
-  const entries = await session.runner.call("listCaches", params, { signal });
+  const entries = await session.inspector.listCaches(new Pipeline(only, session), signal);
   return entries.flatMap(({ id, stream, rowCount = 0, capturedAt = "", freshness }) =>
     stream ? [{ id, stream, rowCount, capturedAt, freshness }] : [],
   );

@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { chooseStreams } from "../../capture/streams";
 import { BuiltinEngine } from "../../engine/builtin-engine";
-import { describeGraph, obstacleOf } from "../../engine/graph-description";
+
 import { producerOf, Topology } from "../../engine/topology";
 import { InspectorError, messageOf } from "../../errors";
 import { familyOf } from "../../pipeline/children";
 import { PROJECT_CONFIG } from "../../pipeline/hop-config";
-import { type PipelineSource, readPipeline } from "../../pipeline/load";
+import { homeOf, type PipelineSource, readPipeline } from "../../pipeline/load";
 import { secretMask } from "../../pipeline/secret-text";
 import { findSecrets, referencedMetadata } from "../../pipeline/secrets";
 
@@ -14,12 +14,13 @@ import { selectorOf } from "../../protocol/pipeline-actions";
 import type { PipelineDescription } from "../../protocol/pipeline-panel";
 import type { StreamId } from "../../protocol/result";
 import { registry } from "../../transforms/registry";
+import { markedGraph } from "./marks";
 import { effectsOf } from "./places";
 import { environmentsOf, parametersOf, secretNames } from "./settings";
 
 export interface Findings extends Pick<
   PipelineDescription,
-  "graph" | "mayWrite" | "environments" | "parameters" | "places"
+  "graph" | "doubts" | "home" | "mayWrite" | "environments" | "parameters" | "places"
 > {
   /** The given parameters and variables whose values must not be shown or saved. */
   secretNames: string[];
@@ -30,21 +31,17 @@ export interface Findings extends Pick<
 /** Looks at pipelines for the widget. It needs every transform's code, so it has a process of its own. */
 export class PipelineService {
   /** It opens no connection and reads no rows. */
-  async describe(source: PipelineSource): Promise<Findings> {
+  async describe({ source, hasHop }: { source: PipelineSource; hasHop: boolean }): Promise<Findings> {
     const pipeline = readPipeline(source);
     const topology = new Topology(pipeline, registry);
     const secrets = findSecrets(pipeline);
     const mask = secretMask(secrets.values);
     try {
       const { places, mayWrite, files, faults } = await effectsOf(topology);
-      const graph = describeGraph(topology);
-      for (const transform of graph.transforms) {
-        const { name } = transform;
-        if (faults.has(name)) transform.obstacle ??= obstacleOf(name, faults.get(name), mask);
-      }
       const { home } = pipeline.project;
       return {
-        graph,
+        ...markedGraph(topology, faults, hasHop, mask),
+        home: homeOf(pipeline),
         mayWrite,
         environments: environmentsOf(pipeline),
         parameters: parametersOf(pipeline, secrets),

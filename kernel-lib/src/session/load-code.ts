@@ -1,9 +1,8 @@
-import { isAbsolute, posix, relative, resolve, sep } from "node:path";
-import { readHopConfig } from "../../pipeline/hop-config";
-import type { PipelineSource } from "../../pipeline/load";
-import { type Code, literal } from "../../protocol/cell-code";
-import type { PipelineSettings } from "../../protocol/pipeline-panel";
-import { currentSurroundings, type LoadOptions, sourceFor } from "../pipeline-source";
+import { relative, resolve, sep } from "node:path";
+import { readHopConfig } from "../pipeline/hop-config";
+import type { PipelineSource } from "../pipeline/load";
+import { type Code, literal } from "../protocol/cell-code";
+import { currentSurroundings, type LoadOptions, sourceFor } from "./pipeline-source";
 
 /** The options of `loadPipeline` that give this source, but for its inputs. Defaults are left out. */
 export function optionsOf(source: PipelineSource): LoadOptions {
@@ -26,23 +25,6 @@ export function hasInputs({ inputs = {} }: PipelineSource): boolean {
   return Object.keys(inputs).length > 0;
 }
 
-export function withSettings(
-  source: PipelineSource,
-  { environment = source.environment, parameters = {} }: PipelineSettings,
-): PipelineSource {
-  const kept = Object.entries(source.parameters).filter(([name]) => !Object.hasOwn(parameters, name));
-  const options = {
-    ...optionsOf(source),
-    environment: environment || undefined,
-    parameters: Object.fromEntries([
-      ...kept,
-      ...Object.entries(parameters).filter(([, value]) => value !== ""),
-    ]),
-  };
-  const surroundings = { ...currentSurroundings(), workingFolder: source.workingFolder };
-  return { ...sourceFor(source.file, options, surroundings), inputs: source.inputs };
-}
-
 /** The file of an environment that Hop does not know by name. */
 export function environmentFile({
   environment,
@@ -54,20 +36,20 @@ export function environmentFile({
 }
 
 /**
- * The expression that loads a source. A secret is taken from the process's environment instead.
- * `folder` is the source's working folder, from the Jupyter server's root.
+ * The first argument of a call on this source, with paths from its working folder.
+ * A secret is taken from the process's environment instead.
  */
-export function loadCode(source: PipelineSource, secretNames: readonly string[], folder: string): Code {
-  const pathCode = (file: string): Code => {
-    const near = relative(source.workingFolder, file);
-    const path = posix.join(folder, near.replaceAll(sep, "/"));
-    return isAbsolute(near) || path.split("/")[0] === ".." ? literal(file) : [{ path }];
-  };
-  const textsCode = (texts: object): string => {
+export function loadCode(source: PipelineSource, isSecret: (name: string, value: string) => boolean): Code {
+  const pathCode = (file: string): Code => [
+    { path: relative(source.workingFolder, file).replaceAll(sep, "/") || "." },
+  ];
+  const textsCode = (texts: Record<string, string>): string => {
     const members = Object.entries(texts).map(([name, value]) => {
-      if (!secretNames.includes(name)) return literal({ [name]: value }).slice(2, -2);
+      const member = literal({ [name]: value }).slice(2, -2);
       // Unset, it fails the cell, where an empty text would quietly mean the default.
-      return `${literal({ [name]: 0 }).slice(2, -3)}process.env[${literal(name)}]!`;
+      return isSecret(name, value)
+        ? `${member.slice(0, -literal(value).length)}process.env[${literal(name)}]!`
+        : member;
     });
     return `{ ${members.join(", ")} }`;
   };
@@ -78,6 +60,7 @@ export function loadCode(source: PipelineSource, secretNames: readonly string[],
     return [[`${name}: `, file ? pathCode(file) : isTexts ? textsCode(value) : literal(value)].flat()];
   });
   if (hasInputs(source)) members.push("inputs /* as in the cell that loaded it */");
+  if (members.length === 0) return pathCode(source.file);
   const options = members.flatMap((member, index) => [index === 0 ? ", { " : ", ", member]);
-  return ["loadPipeline(", pathCode(source.file), ...options, options.length > 0 ? " })" : ")"].flat();
+  return ["await loadPipeline(", pathCode(source.file), ...options, " })"].flat();
 }
