@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import { UsageError } from "../errors";
 import { dataFormatOf } from "../pipeline/data-file";
+import type { HistoryOptions } from "../protocol/data-profile";
 import { countLabel } from "../protocol/labels";
 import { printable } from "../protocol/plain-text";
 import type { Layer } from "../session/layer";
@@ -133,16 +134,24 @@ export function addPipelineCommands(program: Command, context: CommandContext): 
       },
     );
 
-  command("run <file>", "Run the whole pipeline. Its writers really write.").action(
-    async (file: string, { timeout, engine, runConfig, ...options }: TimedOptions) => {
-      session.runner.start();
-      const call = inspector.run(await load(context, file, { ...options, engine }), {
-        timeout,
-        engine,
-        runConfig,
-      });
-      const { hops } = await report(context, call, options.format, () => []);
-      terminal.status(hops.map(({ from, to, rows }) => printable(`${from} → ${to}: ${countLabel(rows)}`)));
-    },
-  );
+  command("run <file>", "Run the whole pipeline. Its writers really write.")
+    .option("--profile <name>", "the project's execution data profile that says which rows are kept")
+    .option("--location <name>", "the project's execution information location that gets the record")
+    .action(
+      async (
+        file: string,
+        { timeout, engine, runConfig, profile, location, ...options }: TimedOptions & HistoryOptions,
+      ) => {
+        session.runner.start();
+        const call = inspector.run(await load(context, file, { ...options, engine }), {
+          timeout,
+          engine,
+          runConfig,
+          profile,
+          location,
+        });
+        const { hops } = await report(context, call, options.format, () => []);
+        terminal.status(hops.map(({ from, to, rows }) => printable(`${from} → ${to}: ${countLabel(rows)}`)));
+      },
+    );
 }

@@ -4,6 +4,7 @@ import type { Capture } from "../capture/capture";
 import type { SampleRequest } from "../capture/samples";
 import type { StreamSelector } from "../capture/streams";
 import type { PipelineSource } from "../pipeline/load";
+import type { HistoryOptions } from "../protocol/data-profile";
 import type { CacheSettings } from "../store/cache-settings";
 import type { Plan } from "./plan";
 import type { ReplayRequest } from "./planner";
@@ -21,7 +22,7 @@ export type JobRequest =
       planOnly: boolean;
       /** Streams to record besides the section's outputs. */ also?: readonly StreamSelector[];
     } & ReplayRequest)
-  | { kind: "run" };
+  | ({ kind: "run" } & HistoryOptions);
 
 /** One call of the API, in a form that can go to another process. */
 export interface Job {

@@ -5,6 +5,7 @@ import type { HopCount } from "../engine/engine";
 import { InspectorError, UsageError } from "../errors";
 import type { Extent } from "../geometry/shape";
 import type { PipelineSource } from "../pipeline/load";
+import type { HistoryOptions } from "../protocol/data-profile";
 import type { Ending } from "../protocol/result";
 import type { CacheEntry } from "../replay/cache-list";
 import type { Job, JobReport } from "../replay/job";
@@ -126,10 +127,10 @@ export class Inspector {
   readonly replay = (pipeline: PipelineLike, options: ReplayOptions): Promise<Result> =>
     this.replayAlso(pipeline, options, []);
 
-  readonly run = (pipeline: PipelineLike, options?: RunOptions): Promise<Result> =>
+  readonly run = (pipeline: PipelineLike, options?: RunOptions & HistoryOptions): Promise<Result> =>
     this.#job(pipeline, options, () => {
-      const { timeout } = checkRunOptions(options);
-      return { request: { kind: "run" }, write: [], timeoutSeconds: timeout };
+      const { timeout, profile, location } = checkRunOptions(options);
+      return { request: { kind: "run", profile, location }, write: [], timeoutSeconds: timeout };
     });
 
   readonly caches = (pipeline?: PipelineLike): Promise<CacheList> =>

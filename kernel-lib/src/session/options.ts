@@ -3,6 +3,8 @@ import { z } from "zod";
 import type { StreamSelector } from "../capture/streams";
 import { UsageError } from "../errors";
 import { crsDefinition, epsgCodeOf } from "../geometry/crs-registry";
+import type { HistoryOptions } from "../protocol/data-profile";
+import { HISTORY_OPTIONS } from "./history-options";
 import type { LoadOptions } from "./pipeline-source";
 import type { Where } from "./where";
 
@@ -135,7 +137,7 @@ export const checkLoadOptions = checker<LoadOptions>({
   timeZone: z.string(),
   locale: z.string(),
 });
-export const checkRunOptions = checker<RunOptions>(run);
+export const checkRunOptions = checker<RunOptions & HistoryOptions>({ ...run, ...HISTORY_OPTIONS });
 export const checkRecordOptions = checker<RecordOptions>(RECORD_OPTIONS);
 export const checkRowsOptions = checker<RowsOptions>(rows);
 export const checkQueryOptions = checker<QueryOptions>({

@@ -1,10 +1,12 @@
 import { chooseEngine } from "../apache-hop/engine-choice";
 import { BuiltinEngine } from "../engine/builtin-engine";
+import { withDefaultRunConfiguration } from "../executions/choice";
+import { RecordedRun } from "../executions/recording/recorded-run";
 import type { PipelineSource } from "../pipeline/load";
 import { ArchiveFolder } from "../replay/archive-folder";
 import { type CacheEntry, listCaches } from "../replay/cache-list";
 import type { Job, JobReport } from "../replay/job";
-import { runJob } from "../replay/job-runner";
+import { type JobContext, runJob } from "../replay/job-runner";
 import { type ShareReport, type ShareRequest, writeArchive } from "../replay/share";
 import type { CacheSettings } from "../store/cache-settings";
 import { Catalog } from "../store/catalog";
@@ -24,7 +26,14 @@ const builtin = new BuiltinEngine(registry);
 export class RunService {
   job(job: Job, { signal, emit }: CallContext): Promise<JobReport> {
     const engine = chooseEngine(job.engine ?? "auto", builtin, registry, job.processEnvironment ?? {});
-    return runJob(job, { engine, registry, signal, onProgress: (text, hops) => emit({ text, hops }) });
+    const onProgress: JobContext["onProgress"] = (text, hops) => emit({ text, hops });
+    const context = { engine, registry, signal, onProgress };
+    if (job.request.kind !== "run") return runJob(job, context);
+    const recording = { ...job.request, cacheRoot: job.cache.root, onProgress };
+    return runJob(
+      { ...job, source: withDefaultRunConfiguration(job.source) },
+      { ...context, conduct: (steps) => new RecordedRun(steps, recording).run() },
+    );
   }
 
   listCaches(

@@ -17,7 +17,7 @@ export const record = inspector.record;
 /** Runs a section from caches, and records what it gives as a new generation. Writers are held. */
 export const replay = inspector.replay;
 
-/** A normal run of the whole pipeline. Its writers really write. */
+/** A normal run of the whole pipeline. Its writers really write, and `executions()` lists it. */
 export const run = inspector.run;
 
 /** Lists all caches, or those of one pipeline, each with whether it is complete and whether it is fresh. */

@@ -1,0 +1,43 @@
+import { member, text } from "../pipeline/hop-config";
+import { type PipelineSource, readPipeline } from "../pipeline/load";
+import type { Metadata } from "../pipeline/metadata";
+import { readRunConfiguration, RUN_CONFIGURATION_KIND } from "../pipeline/run-configuration";
+import type { Variables } from "../pipeline/variables";
+import type { Location } from "./location";
+import { locationNames, openEmbeddedLocation, openLocation } from "./open-location";
+import type { LocationContext } from "./settings";
+
+export const EMBEDDED = "embedded";
+
+/** A location of the project that is itself called "embedded" hides ours. */
+export function openChosenLocation(
+  name: string | undefined,
+  cacheRoot: string,
+  context: LocationContext,
+): Location {
+  const isOurs = name === undefined || (name === EMBEDDED && !locationNames(context).includes(name));
+  return isOurs ? openEmbeddedLocation(cacheRoot, context) : openLocation(name, context);
+}
+
+/** The one that Hop takes when none is named, unless it would send the run to a server or a cluster. */
+export function defaultRunConfiguration(metadata: Metadata): string | undefined {
+  const names = metadata.list().flatMap(({ kind, name }) => (kind === RUN_CONFIGURATION_KIND ? [name] : []));
+  return names.sort().find((name) => {
+    const { content, engine } = readRunConfiguration(metadata.fork(), name);
+    return member(content, "defaultSelection") === true && engine === "Local";
+  });
+}
+
+export function withDefaultRunConfiguration(source: PipelineSource): PipelineSource {
+  return { ...source, runConfig: source.runConfig ?? defaultRunConfiguration(readPipeline(source).metadata) };
+}
+
+/** The names of a run configuration's location and profile. */
+export function configuredHistory(
+  { metadata, variables }: { metadata: Metadata; variables: Variables },
+  runConfig: string | undefined,
+): { location?: string; profile?: string } {
+  const content = runConfig && readRunConfiguration(metadata.fork(), runConfig).content;
+  const name = (key: string): string | undefined => variables.resolve(text(content, key)) || undefined;
+  return { location: name("executionInfoLocationName"), profile: name("dataProfile") };
+}

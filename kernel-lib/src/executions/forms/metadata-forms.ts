@@ -1,0 +1,167 @@
+import { randomUUID } from "node:crypto";
+import { chmod, mkdir, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { InspectorError, UsageError } from "../../errors";
+import { PROJECT_CONFIG } from "../../pipeline/hop-config";
+import type { MetadataObject } from "../../pipeline/metadata";
+import { embeddedSecrets } from "../../pipeline/secret-text";
+import { Variables } from "../../pipeline/variables";
+import type {
+  FormCatalog,
+  FormKind,
+  FormSetting,
+  FormSubject,
+  MetadataForm,
+} from "../../protocol/executions-panel";
+import { describeFileError } from "../../system/file-errors";
+import { fileStamp } from "../../system/file-stamp";
+import { PRIVATE_FILE } from "../../system/private-folder";
+import type { OpenScope } from "../history/scope";
+import { COMMON_SETTINGS, formOf, LOCATION_KINDS, LOCATION_METADATA, metadataOf } from "../kinds";
+import type { Location } from "../location";
+import { locationFrom } from "../open-location";
+import { PROFILE_METADATA } from "../sampling/profile";
+import { PROFILE_KIND, profileContent, profileValues } from "./profile-form";
+
+type Values = Record<string, string | boolean>;
+
+const FOLDERS = { location: LOCATION_METADATA, profile: PROFILE_METADATA };
+
+/** A project's locations and profiles as forms. No stored secret gets into one. */
+export class MetadataForms {
+  constructor(private readonly scope: OpenScope) {}
+
+  catalog(): FormCatalog {
+    const of = (subject: FormSubject): FormCatalog[FormSubject] => ({
+      names: this.names([FOLDERS[subject]]),
+      kinds: this.kinds(subject),
+    });
+    return { location: of("location"), profile: of("profile"), project: this.scope.choice.project };
+  }
+
+  read(subject: FormSubject, name: string): MetadataForm {
+    const { content, file } = this.stored(subject, name);
+    const { kind, values } = storedForm(subject, content);
+    const { settings } = this.kind(subject, kind);
+    const shown = settings.flatMap((setting) => {
+      const value = values[setting.key];
+      return value === undefined ? [] : [[setting.key, holdsSecret(setting, value) ? null : value]];
+    });
+    return { subject, name, kind, values: Object.fromEntries(shown), revision: fileStamp(file) };
+  }
+
+  async save(form: MetadataForm): Promise<MetadataForm> {
+    const { subject, name, revision } = form;
+    if (!/^[^\\/:*?"<>|\p{Cc}]{1,200}$/u.test(name) || /^[\s.]|[\s.]$/.test(name))
+      throw new UsageError(
+        'The name becomes a file name: it cannot be empty, hold \\ / : * ? " < > |, or have a dot or a space at an end.',
+      );
+    const text = `${JSON.stringify(this.content(form), null, 2)}\n`;
+    const isSecret = this.kind(subject, form.kind).settings.some((one) =>
+      holdsSecret(one, form.values[one.key]),
+    );
+    if (revision === undefined) {
+      const folder = this.scope.project.metadataFolders.at(-1);
+      if (!folder)
+        throw new InspectorError(
+          `There is no project to save it in: no ${PROJECT_CONFIG} lies here or above.`,
+        );
+      if (this.names([FOLDERS[subject]]).some((other) => other.toLowerCase() === name.toLowerCase()))
+        throw new InspectorError(`There is a ${subject} named "${name}" already.`);
+      await writeWhole(
+        join(folder, FOLDERS[subject], `${name}.json`),
+        text,
+        isSecret ? PRIVATE_FILE : undefined,
+      );
+    } else {
+      const { file } = this.stored(subject, name);
+      if (fileStamp(file) !== revision)
+        throw new InspectorError(`${file} has changed since it was read. Nothing was saved; open it again.`);
+      await writeWhole(await realpath(file), text, (await stat(file)).mode);
+    }
+    return this.read(subject, name);
+  }
+
+  /** The location that a form describes, saved or not. */
+  location(form: MetadataForm): Location {
+    return locationFrom(this.content(form), this.scope.context);
+  }
+
+  private content({ subject, name, kind, values: given, revision }: MetadataForm): Record<string, unknown> {
+    const previous = revision === undefined ? {} : (this.stored(subject, name).content as object);
+    const before = storedForm(subject, previous).values;
+    const values: Values = {};
+    for (const setting of this.kind(subject, kind).settings) {
+      const { key, label, type, needs } = setting;
+      const value = (values[key] = (given[key] === null ? before[key] : given[key]) ?? setting.default ?? "");
+      if (typeof value !== "string" || (needs && !values[needs])) continue;
+      if (setting.required && !value.trim()) throw new UsageError(`"${label}" must not be empty.`);
+      if (
+        type === "number" &&
+        !/^\s*\d{0,15}\s*$/.test(value) &&
+        Variables.namesIn(value).length === 0 &&
+        value !== before[key]
+      )
+        throw new UsageError(`"${label}" must be a whole number or a variable.`);
+    }
+    return subject === "profile"
+      ? profileContent(name, values, previous)
+      : metadataOf({ name, kind, values }, previous);
+  }
+
+  private stored(subject: FormSubject, name: string): MetadataObject {
+    const metadata = this.scope.context.metadata.fork();
+    metadata.get(FOLDERS[subject], name);
+    const [object] = metadata.used;
+    if (typeof object.content === "object" && object.content && !Array.isArray(object.content)) return object;
+    throw new InspectorError(`${object.file} holds no ${subject}.`);
+  }
+
+  private names(kinds: readonly string[]): string[] {
+    const all = this.scope.context.metadata.list();
+    return [...new Set(all.flatMap(({ kind, name }) => (kinds.includes(kind) ? [name] : [])))].sort();
+  }
+
+  private kinds(subject: FormSubject): FormKind[] {
+    if (subject === "profile") return [PROFILE_KIND];
+    return LOCATION_KINDS.map((kind) => ({
+      ...kind,
+      settings: [...kind.settings, ...COMMON_SETTINGS].map(({ metadataKinds, ...setting }) => ({
+        ...setting,
+        ...(metadataKinds && { choices: this.names(metadataKinds) }),
+      })),
+    }));
+  }
+
+  private kind(subject: FormSubject, id: string): FormKind {
+    const kind = this.kinds(subject).find((candidate) => candidate.id === id);
+    if (kind) return kind;
+    throw new InspectorError(`A location of the type "${id}" cannot be edited here.`);
+  }
+}
+
+function storedForm(subject: FormSubject, content: unknown): { kind: string; values: Partial<Values> } {
+  return subject === "profile" ? { kind: PROFILE_KIND.id, values: profileValues(content) } : formOf(content);
+}
+
+/** A reference to a variable is no secret. */
+function holdsSecret({ type }: FormSetting, value: unknown): boolean {
+  if (typeof value !== "string") return false;
+  const secrets = type === "secret" ? [value] : embeddedSecrets(value);
+  return secrets.some((secret) => !/^(\$\{[\w.]+\}|%%[\w.]+%%|)$/.test(secret));
+}
+
+/** Readers see the old file or the new one. */
+async function writeWhole(file: string, text: string, mode: number | undefined): Promise<void> {
+  const draft = join(dirname(file), `.${randomUUID()}.tmp`);
+  try {
+    await mkdir(dirname(file), { recursive: true });
+    await writeFile(draft, text, { mode, flush: true });
+    if (mode !== undefined) await chmod(draft, mode);
+    await rename(draft, file);
+  } catch (error) {
+    throw new InspectorError(describeFileError(error, file));
+  } finally {
+    await rm(draft, { force: true }).catch(() => {});
+  }
+}

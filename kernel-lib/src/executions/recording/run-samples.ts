@@ -1,0 +1,78 @@
+import type { PreparedRun, Tap } from "../../engine/engine";
+import type { Topology } from "../../engine/topology";
+import { messageOf } from "../../errors";
+import { startedTransforms } from "../../pipeline/definition";
+import type { StreamId } from "../../protocol/result";
+import { valueText } from "../../values/cell-text";
+import type { ValueEnvironment } from "../../values/field";
+import type { Value } from "../../values/value";
+import type { DataSet } from "../execution-data";
+import { OutputSampler } from "../sampling/output-sampler";
+import type { Profile } from "../sampling/profile";
+import type { SetOwner } from "../sampling/set-names";
+
+/** A secret this long is no chance part of another value. */
+const TELLING_LENGTH = 6;
+
+/** The samples and profiles of all transforms of a run. As in Hop, rows to targets and error hops pass unseen. */
+export class RunSamples {
+  readonly streams: StreamId[];
+  private readonly samplers = new Map<StreamId, OutputSampler>();
+
+  constructor(
+    private readonly topology: Topology,
+    private readonly profile: Profile,
+    private readonly environment: ValueEnvironment,
+    private readonly secrets: readonly string[],
+  ) {
+    this.streams = [...startedTransforms(topology.pipeline.definition)]
+      .filter((name) => profile.samples.length > 0 || this.isProfiled(name))
+      .flatMap((name) => topology.outputs(name).filter(({ kind }) => kind === "MAIN"))
+      .flatMap((stream) => topology.perCopy(stream));
+  }
+
+  /** A sampler that fails is dropped, and the run goes on. */
+  taps(run: PreparedRun, ownerOf: (stream: StreamId) => SetOwner, note: (text: string) => void): Tap[] {
+    const { profile, samplers } = this;
+    return this.streams.map((stream) => {
+      const own = this.isProfiled(stream.transform) ? profile : { ...profile, profiling: undefined };
+      const guarded = (work: () => unknown): void => {
+        try {
+          work();
+        } catch (error) {
+          samplers.delete(stream);
+          note(`The rows of "${stream.transform}" are not in the record: ${messageOf(error)}`);
+        }
+      };
+      guarded(() =>
+        samplers.set(stream, new OutputSampler(ownerOf(stream), run.fieldsOf(stream), own, this.environment)),
+      );
+      return { stream, satisfied: false, accept: (rows) => guarded(() => samplers.get(stream)?.add(rows)) };
+    });
+  }
+
+  sets(): DataSet[] {
+    const sets = [...this.samplers.values()].flatMap((sampler) => sampler.sets());
+    if (this.secrets.length === 0) return sets;
+    return sets.map((set) => ({
+      ...set,
+      rows: set.rows.map((row) => row.map((value, index) => this.hidden(value, set.fields[index].type))),
+    }));
+  }
+
+  private isProfiled(name: string): boolean {
+    const { profiling } = this.profile;
+    if (!profiling) return false;
+    return !profiling.lastTransformsOnly || this.topology.pipeline.graph.successors(name).length === 0;
+  }
+
+  /** The location masks long secrets within text. This hides short ones, and those in values of other types. */
+  private hidden(value: Value, type: string): Value {
+    if (typeof value === "string") return type === "String" && this.secrets.includes(value) ? "***" : value;
+    const content = ArrayBuffer.isView(value)
+      ? Buffer.from(value)
+      : valueText(value, this.environment.timeZone);
+    const holds = (secret: string): boolean => secret.length >= TELLING_LENGTH && !!content?.includes(secret);
+    return this.secrets.some(holds) ? null : value;
+  }
+}

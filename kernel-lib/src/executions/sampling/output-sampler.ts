@@ -1,0 +1,65 @@
+import { randomInt } from "node:crypto";
+import { createSampler, type Sampler } from "../../capture/samplers";
+import type { Field, ValueEnvironment } from "../../values/field";
+import type { Row } from "../../values/value";
+import type { DataSet } from "../execution-data";
+import { FieldProfile } from "./field-profile";
+import { valueLimiter } from "./limits";
+import type { Profile, SampleMode } from "./profile";
+import { FIGURE_NAMES, figureMeta, sampleMeta, type SetOwner } from "./set-names";
+
+/** Applies a profile to the output of one copy of a transform. */
+export class OutputSampler {
+  private readonly samples: { mode: SampleMode; sampler: Sampler; taken: Row[] }[];
+  private readonly profiles: FieldProfile[];
+
+  constructor(
+    private readonly owner: SetOwner,
+    private readonly fields: readonly Field[],
+    private readonly profile: Profile,
+    environment: ValueEnvironment,
+  ) {
+    const { samples, profiling, limits, seed = randomInt(2 ** 47) } = profile;
+    this.samples = samples
+      .filter(({ size }) => size > 0)
+      .map(({ mode, size }) => ({ mode, sampler: createSampler({ mode, size, seed }), taken: [] }));
+    this.profiles = profiling
+      ? fields.map((field) => new FieldProfile(field, profiling, limits, environment))
+      : [];
+  }
+
+  add(rows: readonly Row[]): void {
+    for (const { sampler, taken } of this.samples) for (const row of sampler.offer(rows)) taken.push(row);
+    this.profiles.forEach((profile, position) => {
+      for (const row of rows) profile.add(row[position], row);
+    });
+  }
+
+  /** What it holds now. */
+  sets(): DataSet[] {
+    const { owner, fields } = this;
+    const limiters = fields.map((field) => valueLimiter(field, this.profile.limits));
+    const stored = (rows: readonly Row[]): Row[] =>
+      rows.map((row) => limiters.map((limited, position) => limited(row[position])));
+    const sets: DataSet[] = this.samples.map(({ mode, sampler, taken }) => {
+      const rows = stored([...taken, ...sampler.rest()]);
+      // Hop has the last row first.
+      return { meta: sampleMeta(owner, mode), fields, rows: mode === "last" ? rows.reverse() : rows };
+    });
+    for (const profile of this.profiles) {
+      for (const figure of FIGURE_NAMES) {
+        const finding = profile.finding(figure);
+        if (!finding) continue;
+        const { field, value, examples } = finding;
+        sets.push({ meta: figureMeta(owner, figure, "value", field.name), fields: [field], rows: [[value]] });
+        if (examples.length > 0)
+          sets.push({
+            meta: figureMeta(owner, figure, "samples", field.name),
+            fields,
+            rows: stored(examples),
+          });
+      }
+    }
+    return sets;
+  }
+}
