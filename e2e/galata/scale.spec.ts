@@ -1,3 +1,4 @@
+import { deflateSync } from "node:zlib";
 import type { LayerSource } from "../../kernel-lib/src/protocol/requests";
 import { expect, test } from "./support/lab";
 import { cellShowing, version1Result } from "./support/saved";
@@ -13,31 +14,36 @@ test("100 million rows scroll exactly, and their coverage is drawn and picked", 
   const inspector = await lab.show(0);
   await expect(inspector.origin).toContainText("8 of 100,000,000 rows");
 
-  await page.evaluate((total) => {
-    const [output] = window.jupyterapp.shell.currentWidget.content.widgets[0].outputArea.widgets;
-    const [layer] = output.widgets[1].widgets[0].layers.all;
-    const values = (row: number) => [
-      String(row + 1),
-      `row ${row + 1}`,
-      "SRID=2056;POINT(2600000 1200000)",
-      null,
-    ];
-    const source: LayerSource = {
-      page: async ({ offset, limit }) => ({
-        total,
-        rows: Array.from({ length: Math.min(limit, total - offset) }, (_, index) => ({
-          row: offset + index,
-          cells: values(offset + index),
-        })),
-      }),
-      rows: async ({ rows }) => rows.map(values),
-      position: async ({ row }) => row,
-      geometry: layer.source.geometry,
-      scene: async () => ({ shapes: [], coverage: { columns: 2, rows: 2, counts: btoa("\0\x09\0\0") } }),
-      pick: async () => [73_456_788],
-    };
-    layer.useLiveSource(source);
-  }, ROW_COUNT);
+  const cells = deflateSync(Uint8Array.of(0, 0xf0, 0, 0)).toString("base64");
+  await page.evaluate(
+    ({ total, cells }) => {
+      const [output] = window.jupyterapp.shell.currentWidget.content.widgets[0].outputArea.widgets;
+      const [layer] = output.widgets[1].widgets[0].layers.all;
+      const values = (row: number) => [
+        String(row + 1),
+        `row ${row + 1}`,
+        "SRID=2056;POINT(2600000 1200000)",
+        null,
+      ];
+      const source: LayerSource = {
+        page: async ({ offset, limit }) => ({
+          total,
+          rows: Array.from({ length: Math.min(limit, total - offset) }, (_, index) => ({
+            row: offset + index,
+            cells: values(offset + index),
+          })),
+        }),
+        rows: async ({ rows }) => rows.map(values),
+        position: async ({ row }) => row,
+        geometry: layer.source.geometry,
+        extent: async () => null,
+        scene: async () => ({ shapes: [], coverage: { columns: 2, rows: 2, cells } }),
+        pick: async () => [73_456_788],
+      };
+      layer.useLiveSource(source);
+    },
+    { total: ROW_COUNT, cells },
+  );
 
   const { width, height } = (await inspector.map.boundingBox())!;
   await expect(async () => {

@@ -107,10 +107,6 @@ export class LayerModel extends Owner {
     return { sort: [], filters, search };
   }
 
-  get unsortedView(): View {
-    return this.mapView;
-  }
-
   /** The view, narrowed as the table's mode asks. */
   get tableView(): View {
     const { view, tableMode, geometryField: field, mapExtent: extent } = this;

@@ -4,12 +4,14 @@ import GeometryCollection from "ol/geom/GeometryCollection";
 import MultiLineString from "ol/geom/MultiLineString";
 import MultiPoint from "ol/geom/MultiPoint";
 import MultiPolygon from "ol/geom/MultiPolygon";
-import { extentOfFlat, type FlatShape, flatten } from "../../../kernel-lib/src/geometry/flatten";
-import { extentOnMap, MapProjector } from "../../../kernel-lib/src/geometry/projection";
-import type { GeometrySummary } from "../../../kernel-lib/src/protocol/requests";
-import type { WireValue } from "../../../kernel-lib/src/values/wire";
-import { cellGeometry } from "../layers/cell-geometry";
-import type { LayerModel } from "../layers/layer-model";
+import type { FlatShape } from "../../../kernel-lib/src/geometry/flatten";
+import { MapProjector } from "../../../kernel-lib/src/geometry/projection";
+import {
+  type GeometrySummary,
+  type Scene,
+  SCENE_STEPS,
+  type SceneRequest,
+} from "../../../kernel-lib/src/protocol/requests";
 
 const projectors = new WeakMap<GeometrySummary, MapProjector>();
 
@@ -19,18 +21,20 @@ export function projectorOf(summary: GeometrySummary): MapProjector {
   return projector;
 }
 
-/** A value of the layer's geometry field in map coordinates; null if it has no place on the map. */
-export function featureOf(wire: WireValue, { summary, info, geometryField }: LayerModel): Feature | null {
-  if (!summary || geometryField === null) return null;
-  const geometry = cellGeometry(wire, info.fields[geometryField].type);
-  if (geometry.state !== "drawable") return null;
-  const srid = geometry.shape.srid || (summary.assumedSrid ?? 0);
-  const project = summary.georeferenced ? projectorOf(summary).toMap(srid) : undefined;
-  if (project === null) return null;
-  const flat = flatten(geometry.shape, project);
-  // OpenLayers' own extent of a shape on both sides of 180° spans the world.
-  const extent = project ? extentOnMap(flat) : extentOfFlat(flat);
-  return extent?.every(Number.isFinite) ? new Feature({ geometry: geometryOf(flat), extent }) : null;
+/** A scene's shapes in map coordinates, each with its `class`. */
+export function featuresOf(shapes: Scene["shapes"], { extent, width, height }: SceneRequest): Feature[] {
+  const [west, south, east, north] = extent;
+  const [stepX, stepY] = [(east - west) / width / SCENE_STEPS, (north - south) / height / SCENE_STEPS];
+  const onMap = (path: number[]): number[] =>
+    path.map((steps, i) => (i % 2 ? north - steps * stepY : west + steps * stepX));
+  return shapes.map(({ points = [], lines = [], polygons = [], class: own }) => {
+    const flat = {
+      points: onMap(points),
+      lines: lines.map(onMap),
+      polygons: polygons.map((rings) => rings.map(onMap)),
+    };
+    return new Feature({ geometry: geometryOf(flat), class: own });
+  });
 }
 
 function geometryOf({ points, lines, polygons }: FlatShape): Geometry {

@@ -1,66 +1,83 @@
 import { Signal } from "@lumino/signaling";
-import type Feature from "ol/Feature";
-import VectorLayer from "ol/layer/Vector";
-import VectorSource from "ol/source/Vector";
 import type { Extent } from "../../../kernel-lib/src/geometry/shape";
 import type { RowNumber } from "../../../kernel-lib/src/protocol/requests";
 import type { LayerModel } from "../layers/layer-model";
-import { wholeRows } from "../layers/selected-rows";
 import { LatestTask } from "../ui/latest-task";
 import { Owner } from "../ui/owner";
-import { featureOf } from "./features";
-import type { Sight } from "./scene-layer";
+import { Picture, type Sight } from "./picture";
+import { type MapTheme, readTheme, selectionStyle } from "./styles";
 
-/** Draws a layer's selected rows from their own values, so they show over coverage too. */
+/** Draws a layer's selected rows over all layers, and knows where they are. */
 export class Highlight extends Owner {
+  /** Never while the extents are on their way. */
   readonly changed = new Signal<this, void>(this);
-  private readonly source = new VectorSource<Feature>();
-  readonly layer = this.own(new VectorLayer({ className: "hop-Map-selection", source: this.source }));
-  error: string | null = null;
+  private style = selectionStyle(readTheme());
+  private readonly picture = this.own(new Picture("hop-Map-selection", () => this.style));
+  readonly layer = this.picture.group;
+  /** Of all selected rows together; none if they have no place on the map. */
+  extents: Extent[] = [];
 
-  private features = new Map<RowNumber, Feature>();
+  private current: { row: RowNumber | null; extent: Extent | null } | null = null;
+  private locatingError: string | null = null;
   private asked: unknown[] = [];
-  private readonly loading = this.own(new LatestTask((message) => this.draw(new Map(), message)));
+  private readonly locating = this.own(new LatestTask((message) => this.locate(null, null, message)));
+
+  constructor() {
+    super();
+    this.picture.changed.connect(() => this.locating.isRunning || this.changed.emit(), this);
+  }
 
   get isBusy(): boolean {
-    return this.loading.isRunning;
+    return this.locating.isRunning || this.picture.isBusy;
   }
 
-  get extents(): Extent[] {
-    return [...this.features.keys()].map((row) => this.extentOf(row)).filter((extent) => extent !== null);
+  get error(): string | null {
+    return this.locatingError ?? this.picture.error;
   }
 
+  /** Known for the layer's current row. */
   extentOf(row: RowNumber | null): Extent | null {
-    const feature = row === null ? undefined : this.features.get(row);
-    return feature ? (feature.get("extent") as Extent) : null;
+    return this.current?.row === row ? this.current.extent : null;
+  }
+
+  restyle(theme: MapTheme): void {
+    this.style = selectionStyle(theme);
+    this.picture.restyle();
   }
 
   /** Asking for the same twice costs nothing. */
-  show(model: LayerModel | null, _sight: Sight | null = null): void {
-    const asked = [model?.source, model?.summary, model?.selection, JSON.stringify(model?.unsortedView)];
-    if (asked.every((part, index) => part === this.asked[index])) return;
-    this.asked = asked;
-    this.loading.cancel();
+  show(model: LayerModel | null, sight: Sight | null): void {
     const field = model?.geometryField ?? null;
-    if (!model || field === null || model.selection.size === 0) return this.draw(new Map(), null);
-    this.loading.run(
-      (signal) => wholeRows(model, model.selection, model.unsortedView, signal),
-      (rows) => {
-        const features = new Map<RowNumber, Feature>();
-        for (const { row, values } of rows) {
-          const feature = featureOf(values[field], model);
-          if (feature) features.set(row, feature);
-        }
-        this.draw(features, null);
-      },
-    );
+    const asked = [model?.source, field, model?.selection, JSON.stringify(model?.mapView)];
+    const isNew = asked.some((part, index) => part !== this.asked[index]);
+    this.asked = asked;
+    if (!model || field === null || model.selection.size === 0) {
+      this.picture.clear();
+      this.locating.cancel();
+      if (isNew) this.locate(null, null, null);
+      return;
+    }
+    const { source, mapView, currentRow: row } = model;
+    const view = { ...mapView, rows: [...model.selection] };
+    if (isNew) {
+      this.picture.forget();
+      this.locating.run(
+        (signal) => {
+          const all = source.extent({ view, field }, signal);
+          const isAlone = row === null || view.rows.length === 1;
+          return Promise.all([
+            all,
+            isAlone ? all : source.extent({ view: { ...view, rows: [row] }, field }, signal),
+          ]);
+        },
+        ([all, extent]) => this.locate(all, { row, extent }, null),
+      );
+    }
+    if (sight) this.picture.show(source, { view, field }, sight);
   }
 
-  private draw(features: Map<RowNumber, Feature>, error: string | null): void {
-    this.features = features;
-    this.error = error;
-    this.source.clear(true);
-    this.source.addFeatures([...features.values()]);
+  private locate(all: Extent | null, current: Highlight["current"], error: string | null): void {
+    [this.extents, this.current, this.locatingError] = [all ? [all] : [], current, error];
     this.changed.emit();
   }
 }

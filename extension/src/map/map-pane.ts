@@ -21,7 +21,7 @@ import { MapToolbar } from "./map-toolbar";
 import { OtherFrameButton } from "./other-frame";
 import { Picker } from "./picker";
 import { SceneLayer } from "./scene-layer";
-import { readTheme, selectionStyle } from "./styles";
+import { readTheme } from "./styles";
 
 /** Ties the layers to an OpenLayers map, with its tools and status line. */
 export class MapPane extends Component {
@@ -281,7 +281,7 @@ export class MapPane extends Component {
   private restyle(): void {
     const theme = readTheme();
     this.background.restyle(theme);
-    this.highlight.layer.setStyle(selectionStyle(theme));
+    this.highlight.restyle(theme);
     for (const scene of this.scenes) scene.restyle(theme);
   }
 

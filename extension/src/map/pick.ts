@@ -18,7 +18,7 @@ export async function pickRows(
   signal?: AbortSignal,
 ): Promise<Hit[]> {
   const hits = layers.map(async (layer) => {
-    const { source, geometryField: field, unsortedView: view } = layer;
+    const { source, geometryField: field, mapView: view } = layer;
     if (field === null) return [];
     const picks = areas
       .flatMap((area) => piecesOf(area, frame))

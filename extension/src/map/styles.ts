@@ -6,6 +6,7 @@ import CircleStyle from "ol/style/Circle";
 import Fill from "ol/style/Fill";
 import Stroke from "ol/style/Stroke";
 import Style, { type StyleFunction } from "ol/style/Style";
+import type { PictureStyle } from "./picture";
 
 /** A canvas ignores CSS, so the theme's colours are read from the variables in style/map.css. */
 export interface MapTheme {
@@ -45,22 +46,37 @@ function withDotWhenTiny(styles: Style[], dot: CircleStyle, pixels: number): Sty
   };
 }
 
-/** Symbols shrink as they crowd, or a thousand places would be one blot. */
-export function layerStyle(colour: string, theme: MapTheme, featureCount: number): StyleFunction {
-  const isSparse = featureCount <= 200;
-  const halo = new Stroke({ color: theme.halo, width: isSparse ? 1 : 0.5 });
-  const dot = (radius: number): CircleStyle =>
-    new CircleStyle({ radius, fill: fillOf(colour, 0.9), stroke: halo });
-  const style = new Style({
-    image: dot(isSparse ? 5 : 3),
-    stroke: new Stroke({ color: colour, width: isSparse ? 1.75 : 1 }),
-    fill: fillOf(colour, 0.18),
+/** `colours` are by class, and the last is also for no class. Symbols shrink as they crowd, or they would be one blot. */
+export function layerStyle(
+  colours: string[],
+  theme: MapTheme,
+  shapeCount: number,
+  isEmphasised: boolean,
+): PictureStyle {
+  const isSparse = shapeCount <= 200;
+  const halo = new Stroke({ color: theme.halo, width: isSparse || isEmphasised ? 1 : 0.5 });
+  const styles = colours.map((colour) => {
+    const dot = (radius: number): CircleStyle =>
+      new CircleStyle({ radius: radius + (isEmphasised ? 3 : 0), fill: fillOf(colour, 0.9), stroke: halo });
+    const style = new Style({
+      image: dot(isSparse ? 5 : 3),
+      stroke: new Stroke({ color: colour, width: isSparse ? 1.75 : 1 }),
+      // A class must be told from its fill.
+      fill: fillOf(colour, colours.length > 1 ? 0.5 : 0.18),
+    });
+    return withDotWhenTiny([style], dot(isSparse ? 4 : 2.5), isEmphasised ? 10 : 3);
   });
-  return withDotWhenTiny([style], dot(isSparse ? 4 : 2.5), 3);
+  const last = styles.length - 1;
+  return {
+    colours,
+    dotSize: isEmphasised ? 8 : 2.5,
+    shapes: (feature, resolution) =>
+      styles[Math.min(last, (feature.get("class") as number | undefined) ?? last)](feature, resolution),
+  };
 }
 
 /** Larger and outlined as well as yellow, so that it does not rest on colour alone. */
-export function selectionStyle(theme: MapTheme): StyleFunction {
+export function selectionStyle(theme: MapTheme): PictureStyle {
   const dot = new CircleStyle({
     radius: 7,
     fill: new Fill({ color: theme.selection }),
@@ -71,5 +87,10 @@ export function selectionStyle(theme: MapTheme): StyleFunction {
     fill: fillOf(theme.selection, 0.3),
   });
   const core = new Style({ image: dot, stroke: new Stroke({ color: theme.selection, width: 3 }), zIndex: 1 });
-  return withDotWhenTiny([casing, core], dot, 6);
+  return {
+    shapes: withDotWhenTiny([casing, core], dot, 6),
+    colours: [theme.selection],
+    dotSize: 5,
+    casing: theme.casing,
+  };
 }

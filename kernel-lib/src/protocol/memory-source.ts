@@ -1,3 +1,4 @@
+import { ExtentUnion } from "../geometry/projection";
 import type { Extent } from "../geometry/shape";
 import { cellText } from "../values/cell-text";
 import type { ValueType } from "../values/field";
@@ -5,11 +6,22 @@ import { compareKeys, type SortKey, sortKey } from "../values/sort-key";
 import type { Row, Value } from "../values/value";
 import { decodeRow } from "../values/wire";
 import { classifier, legendOf, type LegendValues, SAMPLE_STEP } from "./legend";
-import { extentsMeet, MAX_PICKED_ROWS, type Placement, Placer, savedCrs, worldCopies } from "./placement";
+import {
+  extentsMeet,
+  MAX_PICKED_ROWS,
+  type Placement,
+  placementTouches,
+  Placer,
+  savedCrs,
+  worldCopies,
+} from "./placement";
 import type { LayerSource, RowNumber } from "./requests";
 import type { LayerSnapshot } from "./result";
 import { applyView, fieldAt } from "./row-filter";
+import { sceneShape, Screen } from "./screen";
 import type { View } from "./view";
+
+type PlacedRow = Placement & { row: RowNumber };
 
 /** Answers the widget from a snapshot, as the kernel would from a store of the same rows. */
 export class MemorySource implements LayerSource {
@@ -42,15 +54,26 @@ export class MemorySource implements LayerSource {
 
   readonly geometry: LayerSource["geometry"] = async ({ field }) => this.place(field).placer.summary();
 
-  readonly scene: LayerSource["scene"] = async ({ view, field, extent, colourBy }) => {
+  readonly scene: LayerSource["scene"] = async (request) => {
+    const { view, field, extent, colourBy } = request;
     const classOf = colourBy && classifier(colourBy.classes, this.typeOf(colourBy.field));
-    return {
-      shapes: this.near(this.shown(view), field, extent).map(({ row }) => ({
-        row,
-        geometry: this.snapshot.rows[row][field],
-        ...(classOf && { class: classOf(this.values[row][colourBy.field]) }),
-      })),
-    };
+    const screen = Screen.forShapes(request);
+    const shapes = this.drawn(this.shown(view), field).flatMap(({ row, ...placement }) => {
+      const shifts = worldCopies(extent, placement.georeferenced)
+        .filter((copy) => extentsMeet(copy, placement.extent))
+        .map((copy) => extent[0] - copy[0]);
+      const shape = sceneShape(screen, placement.flat, shifts);
+      if (!shape) return [];
+      return { row, ...shape.parts, ...(classOf && { class: classOf(this.values[row][colourBy.field]) }) };
+    });
+    return { shapes };
+  };
+
+  readonly extent: LayerSource["extent"] = async ({ view, field }) => {
+    const union = new ExtentUnion();
+    const drawn = this.drawn(this.shown(view), field);
+    for (const { extent } of drawn) union.add(extent);
+    return union.extent(drawn[0]?.georeferenced);
   };
 
   readonly pick: LayerSource["pick"] = async ({ view, field, extent }) => {
@@ -127,26 +150,19 @@ export class MemorySource implements LayerSource {
     return placed;
   }
 
-  private touching(rows: RowNumber[], field: number, extent: Extent): { row: RowNumber; extent: Extent }[] {
-    const { placer } = this.place(field);
-    return this.near(rows, field, extent).filter(({ row }) =>
-      placer.touches(this.values[row][field], extent),
-    );
+  private touching(rows: RowNumber[], field: number, extent: Extent): PlacedRow[] {
+    return this.drawn(rows, field).filter((placement) => placementTouches(placement, extent));
   }
 
-  /** The rows whose bounding boxes meet the extent, in capture order. */
-  private near(rows: RowNumber[], field: number, extent: Extent): { row: RowNumber; extent: Extent }[] {
+  /** Those of the rows that are on the map, in capture order. */
+  private drawn(rows: RowNumber[], field: number): PlacedRow[] {
     const { placer, placements } = this.place(field);
     const { georeferenced } = placer.summary();
-    const copies = worldCopies(extent, georeferenced);
     return rows
       .toSorted((a, b) => a - b)
       .flatMap((row) => {
         const placement = placements[row];
-        const isNear =
-          placement?.georeferenced === georeferenced &&
-          copies.some((copy) => extentsMeet(copy, placement.extent));
-        return isNear ? [{ row, extent: placement.extent }] : [];
+        return placement?.georeferenced === georeferenced ? { row, ...placement } : [];
       });
   }
 }

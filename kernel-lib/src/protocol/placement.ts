@@ -2,22 +2,23 @@ import { extentOfFlat, flatten, type FlatShape, type Project, touchesExtent } fr
 import { Geometry } from "../geometry/geometry";
 import { extentOnMap, ExtentUnion, MapProjector, WORLD_EDGE } from "../geometry/projection";
 import { type Reading, readGeometry } from "../geometry/read";
-import { type Extent, extentOf, type Shape, vertexCount } from "../geometry/shape";
+import { type Extent, isEmpty, type Shape } from "../geometry/shape";
 import type { Value } from "../values/value";
 import type { GeometrySummary } from "./requests";
 import type { CrsDefinitions, LayerSnapshot } from "./result";
 
 export const MAX_PICKED_ROWS = 100;
 
-/** Up to this size on the map, a projection bends a rectangle too little to matter for finding it. */
-const SMALL_METRES = 10_000;
+/** The map draws the world 256 pixels wide at least. */
+const MAX_WORLD_COPIES = 32;
 
 /** Where one geometry lies. */
 export interface Placement {
   /** In Web Mercator if `georeferenced`, otherwise in the geometry's own coordinates. */
   extent: Extent;
   georeferenced: boolean;
-  vertices: number;
+  /** It lies within the extent, also where that reaches beyond the edge of the world. */
+  flat: FlatShape;
 }
 
 /** Reads a cell of a geometry field. Null for null, and for blank text, which is how files write null. */
@@ -55,28 +56,36 @@ export class Placer {
   private readonly onEarth = { count: 0, union: new ExtentUnion() };
   private readonly elsewhere = { count: 0, union: new ExtentUnion() };
 
-  constructor(private readonly source: CrsSource) {
+  constructor(
+    private readonly source: CrsSource,
+    /** Gives a faster stand-in for a projection. */
+    private readonly speedUp: (project: Project, srid: number) => Project = (project) => project,
+  ) {
     this.projector = new MapProjector((srid) => this.crs[srid]);
   }
 
   /** Null for a value with nothing to draw. */
   add(value: Value): Placement | null {
     const reading = readCell(value);
-    const own = reading && "shape" in reading ? extentOf(reading.shape) : null;
-    if (!reading || "error" in reading || !own) {
-      this.counts[!reading ? "null" : "error" in reading ? "malformed" : "empty"]++;
-      return null;
-    }
-    const { shape } = reading;
-    const srid = this.sridOf(shape);
-    this.assumes ||= srid !== shape.srid;
-    if (!this.srids.has(srid)) this.learn(srid);
-    const project = this.projector.toMap(srid);
-    const projected = project && projectedExtent(shape, own, project);
-    const group = projected ? this.onEarth : this.elsewhere;
+    const placement = reading && "shape" in reading ? this.place(reading.shape) : null;
+    if (placement) this.count(placement.extent, placement.georeferenced);
+    else this.counts[!reading ? "null" : "error" in reading ? "malformed" : "empty"]++;
+    return placement;
+  }
+
+  /** Adds a geometry that the caller has placed. */
+  count(extent: Extent, georeferenced: boolean): void {
+    const group = georeferenced ? this.onEarth : this.elsewhere;
     group.count++;
-    group.union.add(projected ?? own);
-    return { extent: projected ?? own, georeferenced: projected !== null, vertices: vertexCount(shape) };
+    group.union.add(extent);
+  }
+
+  /** Notes a geometry's SRID. Gives the one that it is drawn with, and its way to Web Mercator. */
+  meet(own: number): { srid: number; project: Project | null } {
+    const srid = own || (this.source.assumedSrid ?? 0);
+    this.assumes ||= srid !== own;
+    if (!this.srids.has(srid)) this.learn(srid);
+    return { srid, project: this.projector.toMap(srid) };
   }
 
   /** The map shows the placements whose `georeferenced` equals the summary's. */
@@ -98,19 +107,19 @@ export class Placer {
   flatShape(value: Value): FlatShape | null {
     const reading = readCell(value);
     if (!reading || "error" in reading) return null;
-    const project = this.onEarth.count > 0 ? this.projector.toMap(this.sridOf(reading.shape)) : null;
+    const project = this.onEarth.count > 0 ? this.meet(reading.shape.srid).project : null;
     return flatten(reading.shape, project ?? undefined);
   }
 
-  touches(value: Value, extent: Extent): boolean {
-    const flat = this.flatShape(value);
-    return (
-      flat !== null && worldCopies(extent, this.onEarth.count > 0).some((copy) => touchesExtent(flat, copy))
-    );
-  }
-
-  private sridOf(shape: Shape): number {
-    return shape.srid || (this.source.assumedSrid ?? 0);
+  private place(shape: Shape): Placement | null {
+    if (isEmpty(shape)) return null;
+    const { srid, project } = this.meet(shape.srid);
+    const projected = project && flatten(shape, this.speedUp(project, srid));
+    const onMap = projected && extentOnMap(projected);
+    if (onMap) return { extent: onMap, georeferenced: true, flat: movedInto(onMap, projected) };
+    const flat = flatten(shape);
+    const extent = extentOfFlat(flat);
+    return extent && { extent, georeferenced: false, flat };
   }
 
   private learn(srid: number): void {
@@ -123,14 +132,23 @@ export class Placer {
   }
 }
 
-function projectedExtent(shape: Shape, [minX, minY, maxX, maxY]: Extent, project: Project): Extent | null {
-  const corners =
-    minX === maxX && minY === maxY
-      ? project(minX, minY)
-      : [...project(minX, minY), ...project(maxX, maxY), ...project(minX, maxY), ...project(maxX, minY)];
-  const box = corners.every(Number.isFinite) && extentOfFlat({ points: corners, lines: [], polygons: [] });
-  if (box && box[2] - box[0] < SMALL_METRES && box[3] - box[1] < SMALL_METRES) return box;
-  return extentOnMap(flatten(shape, project));
+/** Moves the parts west of an extent across the antimeridian into the next copy of the world. */
+function movedInto([minX, , maxX]: Extent, flat: FlatShape): FlatShape {
+  if (maxX <= WORLD_EDGE) return flat;
+  const isWest = (path: number[]): boolean => path.some((value, i) => i % 2 === 0 && value < minX);
+  const moved = (path: number[]): number[] =>
+    path.map((value, i) => (i % 2 ? value : value + 2 * WORLD_EDGE));
+  return {
+    points: flat.points.map((value, i) => (i % 2 === 0 && value < minX ? value + 2 * WORLD_EDGE : value)),
+    lines: flat.lines.map((line) => (isWest(line) ? moved(line) : line)),
+    polygons: flat.polygons.map((rings) => (isWest(rings[0]) ? rings.map(moved) : rings)),
+  };
+}
+
+export function placementTouches({ flat, extent: own, georeferenced }: Placement, extent: Extent): boolean {
+  return worldCopies(extent, georeferenced).some(
+    (copy) => extentsMeet(copy, own) && touchesExtent(flat, copy),
+  );
 }
 
 /**
@@ -142,7 +160,7 @@ export function worldCopies(extent: Extent, georeferenced: boolean): Extent[] {
   const [minX, minY, maxX, maxY] = extent;
   const world = 2 * WORLD_EDGE;
   const first = Math.floor((minX + WORLD_EDGE) / world) - 1;
-  const count = Math.min(5, Math.floor((maxX + WORLD_EDGE) / world) - first + 1);
+  const count = Math.min(MAX_WORLD_COPIES, Math.floor((maxX + WORLD_EDGE) / world) - first + 1);
   return Array.from({ length: count }, (_, index) => {
     const shift = (first + index) * world;
     return [minX - shift, minY, maxX - shift, maxY];

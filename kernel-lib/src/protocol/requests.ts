@@ -1,5 +1,6 @@
+import type { FlatShape } from "../geometry/flatten";
 import type { Extent } from "../geometry/shape";
-import type { WireRow, WireValue } from "../values/wire";
+import type { WireRow } from "../values/wire";
 import type { CrsDefinitions } from "./result";
 import type { View } from "./view";
 
@@ -34,11 +35,27 @@ export interface GeometrySummary {
   progress?: number;
 }
 
-/** Everything of a view that lies in a rectangle: as shapes, and where those are too many, as coverage. */
+/** A scene's shapes count this many steps to the CSS pixel. */
+export const SCENE_STEPS = 16;
+
+/** A picture of an extent, with a cell for each device pixel. Its planes are one byte per cell, top row first. */
+export interface Coverage {
+  columns: number;
+  rows: number;
+  /**
+   * Deflated, as base64. The upper four bits say how strongly lines and polygons colour the cell. The lower four
+   * are the number of binary digits in its count of points and tiny features.
+   */
+  cells: string;
+  /** Likewise, the class of a feature in the cell. */
+  classes?: string;
+}
+
+/** Everything of a view that lies in a rectangle: as shapes or, if those are too many, as coverage. */
 export interface Scene {
-  shapes: { row: RowNumber; geometry: WireValue; class?: number }[];
-  /** Base64 of one byte per cell over the requested extent, top row first: features there, at most 255. */
-  coverage?: { columns: number; rows: number; counts: string; classes?: string };
+  /** Cut to the rectangle and thinned to its pixels, in whole `SCENE_STEPS` from its top left. */
+  shapes: ({ row: RowNumber; class?: number } & Partial<FlatShape>)[];
+  coverage?: Coverage;
   /** Present while this is provisional: the fraction of the rows that it covers. Ask again. */
   progress?: number;
 }
@@ -59,16 +76,15 @@ export interface ColourBy {
   classes: LegendRule[];
 }
 
-interface MayBeProvisional {
-  /** Allows an early answer from a part of the rows, which then has `progress`. Each next one has more. */
-  provisional?: boolean;
-}
-
-export interface SceneRequest extends MapRequest, MayBeProvisional {
+export interface SceneRequest extends MapRequest {
   /** The extent's size in CSS pixels. */
   width: number;
   height: number;
+  /** Device pixels to the CSS pixel. */
+  pixelRatio?: number;
   colourBy?: ColourBy;
+  /** Allows a provisional scene, if its `progress` is greater than this. */
+  after?: number;
 }
 
 export interface MapRequest {
@@ -90,7 +106,8 @@ export interface LayerSource {
   rows(request: { rows: RowNumber[] }, signal?: AbortSignal): Promise<WireRow[]>;
   /** Where a row stands in a view, or null if the view leaves it out. */
   position(request: { view: View; row: RowNumber }, signal?: AbortSignal): Promise<number | null>;
-  geometry(request: { field: number } & MayBeProvisional, signal?: AbortSignal): Promise<GeometrySummary>;
+  /** With `provisional` the answer may come early, and then has `progress`. Each next one has more. */
+  geometry(request: { field: number; provisional?: boolean }, signal?: AbortSignal): Promise<GeometrySummary>;
   scene(request: SceneRequest, signal?: AbortSignal): Promise<Scene>;
   /** The rows whose geometry touches a small rectangle: at most 100, the smallest first. */
   pick(request: MapRequest, signal?: AbortSignal): Promise<RowNumber[]>;
@@ -99,6 +116,8 @@ export interface LayerSource {
     request: MapRequest & { limit: number },
     signal?: AbortSignal,
   ): Promise<{ rows: RowNumber[]; total: number }>;
+  /** The extent of a view's geometry in map coordinates; null if none of it is drawn. */
+  extent(request: { view: View; field: number }, signal?: AbortSignal): Promise<Extent | null>;
   /** Classes for colouring by any field, none of them empty: values or ranges ascending, then other and null. */
   legend(request: { view: View; field: number }, signal?: AbortSignal): Promise<LegendClass[]>;
 }
@@ -113,6 +132,7 @@ export const LAYER_METHODS: readonly LayerMethod[] = [
   "scene",
   "pick",
   "box",
+  "extent",
   "legend",
 ];
 

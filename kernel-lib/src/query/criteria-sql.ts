@@ -136,7 +136,7 @@ function dateText(date: string): string {
 }
 
 /** A subquery for row numbers. One text parses far faster than as many literals. */
-export function sqlRows(rows: readonly RowNumber[]): string {
+function sqlRows(rows: readonly RowNumber[]): string {
   return `(SELECT unnest('[${rows.filter(Number.isSafeInteger).join(",")}]'::BIGINT[]))`;
 }
 

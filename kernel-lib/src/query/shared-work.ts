@@ -67,6 +67,11 @@ export class SharedWork<T> {
     }
   }
 
+  forget(key: string): void {
+    const entry = this.entries.get(key);
+    if (entry) this.remove(key, entry);
+  }
+
   clear(): void {
     for (const [key, entry] of this.entries) this.remove(key, entry);
   }

@@ -1,5 +1,5 @@
 import { crsCaveat, crsDefinition } from "../geometry/crs-registry";
-import { Placer } from "../protocol/placement";
+import { Placer, readCell } from "../protocol/placement";
 import type { LayerInfo, LayerSnapshot } from "../protocol/result";
 import { encodeRow, type WireValue } from "../values/wire";
 import type { StoreSource } from "./store-source";
@@ -60,7 +60,10 @@ async function takeSnapshot(
     bytes += jsonBytes(wire) + 1;
     if (bytes > share.bytes) break;
     snapshot.rows.push(wire);
-    for (const field of info.geometryFields) placer.add(row[field]);
+    for (const field of info.geometryFields) {
+      const reading = readCell(row[field]);
+      if (reading && "shape" in reading) placer.meet(reading.shape.srid);
+    }
   }
   const { crs, crsCaveats } = placer.summary();
   return { ...snapshot, crs, ...(crsCaveats && { crsCaveats }) };

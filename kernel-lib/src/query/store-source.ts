@@ -1,5 +1,4 @@
 import { InspectorError } from "../errors";
-import type { Extent } from "../geometry/shape";
 import { type Criteria, criteriaOf } from "../protocol/criteria";
 import { legendOf } from "../protocol/legend";
 import type { LayerSource, RowNumber } from "../protocol/requests";
@@ -10,12 +9,14 @@ import type { Database } from "../system/duckdb";
 import { type RowStore, verifyPart } from "../store/parts";
 import { StoreReader } from "../store/store-reader";
 import { fileStamp } from "../system/file-stamp";
+import { rawIntegers } from "../system/raw-vectors";
 import { cellText } from "../values/cell-text";
 import type { Row } from "../values/value";
 import { encodeRow } from "../values/wire";
 import { CriteriaSql } from "./criteria-sql";
 import { GeometryTraits } from "./geometry-traits";
-import { MapIndex } from "./map-index";
+import { StoredMap } from "./map/stored-map";
+import { RowSet } from "./row-set";
 import { type Lease, SharedWork } from "./shared-work";
 import { storedLegendValues } from "./stored-legend";
 
@@ -30,12 +31,6 @@ interface RowList {
 
 let tableCount = 0;
 
-function checkExtent(extent: Extent): void {
-  if (!extent.every(Number.isFinite) || extent[0] > extent[2] || extent[1] > extent[3]) {
-    throw new InspectorError("An extent is min x, min y, max x and max y.");
-  }
-}
-
 /** Answers the widget and code from a store of any size. */
 export class StoreSource implements LayerSource {
   readonly reader: StoreReader;
@@ -44,22 +39,27 @@ export class StoreSource implements LayerSource {
   private readonly verifications = new SharedWork<void>(1, () => Promise.resolve());
   private readonly lists: SharedWork<RowList>;
   private readonly traits: SharedWork<GeometryTraits>;
-  private readonly touching: SharedWork<RowList>;
-  private readonly indexes: SharedWork<MapIndex>;
+  private readonly rowSets = new SharedWork<RowSet>(2, () => Promise.resolve());
+  private readonly map: StoredMap;
 
   constructor(
     private readonly database: Database,
     store: RowStore,
     private readonly timeZone: string,
-    private readonly assumedSrid?: number,
+    assumedSrid?: number,
   ) {
     this.reader = new StoreReader(database, store);
     this.sql = new CriteriaSql(store.fields, timeZone);
     const drop = ({ table }: { table: string }): Promise<unknown> => database.all(`DROP TABLE ${table}`);
     this.lists = new SharedWork<RowList>(3, drop);
     this.traits = new SharedWork<GeometryTraits>(4, drop);
-    this.touching = new SharedWork<RowList>(2, drop);
-    this.indexes = new SharedWork<MapIndex>(2, drop);
+    this.map = new StoredMap(
+      database,
+      this.reader,
+      this.sql,
+      (view, signal) => this.rowsOf(view, signal),
+      assumedSrid,
+    );
   }
 
   /** Checks each part that is new to us or was touched since. Call it before every request. */
@@ -107,31 +107,11 @@ export class StoreSource implements LayerSource {
       return (await this.numbers(`SELECT rowid FROM ${list.table} WHERE n = ${row}`, signal))[0] ?? null;
     });
 
-  readonly geometry: LayerSource["geometry"] = ({ field }, signal) =>
-    this.withIndex(field, signal, ({ summary }) => summary);
-
-  readonly scene: LayerSource["scene"] = ({ view, field, extent, width, height }, signal) =>
-    this.withMap(view, field, extent, signal, (index, table) =>
-      index.scene(table, extent, width, height, signal),
-    );
-
-  readonly pick: LayerSource["pick"] = ({ view, field, extent }, signal) =>
-    this.withMap(view, field, extent, signal, (index, table) => index.pick(table, extent, signal));
-
-  readonly box: LayerSource["box"] = ({ view, field, extent, limit }, signal) =>
-    this.withWhere(criteriaOf(view), signal, async (where) => {
-      const touching = await this.leaseWithin({ field, extent }, signal);
-      try {
-        const rows = `${this.reader.table()} WHERE ${where} AND ${touching.result}`;
-        const most = Math.max(0, Math.min(this.reader.rowCount, Math.floor(limit)));
-        return {
-          rows: await this.numbers(`SELECT n FROM ${rows} ORDER BY n LIMIT ${most}`, signal),
-          total: await this.database.count(`SELECT count(*) FROM ${rows}`, signal),
-        };
-      } finally {
-        touching.release();
-      }
-    });
+  readonly geometry: LayerSource["geometry"] = (request, signal) => this.map.geometry(request, signal);
+  readonly scene: LayerSource["scene"] = (request, signal) => this.map.scene(request, signal);
+  readonly pick: LayerSource["pick"] = (request, signal) => this.map.pick(request, signal);
+  readonly box: LayerSource["box"] = (request, signal) => this.map.box(request, signal);
+  readonly extent: LayerSource["extent"] = (request, signal) => this.map.extent(request, signal);
 
   readonly legend: LayerSource["legend"] = ({ view, field }, signal) =>
     this.withWhere(criteriaOf(view), signal, (where) => {
@@ -169,9 +149,9 @@ export class StoreSource implements LayerSource {
 
   close(): void {
     this.lists.clear();
-    this.touching.clear();
+    this.rowSets.clear();
     this.traits.clear();
-    this.indexes.clear();
+    this.map.close();
   }
 
   /** The whole layer in capture order needs no list. */
@@ -185,8 +165,7 @@ export class StoreSource implements LayerSource {
     if (where === "true" && orderBy.length === 0 && !view.within) return use();
     const order = orderBy.length > 0 ? `ORDER BY ${orderBy.join(", ")}, n` : "";
     // A join does not keep the order of the files.
-    const byNumber =
-      view.rows || view.within || view.filters.some(({ operator }) => operator === "is") ? "ORDER BY n" : "";
+    const byNumber = view.rows || view.filters.some(({ operator }) => operator === "is") ? "ORDER BY n" : "";
     const build = (building: AbortSignal): Promise<RowList> =>
       this.withWhere(criteria, building, (all) =>
         this.list(
@@ -226,7 +205,7 @@ export class StoreSource implements LayerSource {
         criteria,
         (field, trait) => traits.get(field)?.condition(trait) ?? "false",
       );
-      const within = criteria.within && held(await this.leaseWithin(criteria.within, signal));
+      const within = criteria.within && (await this.map.rowsWithin(criteria.within, signal)).sql;
       return { result: within ? `${where} AND ${within}` : where, release };
     } catch (error) {
       release();
@@ -241,41 +220,26 @@ export class StoreSource implements LayerSource {
     return this.traits.lease(String(field), build, signal);
   }
 
-  private async leaseWithin(
-    { field, extent }: NonNullable<View["within"]>,
-    signal?: AbortSignal,
-  ): Promise<Lease<string>> {
-    checkExtent(extent);
-    const build = (building: AbortSignal): Promise<RowList> =>
-      this.withIndex(field, building, async (index) =>
-        this.list(await index.touching(extent, building), building),
-      );
-    const { result, release } = await this.touching.lease(JSON.stringify([field, extent]), build, signal);
-    return { result: `n IN (SELECT n FROM ${result.table})`, release };
-  }
-
-  private async withIndex<R>(
-    field: number,
-    signal: AbortSignal | undefined,
-    use: (index: MapIndex) => R | Promise<R>,
-  ): Promise<R> {
-    fieldAt(this.reader.store.fields, field);
-    const build = (building: AbortSignal): Promise<MapIndex> =>
-      MapIndex.build(this.database, this.reader, field, `boxes${++tableCount}`, building, this.assumedSrid);
-    return this.indexes.with(String(field), build, signal, use);
-  }
-
-  private async withMap<R>(
-    view: View,
-    field: number,
-    extent: Extent,
-    signal: AbortSignal | undefined,
-    use: (index: MapIndex, rowsTable?: string) => Promise<R>,
-  ): Promise<R> {
-    checkExtent(extent);
-    return this.withIndex(field, signal, (index) =>
-      this.withList({ ...view, sort: [] }, signal, (list) => use(index, list?.table)),
-    );
+  /** The rows of a view in any order, or null for all. */
+  private async rowsOf({ rows, within, ...rest }: View, signal?: AbortSignal): Promise<RowSet | null> {
+    const { rowCount } = this.reader;
+    const filtering = { ...rest, sort: [] };
+    const where = this.sql.where(criteriaOf(filtering));
+    const read = (reading: AbortSignal): Promise<RowSet> =>
+      this.withList(filtering, reading, async (list) => {
+        const { table, total } = list as RowList;
+        const set = new RowSet(rowCount);
+        await this.database.eachChunk(`SELECT n FROM ${table}`, total, reading, (chunk) =>
+          rawIntegers(chunk, 0).forEach((row) => set.add(row)),
+        );
+        return set;
+      });
+    const sets = [
+      where !== "true" && (await this.rowSets.with(where, read, signal, (set) => set)),
+      within && (await this.map.rowsWithin(within, signal)),
+      rows && RowSet.of(rows, rowCount),
+    ].filter((set) => set instanceof RowSet);
+    return sets.length > 0 ? sets.reduce((common, set) => common.and(set)) : null;
   }
 
   private async numbers(sql: string, signal?: AbortSignal): Promise<RowNumber[]> {

@@ -6,6 +6,7 @@ import {
 } from "@duckdb/node-api";
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
+import { InspectorError } from "../errors";
 
 export interface DatabaseLimits {
   /** A private folder for what does not fit in memory. */
@@ -16,7 +17,10 @@ export interface DatabaseLimits {
 
 /** An in-memory DuckDB that spills to disk, stays offline, and whose queries can be cancelled. */
 export class Database {
-  private constructor(private readonly instance: DuckDBInstance) {}
+  private constructor(
+    private readonly instance: DuckDBInstance,
+    readonly workFolder: string,
+  ) {}
 
   static async open({ workFolder, memoryMiB, threads }: DatabaseLimits): Promise<Database> {
     const instance = await DuckDBInstance.create(":memory:", {
@@ -28,7 +32,7 @@ export class Database {
       temp_directory: join(workFolder, `spill-${randomUUID()}`),
       ...(threads && { threads: String(threads) }),
     });
-    return new Database(instance);
+    return new Database(instance, workFolder);
   }
 
   /** The caller closes it. */
@@ -63,6 +67,22 @@ export class Database {
     } finally {
       connection.closeSync();
     }
+  }
+
+  /** Streams a query of a known number of rows. A chunk is valid during its visit only. */
+  async eachChunk(
+    sql: string,
+    rowCount: number,
+    signal: AbortSignal | undefined,
+    visit: (chunk: DuckDBDataChunk) => void,
+  ): Promise<void> {
+    let count = 0;
+    for await (const chunk of this.chunks(sql, signal)) {
+      count += chunk.rowCount;
+      visit(chunk);
+      chunk.reset();
+    }
+    if (count !== rowCount) throw new InspectorError(`A query ended after ${count} of ${rowCount} rows.`);
   }
 
   close(): void {

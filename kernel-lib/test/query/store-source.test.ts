@@ -250,26 +250,6 @@ describe.each(["memory", "store"] as const)("the %s source", (kind) => {
   });
 });
 
-test("a crowded scene has every feature: the large as shapes, the rest as coverage", async () => {
-  const points = Array.from({ length: 10_000 }, (_, index) => [
-    `POINT(${(index % 100) + 0.5} ${Math.floor(index / 100) / 2 + 0.25})`,
-  ]);
-  const { source } = await storeWith(
-    [{ name: "geometry", type: "String" }],
-    [...points, ["LINESTRING(0 0,100 100)"]],
-  );
-  const request = { view: WHOLE_VIEW, field: 0, width: 100, height: 100 };
-  const { shapes, coverage } = await source.scene({ ...request, extent: [0, 0, 100, 100] });
-  expect(shapes).toEqual([{ row: 10_000, geometry: "LINESTRING(0 0,100 100)" }]);
-  const counts = [...Buffer.from(coverage!.counts, "base64")];
-  expect(counts).toEqual([...Array(25 * 50).fill(0), ...Array(25 * 50).fill(8)]);
-  const close = await source.scene({ ...request, extent: [50, 0, 52, 1] });
-  expect([close.shapes.map(({ row }) => row), close.coverage]).toEqual([
-    [50, 51, 150, 151, 10_000],
-    undefined,
-  ]);
-});
-
 test("a cancelled query rejects, and the next one is answered", async () => {
   const { source, database } = await storeWith([{ name: "id", type: "Integer" }], [[2n], [1n]]);
   const endless = database.all(
