@@ -63,5 +63,5 @@ test("100 million rows scroll exactly, and their coverage is drawn and picked", 
   await expect(last).toHaveText("100000000");
   expect(await last.evaluate((cell) => cell.scrollWidth <= cell.clientWidth)).toBe(true);
   await page.keyboard.press("Control+a");
-  await expect(inspector.root).toContainText("A selection holds at most 10,000 rows");
+  await expect(inspector.root).toContainText("A selection holds at most 100,000 rows");
 });
