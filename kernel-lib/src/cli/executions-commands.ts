@@ -71,7 +71,7 @@ export function addExecutionsCommands(program: Command, context: CommandContext)
   add("--before <time>", "started before such a time");
   add("--top-level", "leave out what another execution started");
   add("--all-projects", "also the runs that carry another project's id");
-  add("--limit <count>", "the most executions to list").argParser(numberArgument).default(50);
+  command.option("--limit <count>", "the most executions to list", numberArgument, 50);
   add(
     "--show <id>",
     'print the metrics of an execution; "last" is the latest that fits the filters',
