@@ -1,6 +1,7 @@
 /** What a list shows of an execution, and the one set of rules by which every location filters and pages. */
 import { UsageError } from "../errors";
-import { type ExecutionRecord, type ExecutionType, isRun } from "./documents";
+import { type ExecutionRecord, type ExecutionState, type ExecutionType, isRun } from "./documents";
+import { mapSome } from "./pacing";
 
 export const STATUSES = ["running", "finished", "failed", "stopped", "abandoned"] as const;
 /** "abandoned" has not ended, and has been silent for too long: its process was probably killed. */
@@ -114,6 +115,35 @@ export function fits(run: Outline, filter: ExecutionFilter): boolean {
 /** Where a stretch that asked for `count` and got these positions may go on. */
 export function restOf(positions: readonly number[], count: number): number | undefined {
   return positions.length < count ? undefined : positions.at(-1);
+}
+
+export function withState(outline: Outline, state: ExecutionState | null | undefined): Outline {
+  if (!state) return outline;
+  const { executionEndDate: endDate, updateTime, statusDescription, failed } = state;
+  return { ...outline, endDate, updateTime, statusDescription, failed };
+}
+
+/** For a location without an index, which knows all its executions and reads only the states that it needs. */
+export async function newestOf(
+  all: readonly Outline[],
+  { filter, from = Infinity, count }: StretchRequest,
+  stateOf: (id: string) => Promise<ExecutionState | null | undefined>,
+): Promise<Stretch> {
+  const wanted = all.filter((run) => run.startDate <= from && fits(run, filter));
+  // Each stretch costs a look at all executions, and few of them may have the status.
+  const size = filter.status && from !== Infinity ? Math.max(count, Math.ceil(all.length / 10)) : count;
+  const runs = wanted.sort((a, b) => b.startDate - a.startDate).slice(0, size);
+  const items = await mapSome(runs, async (run) => ({
+    position: run.startDate,
+    outline: withState(run, await stateOf(run.id)),
+  }));
+  return {
+    items,
+    rest: restOf(
+      runs.map(({ startDate }) => startDate),
+      size,
+    ),
+  };
 }
 
 const MAX_PAGE = 1000;

@@ -1,15 +1,35 @@
 import { Refusal } from "../errors";
 import { member } from "../pipeline/hop-config";
 import type { Backend } from "./backend";
+import { CachingBackend } from "./caching/caching-backend";
 import { LOCATION_KINDS, LOCATION_METADATA, pluginOf } from "./kinds";
 import { explained, Location } from "./location";
+import { DatabaseEntries } from "./locations/caching-database";
+import { FileEntries } from "./locations/caching-file";
+import { ElasticServer } from "./locations/elastic";
 import { EmbeddedBackend } from "./locations/embedded";
 import { FileBackend } from "./locations/file";
+import { GraphBackend } from "./locations/graph";
+import { OpenSearchServer } from "./locations/opensearch";
+import { RemoteBackend } from "./locations/remote";
 import { Masker } from "./masking";
+import { SearchEntries } from "./search/search-entries";
 import { type LocationContext, Settings } from "./settings";
 
 const BACKENDS = new Map<string, (settings: Settings) => Backend>([
   ["local-folder", (settings) => new FileBackend(settings)],
+  ["caching-file-location", (settings) => new CachingBackend(new FileEntries(settings), settings)],
+  ["caching-database-location", (settings) => new CachingBackend(new DatabaseEntries(settings), settings)],
+  [
+    "elastic-location",
+    (settings) => new CachingBackend(new SearchEntries(new ElasticServer(settings), settings), settings),
+  ],
+  [
+    "opensearch-location",
+    (settings) => new CachingBackend(new SearchEntries(new OpenSearchServer(settings), settings), settings),
+  ],
+  ["neo4j-location", (settings) => new GraphBackend(settings)],
+  ["remote-location", (settings) => new RemoteBackend(settings)],
 ]);
 
 /** The names of a project's locations. */

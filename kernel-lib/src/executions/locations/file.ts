@@ -10,7 +10,7 @@ import {
 } from "../documents";
 import { type Folder, isStep, noteIn, readFileDocument } from "../folders/folder";
 import { rootFolder } from "../folders/root-folder";
-import { fits, type Outline, outlineOf, restOf, type Stretch, type StretchRequest } from "../listing";
+import { newestOf, type Outline, outlineOf, type Stretch, type StretchRequest, withState } from "../listing";
 import { mapSome } from "../pacing";
 import type { Settings } from "../settings";
 
@@ -51,7 +51,7 @@ export class FileBackend implements Backend {
   async get(id: string): Promise<ExecutionRecord | undefined> {
     const execution = await this.execution(id);
     if (!execution) return undefined;
-    const state = await readFileDocument(this.folder, [id, STATE], stateShape);
+    const state = await this.state(id);
     if (!state) return { execution, state: null };
     const isCut = (state.loggingText?.length ?? 0) >= LOG_IN_STATE;
     const log = isCut ? await this.folder.read([id, logName(state)]) : undefined;
@@ -61,7 +61,7 @@ export class FileBackend implements Backend {
   async childrenOf(ids: readonly string[]): Promise<Outline[]> {
     const parents = new Set<string | null>(ids);
     const children = (await this.scan([])).filter(({ parentId }) => parents.has(parentId));
-    return mapSome(children, (child) => this.withState(child, []));
+    return mapSome(children, async (child) => withState(child, await this.state(child.id).catch(noteIn([]))));
   }
 
   async data(parentId: string): Promise<StoredData[]> {
@@ -73,23 +73,11 @@ export class FileBackend implements Backend {
     return found.flatMap((data) => data ?? []);
   }
 
-  async newest({ filter, from = Infinity, count }: StretchRequest): Promise<Stretch> {
+  async newest(request: StretchRequest): Promise<Stretch> {
     const faults: string[] = [];
-    const runs = (await this.scan(faults))
-      .filter((run) => run.startDate <= from && fits(run, filter))
-      .sort((a, b) => b.startDate - a.startDate)
-      .slice(0, count);
-    const items = await mapSome(runs, async (run) => ({
-      position: run.startDate,
-      outline: await this.withState(run, faults),
-    }));
     return {
-      items,
+      ...(await newestOf(await this.scan(faults), request, (id) => this.state(id).catch(noteIn(faults)))),
       faults,
-      rest: restOf(
-        runs.map(({ startDate }) => startDate),
-        count,
-      ),
     };
   }
 
@@ -128,11 +116,8 @@ export class FileBackend implements Backend {
     return ids.flatMap((id) => this.registered.get(id) ?? []);
   }
 
-  private async withState(outline: Outline, faults: string[]): Promise<Outline> {
-    const state = await readFileDocument(this.folder, [outline.id, STATE], stateShape).catch(noteIn(faults));
-    if (!state) return outline;
-    const { executionEndDate: endDate, updateTime, statusDescription, failed } = state;
-    return { ...outline, endDate, updateTime, statusDescription, failed };
+  private state(id: string): Promise<ExecutionState | undefined> {
+    return readFileDocument(this.folder, [id, STATE], stateShape);
   }
 }
 
