@@ -201,7 +201,7 @@ test.describe("with no snapshot and a sample of 3", () => {
     const inspector = await (await lab.show(0)).live();
     await expect(inspector.column(0)).toHaveText(["private-1", "private-2", "private-3"]);
     await inspector.drawn("features");
-    expect(await saved()).toContain("first 3 rows");
+    expect(await saved()).toContain("first 3 of 5 rows");
     expect(await saved()).not.toMatch(/private-\d|260000\d|<svg/);
 
     await inspector.map.click({ button: "right" });

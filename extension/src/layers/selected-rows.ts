@@ -13,23 +13,6 @@ export interface WholeRow {
   values: WireRow;
 }
 
-/** The row numbers at the view's positions `first` to `last`. */
-export async function rowsBetween(
-  layer: LayerModel,
-  first: number,
-  last: number,
-  signal?: AbortSignal,
-): Promise<RowNumber[]> {
-  const { source, view } = layer;
-  const rows: RowNumber[] = [];
-  for (let offset = first; offset <= last; offset += ROWS_PER_REQUEST) {
-    const limit = Math.min(ROWS_PER_REQUEST, last - offset + 1);
-    const page = await source.page({ view, offset, limit }, signal);
-    rows.push(...page.rows.map(({ row }) => row));
-  }
-  return rows;
-}
-
 /** The whole values of those `rows` that `view` keeps, in its order. */
 export async function wholeRows(
   layer: LayerModel,

@@ -2,6 +2,7 @@ import { intersects } from "ol/extent";
 import type { Extent } from "../../../kernel-lib/src/geometry/shape";
 import type { LayerModel } from "../layers/layer-model";
 import type { CameraState, LayerSet } from "../layers/layer-set";
+import { LatestTask } from "../ui/latest-task";
 import type { Camera } from "./camera";
 import { type Frame, frameOf, layersIn, leadingLayer, nearestCopy, unionOf } from "./frame";
 
@@ -12,11 +13,14 @@ export class Framing {
   private published: CameraState | null = null;
   /** The extents that `findLayers` last looked for. */
   private found = "";
+  private readonly measuring: LatestTask;
 
   constructor(
     private readonly camera: Camera,
     private readonly layers: LayerSet,
+    onError: (message: string) => void,
   ) {
+    this.measuring = new LatestTask(onError);
     this.restore();
   }
 
@@ -39,7 +43,7 @@ export class Framing {
     if (frame && frame !== camera.frame) {
       camera.setFrame(frame);
       this.takePlace(frame);
-    } else if (refits && camera.isAtOverview) this.zoomToExtent(false);
+    } else if (refits && camera.isAtOverview) this.overview(false);
   }
 
   /** After the layers or their extents have changed: a map that would show none of them goes to them. */
@@ -51,16 +55,31 @@ export class Framing {
     this.found = String(extentsOf(drawn));
     const middle = (extent[0] + extent[2]) / 2;
     if (!extentsOf(drawn).some((own) => intersects(nearestCopy(own, middle, frame), extent)))
-      this.zoomToExtent(false);
+      this.overview(false);
   }
 
-  zoomToExtent(animate: boolean): void {
+  zoomToExtent(): void {
+    const drawn = layersIn(this.camera.frame, this.layers);
+    if (drawn.some(({ isFiltered }) => isFiltered)) this.zoomToLayers(drawn);
+    else this.overview(true);
+  }
+
+  /** To the rows that pass their filters, or if none does, to all. */
+  zoomToLayers(layers: LayerModel[]): void {
     const { frame } = this.camera;
-    if (!frame) return;
-    const visible = layersIn(frame, this.layers);
-    const fitted = visible.length > 0 ? visible : this.layers.all.filter((layer) => frameOf(layer) === frame);
-    const extent = unionOf(extentsOf(fitted), frame);
-    if (extent) this.camera.overview(extent, animate);
+    const measure = async (layer: LayerModel, signal: AbortSignal): Promise<Extent | null> => {
+      const { source, mapView: view, geometryField: field, summary } = layer;
+      return layer.isFiltered && field !== null
+        ? source.extent({ view, field }, signal)
+        : (summary?.extent ?? null);
+    };
+    this.measuring.run(
+      (signal) => Promise.all(layers.map((layer) => measure(layer, signal))),
+      (measured) => {
+        const extents = measured.filter((extent) => extent !== null);
+        if (frame === this.camera.frame) this.zoomTo(extents.length > 0 ? extents : extentsOf(layers));
+      },
+    );
   }
 
   zoomTo(extents: Extent[]): void {
@@ -79,10 +98,23 @@ export class Framing {
     this.layers.setMapState({ camera: this.published });
   }
 
+  dispose(): void {
+    this.measuring.cancel();
+  }
+
+  private overview(animate: boolean): void {
+    const { frame } = this.camera;
+    if (!frame) return;
+    const visible = layersIn(frame, this.layers);
+    const fitted = visible.length > 0 ? visible : this.layers.all.filter((layer) => frameOf(layer) === frame);
+    const extent = unionOf(extentsOf(fitted), frame);
+    if (extent) this.camera.overview(extent, animate);
+  }
+
   private takePlace(frame: Frame): void {
     const place = this.places.get(frame);
     if (place) this.camera.moveTo(place);
-    else this.zoomToExtent(false);
+    else this.overview(false);
     this.findLayers();
   }
 }
@@ -91,6 +123,6 @@ function hasFinalExtent(layer: LayerModel): boolean {
   return !layer.isSummarising && layer.availableRows === layer.info.rowCount;
 }
 
-export function extentsOf(layers: LayerModel[]): Extent[] {
+function extentsOf(layers: LayerModel[]): Extent[] {
   return layers.map(({ summary }) => summary?.extent ?? null).filter((extent) => extent !== null);
 }

@@ -13,7 +13,7 @@ import { BoxSelector } from "./box-selector";
 import { Camera } from "./camera";
 import { createMap, watchPixelRatio } from "./create-map";
 import { frameOf, inFirstCopy, layersIn, leadingLayer } from "./frame";
-import { extentsOf, Framing } from "./framing";
+import { Framing } from "./framing";
 import { Highlight } from "./highlight";
 import { mapNotes } from "./map-notes";
 import { MapStatus } from "./map-status";
@@ -39,7 +39,8 @@ export class MapPane extends Component {
   private readonly sceneGroup = new LayerGroup();
   private readonly scaleLine = new ScaleLine({ className: "hop-Map-scale" });
   private scenes: SceneLayer[] = [];
-  private pickError: string | null = null;
+  /** Of the last pick or zoom. */
+  private error: string | null = null;
   private revealsSelection = false;
 
   constructor(
@@ -54,21 +55,21 @@ export class MapPane extends Component {
         "Map. Arrow keys pan, faster with Shift. Plus and minus zoom. Enter picks at the centre, and Space adds.",
       ),
     );
-    this.framing = new Framing(this.camera, layers);
+    const onError = (message: string): void => {
+      this.error = message;
+      this.renderStatus();
+    };
+    this.framing = this.own(new Framing(this.camera, layers, onError));
     this.background = this.own(new Background(trans));
     this.status = new MapStatus(trans);
     this.otherFrame = new OtherFrameButton(layers, trans);
     this.box = this.own(new BoxSelector(this.map, this.camera, layers, trans));
-    const onPickError = (message: string): void => {
-      this.pickError = message;
-      this.renderStatus();
-    };
     this.picker = this.own(
       new Picker(
         layers,
         trans,
         () => this.target.focus(),
-        onPickError,
+        onError,
         (layer, area) => this.box.select(layer, area, false),
       ),
     );
@@ -114,7 +115,7 @@ export class MapPane extends Component {
     return {
       "zoom-in": { run: () => camera.zoomBy(2), isEnabled: hasFrame },
       "zoom-out": { run: () => camera.zoomBy(0.5), isEnabled: hasFrame },
-      "zoom-to-extent": { run: () => framing.zoomToExtent(true), isEnabled: hasFrame },
+      "zoom-to-extent": { run: () => framing.zoomToExtent(), isEnabled: hasFrame },
       "zoom-to-selection": {
         run: () => framing.zoomTo(this.highlight.extents),
         isEnabled: () => this.highlight.extents.length > 0,
@@ -138,7 +139,7 @@ export class MapPane extends Component {
       },
       refresh: {
         run: () => {
-          this.pickError = null;
+          this.error = null;
           this.background.forget();
           for (const layer of layers.all) layer.refresh();
           this.draw();
@@ -154,7 +155,7 @@ export class MapPane extends Component {
   private listenToMap(): void {
     const { map, camera, target } = this;
     const pick = (coordinate: number[] | undefined, adds: boolean, takesFocus: boolean): void => {
-      this.pickError = null;
+      this.error = null;
       if (coordinate && camera.sight) this.picker.pick(coordinate, camera.sight, adds, takesFocus);
     };
     map.on("change:size", () => this.reframe());
@@ -239,7 +240,7 @@ export class MapPane extends Component {
 
   private zoomToLayer(layer: LayerModel): void {
     this.reframe(false);
-    if (frameOf(layer) === this.camera.frame) this.framing.zoomTo(extentsOf([layer]));
+    if (frameOf(layer) === this.camera.frame) this.framing.zoomToLayers([layer]);
   }
 
   private reframe(refits = true): void {
@@ -291,7 +292,7 @@ export class MapPane extends Component {
       box.problem,
       ...scenes.map(({ error }) => error),
       highlight.error,
-      this.pickError,
+      this.error,
       background.problem,
     ];
     const notes = [...new Set(problems), ...mapNotes(layers, camera.frame, this.surroundings.trans)];
