@@ -1,7 +1,10 @@
-import { execFile } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
+import { streamLabel } from "../../../kernel-lib/src/protocol/labels";
+import type { JobReport } from "../../../kernel-lib/src/replay/job";
+import { rowsOf } from "../../../kernel-lib/test/support/jobs";
 import { folderWith } from "../../../kernel-lib/test/support/pipelines";
 
 export const hopHome = process.env.HOP_HOME ?? "";
@@ -41,4 +44,29 @@ export async function runInOneJvm(pipelines: { file: string; project: string }[]
       log: log.filter((line) => !/^\s+at /.test(line)).join("\n"),
     };
   });
+}
+
+/** Options that make a JVM start sooner. */
+export const QUICK_JAVA = "-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1";
+
+/** The settings of a job on the Hop in a folder. */
+export function onHop(home = hopHome) {
+  const processEnvironment = { ...process.env, HOP_HOME: home, HOP_OPTIONS: QUICK_JAVA };
+  return { engine: "hop" as const, processEnvironment };
+}
+
+/** The layers of a report by stream, with their values as text, in which geometry is EWKT. */
+export async function contentOf({ status, layers }: JobReport) {
+  if (status.error) throw new Error(status.error);
+  const entries = layers.map(async (layer) => {
+    const rows = (await rowsOf(layer)).map((row) => row.map((value) => (value === null ? null : String(value))));
+    return [streamLabel(layer.info.stream), { fields: layer.info.fields.map(({ name, type }) => `${name}:${type}`), rows }] as const;
+  });
+  return Object.fromEntries(await Promise.all(entries));
+}
+
+/** The command lines of the processes that mention a folder. */
+export function processesIn(folder: string) {
+  const lines = execFileSync("ps", ["-eww", "-o", "args="], { encoding: "utf8" }).split("\n");
+  return lines.filter((line) => line.includes(folder));
 }

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { chooseEngine } from "../../src/apache-hop/engine-choice";
 import type { SampleRequest } from "../../src/capture/samples";
 import type { StreamSelector } from "../../src/capture/streams";
 import { BuiltinEngine } from "../../src/engine/builtin-engine";
@@ -13,7 +14,7 @@ import { registry } from "../../src/transforms/registry";
 import { folderWith, sourceOf } from "./pipelines";
 import { allRows, testDatabase } from "./stores";
 
-export interface JobSettings extends Partial<PipelineSource>, Partial<Pick<Job, "write" | "timeoutSeconds">> {
+export interface JobSettings extends Partial<PipelineSource>, Partial<Pick<Job, "write" | "timeoutSeconds" | "engine" | "trust" | "processEnvironment">> {
   signal?: AbortSignal;
   onProgress?: (text: string) => void;
 }
@@ -33,12 +34,12 @@ export async function jobRunner({
   const job = (
     file: string,
     request: JobRequest,
-    { write = [], timeoutSeconds, signal, onProgress, ...source }: JobSettings = {},
+    { write = [], timeoutSeconds, signal, onProgress, engine = "builtin", trust, processEnvironment = {}, ...source }: JobSettings = {},
   ) =>
     runJob(
-      { source: sourceOf(file, source), request, write, timeoutSeconds, cache, owner: workspace.owner },
+      { source: sourceOf(file, source), request, write, trust, timeoutSeconds, cache, owner: workspace.owner },
       {
-        engine: Object.assign(new BuiltinEngine(registry), behaviour && { behaviour }),
+        engine: chooseEngine(engine, Object.assign(new BuiltinEngine(registry), behaviour && { behaviour }), registry, processEnvironment),
         registry,
         signal: signal ?? new AbortController().signal,
         onProgress: onProgress ?? (() => {}),
@@ -65,6 +66,7 @@ export async function jobRunner({
     },
     record: (file: string, selectors?: StreamSelector[], settings?: JobSettings) =>
       job(file, { kind: "record", selectors }, settings),
+    run: (file: string, settings?: JobSettings) => job(file, { kind: "run" }, settings),
     replay(file: string, request: Partial<ReplayRequest> & { planOnly?: boolean }, settings?: JobSettings) {
       return job(file, { kind: "replay", caches: [], planOnly: false, ...request }, settings);
     },

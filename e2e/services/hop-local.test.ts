@@ -1,0 +1,105 @@
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { CLI, jsonLines, cli, startNode, until } from "../../kernel-lib/test/support/built";
+import { counting, DUMMY, idFilter, jobRunner } from "../../kernel-lib/test/support/jobs";
+import { folderWith, grid, pipelineXml, savePipeline } from "../../kernel-lib/test/support/pipelines";
+import { example, FORMULA, janino } from "./support/hop-cases";
+import { runConfiguration } from "./support/hop-server";
+import { contentOf, describeWithHop, onHop, processesIn, QUICK_JAVA } from "./support/real-hop";
+
+const filesIn = (folder: string) => readdirSync(folder, { recursive: true }).sort();
+
+/** Would write "logged.txt", "executions/" and "probed.txt", if Hop got to see it. */
+const OBSERVED = {
+  ...runConfiguration("local", { Local: { rowset_size: "100" } }, { executionInfoLocationName: "files" }),
+  "metadata/execution-info-location/files.json": JSON.stringify({
+    name: "files",
+    executionInfoLocation: { "local-folder": { pluginId: "local-folder", rootFolder: "${PROJECT_HOME}/executions", createParentFolder: true } },
+  }),
+  "metadata/pipeline-log/log.json": JSON.stringify({
+    ...{ name: "log", enabled: true, executingAtStart: true, pipelineFilename: "${PROJECT_HOME}/log.hpl" },
+  }),
+  "log.hpl": pipelineXml({
+    transforms: {
+      Log: { type: "PipelineLogging" },
+      Save: { type: "TextFileOutput", separator: ";", format: "UNIX", file: { name: "${PROJECT_HOME}/logged", extention: "txt" } },
+    },
+  }),
+};
+
+describeWithHop("the Hop on this machine", () => {
+  test("gives an example's rows, and leaves no file and no JVM", async () => {
+    const jobs = await jobRunner();
+    const file = example("swiss-places/places.hpl", OBSERVED);
+    const before = filesIn(dirname(file));
+    const streams = ["Source", "Filter", "Join", "Save"];
+    const report = await jobs.record(file, streams, { ...onHop(), runConfig: "local" });
+    const ours = await jobs.record(file, streams);
+    expect(await contentOf(report)).toEqual(await contentOf(ours));
+    expect(report.status).toMatchObject({ ending: "completed", held: ["Save"] });
+    expect(report.hops).toEqual(expect.arrayContaining(ours.hops));
+    expect(report.layers[0].info).toMatchObject({ engine: "Apache Hop", freshness: { state: "fresh" } });
+    expect(filesIn(dirname(file))).toEqual(before);
+    expect(filesIn(jobs.workspace.folder)).toEqual(["alive.lock"]);
+    expect(processesIn(jobs.cache.root)).toEqual([]);
+  });
+
+  test("records what only it can run, for the built-in engine to replay", async () => {
+    const jobs = await jobRunner();
+    const transforms = {
+      ...counting(5),
+      Square: janino("square", "id * id + ${OFFSET}"),
+      Label: FORMULA,
+      Keep: idFilter(">", 3),
+    };
+    const file = savePipeline({ transforms, parameters: { OFFSET: "0" } });
+    const settings = { ...onHop(), engine: "auto" as const };
+    await expect(jobs.record(file, ["Label"], settings)).rejects.toThrow('pass trust: ["Square"]');
+    const recorded = await jobs.record(file, ["Label"], { ...settings, trust: ["Square"] });
+    expect(recorded.status).toMatchObject({ ending: "completed", notes: [expect.stringContaining("built-in engine cannot"), expect.anything()] });
+
+    const replayed = await jobs.replay(file, { from: "Keep" }, { engine: "auto" });
+    expect(replayed.plan).toMatchObject({ engine: "built-in engine", caches: [{ freshness: { state: "unverified" } }] });
+    expect((await contentOf(replayed))["Keep · MAIN"].rows).toEqual([["4", "16", "#4"], ["5", "25", "#5"]]);
+    await expect(jobs.replay(file, { from: "Keep" }, { parameters: { OFFSET: "1" } })).rejects.toThrow("the variable OFFSET");
+    writeFileSync(file, readFileSync(file, "utf8").replace("id * id", "id + id"));
+    await expect(jobs.replay(file, { from: "Keep" })).rejects.toThrow('the settings of "Square" changed');
+  });
+
+  test("does a normal run, with its writers, its log and its execution location", async () => {
+    const Save = { type: "TextFileOutput", separator: ";", format: "UNIX", file: { name: "out", extention: "csv" } };
+    const file = savePipeline({ transforms: { Grid: grid(["n"], [["a"], ["b"]]), Save } }, OBSERVED);
+    const report = await (await jobRunner()).run(file, { ...onHop(), runConfig: "local" });
+    expect(report).toMatchObject({ status: { ending: "completed", written: ["Save"] }, hops: [{ rows: 2 }] });
+    const project = dirname(file);
+    expect(readFileSync(join(project, "out.csv"), "utf8")).toBe("a\nb\n");
+    expect(existsSync(join(project, "logged.txt"))).toBe(true);
+    const states = filesIn(join(project, "executions")).filter((name) => String(name).endsWith("state.json"));
+    expect(states.map((name) => JSON.parse(readFileSync(join(project, "executions", String(name)), "utf8")))).toContainEqual(
+      expect.objectContaining({ executionType: "Pipeline", statusDescription: "Finished" }),
+    );
+  });
+
+  test("samples an endless source from the command line", async () => {
+    const file = savePipeline({ transforms: { ...counting(), Label: FORMULA } });
+    const { code, stdout, stderr } = await cli(["capture", file, "Label", "--size", "2", "--format", "jsonl"], {
+      env: { HOP_OPTIONS: QUICK_JAVA },
+    });
+    expect({ code, stderr }).toMatchObject({ code: 0, stderr: expect.stringMatching(/sample limit reached.*Apache Hop/) });
+    expect(jsonLines(stdout)).toEqual([{ id: 1, label: "#1" }, { id: 2, label: "#2" }]);
+  });
+
+  test("shows no secret on a command line, and ends when we are killed", async () => {
+    const cache = folderWith();
+    const file = savePipeline({ transforms: { Tick: { type: "RowGenerator", never_ending: true, interval_in_ms: 50, row_time_field: "now", last_time_field: "before" }, End: DUMMY } });
+    const env = { HOP_OPTIONS: QUICK_JAVA, HOP_AES_ENCODER_KEY: "canary-key" };
+    const { ended, signalGroup } = startNode([CLI, "record", file, "--engine", "hop"], { cache, env });
+    const hopFiles = () => filesIn(cache).filter((name) => /[\\/]hop-/.test(String(name)));
+    await until(() => hopFiles().some((name) => String(name).includes("tap-")));
+    expect(processesIn(cache)).toEqual([expect.stringContaining("HopServer")]);
+    expect(processesIn(cache).join()).not.toContain("canary");
+    signalGroup("SIGKILL");
+    await ended;
+    await until(() => processesIn(cache).length === 0 && hopFiles().length === 0);
+  });
+});

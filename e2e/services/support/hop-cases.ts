@@ -1,0 +1,64 @@
+import { cpSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { counting, DUMMY, idFilter } from "../../../kernel-lib/test/support/jobs";
+import { folderWith, type PipelineSpec } from "../../../kernel-lib/test/support/pipelines";
+
+/** A copy of one of our examples, with more files in its project. */
+export function example(path: string, files: Record<string, string> = {}) {
+  const folder = folderWith();
+  cpSync(join(__dirname, "../../../examples", dirname(path)), join(folder, dirname(path)), { recursive: true });
+  for (const [name, content] of Object.entries(files)) {
+    const file = join(folder, dirname(path), name);
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, content);
+  }
+  return join(folder, path);
+}
+
+export const janino = (field_name: string, formula_string: string) => ({
+  type: "Janino",
+  formula: { field_name, formula_string, value_type: "Integer", value_length: -1, value_precision: -1 },
+});
+
+export const FORMULA = {
+  type: "Formula",
+  formulas: { formula: { field_name: "label", formula: '"#" & [id]', value_type: 2, value_length: -1, value_precision: -1 } },
+};
+
+/** Round-robin shares, copies, targets, an info stream and an error hop. */
+export const ROUTING: PipelineSpec = {
+  transforms: {
+    ...counting(60),
+    Left: DUMMY,
+    Twice: { ...DUMMY, copies: 2 },
+    Unused: { type: "NoSuchPlugin" },
+    Filter: idFilter("<", 30, { send_true_to: "Small", send_false_to: "Both" }),
+    Small: DUMMY,
+    Both: { type: "Append", head_name: "Filter", tail_name: "Small" },
+    Texts: {
+      type: "DataGrid",
+      fields: { field: { name: "n", type: "String", length: -1, precision: -1 } },
+      data: { line: [{ item: "1" }, { item: "x" }, { item: "3" }] },
+    },
+    Convert: { type: "SelectValues", fields: { meta: { name: "n", rename: "n", type: "Integer", length: -2, precision: -2 } } },
+    Good: DUMMY,
+    Bad: DUMMY,
+  },
+  hops: [
+    "Rows > Source > Left > Filter > Small > Both",
+    "Source > Unused",
+    "Source > Twice",
+    "Filter > Both",
+    "Texts > Convert > Good",
+    "Convert > Bad",
+  ],
+  errors: [{ source_transform: "Convert", target_transform: "Bad", codes_valuename: "code" }],
+};
+
+export const ROUTING_STREAMS = [
+  ...["Source", "Left", "Twice", "Filter", "Both", "Convert"],
+  { transform: "Filter" },
+  { transform: "Unused", input: "Source" },
+  { transform: "Twice", input: "Source" },
+  { transform: "Both", input: "Filter" },
+];
