@@ -14,7 +14,13 @@ const OBSERVED = {
   ...runConfiguration("local", { Local: { rowset_size: "100" } }, { executionInfoLocationName: "files" }),
   "metadata/execution-info-location/files.json": JSON.stringify({
     name: "files",
-    executionInfoLocation: { "local-folder": { pluginId: "local-folder", rootFolder: "${PROJECT_HOME}/executions", createParentFolder: true } },
+    executionInfoLocation: {
+      "local-folder": {
+        pluginId: "local-folder",
+        rootFolder: "${PROJECT_HOME}/executions",
+        createParentFolder: true,
+      },
+    },
   }),
   "metadata/pipeline-log/log.json": JSON.stringify({
     ...{ name: "log", enabled: true, executingAtStart: true, pipelineFilename: "${PROJECT_HOME}/log.hpl" },
@@ -22,7 +28,12 @@ const OBSERVED = {
   "log.hpl": pipelineXml({
     transforms: {
       Log: { type: "PipelineLogging" },
-      Save: { type: "TextFileOutput", separator: ";", format: "UNIX", file: { name: "${PROJECT_HOME}/logged", extention: "txt" } },
+      Save: {
+        type: "TextFileOutput",
+        separator: ";",
+        format: "UNIX",
+        file: { name: "${PROJECT_HOME}/logged", extention: "txt" },
+      },
     },
   }),
 };
@@ -56,18 +67,34 @@ describeWithHop("the Hop on this machine", () => {
     const settings = { ...onHop(), engine: "auto" as const };
     await expect(jobs.record(file, ["Label"], settings)).rejects.toThrow('pass trust: ["Square"]');
     const recorded = await jobs.record(file, ["Label"], { ...settings, trust: ["Square"] });
-    expect(recorded.status).toMatchObject({ ending: "completed", notes: [expect.stringContaining("built-in engine cannot"), expect.anything()] });
+    expect(recorded.status).toMatchObject({
+      ending: "completed",
+      notes: [expect.stringContaining("built-in engine cannot"), expect.anything()],
+    });
 
     const replayed = await jobs.replay(file, { from: "Keep" }, { engine: "auto" });
-    expect(replayed.plan).toMatchObject({ engine: "built-in engine", caches: [{ freshness: { state: "unverified" } }] });
-    expect((await contentOf(replayed))["Keep · MAIN"].rows).toEqual([["4", "16", "#4"], ["5", "25", "#5"]]);
-    await expect(jobs.replay(file, { from: "Keep" }, { parameters: { OFFSET: "1" } })).rejects.toThrow("the variable OFFSET");
+    expect(replayed.plan).toMatchObject({
+      engine: "built-in engine",
+      caches: [{ freshness: { state: "unverified" } }],
+    });
+    expect((await contentOf(replayed))["Keep · MAIN"].rows).toEqual([
+      ["4", "16", "#4"],
+      ["5", "25", "#5"],
+    ]);
+    await expect(jobs.replay(file, { from: "Keep" }, { parameters: { OFFSET: "1" } })).rejects.toThrow(
+      "the variable OFFSET",
+    );
     writeFileSync(file, readFileSync(file, "utf8").replace("id * id", "id + id"));
     await expect(jobs.replay(file, { from: "Keep" })).rejects.toThrow('the settings of "Square" changed');
   });
 
   test("does a normal run, with its writers, its log and its execution location", async () => {
-    const Save = { type: "TextFileOutput", separator: ";", format: "UNIX", file: { name: "out", extention: "csv" } };
+    const Save = {
+      type: "TextFileOutput",
+      separator: ";",
+      format: "UNIX",
+      file: { name: "out", extention: "csv" },
+    };
     const file = savePipeline({ transforms: { Grid: grid(["n"], [["a"], ["b"]]), Save } }, OBSERVED);
     const report = await (await jobRunner()).run(file, { ...onHop(), runConfig: "local" });
     expect(report).toMatchObject({ status: { ending: "completed", written: ["Save"] }, hops: [{ rows: 2 }] });
@@ -75,23 +102,43 @@ describeWithHop("the Hop on this machine", () => {
     expect(readFileSync(join(project, "out.csv"), "utf8")).toBe("a\nb\n");
     expect(existsSync(join(project, "logged.txt"))).toBe(true);
     const states = filesIn(join(project, "executions")).filter((name) => String(name).endsWith("state.json"));
-    expect(states.map((name) => JSON.parse(readFileSync(join(project, "executions", String(name)), "utf8")))).toContainEqual(
-      expect.objectContaining({ executionType: "Pipeline", statusDescription: "Finished" }),
-    );
+    expect(
+      states.map((name) => JSON.parse(readFileSync(join(project, "executions", String(name)), "utf8"))),
+    ).toContainEqual(expect.objectContaining({ executionType: "Pipeline", statusDescription: "Finished" }));
   });
 
   test("samples an endless source from the command line", async () => {
     const file = savePipeline({ transforms: { ...counting(), Label: FORMULA } });
-    const { code, stdout, stderr } = await cli(["capture", file, "Label", "--size", "2", "--format", "jsonl"], {
-      env: { HOP_OPTIONS: QUICK_JAVA },
+    const { code, stdout, stderr } = await cli(
+      ["capture", file, "Label", "--size", "2", "--format", "jsonl"],
+      {
+        env: { HOP_OPTIONS: QUICK_JAVA },
+      },
+    );
+    expect({ code, stderr }).toMatchObject({
+      code: 0,
+      stderr: expect.stringMatching(/sample limit reached.*Apache Hop/),
     });
-    expect({ code, stderr }).toMatchObject({ code: 0, stderr: expect.stringMatching(/sample limit reached.*Apache Hop/) });
-    expect(jsonLines(stdout)).toEqual([{ id: 1, label: "#1" }, { id: 2, label: "#2" }]);
+    expect(jsonLines(stdout)).toEqual([
+      { id: 1, label: "#1" },
+      { id: 2, label: "#2" },
+    ]);
   });
 
   test("shows no secret on a command line, and ends when we are killed", async () => {
     const cache = folderWith();
-    const file = savePipeline({ transforms: { Tick: { type: "RowGenerator", never_ending: true, interval_in_ms: 50, row_time_field: "now", last_time_field: "before" }, End: DUMMY } });
+    const file = savePipeline({
+      transforms: {
+        Tick: {
+          type: "RowGenerator",
+          never_ending: true,
+          interval_in_ms: 50,
+          row_time_field: "now",
+          last_time_field: "before",
+        },
+        End: DUMMY,
+      },
+    });
     const env = { HOP_OPTIONS: QUICK_JAVA, HOP_AES_ENCODER_KEY: "canary-key" };
     const { ended, signalGroup } = startNode([CLI, "record", file, "--engine", "hop"], { cache, env });
     const hopFiles = () => filesIn(cache).filter((name) => /[\\/]hop-/.test(String(name)));

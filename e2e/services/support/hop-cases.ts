@@ -6,7 +6,9 @@ import { folderWith, type PipelineSpec } from "../../../kernel-lib/test/support/
 /** A copy of one of our examples, with more files in its project. */
 export function example(path: string, files: Record<string, string> = {}) {
   const folder = folderWith();
-  cpSync(join(__dirname, "../../../examples", dirname(path)), join(folder, dirname(path)), { recursive: true });
+  cpSync(join(__dirname, "../../../examples", dirname(path)), join(folder, dirname(path)), {
+    recursive: true,
+  });
   for (const [name, content] of Object.entries(files)) {
     const file = join(folder, dirname(path), name);
     mkdirSync(dirname(file), { recursive: true });
@@ -22,7 +24,15 @@ export const janino = (field_name: string, formula_string: string) => ({
 
 export const FORMULA = {
   type: "Formula",
-  formulas: { formula: { field_name: "label", formula: '"#" & [id]', value_type: 2, value_length: -1, value_precision: -1 } },
+  formulas: {
+    formula: {
+      field_name: "label",
+      formula: '"#" & [id]',
+      value_type: 2,
+      value_length: -1,
+      value_precision: -1,
+    },
+  },
 };
 
 /** Round-robin shares, copies, targets, an info stream and an error hop. */
@@ -40,7 +50,10 @@ export const ROUTING: PipelineSpec = {
       fields: { field: { name: "n", type: "String", length: -1, precision: -1 } },
       data: { line: [{ item: "1" }, { item: "x" }, { item: "3" }] },
     },
-    Convert: { type: "SelectValues", fields: { meta: { name: "n", rename: "n", type: "Integer", length: -2, precision: -2 } } },
+    Convert: {
+      type: "SelectValues",
+      fields: { meta: { name: "n", rename: "n", type: "Integer", length: -2, precision: -2 } },
+    },
     Good: DUMMY,
     Bad: DUMMY,
   },

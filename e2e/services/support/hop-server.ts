@@ -30,8 +30,18 @@ export async function hopServer(home = hopHome) {
     shared,
     async start() {
       const HOP_OPTIONS = `${QUICK_JAVA} -Duser.timezone=Europe/Zurich -Duser.language=en -Duser.country=US`;
-      const env = { ...process.env, HOP_CONFIG_FOLDER: folder, HOP_AUDIT_FOLDER: folder, HOP_OPTIONS };
-      child = spawn(join(home, "hop-server.sh"), [join(folder, "server.xml")], { env, detached: true, stdio: "ignore" });
+      const env = {
+        ...process.env,
+        HOP_CONFIG_FOLDER: folder,
+        HOP_AUDIT_FOLDER: folder,
+        HOP_OPTIONS,
+        SPARK_LOCAL_IP: "127.0.0.1",
+      };
+      child = spawn(join(home, "hop-server.sh"), [join(folder, "server.xml")], {
+        env,
+        detached: true,
+        stdio: "ignore",
+      });
       while (!(await get("status/?xml=Y").catch(() => "")).includes("<serverstatus>")) {
         if (child.exitCode !== null) throw new Error("The Hop Server did not start.");
         await sleep(100);
@@ -53,9 +63,13 @@ export async function hopServer(home = hopHome) {
       return {
         "metadata/server/test.json": JSON.stringify({ ...settings, port: String(port), ...server }),
         ...runConfiguration("there", { Local: { rowset_size: "1000" } }),
-        ...runConfiguration("remote", { Remote: { hop_server: "test", run_config: "there" } }, {
-          configurationVariables: Object.entries(variables).map(([name, value]) => ({ name, value })),
-        }),
+        ...runConfiguration(
+          "remote",
+          { Remote: { hop_server: "test", run_config: "there" } },
+          {
+            configurationVariables: Object.entries(variables).map(([name, value]) => ({ name, value })),
+          },
+        ),
       };
     },
   };
@@ -63,6 +77,10 @@ export async function hopServer(home = hopHome) {
 
 export function runConfiguration(name: string, engineRunConfiguration: object, more: object = {}) {
   return {
-    [`metadata/pipeline-run-configuration/${name}.json`]: JSON.stringify({ name, engineRunConfiguration, ...more }),
+    [`metadata/pipeline-run-configuration/${name}.json`]: JSON.stringify({
+      name,
+      engineRunConfiguration,
+      ...more,
+    }),
   };
 }

@@ -59,8 +59,13 @@ export function onHop(home = hopHome) {
 export async function contentOf({ status, layers }: JobReport) {
   if (status.error) throw new Error(status.error);
   const entries = layers.map(async (layer) => {
-    const rows = (await rowsOf(layer)).map((row) => row.map((value) => (value === null ? null : String(value))));
-    return [streamLabel(layer.info.stream), { fields: layer.info.fields.map(({ name, type }) => `${name}:${type}`), rows }] as const;
+    const rows = (await rowsOf(layer)).map((row) =>
+      row.map((value) => (value === null ? null : String(value))),
+    );
+    return [
+      streamLabel(layer.info.stream),
+      { fields: layer.info.fields.map(({ name, type }) => `${name}:${type}`), rows },
+    ] as const;
   });
   return Object.fromEntries(await Promise.all(entries));
 }

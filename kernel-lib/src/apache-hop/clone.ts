@@ -183,7 +183,7 @@ class Cloner {
     const stem = `tap-${this.taps.size}-`;
     const splitter = this.add(transform, { ...DUMMY, distribute: false });
     const limiter = limit === undefined ? splitter : this.add(transform, firstRows(limit));
-    const writer = this.add(transform, cubeWriter(`${this.options.folder}/${stem}`));
+    const writer = this.add(transform, cubeWriter(`${this.options.folder}/${stem}`, this.options.partName));
     if (limiter !== splitter) this.tapLinks.push({ from: splitter, to: limiter });
     this.tapLinks.push({ from: limiter, to: writer });
     this.taps.set(allCopiesKey(stream), { splitter, writer, stem });

@@ -3,16 +3,19 @@ import { type Registry, Topology } from "../engine/topology";
 import { Refusal } from "../errors";
 import { cloneMetadata } from "./clone-metadata";
 import { conductOf } from "./conduct";
+import { DistributedRun } from "./distributed-run";
 import { findInstallation, hasHop, HOW_TO_ADD_HOP, type ProcessEnvironment } from "./installation";
 import { checkLimits } from "./limits";
-import { placementOf, SPARK_ENGINE } from "./placement";
+import { placementOf } from "./placement";
 import { sharedFolderOf } from "./run-folder";
-import { SparkRun } from "./spark-run";
+
 import { StreamingRun } from "./streaming-run";
 
-const SPARK_NOTE =
-  "On Spark each stream is a job of its own, which reads its sources to their end. Rows come partition by " +
-  "partition, so their order is the pipeline's only after a sort.";
+const DISTRIBUTED_NOTE =
+  "On this engine each stream is a job of its own, which reads its sources to their end. " +
+  "The rows come part by part, so do not rely on their order.";
+const UNTAPPED_NOTE =
+  "Of a normal run on a real Hop, only the data profile of its run configuration keeps samples.";
 
 /** All that is missing is an installation. */
 export class NeedsHop extends Refusal {}
@@ -33,6 +36,9 @@ export class HopEngine implements Engine {
   async prepare(section: Section, notes: readonly string[] = []): Promise<PreparedRun> {
     const { builtin, environment } = this;
     const { pipeline, streams, feeds, inputs } = section;
+    // A normal run is the user's own pipeline, with nothing spliced in.
+    if (section.write === "all" && streams.length > 0)
+      return this.prepare({ ...section, streams: [] }, [...notes, UNTAPPED_NOTE]);
     const topology = new Topology(pipeline, this.registry);
     const placement = placementOf(pipeline);
     checkLimits(section, topology, placement);
@@ -41,15 +47,15 @@ export class HopEngine implements Engine {
       throw new NeedsHop(`There is no Apache Hop here. ${HOW_TO_ADD_HOP}`);
 
     const exchangesRows = streams.length > 0 || feeds.length > 0 || Boolean(inputs?.size);
-    const isOnSpark = placement.engine === SPARK_ENGINE && streams.length > 0;
+    const hasParts = placement.isDistributed && streams.length > 0;
     const plan = {
       ...{ section, topology, conduct, placement, builtin },
       metadata: cloneMetadata(section, conduct, placement.configuration),
       installation: placement.server ? undefined : findInstallation(environment),
       sharedFolder:
         placement.isElsewhere && exchangesRows ? sharedFolderOf(pipeline, placement, environment) : undefined,
-      notes: [...notes, ...(isOnSpark ? [SPARK_NOTE] : [])],
+      notes: [...notes, ...(hasParts ? [DISTRIBUTED_NOTE] : [])],
     };
-    return isOnSpark ? new SparkRun(plan) : new StreamingRun(plan);
+    return hasParts ? new DistributedRun(plan) : new StreamingRun(plan);
   }
 }

@@ -1,3 +1,4 @@
+import type { Activity } from "../engine/activity";
 import type { HopCount, PreparedRun, RunOptions, RunOutcome, Tap, Usage } from "../engine/engine";
 import { producerOf, streamKey } from "../engine/topology";
 import { type InspectorError, Refusal } from "../errors";
@@ -64,6 +65,24 @@ export abstract class HopRun implements PreparedRun {
       hopCountsOf(clone.links, run.status?.copies ?? []),
     );
     return [...new Map(counts.map((count) => [JSON.stringify([count.from, count.to]), count])).values()];
+  }
+
+  activity(): Activity[] {
+    const status = this.stagings.at(-1)?.run.status;
+    const state = !status?.isOver ? "running" : status.isStopped ? "stopped" : "finished";
+    return (status?.copies ?? [])
+      .filter(({ transform }) => this.plan.section.running.has(transform))
+      .map(({ transform, copy, errors, ...lines }) => ({
+        ...{ transform, copy, state: errors > 0 ? "failed" : state },
+        counts: {
+          ...{ Read: lines.read, Written: lines.written, Rejected: lines.rejected },
+          ...{ Input: lines.input, Output: lines.output, Updated: lines.updated },
+        },
+      }));
+  }
+
+  log(): string {
+    return this.stagings.map((staged) => this.venue?.logOf(staged)).join("\n");
   }
 
   protected failureOf(staged: Staged): InspectorError {

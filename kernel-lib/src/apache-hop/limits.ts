@@ -5,7 +5,7 @@ import { charsetNamed } from "../formats/charset";
 import { DATA_FILE_TRANSFORM } from "../pipeline/data-file";
 import { streamLabel } from "../protocol/labels";
 import type { StreamId } from "../protocol/result";
-import { type Placement, SPARK_ENGINE } from "./placement";
+import type { Placement } from "./placement";
 
 /** These address every row to a target, or none. */
 const ADDRESSES_ALL_OR_NONE = /^(JavaFilter|PipelineExecutor|WorkflowExecutor)$/i;
@@ -16,17 +16,18 @@ export function checkLimits(section: Section, topology: Topology, placement: Pla
   if ([...running].some((name) => pipeline.graph.get(name).type === DATA_FILE_TRANSFORM))
     throw new Refusal("A data file is read by the built-in engine alone.");
   if (write === "all") return;
-  const isSpark = placement.engine === SPARK_ENGINE;
-  if (!isSpark && placement.engine !== "Local") {
+  if (!placement.isDistributed && placement.engine !== "Local") {
     throw new Refusal(
       `The run configuration "${placement.configuration?.name}" uses the engine ${placement.engine}, whose rows we ` +
-        "cannot capture. Use one for Hop's local engine, a Hop Server or Hop's native Spark engine.",
+        "cannot capture. Use Hop's local engine, a Hop Server, Spark, or Beam on Spark or Flink.",
     );
   }
-  if (isSpark && write.size > 0)
-    throw new Refusal("On Spark, write is refused, since a transform may run once for each stream. Use run.");
+  if (placement.isDistributed && write.size > 0)
+    throw new Refusal(
+      `On ${placement.label}, write is refused, since a transform runs once for each stream. Use run.`,
+    );
   for (const stream of streams) {
-    const obstacle = (isSpark ? obstacleOnSpark : obstacleToTap)(stream, topology, running);
+    const obstacle = (placement.isDistributed ? obstacleOnWorkers : obstacleToTap)(stream, topology, running);
     if (obstacle)
       throw new Refusal(`${streamLabel(stream)} cannot be captured on ${placement.label}: ${obstacle}.`);
     lazyEncodingOf(section, producerOf(stream));
@@ -60,15 +61,15 @@ function obstacleToTap(
     : undefined;
 }
 
-function obstacleOnSpark(
+function obstacleOnWorkers(
   stream: StreamId,
   topology: Topology,
   running: ReadonlySet<string>,
 ): string | undefined {
   const { transform, kind, peer = "" } = stream;
   if (kind === "ERROR" || (kind === "INPUT" && topology.hopKind(peer, transform) === "ERROR"))
-    return "Spark has no error streams";
-  if (topology.copies(transform) > 1) return "Spark has partitions in place of copies";
+    return "that engine has no error streams";
+  if (topology.copies(transform) > 1) return "that engine has partitions in place of copies";
   return obstacleToTap(stream, topology, running);
 }
 

@@ -5,9 +5,11 @@ import type { ServerRun } from "./server-run";
 const MAX_LINES = 10;
 const MAX_LINE_LENGTH = 500;
 const TIME = /^\d{4}\/\d\d\/\d\d \d\d:\d\d:\d\d(\.\d+)? - /;
-const NOISE =
-  /^(at [\w$./<>]+\(.*|\.\.\. \d+ (more|common).*|Unexpected error|Errors detected!|Driver stacktrace:|)$/;
-const JAVA_CLASS = /^(Caused by: )?(org\.apache\.hop\.[\w.]+|java\.lang\.Runtime)Exception:\s*/;
+const STACK_FRAME = /^(at [\w$./<>]+ ?\(.*|\.\.\. \d+ (more|common).*|Driver stacktrace:)$/;
+const SAYS_NOTHING =
+  /^(Unexpected error|Errors detected!|We failed to initialize at least.*|.*failed to initialize!|[\w.]*InvocationTargetException|)$/;
+/** Wrappers, whose names add nothing to their messages. */
+const WRAPPER = /^((ERROR|Caused by|Root cause):\s*|([\w.]*\bHop\w*|java\.lang\.Runtime)Exception:\s*)+/;
 
 export function lastLines(output: string): string {
   return meaningful(output.split("\n")).slice(-MAX_LINES).join("\n");
@@ -49,12 +51,6 @@ export function failureOf(
 }
 
 function meaningful(lines: readonly string[]): string[] {
-  const plain = lines.map((line) =>
-    line
-      .replace(/^ERROR:\s*/, "")
-      .trim()
-      .replace(JAVA_CLASS, "")
-      .slice(0, MAX_LINE_LENGTH),
-  );
-  return [...new Set(plain.filter((line) => !NOISE.test(line)))];
+  const plain = lines.map((line) => line.trim().replace(WRAPPER, "").slice(0, MAX_LINE_LENGTH));
+  return [...new Set(plain.filter((line) => !STACK_FRAME.test(line) && !SAYS_NOTHING.test(line)))];
 }

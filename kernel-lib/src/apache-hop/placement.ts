@@ -8,6 +8,15 @@ import type { ServerAddress } from "./server-client";
 
 export const SPARK_ENGINE = "SparkPipelineEngine";
 
+/** The engines that spread rows over workers, and whose streams we can capture. `master` says where those are. */
+const DISTRIBUTED_ENGINES: Record<string, { label: string; master?: string } | undefined> = {
+  [SPARK_ENGINE]: { label: "Spark", master: "sparkMaster" },
+  BeamSparkPipelineEngine: { label: "Beam on Spark", master: "sparkMaster" },
+  BeamFlinkPipelineEngine: { label: "Beam on Flink", master: "flinkMaster" },
+  BeamDirectPipelineEngine: { label: "Beam's direct runner" },
+};
+const LOCAL_MASTER = /^(local\b|\[(local|collection)\])/;
+
 /** Where a clone runs, as its run configuration says. */
 export interface Placement {
   /** For layers, such as `Apache Hop on the server "production"`. */
@@ -18,6 +27,7 @@ export interface Placement {
   readonly configuration?: RunConfiguration;
   /** Hop's plugin id. */
   readonly engine: string;
+  readonly isDistributed: boolean;
   /** Whether rows are made on other machines, or may be. */
   readonly isElsewhere: boolean;
 }
@@ -48,14 +58,17 @@ export function placementOf(pipeline: LoadedPipeline): Placement {
     label = server.label;
   }
   const { engine = "Local", settings } = configuration ?? {};
-  const isLocalSpark =
-    engine === SPARK_ENGINE && /^local\b/.test(variables.resolve(text(settings, "sparkMaster")) ?? "");
+  const distributed = DISTRIBUTED_ENGINES[engine];
+  const master = distributed?.master
+    ? (variables.resolve(text(settings, distributed.master)) ?? "")
+    : "local";
   return {
-    label: engine === "Local" ? label : `${label} with ${engine === SPARK_ENGINE ? "Spark" : engine}`,
+    label: engine === "Local" ? label : `${label} with ${distributed?.label ?? engine}`,
     server,
     configuration,
     engine,
-    isElsewhere: server !== undefined || !(engine === "Local" || isLocalSpark),
+    isDistributed: distributed !== undefined,
+    isElsewhere: server !== undefined || !LOCAL_MASTER.test(master),
   };
 }
 

@@ -35,7 +35,7 @@ export async function checkServer(
   });
   const content = { name: NAME, engineRunConfiguration: { Local: { rowset_size: "10" } } };
   const run = new ServerRun(server, guard, {
-    ...{ root, runConfiguration: NAME, variables: [], parameters: [], windsUp: false },
+    ...{ root, runConfiguration: NAME, variables: [], parameters: [] },
     metadata: [{ kind: RUN_CONFIGURATION_KIND, name: NAME, content }],
   });
   await run.follow(signal);

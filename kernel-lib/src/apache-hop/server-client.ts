@@ -1,6 +1,10 @@
+import http from "node:http";
+import https from "node:https";
+import { text as textOf } from "node:stream/consumers";
 import { gunzipSync } from "node:zlib";
 import { InspectorError, messageOf } from "../errors";
 import { parseXml, type XmlElement } from "../pipeline/xml";
+import { errorCode } from "../system/file-errors";
 
 export interface ServerAddress {
   /** For messages, such as `Hop Server "production"`. */
@@ -24,7 +28,9 @@ export interface CopyStatus {
   readonly copy: number;
   readonly read: number;
   readonly written: number;
+  readonly input: number;
   readonly output: number;
+  readonly updated: number;
   readonly rejected: number;
   readonly errors: number;
 }
@@ -73,7 +79,9 @@ export class HopServer {
       copy: copy.integer("copy", 0),
       read: copy.integer("linesRead", 0),
       written: copy.integer("linesWritten", 0),
+      input: copy.integer("linesInput", 0),
       output: copy.integer("linesOutput", 0),
+      updated: copy.integer("linesUpdated", 0),
       rejected: copy.integer("linesRejected", 0),
       errors: copy.integer("errors", 0),
     }));
@@ -91,23 +99,13 @@ export class HopServer {
 
   async call(servlet: string, parameters: object, signal: AbortSignal, body?: string): Promise<XmlElement> {
     const { label, url, user } = this.address;
-    let response: Response;
-    let text: string;
-    try {
-      response = await fetch(this.urlOf(servlet, parameters), {
-        ...(body !== undefined && { method: "POST", body }),
-        headers: { authorization: this.authorization, "content-type": "text/xml; charset=UTF-8" },
-        // The request holds passwords, which are for this address alone.
-        redirect: "manual",
-        signal,
-      });
-      text = await response.text();
-    } catch (error) {
-      throw new Unreachable(
-        `${label} at ${url} does not answer: ${messageOf((error as Error).cause ?? error)}.`,
-      );
-    }
-    if (response.status === 401 || response.status === 403)
+    const { status, text } = await this.send(this.urlOf(servlet, parameters), signal, body).catch(
+      (error: unknown) =>
+        Promise.reject(
+          new Unreachable(`${label} at ${url} does not answer: ${messageOf(error) || errorCode(error)}.`),
+        ),
+    );
+    if (status === 401 || status === 403)
       throw new InspectorError(`${label} at ${url} refused the user "${user}" or its password.`);
     let reply: XmlElement | undefined;
     try {
@@ -117,9 +115,23 @@ export class HopServer {
     }
     if (reply?.tag === "webresult" && reply.text("result") !== "OK")
       throw new Declined(reply.text("message") ?? "");
-    if (response.ok && reply && /^(webresult|pipeline-status|serverstatus)$/.test(reply.tag)) return reply;
-    throw new Unreachable(
-      `${label} at ${url} does not answer as a Hop Server does (HTTP ${response.status}).`,
-    );
+    if (status === 200 && reply && /^(webresult|pipeline-status|serverstatus)$/.test(reply.tag)) return reply;
+    throw new Unreachable(`${label} at ${url} does not answer as a Hop Server does (HTTP ${status}).`);
+  }
+
+  /** Not `fetch`, which gives up after five minutes: preparing a pipeline may run a long SQL script. */
+  private async send(
+    url: string,
+    signal: AbortSignal,
+    body?: string,
+  ): Promise<{ status?: number; text: string }> {
+    const { request } = url.startsWith("https:") ? https : http;
+    const headers = { authorization: this.authorization, "content-type": "text/xml; charset=UTF-8" };
+    const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
+      request(url, { method: body === undefined ? "GET" : "POST", headers, signal }, resolve)
+        .on("error", reject)
+        .end(body);
+    });
+    return { status: response.statusCode, text: await textOf(response) };
   }
 }

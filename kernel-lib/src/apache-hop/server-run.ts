@@ -13,6 +13,7 @@ const ANSWER_MILLISECONDS = 60_000;
 const SILENCE_MILLISECONDS = 5000;
 const STOP_MILLISECONDS = 5000;
 const WIND_UP_MILLISECONDS = 60_000;
+const SETTLE_MILLISECONDS = 1500;
 const LOG_CHARACTERS = 256 * 1024;
 
 export interface Submission {
@@ -22,8 +23,11 @@ export interface Submission {
   readonly variables: readonly (readonly [string, string])[];
   /** The values of the parameters that the pipeline declares. */
   readonly parameters: readonly (readonly [string, string])[];
-  /** Whether commits or execution records may follow the last row. */
-  readonly windsUp: boolean;
+  /**
+   * Hop reports the end before it is done. The local engine then commits and writes its execution record, and says
+   * so in its log. The others then gather their counts, and say nothing.
+   */
+  readonly windsUp?: "with a log line" | "silently";
 }
 
 /** One pipeline on a server, from sending it to removing it. */
@@ -65,7 +69,7 @@ export class ServerRun {
       const urls = ["stopPipeline", "removePipeline"].map((servlet) => server.urlOf(servlet, run));
       guard.bequeath({ requests: { urls, authorization: server.authorization } });
       await server.call("prepareExec", run, stop);
-      await server.call("startExec", run, AbortSignal.timeout(ANSWER_MILLISECONDS));
+      await server.call("startExec", run, stop);
       await this.poll(run, stop);
     } catch (error) {
       if (error instanceof Declined) this.addToLog(error.message);
@@ -77,15 +81,17 @@ export class ServerRun {
   }
 
   private async poll(run: RunId, stop: AbortSignal): Promise<void> {
+    const { windsUp } = this.submission;
     let [deadline, isWindingUp] = [Infinity, false];
     for (;;) {
       const status = await this.nextStatus(run, stop);
-      if (status.isOver && !isWindingUp) [deadline, isWindingUp] = [Date.now() + WIND_UP_MILLISECONDS, true];
-      // Hop reports the end before it commits a transactional run and writes its execution record.
-      const hasWoundUp =
-        !this.submission.windsUp || this.log.includes(`${run.name} - Execution finished on a local`);
-      if (status.isOver && hasWoundUp) return;
+      if (status.isOver && (!windsUp || this.log.includes(`${run.name} - Execution finished on a local`)))
+        return;
       if (Date.now() > deadline) return void (this.isStuck = !status.isOver);
+      if (status.isOver && !isWindingUp) {
+        isWindingUp = true;
+        deadline = Date.now() + (windsUp === "silently" ? SETTLE_MILLISECONDS : WIND_UP_MILLISECONDS);
+      }
       if (stop.aborted && !this.wasStopped && !status.isOver) {
         this.wasStopped = true;
         deadline = Date.now() + STOP_MILLISECONDS;
@@ -146,7 +152,7 @@ export class ServerRun {
       entries.map(([name, value]) => ({ name, value }));
     const execution = element("pipeline_execution_configuration", {
       run_configuration: runConfiguration,
-      log_level: windsUp ? "Basic" : "Error",
+      log_level: windsUp === "with a log line" ? "Basic" : "Error",
       variables: { variable: pairs(variables) },
       parameters: { parameter: pairs(parameters) },
     });

@@ -22,10 +22,12 @@ export interface Surroundings {
   readonly spillFolder: string;
   /** The connections that the clone's metadata has under their `readOnlyName`. */
   readonly guarded: ReadonlySet<string>;
+  /** What tells the files of one writer apart, if not the number of the copy. */
+  readonly partName?: string;
 }
 
-export function cubeWriter(stem: string): XmlSettings {
-  return { type: "CubeOutput", file: { name: stem + COPY_NUMBER, do_not_open_newfile_init: false } };
+export function cubeWriter(stem: string, partName = COPY_NUMBER): XmlSettings {
+  return { type: "CubeOutput", file: { name: stem + partName, do_not_open_newfile_init: false } };
 }
 
 export function cubeReader(stem: string): XmlSettings {
@@ -48,7 +50,7 @@ export function standIn(
   transform: TransformDefinition,
   { pipeline, running, write }: Section,
   { held }: Conduct,
-  { folder, spillFolder, guarded, feedReader }: Surroundings & { feedReader(): XmlSettings },
+  { folder, spillFolder, guarded, partName, feedReader }: Surroundings & { feedReader(): XmlSettings },
 ): XmlElement {
   const { name, type, settings, distributes: distribute, customDistribution } = transform;
   const substitute = (own: XmlSettings): XmlElement =>
@@ -56,7 +58,8 @@ export function standIn(
   if (takesHandedRows(transform, pipeline.graph.predecessors(name))) return substitute(feedReader());
   if (held.includes(name)) {
     if (emitsNone(transform)) return substitute(firstRows(0));
-    const formatter = formatterLike(transform, `${folder}/held-${pipeline.graph.order.indexOf(name)}-`);
+    const stem = `${folder}/held-${pipeline.graph.order.indexOf(name)}-`;
+    const formatter = formatterLike(transform, stem + (partName ?? COPY_NUMBER));
     return formatter ? withChildren(substitute(formatter), settings.children("fields")) : substitute(DUMMY);
   }
 
@@ -101,9 +104,9 @@ function emitsNone({ type, settings }: TransformDefinition): boolean {
  * Two writers hand the formats of their field list on to the rows. A writer of the same type, with that list and
  * no other setting of theirs, does the same into the run's folder.
  */
-function formatterLike({ type, settings }: TransformDefinition, stem: string): XmlSettings | undefined {
+function formatterLike({ type, settings }: TransformDefinition, name: string): XmlSettings | undefined {
   if (settings.children("fields/field").length === 0) return undefined;
-  const file = { name: stem + COPY_NUMBER };
+  const file = { name };
   if (/^TextFileOutput$/i.test(type))
     return { type, file, separator: ";", format: "UNIX", compression: "None" };
   if (/^XMLOutput$/i.test(type)) return { type, file, xml_main_element: "rows", xml_repeat_element: "row" };

@@ -63,10 +63,11 @@ export class StreamingRun extends HopRun {
   async execute(taps: readonly Tap[], { signal }: RunOptions): Promise<RunOutcome> {
     const [staged] = this.stagings;
     const { run } = staged;
-    const pairs = taps.map((tap) => ({
-      tap,
-      reader: this.readers.find(({ stream }) => streamKey(stream) === streamKey(tap.stream)) as Reader,
-    }));
+    const pairs = taps.flatMap((tap) =>
+      this.readers.flatMap((reader) =>
+        streamKey(reader.stream) === streamKey(tap.stream) ? { tap, reader } : [],
+      ),
+    );
     const areSatisfied = (): boolean =>
       pairs.some(({ tap }) => tap.satisfied) &&
       pairs.every(({ tap, reader }) => tap.satisfied || reader.closedByItself);

@@ -8,7 +8,7 @@ import type { Field, ValueEnvironment } from "../values/field";
 
 const READ_BYTES = 32 * 1024;
 const WAIT_MILLISECONDS = 50;
-const SMALLEST_GZIP_BYTES = 20;
+export const EMPTY_GZIP_BYTES = 20;
 
 export interface TapReading {
   readonly environment: ValueEnvironment;
@@ -49,7 +49,7 @@ async function* growingGzip(path: string, mayGrow: () => boolean): AsyncGenerato
       const bytes = await readAt(path, position);
       if (bytes.length === 0) {
         // A gzip file ends with the size of its content. `ended` then checks its checksum.
-        if (isLastLook || (position >= SMALLEST_GZIP_BYTES && tail.readUInt32LE() === size % 2 ** 32)) break;
+        if (isLastLook || (position >= EMPTY_GZIP_BYTES && tail.readUInt32LE() === size % 2 ** 32)) break;
         await sleep(WAIT_MILLISECONDS);
         continue;
       }

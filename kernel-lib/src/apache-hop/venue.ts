@@ -68,7 +68,10 @@ export class Venue {
       folder: folder.there,
       spillFolder: placement.isElsewhere ? "${java.io.tmpdir}" : join(home, "tmp"),
       guarded: metadata.guarded,
-      endsAtTap: placement.engine === SPARK_ENGINE,
+      endsAtTap: placement.isDistributed,
+      // Beam numbers no partitions, but each instance of a transform has an id.
+      partName:
+        placement.isDistributed && placement.engine !== SPARK_ENGINE ? "${Internal.Transform.ID}" : undefined,
     });
     // Java starts while the caches are written.
     this.server ??= this.connect(home, folder);
@@ -78,6 +81,7 @@ export class Venue {
     const mayRunChildren = [...conduct.judgements.values()].some(
       ({ nature }) => nature.kind === "unknown" || (nature.kind === "writer" && nature.cannotBeHeld),
     );
+    const writes = write === "all" || write.size > 0;
     const run = new ServerRun(await this.server, this.guard, {
       root: clone.root,
       // A server of our own has the rest in its folder.
@@ -90,17 +94,21 @@ export class Venue {
         name,
         pipeline.variables.get(name) ?? "",
       ]),
-      windsUp: placement.engine === "Local" && (write === "all" || write.size > 0),
+      windsUp: placement.engine !== "Local" ? "silently" : writes ? "with a log line" : undefined,
     });
     return { clone, run, folder, notes };
   }
 
   /** The job masks the secrets of the pipeline itself. A child pipeline may have used any other. */
-  failureOf({ run, clone }: Staged): InspectorError {
+  logOf({ run }: Staged): string {
     const secrets = this.plan.metadata.all
       .flatMap(({ content }) => jsonSettings(content))
       .flatMap(([key, text]) => (isSecretSetting(key) ? [text, decryptPassword(text)] : []));
-    return failureOf({ status: run.status, log: secretMask(secrets)(run.log) }, clone);
+    return secretMask(secrets)(run.log);
+  }
+
+  failureOf(staged: Staged): InspectorError {
+    return failureOf({ status: staged.run.status, log: this.logOf(staged) }, staged.clone);
   }
 
   close(): Promise<void> {

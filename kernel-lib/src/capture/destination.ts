@@ -1,8 +1,10 @@
 import type { HopCount, PreparedRun, RunOutcome } from "../engine/engine";
+import type { LoadedPipeline } from "../pipeline/load";
 import { countLabel } from "../protocol/labels";
-import type { Ending } from "../protocol/result";
+import type { Ending, LayerInfo } from "../protocol/result";
 import type { StoredLayer } from "../query/query-service";
 import type { Database } from "../system/duckdb";
+import { valueEnvironment } from "../values/environment";
 import type { StoreTap } from "./store-tap";
 
 export interface CaptureStart {
@@ -40,4 +42,13 @@ export function streamNotes(
       : []),
     ...(conversionNote ? [conversionNote] : []),
   ];
+}
+
+/** What every layer of a run says about how its rows were made. */
+export function layerTraits(
+  { engine }: PreparedRun,
+  { variables, source }: LoadedPipeline,
+): Pick<LayerInfo, "engine" | "emptyDiffersFromNull"> {
+  const environment = valueEnvironment((name) => variables.get(name), source.timeZone, source.locale);
+  return { engine, ...(environment.emptyStringDiffersFromNull && { emptyDiffersFromNull: true }) };
 }

@@ -6,6 +6,8 @@ import type { StreamId } from "../protocol/result";
 import type { Ports, Transform } from "./transform";
 
 const MAX_COPIES = 1000;
+/** What a pipeline for Beam has in place of a number. */
+const BEAM_COPIES = /BEAM_SINGLE|SINGLE_BEAM|OUTPUT|BATCH/;
 
 /** Finds a transform by its plugin id. */
 export type Registry = (id: string) => Transform | undefined;
@@ -24,6 +26,7 @@ export class Topology {
   copies(name: string): number {
     const { variables, graph } = this.pipeline;
     const text = variables.resolve(partitionCount(this.pipeline, name) ?? graph.get(name).copies).trim();
+    if (BEAM_COPIES.test(text) && this.pipeline.source.runConfig) return 1;
     if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= MAX_COPIES) return Number(text);
     throw new InspectorError(
       `"${name}" is to run in "${text}" copies, which is no number from 1 to ${MAX_COPIES}.`,

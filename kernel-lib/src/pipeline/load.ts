@@ -119,7 +119,7 @@ function declaredEncoding(bytes: Buffer): string {
 }
 
 /** Java's system properties are variables in Hop. The process's environment variables are not. */
-function systemProperties({ workingFolder, timeZone, locale }: PipelineSource): [string, string][] {
+export function systemProperties({ workingFolder, timeZone, locale }: PipelineSource): [string, string][] {
   const { language, region } = new Intl.Locale(locale);
   return Object.entries({
     // Java ignores TMPDIR on Linux.

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { type Capture, capture } from "../capture/capture";
-import type { Destination } from "../capture/destination";
+import { type Destination, layerTraits } from "../capture/destination";
 import { Recording } from "../capture/recording";
 import { type SampleRequest, Samples } from "../capture/samples";
 import { chooseStreams, type StreamChoice } from "../capture/streams";
@@ -294,7 +294,10 @@ class JobRunner {
     });
     return {
       ...done,
-      layers: done.layers.map(({ info, store }) => ({ store, info: { ...info, engine: run.engine } })),
+      layers: done.layers.map(({ info, store }) => ({
+        store,
+        info: { ...info, ...layerTraits(run, this.topology.pipeline) },
+      })),
       status: { ...done.status, notes: [...notes, ...done.status.notes] },
     };
   }

@@ -73,6 +73,7 @@ const manifest = z.object({
   rowCount: count,
   /** What made the rows. It is no part of the fingerprint. */
   engine: z.string().optional(),
+  emptyDiffersFromNull: z.boolean().optional(),
   timeZone: z.string(),
   fields: z.array(z.looseObject({ name: z.string(), type: z.enum(VALUE_TYPES) })),
   geometryFields: z.array(count),

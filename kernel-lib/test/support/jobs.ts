@@ -14,7 +14,10 @@ import { registry } from "../../src/transforms/registry";
 import { folderWith, sourceOf } from "./pipelines";
 import { allRows, testDatabase } from "./stores";
 
-export interface JobSettings extends Partial<PipelineSource>, Partial<Pick<Job, "write" | "timeoutSeconds" | "engine" | "trust" | "processEnvironment">> {
+export interface JobSettings
+  extends
+    Partial<PipelineSource>,
+    Partial<Pick<Job, "write" | "timeoutSeconds" | "engine" | "trust" | "processEnvironment">> {
   signal?: AbortSignal;
   onProgress?: (text: string) => void;
 }
@@ -34,12 +37,34 @@ export async function jobRunner({
   const job = (
     file: string,
     request: JobRequest,
-    { write = [], timeoutSeconds, signal, onProgress, engine = "builtin", trust, processEnvironment = {}, ...source }: JobSettings = {},
+    {
+      write = [],
+      timeoutSeconds,
+      signal,
+      onProgress,
+      engine = "builtin",
+      trust,
+      processEnvironment = {},
+      ...source
+    }: JobSettings = {},
   ) =>
     runJob(
-      { source: sourceOf(file, source), request, write, trust, timeoutSeconds, cache, owner: workspace.owner },
       {
-        engine: chooseEngine(engine, Object.assign(new BuiltinEngine(registry), behaviour && { behaviour }), registry, processEnvironment),
+        source: sourceOf(file, source),
+        request,
+        write,
+        trust,
+        timeoutSeconds,
+        cache,
+        owner: workspace.owner,
+      },
+      {
+        engine: chooseEngine(
+          engine,
+          Object.assign(new BuiltinEngine(registry), behaviour && { behaviour }),
+          registry,
+          processEnvironment,
+        ),
         registry,
         signal: signal ?? new AbortController().signal,
         onProgress: onProgress ?? (() => {}),
