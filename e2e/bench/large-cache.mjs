@@ -1,56 +1,17 @@
 // Records, sorts, searches, pages and maps many polygons, beside bare DuckDB on the same files.
 // Usage: node e2e/bench/large-cache.mjs [ROWS]
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { Compiler } from "../../dist/kernel/compiler/compiler.js";
 import { Session } from "../../dist/session/session.js";
 import { measure } from "./measure.mjs";
+import { bareDuckDb, parcelsIn } from "./parcels.mjs";
 
 const MEMORY_LIMIT_MB = 1000;
 const rowCount = Number(process.argv[2] ?? 10_000_000);
 const folder = mkdtempSync(join(tmpdir(), "hop-inspector-bench-"));
-const csv = join(folder, "parcels.csv");
-
-/** In a process of its own, which is over before our memory is sampled again. */
-function bareDuckDb(sql) {
-  const program = `const { DuckDBInstance } = require("@duckdb/node-api");
-    DuckDBInstance.create().then((instance) => instance.connect()).then(async (connection) => {
-      const started = performance.now();
-      const rows = (await connection.runAndReadAll(process.argv[1])).getRows();
-      console.log(JSON.stringify({ seconds: (performance.now() - started) / 1000, ids: rows.map(([id]) => Number(id)) }));
-    });`;
-  return JSON.parse(execFileSync(process.execPath, ["-e", program, sql], { cwd: import.meta.dirname }));
-}
-
-function writeInput() {
-  bareDuckDb(`COPY (
-    SELECT id, 'Parcel ' || hash(id) % 1000000 AS name, chr(65 + (id % 26)::INTEGER) AS zone, hash(id + 1) % 100000 / 10 AS area,
-      DATE '2000-01-01' + (hash(id + 2) % 9000)::INTEGER AS registered,
-      printf('SRID=2056;POLYGON((%d %d,%d %d,%d %d,%d %d,%d %d))', x, y, x + 30, y, x + 30, y + 20, x, y + 20, x, y) AS geometry
-    FROM (SELECT range AS id, 2500000 + (hash(range + 3) % 300000)::INTEGER AS x, 1080000 + (hash(range + 4) % 200000)::INTEGER AS y FROM range(${rowCount}))
-  ) TO '${csv}' (DELIMITER ';')`);
-  const fields = Object.entries({
-    id: "Integer",
-    name: "String",
-    zone: "String",
-    area: "Number",
-    registered: "Date",
-    geometry: "String",
-  }).map(
-    ([name, type]) =>
-      `<field><name>${name}</name><type>${type}</type><format>${type === "Date" ? "yyyy-MM-dd" : ""}</format></field>`,
-  );
-  const file = join(folder, "parcels.hpl");
-  writeFileSync(
-    file,
-    `<pipeline><transform><name>Source</name><type>CSVInput</type><filename>${csv}</filename><separator>;</separator>
-     <enclosure>"</enclosure><header>Y</header><fields>${fields.join("")}</fields></transform></pipeline>`,
-  );
-  return file;
-}
 
 const session = new Session({ HOP_INSPECTOR_CACHE: join(folder, "cache") });
 const table = [];
@@ -74,7 +35,7 @@ async function step(name, work, peerSql) {
 }
 
 try {
-  const file = writeInput();
+  const { csv, pipeline: file } = parcelsIn(process.env.HOP_INSPECTOR_BENCH_DATA ?? folder, rowCount);
   // With the cell compiler, this process takes what a kernel takes.
   await new Compiler(["record"]).ask("compile", 'record("parcels.hpl", "Source")', []);
   const { record } = session.inspector;
@@ -110,12 +71,15 @@ try {
     .join(" OR ");
   await page("search, first page", { search: "parcel 4711" }, 0, `WHERE ${mentions}`);
 
-  const { extent, counts } = await step("index for the map", ask("geometry", { field: 5 }));
+  const first = await step("first part of the map's index", ask("geometry", { field: 5, provisional: true }));
+  assert.ok(first.counts.drawn > 0);
+  const { extent, counts } = await step("the rest of it", ask("geometry", { field: 5 }));
   assert.equal(counts.drawn, rowCount);
   const scene = (area) => ask("scene", { view: whole, field: 5, extent: area, width: 900, height: 600 });
   await step("map of all", scene(extent));
   const [x, y] = [(extent[0] + extent[2]) / 2, (extent[1] + extent[3]) / 2];
   await step("map of 3 by 2 km", scene([x, y, x + 3000, y + 2000]));
+  await step("a click", ask("pick", { view: whole, field: 5, extent: [x, y, x + 500, y + 500] }));
 
   console.log(
     `${rowCount.toLocaleString("en-US")} rows; Node ${process.version}; ${cpus().length} × ${cpus()[0].model}`,

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { readdir, rm, rmdir } from "node:fs/promises";
+import { readdir, rm, rmdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf } from "../errors";
 import type { Freshness, LayerInfo } from "../protocol/result";
@@ -7,6 +7,7 @@ import { type Manifest, MANIFEST_DRAFT_NAME, MANIFEST_NAME, readManifest } from 
 import { PART_NAME, type RowStore } from "./parts";
 
 export const CACHE_ID = /^cache-[\da-f]{16}$/;
+const MAP_INDEX_NAME = /^map-\d+\.index$/;
 
 export interface Cache {
   readonly folder: string;
@@ -54,7 +55,21 @@ export function newestFirst(a: Cache, b: Cache): number {
 export async function ownFiles(folder: string): Promise<string[]> {
   const names = await readdir(folder).catch((): string[] => []);
   const manifests = [MANIFEST_NAME, MANIFEST_DRAFT_NAME].filter((name) => names.includes(name));
-  return [...manifests, ...names.filter((name) => PART_NAME.test(name))];
+  return [...manifests, ...names.filter((name) => PART_NAME.test(name) || MAP_INDEX_NAME.test(name))];
+}
+
+export function mapIndexName(field: number): string {
+  return `map-${field}.index`;
+}
+
+/** The map's indexes in a cache's folder. They can be built again. */
+export async function mapIndexesIn(folder: string): Promise<{ path: string; bytes: number }[]> {
+  const paths = (await ownFiles(folder))
+    .filter((name) => MAP_INDEX_NAME.test(name))
+    .map((name) => join(folder, name));
+  return Promise.all(
+    paths.map(async (path) => ({ path, bytes: (await stat(path).catch(() => null))?.size ?? 0 })),
+  );
 }
 
 /** A file that somebody else put there stays, and with it the folder. */

@@ -1,12 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
-import { mkdir } from "node:fs/promises";
+import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { InspectorError } from "../errors";
 import { bytesLabel } from "../protocol/labels";
 import { createPrivateFile, folderBytes, PRIVATE_FOLDER } from "../system/private-folder";
 import { SqliteDatabase } from "../system/sqlite";
-import { CACHE_ID, cacheIdsIn, ownFiles, removeCacheFiles } from "./cache-folder";
+import { CACHE_ID, cacheIdsIn, mapIndexesIn, ownFiles, removeCacheFiles } from "./cache-folder";
 import type { CacheSettings } from "./cache-settings";
 import { OutOfSpace } from "./out-of-space";
 import { sweepWorkspaces, workFolder } from "./workspace";
@@ -21,7 +21,9 @@ const SCHEMA = `
 
 export interface CatalogEntry {
   readonly id: string;
+  /** With the map's indexes. */
   readonly bytes: number;
+  readonly indexBytes: number;
   readonly lastAccess: number;
   readonly pinned: boolean;
   /** A living process has a lease on it. */
@@ -109,7 +111,7 @@ export class Catalog {
     return this.database.transaction(async (database) => {
       await database.run("UPDATE caches SET bytes = ? WHERE id = ?", [bytes, id]);
       const { entries, workBytes } = await this.survey();
-      const protectedBytes = workBytes + sumOfBytes(entries.filter(isProtected));
+      const protectedBytes = workBytes + sumOfBytes(entries.filter(isProtected).map(withoutIndexes));
       if (protectedBytes <= this.settings.budgetBytes) return;
       throw new OutOfSpace(
         `The cache budget of ${bytesLabel(this.settings.budgetBytes)} is full: this recording, the open and pinned ` +
@@ -119,12 +121,19 @@ export class Catalog {
     });
   }
 
-  /** Deletes expired caches, then the longest unused ones until the budget holds. Gives what remains. */
+  /** Deletes expired caches, then indexes, then the longest unused caches until the budget holds. Gives what remains. */
   tidy(): Promise<CatalogEntry[]> {
     return this.database.transaction(async () => {
       const { entries, workBytes } = await this.survey();
       const expiry = Date.now() - this.settings.maxDays * DAY_MILLISECONDS;
       let excess = workBytes + sumOfBytes(entries) - this.settings.budgetBytes;
+      for (const [position, entry] of entries.entries()) {
+        if (excess <= 0) break;
+        // A process that has one open can go on reading it.
+        for (const { path } of await mapIndexesIn(this.folderOf(entry.id))) await rm(path, { force: true });
+        entries[position] = withoutIndexes(entry);
+        excess -= entry.indexBytes;
+      }
       const kept: CatalogEntry[] = [];
       for (const entry of entries) {
         if (isProtected(entry) || (excess <= 0 && entry.lastAccess >= expiry)) {
@@ -204,11 +213,13 @@ export class Catalog {
     );
     let workBytes = 0;
     for (const owner of owners) workBytes += await folderBytes(workFolder(settings.root, owner));
+    const indexBytes = await Promise.all(rows.map(({ id }) => this.indexBytesOf(String(id))));
     return {
       workBytes,
-      entries: rows.map((row) => ({
+      entries: rows.map((row, position) => ({
         id: String(row.id),
-        bytes: Number(row.bytes),
+        bytes: Number(row.bytes) + indexBytes[position],
+        indexBytes: indexBytes[position],
         lastAccess: Number(row.last_access),
         pinned: row.pinned === 1,
         open: row.open === 1,
@@ -221,9 +232,13 @@ export class Catalog {
     const folder = this.folderOf(id);
     if (await this.database.get("SELECT 1 FROM caches WHERE id = ?", [id])) return existsSync(folder);
     if ((await ownFiles(folder)).length === 0) return false;
-    const values = [id, await folderBytes(folder), Date.now()];
+    const values = [id, (await folderBytes(folder)) - (await this.indexBytesOf(id)), Date.now()];
     await this.database.run("INSERT INTO caches (id, bytes, last_access) VALUES (?, ?, ?)", values);
     return true;
+  }
+
+  private async indexBytesOf(id: string): Promise<number> {
+    return sumOfBytes(await mapIndexesIn(this.folderOf(id)));
   }
 
   private async touch(id: string): Promise<void> {
@@ -241,6 +256,10 @@ function isProtected({ pinned, open }: CatalogEntry): boolean {
   return pinned || open;
 }
 
-function sumOfBytes(entries: readonly CatalogEntry[]): number {
+function withoutIndexes(entry: CatalogEntry): CatalogEntry {
+  return { ...entry, bytes: entry.bytes - entry.indexBytes, indexBytes: 0 };
+}
+
+function sumOfBytes(entries: readonly { bytes: number }[]): number {
   return entries.reduce((sum, { bytes }) => sum + bytes, 0);
 }

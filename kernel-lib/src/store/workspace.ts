@@ -52,6 +52,11 @@ export class Workspace {
   }
 }
 
+/** The folder of the caches that a process with this work folder has in its catalog. */
+export function cachesFolderBeside(folder: string): string {
+  return join(folder, "..", "..", "caches");
+}
+
 export function workFolder(root: string, owner: string): string {
   return join(root, "work", owner);
 }

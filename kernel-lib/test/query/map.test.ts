@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { readdirSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { inflateSync } from "node:zlib";
 import { crsDefinition } from "../../src/geometry/crs-registry";
@@ -12,9 +12,12 @@ import { criteriaOf } from "../../src/protocol/criteria";
 import { MemorySource } from "../../src/protocol/memory-source";
 import { type Scene, SCENE_STEPS } from "../../src/protocol/requests";
 import { WHOLE_VIEW } from "../../src/protocol/view";
+import { StoreSource } from "../../src/query/store-source";
+import { Database } from "../../src/system/duckdb";
 import type { Field } from "../../src/values/field";
 import { type Row, Unconverted } from "../../src/values/value";
 import { encodeRow } from "../../src/values/wire";
+import { folderWith } from "../support/pipelines";
 import { allRows, infoOf, storeWith } from "../support/stores";
 
 const TEXT: Field[] = [{ name: "geometry", type: "String" }];
@@ -82,14 +85,12 @@ function geometries({ srid, x, y, unit }: (typeof PLACES)[number]) {
 }
 
 test("the store and the snapshot put the same on the map", async () => {
-  const layers = fc
-    .constantFrom([0], [1], [1, 2], [3], [0, 2])
-    .chain((places) =>
-      fc.array(fc.oneof(...places.map((place) => geometries(PLACES[place]))), {
-        minLength: 80,
-        maxLength: 80,
-      }),
-    );
+  const layers = fc.constantFrom([0], [1], [1, 2], [3], [0, 2]).chain((places) =>
+    fc.array(fc.oneof(...places.map((place) => geometries(PLACES[place]))), {
+      minLength: 80,
+      maxLength: 80,
+    }),
+  );
   const corner = fc.tuple(fc.nat(16), fc.nat(16), fc.integer({ min: 1, max: 12 }));
   const fields: Field[] = [
     ...TEXT,
@@ -244,4 +245,44 @@ test("closing a layer removes its index, also one that is being built", async ()
   source.close();
   await expect(final).rejects.toThrow("The layer was closed.");
   expect(files()).toBe(before - 1);
+});
+
+test("a cache keeps its index for the next process, which builds a damaged or unfitting one anew", async () => {
+  const root = folderWith();
+  const folder = join(root, "caches", "cache-0123456789abcdef");
+  mkdirSync(folder, { recursive: true });
+  const { store } = await storeWith(
+    TEXT,
+    CROWD.map((text) => [text]),
+    { partBytes: 100_000, folder },
+  );
+  const database = await Database.open({ workFolder: join(root, "work", "owner"), memoryMiB: 64 });
+  const look = async (assumedSrid?: number) => {
+    const source = new StoreSource(database, store, "UTC", assumedSrid);
+    const { progress } = await source.geometry({ field: 0, provisional: true });
+    const scene = await source.scene(SQUARE);
+    await source.page({
+      view: { ...WHOLE_VIEW, search: "1", sort: [{ field: 0, descending: true }] },
+      offset: 0,
+      limit: 1,
+    });
+    source.close();
+    return { wasBuilt: progress !== undefined, scene };
+  };
+  const { scene } = await look();
+  const path = join(folder, "map-0.index");
+  expect(statSync(path).mode & 0o077).toBe(0);
+  expect(await look()).toEqual({ wasBuilt: false, scene });
+  const whole = readFileSync(path);
+  for (const damaged of [whole.with(6, whole[6] ^ 1), whole.subarray(0, 20_000), ""]) {
+    writeFileSync(path, damaged);
+    expect(await look()).toEqual({ wasBuilt: true, scene });
+  }
+  expect((await look(2056)).wasBuilt).toBe(true);
+  await new Promise((done) => setTimeout(done, 200));
+  expect([
+    await database.all("FROM duckdb_tables()"),
+    readdirSync(join(database.workFolder, "maps")),
+  ]).toEqual([[], []]);
+  database.close();
 });

@@ -47,6 +47,18 @@ test("the defaults are 10 GiB and seven days, and the environment overrides them
   );
 });
 
+test("a map's index counts, gives way before any cache, and goes with its cache", async () => {
+  const { catalog, add, kept } = await user(folderWith(), 350 * KILOBYTE);
+  const ids = [await add(100), await add(100)];
+  const [older, newer] = ids.map((id) => join(catalog.folderOf(id), "map-0.index"));
+  for (const path of [older, newer]) writeFileSync(path, Buffer.alloc(100 * KILOBYTE));
+  expect(await kept()).toEqual(ids.toSorted());
+  expect([existsSync(older), existsSync(newer)]).toEqual([false, true]);
+  expect((await catalog.entries()).map(({ bytes }) => bytes / KILOBYTE)).toEqual([100, 200]);
+  await catalog.delete(ids[1]);
+  expect(existsSync(catalog.folderOf(ids[1]))).toBe(false);
+});
+
 test("the longest unused go first, and open or pinned ones never", async () => {
   const root = folderWith();
   const [me, other] = [await user(root, 450 * KILOBYTE), await user(root)];

@@ -2,6 +2,7 @@ import type { FlatShape } from "../../geometry/flatten";
 import { addPath, POINTS, SHELL } from "../../geometry/paths";
 import type { Extent } from "../../geometry/shape";
 import { extentsMeet } from "../../protocol/placement";
+import type { IndexFile } from "./index-file";
 
 /**
  * A feature's record is 8 words: min x and min y as doubles, width and height as floats, its row, and where its
@@ -42,12 +43,12 @@ export class Block extends Records {
   private shapes = new Uint32Array(0);
   private hasShapes = false;
 
-  constructor(private readonly read: (target: Uint32Array, words: number, offset: number) => void) {
+  constructor(private readonly file: IndexFile) {
     super(BLOCK_FEATURES);
   }
 
   load(entry: BlockEntry): void {
-    this.read(this.words, entry.count * RECORD_WORDS, entry.offset);
+    this.file.read(this.words, 4 * entry.count * RECORD_WORDS, entry.offset);
     [this.entry, this.count, this.hasShapes] = [entry, entry.count, false];
   }
 
@@ -119,7 +120,7 @@ export class Block extends Records {
   private loadedShapes(): Uint32Array {
     const { offset, count, shapeWords } = this.entry as BlockEntry;
     if (this.shapes.length < shapeWords) this.shapes = new Uint32Array(2 * shapeWords);
-    if (!this.hasShapes) this.read(this.shapes, shapeWords, offset + 4 * RECORD_WORDS * count);
+    if (!this.hasShapes) this.file.read(this.shapes, 4 * shapeWords, offset + 4 * RECORD_WORDS * count);
     this.hasShapes = true;
     return this.shapes;
   }

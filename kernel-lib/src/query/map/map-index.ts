@@ -1,66 +1,49 @@
-import { randomUUID } from "node:crypto";
-import { closeSync, mkdirSync, openSync, readSync, rmSync, writeSync } from "node:fs";
-import { join } from "node:path";
+import { endianness } from "node:os";
+import { dirname, join } from "node:path";
 import { InspectorError } from "../../errors";
 import { crsCaveat, crsDefinition } from "../../geometry/crs-registry";
-import type { Extent } from "../../geometry/shape";
-import { type CrsSource, extentsMeet } from "../../protocol/placement";
+import type { CrsSource } from "../../protocol/placement";
 import type { GeometrySummary } from "../../protocol/requests";
-import { asSpaceError } from "../../store/out-of-space";
+import { mapIndexName } from "../../store/cache-folder";
+import { digestOf } from "../../store/manifest";
 import type { StoreReader } from "../../store/store-reader";
+import { cachesFolderBeside } from "../../store/workspace";
 import type { Database } from "../../system/duckdb";
-import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../system/private-folder";
 import { unlessAborted } from "../../system/unless-aborted";
-import type { RowSet } from "../row-set";
-import { Block } from "./block";
-import { Pacer } from "./pacer";
+import { IndexFile } from "./index-file";
 import { PartPlacer } from "./part-placer";
 import { type Segment, SegmentWriter } from "./segment-writer";
+import { Stage } from "./stage";
 
+/** Raise it when the file's layout, or where a geometry is placed, changes. Kept indexes are then built anew. */
+const INDEX_VERSION = 1;
 /** The least time between two provisional stages. Later ones are further apart, since each costs a scene. */
 const STAGE_MILLISECONDS = 1000;
 const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 
-const sweptFolders = new Set<string>();
-
-/** The first use removes what a crashed process left. */
-function mapsFolder(workFolder: string): string {
-  const folder = join(workFolder, "maps");
-  if (!sweptFolders.has(folder)) rmSync(folder, { recursive: true, force: true });
-  sweptFolders.add(folder);
-  mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
-  return folder;
-}
-
-/** The index as far as it was built at one time. */
-export interface Stage {
+interface Contents {
+  readonly basis: string;
   readonly summary: GeometrySummary;
-  /** The blocks with a drawn feature that may meet one of the extents and be among the rows. */
-  blocks(extents: readonly Extent[] | null, rows: RowSet | null, signal?: AbortSignal): AsyncGenerator<Block>;
+  readonly segments: Segment[];
 }
 
 /** A copy of one geometry field in map coordinates, in a file where neighbours lie together. It builds itself. */
 export class MapIndex {
   readonly crs: CrsSource;
-  private readonly path: string;
-  private readonly file: number;
-  private fileBytes = 0;
-  private readonly segments: Segment[] = [];
+  private file?: IndexFile;
   private readonly controller = new AbortController();
   private latest?: Stage;
   private next: Promise<Stage>;
   hasFailed = false;
 
   constructor(
-    database: Database,
+    private readonly database: Database,
     readonly reader: StoreReader,
     readonly field: number,
     assumedSrid?: number,
   ) {
     this.crs = { definitionOf: crsDefinition, caveatOf: crsCaveat, assumedSrid };
-    this.path = join(mapsFolder(database.workFolder), randomUUID());
-    this.file = openSync(this.path, "wx+", PRIVATE_FILE);
-    this.next = this.follow(this.build(database));
+    this.next = this.follow(this.stages());
   }
 
   /** The first stage that covers more than a fraction of the rows, or the final one. */
@@ -76,80 +59,65 @@ export class MapIndex {
 
   close(): void {
     this.controller.abort(new InspectorError("The layer was closed."));
-    closeSync(this.file);
-    rmSync(this.path, { force: true });
+    this.file?.close();
   }
 
   private follow(stages: AsyncGenerator<Stage, Stage>): Promise<Stage> {
-    const next = stages.next().then(({ value: stage }) => {
+    const next = stages.next().then(({ value: stage, done }) => {
       this.latest = stage;
-      if (stage.summary.progress !== undefined) this.next = this.follow(stages);
+      if (!done) this.next = this.follow(stages);
       return stage;
     });
     next.catch(() => (this.hasFailed = true));
     return next;
   }
 
-  private async *build(database: Database): AsyncGenerator<Stage, Stage> {
-    const { reader } = this;
-    const writer = new SegmentWriter(
-      reader.rowCount,
-      (words) => this.append(words),
-      (segment) => this.segments.push(segment),
-    );
-    const parts = new PartPlacer(database, reader, this.field, this.crs, writer);
+  private async *stages(): AsyncGenerator<Stage, Stage> {
+    const { database, reader, field } = this;
+    const { signal } = this.controller;
+    const { folder, parts } = reader.store;
+    // One part is indexed in a moment, and an archive's folder is not ours to fill.
+    const isWorthKeeping = parts.length > 1 && dirname(folder) === cachesFolderBeside(database.workFolder);
+    const path = join(folder, mapIndexName(field));
+    const kept = isWorthKeeping ? await IndexFile.open(path, signal) : null;
+    const contents = kept?.contents as Contents | undefined;
+    if (kept && contents?.summary && contents.basis === this.basisOf(contents.summary) && !signal.aborted)
+      return new Stage((this.file = kept.file), contents.segments, contents.summary);
+    kept?.file.close();
+    signal.throwIfAborted();
+
+    const file = (this.file = IndexFile.create(database.workFolder));
+    const final = yield* this.build(file);
+    const { summary, segments } = final;
+    if (isWorthKeeping)
+      file.keep(path, { basis: this.basisOf(summary), summary, segments } satisfies Contents);
+    return final;
+  }
+
+  /** A digest of all that an index depends on. */
+  private basisOf({ srids }: GeometrySummary): string {
+    const systems = srids.map((srid) => srid > 0 && [crsDefinition(srid), crsCaveat(srid)]);
+    const checksums = this.reader.parts.map(({ sha256 }) => sha256);
+    return digestOf([INDEX_VERSION, endianness(), checksums, this.field, this.crs.assumedSrid, systems]);
+  }
+
+  private async *build(file: IndexFile): AsyncGenerator<Stage, Stage> {
+    const { parts, rowCount } = this.reader;
+    const segments: Segment[] = [];
+    const writer = new SegmentWriter(rowCount, file, (segment) => segments.push(segment));
+    const source = new PartPlacer(this.database, this.reader, this.field, this.crs, writer);
     // Spread over the store, so that an early stage of sorted rows has nearly their whole extent.
-    const turn = (index: number): number =>
-      index === reader.parts.length - 1 ? 0.01 : (index * GOLDEN_RATIO) % 1;
-    const order = [...reader.parts.keys()].sort((a, b) => turn(a) - turn(b));
+    const turn = (index: number): number => (index === parts.length - 1 ? 0.01 : (index * GOLDEN_RATIO) % 1);
     const started = performance.now();
     let [rows, due] = [0, 0];
-    for (const index of order) {
-      await parts.place(reader.parts[index], this.controller.signal);
-      rows += reader.parts[index].rows;
+    for (const index of [...parts.keys()].sort((a, b) => turn(a) - turn(b))) {
+      await source.place(parts[index], this.controller.signal);
+      rows += parts[index].rows;
       const now = performance.now();
-      if (rows === reader.rowCount || now < due) continue;
+      if (rows === rowCount || now < due) continue;
       due = now + Math.max(STAGE_MILLISECONDS, (now - started) / 2);
-      yield this.stage({ ...parts.placer.summary(), progress: rows / reader.rowCount });
+      yield new Stage(file, segments, { ...source.placer.summary(), progress: rows / rowCount });
     }
-    return this.stage(parts.placer.summary());
-  }
-
-  private stage(summary: GeometrySummary): Stage {
-    const segments = this.segments.toSorted((a, b) => a.firstRow - b.firstRow);
-    const read = (target: Uint32Array, words: number, offset: number): void => {
-      this.controller.signal.throwIfAborted();
-      if (readSync(this.file, target, 0, 4 * words, offset) < 4 * words)
-        throw new InspectorError(`${this.path} was cut short.`);
-    };
-    return {
-      summary,
-      async *blocks(extents, rows, signal) {
-        const [block, pacer] = [new Block(read), new Pacer(signal)];
-        for (const { firstRow, lastRow, blocks } of segments) {
-          if (rows?.mayHaveAny(firstRow, lastRow) === false) continue;
-          for (const entry of blocks) {
-            if (entry.georeferenced !== summary.georeferenced) continue;
-            if (extents && !extents.some((extent) => extentsMeet(extent, entry.extent))) continue;
-            if (pacer.isDue) await pacer.rest();
-            block.load(entry);
-            yield block;
-          }
-        }
-      },
-    };
-  }
-
-  private append(words: Uint32Array): number {
-    this.controller.signal.throwIfAborted();
-    const offset = this.fileBytes;
-    try {
-      for (let done = 0; done < words.byteLength;)
-        done += writeSync(this.file, words, done, words.byteLength - done, offset + done);
-    } catch (error) {
-      throw asSpaceError(error, this.path);
-    }
-    this.fileBytes += words.byteLength;
-    return offset;
+    return new Stage(file, segments, source.placer.summary());
   }
 }

@@ -7,7 +7,7 @@ import type { Coverage, Scene, SceneRequest } from "../../protocol/requests";
 import { pixelRatioOf, sceneShape, Screen } from "../../protocol/screen";
 import type { RowSet } from "../row-set";
 import type { Block } from "./block";
-import type { Stage } from "./map-index";
+import type { Stage } from "./stage";
 import { Raster } from "./raster";
 
 /** What one scene may hold as shapes. With more, all of it becomes coverage. */

@@ -2,9 +2,11 @@ import { type Paths, SHELL } from "../../geometry/paths";
 import { type Extent, noExtent } from "../../geometry/shape";
 import type { RowNumber } from "../../protocol/requests";
 import { BLOCK_FEATURES, type BlockEntry, FRACTIONS, isSinglePoint, RECORD_WORDS, Records } from "./block";
+import type { IndexFile } from "./index-file";
 
-const SEGMENT_FEATURES = 2 ** 18;
-const SEGMENT_WORDS = 2 ** 22;
+/** Few enough to be sorted within the processor's cache. */
+const SEGMENT_FEATURES = 2 ** 16;
+const SEGMENT_WORDS = 2 ** 21;
 const BLOCK_WORDS = 2 ** 16;
 const GRID_BITS = 7;
 const GRID_SIDE = 2 ** GRID_BITS;
@@ -41,8 +43,7 @@ export class SegmentWriter {
 
   constructor(
     rowCount: number,
-    /** Adds words to the file, and gives their offset. */
-    private readonly append: (words: Uint32Array) => number,
+    private readonly file: IndexFile,
     private readonly onSegment: (segment: Segment) => void,
   ) {
     this.records = new Records(Math.min(rowCount, SEGMENT_FEATURES));
@@ -170,7 +171,7 @@ export class SegmentWriter {
       if (y + floats[at + 5] > maxY) maxY = y + floats[at + 5];
     }
     const georeferenced = this.georeferenced[features[0]] === 1;
-    const offset = this.append(output.subarray(0, length));
+    const offset = this.file.append(output.subarray(0, length));
     return { extent: [minX, minY, maxX, maxY], georeferenced, offset, count, shapeWords };
   }
 }

@@ -5,7 +5,8 @@ import type { Extent } from "../../geometry/shape";
 import { MAX_PICKED_ROWS, placementTouches, Placer, worldCopies } from "../../protocol/placement";
 import type { RowNumber } from "../../protocol/requests";
 import { RowSet } from "../row-set";
-import type { MapIndex, Stage } from "./map-index";
+import type { MapIndex } from "./map-index";
+import type { Stage } from "./stage";
 
 const DOUBTFUL_BATCH = 2000;
 

@@ -1,0 +1,164 @@
+// What a map costs the browser at two sizes, and whether inspectors leak.
+// Usage: npx playwright test -c e2e/bench/browser.config.ts
+import type { Page } from "@playwright/test";
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { InspectorPage } from "../galata/support/inspector";
+import { expect, PROJECT, test } from "../galata/support/lab";
+
+const SIZES = (process.env.HOP_INSPECTOR_BENCH_ROWS ?? "1000000,10000000").split(",").map(Number);
+const MOST_GROWTH = 1.5;
+const ZOOM_STEPS = 10;
+const CYCLES = 50;
+const CACHES = join(process.env.HOP_INSPECTOR_CACHE!, "caches");
+
+/** Records the parcels unless that was done before, and removes their map's index. */
+async function cacheOf(rowCount: number) {
+  const find = () =>
+    (existsSync(CACHES) ? readdirSync(CACHES) : []).find((id) => {
+      const manifest = JSON.parse(readFileSync(join(CACHES, id, "manifest.json"), "utf8"));
+      return manifest.rowCount === rowCount && manifest.ending === "completed";
+    });
+  if (!find()) {
+    const { parcelsIn } = await import("./parcels.mjs");
+    const { pipeline } = parcelsIn(process.env.HOP_INSPECTOR_BENCH_DATA, rowCount);
+    execFileSync(process.execPath, [join(PROJECT, "dist/cli/main.js"), "record", pipeline, "Source"]);
+  }
+  rmSync(join(CACHES, find()!, "map-5.index"), { force: true });
+  return find()!;
+}
+
+/** Gives what the page holds after a garbage collection. The heap includes the memory of typed arrays. */
+async function gaugeOf(page: Page) {
+  const session = await page.context().newCDPSession(page.mainFrame().page());
+  return async () => {
+    for (let round = 0; round < 3; round++) await session.send("HeapProfiler.collectGarbage");
+    const { usedSize, backingStorageSize } = await session.send("Runtime.getHeapUsage");
+    const { nodes, jsEventListeners } = await session.send("Memory.getDOMCounters");
+    return { heap: usedSize + backingStorageSize, nodes, listeners: jsEventListeners };
+  };
+}
+
+async function settled({ root }: InspectorPage) {
+  await root.evaluate(() => new Promise((done) => setTimeout(done, 300)));
+  await expect(root.locator(".hop-Map")).toHaveAttribute("aria-busy", "false");
+}
+
+const megabytes = (bytes: number) => Number((bytes / 1e6).toFixed(2));
+const figures: { overviewBytes: number; mostBytes: number; mostHeap: number }[] = [];
+
+for (const rowCount of SIZES) {
+  test(`a walk into a map of ${rowCount.toLocaleString("en-US")} polygons`, async ({ lab, page }, info) => {
+    const view = `await (await caches()).get("${await cacheOf(rowCount)}").view()`;
+    let [received, largest] = [0, 0];
+    const scenes: { at: number; progress: number }[] = [];
+    page.on("websocket", (socket) =>
+      socket.on("framereceived", ({ payload }) => {
+        received += payload.length;
+        if (!payload.includes('"shapes"')) return;
+        largest = payload.length;
+        scenes.push({
+          at: performance.now(),
+          progress: Number(/"progress":([\d.]+)/.exec(String(payload))?.[1] ?? 1),
+        });
+      }),
+    );
+    await lab.openNew([
+      `const first = ${view};\nfirst`,
+      `await first.close();\n${view}`,
+      "(await caches()).length",
+    ]);
+    await lab.run(2);
+    const gauge = await gaugeOf(page);
+    const empty = await gauge();
+
+    const open = async (cell: number) => {
+      scenes.length = 0;
+      const started = performance.now();
+      const inspector = await (await lab.run(cell)).live();
+      await expect.poll(() => scenes.at(-1)?.progress, { intervals: [20] }).toBe(1);
+      await settled(inspector);
+      const seconds = ({ at }: { at: number }) => ((at - started) / 1000).toFixed(1);
+      console.log(
+        `First scene after ${seconds(scenes[0])} s, last of ${scenes.length} after ${seconds(scenes.at(-1)!)} s.`,
+      );
+      return inspector;
+    };
+    await open(0);
+    await page.evaluate(() => window.jupyterapp.commands.execute("notebook:clear-all-cell-outputs"));
+    console.log("Opened again, with the kept index:");
+    const inspector = await open(1);
+
+    const steps = [{ bytes: largest, heap: (await gauge()).heap }];
+    for (let step = 1; step <= ZOOM_STEPS; step++) {
+      await inspector.map.screenshot({ path: info.outputPath(`zoom-${step - 1}.png`) });
+      received = 0;
+      await inspector.map.press("+");
+      await expect.poll(() => received).toBeGreaterThan(0);
+      await settled(inspector);
+      steps.push({ bytes: received, heap: (await gauge()).heap });
+    }
+    console.table(
+      steps.map(({ bytes, heap }) => ({
+        "kB sent": Math.round(bytes / 1000),
+        "heap MB": megabytes(heap),
+        "above the empty notebook": megabytes(heap - empty.heap),
+      })),
+    );
+    const most = (measure: "bytes" | "heap") => Math.max(...steps.map((step) => step[measure]));
+    figures.push({ overviewBytes: steps[0].bytes, mostBytes: most("bytes"), mostHeap: most("heap") });
+    const growth = Object.entries(figures.at(-1)!).map(
+      ([name, value]) => [name, value / figures[0][name as "mostHeap"]] as const,
+    );
+    if (figures.length > 1) console.log("Growth:", Object.fromEntries(growth));
+    for (const [name, ratio] of growth) expect(ratio, name).toBeLessThanOrEqual(MOST_GROWTH);
+  });
+}
+
+test(`opening and closing ${CYCLES} inspectors leaks nothing`, async ({ lab, page }) => {
+  const rowCount = 50_000;
+  const id = await cacheOf(rowCount);
+  await lab.openNew([
+    `const shown = await (await caches()).get("${id}").view();\nshown`,
+    "await shown.close()",
+  ]);
+  await page.getByRole("tab", { name: "Hop Caches" }).click();
+  const item = page.getByRole("list", { name: `parcels-${rowCount}.hpl` }).getByRole("listitem");
+  const use = async (inspector: InspectorPage) => {
+    await inspector.live();
+    await inspector.cell(1, 0).click();
+    await settled(inspector);
+  };
+  const inCell = async () => {
+    await use(await lab.run(0));
+    await lab.run(1);
+    await page.evaluate(() => window.jupyterapp.commands.execute("notebook:clear-all-cell-outputs"));
+  };
+  const inWorkspace = async () => {
+    await item.getByRole("button", { name: /^Source/ }).click();
+    await use(lab.workspace);
+    await lab.closeTab("Inspector");
+  };
+  const gauge = await gaugeOf(page);
+  const after = async (cycles: number) => {
+    for (let cycle = 0; cycle < cycles; cycle++) await (cycle % 2 ? inWorkspace() : inCell());
+    await page.waitForTimeout(2000);
+    return gauge();
+  };
+  // The first ones load code and fill caches.
+  const gauges = [await after(6), await after(CYCLES / 2 - 1), await after(CYCLES / 2 + 1)];
+  console.table(gauges.map(({ heap, ...rest }) => ({ "heap MB": megabytes(heap), ...rest })));
+
+  await page.getByRole("button", { name: "Refresh the caches" }).click();
+  await expect(item, "the lease").not.toContainText("open");
+  const work = readdirSync(join(CACHES, "../work"), { recursive: true, encoding: "utf8" });
+  expect(
+    work.filter((path) => /maps.[\da-f-]{36}$/.test(path)),
+    "indexes",
+  ).toEqual([]);
+  const [before, , last] = gauges;
+  expect(last.nodes - before.nodes, "DOM nodes").toBeLessThan(CYCLES);
+  expect(last.listeners - before.listeners, "listeners").toBeLessThan(CYCLES);
+  expect((last.heap - before.heap) / CYCLES, "heap for each inspector").toBeLessThan(100_000);
+});

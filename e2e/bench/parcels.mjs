@@ -1,0 +1,47 @@
+// The benchmarks' data: parcels of 30 by 20 metres, scattered over Switzerland.
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+const FIELDS = {
+  id: "Integer",
+  name: "String",
+  zone: "String",
+  area: "Number",
+  registered: "Date",
+  geometry: "String",
+};
+
+/** In a process of its own, which is over before our memory is sampled again. */
+export function bareDuckDb(sql) {
+  const program = `const { DuckDBInstance } = require("@duckdb/node-api");
+    DuckDBInstance.create().then((instance) => instance.connect()).then(async (connection) => {
+      const started = performance.now();
+      const rows = (await connection.runAndReadAll(process.argv[1])).getRows();
+      console.log(JSON.stringify({ seconds: (performance.now() - started) / 1000, ids: rows.map(([id]) => Number(id)) }));
+    });`;
+  return JSON.parse(execFileSync(process.execPath, ["-e", program, sql], { cwd: import.meta.dirname }));
+}
+
+/** A CSV file and a pipeline that reads it, unless the folder has them already. */
+export function parcelsIn(folder, rowCount) {
+  const [csv, pipeline] = ["csv", "hpl"].map((ending) => join(folder, `parcels-${rowCount}.${ending}`));
+  if (existsSync(pipeline)) return { csv, pipeline };
+  mkdirSync(folder, { recursive: true });
+  bareDuckDb(`COPY (
+    SELECT id, 'Parcel ' || hash(id) % 1000000 AS name, chr(65 + (id % 26)::INTEGER) AS zone, hash(id + 1) % 100000 / 10 AS area,
+      DATE '2000-01-01' + (hash(id + 2) % 9000)::INTEGER AS registered,
+      printf('SRID=2056;POLYGON((%d %d,%d %d,%d %d,%d %d,%d %d))', x, y, x + 30, y, x + 30, y + 20, x, y + 20, x, y) AS geometry
+    FROM (SELECT range AS id, 2500000 + (hash(range + 3) % 300000)::INTEGER AS x, 1080000 + (hash(range + 4) % 200000)::INTEGER AS y FROM range(${rowCount}))
+  ) TO '${csv}' (DELIMITER ';')`);
+  const fields = Object.entries(FIELDS).map(
+    ([name, type]) =>
+      `<field><name>${name}</name><type>${type}</type><format>${type === "Date" ? "yyyy-MM-dd" : ""}</format></field>`,
+  );
+  writeFileSync(
+    pipeline,
+    `<pipeline><transform><name>Source</name><type>CSVInput</type><filename>${csv}</filename><separator>;</separator>
+     <enclosure>"</enclosure><header>Y</header><fields>${fields.join("")}</fields></transform></pipeline>`,
+  );
+  return { csv, pipeline };
+}
