@@ -52,6 +52,8 @@ export type FormCatalog = Record<FormSubject, { names: string[]; kinds: FormKind
 /** The methods of the panel "executions". */
 export interface ExecutionMethods {
   choice(params: ProjectPlace): LocationChoice;
+  /** How a cell or a later kernel finds the same project. The path is from the kernel's folder. */
+  origin(params: ProjectPlace): { folder: string; environment?: string };
   list(params: ProjectPlace & { query: ExecutionQuery; cursor?: string }): ExecutionPage;
   detail(params: ProjectPlace & { id: string }): ExecutionDetail;
   rows(params: ProjectPlace & { id: string; request: RowsRequest }): SavedResult;

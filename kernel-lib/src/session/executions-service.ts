@@ -26,6 +26,10 @@ export class ExecutionsService {
     return new OpenScope(scope).choice;
   }
 
+  home({ scope }: In): string | undefined {
+    return new OpenScope(scope).project.home;
+  }
+
   async list({
     scope,
     query,

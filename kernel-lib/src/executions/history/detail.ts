@@ -56,15 +56,33 @@ type StepMaker = (
   data: ExecutionData[],
 ) => ExecutionStep[];
 
-const actionSteps: StepMaker = (_run, parts, runs, data) =>
-  parts.map((action) => ({
-    name: action.name,
-    status: action.status,
-    seconds: listed(action).seconds,
-    copies: 1,
-    rows: kindsIn(data.filter(({ ownerId }) => ownerId === action.id)),
-    runs: runs.filter(({ parentId }) => parentId === action.id).map(listed),
-  }));
+const actionSteps: StepMaker = ({ summary }, parts, runs, data) =>
+  parts.map((action) => {
+    const own = data.filter(({ ownerId }) => ownerId === action.id);
+    return {
+      name: action.name,
+      ...actionOutcome(action, own.at(0), summary),
+      copies: 1,
+      rows: kindsIn(own),
+      runs: runs.filter(({ parentId }) => parentId === action.id).map(listed),
+    };
+  });
+
+/** Hop stores no state of an action, only its result. */
+function actionOutcome(
+  action: ExecutionSummary,
+  data: ExecutionData | undefined,
+  workflow: ExecutionSummary,
+): Pick<ExecutionStep, "status" | "seconds"> {
+  const rows = data?.finished && data.sets.find(({ meta }) => meta.setKey === "result")?.rows;
+  if (!rows) return { status: workflow.endDate === null ? workflow.status : undefined };
+  const says = (key: string): boolean => rows.some(([name, value]) => name === key && value === "true");
+  const hasErrors = rows.some(([name, value]) => name === "errors" && value !== "0");
+  return {
+    status: says("result?") ? "finished" : says("stopped?") && !hasErrors ? "stopped" : "failed",
+    seconds: data.collectionDate ? Math.max(0, data.collectionDate - action.startDate) / 1000 : undefined,
+  };
+}
 
 const transformSteps: StepMaker = (run, parts, runs, data) => {
   const all = metricsOf(run);

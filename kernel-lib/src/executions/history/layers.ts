@@ -93,12 +93,18 @@ function draftsOf(run: FoundRun, sets: readonly StoredSet[], prefix: string, tim
       const table = { fields, rows: kind === "last" ? rows.toReversed() : rows };
       return [draft(ROWS_LABELS[kind], "sample of an execution", table, notes)];
     }
+    const own = metrics.find((one) => one.transform === owner && one.copy === copy);
     const examples = exampleTable(group, timeZone);
     const hasNulls = group.some(({ role }) => "figure" in role && role.figure === "nulls");
     const notes = isByHop && hasNulls ? ["Hop's minimum is unreliable for a field that has nulls."] : [];
     return [
       {
-        ...draft("profile", "profile of an execution", figureTable(group, timeZone), notes),
+        ...draft(
+          "profile",
+          "profile of an execution",
+          figureTable(group, timeZone, own?.metrics.Written),
+          notes,
+        ),
         geometryFields: [],
       },
       ...(examples.rows.length > 0 ? [draft("profile rows", "sample of an execution", examples)] : []),

@@ -20,15 +20,16 @@ const FIGURE_FIELDS = [
 ];
 
 /** One row for each field. */
-export function figureTable(sets: readonly StoredSet[], timeZone: string): Table {
+export function figureTable(sets: readonly StoredSet[], timeZone: string, written?: number): Table {
   const values = lookUp(sets, "value");
   const layout = layoutOf(sets);
   const names = fieldNames(sets);
   const rows = names.map((name): Row => {
     const value = (figure: Figure): Value => values(name, figure)?.rows[0][0] ?? null;
-    // A count of zero is not stored. That it was asked for shows in the other fields.
+    // A count of zero is not stored. It is zero if other fields have that count, or if no row is left for it.
+    const isWhole = Number(value("nulls") ?? value("nonNulls")) === written;
     const count = (figure: Figure): Value =>
-      value(figure) ?? (names.some((other) => values(other, figure)) ? 0n : null);
+      value(figure) ?? (isWhole || names.some((other) => values(other, figure)) ? 0n : null);
     const type = (layout.find((field) => field.name === name) ?? values(name, "maxima")?.fields[0])?.type;
     return [
       ...[name, type ?? null, count("nulls"), count("nonNulls")],

@@ -1,3 +1,4 @@
+import { relative, sep } from "node:path";
 import type { ExecutionMethods, ProjectPlace } from "../../protocol/executions-panel";
 import { RESULT_MIME_TYPE, type SavedResult } from "../../protocol/result";
 import type { CallContext } from "../../system/worker-port";
@@ -21,6 +22,12 @@ export function executionsPanel(session: Session): ExecutionsPanel {
     ).at(place.location);
   return {
     choice: (place, { signal }) => at(place).ask("choice", {}, signal),
+    async origin(place, { signal }) {
+      const client = at(place);
+      const { environment, workingFolder } = client.scope.source;
+      const folder = relative(workingFolder, (await client.ask("home", {}, signal)) ?? workingFolder);
+      return { folder: folder.replaceAll(sep, "/") || ".", environment };
+    },
     list: ({ query, cursor, ...place }, { signal }) => at(place).ask("list", { query, cursor }, signal),
     detail: ({ id, ...place }, { signal }) => at(place).ask("detail", { id }, signal),
     async rows({ id, request, ...place }, { signal }) {

@@ -1,0 +1,72 @@
+import { PathExt } from "@jupyterlab/coreutils";
+import { Component } from "../ui/component";
+import { textButton } from "../ui/controls";
+import { element } from "../ui/dom";
+import { ExecutionList } from "./execution-list";
+import { HistorySource } from "./history-source";
+import { historyChanged, type Services } from "./parts";
+import { type Destination, Trail } from "./trail";
+
+/** The executions of the project around the file browser's folder. One that is chosen opens in the main area. */
+export class ExecutionsSidebar extends Component {
+  private readonly list: ExecutionList;
+  private readonly environment: HTMLInputElement;
+  /** From the server's root. */
+  private folder?: string;
+
+  constructor(
+    private readonly services: Services,
+    private readonly currentFolder: () => string,
+    isVisible: () => boolean,
+  ) {
+    const { trans } = services.core;
+    super(element("div", { class: "hop-Root hop-ExecutionsSidebar" }));
+    this.environment = element("input", {
+      class: "hop-Input",
+      "aria-label": trans.__("Environment"),
+      placeholder: trans.__("Environment"),
+      title: trans.__("An environment that Hop knows, or the path of its file from the server's root"),
+    });
+    this.environment.addEventListener("change", () => this.list.change(this.source()));
+    this.list = this.own(
+      new ExecutionList(services, this.source(), {}, (destination) => this.open(destination)),
+    );
+    this.list.toolbar.append(this.environment);
+    this.node.append(element("h2", {}, trans.__("Hop Executions")), this.list.node);
+    historyChanged.connect(() => isVisible() && this.refresh(false), this);
+  }
+
+  refresh(mayStartKernel: boolean): void {
+    const { trans, kernels } = this.services.core;
+    if (!mayStartKernel && kernels.shared.kernelId === null) {
+      const start = textButton(trans.__("Start a kernel"), () => this.refresh(true));
+      return this.list.say(trans.__("A kernel reads the executions, and none is running."), start);
+    }
+    if (this.folder === this.currentFolder()) return this.list.refresh();
+    this.folder = this.currentFolder();
+    this.list.change(this.source());
+  }
+
+  private source(): HistorySource {
+    const folder = this.currentFolder();
+    const environment = this.environment.value.trim() || undefined;
+    return new HistorySource(
+      () => this.services.core.kernels.ready(),
+      (link) => {
+        const fromKernel = (path: string): string =>
+          PathExt.relative(`/${PathExt.dirname(link.path)}`, `/${path}`) || ".";
+        const isServedFile = environment && /^[^/].*\.json$/i.test(environment);
+        return {
+          folder: fromKernel(folder),
+          environment: isServedFile ? fromKernel(environment) : environment,
+        };
+      },
+    );
+  }
+
+  private open(destination: Destination): void {
+    const trail: Trail = new Trail(this.services, (wasFirst) => wasFirst && trail.dispose());
+    trail.go(destination);
+    this.services.openTab("execution", this.services.core.trans.__("Execution: %1", destination.name), trail);
+  }
+}

@@ -1,0 +1,49 @@
+import { PathExt } from "@jupyterlab/coreutils";
+import { type Code, literal } from "../../../kernel-lib/src/protocol/cell-code";
+import type { ExecutionMethods, ProjectPlace } from "../../../kernel-lib/src/protocol/executions-panel";
+import type { KernelLink } from "../kernel/kernel-link";
+
+type Params<Method extends keyof ExecutionMethods> = Omit<
+  Parameters<ExecutionMethods[Method]>[0],
+  keyof ProjectPlace
+>;
+
+/** One location of one project, and the kernel that reads it. */
+export class HistorySource {
+  constructor(
+    readonly link: () => Promise<KernelLink>,
+    private readonly place: (link: KernelLink) => ProjectPlace,
+    /** By default where `run` records. */
+    readonly location?: string,
+  ) {}
+
+  at(location: string): HistorySource {
+    return new HistorySource(this.link, this.place, location);
+  }
+
+  async ask<Method extends keyof ExecutionMethods>(
+    method: Method,
+    own: Params<Method>,
+    signal?: AbortSignal,
+  ): Promise<ReturnType<ExecutionMethods[Method]>> {
+    const link = await this.link();
+    const params = { ...this.place(link), location: this.location, ...own };
+    return link.request({ panel: "executions", method, params }, signal) as Promise<
+      ReturnType<ExecutionMethods[Method]>
+    >;
+  }
+
+  /** The expression that gives an execution in a cell, and the place by which a restarted kernel finds it. */
+  async reference(id: string): Promise<{ code: Code; place: ProjectPlace }> {
+    const { folder, environment } = await this.ask("origin", {});
+    const { location } = this;
+    const path = PathExt.join(PathExt.dirname((await this.link()).path), folder) || ".";
+    const rest = Object.entries({ environment, location }).flatMap(([name, value]) =>
+      value ? [`, ${name}: ${literal(value)}`] : [],
+    );
+    return {
+      code: ["(await executions({ project: ", { path }, ...rest, ` })).get(${literal(id)})`],
+      place: { folder, environment, location },
+    };
+  }
+}
