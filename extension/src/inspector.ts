@@ -143,7 +143,7 @@ export class Inspector extends Widget {
 function whyNoCode({ isLive }: LayerModel, trans: TranslationBundle): string {
   return isLive
     ? trans.__(
-        "These rows were made from a cell's own values, so no other cell can repeat them. Add .show(…) to the layer there.",
+        "No call is known that gives these rows. Make the layer or its result the last expression of a cell.",
       )
     : trans.__("The kernel no longer knows how these rows were made. Run their cell again first.");
 }

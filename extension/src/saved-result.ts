@@ -1,6 +1,5 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
 import * as z from "zod/mini";
-import { InspectorError } from "../../kernel-lib/src/errors";
 import {
   type LayerSnapshot,
   RESULT_FORMAT_VERSION,
@@ -11,6 +10,7 @@ import { FILTER_OPERATORS } from "../../kernel-lib/src/protocol/view";
 import { VALUE_TYPES, type ValueType } from "../../kernel-lib/src/values/field";
 import { decodeValue, type WireValue } from "../../kernel-lib/src/values/wire";
 import { graphSchema } from "./pipeline/graph-schema";
+import { damagedOutput, readSavedOutput } from "./saved-output";
 
 function succeeds(attempt: () => unknown): boolean {
   try {
@@ -128,26 +128,11 @@ function contradiction({ info, rows, view }: LayerSnapshot): string | null {
   return row < 0 ? null : `rows.${row}`;
 }
 
-/** A notebook is a file that anybody may have edited, so nothing in an output is taken on trust. */
 export function readSavedResult(data: unknown, trans: TranslationBundle): SavedResult {
-  const version = (data as { version?: unknown } | null)?.version;
-  if (typeof version === "number" && version > RESULT_FORMAT_VERSION) {
-    throw new InspectorError(
-      trans.__(
-        "A newer Hop Inspector saved this output (format %1; this one reads format %2). Update Hop Inspector, or run the cell again.",
-        version,
-        RESULT_FORMAT_VERSION,
-      ),
-    );
-  }
-  const damaged = (path: string): InspectorError =>
-    new InspectorError(trans.__("This saved output is damaged at “%1”. Run the cell again.", path));
-
-  const parsed = savedResult.safeParse(data);
-  if (!parsed.success) throw damaged(parsed.error.issues[0].path.join(".") || "version");
-  for (const [index, layer] of parsed.data.layers.entries()) {
+  const result = readSavedOutput(data, savedResult, RESULT_FORMAT_VERSION, trans);
+  for (const [index, layer] of result.layers.entries()) {
     const path = contradiction(layer);
-    if (path) throw damaged(`layers.${index}.${path}`);
+    if (path) throw damagedOutput(`layers.${index}.${path}`, trans);
   }
-  return parsed.data;
+  return result;
 }

@@ -49,6 +49,7 @@ export class CacheBrowser extends Component {
 
     // Listing reads the pipelines and their sources, so it follows events and does not poll.
     const refreshSoon = (): void => {
+      fill(this.problem);
       clearTimeout(this.timer);
       this.timer = window.setTimeout(() => isVisible() && this.refresh(false), SETTLE_MS);
     };

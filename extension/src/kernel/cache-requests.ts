@@ -1,7 +1,7 @@
-import { PathExt } from "@jupyterlab/coreutils";
 import type { CacheMethods, Provenance } from "../../../kernel-lib/src/protocol/caches-panel";
 import { cacheCall, layerCode } from "../../../kernel-lib/src/protocol/cell-code";
 import type { LayerInfo } from "../../../kernel-lib/src/protocol/result";
+import { fromRoot } from "./code-paths";
 import type { KernelLink } from "./kernel-link";
 
 export function askCaches<Method extends keyof CacheMethods>(
@@ -23,11 +23,5 @@ export async function provenanceOf(
   const { file, code }: Provenance = link?.isReady ? await askCaches(link, "provenance", { id }) : {};
   if (!link || !code)
     return { file, code: kind === "cache" ? layerCode(cacheCall(id), [{ stream }], 0) : undefined };
-  const folder = PathExt.dirname(link.path);
-  return {
-    file,
-    code: [code]
-      .flat()
-      .map((part) => (typeof part === "string" ? part : { path: PathExt.join(folder, part.path) })),
-  };
+  return { file, code: fromRoot(code, link) };
 }

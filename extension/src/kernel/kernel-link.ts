@@ -9,10 +9,12 @@ import {
   type KernelRequest,
   type RollCall,
 } from "../../../kernel-lib/src/protocol/comm";
+import { loseComm, takeLostComms } from "./lost-comms";
 
 export const KERNEL_NAME = "hop-inspector";
 const ANSWERING: Kernel.Status[] = ["idle", "busy"];
 const SILENT: Kernel.Status[] = ["unknown", "starting"];
+const FAREWELL_MS = 10_000;
 
 /** The way to a kernel's layers. */
 export interface RequestChannel {
@@ -41,7 +43,7 @@ export class KernelLink implements RequestChannel {
     KernelLink.links.set(context, link);
     const follow = (): void => link.follow(context.session?.kernel ?? null);
     context.kernelChanged.connect(follow);
-    context.disposed.connect(() => link.close());
+    context.disposed.connect(() => void link.close());
     follow();
     return link;
   }
@@ -55,8 +57,6 @@ export class KernelLink implements RequestChannel {
   /** Names the kernel's process in its messages. */
   private process: string | null = null;
   private commId: string | null = null;
-  /** A comm that the kernel may still have, from before the connection broke. */
-  private lostCommId: string | null = null;
   private lastId = 0;
   private readonly pending = new Map<number, (reply: CommReply) => void>();
 
@@ -91,11 +91,22 @@ export class KernelLink implements RequestChannel {
     if (this.kernel === before) this.changed.emit();
   }
 
-  close(): void {
+  /** Settles once the kernel has heard of it. */
+  async close(): Promise<void> {
+    const { kernel, commId } = this;
+    // Its owner closes the connection next, and the server drops what it has not passed on by then.
+    const farewell = commId ? kernel?.clone({ handleComms: false }) : undefined;
     this.closing.emit();
-    this.hangUp();
+    this.forgetComm();
     this.follow(null);
     window.removeEventListener("pagehide", this.hangUp);
+    if (!farewell || !commId) return;
+    post(farewell, "comm_close", commId);
+    const patience = new Promise((done) => setTimeout(done, FAREWELL_MS));
+    await Promise.race([farewell.info.then(() => farewell.requestKernelInfo()), patience]).catch(
+      () => undefined,
+    );
+    farewell.dispose();
   }
 
   request(
@@ -125,8 +136,9 @@ export class KernelLink implements RequestChannel {
 
   /** Makes the kernel let go of all that this page holds there. */
   private readonly hangUp = (): void => {
-    if (this.isReady && this.commId) this.post("comm_close", this.commId);
-    this.forgetComm();
+    if (!this.kernel || !this.commId) return;
+    post(this.kernel, "comm_close", this.commId);
+    loseComm(this.kernel.id, this.commId);
   };
 
   private followStatus(): void {
@@ -141,12 +153,9 @@ export class KernelLink implements RequestChannel {
     const next =
       isConnected && (ANSWERING.includes(connection.status) || this.probe?.isAnswered) ? connection : null;
     if (next === this.kernel) return;
+    if (this.kernel && this.commId) loseComm(this.kernel.id, this.commId);
     this.kernel = next;
-    this.lostCommId = this.commId ?? this.lostCommId;
-    if (next && this.lostCommId) {
-      this.post("comm_close", this.lostCommId);
-      this.lostCommId = null;
-    }
+    if (next) for (const id of takeLostComms(next.id)) post(next, "comm_close", id);
     this.startOver();
   }
 
@@ -192,27 +201,31 @@ export class KernelLink implements RequestChannel {
     if (!this.kernel) throw new Error("The kernel is not running.");
     if (this.commId === null) {
       this.commId = UUID.uuid4();
-      this.post("comm_open", this.commId);
+      post(this.kernel, "comm_open", this.commId);
     }
-    this.post("comm_msg", this.commId, request);
+    post(this.kernel, "comm_msg", this.commId, request);
   }
+}
 
-  private post(msgType: "comm_open" | "comm_msg" | "comm_close", id: string, data: object = {}): void {
-    const { kernel } = this;
-    if (!kernel || kernel.isDisposed) return;
-    const message = KernelMessage.createMessage<KernelMessage.ICommMsgMsg<"shell">>({
-      channel: "shell",
-      session: kernel.clientId,
-      username: kernel.username,
-      // The three have the same form, but for the target's name.
-      msgType: msgType as "comm_msg",
-      content: {
-        comm_id: id,
-        data: data as JSONObject,
-        ...(msgType === "comm_open" && { target_name: COMM_TARGET }),
-      },
-    });
-    // The kernel sends no status around comm messages, so their futures would never finish.
-    kernel.sendShellMessage(message).dispose();
-  }
+function post(
+  kernel: Kernel.IKernelConnection,
+  msgType: "comm_open" | "comm_msg" | "comm_close",
+  id: string,
+  data: object = {},
+): void {
+  if (kernel.isDisposed) return;
+  const message = KernelMessage.createMessage<KernelMessage.ICommMsgMsg<"shell">>({
+    channel: "shell",
+    session: kernel.clientId,
+    username: kernel.username,
+    // The three have the same form, but for the target's name.
+    msgType: msgType as "comm_msg",
+    content: {
+      comm_id: id,
+      data: data as JSONObject,
+      ...(msgType === "comm_open" && { target_name: COMM_TARGET }),
+    },
+  });
+  // The kernel sends no status around comm messages, so their futures would never finish.
+  kernel.sendShellMessage(message).dispose();
 }

@@ -15,6 +15,7 @@ export class RoamingLink extends KernelLink implements IDisposable {
   constructor(
     private readonly services: ServiceManager.IManager,
     private preferredId: string | null,
+    private readonly onClosed: () => void,
   ) {
     super(() => this.sessions.find(({ kernel }) => kernel?.id === this.kernelId)?.path ?? OWN_PATH);
     services.sessions.runningChanged.connect(this.roam, this);
@@ -29,7 +30,7 @@ export class RoamingLink extends KernelLink implements IDisposable {
     if (this.isDisposed) return;
     this.isDisposed = true;
     const { connection } = this;
-    this.close();
+    void this.close().then(this.onClosed);
     connection?.dispose();
     Signal.clearData(this);
   }
@@ -73,7 +74,7 @@ export class Kernels {
 
   /** A link of the caller's own, which outlasts the notebook that has this kernel. */
   connect(kernelId: string | null): RoamingLink {
-    return new RoamingLink(this.services, kernelId);
+    return new RoamingLink(this.services, kernelId, () => this.cachesTouched.emit());
   }
 
   private async start(): Promise<KernelLink> {

@@ -1,7 +1,7 @@
 import { ILayoutRestorer, type JupyterFrontEnd, type JupyterFrontEndPlugin } from "@jupyterlab/application";
 import { IRenderMimeRegistry } from "@jupyterlab/rendermime";
 import { RESULT_MIME_TYPE } from "../../../kernel-lib/src/protocol/result";
-import { ResultRenderer } from "../result-renderer";
+import { LazyRenderer } from "../lazy-renderer";
 import { IHopInspector, IWorkspaces } from "../tokens";
 import { Workspaces } from "./workspaces";
 
@@ -27,7 +27,11 @@ const outputPlugin: JupyterFrontEndPlugin<void> = {
       safe: true,
       mimeTypes: [RESULT_MIME_TYPE],
       defaultRank: 0,
-      createRenderer: ({ resolver }) => new ResultRenderer(core, workspaces, () => core.linkOf(resolver)),
+      createRenderer: ({ resolver }) =>
+        new LazyRenderer(RESULT_MIME_TYPE, async () => {
+          const { openResult } = await import("../inline-inspector");
+          return (data) => openResult(data, core.linkOf(resolver), core, workspaces);
+        }),
     });
   },
 };

@@ -100,6 +100,7 @@ export class Workspace extends Widget {
         { ...origin, code: codes[index] },
         index,
         layerStates?.[index] ?? (twin && this.stateOf(twin)),
+        !replace,
       );
     });
     const shown = added.find(({ info }) => (active ? info.id === active : info.rowCount > 0)) ?? added[0];
@@ -145,13 +146,20 @@ export class Workspace extends Widget {
     this.dispose();
   }
 
-  private open(origin: LayerOrigin, position: number, state?: InspectedState): LayerModel {
+  private open(origin: LayerOrigin, position: number, state?: InspectedState, isNew = false): LayerModel {
     const [snapshot] = origin.result.layers;
     const entry: Entry = { ...origin, link: this.linkTo(origin.kernelId) };
     this.entries.set(snapshot, entry);
     const layer = this.layers.add(snapshot, position);
+    // Every inline inspector starts with the same colours.
+    const { colour } = layer;
     if (state) restoreLayerState(layer, state);
     else applyFirstView(layer);
+    if (
+      isNew &&
+      this.layers.all.some((other) => other.info.id !== layer.info.id && other.colour === layer.colour)
+    )
+      layer.setStyle({ colour });
     entry.connection = layer.own(new LiveConnection(layer, entry.link));
     entry.connection.selection = state?.selection ?? [];
     entry.connection.answered.connect(this.renderBanner, this);

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Call } from "../session/host";
+import { rememberExpression } from "../session/layer-code";
 import { unlessAborted } from "../system/unless-aborted";
 import { bundleOf, type CellOutput, isDisplayable } from "./cell-output";
 import type { Evaluator } from "./runtime/evaluator";
@@ -23,6 +24,7 @@ function isThenable(value: unknown): value is PromiseLike<unknown> {
 /** One execution of a cell: its code, the calls that the code makes, and what is shown of them. */
 export class CellRun {
   private readonly controller = new AbortController();
+  private code = "";
   private readonly calls: WatchedCall[] = [];
   private readonly unhandled = new Map<Promise<unknown>, unknown>();
   private readonly shownErrors = new Map<unknown, ErrorContent>();
@@ -36,6 +38,7 @@ export class CellRun {
 
   /** Resolves to the error that fails the cell, if any, once all of its calls have ended. */
   async run(code: string, label: string): Promise<ErrorContent | undefined> {
+    this.code = code;
     const ending = await this.evaluate(code, label);
     const value = "value" in ending ? ending.value : undefined;
     // An iterator sees the calls that are added on the way, as by `inspect(…).then(() => inspect(…))`.
@@ -118,6 +121,8 @@ export class CellRun {
   private async show(value: unknown, kind: "result" | "display"): Promise<void> {
     if (value === undefined) return;
     try {
+      if (kind === "result" && isDisplayable(value))
+        await rememberExpression(value, () => this.evaluator.lastExpression(this.code));
       const bundle = bundleOf(value);
       const { signal } = this.controller;
       // The rows of a cancelled capture are shown after the interrupt.

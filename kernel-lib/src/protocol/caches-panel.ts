@@ -29,6 +29,8 @@ export interface Provenance {
   file?: string;
   /** Gives the layer again. Its paths are from the kernel's folder. */
   code?: Code;
+  /** The first argument of a call on that pipeline, and the options that say what ran it. */
+  call?: { pipeline: Code; options: object };
 }
 
 /** The methods of the panel "caches". */

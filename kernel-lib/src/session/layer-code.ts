@@ -1,30 +1,66 @@
-import { relative, sep } from "node:path";
-import { isSecretName, secretMask } from "../pipeline/secret-text";
+import { assignedSecrets, isSecretName, secretMask } from "../pipeline/secret-text";
 import { type Code, layerCode, literal } from "../protocol/cell-code";
 import type { Job, JobReport } from "../replay/job";
-import { currentSurroundings } from "./pipeline-source";
+import { Layer } from "./layer";
+import { hasInputs, loadCode } from "./load-code";
 import type { Session } from "./session";
 import { whereOfConditions } from "./where";
 
 /** Notes how each layer of a job is had again, for "Insert as cell". The code never lets a writer write. */
 export function rememberCall(session: Session, job: Job, { layers, secrets }: JobReport): void {
+  const { source, engine, trust, assumedSrid: crs } = job;
   const mask = secretMask(secrets);
-  const call = callCode(job, (text) => mask(text) !== text);
+  const holdsSecret = (text: string): boolean => mask(text) !== text;
+  // Rows from a cell's variables are not to be had from a call alone.
+  const call = hasInputs(source)
+    ? undefined
+    : {
+        pipeline: loadCode(source, (name, value) => isSecretName(name) || holdsSecret(value)),
+        options: {
+          engine: engine === "auto" ? undefined : engine,
+          trust: trust?.length ? trust : undefined,
+          runConfig: source.runConfig,
+          crs,
+        },
+      };
+  const rest = call && argumentsOf(job, call.options);
+  const code =
+    rest && !rest.some(holdsSecret)
+      ? [`${job.request.kind}(`, call.pipeline, ...rest.map((part) => `, ${part}`), ")"].flat()
+      : undefined;
   const infos = layers.map(({ info }) => info);
   infos.forEach(({ id }, index) => {
     session.layers.get(id).provenance = {
-      file: job.source.file,
-      code: call && layerCode(call, infos, index),
+      file: source.file,
+      call,
+      code: code && layerCode(code, infos, index),
     };
   });
 }
 
-function callCode(job: Job, holdsSecret: (text: string) => boolean): Code | undefined {
-  const { source, request, write, assumedSrid: crs } = job;
-  // Rows from a cell's variables, and rows that depend on writing, are not to be had from a call alone.
-  if (source.inputs && Object.keys(source.inputs).length > 0) return undefined;
-  if (write.length > 0 || request.kind === "run") return undefined;
+/** The layers of a cell's value that no call is known to give, such as a diff's, are had by the cell's own expression. */
+export async function rememberExpression(
+  value: unknown,
+  expression: () => Promise<string | undefined>,
+): Promise<void> {
+  const { layer, layers } = Object(value) as { layer?: unknown; layers?: unknown };
+  const candidates: [unknown, string][] = Array.isArray(layers)
+    ? layers.map((each, index) => [each, `.layers[${index}]`])
+    : [
+        [value, ""],
+        [layer, ".layer"],
+      ];
+  const unknown = candidates.filter(
+    (pair): pair is [Layer, string] => pair[0] instanceof Layer && !pair[0].hasCode,
+  );
+  const code = unknown.length > 0 ? await expression() : undefined;
+  if (code === undefined || assignedSecrets(code).length > 0) return;
+  for (const [each, path] of unknown) each.noteCode(`(await ${code})${path}`);
+}
 
+/** Those after the pipeline, as code. */
+function argumentsOf({ request, write, timeoutSeconds: timeout }: Job, shared: object): string[] | undefined {
+  if (write.length > 0 || request.kind === "run") return undefined;
   let parts: unknown[];
   if (request.kind === "inspect") {
     const { sampling, where = [], bbox, geometryField } = request.sample;
@@ -36,46 +72,17 @@ function callCode(job: Job, holdsSecret: (text: string) => boolean): Code | unde
       where: where.length > 0 ? whereOfConditions(where) : undefined,
       bbox,
       geometryField,
-      timeout: job.timeoutSeconds === 60 ? undefined : job.timeoutSeconds,
-      crs,
+      timeout: timeout === 60 ? undefined : timeout,
+      ...shared,
     };
     parts = [request.selectors.length === 1 ? request.selectors[0] : request.selectors, options];
   } else if (request.kind === "record") {
-    const options = { timeout: job.timeoutSeconds, crs };
+    const options = { timeout, ...shared };
     parts = [request.selectors, literal(options) === "{}" ? undefined : options];
   } else {
     if (request.also?.length) return undefined;
     const { from, to, caches } = request;
-    parts = [{ from, to, caches: caches?.length ? caches : undefined, timeout: job.timeoutSeconds, crs }];
+    parts = [{ from, to, caches: caches?.length ? caches : undefined, timeout, ...shared }];
   }
-  const rest = parts.slice(0, parts.findLastIndex((part) => part !== undefined) + 1).map(literal);
-  if (rest.some(holdsSecret)) return undefined;
-  return [`${request.kind}(`, loadCode(job, holdsSecret), ...rest.map((part) => `, ${part}`), ")"].flat();
-}
-
-function loadCode({ source }: Job, holdsSecret: (text: string) => boolean): Code {
-  const usual = currentSurroundings();
-  const path = (file: string): { path: string } => ({
-    path: relative(usual.workingFolder, file).replaceAll(sep, "/") || ".",
-  });
-  const texts = (values: Readonly<Record<string, string>>): string | undefined => {
-    const members = Object.entries(values).map(([name, value]) => {
-      const isSecret = isSecretName(name) || holdsSecret(value);
-      return `${literal(name)}: ${isSecret ? `process.env[${literal(name)}]!` : literal(value)}`;
-    });
-    return members.length > 0 ? `{ ${members.join(", ")} }` : undefined;
-  };
-  const { environment, timeZone, locale, data } = source;
-  const options = Object.entries<Code | undefined>({
-    ...Object.fromEntries(Object.entries(data ?? {}).map(([name, value]) => [name, literal(value)])),
-    project: source.project && [path(source.project)],
-    environment: environment && (/\.json$/i.test(environment) ? [path(environment)] : literal(environment)),
-    parameters: texts(source.parameters),
-    variables: texts(source.variables),
-    timeZone: timeZone === (data ? "UTC" : usual.timeZone) ? undefined : literal(timeZone),
-    locale: locale === usual.locale ? undefined : literal(locale),
-  }).flatMap(([name, code]) => (code ? [[`${name}: `, code].flat()] : []));
-  if (options.length === 0) return [path(source.file)];
-  const members = options.flatMap((option, index) => (index === 0 ? option : [", ", ...option]));
-  return ["await loadPipeline(", path(source.file), ", { ", ...members, " })"];
+  return parts.slice(0, parts.findLastIndex((part) => part !== undefined) + 1).map(literal);
 }

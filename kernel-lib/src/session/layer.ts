@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { resolve } from "node:path";
 import { UsageError } from "../errors";
+import { secretMask } from "../pipeline/secret-text";
 import { type Criteria, criteriaOf, filterGroups } from "../protocol/criteria";
 import { countLabel, layerLabel } from "../protocol/labels";
 import type { LayerInfo, StreamId } from "../protocol/result";
@@ -76,12 +77,15 @@ export class Layer implements Displayable {
   }
 
   /** As a cell's value: the layer's map and table, opened with these filters, this search and this sort. */
-  show(options: Omit<QueryOptions, keyof RowsOptions> = {}): Displayable {
+  show(options: Omit<QueryOptions, keyof RowsOptions> = {}): Displayable & { layer: Layer } {
     const { criteria, offset, limit } = this.#selection(options);
     if (offset !== undefined || limit !== undefined)
       throw new UsageError("The table pages by itself, so show takes no offset and no limit.");
     const view = viewOf(criteria, this.info);
-    return { [toMimeBundle]: async () => bundleInView(this.#session, await this[toMimeBundle](), view) };
+    return {
+      layer: this,
+      [toMimeBundle]: async () => bundleInView(this.#session, await this[toMimeBundle](), view),
+    };
   }
 
   /** The rows that are selected in the table or on the map. */
@@ -115,6 +119,19 @@ export class Layer implements Displayable {
   close(): Promise<void> {
     unreachable.unregister(this);
     return this.#session.calls.add(() => this.#session.layers.close(this.id));
+  }
+
+  /** @internal Whether "Insert as cell" knows how to get it. A closed layer needs no code. */
+  get hasCode(): boolean {
+    const { layers } = this.#session;
+    return !layers.has(this.id) || layers.get(this.id).provenance?.code !== undefined;
+  }
+
+  /** @internal */
+  noteCode(code: string): void {
+    if (this.hasCode || secretMask([...this.#session.secrets])(code) !== code) return;
+    const open = this.#session.layers.get(this.id);
+    open.provenance = { ...open.provenance, code };
   }
 
   /** @internal For a layer that a panel made: from now on, only widgets keep it open. */

@@ -1,4 +1,4 @@
-import type { QuickInfo } from "@tslab/typescript-for-tslab";
+import * as ts from "@tslab/typescript-for-tslab";
 import {
   type CompletionInfo,
   type Converter,
@@ -57,7 +57,7 @@ export class CellCompiler {
   }
 
   hover(code: string, position: number): string | undefined {
-    const infoAt = (at: number): QuickInfo | undefined => this.converter.inspect(this.context(), code, at);
+    const infoAt = (at: number): ts.QuickInfo | undefined => this.converter.inspect(this.context(), code, at);
     const callee = calleeAround(code, position);
     const info = infoAt(position) ?? (callee === undefined ? undefined : infoAt(callee));
     return info && hoverText(info);
@@ -65,6 +65,15 @@ export class CellCompiler {
 
   isComplete(code: string): IsCompleteResult {
     return isCompleteCode(code);
+  }
+
+  /** The text of the expression that a cell ends in, in a form that may follow `await`. */
+  lastExpression(code: string): string | undefined {
+    const file = ts.createSourceFile("cell.ts", `export {};${code}`, ts.ScriptTarget.Latest);
+    const last = file.statements.at(-1);
+    if (!last || !ts.isExpressionStatement(last)) return undefined;
+    const value = ts.isAwaitExpression(last.expression) ? last.expression.expression : last.expression;
+    return ts.isLeftHandSideExpression(value) ? value.getText(file) : `(${value.getText(file)})`;
   }
 
   private check(code: string): ConvertResult {

@@ -58,6 +58,10 @@ export class Evaluator {
     }
   }
 
+  lastExpression(code: string): Promise<string | undefined> {
+    return this.compiler.ask("lastExpression", code);
+  }
+
   /** Lets SIGINT end the cell's code up to its first await, even inside a package or a regular expression. */
   private breakable<Result>(work: () => Result): Result {
     Reflect.set(globalThis, Symbol.for(ENTRY), work);

@@ -16,8 +16,8 @@ type CachesPanel = {
 /** None of these is a call in the session's queue: they must not wait for a cell, nor show in its output. */
 export function cachesPanel(session: Session): CachesPanel {
   return {
-    list: async () => ({
-      caches: await session.inspector.caches(),
+    list: async (_params, { signal }) => ({
+      caches: await session.inspector.listCaches(undefined, signal),
       budgetBytes: session.cache.budgetBytes,
       timeZone: currentSurroundings().timeZone,
     }),
