@@ -11,6 +11,7 @@ import type { LayerModel } from "./layers/layer-model";
 import type { LayerSet } from "./layers/layer-set";
 import { runSummary } from "./layers/run-summary";
 import { MapSlot } from "./map/map-slot";
+import { LayerProfile } from "./profile/layer-profile";
 import { TablePane } from "./table/table-pane";
 import type { IHopInspector } from "./tokens";
 import type { Component } from "./ui/component";
@@ -121,7 +122,16 @@ export class Inspector extends Widget {
     const { trans } = this.core;
     const actions = (row: number): MenuItem[] => (layer ? this.rowActions(layer, row) : []);
     this.panes = layer
-      ? [new TablePane(layer, trans, actions, this.place.isDocked), new DetailsPane(layer, trans, actions)]
+      ? [
+          new TablePane(
+            layer,
+            LayerProfile.of(layer, () => this.place.linkOf(layer)),
+            trans,
+            actions,
+            this.place.isDocked,
+          ),
+          new DetailsPane(layer, trans, actions),
+        ]
       : [];
     this.body.append(...this.panes.map((pane) => pane.node));
     const result = this.place.resultOf(layer);

@@ -1,7 +1,10 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
 import { UUID } from "@lumino/coreutils";
+import { Signal } from "@lumino/signaling";
 import { layerName } from "../../../kernel-lib/src/protocol/labels";
 import type { LayerChange, LayerModel } from "../layers/layer-model";
+import { headerChart } from "../profile/header-chart";
+import type { LayerProfile } from "../profile/layer-profile";
 import { Component } from "../ui/component";
 import { clamp, countText, element, reconcile, textMeasurer } from "../ui/dom";
 import { LatestTask } from "../ui/latest-task";
@@ -26,6 +29,7 @@ export class GridView extends Component {
   readonly columns: Columns;
   readonly cursor = { position: 0, column: 0 };
   readonly grid: HTMLElement;
+  readonly rendered = new Signal<this, void>(this);
 
   private readonly header = element("div", { class: "hop-Grid-header", role: "rowgroup" });
   private readonly body = element("div", { class: "hop-Grid-body", role: "rowgroup" });
@@ -51,6 +55,7 @@ export class GridView extends Component {
   constructor(
     readonly layer: LayerModel,
     readonly pager: RowPager,
+    private readonly profile: LayerProfile,
     private readonly trans: TranslationBundle,
     private readonly onCursorPlaced: (position: number) => void,
   ) {
@@ -87,6 +92,7 @@ export class GridView extends Component {
     this.own({ dispose: () => observer.disconnect() });
     this.own({ dispose: () => cancelAnimationFrame(this.frame) });
     pager.changed.connect(this.update, this);
+    profile.changed.connect(this.update, this);
     this.marks.changed.connect(this.update, this);
     layer.changed.connect(this.onLayerChanged, this);
     this.locateCurrentRow();
@@ -219,6 +225,8 @@ export class GridView extends Component {
     this.track.style.height = `${window.trackHeight}px`;
     if (Math.abs(window.trackTop - this.trackTop) >= 1) this.scrollbar.scrollTop = window.trackTop;
     this.trackTop = this.scrollbar.scrollTop;
+    this.profile.want([this.cursor.column, ...this.shownColumns]);
+    this.rendered.emit();
   }
 
   /** A row keeps its node while it looks the same, so that clicks and screen readers keep their target. */
@@ -239,7 +247,8 @@ export class GridView extends Component {
       return node;
     };
 
-    reconcile(this.header, [draw(HEADER, JSON.stringify(layer.view.sort))]);
+    const charts = this.profile.isShown && [this.profile.fields.size, layer.view.filters];
+    reconcile(this.header, [draw(HEADER, JSON.stringify([layer.view.sort, charts]))]);
     const nodes: HTMLElement[] = [];
     for (let position = window.first; position <= window.last; position++) {
       const row = this.pager.rowAt(position);
@@ -269,6 +278,7 @@ export class GridView extends Component {
         "#",
       );
       const cells = shown.map((column) => headerCell(fields[column], column, layer.view.sort));
+      if (this.profile.isShown) cells.forEach((cell, index) => cell.append(this.chart(shown[index])));
       return element("div", attributes, corner, ...cells);
     }
     const number = rowNumberCell(row?.row, row ? this.marks.markOf(row) : null, trans);
@@ -277,6 +287,16 @@ export class GridView extends Component {
       dataCell(fields[column], column, row?.cells[column], changed.has(column), trans),
     );
     return element("div", attributes, number, ...cells);
+  }
+
+  private chart(column: number): HTMLElement {
+    const chart = headerChart(this.profile, column, this.trans);
+    chart.addEventListener("mousedown", (event) => {
+      // The header would sort.
+      event.stopPropagation();
+      this.moveCursor(HEADER, column);
+    });
+    return chart;
   }
 
   private renderCursor(): void {

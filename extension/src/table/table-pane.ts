@@ -2,9 +2,12 @@ import type { TranslationBundle } from "@jupyterlab/translation";
 import { copyIcon } from "@jupyterlab/ui-components";
 import type { LayerModel, TableMode } from "../layers/layer-model";
 import { selectedRows } from "../layers/selected-rows";
+import type { LayerProfile } from "../profile/layer-profile";
+import { ProfileFigures } from "../profile/profile-figures";
 import { Component } from "../ui/component";
 import { choice, copyText, iconButton, textButton } from "../ui/controls";
 import { countText, element, fill } from "../ui/dom";
+import { outlineIcon } from "../ui/icons";
 import { LatestTask } from "../ui/latest-task";
 import { type MenuItem, openMenu } from "../ui/menu";
 import { cellMenu } from "./cell-menu";
@@ -17,6 +20,8 @@ import { RowSelector } from "./row-selector";
 import { spreadsheetText } from "./spreadsheet-text";
 import { TableFooter } from "./table-footer";
 
+const profileIcon = outlineIcon("profile", "M3 14V9M6.3 14V3M9.7 14V6M13 14v-3");
+
 /** A layer's table with its search, filters and counts. */
 export class TablePane extends Component {
   private readonly pager: RowPager;
@@ -24,11 +29,13 @@ export class TablePane extends Component {
   private readonly footer: TableFooter;
   private readonly mode: HTMLSelectElement;
   private readonly copyButton: HTMLButtonElement;
+  private readonly profileButton: HTMLButtonElement;
   private readonly overlay = element("div", { class: "hop-Grid-overlay" });
   private readonly copying = this.own(new LatestTask((message) => this.footer.notify(message)));
 
   constructor(
     private readonly layer: LayerModel,
+    private readonly profile: LayerProfile,
     private readonly trans: TranslationBundle,
     rowActions: (row: number) => MenuItem[],
     isDocked: boolean,
@@ -37,7 +44,7 @@ export class TablePane extends Component {
     const pager = (this.pager = this.own(new RowPager(layer)));
     const selector = this.own(new RowSelector(layer, pager, trans, (message) => this.footer.notify(message)));
     const grid = (this.grid = this.own(
-      new GridView(layer, pager, trans, (position) => (selector.anchor = position)),
+      new GridView(layer, pager, profile, trans, (position) => (selector.anchor = position)),
     ));
     grid.node.append(this.overlay);
     const chooser = this.own(
@@ -48,7 +55,10 @@ export class TablePane extends Component {
     );
     this.mode = this.modeChoice();
     this.copyButton = iconButton(copyIcon, trans.__("Copy the selected rows"), () => this.copy());
-    const tools = [...this.geometryChoice(), this.mode, chooser.node, this.copyButton];
+    this.profileButton = iconButton(profileIcon, trans.__("Profile"), () => profile.toggle());
+    const figures = this.own(new ProfileFigures(profile, trans));
+    grid.rendered.connect(() => figures.show(grid.cursor.column), this);
+    const tools = [...this.geometryChoice(), this.mode, this.profileButton, chooser.node, this.copyButton];
     const queryBar = this.own(new QueryBar(layer, trans, () => grid.cursor.column, tools));
     this.footer = this.own(
       new TableFooter(layer, pager, trans, isDocked, () => {
@@ -57,7 +67,7 @@ export class TablePane extends Component {
         grid.grid.focus();
       }),
     );
-    this.node.append(queryBar.node, grid.node, this.footer.node);
+    this.node.append(queryBar.node, figures.node, grid.node, this.footer.node);
     new GridInput(grid, selector, {
       copy: () => this.copy(),
       chooseColumns: () => chooser.open(),
@@ -72,6 +82,7 @@ export class TablePane extends Component {
     }).listen();
 
     pager.changed.connect(this.render, this);
+    profile.changed.connect(this.render, this);
     layer.changed.connect(this.render, this);
     this.render();
   }
@@ -104,6 +115,8 @@ export class TablePane extends Component {
   private render(): void {
     const { layer, pager, trans } = this;
     this.copyButton.disabled = layer.selection.size === 0;
+    this.profileButton.setAttribute("aria-pressed", String(this.profile.isShown));
+    this.node.classList.toggle("hop-mod-profiled", this.profile.isShown);
     this.mode.value = layer.tableMode;
     this.node.classList.toggle("hop-mod-busy", pager.isStale || (pager.total === null && pager.isBusy));
 
