@@ -45,6 +45,10 @@ test("a workspace gathers layers, and survives a reload and a restart", async ({
     await workspace.live();
     await workspace.filter("id", ">", "2");
     await expect(workspace.counts).toHaveText("5 of 7 rows");
+    const colours = await workspace.root
+      .getByLabel(/^Colour of/)
+      .evaluateAll((all) => all.map(({ value }) => value));
+    expect(new Set(colours).size).toBe(2);
   });
 
   await test.step("a reload keeps the layout, the layers and the camera, but stores no rows", async () => {
@@ -108,6 +112,7 @@ test("the cache browser, and cells that repeat a table", async ({ lab, page }) =
   ];
   const pipeline = gridPipeline(["id:Integer", `${NAME}:String`], lines);
   lab.write("towns.hpl", pipeline);
+  lab.write("other.hpl", pipeline.replace("Chur", "Sion").replace("BERN", "Genf"));
   const browser = page.getByRole("region", { name: "Hop Caches" });
   const item = browser.getByRole("list", { name: "towns.hpl" }).getByRole("listitem");
   const { workspace } = lab;
@@ -124,6 +129,7 @@ test("the cache browser, and cells that repeat a table", async ({ lab, page }) =
     await lab.openNew([
       'inspect("towns.hpl", "Source", { mode: "random", size: 5 })',
       'await (await record("towns.hpl")).close()',
+      'diff(inspect("towns.hpl", "Source"), inspect("other.hpl", "Source"), { key: "id" })',
     ]);
     const first = await (await lab.run(0)).live();
     await first.filter(NAME, "≠", 'biel "bienne"');
@@ -142,6 +148,16 @@ test("the cache browser, and cells that repeat a table", async ({ lab, page }) =
       await first.root.locator(".hop-Chip").allTextContents(),
     );
     await expectAccessible(second.root);
+  });
+
+  await test.step("a finding is repeated by its own cell's expression", async () => {
+    const first = await (await lab.run(3)).live();
+    await expect(first.row(0).getByRole("img", { name: "changed" })).toHaveCount(2);
+    await first.search.fill("Sion");
+    await expect(first.counts).toHaveText("1 of 2 rows");
+    await first.button("Insert as cell").click();
+    await expect(lab.cell(4)).toContainText("(await diff(");
+    await expect((await (await lab.run(4)).live()).column(0)).toHaveText(["6"]);
   });
 
   await test.step("it lists a recording, and says why that is stale", async () => {

@@ -82,8 +82,7 @@ export class Lab {
         (tab) => tab.sessionContext,
       );
       await sessionContext.restartKernel();
-      while (sessionContext.session.kernel.status !== "idle")
-        await new Promise((done) => setTimeout(done, 50));
+      await sessionContext.session.kernel.requestKernelInfo();
     });
   }
 

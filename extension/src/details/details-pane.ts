@@ -4,7 +4,7 @@ import { messageOf } from "../../../kernel-lib/src/errors";
 import type { RowNumber } from "../../../kernel-lib/src/protocol/requests";
 import { valueText } from "../../../kernel-lib/src/values/cell-text";
 import { Unconverted } from "../../../kernel-lib/src/values/value";
-import { decodeRow, type WireRow } from "../../../kernel-lib/src/values/wire";
+import { decodeValue, type WireRow } from "../../../kernel-lib/src/values/wire";
 import { cellGeometry } from "../layers/cell-geometry";
 import type { LayerChange, LayerModel } from "../layers/layer-model";
 import { wholeRows } from "../layers/selected-rows";
@@ -20,6 +20,8 @@ import { geometrySection } from "./geometry-section";
 import { layerOverview } from "./layer-overview";
 
 const CHARACTERS_SHOWN_AT_ONCE = 300;
+/** More would hold up the keys in a very wide table. */
+const FIELDS_SHOWN_AT_ONCE = 100;
 
 /** The whole values and the geometry of a layer's current row. */
 export class DetailsPane extends Component {
@@ -37,6 +39,7 @@ export class DetailsPane extends Component {
   );
   // A failure here is also one of the table, which reports it.
   private readonly locating = this.own(new LatestTask(() => undefined));
+  private showsAllFields = false;
   private shown: { row: RowNumber; values: WireRow } | null = null;
 
   constructor(
@@ -64,7 +67,12 @@ export class DetailsPane extends Component {
   private onLayerChanged(layer: LayerModel, change: LayerChange): void {
     if (change === "selection" || change === "source") this.load();
     else if (change === "view") this.remarkIfHidden();
-    else if (change === "geometryField" || (change === "summary" && layer.currentRow === null)) this.render();
+    else if (
+      change === "geometryField" ||
+      change === "columns" ||
+      (change === "summary" && layer.currentRow === null)
+    )
+      this.render();
   }
 
   private load(): void {
@@ -124,25 +132,33 @@ export class DetailsPane extends Component {
     const { fields, timeZone } = layer.info;
     const changed = changedFields(layer.info, (flag) => values[flag] === true);
     const flags = new Set(layer.info.changes?.map(({ flag }) => flag));
-    const facts = decodeRow(values, fields).flatMap((value, position): [Child, ...Child[]][] => {
-      if (position === layer.geometryField || flags.has(position)) return [];
+    const all = [...fields.keys()].filter(
+      (position) => position !== layer.geometryField && !flags.has(position),
+    );
+    const listed =
+      this.showsAllFields || all.length <= FIELDS_SHOWN_AT_ONCE
+        ? all
+        : all.filter((position) => !layer.hiddenColumns.has(position)).slice(0, FIELDS_SHOWN_AT_ONCE);
+    const facts = listed.map((position): [Child, ...Child[]] => {
       const { name, type } = fields[position];
+      const value = decodeValue(values[position], type);
       const text = valueText(value, timeZone);
       const content = text ? longText(text, CHARACTERS_SHOWN_AT_ONCE, trans) : valueContent(text, trans);
       const problem =
         value instanceof Unconverted && element("div", { class: "hop-mod-error" }, value.reason);
       const term = element("span", { title: `${name} (${type})` }, name);
-      return [
-        [
-          term,
-          changed.has(position) && changeMark(trans),
-          content,
-          problem,
-          text ? this.copyButton(name, text) : null,
-        ],
-      ];
+      const mark = changed.has(position) && changeMark(trans);
+      return [term, mark, content, problem, text ? this.copyButton(name, text) : null];
     });
-    return facts.length > 0 && section(trans.__("Attributes"), factList(facts));
+    const showAll = textButton(trans.__("Show all %1 fields", countText(fields.length)), () => {
+      this.showsAllFields = true;
+      this.render();
+      this.content.focus();
+    });
+    return (
+      all.length > 0 &&
+      section(trans.__("Attributes"), factList(facts), listed.length < all.length && showAll)
+    );
   }
 
   private copyButton(name: string, text: string): HTMLElement {

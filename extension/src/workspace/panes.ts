@@ -13,7 +13,7 @@ const NAMES = ["layers", "details", "table"] as const;
 
 /** The splitters of a workspace. The style sheet lays the panes out by their sizes. */
 export class Panes extends Owner {
-  readonly sizes: PaneSizes = { layers: 21, details: 22, table: 42 };
+  readonly sizes: PaneSizes = { layers: 23, details: 22, table: 42 };
   private readonly splitters = new Map<keyof PaneSizes, Splitter>();
 
   constructor(body: HTMLElement, trans: TranslationBundle, onMove: () => void) {

@@ -35,7 +35,7 @@ function evaluate<T>(code: Code): Promise<T> {
 }
 
 async function codeOf({ id }: Layer) {
-  const request = { panel: "caches", method: "provenance", params: { id, folder: "" } } as const;
+  const request = { panel: "caches", method: "provenance", params: { id } } as const;
   return ((await session.answer(request, never)) as Provenance).code;
 }
 
@@ -85,6 +85,7 @@ test("a layer's code draws the same random sample, and holds no secret", async (
   const code = (await codeOf(layer))!;
   expect(text(code)).toContain("2026");
   expect(text(code)).not.toContain("hunter2");
+  jest.replaceProperty(process, "env", { ...process.env, DB_PASSWORD: "from-the-environment" });
   expect(await (await evaluate<Layer>(code)).rows()).toEqual(await layer.rows());
 });
 
