@@ -238,16 +238,21 @@ test("layers are styled, ordered, picked, boxed and removed, by pointer and by k
   await test.step("the pictures in the documentation", async () => {
     if (!process.env.HOP_INSPECTOR_SCREENSHOTS) return;
     const places = await (await lab.run(2)).live();
+    await places.root.getByLabel("Colour of Countries · MAIN").fill("#b0b4ba");
     await places.button("Options of Source · MAIN").click();
     await places.root.getByLabel("Colour by").selectOption({ label: "canton" });
     await places.button("Zoom to layer").click();
     const { x, y } = await places.drawn("features");
-    await places.map.click({ position: { x: x + 10, y: y - 108 } });
+    await places.map.click({ position: { x: x - 148, y: y + 30 } });
     await places.drawn("selection");
     await page.mouse.move(0, 0);
     await places.root.screenshot({ path: join(PROJECT, "docs/images/map.png") });
-    await page.theme.setDarkTheme();
-    await page.setViewportSize({ width: 540, height: 1300 });
+
+    await page.setViewportSize({ width: 560, height: 1400 });
+    await lab.setTheme("Dark");
+    await places.root.getByLabel("Colour by").selectOption({ label: "north" });
+    await places.button("Zoom to layer").click();
+    await places.button("Options of Source · MAIN").click();
     await places.drawn("selection");
     await expectAccessible(places.root);
     await places.root.screenshot({ path: join(PROJECT, "docs/images/map-narrow.png") });

@@ -100,6 +100,11 @@ export class LayerItem extends Component {
     this.removeButton.hidden = !isRemovable;
     this.visible.checked = layer.isVisible;
     this.colour.value = layer.colour;
+    const classColours = layer.colourBy?.colours ?? [];
+    this.colour.disabled = classColours.length > 0;
+    this.colour.style.backgroundImage = this.colour.disabled
+      ? `conic-gradient(${[...classColours, classColours[0]].join()})`
+      : "";
     this.crsBadge.hidden = frame !== "plane";
     this.filterBadge.hidden = !layer.isFiltered || layers.all.length < 2;
     this.node.classList.toggle(

@@ -104,7 +104,8 @@ export class Picker extends Component {
       const button = element(
         "button",
         { type: "button", title: layerName(hit.layer.info) },
-        swatch(hit.layer.colour),
+        // Beside a legend, the layer's own colour would pass for a class.
+        swatch(hit.layer.colourBy ? "transparent" : hit.layer.colour),
         element("span", { class: "hop-Picker-text" }, descriptions.get(hit) ?? ""),
         element("span", { class: "hop-Picker-row" }, row),
       );
