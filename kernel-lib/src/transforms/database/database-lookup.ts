@@ -1,6 +1,6 @@
 import type { ConfigureContext, OpenContext, Step, Transform } from "../../engine/transform";
 import { InspectorError, Refusal } from "../../errors";
-import type { Database } from "../../formats/database/database";
+import { Database } from "../../formats/database/database";
 import type { Result } from "../../formats/database/dialect";
 import { quoteName, quoteTable } from "../../formats/database/names";
 import { tokenize, unquote } from "../../formats/database/sql-text";
@@ -47,12 +47,12 @@ interface Options {
 export const databaseLookup: Transform = {
   ids: ["DBLookup"],
   configure(settings, context) {
-    const options = readOptions(settings, context);
+    const options = readDatabaseLookup(settings, context);
     return { effects: options.source.effects(false), open: (opening) => open(options, opening) };
   },
 };
 
-function readOptions(settings: XmlElement, context: ConfigureContext): Options {
+export function readDatabaseLookup(settings: XmlElement, context: ConfigureContext): Options {
   const { variables, environment } = context;
   const connection = connectionOf(settings, context);
   const keys = readKeys(settings);
@@ -90,6 +90,19 @@ function readOptions(settings: XmlElement, context: ConfigureContext): Options {
     dropsUnmatched: settings.flag("lookup/eat_row_on_failure"),
     environment,
   };
+}
+
+/** The key columns of the table's first rows, from a session that only reads. */
+export function scanKeys(
+  { source: { connection }, keys, table }: Options,
+  limit: number,
+  signal: AbortSignal,
+  visit: (result: Result) => void,
+): Promise<void> {
+  const sql = `SELECT ${keys.map(({ column }) => quoteName(column, connection)).join(", ")} FROM ${table}`;
+  return Database.use(connection, { access: "read", signal }, async (database) => {
+    for await (const result of database.query(sql, [], limit)) visit(result);
+  });
 }
 
 async function open(options: Options, opening: OpenContext): Promise<Step> {

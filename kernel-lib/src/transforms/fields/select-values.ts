@@ -132,6 +132,11 @@ function open(options: Options, context: OpenContext, environment: ValueEnvironm
   };
 }
 
+/** For each output field, its position in the input. */
+export function selectedSources(settings: XmlElement, input: readonly Field[]): number[] {
+  return chooseFields(readOptions(settings), input).sources;
+}
+
 /** The fields left after selecting and removing, and the input position of each. */
 function chooseFields(options: Options, input: readonly Field[]): { fields: Field[]; sources: number[] } {
   const selections = withUnlisted(options, input);

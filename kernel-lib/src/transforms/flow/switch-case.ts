@@ -6,7 +6,7 @@ import { converter, textParser } from "../../values/convert";
 import type { Field, ValueEnvironment } from "../../values/field";
 import { requireField } from "../../values/fields";
 import { valueTypeNamed } from "../../values/type-names";
-import type { Value } from "../../values/value";
+import type { Row, Value } from "../../values/value";
 import { encodeValue } from "../../values/wire";
 import { findPeer, requireText, textOr, textsOf } from "../options/settings";
 
@@ -19,7 +19,7 @@ export const switchCase: Transform = {
     ]),
   }),
   configure(settings, { environment }) {
-    const options = readOptions(settings);
+    const options = readSwitch(settings);
     return { effects: {}, open: (context) => open(options, context, environment) };
   },
 };
@@ -32,7 +32,7 @@ interface Options {
   readonly defaultTarget?: string;
 }
 
-function readOptions(settings: XmlElement): Options {
+export function readSwitch(settings: XmlElement): Options {
   const field: Field = {
     name: requireText(settings, "fieldname", "Field name to switch"),
     type: valueTypeNamed(settings.text("case_value_type")) ?? "String",
@@ -60,23 +60,26 @@ function open(
   { inputFields, successors }: OpenContext,
   environment: ValueEnvironment,
 ): Step {
-  const index = requireField(inputFields, options.field.name);
-  const convert = converter(inputFields[index], options.field, environment);
-  const targetsOf = router(options, successors, environment);
+  const caseOf = caseFinder(options, { inputFields, successors }, environment);
+  const fallback = findPeer(successors, options.defaultTarget);
+  const otherwise = fallback === undefined ? [] : [fallback];
   return {
     fields: inputFields,
     run: ({ input, output }) =>
       input.forEach((row) => {
-        for (const target of targetsOf(convert(row[index]))) output.putTo(target, row);
+        for (const target of caseOf(row) ?? otherwise) output.putTo(target, row);
       }),
   };
 }
 
-function router(
-  { field, byContains, cases, defaultTarget }: Options,
-  successors: readonly string[],
+/** Gives the targets of the case that a row matches. */
+export function caseFinder(
+  { field, byContains, cases }: Options,
+  { inputFields, successors }: Pick<OpenContext, "inputFields" | "successors">,
   environment: ValueEnvironment,
-): (value: Value) => Iterable<string> {
+): (row: Row) => ReadonlySet<string> | undefined {
+  const index = requireField(inputFields, field.name);
+  const convert = converter(inputFields[index], field, environment);
   const [parse, isNull] = [textParser(field, environment), nullTest(field, environment)];
   // Values match as Java objects do, so the BigNumber 1.0 is not 1.00.
   const keyOf = (value: Value): unknown => (isNull(value) ? null : encodeValue(value));
@@ -90,12 +93,10 @@ function router(
     const key = keyOf(parse(text));
     routes.set(key, (routes.get(key) ?? new Set<string>()).add(peer));
   }
-  const fallback = findPeer(successors, defaultTarget);
-  const otherwise = fallback === undefined ? [] : [fallback];
   const parts = [...routes.keys()].filter((key) => typeof key === "string");
-  return (value) => {
-    const key = keyOf(value);
+  return (row) => {
+    const key = keyOf(convert(row[index]));
     const match = byContains && typeof key === "string" ? parts.find((part) => key.includes(part)) : key;
-    return routes.get(match) ?? otherwise;
+    return routes.get(match);
   };
 }

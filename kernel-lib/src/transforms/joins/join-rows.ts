@@ -21,17 +21,20 @@ export const joinRows: Transform = {
   },
 };
 
+/** The main stream changes places with the first. */
+export function inJoinOrder(sources: readonly string[], main: string | undefined): string[] {
+  if (sources.length === 0) throw new InspectorError("No hop leads to it.");
+  const position = sources.indexOf(findPeer(sources, main) ?? sources[0]);
+  return sources.with(0, sources[position]).with(position, sources[0]);
+}
+
 function open(
   main: string | undefined,
   condition: Condition,
   context: OpenContext,
   environment: ValueEnvironment,
 ): Step {
-  const sources = [...context.sources];
-  if (sources.length === 0) throw new InspectorError("No hop leads to it.");
-  // The main stream changes places with the first.
-  const mainPosition = sources.indexOf(findPeer(sources, main) ?? sources[0]);
-  [sources[0], sources[mainPosition]] = [sources[mainPosition], sources[0]];
+  const sources = inJoinOrder(context.sources, main);
   const fields = appendFields(
     [],
     sources.flatMap((source) => context.fieldsFrom(source)),

@@ -13,12 +13,12 @@ export const mergeJoin: Transform = {
   ids: ["MergeJoin"],
   ports: (settings) => ({ infos: textsOf([settings.child("transform1"), settings.child("transform2")]) }),
   configure(settings, { environment }) {
-    const options = readOptions(settings);
+    const options = readMergeJoin(settings);
     return { effects: {}, open: (context) => open(options, context, environment) };
   },
 };
 
-interface SideOptions {
+export interface SideOptions {
   readonly source: string;
   readonly keyNames: readonly string[];
   readonly keepsUnmatched: boolean;
@@ -26,7 +26,7 @@ interface SideOptions {
 
 const JOIN_TYPES = ["INNER", "LEFT OUTER", "RIGHT OUTER", "FULL OUTER"];
 
-function readOptions(settings: XmlElement): SideOptions[] {
+export function readMergeJoin(settings: XmlElement): SideOptions[] {
   const type = textOr(settings, "join_type", "").toUpperCase();
   if (!JOIN_TYPES.includes(type)) {
     throw new InspectorError(`The join type "${type}" is none of ${JOIN_TYPES.join(", ")}.`);

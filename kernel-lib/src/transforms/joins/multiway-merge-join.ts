@@ -15,14 +15,7 @@ export const multiwayMergeJoin: Transform = {
   ids: ["MultiwayMergeJoin"],
   ports: (settings) => ({ infos: readSources(settings) }),
   configure(settings, { environment }) {
-    const type = textOr(settings, "join_type", "").toUpperCase();
-    if (type !== "INNER" && type !== "FULL OUTER")
-      throw new InspectorError(`The join type "${type}" is neither INNER nor FULL OUTER.`);
-    const options = {
-      sources: readSources(settings),
-      keyLists: settings.children("keys/key").map(({ content }) => content.replace(/,+$/, "").split(",")),
-      isOuter: type === "FULL OUTER",
-    };
+    const options = readMultiwayJoin(settings);
     return { effects: {}, open: (context) => open(options, context, environment) };
   },
 };
@@ -31,6 +24,17 @@ interface Options {
   readonly sources: readonly string[];
   readonly keyLists: readonly (readonly string[])[];
   readonly isOuter: boolean;
+}
+
+export function readMultiwayJoin(settings: XmlElement): Options {
+  const type = textOr(settings, "join_type", "").toUpperCase();
+  if (type !== "INNER" && type !== "FULL OUTER")
+    throw new InspectorError(`The join type "${type}" is neither INNER nor FULL OUTER.`);
+  return {
+    sources: readSources(settings),
+    keyLists: settings.children("keys/key").map(({ content }) => content.replace(/,+$/, "").split(",")),
+    isOuter: type === "FULL OUTER",
+  };
 }
 
 function readSources(settings: XmlElement): string[] {

@@ -1,5 +1,6 @@
 import type { OpenContext, RunContext, Step, Transform } from "../../engine/transform";
 import { InspectorError, withContext } from "../../errors";
+import type { Variables } from "../../pipeline/variables";
 import type { XmlElement } from "../../pipeline/xml";
 import { LargeMap } from "../../system/large-map";
 import { MemoryGuard } from "../../system/memory-guard";
@@ -18,16 +19,7 @@ export const streamLookup: Transform = {
   ids: ["StreamLookup"],
   ports: (settings) => ({ infos: [textOr(settings, "from", "").trim()] }),
   configure(settings, { variables, environment }) {
-    const options: Options = {
-      source: requireText(settings, "from", "Lookup transform").trim(),
-      keys: settings
-        .children("lookup/key")
-        .map((key) => ({ own: textOr(key, "name", ""), theirs: textOr(key, "field", "") })),
-      returned: settings
-        .children("lookup/value")
-        .map((element) => readReturned(element, variables, environment)),
-      index: readIndex(settings),
-    };
+    const options = readLookup(settings, variables, environment);
     return { effects: {}, open: (context) => open(options, context, environment) };
   },
 };
@@ -38,6 +30,23 @@ interface Options {
   readonly returned: readonly Returned[];
   /** How Hop keeps the rows, which decides when two keys are the same. */
   readonly index: "hashed" | "sorted" | "integers" | "bytes";
+}
+
+export function readLookup(
+  settings: XmlElement,
+  variables: Variables,
+  environment: ValueEnvironment,
+): Options {
+  return {
+    source: requireText(settings, "from", "Lookup transform").trim(),
+    keys: settings
+      .children("lookup/key")
+      .map((key) => ({ own: textOr(key, "name", ""), theirs: textOr(key, "field", "") })),
+    returned: settings
+      .children("lookup/value")
+      .map((element) => readReturned(element, variables, environment)),
+    index: readIndex(settings),
+  };
 }
 
 function readIndex(settings: XmlElement): Options["index"] {
@@ -82,7 +91,8 @@ function open(options: Options, context: OpenContext, environment: ValueEnvironm
   return { fields: appendFields(inputFields, added), run };
 }
 
-function keyMaker(
+/** Gives the same text for the keys that the lookup takes for the same. */
+export function keyMaker(
   index: Options["index"],
   fields: readonly Field[],
   returned: readonly Field[],
@@ -107,7 +117,7 @@ function nullInPair(): InspectorError {
 }
 
 /** A main row's key, in the type that the lookup rows have it in. */
-function keyReader(
+export function keyReader(
   fields: readonly Field[],
   name: string,
   theirs: Field,

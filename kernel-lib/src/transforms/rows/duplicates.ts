@@ -10,12 +10,16 @@ export interface DuplicateOptions {
   readonly rejection?: Rejection;
 }
 
+export function readKeyNames(settings: XmlElement): string[] {
+  return settings.children("fields/field").map((element) => textOr(element, "name", ""));
+}
+
 export function readDuplicateOptions(
   settings: XmlElement,
   variables: Variables,
   code: string,
 ): DuplicateOptions {
-  const keyNames = settings.children("fields/field").map((element) => textOr(element, "name", ""));
+  const keyNames = readKeyNames(settings);
   if (!settings.flag("reject_duplicate_row")) return { keyNames };
   const description = variables.resolve(settings.text("error_description")) ?? null;
   return { keyNames, rejection: { description, field: keyNames.join(",") || null, code } };

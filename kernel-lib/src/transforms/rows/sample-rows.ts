@@ -33,7 +33,7 @@ export const sampleRows: Transform = {
 };
 
 /** In ascending order. */
-function readRanges(parts: readonly string[]): { first: number; last: number }[] {
+export function readRanges(parts: readonly string[]): { first: number; last: number }[] {
   const ranges = parts
     .flatMap((part) => {
       const [, first, last = first] = RANGE.exec(part) ?? [];

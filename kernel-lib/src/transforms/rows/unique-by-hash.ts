@@ -9,6 +9,7 @@ import { sourceTexts } from "../../values/source-text";
 import type { Row, Value } from "../../values/value";
 import { type DuplicateOptions, duplicateRejection, readDuplicateOptions } from "./duplicates";
 import { exactKey, rowHash } from "./row-keys";
+import type { Keys } from "./row-order";
 
 export const uniqueByHash: Transform = {
   ids: ["UniqueRowsByHashSet"],
@@ -31,17 +32,7 @@ function open(
   const rejection = duplicateRejection(options, context);
   const indexes =
     keyNames.length > 0 ? keyNames.map((name) => requireField(fields, name)) : [...fields.keys()];
-  const keyFields = indexes.map((index): Field =>
-    fields[index].lazy ? { name: "", type: "Binary" } : fields[index],
-  );
-  const unhashable = !storesValues && keyFields.find(({ type }) => !hasJavaHash(type));
-  if (unhashable) {
-    throw new Refusal(
-      `The ${unhashable.type} field "${unhashable.name}" is supported only with "Compare using stored row values".`,
-    );
-  }
-  const keys = { fields: keyFields, indexes: [...keyFields.keys()] };
-  const [hashOf, exactOf] = [rowHash(keys), exactKey(keys, environment)];
+  const { valuesOf, hashOf, exactOf } = hashSetKeys({ fields, indexes }, storesValues, environment);
 
   return {
     fields,
@@ -50,9 +41,7 @@ function open(
       const seen = new LargeMap<string | true>();
       const guard = new MemoryGuard("the keys of its rows");
       return input.forEach((row) => {
-        const values = indexes.map((index) =>
-          fields[index].lazy ? bytesInFile(row, index, fields[index]) : row[index],
-        );
+        const values = valuesOf(row);
         const exact = exactOf(values);
         const key = storesValues ? exact : hashOf(values);
         const earlier = seen.get(key);
@@ -69,6 +58,30 @@ function open(
         if (rejection) output.reject(row, rejection);
       });
     },
+  };
+}
+
+/** `valuesOf` picks a row's key, and the others take what it gives. */
+export function hashSetKeys(
+  { fields, indexes }: Keys,
+  storesValues: boolean,
+  environment: ValueEnvironment,
+): { valuesOf: (row: Row) => Row; hashOf: (key: Row) => number; exactOf: (key: Row) => string } {
+  const keyFields = indexes.map((index): Field =>
+    fields[index].lazy ? { name: "", type: "Binary" } : fields[index],
+  );
+  const unhashable = !storesValues && keyFields.find(({ type }) => !hasJavaHash(type));
+  if (unhashable) {
+    throw new Refusal(
+      `The ${unhashable.type} field "${unhashable.name}" is supported only with "Compare using stored row values".`,
+    );
+  }
+  const keys = { fields: keyFields, indexes: [...keyFields.keys()] };
+  return {
+    valuesOf: (row) =>
+      indexes.map((index) => (fields[index].lazy ? bytesInFile(row, index, fields[index]) : row[index])),
+    hashOf: rowHash(keys),
+    exactOf: exactKey(keys, environment),
   };
 }
 

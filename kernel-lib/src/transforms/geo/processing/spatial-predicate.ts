@@ -71,6 +71,12 @@ class Matcher {
   }
 }
 
+const MODES = ["BOOLEAN_COLUMN", "INNER_JOIN", "KEEP_MATCHED", "KEEP_UNMATCHED"] as const;
+
+export function readPredicate(settings: XmlElement): { id: string; mode: (typeof MODES)[number] } {
+  return { id: operationOf(settings, PREDICATES), mode: choiceOf(settings, "resultMode", MODES) };
+}
+
 export const spatialPredicate: Transform = {
   ids: ["SPATIAL_PREDICATE_TRANSFORM"],
   ports: (settings) => ({
@@ -79,15 +85,9 @@ export const spatialPredicate: Transform = {
     copiesMain: true,
   }),
   configure(settings, context) {
-    const id = operationOf(settings, PREDICATES);
+    const { id, mode } = readPredicate(settings);
     const { relation, isNegated = false } = PREDICATES[id];
     const distance = relation ? NO_DISTANCE : distanceOf(settings, context);
-    const mode = choiceOf(settings, "resultMode", [
-      "BOOLEAN_COLUMN",
-      "INNER_JOIN",
-      "KEEP_MATCHED",
-      "KEEP_UNMATCHED",
-    ]);
     if (mode === "INNER_JOIN" && isNegated) throw new InspectorError(`${id} has no rows to join.`);
     const flags =
       mode === "BOOLEAN_COLUMN"

@@ -1,0 +1,101 @@
+import { type DerivedDescription, writeDerivedLayer } from "../../capture/derived-layer";
+import { BUILTIN_LABEL } from "../../engine/builtin-engine";
+import type { HopCount } from "../../engine/engine";
+import { Topology } from "../../engine/topology";
+import { inContext, messageOf } from "../../errors";
+import { type PipelineSource, readPipeline } from "../../pipeline/load";
+import { secretMask } from "../../pipeline/secret-text";
+import { findSecrets } from "../../pipeline/secrets";
+import type { PipelineGraph } from "../../protocol/graph";
+import type { StoredLayer } from "../../query/query-service";
+import { Database } from "../../system/duckdb";
+import { createPrivateFolder, removeFolder } from "../../system/private-folder";
+import { registry } from "../../transforms/registry";
+import type { Row } from "../../values/value";
+import { Flow } from "./flow";
+import { Scratch } from "./scratch";
+
+const MEMORY_MIB = 512;
+
+/** One recorded run to look into. */
+export interface Recorded {
+  readonly source: PipelineSource;
+  readonly layers: readonly StoredLayer[];
+  /** The writers that the recording held. */
+  readonly held: readonly string[];
+  readonly workFolder: string;
+}
+
+export interface Watch {
+  readonly signal: AbortSignal;
+  readonly progress: (text: string) => void;
+}
+
+export interface Finding {
+  readonly layers: StoredLayer[];
+  readonly graph: PipelineGraph;
+  readonly hops: HopCount[];
+  readonly notes: string[];
+}
+
+export interface Analysis {
+  readonly flow: Flow;
+  /** Takes secrets out of a text. */
+  readonly mask: (text: string) => string;
+  writeLayer(
+    description: Omit<DerivedDescription, "timeZone">,
+    rows: AsyncIterable<readonly Row[]> | readonly Row[][],
+  ): Promise<StoredLayer>;
+}
+
+/** Reads the pipeline as it is now. No secret leaves here in a message. */
+export async function withPipeline<T>(
+  source: PipelineSource,
+  work: (topology: Topology, mask: (text: string) => string) => T | Promise<T>,
+): Promise<T> {
+  const pipeline = readPipeline(source);
+  const mask = secretMask(findSecrets(pipeline).values);
+  try {
+    return await work(new Topology(pipeline, registry), mask);
+  } catch (cause) {
+    const error = inContext(source.file, cause);
+    error.message = mask(messageOf(error));
+    throw error;
+  }
+}
+
+export function analyse<T extends Finding>(
+  { source, layers, workFolder }: Recorded,
+  signal: AbortSignal,
+  work: (analysis: Analysis) => Promise<T>,
+): Promise<T> {
+  return withPipeline(source, async (topology, mask) => {
+    const folder = await createPrivateFolder(workFolder, "lineage");
+    const database = await Database.open({ workFolder: folder, memoryMiB: MEMORY_MIB, threads: 2 });
+    const { capturedAt, timeZone, engine = BUILTIN_LABEL } = layers[0].info;
+    const written: StoredLayer[] = [];
+    try {
+      const finding = await work({
+        flow: new Flow(new Scratch(database, signal), topology, layers, engine === BUILTIN_LABEL),
+        mask,
+        async writeLayer(description, rows) {
+          const layer = await writeDerivedLayer(
+            database,
+            workFolder,
+            { capturedAt, timeZone, ...description },
+            rows,
+          );
+          written.push(layer);
+          return layer;
+        },
+      });
+      return { ...finding, notes: finding.notes.map(mask) };
+    } catch (error) {
+      for (const { store } of written) await removeFolder(store.folder);
+      throw error;
+    } finally {
+      database.close();
+      await removeFolder(folder);
+    }
+  });
+}

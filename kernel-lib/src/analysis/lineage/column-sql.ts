@@ -1,0 +1,38 @@
+import { RowCodec } from "../../store/columns";
+import type { Field } from "../../values/field";
+import { isNumericType } from "../../values/masks";
+
+/** SQL for a digest of the values at these positions. DuckDB's own `hash` collides too easily. */
+export function digestSql(fields: readonly Field[], positions: readonly number[], ...more: string[]): string {
+  const texts = positions.flatMap((position) => {
+    const columns = new RowCodec(fields, [position]).columns.filter(({ name }) => name !== "exact");
+    const own = columns.map(({ name, type }) =>
+      type.toString() === "BLOB" ? `md5(${name})` : `${name}::VARCHAR`,
+    );
+    // Text that lazy conversion could not read is null in its own column.
+    return own.with(0, `coalesce(${own[0]}, exact ->> '$."${position}"')`);
+  });
+  const parts = [...more, ...texts].map((text) => `strlen(${text}), ':', ${text}, ';'`);
+  return `md5_number(concat(${["''", ...parts].join(", ")}))`;
+}
+
+export function isTemporal({ type }: Field): boolean {
+  return type === "Date" || type === "Timestamp";
+}
+
+/** SQL for a text that is the same for one value in two types, such as 7, 7.0 and "007". */
+export function comparableSql(field: Field, position: number, other: Field, table: string): string {
+  const column = `${table}.c${position}`;
+  if (field.type === "Geometry") return `coalesce(${table}.t${position}, hex(${table}.b${position}))`;
+  if (field.type === "Date") return `(${column}::HUGEINT * 1000000)::VARCHAR`;
+  const text = `nullif(${column}::VARCHAR, '')`;
+  const isNumber =
+    field.type === "BigNumber" || (field.type !== other.type && [field, other].some(isNumeric));
+  if (!isNumber) return text;
+  const plain = `regexp_replace(regexp_replace(trim(${text}), '^(-?)0+(\\d)', '\\1\\2'), '(\\.\\d*?)0+$', '\\1')`;
+  return `rtrim(${plain}, '.')`;
+}
+
+function isNumeric({ type }: Field): boolean {
+  return isNumericType(type);
+}

@@ -1,0 +1,99 @@
+import { configureCopy } from "../../engine/configure";
+import { Topology } from "../../engine/topology";
+import type { ConfigureContext } from "../../engine/transform";
+import { InspectorError } from "../../errors";
+import type { Field } from "../../values/field";
+import type { Flow, Stream } from "./flow";
+import { Inlet } from "./inlet";
+import { byName, type Columns, type Passage, type StepFacts } from "./passage";
+import { PASSAGES } from "./passages/registry";
+
+/** One input of a transform, with what is known of how its rows are passed on. */
+export class Entrance {
+  constructor(
+    readonly flow: Flow,
+    readonly name: string,
+    readonly passage: Passage,
+    readonly inlet: Inlet,
+  ) {}
+
+  get outputs(): Stream[] {
+    return this.flow.outputs(this.name);
+  }
+
+  columnsIn({ id, fields }: Stream): Columns {
+    return (id.kind !== "ERROR" && this.passage.columns) || byName(this.inlet.fields, fields);
+  }
+}
+
+export function entrancesOf(flow: Flow, name: string): Entrance[] {
+  const step = factsOf(flow, name);
+  const layouts = Map.groupBy(step.sources, (source) =>
+    step
+      .fieldsFrom(source)
+      .map(({ type }) => type)
+      .join(),
+  );
+  const passages =
+    knownPassages(step) ?? [...layouts.values()].map((sources): Passage => ({ sources, match: "unknown" }));
+  return passages
+    .filter(({ sources }) => sources.length > 0)
+    .map((passage) => new Entrance(flow, name, passage, Inlet.into(flow, name, passage.sources)));
+}
+
+/** Where rows start, a transform's own output stands in for its input. That is enough to explain a branch. */
+export function startingEntrance(flow: Flow, name: string, streams: readonly Stream[]): Entrance {
+  const inlet = Inlet.of(streams);
+  const onlyRoutes = ["FilterRows", "SwitchCase"].includes(kindOf(flow.topology, name));
+  const known = onlyRoutes ? knownPassages({ ...factsOf(flow, name), inputFields: inlet.fields }) : undefined;
+  return new Entrance(flow, name, known?.[0] ?? { sources: [], match: "order" }, inlet);
+}
+
+/** The transform's first id, or nothing if we do not know it. */
+export function kindOf({ pipeline, registry }: Topology, name: string): string {
+  return registry(pipeline.graph.get(name).type)?.ids[0] ?? "";
+}
+
+function knownPassages(step: Omit<StepFacts, "context">): Passage[] | undefined {
+  const { topology } = step.flow;
+  try {
+    return PASSAGES.get(kindOf(topology, step.name))?.({ ...step, context: contextOf(topology, step.name) });
+  } catch (error) {
+    // A real Hop runs options that we refuse.
+    if (error instanceof InspectorError) return undefined;
+    throw error;
+  }
+}
+
+function factsOf(flow: Flow, name: string): Omit<StepFacts, "context"> {
+  const { topology } = flow;
+  const { graph } = topology.pipeline;
+  const sources = graph.predecessors(name);
+  const mainSources = sources.filter((source) => !topology.isInfoHop(source, name));
+  const fieldsFrom = (source: string): readonly Field[] =>
+    flow.linksBetween(graph.get(source).name, name)[0]?.stream.fields ?? [];
+  return {
+    name,
+    flow,
+    sources,
+    mainSources,
+    fieldsFrom,
+    settings: graph.get(name).settings,
+    inputFields: mainSources.length > 0 ? fieldsFrom(mainSources[0]) : [],
+    outputFields: flow.outputs(name)[0]?.fields ?? [],
+  };
+}
+
+/** What the engine would hand to the transform with its settings. */
+function contextOf({ pipeline }: Topology, name: string): ConfigureContext {
+  let given: ConfigureContext | undefined;
+  const listener = new Topology(pipeline, () => ({
+    ids: [],
+    configure(_, context) {
+      given = context;
+      return { effects: {}, open: () => Promise.reject(new Error("It is never opened.")) };
+    },
+  }));
+  configureCopy(listener, name, 0);
+  return given as ConfigureContext;
+}

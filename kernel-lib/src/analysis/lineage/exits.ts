@@ -1,0 +1,44 @@
+import { type Entrance, kindOf } from "./entrance";
+import type { Explained } from "./explain";
+import type { Doubt } from "./pairing";
+import { listed, quoted } from "./words";
+
+/** In words: why a row went where it did. `goal` is given for a row whose way does not lead there. */
+export function exitText(
+  entrance: Entrance,
+  { child, exit, reason, rejection }: Explained,
+  goal?: string,
+): string {
+  const { flow, name } = entrance;
+  if (child === null || !exit) return reason?.text ?? unexplained(entrance);
+  const links = flow.linksOutOf(name).filter(({ stream }) => stream === exit);
+  const taken = links.filter((link) => link.carries(child));
+  const receivers = [...new Set(taken.map(({ to }) => to))];
+  const deadEnd = goal
+    ? `, which ${receivers.length > 1 ? "pass" : "passes"} no rows on to ${quoted(goal)}`
+    : "";
+  const names = listed(receivers.map(quoted));
+  let way = receivers.length > 0 ? `It goes to ${names}${deadEnd}.` : "No hop leads on from here.";
+  if (exit.id.kind === "ERROR") {
+    const silence = reason ? "." : ". The error handling keeps no description of why.";
+    way = `It is rejected to the error hop to ${names}${rejection ? `: ${rejection.replace(/\.?$/, ".")}` : silence}`;
+  } else if (links.some(({ turns }) => turns > 1) && links.some(({ to }) => !receivers.includes(to))) {
+    const all = listed([...new Set(links.map(({ to }) => quoted(to)))]);
+    way = `${quoted(name)} distributes its rows round-robin to ${all}, instead of copying them. This one goes to ${names}${deadEnd}.`;
+  }
+  return reason ? `${reason.text} ${way}` : way;
+}
+
+function unexplained({ flow, name }: Entrance): string {
+  const hint =
+    kindOf(flow.topology, name) === "SimpleMapping"
+      ? " To look inside, give its input to the pipeline that it runs."
+      : "";
+  return `${quoted(name)} did not pass the row on, and we do not know why.${hint}`;
+}
+
+export const DOUBTS: Record<Doubt, string> = {
+  aggregated: "aggregates rows, and the key does not stand for one of its groups",
+  lookup: "only looks values up in the rows of that input",
+  changed: "changes or removes the key, and no other field or the order tells which row became which",
+};

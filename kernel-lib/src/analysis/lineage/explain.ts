@@ -1,0 +1,162 @@
+import { InspectorError } from "../../errors";
+import { RowCodec } from "../../store/columns";
+import type { Row, Value } from "../../values/value";
+import type { Entrance } from "./entrance";
+import type { Found, PassedRows, Reason, Search, Visit } from "./passage";
+import { type Cell, union } from "./scratch";
+
+/** Up to so many wanted keys are also held in memory, so that other rows need not be stored. */
+const MAX_SIEVE_KEYS = 200_000;
+const LAST_LINE = Number.MAX_SAFE_INTEGER;
+
+export interface Explained extends Visit {
+  readonly tag: number;
+  readonly child: number | null;
+  readonly reason?: Reason;
+  /** What its error rows say, if it was rejected and the error hop has fields for that. */
+  readonly rejection?: string;
+}
+
+export interface Inquiry {
+  readonly entrance: Entrance;
+  /** As in a `Pairing`. */
+  readonly pairs: string;
+  /** SQL for the rows to explain: their `position`, the `child` whose way is meant or null, and any `tag`. */
+  readonly asked: string;
+  /** For naming another row: SQL for the `position` and `root` of rows, the fields to show, and the words. */
+  readonly naming: { roots?: string; key: readonly number[]; name(row: Row, root: number | null): string };
+}
+
+/** The rows that were asked for, each with what the transform's explainer says of it. */
+export async function* explain(inquiry: Inquiry): AsyncGenerator<Explained[]> {
+  const { explainer } = inquiry.entrance.passage;
+  const found = explainer?.search && (await searchFor(inquiry, explainer.search));
+  try {
+    for await (const visits of visitsOf(inquiry)) {
+      const batch: Explained[] = [];
+      for (const visit of visits) {
+        const labels = (await found?.next())?.value ?? [];
+        try {
+          batch.push({ ...visit, reason: await explainer?.explain(visit, labels) });
+        } catch (error) {
+          if (!(error instanceof InspectorError)) throw error;
+          batch.push(visit);
+        }
+      }
+      yield batch;
+    }
+  } finally {
+    await found?.return(undefined);
+  }
+}
+
+async function* visitsOf({ entrance, pairs, asked }: Inquiry): AsyncGenerator<Explained[]> {
+  const { flow, inlet } = entrance;
+  const from = `${inlet.rows} JOIN ${asked} USING (position) LEFT JOIN ${rejections(entrance, pairs)} USING (position)`;
+  const columns = ["tag", "child", "copy", "line", "rejection"];
+  for await (const rows of flow.scratch.read(from, {
+    columns,
+    codec: inlet.codec,
+    order: "position, child, tag",
+  })) {
+    yield rows.map(({ row, cells }) => {
+      const [tag, child, copy, line, rejection] = cells as [
+        number,
+        number | null,
+        number,
+        number,
+        string | null,
+      ];
+      const exit = child === null ? undefined : flow.streamOf(child);
+      return { row, tag, child, copy, line, exit, rejection: rejection ?? undefined };
+    });
+  }
+}
+
+/** SQL for the `position` of each rejected row, and the words of its `rejection`. */
+function rejections({ flow, name, outputs }: Entrance, pairs: string): string {
+  const { graph, variables } = flow.topology.pipeline;
+  const handling = graph.get(name).errorHandling;
+  const added = (["descriptionField", "fieldsField", "codeField"] as const).filter((setting) =>
+    variables.resolveIfPossible(handling?.[setting] ?? ""),
+  );
+  const queries = outputs
+    .filter(({ id }) => id.kind === "ERROR")
+    .map(({ fields, rows }) => {
+      const column = (setting: (typeof added)[number]): string =>
+        added.includes(setting)
+          ? `nullif(c${fields.length - added.length + added.indexOf(setting)}::VARCHAR, '')`
+          : "NULL";
+      const details = `nullif(concat_ws(', ', 'field ' || ${column("fieldsField")}, 'code ' || ${column("codeField")}), '')`;
+      return `SELECT id, coalesce(trim(${column("descriptionField")}, E' \\n\\r'), ${details}) AS text FROM ${rows}`;
+    });
+  return `(SELECT position, string_agg(text, '; ' ORDER BY id) AS rejection
+    FROM ${pairs} JOIN ${union(queries, "0 AS id, '' AS text")} ON id = child GROUP BY position)`;
+}
+
+/** For each visit in turn, what was found for its keys. */
+async function searchFor(inquiry: Inquiry, search: Search): Promise<AsyncGenerator<(Found | undefined)[]>> {
+  const { scratch } = inquiry.entrance.flow;
+  let sieve: Set<string> | undefined = new Set();
+  let [keyCount, number] = [0, 0];
+  const wanted = await scratch.fill("number BIGINT, key VARCHAR, line BIGINT", async (add) => {
+    for await (const visits of visitsOf(inquiry)) {
+      for (const visit of visits) {
+        const keys = search.keysOf(visit);
+        keyCount = keys.length;
+        for (const key of keys) add(number++, key, inquiry.entrance.inlet.isOrdered ? visit.line : LAST_LINE);
+        for (const key of keys) if (key !== null) sieve?.add(key);
+      }
+      if (sieve && sieve.size > MAX_SIEVE_KEYS) sieve = undefined;
+    }
+  });
+  let offered = 0;
+  const entries = await scratch.fill("key VARCHAR, line BIGINT, label VARCHAR", async (add) => {
+    if (number === 0) return;
+    // Entries without a line come before all rows, the first one nearest.
+    const offer = (key: string, label: () => string, line = -++offered): void => {
+      if (!sieve || sieve.has(key)) add(key, line, label());
+    };
+    await search.offer(offer, passedRows(inquiry));
+  });
+  const labels = await scratch.table(
+    `SELECT number, label FROM ${wanted} w ASOF LEFT JOIN ${entries} e ON w.key = e.key AND w.line > e.line`,
+  );
+  await scratch.drop(wanted, entries);
+  return (async function* () {
+    let own: Cell[] = [];
+    for await (const rows of scratch.read(labels, { columns: ["label"], order: "number" })) {
+      for (const { cells } of rows) {
+        if (own.push(cells[0]) < keyCount) continue;
+        yield own.map((label) => (label as Found | null) ?? undefined);
+        own = [];
+      }
+    }
+  })();
+}
+
+function passedRows({ entrance: { flow, inlet, outputs }, pairs, naming }: Inquiry): PassedRows {
+  return async function* (wanted) {
+    const positions = [...new Set([...wanted, ...naming.key])];
+    // Only whole rows keep the texts that lazily read values had in their files.
+    const isWhole = wanted.some((position) => inlet.fields[position].lazy);
+    const codec = isWhole ? inlet.codec : new RowCodec(inlet.fields, positions);
+    const passed = outputs.filter(({ id }) => id.kind !== "ERROR").map((stream) => stream.holdsSql("child"));
+    const roots = naming.roots ?? "(SELECT 0 AS position, 0 AS root LIMIT 0)";
+    const from = `${inlet.rows} SEMI JOIN (FROM ${pairs} WHERE ${passed.join(" OR ") || "false"}) USING (position)
+      LEFT JOIN (SELECT position, min(root) AS root FROM ${roots} GROUP BY position) USING (position)`;
+    for await (const rows of flow.scratch.read(from, { codec, columns: ["copy", "line", "root"] })) {
+      yield rows.map(({ row: values, cells }) => {
+        const [copy, line, root] = cells as [number, number, number | null];
+        const row = isWhole ? values : spread(values, positions);
+        return { row, copy, line, name: () => naming.name(row, root) };
+      });
+    }
+  };
+}
+
+function spread(values: Row, positions: readonly number[]): Row {
+  const row: Value[] = [];
+  for (const [index, position] of positions.entries()) row[position] = values[index];
+  return row;
+}

@@ -1,0 +1,141 @@
+import { InspectorError } from "../../../errors";
+import type { Field, ValueEnvironment } from "../../../values/field";
+import type { Row } from "../../../values/value";
+import type { Explainer, Found, Search, StepFacts, Visit } from "../passage";
+import { listed, quoted, valuesText } from "../words";
+import { type KeyTexts, NearKeys } from "./near-keys";
+
+/** The key fields of one input of a join. */
+export interface KeySide {
+  readonly fields: readonly Field[];
+  readonly positions: readonly number[];
+  /** Of the values at `positions`: a text that is the same for the keys that the join takes for equal. */
+  keyOf(key: Row): string;
+}
+
+export interface PartnerSource extends KeySide {
+  readonly source: string;
+}
+
+/** Looks for the partners of rows in one other input. */
+export class PartnerFinder implements Search {
+  /** How many keys it looks for. */
+  static readonly KEYS = 3;
+  private readonly near: NearKeys;
+
+  constructor(
+    private readonly step: StepFacts,
+    private readonly own: KeySide,
+    private readonly other: PartnerSource,
+  ) {
+    this.near = new NearKeys(keyFields(own), keyFields(other), step.context.environment.timeZone);
+  }
+
+  keysOf({ row, copy }: Visit): (string | null)[] {
+    const key = this.own.positions.map((position) => row[position]);
+    const exact = exactKey(this.own, key);
+    const blurred = this.near.blurred(this.near.textsOf(key));
+    return [exact && `${copy}=${exact}`, exact && `elsewhere=${exact}`, `~${blurred}`].map(
+      (text) => text && this.other.source + text,
+    );
+  }
+
+  async offer(add: (key: string, label: () => string) => void): Promise<void> {
+    const { step, other, near } = this;
+    const { timeZone } = step.context.environment;
+    const [fields, places] = [keyFields(other), [...other.positions.keys()]];
+    const outgoing = step.flow.linksOutOf(other.source);
+    for (const stream of new Set(
+      step.flow.linksBetween(other.source, step.name).map((link) => link.stream),
+    )) {
+      const links = outgoing.filter((link) => link.stream === stream);
+      let id = stream.first;
+      for await (const keys of stream.scan(other.positions)) {
+        for (const key of keys) {
+          const [exact, texts] = [exactKey(other, key), near.textsOf(key)];
+          for (const link of exact === null ? [] : links) {
+            if (!link.carries(id)) continue;
+            const isHere = link.to === step.name;
+            const receiver = isHere ? `copy ${link.toCopy} of ${quoted(link.to)}` : quoted(link.to);
+            if (isHere) add(`${other.source}${link.toCopy}=${exact}`, () => "");
+            if (isHere || link.turns > 1) add(`${other.source}elsewhere=${exact}`, () => receiver);
+          }
+          add(`${other.source}~${near.blurred(texts)}`, () =>
+            nearLabel(texts, valuesText(fields, places, key, timeZone)),
+          );
+          id++;
+        }
+      }
+    }
+  }
+
+  /** Why the row has no partner here, or undefined if it has one. */
+  explain({ row }: Visit, [partner, receiver, near]: readonly (Found | undefined)[]): string | undefined {
+    if (partner !== undefined) return undefined;
+    const { own, other, step } = this;
+    const { environment } = step.context;
+    const opening = `No partner in ${quoted(other.source)} for ${valuesText(own.fields, own.positions, row, environment.timeZone)}`;
+    if (receiver)
+      return `${opening}: the rows are distributed round-robin, and its partner went to ${receiver}.`;
+    return `${opening}${whyMissing(own, row, environment, this.near, near)}.`;
+  }
+}
+
+/** Finds the partners in each of several inputs. `otherwise` speaks for a row that has all of them. */
+export function partnerExplainer(
+  finders: readonly PartnerFinder[],
+  otherwise?: (visit: Visit) => Promise<string | undefined>,
+): Explainer {
+  const { KEYS } = PartnerFinder;
+  return {
+    search: {
+      keysOf: (visit) => finders.flatMap((finder) => finder.keysOf(visit)),
+      async offer(add) {
+        for (const finder of finders) await finder.offer(add);
+      },
+    },
+    async explain(visit, found) {
+      const lacks = finders.flatMap(
+        (finder, index) => finder.explain(visit, found.slice(index * KEYS)) ?? [],
+      );
+      const text = lacks.join(" ") || (await otherwise?.(visit));
+      return text ? { text } : undefined;
+    },
+  };
+}
+
+export function nearLabel(texts: KeyTexts, words: string): string {
+  return JSON.stringify([texts, words]);
+}
+
+/** The end of a sentence on a key that has no partner. `nearest` is the `nearLabel` of a key that blurs alike. */
+export function whyMissing(
+  { fields, positions }: Omit<KeySide, "keyOf">,
+  row: Row,
+  { emptyStringDiffersFromNull }: ValueEnvironment,
+  near?: NearKeys,
+  nearest?: Found,
+): string {
+  const nulls = positions.filter((at) => row[at] === null || (row[at] === "" && !emptyStringDiffersFromNull));
+  if (nulls.length === positions.length) return ": the key is null";
+  if (nulls.length > 0) return `: the key is null in ${listed(nulls.map((at) => fields[at].name))}`;
+  if (!near) return "";
+  if (nearest === undefined) return ": the key is absent there";
+  const [texts, words] = JSON.parse(nearest) as [KeyTexts, string];
+  const difference = near.difference(near.textsOf(positions.map((at) => row[at])), texts);
+  return difference ? `: ${words} differs only in ${difference}` : "";
+}
+
+export function keyFields({ fields, positions }: Omit<KeySide, "keyOf">): Field[] {
+  return positions.map((position) => fields[position]);
+}
+
+/** Null for a key that cannot take the type that the join compares in. */
+function exactKey(side: KeySide, key: Row): string | null {
+  try {
+    return JSON.stringify(side.keyOf(key));
+  } catch (error) {
+    if (error instanceof InspectorError) return null;
+    throw error;
+  }
+}
