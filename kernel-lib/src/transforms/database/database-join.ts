@@ -63,6 +63,7 @@ async function open(options: Options, opening: OpenContext): Promise<Step> {
             result.rows.forEach((match) => guard.hold(match));
             matches.push(...result.rows);
           }
+          context.count("Input", matches.length);
           cache?.set(keyOf(row), matches);
           return matches;
         }

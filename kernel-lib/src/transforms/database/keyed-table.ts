@@ -66,7 +66,7 @@ export function changeRows(
   return Transaction.use({ connection: target.connection, table, commitSize }, context, (transaction) => {
     let keyed: KeyedTable | undefined;
     return context.input.forEach(async (row) => {
-      keyed ??= new KeyedTable(options, fields, target.connection, transaction);
+      keyed ??= new KeyedTable(options, fields, target.connection, transaction, context.count);
       await visit(keyed, row).catch((error: unknown) =>
         rejectOrThrow(error, row, code, handlesErrors, context),
       );
@@ -88,6 +88,7 @@ export class KeyedTable {
     private readonly fields: readonly Field[],
     private readonly connection: Connection,
     private readonly transaction: Transaction,
+    private readonly count: RunContext["count"],
   ) {
     const { keys, assignments } = options;
     const table = quoteTable(options.schema, options.table, connection);
@@ -116,6 +117,7 @@ export class KeyedTable {
   async find(row: Row): Promise<{ differs(): boolean } | undefined> {
     const keys = this.bindKeys(row);
     const { fields, rows } = await this.transaction.run((database) => database.all(this.sql.select, keys, 1));
+    this.count("Input");
     if (rows.length === 0) return undefined;
     const differsAt = (position: number, index: number): boolean =>
       this.options.assignments[index].isUpdated &&
@@ -129,6 +131,7 @@ export class KeyedTable {
 
   async insert(row: Row): Promise<void> {
     await this.transaction.change(this.sql.insert, this.bindAll(row));
+    this.count("Output");
   }
 
   async update(row: Row): Promise<void> {
@@ -137,9 +140,11 @@ export class KeyedTable {
       [...this.bindUpdated(row), ...this.bindKeys(row)],
       this.options.isBatched,
     );
+    this.count("Updated");
   }
 
   async delete(row: Row): Promise<void> {
     await this.transaction.change(this.sql.delete, this.bindKeys(row), this.options.isBatched);
+    this.count("Updated");
   }
 }

@@ -131,11 +131,8 @@ async function open(options: Options, opening: OpenContext): Promise<Step> {
       : field;
   const fields = specifiedFields ?? (await source.describe(opening, nulls)).map(asRun);
 
-  async function putRows(
-    database: Database,
-    parameters: Parameter[],
-    { output, note, runWrites }: RunContext,
-  ): Promise<void> {
+  async function putRows(database: Database, parameters: Parameter[], context: RunContext): Promise<void> {
+    const { output, note, runWrites } = context;
     let count = 0;
     let convert: ((row: Row) => Row) | undefined;
     const ignoresLimit = syntax === "duckdb";
@@ -145,6 +142,7 @@ async function open(options: Options, opening: OpenContext): Promise<Step> {
       else if (result.fields.length > 0) convert ??= specifiedConverter(result, options, specifiedFields);
       for (const row of result.rows) output.put(convert ? convert(row) : row);
       count += result.rows.length;
+      context.count("Input", result.rows.length);
       if (!runWrites || count > READ_AHEAD_ROWS) await output.flush();
     }
     if (output.full) await output.flush();

@@ -138,7 +138,10 @@ async function write(
   let statement: InsertStatement | undefined;
   const waiting: Row[] = [];
   const guard = new MemoryGuard("the rows of one commit");
-  const passOn = (): void => waiting.splice(0).forEach((row) => output.put(row));
+  const passOn = (): void => {
+    context.count("Output", waiting.length);
+    waiting.splice(0).forEach((row) => output.put(row));
+  };
 
   async function send(): Promise<void> {
     if (!statement) return;

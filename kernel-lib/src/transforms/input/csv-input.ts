@@ -134,11 +134,16 @@ async function readShare(
     );
     try {
       if (offset) await reader.skipPartialRecord(options.bufferSize);
-      else if (options.header) await skipHeader(reader);
+      else if (options.header) {
+        await skipHeader(reader);
+        context.count("Input");
+      }
       const file = { name, reader, misfit, rowNumber: 0 };
       while (reader.consumed < bytesLeft) {
-        if (reader.next()) builder.emit(file);
-        else if (!(await reader.fill())) break;
+        if (reader.next()) {
+          context.count("Input");
+          builder.emit(file);
+        } else if (!(await reader.fill())) break;
         if (output.full) await output.flush();
       }
     } finally {

@@ -33,7 +33,7 @@ export const loadFileInput: Transform = {
             ...columns.map(({ field }) => field),
             ...source.fields,
           ]),
-          async run({ input, output, note }) {
+          async run({ input, output, note, count: countLine }) {
             let count = 0;
             let previous: Value[] = [];
             /** False once the limit is reached. */
@@ -50,6 +50,7 @@ export const loadFileInput: Transform = {
                   convert(isSize ? String(bytes.length) : charset.decode(bytes)),
                 );
               });
+              countLine("Input");
               output.put(source.append([...row, ...previous], facts, ++count));
               if (output.full) await output.flush();
               return count !== limit;

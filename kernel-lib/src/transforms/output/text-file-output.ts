@@ -93,7 +93,10 @@ interface Writing {
 }
 
 /** Writes one file, or one after the other where they are split by lines. */
-async function writeParts({ options, lines, files }: Writing, { input, output }: RunContext): Promise<void> {
+async function writeParts(
+  { options, lines, files }: Writing,
+  { input, output, count }: RunContext,
+): Promise<void> {
   const { header, footer, linesPerFile } = options;
   let part = 0;
   let linesWritten = 0;
@@ -102,12 +105,14 @@ async function writeParts({ options, lines, files }: Writing, { input, output }:
   const writeHeading = (file: OutputFile, wanted: boolean): void => {
     if (!wanted) return;
     file.write(lines.header);
+    count("Output");
     linesWritten++;
   };
   const partIsFull = (): boolean =>
     linesPerFile > 0 && linesWritten > 0 && (linesWritten + Number(footer)) % linesPerFile === 0;
   const write = (file: OutputFile, row: Row): Promise<void> | undefined => {
     file.write(lines.lineOf(row));
+    count("Output");
     linesWritten++;
     output.put(row);
     return file.full ? file.flush() : undefined;
@@ -131,18 +136,20 @@ async function writeParts({ options, lines, files }: Writing, { input, output }:
   if (file) writeHeading(file, hasRows ? footer : header && file.startedEmpty);
   else if (options.endingLine) file = await openPart();
   file?.write(lines.ending);
+  if (lines.ending.length > 0) count("Output");
 }
 
 /** Writes each row to the file that it names. Only the last row's file gets the footer and the ending line. */
 async function writeByField(
   { options, lines, files }: Writing,
   stemOf: (row: Row) => string | null,
-  { input, output }: RunContext,
+  { input, output, count }: RunContext,
 ): Promise<void> {
   let last: OutputFile | undefined;
   const write = (file: OutputFile, row: Row): Promise<void> | undefined => {
     last = file;
     file.write(lines.lineOf(row));
+    count("Output");
     output.put(row);
     return file.full ? file.flush() : undefined;
   };
@@ -151,9 +158,13 @@ async function writeByField(
     const known = files.get(path);
     if (known) return write(known, row);
     return files.open(path).then((file) => {
-      if (options.header && file.startedEmpty) file.write(lines.header);
+      if (options.header && file.startedEmpty) {
+        file.write(lines.header);
+        count("Output");
+      }
       return write(file, row);
     });
   });
   last?.write((options.footer ? lines.header : "") + lines.ending);
+  if (last) count("Output", Number(options.footer) + Number(lines.ending.length > 0));
 }

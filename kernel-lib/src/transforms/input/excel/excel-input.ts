@@ -126,6 +126,7 @@ class WorkbookRows {
           row: this.count++ * this.numberStep + 1,
         };
         for (const { value } of options.added) values.push(value(place));
+        running.count("Input");
         running.output.put((previous = values));
         if (running.output.full) await running.output.flush();
       }

@@ -228,6 +228,7 @@ class JsonRows {
         this.previous = values;
         const passed = this.row ?? inputFields.map(() => null);
         const row = [...(removesSource ? passed.toSpliced(sourceIndex, 1) : passed), ...values];
+        this.running.count("Input");
         output.put(source.append(row, this.facts, ++this.count));
         this.forgetLoneRow();
       } catch (error) {

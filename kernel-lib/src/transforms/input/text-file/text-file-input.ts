@@ -106,6 +106,7 @@ class TextFileRows {
     try {
       this.file = file = { facts: await fileFacts(path), passed, lines: 0, isAtLimit: false };
       await this.readLines(path, file);
+      this.running.count("Updated");
       return undefined;
     } catch (error) {
       if (error instanceof Refusal || !(error instanceof InspectorError)) throw error;
@@ -119,7 +120,9 @@ class TextFileRows {
   private async readLines(path: string, file: OpenFile): Promise<void> {
     const { options, running, selection } = this;
     const splitter: LineSplitter = new LineSplitter(options.lines, (text) => {
-      if (!file.isAtLimit) selection.accept({ text, number: splitter.lineNumber });
+      if (file.isAtLimit) return;
+      running.count("Input");
+      selection.accept({ text, number: splitter.lineNumber });
     });
     const placed = (action: () => void): void => {
       try {

@@ -173,6 +173,7 @@ export class XmlRows {
       });
     }
     this.previous = values;
+    this.running.count("Input");
     this.running.output.put(this.options.source.append([...passed, ...values], facts, ++this.count));
   }
 
