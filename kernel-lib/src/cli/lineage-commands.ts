@@ -1,4 +1,95 @@
-import type { Command } from "commander";
-import type { CommandContext } from "./context";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { InspectorError, UsageError } from "../errors";
+import { countLabel } from "../protocol/labels";
+import { statusLines } from "../protocol/plain-text";
+import { namesCaches } from "../session/given-layers";
+import { lostIn, traceIn } from "../session/lineage";
+import type { FollowOptions, LostOptions } from "../session/lineage-options";
+import {
+  collect,
+  type CommandContext,
+  type CommonOptions,
+  engineOptions,
+  load,
+  numberArgument,
+  withCommonOptions,
+} from "./context";
 
-export const addLineageCommands: (program: Command, context: CommandContext) => void = () => {};
+interface FollowFlags extends CommonOptions {
+  timeout?: number;
+}
+
+interface LostFlags extends FollowFlags {
+  from: string;
+  to?: string;
+  key: string[];
+  target?: string;
+  targetKey?: string[];
+  multiplied?: boolean;
+  check?: boolean;
+}
+
+interface TraceFlags extends FollowFlags {
+  at?: string;
+  to?: string;
+}
+
+export function addLineageCommands(program: Command, context: CommandContext): void {
+  const { terminal, session } = context;
+  const command = (usage: string, description: string): Command =>
+    withCommonOptions(program.command(usage).description(description))
+      .option("--crs <code>", "the EPSG code of geometry that has none")
+      .option("--timeout <seconds>", "stop the recording after this time", numberArgument);
+  const followOptions = (flags: FollowFlags): FollowOptions => ({
+    ...engineOptions(flags),
+    timeout: flags.timeout,
+    crs: flags.crs,
+  });
+
+  command("lost <file>", "Print the rows that go missing between two transforms, with where and why. Writers are held.")
+    .requiredOption("--from <transform>", "whose rows are followed")
+    .option("--to <transform>", "where they should arrive; with --target, the transform that fills it")
+    .requiredOption("--key <field>", "what identifies a row; repeat it for more", collect)
+    .option("--target <source>", "the real target: a data file, or the id of a cache")
+    .option("--target-key <field>", "the target's key, if it has other names; repeat it for more", collect)
+    .addOption(new Option("--multiplied", "print the rows that arrive more than once instead"))
+    .option("--check", "exit with 1 if a row is lost or cannot be followed")
+    .action(async (file: string, flags: LostFlags) => {
+      const { from, to, key, target, targetKey } = flags;
+      if (!to && !target) throw new UsageError("lost needs --to, --target, or both.");
+      if (targetKey && !target) throw new UsageError("--target-key needs --target.");
+      session.warmUp();
+      const pipeline = await load(context, file, flags);
+      const end = target ? { to: targetOf(context, target), via: to, toKey: targetKey } : { to: to as string };
+      const result = await lostIn(session, pipeline, { ...followOptions(flags), from, key, ...end });
+      const layer = flags.multiplied ? result.multiplied : result.lost;
+      await terminal.printRows(layer ? [layer] : [], flags.format);
+      terminal.status(statusLines(result.status));
+      const { lost, unfollowed } = result.counts;
+      if (flags.check && lost > 0) throw new InspectorError(`${countLabel(lost)} ${lost === 1 ? "is" : "are"} lost.`);
+      if (flags.check && unfollowed > 0) throw new InspectorError(`${countLabel(unfollowed)} could not be checked.`);
+    });
+
+  command("trace <file>", "Print a row at every step. Writers are held.")
+    .argument("<field=value...>", "which row, as in id=293", addTest)
+    .option("--at <transform>", "whose output has the row (default: the first that does)")
+    .option("--to <transform>", "run nothing beyond this")
+    .action(async (file: string, tests: Record<string, string>[], flags: TraceFlags) => {
+      session.warmUp();
+      const options = { ...followOptions(flags), at: flags.at, to: flags.to };
+      const result = await traceIn(session, await load(context, file, flags), tests, options);
+      await terminal.printRows(result.layers.slice(0, 1), flags.format);
+      terminal.status(statusLines(result.status));
+    });
+}
+
+function targetOf({ inspector }: CommandContext, given: string): LostOptions["to"] {
+  if (!namesCaches(given)) return inspector.record(given);
+  return inspector.caches().then((caches) => caches.get(given).view());
+}
+
+function addTest(text: string, earlier: Record<string, string>[] = []): Record<string, string>[] {
+  const equals = text.indexOf("=");
+  if (equals < 1) throw new InvalidArgumentError("Write it as FIELD=VALUE.");
+  return [...earlier, { [text.slice(0, equals)]: text.slice(equals + 1) }];
+}

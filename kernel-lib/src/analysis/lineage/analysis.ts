@@ -72,7 +72,7 @@ export function analyse<T extends Finding>(
   return withPipeline(source, async (topology, mask) => {
     const folder = await createPrivateFolder(workFolder, "lineage");
     const database = await Database.open({ workFolder: folder, memoryMiB: MEMORY_MIB, threads: 2 });
-    const { capturedAt, timeZone, engine = BUILTIN_LABEL } = layers[0].info;
+    const { capturedAt, timeZone, engine } = layers[0].info;
     const written: StoredLayer[] = [];
     try {
       const finding = await work({

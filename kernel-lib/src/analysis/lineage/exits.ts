@@ -3,10 +3,12 @@ import type { Explained } from "./explain";
 import type { Doubt } from "./pairing";
 import { listed, quoted } from "./words";
 
+type Place = Pick<Entrance, "flow" | "name">;
+
 /** In words: why a row went where it did. `goal` is given for a row whose way does not lead there. */
 export function exitText(
-  entrance: Entrance,
-  { child, exit, reason, rejection }: Explained,
+  entrance: Place,
+  { child, exit, reason, rejection }: Pick<Explained, "child" | "exit" | "reason" | "rejection">,
   goal?: string,
 ): string {
   const { flow, name } = entrance;
@@ -29,7 +31,7 @@ export function exitText(
   return reason ? `${reason.text} ${way}` : way;
 }
 
-function unexplained({ flow, name }: Entrance): string {
+function unexplained({ flow, name }: Place): string {
   const hint =
     kindOf(flow.topology, name) === "SimpleMapping"
       ? " To look inside, give its input to the pipeline that it runs."

@@ -3,6 +3,7 @@ import type { Topology } from "../../engine/topology";
 import { type Annotation, annotated } from "../../protocol/graph";
 import { countLabel, layerName } from "../../protocol/labels";
 import type { LayerInfo } from "../../protocol/result";
+import { LOST_TITLE, MULTIPLIED_TITLE } from "../../protocol/rows-panel";
 import type { StoredLayer } from "../../query/query-service";
 import { verifyStore } from "../../store/parts";
 import type { Field } from "../../values/field";
@@ -90,12 +91,12 @@ export function findLost(
       : quoted(route.to);
     const basis = `of ${numberText(rows)} from ${quoted(route.from)} to ${goal}`;
     const layers = [
-      await writeRows(analysis, journey, "lost", lost, { title: "Lost rows", tone: "removed", basis }),
+      await writeRows(analysis, journey, "lost", lost, { title: LOST_TITLE, tone: "removed", basis }),
     ];
     if (counts.multiplied > 0)
       layers.push(
         await writeRows(analysis, journey, "multiplied", multiplied, {
-          title: "Multiplied rows",
+          title: MULTIPLIED_TITLE,
           tone: "changed",
           basis,
         }),

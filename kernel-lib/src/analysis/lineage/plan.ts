@@ -93,8 +93,9 @@ export function recordingsForRoutes(topology: Topology, routes: readonly Route[]
 }
 
 /** Everything that the rows of `at` came through or may reach, or without it the whole pipeline. */
-export function recordingsForTrace(topology: Topology, at?: string, to?: string): Recordings {
+export function recordingsForTrace(topology: Topology, request: { at?: string; to?: string }): Recordings {
   const { graph, definition } = topology.pipeline;
+  const [at, to] = [request.at, request.to].map((name) => name && graph.get(name).name);
   const started = startedTransforms(definition);
   const scopes = [
     at && new Set([...graph.upstream([at]), ...graph.downstream([at])]),

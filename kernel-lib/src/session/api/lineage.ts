@@ -1,1 +1,17 @@
-export {};
+import { defaultSession } from "../default-session";
+import type { PipelineLike } from "../inspector";
+import { lostIn, traceIn } from "../lineage";
+import type { LostOptions, TraceOptions } from "../lineage-options";
+import type { Lost, Trace } from "../lineage-results";
+import type { Where } from "../where";
+
+export type { LostCounts, LostStep, TraceStep } from "../../analysis/lineage/figures";
+export type { Lost, LostOptions, Trace, TraceOptions };
+
+/** Finds the rows of `from` that do not reach `to`, with where and why. Nothing is written. */
+export const lost = (pipeline: PipelineLike, options: LostOptions): Promise<Lost> =>
+  lostIn(defaultSession, pipeline, options);
+
+/** Shows a row at every step, as in `trace(pipeline, { id: 293 })`. Nothing is written. */
+export const trace = (pipeline: PipelineLike, row: Where, options?: TraceOptions): Promise<Trace> =>
+  traceIn(defaultSession, pipeline, row, options);

@@ -1,4 +1,4 @@
-import type { ConfigureContext, OpenContext, Step, Transform } from "../../engine/transform";
+import type { ConfigureContext, OpenContext, RunContext, Step, Transform } from "../../engine/transform";
 import { InspectorError, Refusal } from "../../errors";
 import { Database } from "../../formats/database/database";
 import type { Result } from "../../formats/database/dialect";
@@ -145,13 +145,14 @@ async function open(options: Options, opening: OpenContext): Promise<Step> {
         const { input, output } = context;
         const cache = cacheSize === undefined ? undefined : new ResultCache(cacheSize);
         const find = options.loadsAll
-          ? await tableSearch(database, options, [...keys.map(({ column }) => columnNamed(column)), ...added])
+          ? await tableSearch(database, options, [...keys.map(({ column }) => columnNamed(column)), ...added], context)
           : querySearch(database, options, keyFields, added);
 
         async function lookUp(row: Row): Promise<void> {
           const values = keyConverters.map((convert, index) => convert(row[positions[index]]));
           const cached = cache?.get(cacheKey(values))?.[0];
           const found = cached ?? (await find(values));
+          if (found && !cached && !options.loadsAll) context.count("Input");
           if (!found && options.dropsUnmatched) return;
           if (!found && handlesErrors)
             return output.reject(row, { description: "No lookup found", field: null, code: "DBL001" });
@@ -205,9 +206,11 @@ async function tableSearch(
   database: Database,
   { source, keys, environment }: Options,
   fields: Field[],
+  context: RunContext,
 ): Promise<Search> {
   const table = new LoadedTable(keys, fields, environment);
   for await (const result of database.query(source.sql)) {
+    context.count("Input", result.rows.length);
     for (const row of convertedRows(result, fields, environment)) table.add(row);
   }
   return (values) => Promise.resolve(table.find(values));

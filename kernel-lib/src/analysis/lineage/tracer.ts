@@ -1,0 +1,163 @@
+import { indexOfField } from "../../values/fields";
+import type { Row } from "../../values/value";
+import { type Entrance, entrancesOf } from "./entrance";
+import { DOUBTS, exitText } from "./exits";
+import { explain } from "./explain";
+import type { TraceStep } from "./figures";
+import type { Flow, Stream } from "./flow";
+import { pair, type Pairing } from "./pairing";
+import type { Columns } from "./passage";
+import { writersOf } from "./plan";
+import { quoted, valuesText } from "./words";
+
+export const MAX_STOPS = 1000;
+
+export interface Sighting {
+  readonly id: number;
+  readonly stream: Stream;
+  readonly row: Row;
+}
+
+/** A traced row at one transform: as it came in, and as it went out. */
+export interface Stop extends Pick<TraceStep, "row" | "outcome" | "ending"> {
+  readonly name: string;
+  readonly before?: Sighting;
+  readonly after?: Sighting;
+  readonly columns?: Columns;
+}
+
+interface Passing {
+  readonly entrance: Entrance;
+  readonly pairing: Pairing;
+  /** SQL that picks some of the pairs. */
+  readonly condition: string;
+}
+
+/** Follows single rows back to where they started, and on to where they end. */
+export class Tracer {
+  private readonly entrances = new Map<string, Entrance[]>();
+  private readonly pairings = new Map<Entrance, Pairing>();
+  private readonly writers: string[];
+
+  constructor(
+    private readonly flow: Flow,
+    private readonly keyNames: readonly string[],
+    private readonly onStep: (name: string) => void,
+  ) {
+    this.writers = writersOf(flow.topology);
+  }
+
+  /** `ids` are rows that the transform `name` put out. */
+  async follow(name: string, ids: readonly number[]): Promise<Stop[]> {
+    const stops: Stop[] = [];
+    for (const [index, id] of ids.entries()) {
+      if (stops.length >= MAX_STOPS) break;
+      const own = [...(await this.past(name, id)), ...(await this.future(name, id))];
+      stops.push(...own.map((stop) => ({ ...stop, row: index + 1 })));
+    }
+    return stops.slice(0, MAX_STOPS);
+  }
+
+  /** Of the rows that a join made it from, it follows the one with the key, or else the first. */
+  private async past(name: string, id: number): Promise<Stop[]> {
+    const entrances = this.entrancesOf(name).filter(({ passage }) => passage.match !== "lookup");
+    const lacksKey = (entrance: Entrance): number => Number(!this.keyIn(entrance));
+    for (const entrance of entrances.toSorted((a, b) => lacksKey(a) - lacksKey(b))) {
+      const pairing = await this.pairingOf(entrance);
+      if ((await this.flow.scratch.count(`${pairing.pairs} WHERE child = ${id}`)) !== 1) continue;
+      const [stop] = await this.stopsAt({ entrance, pairing, condition: `child = ${id}` });
+      const before = stop.before as Sighting;
+      const source = entrance.inlet.links.find((link) => link.carries(before.id))?.from as string;
+      return [...(await this.past(source, before.id)), stop];
+    }
+    const after = await this.sight(id);
+    const entrance = { flow: this.flow, name };
+    const origin = entrances.length > 0 ? "It cannot be followed back to a single row before this. " : "";
+    const outcome = origin + exitText(entrance, { child: id, exit: after.stream });
+    return [{ row: 0, name, after, outcome, ending: this.endingOf(name, id) }];
+  }
+
+  private async future(start: string, id: number): Promise<Stop[]> {
+    const { flow } = this;
+    const { graph } = flow.topology.pipeline;
+    const [stops, ids]: [Stop[], number[]] = [[], [id]];
+    for (const name of graph.order.slice(graph.order.indexOf(start) + 1)) {
+      const links = graph.predecessors(name).flatMap((from) => flow.linksBetween(from, name));
+      const arriving = ids.filter((known) => links.some((link) => link.carries(known)));
+      if (arriving.length === 0 || stops.length >= MAX_STOPS) continue;
+      if (flow.outputs(name).length === 0) {
+        const outcome = this.writers.includes(name)
+          ? "It reaches this writer, which is held: whether it would be written is unchecked."
+          : "It reaches this transform, which was not run.";
+        for (const known of arriving) stops.push({ row: 0, name, before: await this.sight(known), outcome, ending: "unchecked" });
+        continue;
+      }
+      for (const entrance of this.entrancesOf(name)) {
+        if (!entrance.inlet.links.some((link) => arriving.some((known) => link.carries(known)))) continue;
+        const pairing = await this.pairingOf(entrance);
+        const found = await this.stopsAt({ entrance, pairing, condition: `parent IN (${arriving.join(", ")})` });
+        stops.push(...found);
+        for (const { after } of found) if (after && !ids.includes(after.id)) ids.push(after.id);
+      }
+    }
+    return stops;
+  }
+
+  private async stopsAt({ entrance, pairing: { pairs, doubt }, condition }: Passing): Promise<Stop[]> {
+    const { name, inlet } = entrance;
+    const key = this.keyIn(entrance) ?? [];
+    const { timeZone } = this.flow.topology.pipeline.source;
+    const naming = {
+      key,
+      name: (row: Row) => (key.length > 0 ? `the row with ${valuesText(inlet.fields, key, row, timeZone)}` : "another row"),
+    };
+    const asked = await this.flow.scratch.table(
+      `SELECT position, child, parent AS tag FROM ${pairs} WHERE ${condition} ORDER BY position, child LIMIT ${MAX_STOPS}`,
+    );
+    const stops: Stop[] = [];
+    for await (const visits of explain({ entrance, pairs, asked, naming })) {
+      for (const visit of visits) {
+        const before = { id: visit.tag, stream: this.flow.streamOf(visit.tag) as Stream, row: visit.row };
+        const after = visit.child === null ? undefined : await this.sight(visit.child);
+        const stop = { row: 0, name, before, after, columns: after && entrance.columnsIn(after.stream) };
+        if (!after && doubt) {
+          const outcome = `It can no longer be followed: ${quoted(name)} ${DOUBTS[doubt]}.`;
+          stops.push({ ...stop, outcome, ending: "unfollowed" });
+        } else {
+          const held = this.writers.includes(name) ? "This writer is held, and so unchecked. " : "";
+          const ending = after ? this.endingOf(name, after.id) : "dropped";
+          stops.push({ ...stop, outcome: held + exitText(entrance, visit), ending });
+        }
+      }
+    }
+    return stops;
+  }
+
+  private endingOf(name: string, id: number): Stop["ending"] {
+    return this.flow.linksOutOf(name).some((link) => link.carries(id)) ? undefined : "arrived";
+  }
+
+  private async sight(id: number): Promise<Sighting> {
+    const stream = this.flow.streamOf(id) as Stream;
+    const [row] = await stream.reader.fetch([id - stream.first], undefined, this.flow.scratch.signal);
+    return { id, stream, row };
+  }
+
+  private entrancesOf(name: string): Entrance[] {
+    const entrances = this.entrances.get(name) ?? entrancesOf(this.flow, name);
+    this.entrances.set(name, entrances);
+    return entrances;
+  }
+
+  private async pairingOf(entrance: Entrance): Promise<Pairing> {
+    this.onStep(entrance.name);
+    const pairing = this.pairings.get(entrance) ?? (await pair(entrance, this.keyIn(entrance)));
+    this.pairings.set(entrance, pairing);
+    return pairing;
+  }
+
+  private keyIn({ inlet }: Entrance): number[] | undefined {
+    const positions = this.keyNames.map((name) => indexOfField(inlet.fields, name));
+    return positions.includes(-1) ? undefined : positions;
+  }
+}
