@@ -95,8 +95,11 @@ async function follow<T extends Finding>(
   const recording = await record(all).catch((error: unknown) =>
     fewer && error instanceof Refusal ? record(fewer) : Promise.reject(error),
   );
+  const layers = recording.layers.map(({ id, info }) => ({ ...session.layers.get(id).layer, info }));
+  // The caches are held for this call alone, and not until their objects are collected.
+  for (const layer of layers) session.layers.hold(layer, "code");
+  for (const layer of recording.layers) layer.handOver();
   try {
-    const layers = recording.layers.map(({ id, info }) => ({ ...session.layers.get(id).layer, info }));
     const { held, notes } = recording.status;
     const finding = await work.analyse({ source, layers, held, workFolder: (await session.workspace()).folder });
     const { file, call } = session.layers.get(layers[0].info.id).provenance ?? {};
@@ -107,7 +110,7 @@ async function follow<T extends Finding>(
     const seconds = (performance.now() - started) / 1000;
     return { source, finding, status: { ...recording.status, notes: [...finding.notes, ...notes], seconds } };
   } finally {
-    for (const layer of recording.layers) await layer.letGo();
+    for (const { info } of layers) await session.layers.letGo(info.id, "code");
   }
 }
 

@@ -28,14 +28,7 @@ export class Entrance {
 
 export function entrancesOf(flow: Flow, name: string): Entrance[] {
   const step = factsOf(flow, name);
-  const layouts = Map.groupBy(step.sources, (source) =>
-    step
-      .fieldsFrom(source)
-      .map(({ type }) => type)
-      .join(),
-  );
-  const passages =
-    knownPassages(step) ?? [...layouts.values()].map((sources): Passage => ({ sources, match: "unknown" }));
+  const passages = knownPassages(step) ?? unknownPassages(step);
   return passages
     .filter(({ sources }) => sources.length > 0)
     .map((passage) => new Entrance(flow, name, passage, Inlet.into(flow, name, passage.sources)));
@@ -63,6 +56,15 @@ function knownPassages(step: Omit<StepFacts, "context">): Passage[] | undefined 
     if (error instanceof InspectorError) return undefined;
     throw error;
   }
+}
+
+/** Inputs of one layout are taken to be mixed, and the others to be joined. */
+function unknownPassages({ sources, fieldsFrom }: Omit<StepFacts, "context">): Passage[] {
+  const layoutOf = (source: string): string => String(fieldsFrom(source).map(({ type }) => type));
+  return [...new Set(sources.map(layoutOf))].map((layout) => ({
+    sources: sources.filter((source) => layoutOf(source) === layout),
+    match: "unknown",
+  }));
 }
 
 function factsOf(flow: Flow, name: string): Omit<StepFacts, "context"> {

@@ -1,6 +1,7 @@
 import type { Transform } from "../../../engine/transform";
 import { InspectorError } from "../../../errors";
 import type { Shape } from "../../../geometry/shape";
+import type { XmlElement } from "../../../pipeline/xml";
 import { newField } from "../../../values/masks";
 import { concatRows } from "../../../values/source-text";
 import { findPeer, requireText, textsOf } from "../../options/settings";
