@@ -1,6 +1,7 @@
 import { cachePlugins } from "./caches/plugins";
 import { corePlugin } from "./core-plugin";
 import { executionPlugins } from "./executions/plugins";
+import { lineagePlugins } from "./lineage/plugins";
 import { mapPlugins } from "./map/plugins";
 import { pipelinePlugins } from "./pipeline/plugins";
 import { workspacePlugins } from "./workspace/plugins";
@@ -12,4 +13,5 @@ export default [
   ...pipelinePlugins,
   ...cachePlugins,
   ...executionPlugins,
+  ...lineagePlugins,
 ];

@@ -14,7 +14,9 @@ const tracePlugin: JupyterFrontEndPlugin<void> = {
     core.rowActions.push({
       label: trans.__("Trace this row"),
       isOffered: ({ layer: { isLive, info }, result }) =>
-        isLive && /\.hpl$/i.test(result.pipeline) && (info.kind !== "derived" || OWN_FIELD_COUNTS.has(info.title ?? "")),
+        isLive &&
+        /\.hpl$/i.test(result.pipeline) &&
+        (info.kind !== "derived" || OWN_FIELD_COUNTS.has(info.title ?? "")),
       async execute({ layer, row, link, node }) {
         const params: TraceCodeParams = { layer: layer.info.id, row };
         const code = (await link?.request({ panel: "rows", method: "traceCode", params })) as Code;

@@ -46,7 +46,10 @@ export function addLineageCommands(program: Command, context: CommandContext): v
     crs: flags.crs,
   });
 
-  command("lost <file>", "Print the rows that go missing between two transforms, with where and why. Writers are held.")
+  command(
+    "lost <file>",
+    "Print the rows that go missing between two transforms, with where and why. Writers are held.",
+  )
     .requiredOption("--from <transform>", "whose rows are followed")
     .option("--to <transform>", "where they should arrive; with --target, the transform that fills it")
     .requiredOption("--key <field>", "what identifies a row; repeat it for more", collect)
@@ -60,14 +63,18 @@ export function addLineageCommands(program: Command, context: CommandContext): v
       if (targetKey && !target) throw new UsageError("--target-key needs --target.");
       session.warmUp();
       const pipeline = await load(context, file, flags);
-      const end = target ? { to: targetOf(context, target), via: to, toKey: targetKey } : { to: to as string };
+      const end = target
+        ? { to: targetOf(context, target), via: to, toKey: targetKey }
+        : { to: to as string };
       const result = await lostIn(session, pipeline, { ...followOptions(flags), from, key, ...end });
       const layer = flags.multiplied ? result.multiplied : result.lost;
       await terminal.printRows(layer ? [layer] : [], flags.format);
       terminal.status(statusLines(result.status));
       const { lost, unfollowed } = result.counts;
-      if (flags.check && lost > 0) throw new InspectorError(`${countLabel(lost)} ${lost === 1 ? "is" : "are"} lost.`);
-      if (flags.check && unfollowed > 0) throw new InspectorError(`${countLabel(unfollowed)} could not be checked.`);
+      if (flags.check && lost > 0)
+        throw new InspectorError(`${countLabel(lost)} ${lost === 1 ? "is" : "are"} lost.`);
+      if (flags.check && unfollowed > 0)
+        throw new InspectorError(`${countLabel(unfollowed)} could not be checked.`);
     });
 
   command("trace <file>", "Print a row at every step. Writers are held.")

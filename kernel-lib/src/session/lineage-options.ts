@@ -45,9 +45,12 @@ export function checkLostOptions(given: LostOptions): LostOptions {
   const options = checkLostShape(given);
   const { from, to, key, via, toKey } = options;
   if (!from || !to || !key)
-    throw new UsageError('lost needs from, to and key, as in lost(pipeline, { from: "Source", to: "Result", key: "id" }).');
+    throw new UsageError(
+      'lost needs from, to and key, as in lost(pipeline, { from: "Source", to: "Result", key: "id" }).',
+    );
   if (typeof to === "string" && (via ?? toKey) !== undefined)
     throw new UsageError("via and toKey are for a layer of the real target, and here to is a transform.");
-  if (toKey && [toKey].flat().length !== [key].flat().length) throw new UsageError("toKey needs as many fields as key.");
+  if (toKey && [toKey].flat().length !== [key].flat().length)
+    throw new UsageError("toKey needs as many fields as key.");
   return options;
 }

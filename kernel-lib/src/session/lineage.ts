@@ -41,7 +41,10 @@ export function lostIn(session: Session, pipeline: PipelineLike, options: LostOp
         from,
         to: typeof to === "string" ? to : via,
         key: [key].flat(),
-        target: target && { layer: wholeTarget(await target.open()), key: toKey ? [toKey].flat() : undefined },
+        target: target && {
+          layer: wholeTarget(await target.open()),
+          key: toKey ? [toKey].flat() : undefined,
+        },
       };
       const followed = await follow(session, await loaded, rest, context, {
         plan: (source) => lineageWorker(session).call("planLost", { source, request }, context),
@@ -55,7 +58,12 @@ export function lostIn(session: Session, pipeline: PipelineLike, options: LostOp
 }
 
 /** @internal */
-export function traceIn(session: Session, pipeline: PipelineLike, row: Where, options?: TraceOptions): Promise<Trace> {
+export function traceIn(
+  session: Session,
+  pipeline: PipelineLike,
+  row: Where,
+  options?: TraceOptions,
+): Promise<Trace> {
   const checked = (async () => {
     const { at, to, ...rest } = checkTraceOptions(options);
     const where = typeof row === "object" && row !== null ? conditionsOf(row) : [];
@@ -101,7 +109,12 @@ async function follow<T extends Finding>(
   for (const layer of recording.layers) layer.handOver();
   try {
     const { held, notes } = recording.status;
-    const finding = await work.analyse({ source, layers, held, workFolder: (await session.workspace()).folder });
+    const finding = await work.analyse({
+      source,
+      layers,
+      held,
+      workFolder: (await session.workspace()).folder,
+    });
     const { file, call } = session.layers.get(layers[0].info.id).provenance ?? {};
     for (const layer of finding.layers) {
       session.layers.hold(layer, "code");
@@ -114,16 +127,23 @@ async function follow<T extends Finding>(
   }
 }
 
-function watching({ signal, progress }: CallContext): { signal: AbortSignal; killIfStuck: true; onEvent(event: unknown): void } {
+function watching({ signal, progress }: CallContext): {
+  signal: AbortSignal;
+  killIfStuck: true;
+  onEvent(event: unknown): void;
+} {
   return { signal, killIfStuck: true, onEvent: (text) => progress(String(text)) };
 }
 
 /** A row that is missing from a sample need not be missing from the table. */
 function wholeTarget(layers: readonly StoredLayer[]): StoredLayer {
-  if (layers.length > 1) throw new UsageError('The target has several layers. Choose one, as in result.layer("Source").');
+  if (layers.length > 1)
+    throw new UsageError('The target has several layers. Choose one, as in result.layer("Source").');
   const { info } = layers[0];
   if (!isWhole(info))
-    throw new UsageError(`The target must have all its rows, and this is a ${extentLabel(info)}. Use record for it.`);
+    throw new UsageError(
+      `The target must have all its rows, and this is a ${extentLabel(info)}. Use record for it.`,
+    );
   if (info.freshness?.state === "stale")
     throw new UsageError(`The target's cache is ${freshnessLabel(info.freshness)}. Record it again.`);
   return layers[0];

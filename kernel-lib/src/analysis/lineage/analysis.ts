@@ -14,6 +14,7 @@ import { registry } from "../../transforms/registry";
 import type { Row } from "../../values/value";
 import { Flow } from "./flow";
 import { Scratch } from "./scratch";
+import { ValueWords } from "./words";
 
 const MEMORY_MIB = 512;
 
@@ -76,7 +77,13 @@ export function analyse<T extends Finding>(
     const written: StoredLayer[] = [];
     try {
       const finding = await work({
-        flow: new Flow(new Scratch(database, signal), topology, layers, engine === BUILTIN_LABEL),
+        flow: new Flow(
+          new Scratch(database, signal),
+          topology,
+          layers,
+          engine === BUILTIN_LABEL,
+          new ValueWords(timeZone, mask),
+        ),
         mask,
         async writeLayer(description, rows) {
           const layer = await writeDerivedLayer(

@@ -6,6 +6,7 @@ import { StoreReader } from "../../store/store-reader";
 import type { Field } from "../../values/field";
 import type { Row } from "../../values/value";
 import type { Scratch } from "./scratch";
+import type { ValueWords } from "./words";
 
 /** A recorded stream. The rows of all streams are numbered through, and a row's number is its `id`. */
 export class Stream {
@@ -97,6 +98,7 @@ export class Flow {
     layers: readonly StoredLayer[],
     /** Whether rows from several hops were read one hop after the other, which only our engine does. */
     readonly readsHopsInTurn: boolean,
+    readonly words: ValueWords,
   ) {
     const recorded = new Map(layers.map((layer) => [streamKey(layer.info.stream), layer]));
     let first = 0;

@@ -8,7 +8,7 @@ import { KeyTrail } from "./key-trail";
 import { pair, type Pairing } from "./pairing";
 import type { Route } from "./plan";
 import { union } from "./scratch";
-import { numberText, quoted, valuesText } from "./words";
+import { numberText, quoted } from "./words";
 
 /** The followed rows at one entrance. A row's `root` is its position among the rows where the journey starts. */
 export interface Leg extends Pairing {
@@ -86,11 +86,10 @@ export class Journey {
   inquiry({ entrance, pairs, trail }: Leg, asked: string): Inquiry {
     const { fields } = entrance.inlet;
     const key = this.keys.in(entrance.inlet) ?? [];
-    const { timeZone } = this.flow.topology.pipeline.source;
     const name: Inquiry["naming"]["name"] = (row, root) => {
       const place =
         root === null ? "a row from elsewhere" : `row ${numberText(root + 1)} of ${quoted(this.route.from)}`;
-      return key.length > 0 ? `${place} (${valuesText(fields, key, row, timeZone)})` : place;
+      return key.length > 0 ? `${place} (${this.flow.words.at(fields, key, row)})` : place;
     };
     return { entrance, pairs, asked, naming: { roots: trail, key, name } };
   }

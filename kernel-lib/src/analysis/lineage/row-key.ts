@@ -38,25 +38,38 @@ export async function keyOfRow(
       const value = row[position];
       const text = value === null ? "" : portableText(value);
       if (value instanceof Unconverted || text.length > MAX_TEXT_LENGTH || mask(text) !== text) return false;
-      return KEY_TYPES.includes(type) && indexOfField(fields, name) === position && !info.geometryFields.includes(position);
+      return (
+        KEY_TYPES.includes(type) &&
+        indexOfField(fields, name) === position &&
+        !info.geometryFields.includes(position)
+      );
     };
     const rank = (position: number): number =>
       KEY_TYPES.indexOf(fields[position].type) + (ID_NAME.test(fields[position].name) ? 0 : KEY_TYPES.length);
     const candidates = [...Array(fieldCount).keys()]
       .filter((position) => isUsable(fields[position], position))
       .sort((a, b) => rank(a) - rank(b));
-    if (candidates.length === 0) throw new InspectorError("The row has no text, number or date to be found by.");
+    if (candidates.length === 0)
+      throw new InspectorError("The row has no text, number or date to be found by.");
 
     const entries = (positions: number[]): [string, KeyValue][] =>
       positions.map((position) => [fields[position].name, keyValue(row[position])]);
     const table = reader.table();
     const rowsLike = (positions: number[]): Promise<number> => {
       const tests = positions.map((position) => `a.c${position} IS NOT DISTINCT FROM b.c${position}`);
-      return database.count(`SELECT count(*) FROM ${table} a, ${table} b WHERE b.n = ${number} AND ${tests.join(" AND ")}`, signal);
+      return database.count(
+        `SELECT count(*) FROM ${table} a, ${table} b WHERE b.n = ${number} AND ${tests.join(" AND ")}`,
+        signal,
+      );
     };
     for (const position of candidates) {
-      const isId = rank(position) < KEY_TYPES.length && row[position] !== null && (await rowsLike([position])) === 1;
-      if (isId || (await database.count(`SELECT count(DISTINCT c${position}) FROM ${table}`, signal)) === reader.rowCount)
+      const isId =
+        rank(position) < KEY_TYPES.length && row[position] !== null && (await rowsLike([position])) === 1;
+      if (
+        isId ||
+        (await database.count(`SELECT count(DISTINCT c${position}) FROM ${table}`, signal)) ===
+          reader.rowCount
+      )
         return entries([position]);
     }
     let [chosen, alike]: [number[], number] = [[], Infinity];

@@ -7,7 +7,7 @@ import type { Flow, Stream } from "./flow";
 import type { Inlet } from "./inlet";
 import type { Journey } from "./journey";
 import { FINDINGS } from "./losses";
-import { quoted, valuesText } from "./words";
+import { quoted } from "./words";
 
 /** The rows of a real table or file, which the pipeline should have filled. */
 export interface Target {
@@ -56,7 +56,6 @@ export async function likeliestEnd(
 export async function compareWithTarget(journey: Journey, target: Target): Promise<Comparison> {
   const { flow, end, route, start, startKey } = journey;
   const { scratch } = flow;
-  const { timeZone } = flow.topology.pipeline.source;
   const followed = journey.keys.in(end);
   const pairs = startKey.map((position, index) => {
     const names = [...(followed ? [end.fields[followed[index]].name] : []), start.fields[position].name];
@@ -86,11 +85,10 @@ export async function compareWithTarget(journey: Journey, target: Target): Promi
       })) {
         for (const { row, cells } of batch) {
           const [root, sentCount, storedCount] = cells as number[];
-          const key = valuesText(
+          const key = flow.words.at(
             end.fields,
             pairs.map((pair) => pair.own),
             row,
-            timeZone,
           );
           const facts = `This run brings ${countLabel(sentCount)} with ${key} to ${quoted(route.to)}, and the target has ${storedCount || "none"}.`;
           add(root, route.to, `${facts} Nothing was written, so we do not know why.`, storedCount);

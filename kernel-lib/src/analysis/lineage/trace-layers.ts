@@ -7,7 +7,7 @@ import type { Row, Value } from "../../values/value";
 import type { Analysis } from "./analysis";
 import type { TraceStep } from "./figures";
 import type { Sighting, Stop } from "./tracer";
-import { shown } from "./words";
+import type { ValueWords } from "./words";
 
 const OWN_FIELDS: readonly Field[] = [
   { name: "trace_row", type: "Integer" },
@@ -32,13 +32,15 @@ export async function traceLayers(
   const { timeZone } = flow.topology.pipeline.source;
   const sightings = stops.map(({ before, after }) => (after ?? before) as Sighting);
   const slotOf = ({ name, type }: Field): string => `${type} ${name}`;
-  const slots = new Map(sightings.flatMap(({ stream }) => stream.fields.map((field) => [slotOf(field), field] as const)));
+  const slots = new Map(
+    sightings.flatMap(({ stream }) => stream.fields.map((field) => [slotOf(field), field] as const)),
+  );
 
   const shapes = new Map<number, { name: string; value: Geometry | null }>();
   const [steps, rows, earlier]: [TraceStep[], Row[], Row[]] = [[], [], []];
   for (const [index, stop] of stops.entries()) {
     const { id, stream, row } = sightings[index];
-    const changes = changesOf(stop, timeZone);
+    const changes = changesOf(stop, flow.words, timeZone);
     const step: TraceStep = {
       row: stop.row,
       transform: stop.name,
@@ -52,11 +54,15 @@ export async function traceLayers(
     const { geometryFields } = stream.info;
     const previous = stop.before && shapes.get(stop.before.id);
     const changed = geometryFields.find((field) => changes.some(({ position }) => position === field));
-    const position = changed ?? geometryFields.find((field) => stream.fields[field].name === previous?.name) ?? geometryFields.at(0);
+    const position =
+      changed ??
+      geometryFields.find((field) => stream.fields[field].name === previous?.name) ??
+      geometryFields.at(0);
     const geometry = position === undefined ? null : geometryOf(row[position]);
     if (position !== undefined) shapes.set(id, { name: stream.fields[position].name, value: geometry });
     const own = [BigInt(step.row), step.transform, step.changes || null, step.outcome];
-    if (previous?.value && String(previous.value) !== String(geometry)) earlier.push([own[0], own[1], previous.value]);
+    if (previous?.value && String(previous.value) !== String(geometry))
+      earlier.push([own[0], own[1], previous.value]);
 
     const values = new Map(stream.fields.map((field, at) => [slotOf(field), row[at]]));
     rows.push([...own, ...[...slots.keys()].map((slot) => values.get(slot) ?? null), geometry]);
@@ -71,30 +77,39 @@ export async function traceLayers(
   } as const;
   const geometryFields = hasGeometry ? [fields.length - 1] : [];
   const table = rows.map((row) => row.slice(0, fields.length));
-  const layers = [await writeLayer({ ...common, title: "Trace", tone: "changed", fields, geometryFields }, [table])];
+  const layers = [
+    await writeLayer({ ...common, title: "Trace", tone: "changed", fields, geometryFields }, [table]),
+  ];
   if (earlier.length > 0) {
-    const description = { title: "Geometry before a change", tone: "before", fields: [...OWN_FIELDS.slice(0, 2), GEOMETRY] } as const;
+    const description = {
+      title: "Geometry before a change",
+      tone: "before",
+      fields: [...OWN_FIELDS.slice(0, 2), GEOMETRY],
+    } as const;
     layers.push(await writeLayer({ ...common, ...description, fields: [...description.fields] }, [earlier]));
   }
   return { layers, steps };
 }
 
-function changesOf({ before, after, columns }: Stop, timeZone: string): Change[] {
+function changesOf({ before, after, columns }: Stop, words: ValueWords, timeZone: string): Change[] {
   if (!before || !after || !columns) return [];
   const [old, now] = [before.stream.fields, after.stream.fields];
   const valueIn = ({ stream, row }: Sighting, position: number): string =>
     stream.info.geometryFields.includes(position) && typeof row[position] === "string"
-      ? shown(new Geometry(row[position]), timeZone)
-      : shown(row[position], timeZone);
+      ? words.of(new Geometry(row[position]))
+      : words.of(row[position]);
   const kept = old.flatMap((field, from): Change[] => {
     const to = columns[from];
     if (to === undefined) return [{ text: `${field.name} removed` }];
     const { name, type } = now[to];
-    const isSame = type === field.type && valueText(before.row[from], timeZone) === valueText(after.row[to], timeZone);
+    const isSame =
+      type === field.type && valueText(before.row[from], timeZone) === valueText(after.row[to], timeZone);
     const retyped = type === field.type ? "" : ` (now ${type})`;
     return [
       ...(name === field.name ? [] : [{ text: `${field.name} renamed to ${name}` }]),
-      ...(isSame ? [] : [{ text: `${name}: ${valueIn(before, from)} → ${valueIn(after, to)}${retyped}`, position: to }]),
+      ...(isSame
+        ? []
+        : [{ text: `${name}: ${valueIn(before, from)} → ${valueIn(after, to)}${retyped}`, position: to }]),
     ];
   });
   const added = now.flatMap(({ name }, position) =>
@@ -105,5 +120,7 @@ function changesOf({ before, after, columns }: Stop, timeZone: string): Change[]
 
 function geometryOf(value: Value): Geometry | null {
   if (value instanceof Geometry) return value;
-  return (typeof value === "string" && value !== "") || value instanceof Uint8Array ? new Geometry(value) : null;
+  return (typeof value === "string" && value !== "") || value instanceof Uint8Array
+    ? new Geometry(value)
+    : null;
 }

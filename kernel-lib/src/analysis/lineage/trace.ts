@@ -27,13 +27,19 @@ export interface TraceFinding extends Finding {
   readonly steps: TraceStep[];
 }
 
-export function findTrace(request: TraceRequest, recorded: Recorded, { signal, progress }: Watch): Promise<TraceFinding> {
+export function findTrace(
+  request: TraceRequest,
+  recorded: Recorded,
+  { signal, progress }: Watch,
+): Promise<TraceFinding> {
   return analyse(recorded, signal, async (analysis) => {
     const { flow, mask } = analysis;
     const wanted = request.where.map(conditionLabel).join(" and ");
     const [{ name, ids, count }, ...others] = await findStarts(flow, request, wanted);
     const keyNames = request.where.map(({ field }) => field);
-    const tracer = new Tracer(flow, keyNames, (step) => progress(`Following the row through ${quoted(step)}`));
+    const tracer = new Tracer(flow, keyNames, (step) =>
+      progress(`Following the row through ${quoted(step)}`),
+    );
     const stops = await tracer.follow(name, ids);
     const { layers, steps } = await traceLayers(analysis, stops, mask(`${wanted} at ${quoted(name)}`));
 
@@ -48,9 +54,15 @@ export function findTrace(request: TraceRequest, recorded: Recorded, { signal, p
     const ends = steps.filter(({ ending }) => ending);
     const notes = [
       `${countLabel(count)} of ${quoted(name)} ${count === 1 ? "has" : "have"} ${wanted}${count > ids.length ? `; the first ${ids.length} are traced` : ""}.`,
-      ...(ends.length <= 3 ? ends.map(({ transform, outcome }) => `At ${quoted(transform)}: ${outcome}`) : []),
+      ...(ends.length <= 3
+        ? ends.map(({ transform, outcome }) => `At ${quoted(transform)}: ${outcome}`)
+        : []),
       ...(stops.length >= MAX_STOPS ? [`The trace stops after ${numberText(MAX_STOPS)} steps.`] : []),
-      ...(others.length > 0 ? [`Rows of ${listed(others.map((other) => quoted(other.name)))} match too. To trace those, name the transform as "at".`] : []),
+      ...(others.length > 0
+        ? [
+            `Rows of ${listed(others.map((other) => quoted(other.name)))} match too. To trace those, name the transform as "at".`,
+          ]
+        : []),
     ];
     return { layers, graph, steps, notes, hops: flow.hopCounts() };
   });
@@ -66,7 +78,8 @@ interface Start {
 async function findStarts(flow: Flow, { where, at }: TraceRequest, wanted: string): Promise<Start[]> {
   const { topology, scratch } = flow;
   const { graph, source } = topology.pipeline;
-  const hasFields = (fields: readonly Field[]): boolean => where.every(({ field }) => indexOfField(fields, field) >= 0);
+  const hasFields = (fields: readonly Field[]): boolean =>
+    where.every(({ field }) => indexOfField(fields, field) >= 0);
   const starts: Start[] = [];
   let [searched, fault]: [Stream[], unknown] = [[], undefined];
   for (const name of at === undefined ? graph.order : [graph.get(at).name]) {
@@ -86,14 +99,24 @@ async function findStarts(flow: Flow, { where, at }: TraceRequest, wanted: strin
       }
     });
     if (queries.length === 0) continue;
-    const found = await scratch.all(`SELECT id, count(*) OVER () FROM (${queries.join(" UNION ALL ")}) ORDER BY id LIMIT ${MAX_ROWS}`);
-    if (found.length > 0) starts.push({ name, ids: found.map(([id]) => Number(id)), count: Number(found[0][1]) });
+    const found = await scratch.all(
+      `SELECT id, count(*) OVER () FROM (${queries.join(" UNION ALL ")}) ORDER BY id LIMIT ${MAX_ROWS}`,
+    );
+    if (found.length > 0)
+      starts.push({ name, ids: found.map(([id]) => Number(id)), count: Number(found[0][1]) });
   }
   const onlyLends = (name: string): boolean =>
-    graph.successors(name).length > 0 && graph.successors(name).every((to) => isLookupHop(topology, name, to) || onlyLends(to));
+    graph.successors(name).length > 0 &&
+    graph.successors(name).every((to) => isLookupHop(topology, name, to) || onlyLends(to));
   if (starts.length > 0) return starts.sort((a, b) => Number(onlyLends(a.name)) - Number(onlyLends(b.name)));
-  if (searched.length > 0) throw new InspectorError(`No row ${at ? `of ${quoted(at)}` : "in any stream"} has ${wanted}.`);
-  throw fault ?? new InspectorError(`No stream that can be recorded has ${listed(where.map(({ field }) => `the field ${quoted(field)}`))}.`);
+  if (searched.length > 0)
+    throw new InspectorError(`No row ${at ? `of ${quoted(at)}` : "in any stream"} has ${wanted}.`);
+  throw (
+    fault ??
+    new InspectorError(
+      `No stream that can be recorded has ${listed(where.map(({ field }) => `the field ${quoted(field)}`))}.`,
+    )
+  );
 }
 
 function badgeOf(steps: readonly TraceStep[]): Annotation | undefined {

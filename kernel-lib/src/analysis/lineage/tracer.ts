@@ -8,7 +8,7 @@ import type { Flow, Stream } from "./flow";
 import { pair, type Pairing } from "./pairing";
 import type { Columns } from "./passage";
 import { writersOf } from "./plan";
-import { quoted, valuesText } from "./words";
+import { quoted } from "./words";
 
 export const MAX_STOPS = 1000;
 
@@ -89,13 +89,18 @@ export class Tracer {
         const outcome = this.writers.includes(name)
           ? "It reaches this writer, which is held: whether it would be written is unchecked."
           : "It reaches this transform, which was not run.";
-        for (const known of arriving) stops.push({ row: 0, name, before: await this.sight(known), outcome, ending: "unchecked" });
+        for (const known of arriving)
+          stops.push({ row: 0, name, before: await this.sight(known), outcome, ending: "unchecked" });
         continue;
       }
       for (const entrance of this.entrancesOf(name)) {
         if (!entrance.inlet.links.some((link) => arriving.some((known) => link.carries(known)))) continue;
         const pairing = await this.pairingOf(entrance);
-        const found = await this.stopsAt({ entrance, pairing, condition: `parent IN (${arriving.join(", ")})` });
+        const found = await this.stopsAt({
+          entrance,
+          pairing,
+          condition: `parent IN (${arriving.join(", ")})`,
+        });
         stops.push(...found);
         for (const { after } of found) if (after && !ids.includes(after.id)) ids.push(after.id);
       }
@@ -106,10 +111,10 @@ export class Tracer {
   private async stopsAt({ entrance, pairing: { pairs, doubt }, condition }: Passing): Promise<Stop[]> {
     const { name, inlet } = entrance;
     const key = this.keyIn(entrance) ?? [];
-    const { timeZone } = this.flow.topology.pipeline.source;
     const naming = {
       key,
-      name: (row: Row) => (key.length > 0 ? `the row with ${valuesText(inlet.fields, key, row, timeZone)}` : "another row"),
+      name: (row: Row) =>
+        key.length > 0 ? `the row with ${this.flow.words.at(inlet.fields, key, row)}` : "another row",
     };
     const asked = await this.flow.scratch.table(
       `SELECT position, child, parent AS tag FROM ${pairs} WHERE ${condition} ORDER BY position, child LIMIT ${MAX_STOPS}`,

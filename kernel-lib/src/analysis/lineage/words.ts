@@ -1,4 +1,4 @@
-import { cellText, shorten } from "../../values/cell-text";
+import { shorten, valueText } from "../../values/cell-text";
 import type { Field } from "../../values/field";
 import { type Row, Unconverted, type Value } from "../../values/value";
 
@@ -14,25 +14,29 @@ export function listed(items: readonly string[]): string {
   return conjunction.format(items);
 }
 
-/** Text is in quotes, so that its spaces show and it differs from a number. */
-export function shown(value: Value, timeZone: string): string {
-  const text = cellText(value, timeZone);
-  if (text === null) return "null";
-  const short = shorten(text, VALUE_LENGTH);
-  return typeof value === "string" || value instanceof Unconverted ? JSON.stringify(short) : short;
-}
+/** Puts values into sentences. */
+export class ValueWords {
+  constructor(
+    private readonly timeZone: string,
+    /** Takes secrets out, which cannot be done once a text is shortened. */
+    private readonly mask: (text: string) => string,
+  ) {}
 
-/** Such as: canton = "BE", area = 312. */
-export function valuesText(
-  fields: readonly Field[],
-  positions: readonly number[],
-  row: Row,
-  timeZone: string,
-): string {
-  const texts = positions
-    .slice(0, LISTED_VALUES)
-    .map((position) => `${fields[position].name} = ${shown(row[position], timeZone)}`);
-  return [...texts, ...(positions.length > LISTED_VALUES ? ["…"] : [])].join(", ");
+  /** Text is in quotes, so that its spaces show and it differs from a number. */
+  of(value: Value): string {
+    const text = valueText(value, this.timeZone);
+    if (text === null) return "null";
+    const short = shorten(this.mask(text), VALUE_LENGTH);
+    return typeof value === "string" || value instanceof Unconverted ? JSON.stringify(short) : short;
+  }
+
+  /** Such as: canton = "BE", area = 312. */
+  at(fields: readonly Field[], positions: readonly number[], row: Row): string {
+    const texts = positions
+      .slice(0, LISTED_VALUES)
+      .map((position) => `${fields[position].name} = ${this.of(row[position])}`);
+    return [...texts, ...(positions.length > LISTED_VALUES ? ["…"] : [])].join(", ");
+  }
 }
 
 export function numberText(count: number): string {

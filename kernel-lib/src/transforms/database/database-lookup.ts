@@ -145,7 +145,12 @@ async function open(options: Options, opening: OpenContext): Promise<Step> {
         const { input, output } = context;
         const cache = cacheSize === undefined ? undefined : new ResultCache(cacheSize);
         const find = options.loadsAll
-          ? await tableSearch(database, options, [...keys.map(({ column }) => columnNamed(column)), ...added], context)
+          ? await tableSearch(
+              database,
+              options,
+              [...keys.map(({ column }) => columnNamed(column)), ...added],
+              context,
+            )
           : querySearch(database, options, keyFields, added);
 
         async function lookUp(row: Row): Promise<void> {

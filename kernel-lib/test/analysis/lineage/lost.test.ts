@@ -5,7 +5,10 @@ import { folderWith, grid, pipelineXml, type PipelineSpec, savePipeline } from "
 import { comparison, errorHop, filterOn, joinOf, lookupIn, lostOf, recordLayer, sortOn } from "./support";
 
 const ids = (...values: (string | number | null)[]) =>
-  grid([typeof values[0] === "number" ? "id:Integer" : "id"], values.map((value) => [value]));
+  grid(
+    [typeof values[0] === "number" ? "id:Integer" : "id"],
+    values.map((value) => [value]),
+  );
 const through = (Source: object, steps: object, more: Partial<PipelineSpec> = {}) =>
   ({ transforms: { Source, ...steps, Result: DUMMY }, ...more }) as PipelineSpec;
 const joined = (Source: object, Other: object, Join: object = joinOf("Source", "Other", "id", "id")) =>
@@ -15,8 +18,22 @@ const script = (text: string, fields: object[] = []) => ({
   jsScripts: { jsScript: { jsScript_type: 0, jsScript_name: "Script", jsScript_script: text } },
   fields: { field: fields },
 });
-const replaces = (name: string) => ({ name, rename: name, type: "String", length: -1, precision: -1, replace: true });
-const places = grid(["id:Integer", "canton"], [[1, "BE"], [2, "BE"], [3, "ZH"]]);
+const replaces = (name: string) => ({
+  name,
+  rename: name,
+  type: "String",
+  length: -1,
+  precision: -1,
+  replace: true,
+});
+const places = grid(
+  ["id:Integer", "canton"],
+  [
+    [1, "BE"],
+    [2, "BE"],
+    [3, "ZH"],
+  ],
+);
 const countBy = (name: string) => ({
   type: "MemoryGroupBy",
   group: { field: { name } },
@@ -27,19 +44,29 @@ describe("joins", () => {
   test("numbers sorted as numbers are not sorted for a join that compares text", async () => {
     const other = grid([{ name: "id", type: "Integer", format: "#" }], [[9], [10]]);
     expect((await lostOf(joined(ids("10", "9"), other))).reasons).toEqual([
-      ["10", "Join", '"Other" has a partner for id = "10", but the rows of "Other" are not sorted as the join compares keys, in the type String (id = 10 comes after id = 9).'],
+      [
+        "10",
+        "Join",
+        '"Other" has a partner for id = "10", but the rows of "Other" are not sorted as the join compares keys, in the type String (id = 10 comes after id = 9).',
+      ],
     ]);
   });
 
   test("a key that differs in its type says so", async () => {
     const other = grid([{ name: "id", type: "Number", format: "0.0" }], [["7.0"]]);
     expect((await lostOf(joined(ids("7"), other))).reasons).toEqual([
-      ["7", "Join", 'No partner in "Other" for id = "7": id = 7.0 differs only in type (Number there, String here).'],
+      [
+        "7",
+        "Join",
+        'No partner in "Other" for id = "7": id = 7.0 differs only in type (Number there, String here).',
+      ],
     ]);
   });
 
   test("the nulls of an outer join are not the other side's row of nulls", async () => {
-    const { reasons } = await lostOf(joined(ids(null, "b"), ids("a", "b"), joinOf("Other", "Source", "id", "id", "LEFT OUTER")));
+    const { reasons } = await lostOf(
+      joined(ids(null, "b"), ids("a", "b"), joinOf("Other", "Source", "id", "id", "LEFT OUTER")),
+    );
     expect(reasons).toEqual([[null, "Join", 'No partner in "Other" for id = null: the key is null.']]);
   });
 
@@ -67,13 +94,24 @@ describe("joins", () => {
     expect(steps.at(-1)).toMatchObject({ rowsIn: 2 });
     expect(steps[1]).toMatchObject({ transform: "Join", lost: 1, multiplied: 1 });
     expect(multiplied).toEqual([
-      { id: 1n, multiplied_at: "Join", multiplied_reason: 'id = 1 has 2 partners in "Other".', multiplied_times: 2n },
+      {
+        id: 1n,
+        multiplied_at: "Join",
+        multiplied_reason: 'id = 1 has 2 partners in "Other".',
+        multiplied_times: 2n,
+      },
     ]);
   });
 
   test("a lookup whose rows are distributed elsewhere names round-robin", async () => {
     const steps = {
-      Names: grid(["code", "label"], [["BE", "Bern"], ["ZH", "Zurich"]]),
+      Names: grid(
+        ["code", "label"],
+        [
+          ["BE", "Bern"],
+          ["ZH", "Zurich"],
+        ],
+      ),
       Log: DUMMY,
       Lookup: lookupIn("Names", "canton", "code", "label"),
       Found: filterOn(comparison("label", "IS NOT NULL")),
@@ -94,14 +132,18 @@ describe("joins", () => {
     connection.closeSync();
     database.closeSync();
     const key = { name: "id", field: "code", condition: "=" };
-    const Lookup = { type: "DBLookup", connection: "db", lookup: { table: "names", eat_row_on_failure: true, key } };
+    const Lookup = {
+      type: "DBLookup",
+      connection: "db",
+      lookup: { table: "names", eat_row_on_failure: true, key },
+    };
     const rdbms = { DUCKDB: { pluginId: "DUCKDB", databaseName: file } };
     const files = { "metadata/rdbms/db.json": JSON.stringify({ name: "db", rdbms }) };
     const { lost } = await lostOf(savePipeline(through(ids("BE", "zh", "XX", null), { Lookup }), files));
     expect(lost.map((row) => row.lost_reason)).toEqual([
-      'No partner in the table names for id = "zh": code = "ZH" differs only in case.',
-      'No partner in the table names for id = "XX": the key is absent there.',
-      "No partner in the table names for id = null: the key is null.",
+      'No partner in the table "names" for id = "zh": code = "ZH" differs only in case.',
+      'No partner in the table "names" for id = "XX": the key is absent there.',
+      'No partner in the table "names" for id = null: the key is null.',
     ]);
   });
 });
@@ -109,38 +151,62 @@ describe("joins", () => {
 describe("no reason is invented", () => {
   test("for a script that skips a row, even if it also recodes the key", async () => {
     const text = 'pipeline_Status = n == 2 ? SKIP_PIPELINE : CONTINUE_PIPELINE; var id = id + "x";';
-    const source = grid(["id", "n:Integer"], [["a", 1], ["b", 2], ["c", 3]]);
+    const source = grid(
+      ["id", "n:Integer"],
+      [
+        ["a", 1],
+        ["b", 2],
+        ["c", 3],
+      ],
+    );
     const { reasons, notes } = await lostOf(through(source, { Script: script(text, [replaces("id")]) }));
     expect(reasons).toEqual([["b", "Script", '"Script" did not pass the row on, and we do not know why.']]);
-    expect(notes).toContainEqual(expect.stringContaining('At "Script" the key field "id" is changed in 2 rows'));
+    expect(notes).toContainEqual(
+      expect.stringContaining('At "Script" the key field "id" is changed in 2 rows'),
+    );
   });
 
   test("for a mapping that recodes one key into another", async () => {
     const child = pipelineXml({
       transforms: {
         In: { type: "MappingInput", fields: { field: { name: "id", type: "String" } } },
-        Upper: { type: "StringOperations", fields: { field: { in_stream_name: "id", lower_upper: "upper" } } },
+        Upper: {
+          type: "StringOperations",
+          fields: { field: { in_stream_name: "id", lower_upper: "upper" } },
+        },
         Out: { type: "MappingOutput" },
       },
     });
     const Mapping = { type: "SimpleMapping", filename: "${PROJECT_HOME}/child.hpl" };
-    const { counts, notes } = await lostOf(savePipeline(through(ids("a", "A"), { Mapping }), { "child.hpl": child }));
+    const { counts, notes } = await lostOf(
+      savePipeline(through(ids("a", "A"), { Mapping }), { "child.hpl": child }),
+    );
     expect(counts).toMatchObject({ lost: 0, multiplied: 0, unfollowed: 2 });
     expect(notes).toContainEqual(expect.stringContaining('2 rows can no longer be followed at "Mapping"'));
   });
 
   test("for an error hop that keeps no description", async () => {
     const Convert = { type: "SelectValues", fields: { meta: { name: "id", type: "Integer" } } };
-    const errors = [{ source_transform: "Convert", target_transform: "Bad" }];
+    const errors = [{ source_transform: "Convert", target_transform: "Bad", nr_valuename: "errors" }];
     const hops = ["Source > Convert > Result", "Convert > Bad"];
-    expect((await lostOf(through(ids("007", "x"), { Convert, Bad: DUMMY }, { hops, errors }))).reasons).toEqual([
-      ["x", "Convert", 'It is rejected to the error hop to "Bad". The error handling keeps no description of why.'],
+    expect(
+      (await lostOf(through(ids("007", "x"), { Convert, Bad: DUMMY }, { hops, errors }))).reasons,
+    ).toEqual([
+      [
+        "x",
+        "Convert",
+        'It is rejected to the error hop to "Bad". The error handling keeps no description of why.',
+      ],
     ]);
   });
 
   test("where a real Hop may have interleaved the hops that meet", async () => {
     const Trim = { type: "StringOperations", fields: { field: { in_stream_name: "id", trim_type: "both" } } };
-    const pipeline = through(ids(" a", " b"), { A: DUMMY, B: DUMMY, Trim }, { hops: ["Source > A > Trim > Result", "Source > B > Trim"] });
+    const pipeline = through(
+      ids(" a", " b"),
+      { A: DUMMY, B: DUMMY, Trim },
+      { hops: ["Source > A > Trim > Result", "Source > B > Trim"] },
+    );
     expect((await lostOf(pipeline)).counts).toMatchObject({ arrived: 2 });
     expect((await lostOf(pipeline, {}, "Apache Hop")).counts).toMatchObject({ lost: 0, unfollowed: 2 });
   });
@@ -156,7 +222,9 @@ describe("aggregation", () => {
   });
 
   test("by the key is followed", async () => {
-    const { reasons } = await lostOf(through(places, { Group: countBy("canton"), Many }), { key: ["canton"] });
+    const { reasons } = await lostOf(through(places, { Group: countBy("canton"), Many }), {
+      key: ["canton"],
+    });
     expect(reasons).toEqual([["ZH", "Many", "The condition is false: count > 1 fails for count = 1."]]);
   });
 
@@ -178,17 +246,38 @@ test("copies of a transform are followed through their own shares", async () => 
     Number: { type: "Constant", copies: 2, fields: { field: { name: "one", type: "Integer", nullif: 1 } } },
     Unique: { type: "UniqueRowsByHashSet", copies: 2, store_values: true, fields: { field: { name: "id" } } },
   };
-  const { lost } = await lostOf(through(grid(["id", "n:Integer"], [["a", 1], ["a", 2], ["b", 3], ["a", 4]]), steps));
+  const { lost } = await lostOf(
+    through(
+      grid(
+        ["id", "n:Integer"],
+        [
+          ["a", 1],
+          ["a", 2],
+          ["b", 3],
+          ["a", 4],
+        ],
+      ),
+      steps,
+    ),
+  );
   expect(lost).toMatchObject([{ n: 4n, lost_reason: expect.stringContaining('row 2 of "Source"') }]);
 });
 
 test("a hash collision is no duplicate", async () => {
   const { lost } = await lostOf(through(ids("Aa", "BB"), { Unique: { type: "UniqueRowsByHashSet" } }));
-  expect(lost).toMatchObject([{ id: "BB", lost_reason: expect.stringContaining("hash code of another key") }]);
+  expect(lost).toMatchObject([
+    { id: "BB", lost_reason: expect.stringContaining("hash code of another key") },
+  ]);
 });
 
 test("a row that fails two validations is lost once, with both descriptions", async () => {
-  const check = (name: string, more: object) => ({ name: "id", validation_name: name, error_description: name, null_allowed: true, ...more });
+  const check = (name: string, more: object) => ({
+    name: "id",
+    validation_name: name,
+    error_description: name,
+    null_allowed: true,
+    ...more,
+  });
   const Check = {
     type: "Validator",
     validate_all: true,
@@ -203,16 +292,26 @@ test("a row that fails two validations is lost once, with both descriptions", as
 test("rows are followed from a filter's own branches, and from an empty stream", async () => {
   const Filter = filterOn(comparison("id", ">", 1), { send_true_to: "Result", send_false_to: "Low" });
   const hops = ["Source > Filter > Result", "Filter > Low"];
-  expect((await lostOf(through(places, { Filter, Low: DUMMY }, { hops }), { from: "Filter" })).reasons).toEqual([
-    [1n, "Filter", 'The condition is false: id > 1 fails for id = 1. It goes to "Low", which passes no rows on to "Result".'],
+  expect(
+    (await lostOf(through(places, { Filter, Low: DUMMY }, { hops }), { from: "Filter" })).reasons,
+  ).toEqual([
+    [
+      1n,
+      "Filter",
+      'The condition is false: id > 1 fails for id = 1. It goes to "Low", which passes no rows on to "Result".',
+    ],
   ]);
   expect((await lostOf(through(ids(), { Sort: sortOn("id") }))).counts).toMatchObject({ rows: 0, lost: 0 });
 });
 
 test("bad requests name their fault", async () => {
   const pipeline = through(places, {});
-  await expect(lostOf(pipeline, { key: ["nr"] })).rejects.toThrow('The key at "Source": There is no field "nr"');
-  await expect(lostOf(pipeline, { from: "Result", to: "Source" })).rejects.toThrow('No enabled path leads from "Result"');
+  await expect(lostOf(pipeline, { key: ["nr"] })).rejects.toThrow(
+    'The key at "Source": There is no field "nr"',
+  );
+  await expect(lostOf(pipeline, { from: "Result", to: "Source" })).rejects.toThrow(
+    'No enabled path leads from "Result"',
+  );
 });
 
 describe("a writer", () => {
@@ -247,7 +346,10 @@ describe("a writer", () => {
   });
 
   test("is chosen by the target's keys", async () => {
-    const layer = await recordLayer({ transforms: { Table: grid(["nr:Integer"], [[1], [2], [6]]) } }, "Table");
+    const layer = await recordLayer(
+      { transforms: { Table: grid(["nr:Integer"], [[1], [2], [6]]) } },
+      "Table",
+    );
     const { steps } = await lostOf(pipeline, { to: undefined, target: { layer, key: ["nr"] } });
     expect(steps.at(-1)?.transform).toBe("Save");
   });

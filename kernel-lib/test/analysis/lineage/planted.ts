@@ -51,8 +51,18 @@ export class Planting {
       };
       this.items.push({ ...(serial > 1 && draw(4) === 0 ? this.pick(this.items) : fresh), serial });
     }
-    const lines = this.items.map((item) => [item.serial, item.id, item.qty, item.code, item.amount, item.x && `POINT (${item.x} 1)`]);
-    this.spec.transforms.Source = grid(["serial:Integer", "id", "qty:Integer", "code", "amount", "geom"], lines);
+    const lines = this.items.map((item) => [
+      item.serial,
+      item.id,
+      item.qty,
+      item.code,
+      item.amount,
+      item.x && `POINT (${item.x} 1)`,
+    ]);
+    this.spec.transforms.Source = grid(
+      ["serial:Integer", "id", "qty:Integer", "code", "amount", "geom"],
+      lines,
+    );
     // Without the serial, some rows cannot be told apart in the pipeline.
     if (draw(3) > 0) this.add("Anonymous", { type: "SelectValues", fields: { remove: { name: "serial" } } });
   }
@@ -64,7 +74,9 @@ export class Planting {
     const order = Object.keys(this.spec.transforms);
     const multiplied = serials.flatMap((serial) => {
       const [first, ...others] = this.items.filter((item) => item.serial === serial);
-      const partings = others.map(({ splits }) => splits.find(([, which], at) => which !== first.splits[at][1])![0]);
+      const partings = others.map(
+        ({ splits }) => splits.find(([, which], at) => which !== first.splits[at][1])![0],
+      );
       const [at] = partings.sort((a, b) => order.indexOf(a) - order.indexOf(b));
       return others.length > 0 ? [{ serial, at, times: others.length + 1 }] : [];
     });
@@ -84,20 +96,38 @@ export class Planting {
         ...(qty < low ? [`qty >= ${low} fails for qty = ${qty}`] : []),
         ...(qty === banned ? [`qty = ${banned} holds for qty = ${qty}`] : []),
       ];
-      return causes.length > 0 && ["filter", `false: ${causes.join(" and ")}.`, ...(isRouted ? [`"${name} no"`] : [])];
+      return (
+        causes.length > 0 && [
+          "filter",
+          `false: ${causes.join(" and ")}.`,
+          ...(isRouted ? [`"${name} no"`] : []),
+        ]
+      );
     });
   }
 
   /** One branch ends, and two meet again. */
   branch(name: string) {
     const [gone, detour] = [this.draw(5), 5 + this.draw(5)];
-    const cases = [gone, detour].map((value, at) => ({ value, target_transform: `${name} ${["end", "detour"][at]}` }));
-    const settings = { fieldname: "qty", case_value_type: "Integer", default_target_transform: `${name} rest` };
+    const cases = [gone, detour].map((value, at) => ({
+      value,
+      target_transform: `${name} ${["end", "detour"][at]}`,
+    }));
+    const settings = {
+      fieldname: "qty",
+      case_value_type: "Integer",
+      default_target_transform: `${name} rest`,
+    };
     this.add(name, { type: "SwitchCase", ...settings, cases: { case: cases } });
     this.side(name, `${name} end`);
     this.meet(name, [`${name} detour`, `${name} rest`]);
-    this.drop(name, ({ qty }) => qty === gone && ["branch", `A case matches qty = ${gone}.`, `goes to "${name} end"`]);
-    this.items = [true, false].flatMap((isDetour) => this.items.filter(({ qty }) => (qty === detour) === isDetour));
+    this.drop(
+      name,
+      ({ qty }) => qty === gone && ["branch", `A case matches qty = ${gone}.`, `goes to "${name} end"`],
+    );
+    this.items = [true, false].flatMap((isDetour) =>
+      this.items.filter(({ qty }) => (qty === detour) === isDetour),
+    );
   }
 
   reject(name: string) {
@@ -106,7 +136,10 @@ export class Planting {
     this.add(name, { type: "SelectValues", fields: { meta: { name: "amount", type: "Integer" } } });
     this.side(name, `${name} errors`);
     this.spec.errors.push(errorHop(name, `${name} errors`));
-    this.drop(name, ({ amount }) => amount === "many" && ["error hop", `error hop to "${name} errors": `, "many"]);
+    this.drop(
+      name,
+      ({ amount }) => amount === "many" && ["error hop", `error hop to "${name} errors": `, "many"],
+    );
   }
 
   duplicate(name: string) {
@@ -118,13 +151,19 @@ export class Planting {
     this.drop(name, (item) => {
       const twin = (kind === "Unique" ? kept.slice(-1) : kept).find(({ qty }) => qty === item.qty);
       if (!twin) kept.push(item);
-      return twin && ["duplicate", `duplicate by qty = ${item.qty}. Kept instead: row ${twin.serial} of "Source"`];
+      return (
+        twin && ["duplicate", `duplicate by qty = ${item.qty}. Kept instead: row ${twin.serial} of "Source"`]
+      );
     });
   }
 
   join(name: string) {
     const [isUnsorted, isDoubled] = [this.draw(2), this.draw(2)];
-    const codes = [...PARTNERS.slice(isUnsorted), ...(isDoubled ? ["ZH"] : []), ...PARTNERS.slice(0, isUnsorted)];
+    const codes = [
+      ...PARTNERS.slice(isUnsorted),
+      ...(isDoubled ? ["ZH"] : []),
+      ...PARTNERS.slice(0, isUnsorted),
+    ];
     this.add(`${name} sort`, sortOn("code"));
     this.partners(name, codes);
     this.add(name, joinOf(`${name} sort`, `${name} partners`, "code", `${name} code`));
@@ -135,7 +174,9 @@ export class Planting {
       const stray = STRAYS.find(([own]) => own === code);
       return stray && [stray[1], `No partner in "${name} partners"`, stray[2]];
     });
-    this.items = this.items.flatMap((item) => (isDoubled && item.code === "ZH" ? this.split(item, name, 2) : item));
+    this.items = this.items.flatMap((item) =>
+      isDoubled && item.code === "ZH" ? this.split(item, name, 2) : item,
+    );
   }
 
   /** The lookup drops nothing, but the filter after it does. */
@@ -159,7 +200,10 @@ export class Planting {
   sample(name: string) {
     const first = 2 + this.draw(3);
     this.add(name, { type: "SampleRows", linesrange: `${first}..30` });
-    this.drop(name, (_, at) => (at + 1 < first || at + 1 > 30) && ["sample", `row ${at + 1} here`, `lines ${first}..30`]);
+    this.drop(
+      name,
+      (_, at) => (at + 1 < first || at + 1 > 30) && ["sample", `row ${at + 1} here`, `lines ${first}..30`],
+    );
   }
 
   within(name: string) {
@@ -167,7 +211,9 @@ export class Planting {
     const settings = { operationId: "within", resultMode: "KEEP_MATCHED", infoTransformName: `${name} area` };
     this.add(name, { type: "SPATIAL_PREDICATE_TRANSFORM", ...settings });
     this.spec.hops.push(`${name} area > ${name}`);
-    this.drop(name, ({ x }) => (x === null ? ["no geometry", "is null"] : x > 9 && ["geometry", 'fails the predicate "within"']));
+    this.drop(name, ({ x }) =>
+      x === null ? ["no geometry", "is null"] : x > 9 && ["geometry", 'fails the predicate "within"'],
+    );
   }
 
   clone(name: string) {
@@ -187,7 +233,11 @@ export class Planting {
     const { key } = this;
     if (!key) return;
     const way = this.draw(3);
-    if (way === 0) this.add(name, { type: "StringOperations", fields: { field: { in_stream_name: key, trim_type: "both" } } });
+    if (way === 0)
+      this.add(name, {
+        type: "StringOperations",
+        fields: { field: { in_stream_name: key, trim_type: "both" } },
+      });
     if (way === 1) this.add(name, { type: "SelectValues", fields: { meta: { name: key, rename: name } } });
     if (way === 2) this.add(name, { type: "SelectValues", fields: { remove: { name: key } } });
     this.key = [key, name, undefined][way];
@@ -221,7 +271,10 @@ export class Planting {
   }
 
   private split(item: Item, step: string, count: number): Item[] {
-    return Array.from({ length: count }, (_, which) => ({ ...item, splits: [...item.splits, [step, which]] }));
+    return Array.from({ length: count }, (_, which) => ({
+      ...item,
+      splits: [...item.splits, [step, which]],
+    }));
   }
 
   /** `why` gives the kind of loss and what its reason must say. */

@@ -36,10 +36,19 @@ export async function objectsOf(layer: StoredLayer | undefined) {
 }
 
 /** In this process: by default from "Source" to "Result" by "id". `engine` relabels the caches. */
-export async function lostOf(pipeline: PipelineSpec | string, given: Partial<LostRequest> = {}, engine?: string) {
+export async function lostOf(
+  pipeline: PipelineSpec | string,
+  given: Partial<LostRequest> = {},
+  engine?: string,
+) {
   const request = { from: "Source", to: "Result", key: ["id"], ...given };
-  const recorded = await recordFor(pipeline, (topology) => recordingsForRoutes(topology, routesOf(topology, request)));
-  const layers = recorded.layers.map(({ store, info }) => ({ store, info: { ...info, engine: engine ?? info.engine } }));
+  const recorded = await recordFor(pipeline, (topology) =>
+    recordingsForRoutes(topology, routesOf(topology, request)),
+  );
+  const layers = recorded.layers.map(({ store, info }) => ({
+    store,
+    info: { ...info, engine: engine ?? info.engine },
+  }));
   const finding = await findLost(request, { ...recorded, layers }, watch);
   const lost = await objectsOf(finding.layers[0]);
   return {
@@ -50,17 +59,40 @@ export async function lostOf(pipeline: PipelineSpec | string, given: Partial<Los
   };
 }
 
-export async function traceOf(pipeline: PipelineSpec | string, row: Where, options: { at?: string; to?: string } = {}) {
+export async function traceOf(
+  pipeline: PipelineSpec | string,
+  row: Where,
+  options: { at?: string; to?: string } = {},
+) {
   const request = { where: conditionsOf(row), ...options };
-  return findTrace(request, await recordFor(pipeline, (topology) => recordingsForTrace(topology, request)), watch);
+  return findTrace(
+    request,
+    await recordFor(pipeline, (topology) => recordingsForTrace(topology, request)),
+    watch,
+  );
 }
 
 export function comparison(field: string, operator: string, value?: string | number, more = {}) {
-  const constant = { name: "constant", type: typeof value === "number" ? "Integer" : "String", text: value, isnull: false };
-  return { negated: false, leftvalue: field, function: operator, value: value === undefined ? undefined : constant, ...more };
+  const constant = {
+    name: "constant",
+    type: typeof value === "number" ? "Integer" : "String",
+    text: value,
+    isnull: false,
+  };
+  return {
+    negated: false,
+    leftvalue: field,
+    function: operator,
+    value: value === undefined ? undefined : constant,
+    ...more,
+  };
 }
 
-export const filterOn = (condition: object, more = {}) => ({ type: "FilterRows", compare: { condition }, ...more });
+export const filterOn = (condition: object, more = {}) => ({
+  type: "FilterRows",
+  compare: { condition },
+  ...more,
+});
 
 export const sortOn = (name: string, more = {}) => ({
   type: "SortRows",
@@ -68,7 +100,13 @@ export const sortOn = (name: string, more = {}) => ({
   ...more,
 });
 
-export const joinOf = (left: string, right: string, leftKey: string, rightKey: string, join_type = "INNER") => ({
+export const joinOf = (
+  left: string,
+  right: string,
+  leftKey: string,
+  rightKey: string,
+  join_type = "INNER",
+) => ({
   type: "MergeJoin",
   join_type,
   transform1: left,

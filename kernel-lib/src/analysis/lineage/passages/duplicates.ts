@@ -4,7 +4,6 @@ import { requireField } from "../../../values/fields";
 import { rowGroupingKey } from "../../../values/grouping-key";
 import type { Row } from "../../../values/value";
 import { type Explainer, type Passage, type PassageReader, placedAt, type StepFacts } from "../passage";
-import { valuesText } from "../words";
 
 /** "Unique rows" compares each row with the first of its run only. */
 export const unique: PassageReader = (step) => {
@@ -59,7 +58,7 @@ function comparedKey({ outputFields, context }: StepFacts, positions: readonly n
 }
 
 function duplicateExplainer(
-  { inputFields, context }: StepFacts,
+  { inputFields, flow }: StepFacts,
   positions: readonly number[],
   { keyOf, hashOf, isInRuns }: Sameness,
 ): Explainer {
@@ -79,7 +78,7 @@ function duplicateExplainer(
     },
     explain({ row, exit }, [twin, collision]) {
       if (exit && exit.id.kind !== "ERROR") return undefined;
-      const key = valuesText(inputFields, positions, row, context.environment.timeZone);
+      const key = flow.words.at(inputFields, positions, row);
       if (twin) return { text: `It is a duplicate by ${key}. Kept instead: ${twin}.` };
       if (!collision) return undefined;
       return {

@@ -14,7 +14,7 @@ import type { Row } from "../../../values/value";
 import { totalCount } from "../flow";
 import { Inlet } from "../inlet";
 import { type Passage, type PassageReader, placedAt, type StepFacts } from "../passage";
-import { listed, numberText, quoted, valuesText } from "../words";
+import { listed, numberText, quoted } from "../words";
 import { keyFields, partnerExplainer, PartnerFinder, type PartnerSource } from "./partners";
 
 export const mergeJoin: PassageReader = (step) => sortedJoin(step, readMergeJoin(step.settings));
@@ -72,7 +72,7 @@ function sortedJoin(step: StepFacts, options: readonly SideOptions[]): Passage[]
   return sides.map((side): Passage => {
     const others = sides.filter((other) => other !== side);
     const names = listed(others.map(({ source }) => quoted(source)));
-    const keyText = (row: Row): string => valuesText(side.fields, side.positions, row, environment.timeZone);
+    const keyText = (row: Row): string => step.flow.words.at(side.fields, side.positions, row);
     const finders = others.map((other) => new PartnerFinder(step, side, other));
     const filled = others.flatMap(({ offset, fields }) =>
       step.outputFields.slice(offset, offset + fields.length),
@@ -83,7 +83,9 @@ function sortedJoin(step: StepFacts, options: readonly SideOptions[]): Passage[]
       match: "values",
       columns: placedAt(side.fields, side.offset),
       // The nulls that an outer join fills in are not this side's row of nulls.
-      outputs: `NOT ${isBlank(side, [...side.fields.keys()])} OR ${nullKeys}`,
+      outputs: others.some((other) => other.keepsUnmatched)
+        ? `NOT ${isBlank(side, [...side.fields.keys()])} OR ${nullKeys}`
+        : undefined,
       repeats: true,
       fills: side.keepsUnmatched ? filled.map(({ name }) => name) : undefined,
       explainer: partnerExplainer(finders, async ({ row, exit }) => {
@@ -104,7 +106,7 @@ async function disorderOf(step: StepFacts, side: Side, compared: readonly Field[
   const [fields, indexes] = [keyFields(side), [...compared.keys()]];
   const order = rowOrder({ fields: compared, indexes }, environment);
   const ownOrder = rowOrder({ fields, indexes }, environment);
-  const text = (key: Row): string => valuesText(fields, indexes, key, environment.timeZone);
+  const text = (key: Row): string => step.flow.words.at(fields, indexes, key);
   let previous: { key: Row; copy: number } | undefined;
   for (const link of Inlet.into(step.flow, step.name, [side.source]).links) {
     let id = link.stream.first;

@@ -7,7 +7,6 @@ import { keyMaker, keyReader, readLookup } from "../../../transforms/joins/strea
 import { requireField } from "../../../values/fields";
 import type { Row } from "../../../values/value";
 import { type Explainer, type PassageReader, placedAt, type Search } from "../passage";
-import { valuesText } from "../words";
 import { NearKeys } from "./near-keys";
 import { keyFields, nearLabel, partnerExplainer, PartnerFinder, whyMissing } from "./partners";
 
@@ -65,7 +64,7 @@ export const databaseLookup: PassageReader = ({ settings, context, flow, mainSou
           for (const row of rows) {
             const texts = blurrer.textsOf(row);
             add(blurrer.blurred(texts), () =>
-              nearLabel(texts, valuesText(fields, [...fields.keys()], row, timeZone)),
+              nearLabel(texts, flow.words.at(fields, [...fields.keys()], row)),
             );
           }
         });
@@ -84,21 +83,19 @@ export const databaseLookup: PassageReader = ({ settings, context, flow, mainSou
       if (exit ? !isRejected : !options.dropsUnmatched) return undefined;
       const ending = whyMissing(own, row, environment, near, nearest);
       if (exit && !ending) return undefined;
-      const key = valuesText(inputFields, own.positions, row, timeZone);
+      const key = flow.words.at(inputFields, own.positions, row);
       return { text: `No partner in the table ${options.table} for ${key}${ending}.` };
     },
   };
   return [{ sources: mainSources, match: "values", columns: placedAt(inputFields), explainer }];
 };
 
-export const databaseJoin: PassageReader = ({ settings, context, mainSources, inputFields }) => {
+export const databaseJoin: PassageReader = ({ settings, flow, mainSources, inputFields }) => {
   const positions = settings
     .children("parameter/field")
     .map((field) => requireField(inputFields, field.text("name") ?? ""));
   const given = (row: Row): string =>
-    positions.length > 0
-      ? ` for ${valuesText(inputFields, positions, row, context.environment.timeZone)}`
-      : "";
+    positions.length > 0 ? ` for ${flow.words.at(inputFields, positions, row)}` : "";
   const isInner = !settings.flag("outer_join");
   return [
     {

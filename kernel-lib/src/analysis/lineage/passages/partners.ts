@@ -2,7 +2,7 @@ import { InspectorError } from "../../../errors";
 import type { Field, ValueEnvironment } from "../../../values/field";
 import type { Row } from "../../../values/value";
 import type { Explainer, Found, Search, StepFacts, Visit } from "../passage";
-import { listed, quoted, valuesText } from "../words";
+import { listed, quoted } from "../words";
 import { type KeyTexts, NearKeys } from "./near-keys";
 
 /** The key fields of one input of a join. */
@@ -42,7 +42,6 @@ export class PartnerFinder implements Search {
 
   async offer(add: (key: string, label: () => string) => void): Promise<void> {
     const { step, other, near } = this;
-    const { timeZone } = step.context.environment;
     const [fields, places] = [keyFields(other), [...other.positions.keys()]];
     const outgoing = step.flow.linksOutOf(other.source);
     for (const stream of new Set(
@@ -61,7 +60,7 @@ export class PartnerFinder implements Search {
             if (isHere || link.turns > 1) add(`${other.source}elsewhere=${exact}`, () => receiver);
           }
           add(`${other.source}~${near.blurred(texts)}`, () =>
-            nearLabel(texts, valuesText(fields, places, key, timeZone)),
+            nearLabel(texts, step.flow.words.at(fields, places, key)),
           );
           id++;
         }
@@ -74,7 +73,7 @@ export class PartnerFinder implements Search {
     if (partner !== undefined) return undefined;
     const { own, other, step } = this;
     const { environment } = step.context;
-    const opening = `No partner in ${quoted(other.source)} for ${valuesText(own.fields, own.positions, row, environment.timeZone)}`;
+    const opening = `No partner in ${quoted(other.source)} for ${step.flow.words.at(own.fields, own.positions, row)}`;
     if (receiver)
       return `${opening}: the rows are distributed round-robin, and its partner went to ${receiver}.`;
     return `${opening}${whyMissing(own, row, environment, this.near, near)}.`;

@@ -7,13 +7,13 @@ import type { Field, ValueEnvironment } from "../../../values/field";
 import { requireField } from "../../../values/fields";
 import type { Row } from "../../../values/value";
 import { type PassageReader, placedAt, type Reason, type Visit } from "../passage";
-import { listed, quoted, shown, valuesText } from "../words";
+import { listed, quoted, type ValueWords } from "../words";
 
 export const filter: PassageReader = ({ name, settings, context, flow, mainSources, inputFields }) => {
   const { graph } = flow.topology.pipeline;
   const options = readFilter(settings, context.variables);
   const routes = filterRoutes(options, { transforms: graph.order, successors: graph.successors(name) });
-  const judge = judgeOf(options.condition, inputFields, context.environment);
+  const judge = judgeOf(options.condition, inputFields, context.environment, flow.words);
 
   function explain({ row, exit }: Visit): Reason | undefined {
     const { holds, causes } = judge(row);
@@ -39,10 +39,11 @@ function judgeOf(
   condition: Condition,
   fields: readonly Field[],
   env: ValueEnvironment,
+  words: ValueWords,
 ): (row: Row) => Verdict {
   const test = compileCondition(condition, fields, env);
   if (!("terms" in condition)) {
-    const describe = comparisonDescriber(condition, fields, env.timeZone);
+    const describe = comparisonDescriber(condition, fields, words);
     return (row) => {
       const holds = test(row);
       return { holds, causes: [describe(row, holds !== condition.negated)] };
@@ -50,7 +51,7 @@ function judgeOf(
   }
   const terms = condition.terms
     .filter(({ operator }, index) => index === 0 || operator)
-    .map((term) => ({ operator: term.operator ?? "", judge: judgeOf(term, fields, env) }));
+    .map((term) => ({ operator: term.operator ?? "", judge: judgeOf(term, fields, env, words) }));
   return (row) => {
     let { holds, causes } = terms[0].judge(row);
     for (const { operator, judge } of terms.slice(1)) {
@@ -79,7 +80,7 @@ function attempt<T>(action: () => T): T | undefined {
 function comparisonDescriber(
   { left, right, function: operator }: Comparison,
   fields: readonly Field[],
-  timeZone: string,
+  words: ValueWords,
 ): (row: Row, holds: boolean) => Reason {
   if (operator === "TRUE") return () => ({ text: "it is a constant" });
   if (left === undefined) return () => ({ text: "a comparison names no field" });
@@ -88,11 +89,11 @@ function comparisonDescriber(
     requireField(fields, name),
   );
   const constant = typeof operand === "object" ? operand : undefined;
-  const constantText = constant?.field.type === "String" ? shown(constant.text, timeZone) : constant?.text;
-  const words = [left, operator, ...(operand ? [constant ? (constantText ?? "null").trim() : operand] : [])];
+  const constantText = constant?.field.type === "String" ? words.of(constant.text) : constant?.text;
+  const parts = [left, operator, ...(operand ? [constant ? (constantText ?? "null").trim() : operand] : [])];
   const names = positions.map((position) => fields[position].name);
   return (row, holds) => ({
-    text: `${words.join(" ")} ${holds ? "holds" : "fails"} for ${valuesText(fields, positions, row, timeZone)}`,
+    text: `${parts.join(" ")} ${holds ? "holds" : "fails"} for ${words.at(fields, positions, row)}`,
     fields: names,
   });
 }
@@ -104,7 +105,7 @@ export const switchCase: PassageReader = ({ name, settings, context, flow, mainS
   const caseOf = caseFinder(options, { inputFields, successors }, environment);
   const fallback = findPeer(successors, options.defaultTarget);
   const position = requireField(inputFields, options.field.name);
-  const valueOf = (row: Row): string => valuesText(inputFields, [position], row, environment.timeZone);
+  const valueOf = (row: Row): string => flow.words.at(inputFields, [position], row);
 
   function explain({ row, exit }: Visit): Reason | undefined {
     const [targets, peer] = [caseOf(row), exit?.id.peer];

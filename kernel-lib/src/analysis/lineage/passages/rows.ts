@@ -7,7 +7,7 @@ import { readRanges } from "../../../transforms/rows/sample-rows";
 import { requireField } from "../../../values/fields";
 import { Inlet } from "../inlet";
 import { byName, type Passage, type PassageReader, placedAt, type StepFacts, type Visit } from "../passage";
-import { numberText, valuesText } from "../words";
+import { numberText } from "../words";
 
 export const oneForOne: PassageReader = ({ mainSources }) => [{ sources: mainSources, match: "order" }];
 
@@ -95,7 +95,7 @@ export const splitToRows: PassageReader = (step) => {
     {
       ...unchanged(step),
       multiplies: (row, count) =>
-        `${valuesText(inputFields, [position], row, context.environment.timeZone)} is split into ${countLabel(count)}.`,
+        `${step.flow.words.at(inputFields, [position], row)} is split into ${countLabel(count)}.`,
     },
   ];
 };
