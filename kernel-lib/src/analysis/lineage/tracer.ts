@@ -11,6 +11,7 @@ import { writersOf } from "./plan";
 import { quoted } from "./words";
 
 export const MAX_STOPS = 1000;
+const NAMING_FIELDS = 3;
 
 export interface Sighting {
   readonly id: number;
@@ -110,12 +111,11 @@ export class Tracer {
 
   private async stopsAt({ entrance, pairing: { pairs, doubt }, condition }: Passing): Promise<Stop[]> {
     const { name, inlet } = entrance;
-    const key = this.keyIn(entrance) ?? [];
-    const naming = {
-      key,
-      name: (row: Row) =>
-        key.length > 0 ? `the row with ${this.flow.words.at(inlet.fields, key, row)}` : "another row",
-    };
+    // Another row may well have the same key, so its first fields name it too.
+    const key = [
+      ...new Set([...[...inlet.fields.keys()].slice(0, NAMING_FIELDS), ...(this.keyIn(entrance) ?? [])]),
+    ];
+    const naming = { key, name: (row: Row) => `the row with ${this.flow.words.at(inlet.fields, key, row)}` };
     const asked = await this.flow.scratch.table(
       `SELECT position, child, parent AS tag FROM ${pairs} WHERE ${condition} ORDER BY position, child LIMIT ${MAX_STOPS}`,
     );

@@ -47,7 +47,7 @@ describe("joins", () => {
       [
         "10",
         "Join",
-        '"Other" has a partner for id = "10", but the rows of "Other" are not sorted as the join compares keys, in the type String (id = 10 comes after id = 9).',
+        '"Other" has a partner for id = "10", but the rows of "Other" are not sorted as the join compares keys, in the type String (for instance, id = 10 comes after id = 9).',
       ],
     ]);
   });

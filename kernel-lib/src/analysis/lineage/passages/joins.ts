@@ -119,7 +119,7 @@ async function disorderOf(step: StepFacts, side: Side, compared: readonly Field[
             types.length > 0 ? `in the type ${listed(types)}` : "in the order of the first input";
           const how = ownOrder(previous.key, key) > 0 ? "by the key" : `as the join compares keys, ${asWhat}`;
           return [
-            `the rows of ${quoted(side.source)} are not sorted ${how} (${text(key)} comes after ${text(previous.key)})`,
+            `the rows of ${quoted(side.source)} are not sorted ${how} (for instance, ${text(key)} comes after ${text(previous.key)})`,
           ];
         }
         previous = { key, copy: link.toCopy };
