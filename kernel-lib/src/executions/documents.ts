@@ -166,6 +166,15 @@ export const entryShape: z.ZodType<CacheEntry> = z.object({
 /** One record cannot be read. The others may be fine. */
 export class DamagedRecord extends InspectorError {}
 
+/** For `catch`: notes a damaged record, and goes on without it. */
+export function noteIn(faults: string[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!(error instanceof DamagedRecord)) throw error;
+    faults.push(error.message);
+    return undefined;
+  };
+}
+
 /** Checks a document or its JSON text, drops unknown keys and adds absent ones. No error quotes it. */
 export function readDocument<Document>(shape: z.ZodType<Document>, source: unknown, what: string): Document {
   let content = source;

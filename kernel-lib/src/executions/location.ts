@@ -7,6 +7,7 @@ import {
   executionShape,
   type ExecutionState,
   isRun,
+  noteIn,
   stateShape,
 } from "./documents";
 import { decodeData, encodeData, type ExecutionData } from "./execution-data";
@@ -52,6 +53,8 @@ export class Location {
   readonly kind: string;
   readonly logging: Logging;
   private readonly turns = new Turns();
+  /** The executions whose secrets are known. */
+  private readonly studied = new Set<string>();
 
   constructor(
     private readonly backend: Backend,
@@ -97,7 +100,7 @@ export class Location {
       return {
         execution: this.masker.execution(record.execution),
         state: record.state && this.masker.state(record.state),
-        summary: this.summary(outlineOf(record)),
+        summary: (await this.summaries([outlineOf(record)]))[0],
       };
     });
   }
@@ -106,12 +109,12 @@ export class Location {
     return (await this.get(id, parentId))?.state?.loggingText ?? "";
   }
 
-  /** Oldest first. */
-  children(id: string): Promise<ExecutionSummary[]> {
+  /** Of one execution or of several, oldest first. */
+  children(ids: string | readonly string[]): Promise<ExecutionSummary[]> {
     return this.call(async () =>
-      (await this.backend.childrenOf([id]))
-        .map((child) => this.summary(child))
-        .sort((a, b) => a.startDate - b.startDate || a.name.localeCompare(b.name)),
+      (await this.summaries(await this.backend.childrenOf([ids].flat()))).sort(
+        (a, b) => a.startDate - b.startDate || a.name.localeCompare(b.name),
+      ),
     );
   }
 
@@ -126,13 +129,7 @@ export class Location {
 
   /** Pipelines and workflows. */
   list(request: ListRequest = {}): Promise<Page> {
-    return this.call(() =>
-      readPage(
-        { ...request, projectId: request.projectId ?? this.traits.projectId },
-        (stretch) => this.backend.newest(stretch),
-        this.traits.maxSilenceMillis,
-      ),
-    );
+    return this.call(() => this.page(request));
   }
 
   async last(
@@ -204,8 +201,24 @@ export class Location {
     return this.flush().finally(() => this.call(async () => this.backend.close?.()));
   }
 
-  private summary(outline: Outline): ExecutionSummary {
-    return summaryOf(outline, this.traits.maxSilenceMillis);
+  /** Hop stores no state for an action. Its data tells how it ended, and its workflow whether it is alive. */
+  private async summaries(outlines: readonly Outline[]): Promise<ExecutionSummary[]> {
+    const workflows = new Map<string, { updateTime: number | null; data: ExecutionData[] }>();
+    const summaries: ExecutionSummary[] = [];
+    for (let outline of outlines) {
+      const { id, parentId, executionType, statusDescription } = outline;
+      if (executionType === "Action" && statusDescription === null && parentId) {
+        const workflow = workflows.get(parentId) ?? {
+          updateTime: (await this.backend.get(parentId))?.state?.updateTime ?? null,
+          data: await this.decodedData(parentId),
+        };
+        workflows.set(parentId, workflow);
+        const data = workflow.data.find(({ ownerId }) => ownerId === id);
+        outline = { ...outline, updateTime: workflow.updateTime, ...(data?.finished && endingOf(data)) };
+      }
+      summaries.push(summaryOf(outline, this.traits.maxSilenceMillis));
+    }
+    return summaries;
   }
 
   private async decodedData(parentId: string): Promise<ExecutionData[]> {
@@ -215,16 +228,38 @@ export class Location {
   /** A log may spell out a secret that only the settings or variables of an ancestor show to be one. */
   private async learnSecrets(record: ExecutionRecord): Promise<void> {
     const seen = new Set<string>();
-    for (let next: ExecutionRecord | undefined = record; next && !seen.has(next.execution.id);) {
-      const execution: Execution = next.execution;
+    for (let next: ExecutionRecord | undefined = record; next;) {
+      const { execution, state }: ExecutionRecord = next;
+      if (seen.has(execution.id) || this.studied.has(execution.id)) return;
       seen.add(execution.id);
       this.masker.execution(execution);
       if (execution.executionType === "Workflow")
         for (const data of await this.decodedData(execution.id)) this.masker.data(data);
-      next = execution.parentId
-        ? await this.backend.get(execution.parentId).catch(() => undefined)
-        : undefined;
+      next = await this.parentOf(next).catch(noteIn([]));
+      if (state?.executionEndDate) this.studied.add(execution.id);
     }
+  }
+
+  private async parentOf(child: ExecutionRecord): Promise<ExecutionRecord | undefined> {
+    const { parentId, startDate } = outlineOf(child);
+    if (!parentId) return undefined;
+    const parent = await this.backend.get(parentId);
+    if (parent) return parent;
+    // A caching location has an action only inside its workflow, which started a little earlier.
+    const earlier = await this.page({ type: "Workflow", before: startDate + 1, projectId: "" });
+    for (const { id } of earlier.items.filter(({ endDate }) => (endDate ?? Infinity) >= startDate)) {
+      const action = await this.backend.get(parentId, id);
+      if (action) return action;
+    }
+    return undefined;
+  }
+
+  private page(request: ListRequest): Promise<Page> {
+    return readPage(
+      { ...request, projectId: request.projectId ?? this.traits.projectId },
+      (stretch) => this.backend.newest(stretch),
+      this.traits.maxSilenceMillis,
+    );
   }
 
   /** Parents come before their children. */
@@ -258,6 +293,21 @@ export function explained(error: unknown, name: string, masker: Masker): Inspect
   // A refused connection to a name with several addresses has no message of its own.
   const cause = (error as Partial<AggregateError> | null)?.errors?.[0] ?? error;
   return new kind(`Location "${name}": ${masker.text(messageOf(cause)).trim().replace(/\.?$/, ".")}`);
+}
+
+function endingOf({ sets, collectionDate }: ExecutionData): Partial<Outline> {
+  const rows = sets.find(({ meta }) => meta.setKey === "result")?.rows ?? [];
+  const says = (key: string, value: string): boolean =>
+    rows.some((row) => row[0] === key && row[1] === value);
+  const isStopped = says("stopped?", "true");
+  return {
+    ...{
+      endDate: collectionDate,
+      updateTime: collectionDate,
+      failed: !isStopped && says("result?", "false"),
+    },
+    statusDescription: isStopped ? "Stopped" : "Finished",
+  };
 }
 
 function checkId(id: string): void {

@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import type { z } from "zod";
-import { DamagedRecord, readDocument } from "../documents";
+import { readDocument } from "../documents";
 
 /** The names of the steps below a root folder. */
 export type Steps = readonly string[];
@@ -43,13 +43,4 @@ export async function readFileDocument<Document>(
       if (--attempts === 0) throw error;
     }
   }
-}
-
-/** For `catch`: notes a damaged record, and goes on without it. */
-export function noteIn(faults: string[]): (error: unknown) => undefined {
-  return (error) => {
-    if (!(error instanceof DamagedRecord)) throw error;
-    faults.push(error.message);
-    return undefined;
-  };
 }

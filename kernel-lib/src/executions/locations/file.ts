@@ -5,10 +5,11 @@ import {
   type ExecutionRecord,
   executionShape,
   type ExecutionState,
+  noteIn,
   stateShape,
   type StoredData,
 } from "../documents";
-import { type Folder, isStep, noteIn, readFileDocument } from "../folders/folder";
+import { type Folder, isStep, readFileDocument } from "../folders/folder";
 import { rootFolder } from "../folders/root-folder";
 import { newestOf, type Outline, outlineOf, type Stretch, type StretchRequest, withState } from "../listing";
 import { mapSome } from "../pacing";
