@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { loadProject, type Project } from "../../pipeline/project";
-import { type PipelineSource, readPipeline } from "../../pipeline/load";
+import { type PipelineSource, readPipeline, systemProperties } from "../../pipeline/load";
 import { Metadata } from "../../pipeline/metadata";
 import { runConfigurationVariables } from "../../pipeline/run-configuration";
 import { Variables } from "../../pipeline/variables";
@@ -34,7 +34,7 @@ export class OpenScope {
   constructor(private readonly scope: HistoryScope) {
     const { source } = scope;
     const { timeZone, locale, workingFolder } = source;
-    this.project = loadProject(source, []);
+    this.project = loadProject(source, systemProperties(source));
     const metadata = new Metadata(this.project.metadataFolders, this.project.hints.join(" "));
     const runConfig = (this.runConfig = source.runConfig ?? defaultRunConfiguration(metadata));
     const pipeline = scope.isOfPipeline ? readPipeline({ ...source, runConfig }) : undefined;
