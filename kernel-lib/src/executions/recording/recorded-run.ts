@@ -47,7 +47,8 @@ export class RecordedRun {
     const { steps, request, configured, context } = this;
     const isGiven = request.location !== undefined || request.profile !== undefined;
     let location = this.location(request.location ?? configured.location);
-    const profile = location && this.profile(location);
+    const chosen = this.profile();
+    const profile = chosen && location && this.fitted(chosen, location);
     const samples = profile && new RunSamples(steps.topology, profile, context.environment, context.secrets);
     let run: PreparedRun;
     try {
@@ -124,21 +125,22 @@ export class RecordedRun {
     }
   }
 
-  private profile({ kind, name, logging }: Location): Profile | undefined {
+  private profile(): Profile | undefined {
     const { metadata, variables } = this.context;
     const choice = this.request.profile ?? this.configured.profile;
     if (choice === undefined) return undefined;
-    let profile: Profile;
     try {
-      profile =
-        typeof choice === "string"
-          ? readProfile(metadata.get(PROFILE_METADATA, choice), variables, this.note)
-          : withDefaults(choice);
+      return typeof choice === "string"
+        ? readProfile(metadata.get(PROFILE_METADATA, choice), variables, this.note)
+        : withDefaults(choice);
     } catch (error) {
       if (this.request.profile !== undefined) throw error;
       this.note(`No rows were sampled. ${messageOf(error)}`);
       return undefined;
     }
+  }
+
+  private fitted(profile: Profile, { kind, name, logging }: Location): Profile {
     const sizes = [...profile.samples.map(({ size }) => size), profile.profiling?.size ?? 0];
     if (kind === "embedded" || Math.max(...sizes) <= logging.size) return profile;
     this.note(`The location "${name}" takes at most ${countLabel(logging.size)} of each sample.`);
