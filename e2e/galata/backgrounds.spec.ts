@@ -133,11 +133,13 @@ test("backgrounds lie under the features, are sharp, and fail quietly", async ({
     }
   });
 
-  await test.step("the default services, from a stand-in that first fails", async () => {
+  await test.step("the default services, from a stand-in that fails, falls silent and recovers", async () => {
     const body = await page.screenshot({ clip: { x: 0, y: 0, width: 256, height: 256 } });
-    let status = 503;
+    let status: number | null = 503;
     await page.route(/^https:\/\/(wmts\.geo\.admin\.ch|tile\.openstreetmap\.org)\//, (route) =>
-      route.fulfill({ status, contentType: "image/png", body: status === 200 ? body : "" }),
+      status === null
+        ? undefined
+        : route.fulfill({ status, contentType: "image/png", body: status === 200 ? body : "" }),
     );
     await lab.set({ background: "auto" });
     await expect(inspector.mapStatus).toContainText("The background map is unavailable.");
@@ -145,6 +147,13 @@ test("backgrounds lie under the features, are sharp, and fail quietly", async ({
     await expect(inspector.selectedRows).toHaveCount(1);
     await inspector.button("Clear the selection").click();
 
+    // More tiles stay unanswered than a map loads at once.
+    status = null;
+    for (const before = requests.length; requests.length < before + 20;) {
+      const asked = page.waitForRequest(/geo\.admin\.ch/);
+      await inspector.button("Refresh the map").click();
+      await asked;
+    }
     status = 200;
     await inspector.button("Refresh the map").click();
     await expect(attribution).toHaveText("© swisstopo");

@@ -1,5 +1,8 @@
 import { Signal } from "@lumino/signaling";
+import type ImageTile from "ol/ImageTile";
 import TileLayer from "ol/layer/Tile";
+import type { TileSourceEvent } from "ol/source/Tile";
+import type Tile from "ol/Tile";
 import { LatestTask } from "../../ui/latest-task";
 import { Owner } from "../../ui/owner";
 import type { TileService } from "./tile-services";
@@ -17,6 +20,7 @@ export class ServiceLayer extends Owner {
   hasTiles = false;
 
   private readonly opening = this.own(new LatestTask((message) => this.report(message)));
+  private readonly pending = new Set<Tile>();
   private timer?: ReturnType<typeof setTimeout>;
 
   constructor(
@@ -25,7 +29,7 @@ export class ServiceLayer extends Owner {
   ) {
     super();
     this.attribution = service.attribution;
-    this.own({ dispose: () => clearTimeout(this.timer) });
+    this.own({ dispose: () => this.abandonTiles() });
     this.awaitAnswer();
     this.opening.run(
       (signal) => openService(service, { ...options, signal }),
@@ -40,21 +44,34 @@ export class ServiceLayer extends Owner {
     this.layer.setSource(source);
     this.report(null);
     // A view's tiles are judged together, as services often have none at the edge of their area.
-    let [pending, hasLoaded] = [0, false];
-    source.on("tileloadstart", () => {
-      if (pending++ > 0 || this.isDisposed) return;
+    let hasLoaded = false;
+    const { pending } = this;
+    source.on("tileloadstart", ({ tile }) => {
+      if (pending.add(tile).size > 1 || this.isDisposed) return;
       hasLoaded = false;
       this.awaitAnswer();
     });
-    source.on(["tileloadend", "tileloaderror"], ({ type }) => {
+    const settle = ({ type, tile }: TileSourceEvent): void => {
       if (this.isDisposed) return;
-      pending--;
+      pending.delete(tile);
       hasLoaded ||= type === "tileloadend";
       this.hasTiles ||= hasLoaded;
       if (hasLoaded) this.report(null);
-      else if (pending === 0) this.report(trans.__("The background map is unavailable."));
-      if (pending > 0) this.awaitAnswer();
-    });
+      else if (pending.size === 0) this.report(trans.__("The background map is unavailable."));
+      if (pending.size > 0) this.awaitAnswer();
+    };
+    source.on("tileloadend", settle);
+    source.on("tileloaderror", settle);
+  }
+
+  /** A map loads only so many tiles at once, so those of a silent service would hold up the next one's. */
+  private abandonTiles(): void {
+    clearTimeout(this.timer);
+    for (const tile of this.pending) {
+      const image = (tile as ImageTile).getImage();
+      tile.dispose();
+      if (image instanceof HTMLImageElement) image.removeAttribute("src");
+    }
   }
 
   private awaitAnswer(): void {
