@@ -90,6 +90,11 @@ export function writeRowLayout(output: DataOutput, fields: readonly Field[]): (r
 function writeField(output: DataOutput, field: Field): void {
   output.int(VALUE_TYPE_IDS[field.type]);
   output.int(NORMAL_STORAGE);
+  writeDescription(output, field);
+}
+
+/** All of a field that follows its type and storage. */
+export function writeDescription(output: DataOutput, field: Field): void {
   output.text(field.name);
   output.int(field.length ?? -1);
   output.int(field.precision ?? -1);
@@ -115,7 +120,7 @@ function writeField(output: DataOutput, field: Field): void {
   output.boolean(field.lenientNumbers);
 }
 
-function writeValue(output: DataOutput, type: ValueType, value: Value): void {
+export function writeValue(output: DataOutput, type: ValueType, value: Value): void {
   switch (type) {
     case "String":
     case "JSON":
