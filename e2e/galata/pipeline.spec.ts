@@ -1,6 +1,6 @@
 import type { Locator } from "@playwright/test";
 import { randomInt } from "node:crypto";
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expectAccessible } from "./support/axe";
 import { expect, PROJECT, test } from "./support/lab";
@@ -240,6 +240,28 @@ test("a .hpl file in a tab", async ({ lab, page }) => {
     expect(readFileSync(join(folder, "output/chosen.csv"), "utf8").trim().split("\n")).toHaveLength(1 + 964);
     expect(statSync(file).mtimeMs).toBe(untouched);
     expect(readdirSync(folder, { recursive: true }).join()).not.toContain("-checkpoint.hpl");
+  });
+
+  await test.step("the picture of a narrow window in the dark theme", async () => {
+    if (!process.env.HOP_INSPECTOR_SCREENSHOTS) return;
+    const size = page.viewportSize()!;
+    await page.theme.setDarkTheme();
+    await page.setViewportSize({ width: 520, height: 1700 });
+    await graph.choose("Filter", "Inspect data…");
+    await picture(graph.root, "pipeline-narrow.png");
+    await expectAccessible(graph.root);
+    await graph.press("Close");
+    await page.setViewportSize(size);
+  });
+
+  await test.step("a failure is shown with its cause, and leads to the dialog", async () => {
+    rmSync(join(folder, "data/cantons.csv"));
+    await graph.hop("Cantons", "Sort cantons").locator(".hop-Graph-halo").click();
+    await expect(graph.activity.getByRole("alert")).toContainText(/"Cantons".*cantons\.csv/);
+    await graph.activity.getByRole("button", { name: "Options…" }).click();
+    await expect(graph.listed).toHaveText(["Cantons"]);
+    await page.keyboard.press("Escape");
+    await expect(graph.dialog).toHaveCount(0);
   });
 
   await test.step("it follows the file; a long run can be cancelled, and a secret stays out", async () => {

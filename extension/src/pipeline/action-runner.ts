@@ -24,6 +24,8 @@ export interface Services {
 export interface Activity {
   readonly title: string;
   readonly action?: PipelineAction;
+  /** Opens a dialog in which what made it fail can be changed. */
+  readonly amend?: () => void;
   readonly startedAt: number;
   isRunning: boolean;
   status?: RunStatus;
@@ -52,10 +54,10 @@ export class ActionRunner extends Owner {
     return this.model.state === "live" && !this.activity?.isRunning;
   }
 
-  run(title: string, action: PipelineAction): void {
+  run(title: string, action: PipelineAction, amend?: () => void): void {
     const { target } = this.model;
     const id = UUID.uuid4();
-    void this.perform({ title, action }, async (link, { revision, portable }) => {
+    void this.perform({ title, action, amend }, async (link, { revision, portable }) => {
       this.runId = id;
       const answer = await ask(link, "run", { target, action, revision, id }, this.lifetime.signal);
       const isRepeatable =
@@ -98,7 +100,7 @@ export class ActionRunner extends Owner {
   }
 
   private async perform(
-    what: Pick<Activity, "title" | "action">,
+    what: Pick<Activity, "title" | "action" | "amend">,
     work: (
       link: KernelLink,
       description: PipelineDescription,

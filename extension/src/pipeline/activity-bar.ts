@@ -14,6 +14,7 @@ export class ActivityBar extends Component {
   private readonly error = element("div");
   private readonly cancel: HTMLButtonElement;
   private readonly insert: HTMLButtonElement;
+  private readonly amend: HTMLButtonElement;
   private readonly close: HTMLButtonElement;
   private timer: number | undefined;
 
@@ -27,6 +28,7 @@ export class ActivityBar extends Component {
     this.insert = textButton(trans.__("Insert as cell"), () => {
       if (runner.activity?.action) runner.insert(runner.activity.action);
     });
+    this.amend = textButton(trans.__("Options…"), () => runner.activity?.amend?.());
     this.close = iconButton(closeIcon, trans.__("Dismiss"), () => runner.dismiss());
     const line = element(
       "div",
@@ -34,6 +36,7 @@ export class ActivityBar extends Component {
       this.text,
       this.clock,
       this.cancel,
+      this.amend,
       this.insert,
       this.close,
     );
@@ -50,6 +53,7 @@ export class ActivityBar extends Component {
     this.node.classList.toggle("hop-mod-running", isRunning);
     this.cancel.hidden = !isRunning || !action;
     this.insert.hidden = isRunning || !action;
+    this.amend.hidden = isRunning || error === undefined || !activity?.amend;
     this.close.hidden = isRunning;
     if (this.node.contains(focused) && focused?.closest("[hidden]")) this.giveUpFocus();
 

@@ -143,9 +143,10 @@ export class PipelineWidget extends Widget implements SheetHost {
 
   private showRows(hop: GraphHop): void {
     const title = `${hop.from} → ${hop.to}`;
+    const streams = [streamOnHop(this.model.graph, hop)];
     if (hop.kind === "disabled")
       this.runner.refuse(title, this.trans.__("This hop is disabled, so it carries no rows."));
-    else this.runner.run(title, this.rowsAction(hop));
+    else this.runner.run(title, this.rowsAction(hop), () => this.showSheet({ kind: "inspect", streams }));
   }
 
   private rowsAction(hop: GraphHop): PipelineAction {

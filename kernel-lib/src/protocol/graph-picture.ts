@@ -43,6 +43,8 @@ const HALF = 16;
 const LINE = 14;
 const BADGE = 17;
 const MARGIN = 20;
+const ROOM: Point = { x: 128, y: 96 };
+const MOST_STRETCH = 1.5;
 const LONGEST_NAME = 40;
 const LONGEST_TYPE = 22;
 
@@ -71,7 +73,8 @@ const GLYPHS = {
   obstacle: "M0 -7v9M0 6v1",
 };
 
-export function graphPicture({ transforms, hops, notes }: PipelineGraph): GraphPicture {
+export function graphPicture(graph: PipelineGraph): GraphPicture {
+  const { transforms, hops, notes } = spread(graph);
   const byName = new Map(transforms.map((transform) => [transform.name, transform]));
   const drawnHops = hops.flatMap((hop) => {
     const [from, to] = [byName.get(hop.from), byName.get(hop.to)];
@@ -123,6 +126,27 @@ export function hopLine(kind: HopKind, length: number): Shape {
     shape("path", { d: `M${sign ? 9 : 0} 0H${length}`, ...(dashes && { "stroke-dasharray": dashes }) }),
     shape("path", { d: `M${length - 6} -4l6 4l-6 4${sign ?? ""}` }),
   );
+}
+
+/** Hop's layout, stretched evenly where it leaves no room for counts and badges, which Hop does not draw. */
+function spread({ transforms, hops, notes }: PipelineGraph): PipelineGraph {
+  const stretch = (along: keyof Point, across: keyof Point): number => {
+    let least = ROOM[along];
+    for (const a of transforms) {
+      for (const b of transforms) {
+        const gap = b[along] - a[along];
+        if (gap > 2 * HALF && Math.abs(b[across] - a[across]) < 2 * HALF) least = Math.min(least, gap);
+      }
+    }
+    return Math.min(MOST_STRETCH, ROOM[along] / least);
+  };
+  const [wider, taller] = [stretch("x", "y"), stretch("y", "x")];
+  const moved = <Part extends Point>(part: Part): Part => ({
+    ...part,
+    x: Math.round(part.x * wider),
+    y: Math.round(part.y * taller),
+  });
+  return { transforms: transforms.map(moved), hops, notes: notes.map(moved) };
 }
 
 function shape(tag: string, attributes: Shape["attributes"], ...children: Shape["children"]): Shape {
@@ -311,7 +335,7 @@ function hopShapes(
       {
         class: `hop-Graph-label${tone ? ` hop-mod-${tone}` : ""}`,
         x: centre.x + side * (isSteep ? 8 : 3),
-        y: centre.y + (isSteep ? 4 + 12 * index : -6 - 12 * index),
+        y: centre.y + (isSteep ? 4 + 12 * index : -8 - 12 * index),
         "font-size": 11,
         "text-anchor": ["end", "middle", "start"][side + 1],
         ...(tone && { fill: TONE_COLOURS[tone] }),

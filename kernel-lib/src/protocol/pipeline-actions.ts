@@ -1,4 +1,4 @@
-import { type Code, literal } from "./cell-code";
+import { type Code, codeText, literal } from "./cell-code";
 import type { GraphHop, PipelineGraph } from "./graph";
 import type { StreamId } from "./result";
 
@@ -32,7 +32,8 @@ export function actionCode(load: Code, { call, streams, options }: PipelineActio
     ...(call !== "replay" && (choice || hasOptions) ? [choice] : []),
     ...(hasOptions ? [options] : []),
   ];
-  const isShort = JSON.stringify([load, rest]).length < 100;
+  // How long its paths are depends on the notebook that gets the cell.
+  const isShort = codeText(load, () => "").length + literal(rest).length < 60;
   const [open, comma, close] = isShort ? ["(", ", ", ")"] : ["(\n  ", ",\n  ", ",\n)"];
   return [call + open, load, ...rest.map((value) => comma + literal(value)), close].flat();
 }

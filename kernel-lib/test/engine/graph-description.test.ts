@@ -4,7 +4,7 @@ import { readPipeline } from "../../src/pipeline/load";
 import { parseXml } from "../../src/pipeline/xml";
 import { resultBundle } from "../../src/protocol/bundle";
 import { annotated, graphLines } from "../../src/protocol/graph";
-import { graphSvg } from "../../src/protocol/graph-picture";
+import { graphPicture, graphSvg } from "../../src/protocol/graph-picture";
 import {
   boundariesOf,
   sectionBetween,
@@ -80,6 +80,16 @@ test("a result shows its annotated graph, in which all text stays text", () => {
   expect(bundle["text/html"]).toContain(svg);
   expect(bundle["text/plain"]).toContain("Source (DataGrid) → Filter [12], Odd");
   expect(bundle[RESULT_MIME_TYPE]).toMatchObject({ graph: marked });
+});
+
+test("a tight layout is stretched evenly", () => {
+  const transforms = [0, 64, 256].map((y) => ({ name: `at ${y}`, type: "Dummy", x: 8, y }));
+  const { transforms: drawn } = graphPicture({ transforms, hops: [], notes: [] });
+  expect(drawn.map(({ centre }) => [centre.x, centre.y - drawn[0].centre.y])).toEqual([
+    [24, 0],
+    [24, 96],
+    [24, 384],
+  ]);
 });
 
 test("a hop's stream has exactly its rows", () => {

@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import { hasHop } from "../../apache-hop/installation";
 import { InspectorError, messageOf } from "../../errors";
 import type { PipelineSource } from "../../pipeline/load";
@@ -93,7 +92,6 @@ export function watchPipeline(
     sent.set(topic, text);
   };
   const source = sourceOfTarget(target);
-  let paths = [source.file];
   return watchPaths(async () => {
     try {
       const { description, files } = await describePipeline(session, target, signal);
@@ -103,13 +101,11 @@ export function watchPipeline(
       const catalog = await session.catalog();
       // An incomplete cache may still be recording, in any kernel.
       const unfinished = caches.filter(({ freshness }) => !freshness).map(({ id }) => catalog.folderOf(id));
-      paths = [source.file, ...files, catalog.cachesFolder, ...unfinished];
+      return [source.file, ...files, catalog.cachesFolder, ...unfinished];
     } catch (error) {
       send("file", { fault: messageOf(error) });
-      if (source.environment)
-        paths = [...new Set([...paths, resolve(source.workingFolder, source.environment)])];
+      return [];
     }
-    return paths;
   }, signal);
 }
 

@@ -13,6 +13,7 @@ export async function revisionOf(path: string): Promise<string> {
 
 /**
  * Calls `look` at once, and again whenever one of the paths that it gave has changed, until `signal`.
+ * If it gives none, it has failed, and is tried again in any case.
  * It polls, since network drives send no notifications and editors replace files.
  */
 export async function watchPaths(look: () => Promise<string[]>, signal: AbortSignal): Promise<void> {
@@ -22,7 +23,7 @@ export async function watchPaths(look: () => Promise<string[]>, signal: AbortSig
     const started = performance.now();
     // Taken before the look, so that a change during it brings another.
     const now = (await Promise.all(paths.map(revisionOf))).join();
-    if (now !== seen) paths = await look();
+    if (now !== seen || paths.length === 0) paths = await look();
     seen = now;
     const pause = Math.min((performance.now() - started) / DUTY, 10 * POLL_MILLISECONDS);
     await sleep(Math.max(POLL_MILLISECONDS, pause), undefined, { signal }).catch(() => {});
