@@ -249,7 +249,7 @@ test("layers are styled, ordered, picked, boxed and removed, by pointer and by k
     await places.root.screenshot({ path: join(PROJECT, "docs/images/map.png") });
 
     await page.setViewportSize({ width: 560, height: 1400 });
-    await lab.setTheme("Dark");
+    await page.theme.setDarkTheme();
     await places.root.getByLabel("Colour by").selectOption({ label: "north" });
     await places.button("Zoom to layer").click();
     await places.button("Options of Source · MAIN").click();
