@@ -4,10 +4,9 @@ import { DIALECTS, readConnection } from "../formats/database/connection";
 import type { Connection, Dialect } from "../formats/database/dialect";
 import { splitStatements } from "../formats/database/sql-text";
 import { member, text } from "../pipeline/hop-config";
-import type { LoadedPipeline } from "../pipeline/load";
+import { environmentOf, type LoadedPipeline } from "../pipeline/load";
 import type { MetadataObject } from "../pipeline/metadata";
 import { resolvePath } from "../pipeline/paths";
-import { valueEnvironment } from "../values/environment";
 
 const SESSION_GUARDS = {
   postgresql: "SET SESSION CHARACTERISTICS AS TRANSACTION READ ONLY",
@@ -71,7 +70,7 @@ export function connectionNamed(name: string, pipeline: LoadedPipeline): Connect
     return readConnection(name, {
       variables,
       metadata: metadata.fork(),
-      environment: valueEnvironment((variable) => variables.get(variable), source.timeZone, source.locale),
+      environment: environmentOf(pipeline),
       resolvePath: (setting) => resolvePath(setting, variables, source.workingFolder),
     });
   } catch (error) {

@@ -20,19 +20,12 @@ const unholdable = (cannotBeHeld: string): Nature => ({ kind: "writer", cannotBe
 const unknown = (why: string): Nature => ({ kind: "unknown", why });
 const UNKNOWN_ROWS = unholdable("we do not know which rows it passes on");
 
-/** The writers of JSON and XML can put their text into a field, into a file, or into both. */
-function byOperation(fallback: string): Rule {
+/** A writer of JSON or XML can put its text into a field, into a file, or into both. Any other spelling writes. */
+function byOperation(toField: RegExp, toFile?: RegExp): Rule {
   return (settings) => {
-    const operation = (settings.text("operation_type") ?? fallback).toLowerCase().replaceAll("_", "");
-    return operation === "outputvalue" ? PURE : UNKNOWN_ROWS;
+    const operation = settings.text("operation_type") ?? "";
+    return toField.test(operation) ? PURE : toFile?.test(operation) ? WRITER : UNKNOWN_ROWS;
   };
-}
-
-function unlessOnlyFile(rule: Rule, fallback: string): Rule {
-  return (settings, handlesErrors) =>
-    (settings.text("operation_type") ?? fallback) === "writetofile"
-      ? WRITER
-      : apply(rule, settings, handlesErrors);
 }
 
 /** Hop's plugin ids, with what they do. Any other id is unknown. */
@@ -54,10 +47,10 @@ const RULES: [ids: string, rule: Rule][] = [
     PURE,
   ],
   [
-    `AvroFileInput BeamInput ColumnExists CSVInput CubeInput DataSetInput DBJoin DBLookup FileExists
+    `AvroFileInput BeamInput ColumnExists CSVInput CubeInput DataSetInput DBJoin DBLookup ExcelInput FileExists
      FileMetadataPlugin FilesToResult GetFileNames GetFilesRowsCount GetSubFolders GetTableNames GisFileInput
-     JdbcMetadata LoadFileInput ParquetFileInput PropertyInput SASInput SOGIS_VECTOR_READER SparkFileInput
-     TableExists TableInput Tika VCardInput XMLInputStream XSDValidator YamlInput`,
+     JdbcMetadata LoadFileInput ParquetFileInput PropertyInput SASInput SOGIS_VECTOR_READER
+     TableExists TableInput TextFileInput TextFileInput2 Tika VCardInput XMLInputStream XSDValidator YamlInput`,
     READER,
   ],
   [
@@ -103,7 +96,13 @@ const RULES: [ids: string, rule: Rule][] = [
       return settings.flag("IsInFields") && !settings.flag("IsAFile") ? PURE : READER;
     },
   ],
-  ["ExcelInput TextFileInput TextFileInput2", READER],
+  [
+    "SparkFileInput",
+    (settings) =>
+      /^(csv|parquet|json|orc|text|avro|)$/i.test(settings.text("file_format") ?? "")
+        ? READER
+        : unknown("its format is no file's"),
+  ],
   [
     "Calculator",
     (settings) =>
@@ -142,9 +141,9 @@ const RULES: [ids: string, rule: Rule][] = [
         : WRITER,
   ],
   ["SnowflakeBulkLoader", (settings) => (settings.text("output_target_transform") ? UNKNOWN_ROWS : WRITER)],
-  ["JsonOutput", unlessOnlyFile(byOperation("outputvalue"), "outputvalue")],
-  ["AdvancedXMLOutput", unlessOnlyFile(byOperation("writetofile"), "writetofile")],
-  ["EnhancedJsonOutput", byOperation("writetofile")],
+  ["JsonOutput", byOperation(/^outputvalue$/, /^writetofile$/)],
+  ["AdvancedXMLOutput", byOperation(/^outputvalue$/, /^(writetofile)?$/)],
+  ["EnhancedJsonOutput", byOperation(/^(outputvalue|OUTPUT_VALUE)$/)],
   ["AvroOutput", (settings) => (/field/i.test(settings.text("output_type") ?? "") ? UNKNOWN_ROWS : WRITER)],
   [
     "TokenReplacementPlugin",
@@ -156,11 +155,7 @@ const RULE_BY_ID = new Map(
   RULES.flatMap(([ids, rule]) => ids.split(/\s+/).map((id) => [id.toLowerCase(), rule] as const)),
 );
 
-function apply(rule: Rule, settings: XmlElement, handlesErrors: boolean): Nature {
-  return typeof rule === "function" ? rule(settings, handlesErrors) : rule;
-}
-
 export function natureOf(type: string, settings: XmlElement, handlesErrors: boolean): Nature {
   const rule = RULE_BY_ID.get(type.toLowerCase()) ?? unknown("we do not know its effects");
-  return apply(rule, settings, handlesErrors);
+  return typeof rule === "function" ? rule(settings, handlesErrors) : rule;
 }

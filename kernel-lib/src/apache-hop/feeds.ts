@@ -1,16 +1,17 @@
 import { once } from "node:events";
 import { createWriteStream } from "node:fs";
 import { join } from "node:path";
+import type { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import type { Engine, RunOptions, Section } from "../engine/engine";
 import type { Topology } from "../engine/topology";
-import { InspectorError } from "../errors";
-import { DataOutput, writeRowLayout } from "../formats/hop-rows-writer";
-import { streamLabel } from "../protocol/labels";
+import { writeCubeLayout } from "../formats/cube-writer";
+import { DataOutput } from "../formats/hop-rows-writer";
+import { environmentOf } from "../pipeline/load";
 import type { StreamId } from "../protocol/result";
-import type { Field } from "../values/field";
-import { type Row, Unconverted } from "../values/value";
+import type { Field, ValueEnvironment } from "../values/field";
+import type { Row } from "../values/value";
 import { allCopiesKey, type Clone } from "./clone";
 import type { RunFolder } from "./run-folder";
 import { takesHandedRows } from "./stand-ins";
@@ -30,8 +31,9 @@ export async function writeFeeds(
     fill: (put: Put) => Promise<void>,
   ): Promise<void> => {
     const stem = feeds.get(allCopiesKey(stream));
-    if (stem)
-      await writeCube(join(folder.here, stem + (stream.copy ?? 0)), folder.fileMode, stream, fields, fill);
+    if (!stem) return;
+    const file = createWriteStream(join(folder.here, stem + (stream.copy ?? 0)), { mode: folder.fileMode });
+    await writeCube(file, fields, environmentOf(section.pipeline), fill);
   };
   for (const { stream, fields, batches } of section.feeds) {
     await write(stream, fields, async (put) => {
@@ -64,29 +66,19 @@ export async function writeFeeds(
 }
 
 async function writeCube(
-  path: string,
-  mode: number,
-  stream: StreamId,
+  file: Writable,
   fields: readonly Field[],
+  environment: ValueEnvironment,
   fill: (put: Put) => Promise<void>,
 ): Promise<void> {
   const gzip = createGzip({ level: 1 });
-  const written = pipeline(gzip, createWriteStream(path, { mode }));
+  const written = pipeline(gzip, file);
   written.catch(() => {});
   const output = new DataOutput();
-  const writeRow = writeRowLayout(output, fields);
-  const hasLazy = fields.some(({ lazy }) => lazy);
+  const writeRow = writeCubeLayout(output, fields, environment);
   try {
     await fill(async (rows) => {
-      for (const row of rows) {
-        const unconverted = hasLazy ? row.find((value) => value instanceof Unconverted) : undefined;
-        if (unconverted) {
-          throw new InspectorError(
-            `The cache of ${streamLabel(stream)} cannot be handed to Hop: lazy conversion left a value as text. ${unconverted.reason}`,
-          );
-        }
-        writeRow(row);
-      }
+      rows.forEach(writeRow);
       if (!gzip.write(output.take())) await Promise.race([once(gzip, "drain"), written]);
     });
   } finally {

@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import type { ProcessEnvironment } from "./installation";
+import { withoutStackFrames } from "./log-excerpt";
 
 /** What the guard does when it is dismissed, or when this process dies. */
 export interface Will {
@@ -9,7 +10,7 @@ export interface Will {
   readonly folders?: readonly string[];
 }
 
-const OUTPUT_CHARACTERS = 16 * 1024;
+const OUTPUT_CHARACTERS = 64 * 1024;
 
 /** Plain text, since it runs without our modules. It gets all that it needs as messages, so no one else sees it. */
 const SCRIPT = `
@@ -65,7 +66,7 @@ export class Guard {
     this.child.on("message", (how) => (this.programEnding = String(how)));
     for (const stream of [this.child.stdout, this.child.stderr]) {
       stream?.setEncoding("utf8").on("data", (text: string) => {
-        this.output = (this.output + text).slice(-OUTPUT_CHARACTERS);
+        this.output = withoutStackFrames(this.output + text).slice(-OUTPUT_CHARACTERS);
       });
     }
   }

@@ -2,8 +2,9 @@ import type { Activity } from "../engine/activity";
 import type { HopCount, PreparedRun, RunOptions, RunOutcome, Tap, Usage } from "../engine/engine";
 import { producerOf, streamKey } from "../engine/topology";
 import { type InspectorError, Refusal } from "../errors";
+import { environmentOf } from "../pipeline/load";
 import type { StreamId } from "../protocol/result";
-import { valueEnvironment } from "../values/environment";
+
 import type { Field } from "../values/field";
 import { hopCountsOf } from "./hop-counts";
 import { lazyEncodingOf } from "./limits";
@@ -91,9 +92,9 @@ export abstract class HopRun implements PreparedRun {
 
   protected reading(stream: StreamId, mayGrow: () => boolean): TapReading {
     const { section } = this.plan;
-    const { variables, source } = section.pipeline;
+
     return {
-      environment: valueEnvironment((name) => variables.get(name), source.timeZone, source.locale),
+      environment: environmentOf(section.pipeline),
       lazyEncoding: lazyEncodingOf(section, producerOf(stream)),
       mayGrow,
     };

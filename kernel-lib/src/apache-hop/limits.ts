@@ -3,6 +3,7 @@ import { producerOf, type Topology } from "../engine/topology";
 import { Refusal } from "../errors";
 import { charsetNamed } from "../formats/charset";
 import { DATA_FILE_TRANSFORM } from "../pipeline/data-file";
+import { reach } from "../pipeline/graph";
 import { streamLabel } from "../protocol/labels";
 import type { StreamId } from "../protocol/result";
 import type { Placement } from "./placement";
@@ -74,11 +75,18 @@ function obstacleOnWorkers(
 }
 
 /** Lazily read values reach a tap as the bytes of their file, without the name of its encoding. */
-export function lazyEncodingOf({ pipeline, running }: Section, producer: string): string | undefined {
+export function lazyEncodingOf({ pipeline, running, feeds }: Section, producer: string): string | undefined {
+  const above = reach([producer], (name) => (running.has(name) ? pipeline.graph.predecessors(name) : []));
   const encodings = new Set(
-    [...pipeline.graph.upstream([producer])].flatMap((name) => {
+    [...above].flatMap((name) => {
+      if (!running.has(name))
+        return feeds.some(
+          ({ stream, fields }) => stream.transform === name && fields.some(({ lazy }) => lazy),
+        )
+          ? "UTF-8"
+          : [];
       const { type, settings } = pipeline.graph.get(name);
-      const isLazy = running.has(name) && /^CSVInput$/i.test(type) && settings.flag("lazy_conversion");
+      const isLazy = /^CSVInput$/i.test(type) && settings.flag("lazy_conversion");
       return isLazy ? charsetNamed(pipeline.variables.resolve(settings.text("encoding"))).name : [];
     }),
   );

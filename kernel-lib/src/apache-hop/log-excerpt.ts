@@ -11,6 +11,10 @@ const SAYS_NOTHING =
 /** Wrappers, whose names add nothing to their messages. */
 const WRAPPER = /^((ERROR|Caused by|Root cause):\s*|([\w.]*\bHop\w*|java\.lang\.Runtime)Exception:\s*)+/;
 
+export function withoutStackFrames(output: string): string {
+  return output.replace(/^(.* - )?\s+at [\w$./<>]+ ?\(.*\n/gm, "");
+}
+
 export function lastLines(output: string): string {
   return meaningful(output.split("\n")).slice(-MAX_LINES).join("\n");
 }
@@ -20,14 +24,16 @@ export function failureOf(
   { status, log }: Pick<ServerRun, "status" | "log">,
   clone: Pick<Clone, "root" | "served">,
 ): InspectorError {
-  const lines = log.split(/\r?\n/).map((line) => line.replace(TIME, ""));
-  const first = Math.max(
-    0,
-    lines.findIndex((line) => /\bERROR\b/.test(line)),
-  );
+  const prefix = `${clone.root.text("info/name")} - `;
+  const lines = log
+    .split(/\r?\n/)
+    .map((line) => line.replace(TIME, ""))
+    .map((line) => (line.startsWith(prefix) ? line.slice(prefix.length) : line));
   const names = clone.root.children("transform").map((transform) => transform.text("name") ?? "");
   const subjectOf = (line: string): string | undefined =>
     names.find((name) => line.startsWith(`${name}.`) && /^\d+ - /.test(line.slice(name.length + 1)));
+  const errors = lines.flatMap((line, index) => (/\bERROR\b/.test(line) ? index : []));
+  const first = errors.find((index) => subjectOf(lines[index])) ?? errors.at(0) ?? 0;
   const failed =
     subjectOf(lines[first]) ??
     status?.copies.find(({ errors }) => errors > 0)?.transform ??

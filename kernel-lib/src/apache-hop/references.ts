@@ -1,11 +1,10 @@
 import { isAbsolute } from "node:path";
 import { InspectorError } from "../errors";
 import { reach } from "../pipeline/graph";
-import type { LoadedPipeline } from "../pipeline/load";
+import { environmentOf, type LoadedPipeline } from "../pipeline/load";
 import type { MetadataObject } from "../pipeline/metadata";
 import { resolvePath } from "../pipeline/paths";
 import { jsonSettings, xmlSettings } from "../pipeline/secrets";
-import { valueEnvironment } from "../values/environment";
 
 /** Objects that make Hop write beside any pipeline that it runs, or change that pipeline. */
 export const OBSERVER_KINDS = new Set([
@@ -57,7 +56,8 @@ export function referencesOf(pipeline: LoadedPipeline, name: string, mayRunCode:
     ),
   );
 
-  valueEnvironment((variable) => variables.get(variable), source.timeZone, source.locale);
+  // Any transform may convert values, by the variables that this asks for.
+  environmentOf({ variables, source });
   for (const [variable] of mayRunCode ? variables.entries() : []) {
     if (texts.some((text) => text.includes(variable))) variables.resolveIfPossible(`\${${variable}}`);
   }

@@ -10,6 +10,8 @@ const COPY_NUMBER = "${Internal.Transform.CopyNr}";
 const MAX_INTEGER = 2 ** 31 - 1;
 const TAKES_HANDED_ROWS = /^(RowsFromResult|Injector|MappingInput)$/i;
 const SPILLS = /^(SortRows|GroupBy|BlockingTransform|JoinRows)$/i;
+/** Set to fill only a field, they run. On Beam, JSON output opens its file all the same. */
+const FILLS_A_FIELD = /^(JsonOutput|EnhancedJsonOutput|AdvancedXMLOutput)$/i;
 /** Where Text file input and Excel input write about the lines that they skip. */
 const ERROR_FILE_SETTING = /_files_destination_directory$/i;
 
@@ -81,6 +83,11 @@ export function standIn(
     return awaited.length > 0
       ? withChildren(settings, [new XmlElement("transforms", awaited, "")])
       : substitute(DUMMY);
+  }
+  if (FILLS_A_FIELD.test(type)) {
+    const unused = `${folder}/unused`;
+    const file = withChildren(settings.child("file") ?? element("file", {}), [element("name", unused)]);
+    return withChildren(located, [file, element("fileName", unused)]);
   }
   if (SPILLS.test(type)) return withChildren(located, [element("directory", spillFolder)]);
   return mapTexts(located, (text, tag) => {

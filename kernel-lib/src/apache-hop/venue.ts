@@ -22,6 +22,8 @@ import { ServerRun } from "./server-run";
 
 /** They describe this machine, or name what a Hop without projects does not have. */
 const NOT_SENT = /^HOP_(PROJECT_NAME|ENVIRONMENT_NAME|METADATA_FOLDER)$/;
+/** Keeps the pipeline logs that a server has of its own away from the clone. */
+const NO_PIPELINE_LOGS = ["PIPELINE_IN_PREVIEW_MODE", "Y"] as const;
 const JAVA_PROPERTY = /^(java|file|path|line|user)\./;
 
 /** All that was decided about a run before anything starts. */
@@ -87,9 +89,12 @@ export class Venue {
       // A server of our own has the rest in its folder.
       metadata: placement.server && (write === "all" || mayRunChildren) ? metadata.all : metadata.named,
       runConfiguration: metadata.runConfiguration,
-      variables: pipeline.variables
-        .entries()
-        .filter(([name]) => !NOT_SENT.test(name) && !(placement.server && JAVA_PROPERTY.test(name))),
+      variables: [
+        ...pipeline.variables
+          .entries()
+          .filter(([name]) => !NOT_SENT.test(name) && !(placement.server && JAVA_PROPERTY.test(name))),
+        ...(write === "all" ? [] : [NO_PIPELINE_LOGS]),
+      ],
       parameters: pipeline.definition.parameters.map(({ name }) => [
         name,
         pipeline.variables.get(name) ?? "",
@@ -104,7 +109,9 @@ export class Venue {
     const secrets = this.plan.metadata.all
       .flatMap(({ content }) => jsonSettings(content))
       .flatMap(([key, text]) => (isSecretSetting(key) ? [text, decryptPassword(text)] : []));
-    return secretMask(secrets)(run.log);
+    // What fails on a worker is no part of the pipeline's log, but a local worker prints it.
+    const { isDistributed, isElsewhere } = this.plan.placement;
+    return secretMask(secrets)(isDistributed && !isElsewhere ? this.guard.output + run.log : run.log);
   }
 
   failureOf(staged: Staged): InspectorError {

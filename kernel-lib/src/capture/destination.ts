@@ -1,10 +1,10 @@
 import type { HopCount, PreparedRun, RunOutcome } from "../engine/engine";
-import type { LoadedPipeline } from "../pipeline/load";
+import { environmentOf, type LoadedPipeline } from "../pipeline/load";
 import { countLabel } from "../protocol/labels";
 import type { Ending, LayerInfo } from "../protocol/result";
 import type { StoredLayer } from "../query/query-service";
 import type { Database } from "../system/duckdb";
-import { valueEnvironment } from "../values/environment";
+
 import type { StoreTap } from "./store-tap";
 
 export interface CaptureStart {
@@ -47,8 +47,10 @@ export function streamNotes(
 /** What every layer of a run says about how its rows were made. */
 export function layerTraits(
   { engine }: PreparedRun,
-  { variables, source }: LoadedPipeline,
+  pipeline: LoadedPipeline,
 ): Pick<LayerInfo, "engine" | "emptyDiffersFromNull"> {
-  const environment = valueEnvironment((name) => variables.get(name), source.timeZone, source.locale);
-  return { engine, ...(environment.emptyStringDiffersFromNull && { emptyDiffersFromNull: true }) };
+  return {
+    engine,
+    ...(environmentOf(pipeline).emptyStringDiffersFromNull && { emptyDiffersFromNull: true }),
+  };
 }

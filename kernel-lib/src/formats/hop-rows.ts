@@ -4,6 +4,7 @@ import { BigDecimal } from "../values/big-decimal";
 import { ConversionError } from "../values/conversion-error";
 import { type Field, VALUE_TYPES, type ValueEnvironment, type ValueType } from "../values/field";
 import { parseAddress } from "../values/internet-address";
+import { withSourceTexts } from "../values/source-text";
 import { Timestamp } from "../values/timestamp";
 import { VALUE_TYPE_IDS } from "../values/type-names";
 import { type Row, Unconverted, type Value } from "../values/value";
@@ -67,7 +68,8 @@ export interface RowLayout {
 
 type ValueReader = (input: DataInput) => Value;
 
-const STORAGE = { normal: 0, lazy: 1, indexed: 2 };
+export const STORAGE = { normal: 0, lazy: 1, indexed: 2 };
+const COUNT_BYTES = 4;
 const TRIM_BY_NUMBER = [undefined, "left", "right", "both"] as const;
 
 /** Reads the description that precedes rows in Hop's binary form. */
@@ -80,12 +82,22 @@ export function readRowLayout(
   const columns: Column[] = [];
   const charset = charsetNamed(lazyEncoding);
   for (let count = input.int(); count > 0; count--) columns.push(readColumn(input, environment, charset));
+  const hasLazy = columns.some(({ field }) => field.lazy);
   return {
     fields: columns.map(({ field }) => field),
     readRow(from) {
       // A row without fields is one marker byte.
       if (columns.length === 0) from.boolean();
-      return columns.map(({ read }) => (from.boolean() ? null : read(from)));
+      if (!hasLazy) return columns.map(({ read }) => (from.boolean() ? null : read(from)));
+      const texts: (string | undefined)[] = [];
+      const row = columns.map(({ field, read }, index) => {
+        if (from.boolean()) return null;
+        const start = from.position;
+        const value = read(from);
+        if (field.lazy) texts[index] = from.bytes.toString("latin1", start + COUNT_BYTES, from.position);
+        return value;
+      });
+      return withSourceTexts(row, texts);
     },
   };
 }
@@ -110,7 +122,8 @@ function readColumn(input: DataInput, environment: ValueEnvironment, charset: Ch
   if (storage !== STORAGE.lazy)
     throw new InspectorError(`Hop's binary rows name the unknown storage ${storage}.`);
   const stored = input.boolean() ? readColumn(input, environment, charset).field : undefined;
-  const field = { ...readField(input, type), lazy: true };
+  const encoding = charset.name === "UTF-8" ? undefined : charset.name;
+  const field = { ...readField(input, type), lazy: true, storageMask: stored?.mask ?? "", encoding };
   const convert = storedTextReader(
     {
       ...field,

@@ -4,6 +4,8 @@ import { basename, delimiter, dirname, parse, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import { InspectorError, messageOf, withContext } from "../errors";
 import { describeFileError } from "../system/file-errors";
+import { valueEnvironment } from "../values/environment";
+import type { ValueEnvironment } from "../values/field";
 import { type DataFileOptions, dataFilePipeline, dataFormatOf } from "./data-file";
 import { type Parameter, type PipelineDefinition, readDefinition } from "./definition";
 import { Graph } from "./graph";
@@ -52,6 +54,14 @@ export interface LoadedPipeline {
 export function homeOf({ project, source, parent }: LoadedPipeline): string {
   if (parent) return homeOf(parent);
   return project.home ?? dirname(source.file);
+}
+
+/** How its values are converted and compared. */
+export function environmentOf({
+  variables,
+  source,
+}: Pick<LoadedPipeline, "variables" | "source">): ValueEnvironment {
+  return valueEnvironment((name) => variables.get(name), source.timeZone, source.locale);
 }
 
 export function readPipeline(source: PipelineSource): LoadedPipeline {
