@@ -10,7 +10,7 @@ import { asSpaceError, OutOfSpace } from "../store/out-of-space";
 import { totalOf } from "../store/parts";
 import { StoreWriter } from "../store/store-writer";
 import type { StoredLayer } from "../query/query-service";
-import { type CaptureEnd, type CaptureStart, type Destination, streamNotes } from "./destination";
+import { type CaptureEnd, type CaptureStart, type Destination, layerTraits, streamNotes } from "./destination";
 import { GeometryFields } from "./geometry-fields";
 import { StoreTap } from "./store-tap";
 
@@ -109,6 +109,7 @@ export class Recording implements Destination {
       stream: tap.stream,
       ending,
       rowCount: totalOf(parts, "rows"),
+      ...(this.start && layerTraits(this.start.run, this.fingerprinter.topology.pipeline)),
       timeZone: source.timeZone,
       fields: fields.map((field) => ({ ...field })),
       geometryFields: tap.geometry.positions,

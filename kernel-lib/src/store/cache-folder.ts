@@ -98,6 +98,8 @@ export function cacheInfo({ manifest }: Cache, freshness?: Freshness): LayerInfo
     timeZone,
     geometryFields,
     assumedSrid: manifest.assumedSrid,
+    engine: manifest.engine,
+    emptyDiffersFromNull: manifest.emptyDiffersFromNull,
     unconvertedCount: manifest.unconvertedCount,
     freshness,
     notes: isUnfinished ? [...notes, "Its recording had not reached the end of the stream."] : notes,
