@@ -1,14 +1,7 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import {
-  counting,
-  DUMMY,
-  idFilter,
-  type JobSettings,
-  jobRunner,
-  SAVE,
-} from "../../kernel-lib/test/support/jobs";
-import { type PipelineSpec, savePipeline } from "../../kernel-lib/test/support/pipelines";
+import { DUMMY, idFilter, type JobSettings, jobRunner, SAVE } from "../../kernel-lib/test/support/jobs";
+import { grid, type PipelineSpec, savePipeline } from "../../kernel-lib/test/support/pipelines";
 import { example, janino } from "./support/hop-cases";
 import { hopServer, runConfiguration } from "./support/hop-server";
 import { contentOf, hopHome, onHop, processesIn } from "./support/real-hop";
@@ -122,11 +115,12 @@ spark.describe("Spark in local mode", () => {
     });
 
     test("makes no complete cache if a part is missing", async () => {
+      let removed = 0;
       const removeOnePart = () => {
         const part = readdirSync(server.shared, { recursive: true }).find((name) =>
           String(name).endsWith("tap-0-1"),
         );
-        if (part) rmSync(join(server.shared, String(part)));
+        if (part && ++removed) rmSync(join(server.shared, String(part)));
       };
       const { status, layers } = await jobs.record(save({ transforms: { Source } }), undefined, {
         ...REMOTE,
@@ -135,7 +129,7 @@ spark.describe("Spark in local mode", () => {
       expect(status.error).toContain(
         "wrote 100 rows of Source · MAIN, and its parts hold 50 rows. Parts are missing",
       );
-      expect(layers.map(({ info }) => info.ending)).toEqual(["failed"]);
+      expect([removed, layers.map(({ info }) => info.ending)]).toEqual([1, ["failed"]]);
       expect([readdirSync(server.shared), await server.pipelines()]).toEqual([[], []]);
     });
   });
@@ -154,26 +148,26 @@ for (const [engine, variable, settings] of [
 
     test("gives an example's rows", async () => {
       const [jobs, file] = [await jobRunner(), example("swiss-places/branch.hpl", files)];
-      const report = await jobs.record(file, ["Filter", "Result"], onThisMachine(beam.home));
-      console.log(report.status, report.hops);
+      const report = await jobs.record(file, ["Result"], onThisMachine(beam.home));
+
       expect(sorted(await contentOf(report))).toEqual(
-        sorted(await contentOf(await jobs.record(file, ["Filter", "Result"]))),
+        sorted(await contentOf(await jobs.record(file, ["Result"]))),
       );
       expect(processesIn(jobs.cache.root)).toEqual([]);
     });
 
     test("names the transform of a failed job", async () => {
       const file = savePipeline(
-        { transforms: { Grid: counting(1).Rows, Divide: janino("q", '10L / "".length()') } },
+        { transforms: { Grid: grid(["id:Integer"], [[0]]), Divide: janino("q", "10 / id") } },
         files,
       );
       const { status, layers } = await (
         await jobRunner()
-      ).record(file, ["Divide"], { ...onThisMachine(beam.home), trust: ["Divide"], timeoutSeconds: 90 });
+      ).record(file, ["Divide"], { ...onThisMachine(beam.home), trust: ["Divide"] });
       console.log(status.error);
       expect({ status, layers }).toMatchObject({
         layers: [],
-        status: { error: expect.stringContaining('Transform "Divide" failed') },
+        status: { error: expect.stringMatching(/Transform "Divide" failed[^]*by zero/) },
       });
     });
   });

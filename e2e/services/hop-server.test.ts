@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { dirname, join } from "node:path";
 import type { JobReport } from "../../kernel-lib/src/replay/job";
@@ -204,6 +204,29 @@ describeWithHop("a Hop Server", () => {
     );
   });
 
+  test("and the built-in engine both write a lazily read value as it stood, from the other's cache", async () => {
+    const field = [
+      { name: "n", type: "Number", format: "#.#" },
+      { name: "name", type: "String" },
+    ];
+    const Read = csvSource(undefined, { lazy_conversion: true, encoding: "ISO-8859-1", fields: { field } });
+    const data = Buffer.from("n;name\n01.50;Zürich\n;\n", "latin1");
+    const file = save({ transforms: { Read, Save: { ...SAVE, encoding: "UTF-8" } } }, { "data.csv": data });
+    const written = () => readFileSync(join(dirname(file), "out.csv"), "utf8");
+    await jobs.run(file, REMOTE);
+    const expected = written();
+    expect(expected).toContain("01.50;Zürich");
+    for (const [recorder, player] of [
+      [REMOTE, {}],
+      [{}, REMOTE],
+    ]) {
+      rmSync(join(dirname(file), "out.csv"));
+      await jobs.record(file, ["Read"], recorder);
+      await contentOf(await jobs.replay(file, { from: "Save" }, { ...player, write: ["Save"] }));
+      expect(written()).toBe(expected);
+    }
+  });
+
   test("gives a pipeline its inputs, and its children their folder", async () => {
     const n = { field: { name: "id", type: "Integer" } };
     const child = pipelineXml({
@@ -378,7 +401,6 @@ describeWithHop("a Hop Server", () => {
       expect(status.error).toMatch(/Transform "Divide" failed on Hop:[^]*\/ by zero/);
       expect(status.error).not.toMatch(/\bat org\./);
       expect(layers.map(({ info }) => info.ending)).toEqual(["failed"]);
-      console.log(status.error);
     });
 
     test("when a transform cannot start, or is not installed", async () => {

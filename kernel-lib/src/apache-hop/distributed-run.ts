@@ -1,4 +1,4 @@
-import { readdir, stat } from "node:fs/promises";
+import { readdir } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { RunOptions, RunOutcome, Section, Tap } from "../engine/engine";
 import { producerOf, streamKey } from "../engine/topology";
@@ -10,7 +10,7 @@ import type { StreamId } from "../protocol/result";
 import { allCopiesKey, type CloneTap } from "./clone";
 import { HopRun } from "./hop-run";
 import type { RunFolder } from "./run-folder";
-import { EMPTY_GZIP_BYTES, tapBatches } from "./tap-file";
+import { tapBatches } from "./tap-file";
 import type { Staged, Venue } from "./venue";
 
 /** The files that the workers left of one stream, and what the engine says they should hold. */
@@ -107,13 +107,10 @@ async function partsOf({ clone, run, folder }: Staged, stream: StreamId): Promis
   const readBy = (name: string): number =>
     (run.status?.copies ?? []).reduce((sum, { transform, read }) => sum + (transform === name ? read : 0), 0);
   const names = (await readdir(folder.here)).filter((name) => name.startsWith(stem));
-  const files: string[] = [];
-  // In the order of the partitions, which a sort gives them.
-  for (const name of names.sort(new Intl.Collator("en", { numeric: true }).compare)) {
-    const file = join(folder.here, name);
-    // A worker without rows writes not even the fields.
-    if ((await stat(file)).size > EMPTY_GZIP_BYTES) files.push(file);
-  }
+  // In the order of the partitions. A worker without rows writes no file.
+  const files = names
+    .sort(new Intl.Collator("en", { numeric: true }).compare)
+    .map((name) => join(folder.here, name));
   return { files, folder, writtenRows: readBy(writer), streamRows: readBy(splitter) };
 }
 

@@ -107,7 +107,9 @@ export class ServerRun {
       try {
         const status = await this.server.status(run, this.status?.nextLine ?? 0, patience(stop));
         this.addToLog(status.log);
-        return (this.status = status);
+        // A Beam job that has failed may go on saying that it runs.
+        const hasFailed = this.submission.windsUp === "silently" && status.errors > 0;
+        return (this.status = { ...status, isOver: status.isOver || hasFailed });
       } catch (error) {
         if (error instanceof Declined)
           throw new InspectorError(

@@ -6,7 +6,7 @@ import { type Conduct, isWaiter } from "./conduct";
 import { isConnectionSetting } from "./effects";
 import { element, elements, mapTexts, withChildren, type XmlSettings } from "./xml-writer";
 
-const COPY_NUMBER = "${Internal.Transform.CopyNr}";
+export const COPY_NUMBER = "${Internal.Transform.CopyNr}";
 const MAX_INTEGER = 2 ** 31 - 1;
 const TAKES_HANDED_ROWS = /^(RowsFromResult|Injector|MappingInput)$/i;
 const SPILLS = /^(SortRows|GroupBy|BlockingTransform|JoinRows)$/i;
@@ -24,12 +24,14 @@ export interface Surroundings {
   readonly spillFolder: string;
   /** The connections that the clone's metadata has under their `readOnlyName`. */
   readonly guarded: ReadonlySet<string>;
-  /** What tells the files of one writer apart, if not the number of the copy. */
+  /** On Spark and Beam: what tells the workers' files apart. */
   readonly partName?: string;
 }
 
-export function cubeWriter(stem: string, partName = COPY_NUMBER): XmlSettings {
-  return { type: "CubeOutput", file: { name: stem + partName, do_not_open_newfile_init: false } };
+/** A worker learns its part's name only after it has started. Elsewhere even an empty stream gets its file. */
+export function cubeWriter(stem: string, partName?: string): XmlSettings {
+  const file = { name: stem + (partName ?? COPY_NUMBER), do_not_open_newfile_init: partName !== undefined };
+  return { type: "CubeOutput", file };
 }
 
 export function cubeReader(stem: string): XmlSettings {
@@ -60,8 +62,9 @@ export function standIn(
   if (takesHandedRows(transform, pipeline.graph.predecessors(name))) return substitute(feedReader());
   if (held.includes(name)) {
     if (emitsNone(transform)) return substitute(firstRows(0));
-    const stem = `${folder}/held-${pipeline.graph.order.indexOf(name)}-`;
-    const formatter = formatterLike(transform, stem + (partName ?? COPY_NUMBER));
+
+    const file = `${folder}/held-${pipeline.graph.order.indexOf(name)}-${partName ?? COPY_NUMBER}`;
+    const formatter = formatterLike(transform, file);
     return formatter ? withChildren(substitute(formatter), settings.children("fields")) : substitute(DUMMY);
   }
 

@@ -8,7 +8,7 @@ import type { Field, ValueEnvironment } from "../values/field";
 
 const READ_BYTES = 32 * 1024;
 const WAIT_MILLISECONDS = 50;
-export const EMPTY_GZIP_BYTES = 20;
+const EMPTY_GZIP_BYTES = 20;
 
 export interface TapReading {
   readonly environment: ValueEnvironment;

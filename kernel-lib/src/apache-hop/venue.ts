@@ -19,6 +19,7 @@ import { createRunFolder, type RunFolder, type SharedFolder } from "./run-folder
 import { checkServer } from "./server-check";
 import { HopServer } from "./server-client";
 import { ServerRun } from "./server-run";
+import { COPY_NUMBER } from "./stand-ins";
 
 /** They describe this machine, or name what a Hop without projects does not have. */
 const NOT_SENT = /^HOP_(PROJECT_NAME|ENVIRONMENT_NAME|METADATA_FOLDER)$/;
@@ -71,9 +72,7 @@ export class Venue {
       spillFolder: placement.isElsewhere ? "${java.io.tmpdir}" : join(home, "tmp"),
       guarded: metadata.guarded,
       endsAtTap: placement.isDistributed,
-      // Beam numbers no partitions, but each instance of a transform has an id.
-      partName:
-        placement.isDistributed && placement.engine !== SPARK_ENGINE ? "${Internal.Transform.ID}" : undefined,
+      partName: placement.isDistributed ? partNameOn(placement.engine) : undefined,
     });
     // Java starts while the caches are written.
     this.server ??= this.connect(home, folder);
@@ -143,6 +142,11 @@ export class Venue {
       isObserved: write === "all",
     });
   }
+}
+
+/** Beam numbers no partitions, but each instance of a transform has an id. */
+function partNameOn(engine: string): string {
+  return engine === SPARK_ENGINE ? COPY_NUMBER : "${Internal.Transform.ID}";
 }
 
 async function localFolder(home: string): Promise<RunFolder> {
