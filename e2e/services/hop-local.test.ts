@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { CLI, jsonLines, cli, startNode, until } from "../../kernel-lib/test/support/built";
 import { counting, DUMMY, idFilter, jobRunner } from "../../kernel-lib/test/support/jobs";
 import { folderWith, grid, pipelineXml, savePipeline } from "../../kernel-lib/test/support/pipelines";
-import { example, FORMULA, janino } from "./support/hop-cases";
+import { example, formula, FORMULA, janino } from "./support/hop-cases";
 import { runConfiguration } from "./support/hop-server";
 import { contentOf, describeWithHop, onHop, processesIn, QUICK_JAVA } from "./support/real-hop";
 
@@ -59,11 +59,11 @@ describeWithHop("the Hop on this machine", () => {
     const jobs = await jobRunner();
     const transforms = {
       ...counting(5),
-      Square: janino("square", "id * id + ${OFFSET}"),
-      Label: FORMULA,
+      Square: janino("square", "id * id"),
+      Label: formula('"${MARK}" & [id]'),
       Keep: idFilter(">", 3),
     };
-    const file = savePipeline({ transforms, parameters: { OFFSET: "0" } });
+    const file = savePipeline({ transforms, parameters: { MARK: "#" } });
     const settings = { ...onHop(), engine: "auto" as const };
     await expect(jobs.record(file, ["Label"], settings)).rejects.toThrow('pass trust: ["Square"]');
     const recorded = await jobs.record(file, ["Label"], { ...settings, trust: ["Square"] });
@@ -81,8 +81,8 @@ describeWithHop("the Hop on this machine", () => {
       ["4", "16", "#4"],
       ["5", "25", "#5"],
     ]);
-    await expect(jobs.replay(file, { from: "Keep" }, { parameters: { OFFSET: "1" } })).rejects.toThrow(
-      "the variable OFFSET",
+    await expect(jobs.replay(file, { from: "Keep" }, { parameters: { MARK: "+" } })).rejects.toThrow(
+      "the variable MARK",
     );
     writeFileSync(file, readFileSync(file, "utf8").replace("id * id", "id + id"));
     await expect(jobs.replay(file, { from: "Keep" })).rejects.toThrow('the settings of "Square" changed');

@@ -22,18 +22,15 @@ export const janino = (field_name: string, formula_string: string) => ({
   formula: { field_name, formula_string, value_type: "Integer", value_length: -1, value_precision: -1 },
 });
 
-export const FORMULA = {
+/** Adds the text "label". */
+export const formula = (text: string) => ({
   type: "Formula",
   formulas: {
-    formula: {
-      field_name: "label",
-      formula: '"#" & [id]',
-      value_type: 2,
-      value_length: -1,
-      value_precision: -1,
-    },
+    formula: { field_name: "label", formula: text, value_type: 2, value_length: -1, value_precision: -1 },
   },
-};
+});
+
+export const FORMULA = formula('"#" & [id]');
 
 /** Round-robin shares, copies, targets, an info stream and an error hop. */
 export const ROUTING: PipelineSpec = {
