@@ -106,7 +106,7 @@ export class Lab {
       (theme) => window.jupyterapp.commands.execute("apputils:change-theme", { theme }),
       `JupyterLab ${theme}`,
     );
-    await this.page.locator(`body[data-jp-theme-name="JupyterLab ${theme}"]`).waitFor();
+    await this.page.locator(`body[data-jp-theme-name="JupyterLab ${theme}"]`).waitFor({ state: "attached" });
     await this.page.locator("#jupyterlab-splash").waitFor({ state: "detached" });
   }
 

@@ -14,6 +14,7 @@ import { loseComm, takeLostComms } from "./lost-comms";
 export const KERNEL_NAME = "hop-inspector";
 const ANSWERING: Kernel.Status[] = ["idle", "busy"];
 const SILENT: Kernel.Status[] = ["unknown", "starting"];
+const PROBE_MS = 3000;
 const FAREWELL_MS = 10_000;
 
 /** The way to a kernel's layers. */
@@ -163,14 +164,20 @@ export class KernelLink implements RequestChannel {
   private startProbe(connection: Kernel.IKernelConnection): void {
     const probe = { isAnswered: false };
     this.probe = probe;
-    connection.requestKernelInfo().then(
-      () => {
-        probe.isAnswered = true;
-        this.followStatus();
-      },
-      // Only a restart ends it unanswered, and that brings another probe.
-      () => undefined,
-    );
+    const ask = (): void => {
+      if (this.probe !== probe || probe.isAnswered) return;
+      // An answer is lost if it comes before the server listens to the kernel.
+      setTimeout(ask, PROBE_MS);
+      connection.requestKernelInfo().then(
+        () => {
+          probe.isAnswered = true;
+          this.followStatus();
+        },
+        // Only a restart ends it unanswered, and that brings another probe.
+        () => undefined,
+      );
+    };
+    ask();
   }
 
   private startOver(): void {

@@ -19,6 +19,8 @@ export class Columns {
   private readonly natural: number[];
   /** Those whose width has seen values. */
   private readonly fitted = new Set<number>();
+  /** By column: the most characters that it has grown for. */
+  private readonly longest: number[] = [];
   private hidden: ReadonlySet<number> = new Set();
   private edges: number[] = [];
   private room = 0;
@@ -64,7 +66,10 @@ export class Columns {
     });
     for (const column of shown) {
       const { type } = this.fields[column];
-      if (isNumericType(type) || isTemporal(type)) grow(column, visible);
+      const length = Math.max(0, ...visible.map(({ cells }) => cells[column]?.length ?? 0));
+      if (length <= (this.longest[column] ?? 0) || !(isNumericType(type) || isTemporal(type))) continue;
+      this.longest[column] = length;
+      grow(column, visible);
     }
     this.place();
   }

@@ -20,6 +20,15 @@ const ROWS_AHEAD = 20;
 const ROWS_MEASURED = 100;
 const PIXELS_ASIDE = 200;
 
+interface DrawnRow {
+  readonly node: HTMLElement;
+  /** All but the row that its look depends on. */
+  readonly key: string;
+  readonly row?: PageRow;
+  readonly number: HTMLElement;
+  cells: Map<number, HTMLElement>;
+}
+
 /**
  * Draws the rows and columns in sight as an ARIA grid. The rows do not scroll natively: a scrollbar beside
  * them moves the window. So their number has no limit, and the wheel is the notebook's by default.
@@ -43,7 +52,7 @@ export class GridView extends Component {
   private readonly marks: GeometryMarks;
   // A failure here is also one of the page, which reports it.
   private readonly locating = this.own(new LatestTask(() => undefined));
-  private drawn = new Map<number, { node: HTMLElement; key: string; row?: PageRow }>();
+  private drawn = new Map<number, DrawnRow>();
   private mode: LayerModel["tableMode"];
   /** The cursor's column stays in sight until its values have come and given it its width. */
   private isRevealing = false;
@@ -132,7 +141,7 @@ export class GridView extends Component {
   /** The cursor's cell, if it is drawn. */
   get cursorNode(): HTMLElement | null {
     const { position, column } = this.cursor;
-    return this.drawn.get(position)?.node.querySelector(`[data-column="${column}"]`) ?? null;
+    return this.drawn.get(position)?.cells.get(column) ?? null;
   }
 
   private revealColumn(): void {
@@ -229,22 +238,29 @@ export class GridView extends Component {
     this.rendered.emit();
   }
 
-  /** A row keeps its node while it looks the same, so that clicks and screen readers keep their target. */
+  /** Rows and cells keep their nodes while they look the same, so that clicks and screen readers keep their target. */
   private renderRows(): void {
-    const { window, layer, columns, shownColumns: shown } = this;
+    const { window, layer, columns, gutterWidth, shownColumns: shown } = this;
     const before = this.drawn;
     this.drawn = new Map();
+    const places = shown.map((column) => [
+      `${gutterWidth + columns.left(column)}px`,
+      `${columns.width(column)}px`,
+    ]);
     const draw = (position: number, key: string, row?: PageRow): HTMLElement => {
       const old = before.get(position);
-      const fullKey = `${shown.join()} ${key}`;
-      const node = old?.key === fullKey && old.row === row ? old.node : this.rowNode(position, shown, row);
-      this.drawn.set(position, { node, key: fullKey, row });
-      shown.forEach((column, index) => {
-        const { style } = node.children[index + 1] as HTMLElement;
-        style.left = `${this.gutterWidth + columns.left(column)}px`;
-        style.width = `${columns.width(column)}px`;
-      });
-      return node;
+      const drawn = old?.key === key && old.row === row ? old : this.emptyRow(position, key, row);
+      this.drawn.set(position, drawn);
+      const { cells } = drawn;
+      drawn.cells = new Map(
+        shown.map((column, index) => {
+          const cell = cells.get(column) ?? this.cellNode(position, column, row);
+          [cell.style.left, cell.style.width] = places[index];
+          return [column, cell];
+        }),
+      );
+      reconcile(drawn.node, [drawn.number, ...drawn.cells.values()]);
+      return drawn.node;
     };
 
     const charts = this.profile.isShown && [this.profile.fields.size, layer.view.filters];
@@ -261,32 +277,32 @@ export class GridView extends Component {
     reconcile(this.body, nodes);
   }
 
-  private rowNode(position: number, shown: number[], row?: PageRow): HTMLElement {
-    const { trans, layer } = this;
-    const { fields } = layer.info;
-    const attributes = {
+  private emptyRow(position: number, key: string, row?: PageRow): DrawnRow {
+    const { trans } = this;
+    const node = element("div", {
       class: "hop-Row",
       role: "row",
       "aria-rowindex": position + 2,
       "data-position": position,
-    };
-    if (position === HEADER) {
-      const title = trans.__("Row number, in capture order");
-      const corner = element(
-        "div",
-        { class: "hop-RowNumber", role: "columnheader", "aria-colindex": 1, title },
-        "#",
-      );
-      const cells = shown.map((column) => headerCell(fields[column], column, layer.view.sort));
-      if (this.profile.isShown) cells.forEach((cell, index) => cell.append(this.chart(shown[index])));
-      return element("div", attributes, corner, ...cells);
+    });
+    const title = trans.__("Row number, in capture order");
+    const number =
+      position === HEADER
+        ? element("div", { class: "hop-RowNumber", role: "columnheader", "aria-colindex": 1, title }, "#")
+        : rowNumberCell(row?.row, row ? this.marks.markOf(row) : null, trans);
+    return { node, key, row, number, cells: new Map() };
+  }
+
+  private cellNode(position: number, column: number, row?: PageRow): HTMLElement {
+    const { info, view } = this.layer;
+    const field = info.fields[column];
+    if (position !== HEADER) {
+      const isChanged = changedFields(info, (flag) => row?.cells[flag] === "true").has(column);
+      return dataCell(field, column, row?.cells[column], isChanged, this.trans);
     }
-    const number = rowNumberCell(row?.row, row ? this.marks.markOf(row) : null, trans);
-    const changed = changedFields(layer.info, (flag) => row?.cells[flag] === "true");
-    const cells = shown.map((column) =>
-      dataCell(fields[column], column, row?.cells[column], changed.has(column), trans),
-    );
-    return element("div", attributes, number, ...cells);
+    const cell = headerCell(field, column, view.sort);
+    if (this.profile.isShown) cell.append(this.chart(column));
+    return cell;
   }
 
   private chart(column: number): HTMLElement {
