@@ -52,6 +52,10 @@ class Library(KernelTest):
         for value in ["few", "layer", "status", "layer.fields[0]", "rows[0].day"]:
             self.assertIn("'nothing' does not exist", self.fails(f"{value}.nothing")[0])
 
+    def test_await_before_a_bracket_keeps_the_type(self):
+        self.shows("const viewed = await (await inspect(few, 'Source')).layers[0]")
+        self.assertIn("'nothing' does not exist on type 'Layer'", self.fails("viewed.nothing")[0])
+
     def test_every_global_is_typed_and_exported(self):
         modules = ", ".join(f"...require({str(file)!r})" for file in API.glob("*.js"))
         [names] = self.shows(f"console.log(Object.keys({{ {modules} }}).filter((name) => /^[a-z]/.test(name)).join(' '))")

@@ -13,6 +13,7 @@ import { mergeDeclarations } from "./declarations";
 import { emitCell, type Emitted } from "./emit";
 import { blankExports, eraseTypes, isUnwritableType } from "./exportable";
 import { calleeAround, hoverText } from "./hover";
+import { givePathsToReparsedFiles } from "./reparsed-files";
 
 const MODULE_NOT_FOUND = 2307;
 
@@ -27,6 +28,7 @@ export class CellCompiler {
   private uncommitted = "";
 
   constructor(globalNames: string[]) {
+    givePathsToReparsedFiles();
     this.noticeEdits = shapeCompilerFiles(globalNames);
     this.converter = createConverter();
     this.compile("", []);
