@@ -262,6 +262,7 @@ test("a .hpl file in a tab", async ({ lab, page }) => {
     await expect(graph.listed).toHaveText(["Cantons"]);
     await page.keyboard.press("Escape");
     await expect(graph.dialog).toHaveCount(0);
+    await graph.activity.getByRole("button", { name: "Dismiss" }).click();
   });
 
   await test.step("it follows the file; a long run can be cancelled, and a secret stays out", async () => {
