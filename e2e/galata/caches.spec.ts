@@ -27,22 +27,14 @@ test("a cache is live again after a restart, and says so when it is damaged", as
     await lab.show(0);
   });
 
-  const restart = async () => {
-    await page.evaluate(() => window.jupyterapp.shell.currentWidget.sessionContext.restartKernel());
-    await page.waitForFunction(
-      () => window.jupyterapp.shell.currentWidget.sessionContext.session.kernel.status === "idle",
-      null,
-      { timeout: 60_000 },
-    );
-  };
-  await restart();
+  await lab.restartKernel();
   await inspector.search.fill("point 600");
   await expect(inspector.counts).toHaveText("2 of 6,000 rows");
 
   const notebook = await page.evaluate(() => window.jupyterapp.shell.currentWidget.model.toString());
   const [id] = /cache-[\da-f]{16}/.exec(notebook)!;
   appendFileSync(join(process.env.HOP_INSPECTOR_CACHE!, "caches", id, "part-00000.parquet"), "x");
-  await restart();
+  await lab.restartKernel();
   await expect(inspector.origin).toContainText(/damaged in rows 1 to 6000: .*part-00000\.parquet/);
 
   await test.step("HTML export shows a static map and table", async () => {

@@ -193,7 +193,7 @@ test("2,037 rows page to the last, leave the wheel to the notebook, and survive 
   });
 
   await test.step("a restart leaves the snapshot, and running the cell brings all rows back", async () => {
-    await page.evaluate(() => window.jupyterapp.shell.currentWidget.sessionContext.restartKernel());
+    await lab.restartKernel();
     await expect(inspector.origin).toContainText("Snapshot only: 1,000 of 2,037 rows");
     await expect(inspector.counts).toHaveText("1,000 rows");
     await inspector.search.fill("point 99");

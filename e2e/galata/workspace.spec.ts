@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expectAccessible } from "./support/axe";
-import { expect, test } from "./support/lab";
+import { expect, PROJECT, test } from "./support/lab";
 import { gridPipeline } from "./support/pipelines";
 
 const AWKWARD = "examples/awkward-geometry/geometry.hpl";
@@ -201,4 +201,34 @@ test("the cache browser, and cells that repeat a table", async ({ lab, page }) =
     await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
     await expect(item).toHaveCount(0);
   });
+});
+
+const pictures = process.env.HOP_INSPECTOR_SCREENSHOTS ? test : test.skip;
+
+pictures("the pictures in the documentation", async ({ lab, page }) => {
+  await page.setViewportSize({ width: 1380, height: 860 });
+  await lab.openNew(['record("examples/swiss-places/places.hpl", ["Filter", "Countries"])']);
+  await (await (await lab.run(0)).live()).button("Open in workspace").click();
+  const workspace = await lab.workspace.live();
+  await lab.closeTab("Launcher");
+  await page.getByRole("tab", { name: "Hop Caches" }).click();
+  await expect(page.locator(".hop-Cache").first()).toContainText("open");
+  await workspace.header("name").click();
+  await workspace.filter("east", ">", "2550000");
+  await workspace.cell(3, 1).click();
+  await workspace.root.locator(".hop-Layer-name").first().dblclick();
+  const take = async (name: string) => {
+    await page.mouse.move(0, 0);
+    await workspace.drawn("features");
+    await page.screenshot({ path: join(PROJECT, `docs/images/${name}.png`) });
+    await expectAccessible(workspace.root);
+  };
+  await take("workspace");
+  await lab.setTheme("Dark");
+  await take("workspace-dark");
+  await expectAccessible(page.getByRole("region", { name: "Hop Caches" }));
+  await lab.setTheme("Light");
+  await page.sidebar.close("left");
+  await page.setViewportSize({ width: 520, height: 900 });
+  await take("workspace-narrow");
 });
