@@ -104,6 +104,9 @@ test("the map places what it can, and says what it cannot", async ({ lab, page }
     await inspector.map.click({ position: eastern });
     await expect(inspector.selectedRows).toContainText("-180 0");
     expect((await inspector.drawn("selection")).x).toBeGreaterThan(ink.x);
+    await inspector.button("Select by box").click();
+    await inspector.map.press("Enter");
+    await expect(inspector.selectedRows).toHaveCount(2);
   });
 
   await test.step("without a CRS", async () => {

@@ -11,7 +11,7 @@ import { Component } from "../ui/component";
 import { clamp, countText, element } from "../ui/dom";
 import { LatestTask } from "../ui/latest-task";
 import type { Camera } from "./camera";
-import { inFirstCopy, layersIn } from "./frame";
+import { layersIn } from "./frame";
 
 const STEP_PIXELS = 24;
 const GROWTH: Record<string, number[] | undefined> = {
@@ -96,10 +96,9 @@ export class BoxSelector extends Component {
   }
 
   select(layer: LayerModel | null, area: Extent, isAdded: boolean): void {
-    const { frame } = this.camera;
     const field = layer?.geometryField ?? null;
-    if (!layer || !frame || field === null) return;
-    const request = { view: layer.mapView, field, extent: inFirstCopy(area, frame), limit: MAX_SELECTION };
+    if (!layer || field === null) return;
+    const request = { view: layer.mapView, field, extent: area, limit: MAX_SELECTION };
     this.selecting.run(
       (signal) => layer.source.box(request, signal),
       ({ rows, total }) => {

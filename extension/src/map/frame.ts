@@ -56,11 +56,3 @@ export function nearestCopy([west, south, east, north]: Extent, x: number, frame
   const shift = frame === "world" ? Math.round((x - (west + east) / 2) / WORLD_WIDTH) * WORLD_WIDTH : 0;
   return [west + shift, south, east + shift, north];
 }
-
-/** The same place with its west edge in the first copy of the world, as the kernel takes it. */
-export function inFirstCopy([west, south, east, north]: Extent, frame: Frame): Extent {
-  if (frame === "plane") return [west, south, east, north];
-  if (east - west >= WORLD_WIDTH) return [-WORLD_EDGE, south, WORLD_EDGE, north];
-  const shift = Math.floor((west + WORLD_EDGE) / WORLD_WIDTH) * WORLD_WIDTH;
-  return [west - shift, south, east - shift, north];
-}

@@ -12,9 +12,10 @@ import { Background } from "./background/background";
 import { BoxSelector } from "./box-selector";
 import { Camera } from "./camera";
 import { createMap, watchPixelRatio } from "./create-map";
-import { frameOf, inFirstCopy, layersIn, leadingLayer } from "./frame";
+import { frameOf, layersIn, leadingLayer } from "./frame";
 import { Framing } from "./framing";
 import { Highlight } from "./highlight";
+import { listenToInput } from "./map-input";
 import { mapNotes } from "./map-notes";
 import { MapStatus } from "./map-status";
 import { MapToolbar } from "./map-toolbar";
@@ -153,54 +154,19 @@ export class MapPane extends Component {
   }
 
   private listenToMap(): void {
-    const { map, camera, target } = this;
-    const pick = (coordinate: number[] | undefined, adds: boolean, takesFocus: boolean): void => {
-      this.error = null;
-      if (coordinate && camera.sight) this.picker.pick(coordinate, camera.sight, adds, takesFocus);
-    };
+    const { map, node, target, camera, picker, box, status } = this;
+    listenToInput({ map, node, target, camera, picker, box, status }, () => (this.error = null));
     map.on("change:size", () => this.reframe());
     map.on("moveend", () => {
       this.framing.remember();
       this.draw();
     });
-    map.on("pointerdrag", () => this.picker.close());
-    map.on("click", ({ coordinate, originalEvent: event }) =>
-      pick(coordinate, event.ctrlKey || event.metaKey, false),
-    );
-    map.on("pointermove", ({ coordinate }) => this.status.showPointer(coordinate));
     this.own(
       watchPixelRatio(() => {
         map.setPixelRatio(devicePixelRatio);
         this.background.forget();
         this.draw();
       }),
-    );
-    target.addEventListener("pointerleave", () => this.status.showPointer(null));
-    target.addEventListener("pointerdown", ({ pointerType }) => {
-      this.node.classList.remove("hop-mod-keys");
-      // OpenLayers cancels the event that would give the focus.
-      if (pointerType !== "touch") target.focus({ preventScroll: true });
-    });
-    this.node.addEventListener("keyup", ({ key }) => {
-      if (!["Control", "Meta", "Shift", "Alt"].includes(key)) this.node.classList.add("hop-mod-keys");
-    });
-    // While capturing, so that the box's keys never reach OpenLayers.
-    this.node.addEventListener(
-      "keydown",
-      (event) => {
-        const isOnMap = event.target === target;
-        const picks = event.key === " " || (event.key === "Enter" && !event.shiftKey && !event.ctrlKey);
-        if (isOnMap && event.key.startsWith("Arrow")) this.status.showPointer(null);
-        if (event.key === "Escape" && !this.picker.node.hidden) this.picker.close();
-        else if (!isOnMap) return;
-        else if (!this.box.handleKey(event)) {
-          if (!picks) return;
-          pick(camera.state?.centre, event.key === " ", true);
-        }
-        event.preventDefault();
-        event.stopPropagation();
-      },
-      { capture: true },
     );
   }
 
@@ -272,7 +238,7 @@ export class MapPane extends Component {
         const { model } = scene;
         scene.setEmphasis(this.layers.emphasisesSmall);
         scene.show(drawn.includes(model) ? sight : null);
-        model.setMapExtent(frameOf(model) === frame ? inFirstCopy(extent, frame) : null);
+        model.setMapExtent(frameOf(model) === frame ? extent : null);
       }
       this.background.show(this.surroundings.preferences.background, this.hasBackground ? extent : null);
     }
