@@ -28,27 +28,29 @@ const keyed = {
 const PIPELINE: PipelineSpec = {
   transforms: {
     Read: { ...csvSource(), distribute: false },
-    Filter: idFilter("<", 4, { send_true_to: "Save", send_false_to: "Convert" }),
+    Filter: idFilter("<", 4, { send_true_to: "Save", send_false_to: "Unique" }),
     Save: SAVE,
-    Convert: {
-      type: "SelectValues",
-      fields: { meta: { name: "name", rename: "name", type: "Integer", length: -2, precision: -2 } },
+    Unique: {
+      type: "UniqueRowsByHashSet",
+      reject_duplicate_row: true,
+      store_values: true,
+      fields: { field: { name: "name" } },
     },
     Good: DUMMY,
     Bad: DUMMY,
     Upsert: { type: "InsertUpdate", connection: "db", commit: 100, lookup: keyed },
     Query: { type: "TableInput", connection: "other", sql: "SELECT id FROM t", limit: 0 },
+    Counted: DUMMY,
   },
   hops: [
     "Read > Filter > Save",
-    "Filter > Convert > Good",
-    "Convert > Bad",
+    "Filter > Unique > Good",
+    "Unique > Bad",
     "Read > Upsert",
     "Query > Counted",
   ],
-  errors: [{ source_transform: "Convert", target_transform: "Bad" }],
+  errors: [{ source_transform: "Unique", target_transform: "Bad" }],
 };
-PIPELINE.transforms.Counted = DUMMY;
 
 /** A project whose location and profile were saved by our forms. */
 async function project() {

@@ -3,7 +3,7 @@ import type { ExecutionDetail, ExecutionStep, ListedExecution, RowsKind } from "
 import type { PipelineGraph } from "../../protocol/graph";
 import { isRun } from "../documents";
 import type { ExecutionData } from "../execution-data";
-import type { ExecutionSummary } from "../listing";
+import type { ExecutionSummary, Status } from "../listing";
 import type { Location } from "../location";
 import { type FoundRun, metricsOf, partsOf, requireRun, summed } from "./family";
 import { listed } from "./query";
@@ -56,32 +56,20 @@ type StepMaker = (
   data: ExecutionData[],
 ) => ExecutionStep[];
 
-const actionSteps: StepMaker = ({ summary }, parts, runs, data) =>
-  parts.map((action) => {
-    const own = data.filter(({ ownerId }) => ownerId === action.id);
-    return {
-      name: action.name,
-      ...actionOutcome(action, own.at(0), summary),
-      copies: 1,
-      rows: kindsIn(own),
-      runs: runs.filter(({ parentId }) => parentId === action.id).map(listed),
-    };
-  });
+const actionSteps: StepMaker = (run, parts, runs, data) =>
+  parts.map((action) => ({
+    name: action.name,
+    status: statusWithin(run, action.status),
+    seconds: listed(action).seconds,
+    copies: 1,
+    rows: kindsIn(data.filter(({ ownerId }) => ownerId === action.id)),
+    runs: runs.filter(({ parentId }) => parentId === action.id).map(listed),
+  }));
 
-/** Hop stores no state of an action, only its result. */
-function actionOutcome(
-  action: ExecutionSummary,
-  data: ExecutionData | undefined,
-  workflow: ExecutionSummary,
-): Pick<ExecutionStep, "status" | "seconds"> {
-  const rows = data?.finished && data.sets.find(({ meta }) => meta.setKey === "result")?.rows;
-  if (!rows) return { status: workflow.endDate === null ? workflow.status : undefined };
-  const says = (key: string): boolean => rows.some(([name, value]) => name === key && value === "true");
-  const hasErrors = rows.some(([name, value]) => name === "errors" && value !== "0");
-  return {
-    status: says("result?") ? "finished" : says("stopped?") && !hasErrors ? "stopped" : "failed",
-    seconds: data.collectionDate ? Math.max(0, data.collectionDate - action.startDate) / 1000 : undefined,
-  };
+/** A part may be silent for long, so whether it still runs is told by its pipeline or workflow. */
+function statusWithin({ summary }: FoundRun, status: Status | undefined): Status | undefined {
+  if (status !== "running" && status !== "abandoned") return status;
+  return summary.status === "running" || summary.status === "abandoned" ? summary.status : undefined;
 }
 
 const transformSteps: StepMaker = (run, parts, runs, data) => {
@@ -94,8 +82,7 @@ const transformSteps: StepMaker = (run, parts, runs, data) => {
     const status = STATUS_ORDER.find((one) => copies.some((copy) => copy.status === one));
     return {
       name,
-      // A transform's state is stored only when it changes, so the run's silence is what counts.
-      status: status === "abandoned" && run.summary.status === "running" ? "running" : status,
+      status: statusWithin(run, status),
       seconds: metrics?.Duration === undefined ? undefined : metrics.Duration / 1000,
       metrics,
       copies: Math.max(1, copies.length, own.length),

@@ -18,11 +18,9 @@ export async function partsOf(
   location: Location,
   ids: readonly string[],
 ): Promise<{ parts: ExecutionSummary[]; runs: ExecutionSummary[] }> {
-  const childrenOf = async (parents: readonly string[]): Promise<ExecutionSummary[]> =>
-    (await Promise.all(parents.map((id) => location.children(id)))).flat();
-  const children = await childrenOf(ids);
+  const children = await location.children(ids);
   const parts = children.filter((child) => !isRun(child));
-  const below = parts.length > 0 ? await childrenOf(parts.map(({ id }) => id)) : [];
+  const below = parts.length > 0 ? await location.children(parts.map(({ id }) => id)) : [];
   return { parts, runs: [...children, ...below].filter(isRun).sort((a, b) => a.startDate - b.startDate) };
 }
 
