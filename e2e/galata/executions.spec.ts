@@ -43,7 +43,7 @@ executions({ project, location, limit: 3 })`,
   ]);
   await lab.run(0);
   const output = lab.cell(0).locator(".hop-Trail");
-  const runs = output.locator(".hop-Run");
+  const runs = output.locator(".hop-Listed");
   const button = (name: string | RegExp) => output.getByRole("button", { name });
 
   await test.step("paging and filters", async () => {
@@ -122,10 +122,10 @@ executions({ project, location, limit: 3 })`,
       project.slice(process.env.JUPYTERLAB_GALATA_ROOT_DIR!.length + 1),
     );
     await sidebar.getByLabel("Location", { exact: true }).selectOption("production");
-    await expect(sidebar.locator(".hop-Run")).toHaveCount(5);
+    await expect(sidebar.locator(".hop-Listed")).toHaveCount(5);
     expect(await sidebar.evaluate((node) => node.scrollWidth - node.clientWidth)).toBe(0);
     await expectAccessible(sidebar);
-    await sidebar.locator(".hop-Run", { hasText: HOSTILE }).click();
+    await sidebar.locator(".hop-Listed", { hasText: HOSTILE }).click();
     await expect(tab.getByRole("row", { name: /^Result/ })).toContainText("964");
     await tab.getByText("Log", { exact: true }).click();
     await expect(tab.getByRole("region", { name: "Log" })).toContainText(HOSTILE);
@@ -134,7 +134,7 @@ executions({ project, location, limit: 3 })`,
     await shot("sidebar");
     await tab.getByRole("button", { name: "Delete the execution" }).click();
     await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
-    await expect(sidebar.locator(".hop-Run")).toHaveCount(4);
+    await expect(sidebar.locator(".hop-Listed")).toHaveCount(4);
     await expect(tab).toHaveCount(0);
   });
 

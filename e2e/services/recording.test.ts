@@ -28,28 +28,17 @@ const keyed = {
 const PIPELINE: PipelineSpec = {
   transforms: {
     Read: { ...csvSource(), distribute: false },
-    Filter: idFilter("<", 4, { send_true_to: "Save", send_false_to: "Unique" }),
+    Filter: idFilter("<", 4, { send_true_to: "Save", send_false_to: "Check" }),
     Save: SAVE,
-    Unique: {
-      type: "UniqueRowsByHashSet",
-      reject_duplicate_row: true,
-      store_values: true,
-      fields: { field: { name: "name" } },
-    },
+    Check: { type: "Validator", validator_field: { name: "name", null_allowed: true, max_length: 2 } },
     Good: DUMMY,
     Bad: DUMMY,
     Upsert: { type: "InsertUpdate", connection: "db", commit: 100, lookup: keyed },
     Query: { type: "TableInput", connection: "other", sql: "SELECT id FROM t", limit: 0 },
     Counted: DUMMY,
   },
-  hops: [
-    "Read > Filter > Save",
-    "Filter > Unique > Good",
-    "Unique > Bad",
-    "Read > Upsert",
-    "Query > Counted",
-  ],
-  errors: [{ source_transform: "Unique", target_transform: "Bad" }],
+  hops: ["Read > Filter > Save", "Filter > Check > Good", "Check > Bad", "Read > Upsert", "Query > Counted"],
+  errors: [{ source_transform: "Check", target_transform: "Bad" }],
 };
 
 /** A project whose location and profile were saved by our forms. */

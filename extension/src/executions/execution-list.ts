@@ -46,6 +46,7 @@ export class ExecutionList extends HistoryView {
       this.visit({ before: before.id, after: after.id }, after.name);
     });
     this.compare.hidden = true;
+    this.compare.dataset.key = "compare";
     const edit = (): void =>
       services.openTab(
         "settings",
@@ -147,10 +148,10 @@ export class ExecutionList extends HistoryView {
     const { trans } = this.services.core;
     const started = startLabel(item, this.choice?.timeZone ?? "UTC");
     const part = (name: string, text: string): HTMLElement =>
-      element("span", { class: `hop-Run-${name}` }, text);
+      element("span", { class: `hop-Listed-${name}` }, text);
     const open = element(
       "button",
-      { type: "button", class: "hop-Run", "data-key": item.id, tabindex: -1, title: item.name },
+      { type: "button", class: "hop-Listed", "data-key": item.id, tabindex: -1, title: item.name },
       part("name", item.name),
       part("type", item.type === "Workflow" ? trans.__("workflow") : trans.__("pipeline")),
       statusBadge(item.status, trans),

@@ -66,6 +66,12 @@ export function cell(tag: "th" | "td", isNumber: boolean, ...content: Child[]): 
   return element(tag, { class: isNumber ? "hop-mod-number" : undefined }, ...content);
 }
 
+/** The control with that `data-key`, or else the view itself. */
+export function focusByKey(view: HTMLElement, key: string | undefined): void {
+  const keyed = [...view.querySelectorAll<HTMLElement>("[data-key]")];
+  (keyed.find(({ dataset }) => dataset.key === key) ?? view).focus({ preventScroll: true });
+}
+
 /** A view that asks the kernel, shows that it waits, and says what went wrong. */
 export class HistoryView extends Component {
   protected readonly problem = element("div");
@@ -109,11 +115,7 @@ export class HistoryView extends Component {
     const focused = document.activeElement as HTMLElement | null;
     const hadFocus = this.node.contains(focused);
     redraw();
-    if (!hadFocus || focused?.isConnected) return;
-    const keyed = [...this.node.querySelectorAll<HTMLElement>("[data-key]")];
-    (keyed.find(({ dataset }) => dataset.key === focused?.dataset.key) ?? this.node).focus({
-      preventScroll: true,
-    });
+    if (hadFocus && !focused?.isConnected) focusByKey(this.node, focused?.dataset.key);
   }
 
   protected fail(message: string): void {

@@ -39,7 +39,7 @@ export function stepTable(
     cell("th", false, isWorkflow ? trans.__("Action") : trans.__("Transform")),
     cell("th", false, trans.__("Status")),
     ...[...counts, trans.__("Duration")].map((name) => cell("th", true, name)),
-    hasRuns && cell("th", false, trans.__("Started")),
+    hasRuns && cell("th", false, trans.__("Ran")),
     hasRows && cell("th", false, trans.__("Stored rows")),
   );
   const rows = steps.map((step, index) =>

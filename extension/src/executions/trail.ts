@@ -5,7 +5,7 @@ import { element, fill } from "../ui/dom";
 import { ComparisonView } from "./comparison-view";
 import { ExecutionView } from "./execution-view";
 import type { HistorySource } from "./history-source";
-import type { Services } from "./parts";
+import { focusByKey, type Services } from "./parts";
 
 export interface Destination {
   target: { id: string } | { before: string; after: string };
@@ -17,8 +17,8 @@ export interface Destination {
 interface Stop {
   readonly name: string;
   readonly view: Component;
-  /** What had the focus when the next stop was opened. */
-  focused?: Element | null;
+  /** The `data-key` of what had the focus when the next stop was opened. */
+  focused?: string;
 }
 
 /** Views on top of each other, with the way back. */
@@ -53,7 +53,7 @@ export class Trail extends Component {
 
   push(name: string, view: Component): void {
     const last = this.stops.at(-1);
-    if (last) last.focused = document.activeElement;
+    if (last) last.focused = (document.activeElement as HTMLElement | null)?.dataset.key;
     this.stops.push({ name, view: this.own(view) });
     this.node.append(view.node);
     this.showLast();
@@ -63,7 +63,7 @@ export class Trail extends Component {
     this.stops.pop()?.view.dispose();
     this.showLast();
     const { focused, view } = this.stops[this.stops.length - 1];
-    (focused instanceof HTMLElement && view.node.contains(focused) ? focused : view.node).focus();
+    focusByKey(view.node, focused);
   }
 
   private showLast(): void {

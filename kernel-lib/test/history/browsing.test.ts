@@ -20,7 +20,7 @@ const COUNTED = pipelineXml({
 const names = (list: { name: string }[]) => list.map(({ name }) => name);
 
 test("a workflow that Hop recorded leads to its pipeline's metrics, samples and profile", async () => {
-  const list = await executionsIn(session, { project: nightlyProject() });
+  const list = await executionsIn(session, { project: nightlyProject(), timeZone: "America/Los_Angeles" });
   expect([list.location, names(list)]).toEqual(["production", ["places", "nightly"]]);
   const workflow = await list.last("nightly");
   const text = (await shown(workflow))["text/plain"];
@@ -30,7 +30,11 @@ test("a workflow that Hop recorded leads to its pipeline's metrics, samples and 
   expect((await shown(pipeline))["text/html"]).toMatch(/<svg.*3 written/s);
 
   const [layer] = (await workflow.samples("Source", { mode: "first" })).layers;
-  expect(layer.info).toMatchObject({ title: "places › Source · first rows", geometryFields: [7] });
+  expect(layer.info).toMatchObject({
+    title: "places › Source · first rows",
+    geometryFields: [7],
+    timeZone: "Europe/Zurich",
+  });
   expect((await layer.rows()).map(({ name }) => name)).toEqual(["Bern", "Zürich", "Chur"]);
   const [figures, examples] = (await pipeline.profile("Result")).layers;
   expect((await figures.rows())[1]).toMatchObject({

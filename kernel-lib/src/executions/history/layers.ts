@@ -14,7 +14,7 @@ import { type StoredSet, storedSets } from "./stored-sets";
 
 const MAX_LAYERS = 200;
 
-type Draft = Omit<DerivedDescription, "timeZone"> & Table;
+type Draft = DerivedDescription & Table;
 
 export interface LayersRequest extends RowsRequest {
   readonly id: string;
@@ -43,7 +43,9 @@ export async function layersOf(
     const wanted = sets.filter((set) => set.owner.toLowerCase() === (owner ?? set.owner).toLowerCase());
     if (wanted.length === 0) continue;
     const prefix = source.id === summary.id ? "" : `${source.name} › `;
-    drafts.push(...draftsOf(await requireRun(location, source.id), wanted, prefix, timeZone));
+    drafts.push(
+      ...draftsOf(await requireRun(location, source.id), wanted, prefix, zoneOf(wanted) ?? timeZone),
+    );
     if (drafts.length > MAX_LAYERS)
       throw new InspectorError(
         `That would be more than ${MAX_LAYERS} layers. Choose a pipeline or a transform.`,
@@ -58,6 +60,18 @@ export async function layersOf(
     throw new InspectorError(`This execution has no ${what}${owner ? ` of "${owner}"` : ""}. ${cause}`);
   }
   return { execution: listed(summary), layers: await written(drafts, request, signal), notes };
+}
+
+/** Hop writes its own zone into each field that names no other. A day must not shift for a reader elsewhere. */
+function zoneOf(sets: readonly StoredSet[]): string | undefined {
+  const fields = sets.flatMap((set) => set.fields).filter(({ dateTimeZone }) => dateTimeZone);
+  const timeZone = (fields.find(({ type }) => type !== "Date" && type !== "Timestamp") ?? fields.at(0))
+    ?.dateTimeZone;
+  try {
+    return timeZone && new Intl.DateTimeFormat("en", { timeZone }).resolvedOptions().timeZone;
+  } catch {
+    return undefined;
+  }
 }
 
 /** In the order of the pipeline's metrics. */
@@ -82,6 +96,7 @@ function draftsOf(run: FoundRun, sets: readonly StoredSet[], prefix: string, tim
       fields: [...table.fields],
       rows: table.rows,
       notes,
+      timeZone,
       title: `${prefix}${owner}${hasCopies ? ` (copy ${copy})` : ""} · ${what}`,
       stream: { transform: owner, kind: "MAIN", ...(hasCopies && { copy }) },
       basis: `${basis}${data.finished ? "" : ", from before its end"}`,
@@ -114,7 +129,7 @@ function draftsOf(run: FoundRun, sets: readonly StoredSet[], prefix: string, tim
 
 async function written(
   drafts: readonly Draft[],
-  { workFolder, timeZone, assumedSrid }: LayersRequest,
+  { workFolder, assumedSrid }: LayersRequest,
   signal: AbortSignal,
 ): Promise<StoredLayer[]> {
   const database = await Database.open({ workFolder, memoryMiB: 512, threads: 1 });
@@ -127,12 +142,9 @@ async function written(
       const count = (repeats.get(description.title) ?? 0) + 1;
       repeats.set(description.title, count);
       const title = count > 1 ? `${description.title} (${count})` : description.title;
-      const { info, store } = await writeDerivedLayer(
-        database,
-        workFolder,
-        { ...description, title, timeZone },
-        [rows],
-      );
+      const { info, store } = await writeDerivedLayer(database, workFolder, { ...description, title }, [
+        rows,
+      ]);
       layers.push({
         store,
         info: { ...info, ...(info.geometryFields.length > 0 && assumedSrid && { assumedSrid }) },

@@ -4,7 +4,7 @@ import { messageOf } from "../../errors";
 import { startedTransforms } from "../../pipeline/definition";
 import type { StreamId } from "../../protocol/result";
 import { valueText } from "../../values/cell-text";
-import type { ValueEnvironment } from "../../values/field";
+import type { Field, ValueEnvironment } from "../../values/field";
 import type { Value } from "../../values/value";
 import type { DataSet } from "../execution-data";
 import { OutputSampler } from "../sampling/output-sampler";
@@ -52,7 +52,14 @@ export class RunSamples {
   }
 
   sets(): DataSet[] {
-    const sets = [...this.samplers.values()].flatMap((sampler) => sampler.sets());
+    // As Hop does, each field tells readers the run's zone.
+    const zoned = (field: Field): Field => ({
+      ...field,
+      dateTimeZone: field.dateTimeZone ?? this.environment.timeZone,
+    });
+    const sets = [...this.samplers.values()]
+      .flatMap((sampler) => sampler.sets())
+      .map((set) => ({ ...set, fields: set.fields.map(zoned) }));
     if (this.secrets.length === 0) return sets;
     return sets.map((set) => ({
       ...set,
