@@ -33,6 +33,10 @@ class Library(KernelTest):
             [row.day instanceof Date, row.bytes instanceof Uint8Array, row.id]"""
         self.assertEqual(self.shows(code), ["[ true, true, 9007199254740993n ]"])
 
+    def test_library_type_is_declared_after_a_nested_await(self):
+        cells = ["const listed = await (await executions()).next()", "String(listed?.location)"]
+        self.assertEqual(self.shows(*cells), ["'undefined'"])
+
     def test_wrong_option_is_a_compile_error(self):
         for options, fault in [("{ mode: 'frist' }", "not assignable"), ("{ sise: 1 }", "does not exist")]:
             self.assertRegex(

@@ -21,10 +21,6 @@ class AcrossCells(KernelTest):
         ]
         self.assertEqual(self.shows(*cells), ["[ true, 'Olten', 3 ]"])
 
-    def test_library_type_from_a_nested_await(self):
-        cells = ["const made = await (async () => (null as Awaited<ReturnType<typeof inspect>>))()", "String(made?.hops)"]
-        self.assertEqual(self.shows(*cells), ["'undefined'"])
-
     def test_enums_and_namespaces(self):
         cells = [
             "enum Colour { Red, Green }\nconst enum Size { Big = 5 }\nnamespace Units { export const km = 1000 }",
