@@ -300,6 +300,12 @@ test("a .hpl file in a tab", async ({ lab, page }) => {
     );
   });
 
+  await test.step("a kernel that was shut down is started again on request", async () => {
+    await page.evaluate(() => window.jupyterapp.serviceManager.sessions.shutdownAll());
+    await graph.root.getByRole("button", { name: "Start the kernel" }).click();
+    await graph.live();
+  });
+
   await test.step("closing it closes its workspace and its kernel", async () => {
     await expect(graph.workspace.root).toBeVisible();
     expect(await sessions()).toEqual(["places.hpl"]);

@@ -44,7 +44,7 @@ export class PipelinePage {
 
   /** Opens a transform's menu, and chooses from it. */
   async choose(name: string, item: string) {
-    await this.transform(name).locator(".hop-Graph-box").click({ button: "right", force: true });
+    await this.transform(name).locator(".hop-Graph-name").click({ button: "right" });
     await this.root.page().getByRole("menuitem", { name: item }).click();
   }
 

@@ -46,12 +46,13 @@ export async function openPipelineTab(
       .catch((error: unknown) => widget.runner.refuse(start.textContent ?? "", messageOf(error)));
   };
   const start = textButton(core.trans.__("Start the kernel"), startKernel);
-  const showAbsence = (): void =>
-    fill(
-      absence,
-      sessionContext.isReady && sessionContext.hasNoKernel ? start : core.trans.__("Waiting for the kernel…"),
-    );
-  sessionContext.statusChanged.connect(showAbsence, widget);
+  let hadKernel = false;
+  const showAbsence = (): void => {
+    const hasKernel = Boolean(sessionContext.session?.kernel);
+    hadKernel ||= hasKernel;
+    fill(absence, hadKernel && !hasKernel ? start : core.trans.__("Waiting for the kernel…"));
+  };
+  sessionContext.sessionChanged.connect(showAbsence, widget);
   sessionContext.kernelChanged.connect(showAbsence, widget);
   showAbsence();
 
