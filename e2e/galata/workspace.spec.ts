@@ -207,7 +207,7 @@ const pictures = process.env.HOP_INSPECTOR_SCREENSHOTS ? test : test.skip;
 
 pictures("the pictures in the documentation", async ({ lab, page }) => {
   await page.setViewportSize({ width: 1380, height: 860 });
-  await lab.openNew(['record("examples/swiss-places/places.hpl", ["Filter", "Countries"])']);
+  await lab.openNew(['record("examples/swiss-places/places.hpl", "Filter")']);
   await (await (await lab.run(0)).live()).button("Open in workspace").click();
   const workspace = await lab.workspace.live();
   await lab.closeTab("Launcher");
@@ -216,7 +216,6 @@ pictures("the pictures in the documentation", async ({ lab, page }) => {
   await workspace.header("name").click();
   await workspace.filter("east", ">", "2550000");
   await workspace.cell(3, 1).click();
-  await workspace.root.locator(".hop-Layer-name").first().dblclick();
   const take = async (name: string) => {
     await page.mouse.move(0, 0);
     await workspace.drawn("features");
