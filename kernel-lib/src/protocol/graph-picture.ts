@@ -155,9 +155,10 @@ function shape(tag: string, attributes: Shape["attributes"], ...children: Shape[
 
 function markup(part: Shape | string): string {
   if (typeof part === "string") return escapeHtml(part);
-  const attributes = Object.entries(part.attributes).map(
-    ([name, value]) => ` ${name}="${escapeHtml(String(value))}"`,
-  );
+  // In JupyterLab, classes would catch the widget's style sheet.
+  const attributes = Object.entries(part.attributes)
+    .filter(([name]) => name !== "class")
+    .map(([name, value]) => ` ${name}="${escapeHtml(String(value))}"`);
   return `<${part.tag}${attributes.join("")}>${part.children.map(markup).join("")}</${part.tag}>`;
 }
 

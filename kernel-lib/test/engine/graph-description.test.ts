@@ -73,7 +73,7 @@ test("a result shows its annotated graph, in which all text stays text", () => {
     hop: ({ to }) => (to === "Filter" ? { label: "12" } : undefined),
   });
   const svg = graphSvg(marked, MARKUP);
-  expect(svg).not.toContain("<img");
+  expect(svg).not.toMatch(/<img|class=/);
   expect(parseXml(svg).tag).toBe("svg");
   const status = { ending: "completed" as const, held: [], written: [], notes: [], seconds: 0 };
   const bundle = resultBundle({ version: 1, pipeline: MARKUP, status, layers: [], graph: marked });
