@@ -194,7 +194,7 @@ describeWithHop("a Hop Server", () => {
     const file = save({ transforms: { Read, Decode, Convert, End: DUMMY } }, { "data.csv": data });
     const expected = {
       fields: ["name:String", "shape:Geometry"],
-      rows: [["Zürich", "SRID=2056;POINT(1 2)"]],
+      rows: [["Zürich", "SRID=2056;POINT (1 2)"]],
     };
     expect((await contentOf(await jobs.record(file, ["Convert"], REMOTE)))["Convert · MAIN"]).toEqual(
       expected,

@@ -62,7 +62,9 @@ export class Guard {
       env: { ...process.env, NODE_OPTIONS: "" },
       stdio: ["ignore", "pipe", "pipe", "ipc"],
     });
-    this.exited = once(this.child, "exit").catch(() => {});
+    this.exited = once(this.child, "exit")
+      .catch(() => {})
+      .then(() => (this.programEnding ??= "was ended"));
     this.child.on("message", (how) => (this.programEnding = String(how)));
     for (const stream of [this.child.stdout, this.child.stderr]) {
       stream?.setEncoding("utf8").on("data", (text: string) => {

@@ -54,10 +54,10 @@ export abstract class HopRun implements PreparedRun {
   usageOf(transform: string): Usage {
     const { conduct, placement } = this.plan;
     const usage = conduct.usages.get(transform) as Usage;
-    if (!placement.isElsewhere || usage.files.length === 0) return usage;
+    if (!placement.isElsewhere || conduct.judgements.get(transform)?.nature.kind !== "reader") return usage;
     return {
       ...usage,
-      others: [...usage.others, `what ${placement.label} has in place of this machine's files`],
+      others: [...usage.others, `what "${transform}" reads on ${placement.label}`],
     };
   }
 

@@ -90,12 +90,12 @@ export class StreamingRun extends HopRun {
     const lost = await this.followed;
 
     const { firstRows = Infinity } = this.plan.section;
-    const count = ({ stream }: Reader, key: "splitter" | "writer"): number | undefined =>
+    const streamRows = ({ stream }: Reader): number | undefined =>
       run.status?.copies.find(
-        ({ transform, copy }) => transform === tapOf(staged, stream)[key] && copy === (stream.copy ?? 0),
+        ({ transform, copy }) => transform === tapOf(staged, stream).splitter && copy === (stream.copy ?? 0),
       )?.read;
     const hasEnded = (reader: Reader): boolean =>
-      reader.rowCount === count(reader, "splitter") &&
+      reader.rowCount === streamRows(reader) &&
       (run.hasSucceeded ||
         (reader.closedByItself === true &&
           reader.rowCount < firstRows &&

@@ -117,8 +117,9 @@ export class Venue {
     return failureOf({ status: staged.run.status, log: this.logOf(staged) }, staged.clone);
   }
 
-  close(): Promise<void> {
-    return this.guard.dismiss();
+  async close(): Promise<void> {
+    await this.guard.dismiss();
+    await this.server?.catch(() => {});
   }
 
   private sweep(folder: string): string {
