@@ -107,7 +107,7 @@ spark.describe("Spark in local mode", () => {
     test("names the transform of a failed job", async () => {
       const file = save({ transforms: { Source, Divide: janino("q", "10 / (id - 70)") } });
       const { status, layers } = await jobs.record(file, ["Divide"], { ...REMOTE, trust: ["Divide"] });
-      console.log(status.error);
+
       expect({ status, layers }).toMatchObject({
         layers: [],
         status: { error: expect.stringContaining('Transform "Divide" failed') },
@@ -164,7 +164,7 @@ for (const [engine, variable, settings] of [
       const { status, layers } = await (
         await jobRunner()
       ).record(file, ["Divide"], { ...onThisMachine(beam.home), trust: ["Divide"] });
-      console.log(status.error);
+
       expect({ status, layers }).toMatchObject({
         layers: [],
         status: { error: expect.stringMatching(/Transform "Divide" failed[^]*by zero/) },

@@ -211,7 +211,10 @@ describeWithHop("a Hop Server", () => {
     ];
     const Read = csvSource(undefined, { lazy_conversion: true, encoding: "ISO-8859-1", fields: { field } });
     const data = Buffer.from("n;name\n01.50;Zürich\n;\n", "latin1");
-    const file = save({ transforms: { Read, Save: { ...SAVE, encoding: "UTF-8" } } }, { "data.csv": data });
+    const file = save(
+      { transforms: { Read, Save: { ...SAVE, encoding: "UTF-8", file: { ...SAVE.file, fast_dump: true } } } },
+      { "data.csv": data },
+    );
     const written = () => readFileSync(join(dirname(file), "out.csv"), "utf8");
     await jobs.run(file, REMOTE);
     const expected = written();

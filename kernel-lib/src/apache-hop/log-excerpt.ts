@@ -1,4 +1,5 @@
 import { InspectorError } from "../errors";
+import type { XmlElement } from "../pipeline/xml";
 import type { Clone } from "./clone";
 import type { ServerRun } from "./server-run";
 
@@ -7,7 +8,7 @@ const MAX_LINE_LENGTH = 500;
 const TIME = /^\d{4}\/\d\d\/\d\d \d\d:\d\d:\d\d(\.\d+)? - /;
 const STACK_FRAME = /^(at [\w$./<>]+ ?\(.*|\.\.\. \d+ (more|common).*|Driver stacktrace:)$/;
 const SAYS_NOTHING =
-  /^(Unexpected error|Errors detected!|We failed to initialize at least.*|.*failed to initialize!|[\w.]*InvocationTargetException|)$/;
+  /^(Unexpected error|Errors detected!|Error refreshing engine metrics.*|We failed to initialize at least.*|.*failed to initialize!|[\w.]*InvocationTargetException|)$/;
 /** Wrappers, whose names add nothing to their messages. */
 const WRAPPER = /^((ERROR|Caused by|Root cause):\s*|([\w.]*\bHop\w*|java\.lang\.Runtime)Exception:\s*)+/;
 
@@ -37,7 +38,8 @@ export function failureOf(
   const failed =
     subjectOf(lines[first]) ??
     status?.copies.find(({ errors }) => errors > 0)?.transform ??
-    names.find((name) => log.includes(`transform '${name}'`));
+    names.find((name) => log.includes(`transform '${name}'`)) ??
+    onlyOneInStack(clone.root, log);
   // What the other transforms say afterwards is only that they stopped.
   const relevant = lines.slice(first).flatMap((line) => {
     const subject = subjectOf(line);
@@ -54,6 +56,15 @@ export function failureOf(
       ? `Transform "${failed}"`
       : "The pipeline";
   return new InspectorError([`${subject} failed on Hop:`, ...excerpt].join("\n  "));
+}
+
+/** Beam names no transform, but the stack names its class, which is mostly its type. */
+function onlyOneInStack(root: XmlElement, log: string): string | undefined {
+  const failedClass = /\.(\w+)\.processRow ?\(/.exec(log)?.[1].toLowerCase();
+  const suspects = root
+    .children("transform")
+    .filter((element) => element.text("type")?.toLowerCase() === failedClass);
+  return suspects.length === 1 ? suspects[0].text("name") : undefined;
 }
 
 function meaningful(lines: readonly string[]): string[] {

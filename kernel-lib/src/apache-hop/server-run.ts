@@ -107,9 +107,10 @@ export class ServerRun {
       try {
         const status = await this.server.status(run, this.status?.nextLine ?? 0, patience(stop));
         this.addToLog(status.log);
-        // A Beam job that has failed may go on saying that it runs.
-        const hasFailed = this.submission.windsUp === "silently" && status.errors > 0;
-        return (this.status = { ...status, isOver: status.isOver || hasFailed });
+        if (this.submission.windsUp !== "silently") return (this.status = status);
+        // A Beam job that has failed goes on saying that it runs, on Spark even without errors.
+        const errors = status.errors || Number(this.log.includes("Pipeline$PipelineExecutionException"));
+        return (this.status = { ...status, errors, isOver: status.isOver || errors > 0 });
       } catch (error) {
         if (error instanceof Declined)
           throw new InspectorError(
