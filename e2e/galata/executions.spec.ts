@@ -1,4 +1,7 @@
+import { once } from "node:events";
 import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { dirname, join } from "node:path";
 import { expectAccessible } from "./support/axe";
 import { expect, PROJECT, test } from "./support/lab";
@@ -7,6 +10,15 @@ const HOSTILE = "<img src=x onerror=alert(1)>";
 const FIXTURES = join(PROJECT, "kernel-lib/test/executions/fixtures");
 /** Every release must open this file, so it is never regenerated. */
 const VERSION_1 = join(__dirname, "fixtures/executions-1.ipynb");
+
+/** Stands in for OpenSearch, and turns everybody away. */
+const logins: (string | undefined)[] = [];
+const search = createServer((request, response) => {
+  logins.push(request.headers.authorization);
+  response.writeHead(401).end();
+});
+test.beforeAll(() => once(search.listen(0, "127.0.0.1"), "listening"));
+test.afterAll(() => void search.close());
 
 test("a cell's list leads from a workflow that Hop ran to its rows on a map, and compares two runs", async ({
   lab,
@@ -26,7 +38,8 @@ test("a cell's list leads from a workflow that Hop ran to its rows on a map, and
   cpSync(join(FIXTURES, "project/metadata/rdbms"), join(project, "metadata/rdbms"), { recursive: true });
   location("production", "local-folder", { rootFolder: "${PROJECT_HOME}/runs" });
   location("search", "opensearch-location", {
-    url: "http://127.0.0.1:1",
+    url: `http://127.0.0.1:${(search.address() as AddressInfo).port}`,
+    username: "me",
     indexName: "runs",
     password: "canary",
   });
@@ -145,6 +158,7 @@ executions({ project, location, limit: 3 })`,
     await expect(tab.getByLabel("Password", { exact: true })).toHaveValue("");
     await tab.getByRole("button", { name: "Create index" }).click();
     await expect(tab.getByRole("alert")).toContainText('Location "search"');
+    expect(logins).toContain(`Basic ${btoa("me:canary")}`);
     await expectAccessible(tab);
     await shot("search");
 

@@ -129,7 +129,8 @@ describeWithHop("a recorded run", () => {
     expect(actual.counts).toEqual(expected.counts);
 
     // Hop never takes the first row as an example of an extreme, and a null spoils its minimum.
-    const isSound = (key: string) => !/(Min|Max)\w+-samples-|MinValue-value-name/.test(key);
+    // The rejected rows describe their errors in other words.
+    const isSound = (key: string) => !/Bad\.0|(Min|Max)\w+-samples-|MinValue-value-name/.test(key);
     const sound = (sets: object) => Object.fromEntries(Object.entries(sets).filter(([key]) => isSound(key)));
     expect(sound(actual.sets)).toEqual(sound(expected.sets));
     expect(Object.keys(sound(actual.sets)).length).toBeGreaterThan(50);

@@ -43,8 +43,8 @@ export class FilterBar extends Component {
       ["", trans.__("Any status")],
       ...Object.entries(statusNames(trans)),
     ]);
-    this.since = field(trans.__("Since"), first.since, trans.__("Since: 7d"), timeHelp);
-    this.before = field(trans.__("Before"), first.before, trans.__("Before: y-m-d"), timeHelp);
+    this.since = field(trans.__("Since"), first.since, trans.__("Since"), timeHelp);
+    this.before = field(trans.__("Before"), first.before, trans.__("Before"), timeHelp);
     this.status.value = first.status ?? "";
     this.topLevel.checked = first.topLevel ?? false;
     this.allProjects.checked = first.allProjects ?? false;

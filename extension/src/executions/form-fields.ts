@@ -52,7 +52,7 @@ function settingRow(setting: FormSetting, values: Values, trans: TranslationBund
     box.addEventListener("change", () => (values[key] = box.checked));
     return formRow(label, box, help);
   }
-  const isWithheld = values[key] === null;
+  let isWithheld = values[key] === null;
   const value = String(values[key] ?? "");
   const attributes = { class: "hop-Input", "aria-required": required };
   if (choices && !isWithheld) {
@@ -70,13 +70,15 @@ function settingRow(setting: FormSetting, values: Values, trans: TranslationBund
   conceal();
   if (type === "secret") input.autocomplete = "new-password";
   input.addEventListener("input", () => {
-    values[key] = input.value === "" && input.placeholder ? null : input.value;
+    values[key] = input.value === "" && isWithheld ? null : input.value;
     conceal();
   });
+  input.placeholder = required ? "" : String(setting.default ?? "");
   if (!isWithheld) return formRow(label, input, help);
   input.placeholder = trans.__("Stored, and not shown. Type to replace it.");
   const clear = textButton(trans.__("Clear “%1”", label), () => {
-    values[key] = input.value = input.placeholder = "";
+    isWithheld = false;
+    input.value = input.placeholder = "";
     input.dispatchEvent(new Event("input", { bubbles: true }));
     input.focus();
     clear.remove();

@@ -122,10 +122,10 @@ export class Execution implements ListedExecution, Displayable {
 
   async [toMimeBundle](): Promise<MimeBundle> {
     const client = this.#client;
-    return detailBundle(
-      await client.ask("detail", { id: this.id }, new AbortController().signal),
-      client.timeZone,
-    );
+    const detail = await client.ask("detail", { id: this.id }, new AbortController().signal);
+    // A log may quote rows, which the user may want no notebook to hold.
+    const log = client.session.settings.snapshotRows > 0 ? detail.log : { text: "", omitted: 0 };
+    return detailBundle({ ...detail, log }, client.timeZone);
   }
 
   #rows(
