@@ -5,7 +5,7 @@ test("lost rows show on the graph, the map and the table, and one of them is tra
   lab,
   page,
 }) => {
-  await page.setViewportSize({ width: 1280, height: 1100 });
+  await page.setViewportSize({ width: 1280, height: 1500 });
   await lab.openNew([
     'lost("examples/swiss-places/gazetteer.hpl", { from: "Source", to: "Save", key: "id" })',
   ]);
@@ -42,6 +42,5 @@ test("lost rows show on the graph, the map and the table, and one of them is tra
     await expect(trace.column(1)).toHaveText(["Source", "Unique places", "Sort places", "Join"]);
     await expect(badges(1, "Join")).toHaveText(["dropped"]);
     await trace.drawn("features");
-    await lab.cell(1).screenshot({ path: "/tmp/lineage-trace.png" });
   });
 });

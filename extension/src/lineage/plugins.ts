@@ -2,6 +2,7 @@ import type { JupyterFrontEnd, JupyterFrontEndPlugin } from "@jupyterlab/applica
 import { NotebookActions } from "@jupyterlab/notebook";
 import type { Code } from "../../../kernel-lib/src/protocol/cell-code";
 import { OWN_FIELD_COUNTS, type TraceCodeParams } from "../../../kernel-lib/src/protocol/rows-panel";
+import { fromRoot } from "../kernel/code-paths";
 import { IHopInspector } from "../tokens";
 
 const tracePlugin: JupyterFrontEndPlugin<void> = {
@@ -18,9 +19,10 @@ const tracePlugin: JupyterFrontEndPlugin<void> = {
         /\.hpl$/i.test(result.pipeline) &&
         (info.kind !== "derived" || OWN_FIELD_COUNTS.has(info.title ?? "")),
       async execute({ layer, row, link, node }) {
+        if (!link) return;
         const params: TraceCodeParams = { layer: layer.info.id, row };
-        const code = (await link?.request({ panel: "rows", method: "traceCode", params })) as Code;
-        const panel = await core.cells.insert(code, node);
+        const code = (await link.request({ panel: "rows", method: "traceCode", params })) as Code;
+        const panel = await core.cells.insert(fromRoot(code, link), node);
         await panel.sessionContext.ready;
         await NotebookActions.run(panel.content, panel.sessionContext);
       },
