@@ -3,6 +3,8 @@ import type { LostRequest } from "../analysis/lineage/lost";
 import type { Recordings } from "../analysis/lineage/plan";
 import { Refusal, UsageError } from "../errors";
 import type { PipelineSource } from "../pipeline/load";
+import { secretMask } from "../pipeline/secret-text";
+import { literal } from "../protocol/cell-code";
 import { extentLabel, freshnessLabel } from "../protocol/labels";
 import type { StoredLayer } from "../query/query-service";
 import type { WorkerProcess } from "../system/worker-process";
@@ -20,7 +22,7 @@ import { type Followed, Lost, Trace } from "./lineage-results";
 import type { LineageService } from "./lineage-worker";
 import type { Result } from "./result";
 import type { Session } from "./session";
-import { conditionsOf, type Where } from "./where";
+import { conditionsOf, type Where, whereOfConditions } from "./where";
 
 /** @internal */
 export function lineageWorker(session: Session): WorkerProcess<LineageService> {
@@ -50,6 +52,7 @@ export function lostIn(session: Session, pipeline: PipelineLike, options: LostOp
         plan: (source) => lineageWorker(session).call("planLost", { source, request }, context),
         analyse: (recorded) => lineageWorker(session).call("lost", { recorded, request }, watching(context)),
       });
+      if (typeof to === "string") rememberCode(session, followed.finding, "lost", [], { from, to, key });
       return new Lost(session, followed);
     } finally {
       await target?.close();
@@ -78,6 +81,8 @@ export function traceIn(
       plan: (source) => lineageWorker(session).call("planTrace", { source, request }, context),
       analyse: (recorded) => lineageWorker(session).call("trace", { recorded, request }, watching(context)),
     });
+    const { where, at, to } = request;
+    rememberCode(session, followed.finding, "trace", [whereOfConditions(where)], { at, to });
     return new Trace(session, followed);
   }, options?.signal);
 }
@@ -124,6 +129,17 @@ async function follow<T extends Finding>(
     return { source, finding, status: { ...recording.status, notes: [...finding.notes, ...notes], seconds } };
   } finally {
     for (const { info } of layers) await session.layers.letGo(info.id, "code");
+  }
+}
+
+/** For "Insert as cell". */
+function rememberCode(session: Session, { layers }: Finding, name: string, args: unknown[], options: object): void {
+  const mask = secretMask([...session.secrets]);
+  for (const [index, { info }] of layers.entries()) {
+    const { provenance } = session.layers.get(info.id);
+    if (!provenance?.call) continue;
+    const rest = [...args, { ...options, ...provenance.call.options }].map(literal).join(", ");
+    if (mask(rest) === rest) provenance.code = [`(await ${name}(`, provenance.call.pipeline, `, ${rest})).layers[${index}]`].flat();
   }
 }
 
