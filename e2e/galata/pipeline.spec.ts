@@ -242,12 +242,13 @@ test("a .hpl file in a tab", async ({ lab, page }) => {
     expect(readdirSync(folder, { recursive: true }).join()).not.toContain("-checkpoint.hpl");
   });
 
-  await test.step("the picture of a narrow window in the dark theme", async () => {
-    if (!process.env.HOP_INSPECTOR_SCREENSHOTS) return;
+  await test.step("in a narrow window, a click from the workspace hits what it points at", async () => {
     const size = page.viewportSize()!;
-    await page.theme.setDarkTheme();
-    await page.setViewportSize({ width: 520, height: 1700 });
+    if (process.env.HOP_INSPECTOR_SCREENSHOTS) await page.theme.setDarkTheme();
+    await page.setViewportSize({ width: 520, height: 1900 });
+    await graph.workspace.grid.focus();
     await graph.choose("Filter", "Inspect data…");
+    await expect(graph.lit).toHaveText(["Source", "Filter"]);
     await picture(graph.root, "pipeline-narrow.png");
     await expectAccessible(graph.root);
     await graph.press("Close");

@@ -126,8 +126,9 @@ export class GraphView extends Component {
     this.refresh();
   }
 
+  /** It leaves the picture where it is, since a click may be under way. */
   focus(): void {
-    this.current?.node.focus();
+    this.current?.node.focus({ preventScroll: true });
   }
 
   private newItem(part: GraphPart): Item {

@@ -37,7 +37,8 @@ class PipelineSlot extends Panel {
   }
 
   protected override onActivateRequest(): void {
-    this.pipeline?.focus();
+    // A click into the tab asks for this too, and has chosen the focus by now.
+    if (document.activeElement === this.node) this.pipeline?.focus();
   }
 }
 
