@@ -130,7 +130,7 @@ test("a failed run is recorded with its error, and a refused one is not", async 
 
   const refused = savePipeline({ transforms: { Odd: { type: "Unheard" } } }, configured());
   await expect(run(refused, { engine: "builtin" })).rejects.toThrow("Unheard");
-  expect(await listOf(refused).catch(() => [])).toHaveLength(0);
+  expect(readdirSync(dirname(refused))).not.toContain("runs");
 });
 
 test("a wrong choice in the call stops it, and a wrong one in the configuration only loses the record", async () => {
