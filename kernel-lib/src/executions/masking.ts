@@ -19,7 +19,8 @@ const NO_SECRET = /^\s*(y|n|yes|no|true|false|\*\*\*|Encrypted|)\s*$/i;
 const MIN_TELLING_LENGTH = 6;
 
 /** An element without child elements. */
-const LEAF = /<([\w.:-]+)((?:\s[^<>]*)?)(?<!\/)>((?:[^<]*<!\[CDATA\[[^]*?\]\]>)*[^<]*)<\/\1\s*>/g;
+const LEAF =
+  /<([\w.:-]+)((?:\s[^<>]*)?)(?<!\/)>((?:[^<]*<!\[CDATA\[[^\]]*(?:\](?!\]>)[^\]]*)*\]\]>)*[^<]*)<\/\1\s*>/g;
 /** In a group of XML settings or a JSON object: the one that names a variable, and the one that gives its value. */
 const NAMING = /^(name|key|variable(_?name)?)$/i;
 const GIVING = /^(value|input|default(_?value)?|variable_?value)$/i;

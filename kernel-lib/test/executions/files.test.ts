@@ -38,10 +38,15 @@ describe.each([
   test("a damaged record is named and left out, and a byte-order mark is none", async () => {
     const root = folderWith();
     const writer = open(folderPlace(kind, root));
-    const [marked, cut] = [await record(writer, "marked"), await record(writer, "cut")].map(({ id }) => fileOf(id));
+    const [marked, cut] = [await record(writer, "marked"), await record(writer, "cut")].map(({ id }) =>
+      fileOf(id),
+    );
     writeFileSync(join(root, marked), `\ufeff${readFileSync(join(root, marked), "utf8")}`);
     writeFileSync(join(root, cut), '{"password": "canary');
-    expect(await open(folderPlace(kind, root)).list()).toMatchObject({ items: [{ name: "marked" }], faults: [`${cut} is not valid JSON.`] });
+    expect(await open(folderPlace(kind, root)).list()).toMatchObject({
+      items: [{ name: "marked" }],
+      faults: [`${cut} is not valid JSON.`],
+    });
   });
 
   test("an id in a record never becomes a path", async () => {
@@ -50,9 +55,16 @@ describe.each([
     const { id } = await record(open(place), "a");
     const file = join(root, "runs", fileOf(id));
     writeFileSync(file, readFileSync(file, "utf8").replaceAll(id, "../outside"));
-    await expect(open(place).register(execution("b", { id: "../outside" }))).rejects.toThrow("An id has up to 100");
+    await expect(open(place).register(execution("b", { id: "../outside" }))).rejects.toThrow(
+      "An id has up to 100",
+    );
     expect(await open(place).deleteBefore(Date.now())).toMatchObject([{ id }]);
-    expect(readdirSync(root, { recursive: true }).sort()).toEqual(["outside", "outside.json", "outside/execution.json", "runs"]);
+    expect(readdirSync(root, { recursive: true }).sort()).toEqual([
+      "outside",
+      "outside.json",
+      "outside/execution.json",
+      "runs",
+    ]);
   });
 
   test("looking makes no folder, and neither does writing unless the location says so", async () => {
@@ -64,11 +76,14 @@ describe.each([
     expect(existsSync(root)).toBe(false);
   });
 
-  test.each(["db-volume:///executions", "sftp://me:canary@host/runs", "gs://bucket"])("refuses %s by name", (root) => {
-    expect(() => open(folderPlace(kind, root))).toThrow(
-      `Location "history": Its root folder uses ${root.split(":")[0]}:, and only a local path, file: and s3: are supported.`,
-    );
-  });
+  test.each(["db-volume:///executions", "sftp://me:canary@host/runs", "gs://bucket"])(
+    "refuses %s by name",
+    (root) => {
+      expect(() => open(folderPlace(kind, root))).toThrow(
+        `Location "history": Its root folder uses ${root.split(":")[0]}:, and only a local path, file: and s3: are supported.`,
+      );
+    },
+  );
 });
 
 describe("a caching location", () => {
@@ -77,7 +92,8 @@ describe("a caching location", () => {
     const [location, run] = [open(folderPlace(CACHING, root, settings), { log }), execution("a")];
     await location.register(run);
     const file = join(root, `${run.id}.json`);
-    const update = (loggingText: string) => location.updateState(newState(run, { statusDescription: "Running", loggingText }));
+    const update = (loggingText: string) =>
+      location.updateState(newState(run, { statusDescription: "Running", loggingText }));
     return { root, location, run, file, update, stored: () => JSON.parse(readFileSync(file, "utf8")) };
   }
 
@@ -95,7 +111,10 @@ describe("a caching location", () => {
     expect(patient.stored().executionState.loggingText).toBe("held");
   });
 
-  test.each([["3600000", "a"], ["0", "renamed"]])("with a maximum cache age of %s ms, the run is named %s", async (maxCacheAge, name) => {
+  test.each([
+    ["3600000", "a"],
+    ["0", "renamed"],
+  ])("with a maximum cache age of %s ms, the run is named %s", async (maxCacheAge, name) => {
     const { location, file, update, stored } = await running({ maxCacheAge });
     writeFileSync(file, JSON.stringify({ ...stored(), name: "renamed" }));
     await setTimeout(20);
@@ -115,7 +134,9 @@ describe("a caching location", () => {
 
   test("reports a delayed write that fails, and makes up for it", async () => {
     const logged: string[] = [];
-    const { root, update, stored } = await running({ persistenceDelay: "0" }, (message) => logged.push(message));
+    const { root, update, stored } = await running({ persistenceDelay: "0" }, (message) =>
+      logged.push(message),
+    );
     renameSync(root, `${root}-away`);
     writeFileSync(root, "");
     await update("late");
@@ -129,7 +150,11 @@ describe("a caching location", () => {
   test("flushes when the process ends without closing it", async () => {
     const place = folderPlace(CACHING, folderWith(), { persistenceDelay: "3600000" });
     const run = execution("a");
-    const documents = [metadataFor(place), run, newState(run, { statusDescription: "Running", loggingText: "last words" })];
+    const documents = [
+      metadataFor(place),
+      run,
+      newState(run, { statusDescription: "Running", loggingText: "last words" }),
+    ];
     const script = `
       const [content, run, state] = ${JSON.stringify(documents)};
       const variables = new (require("./pipeline/variables").Variables)(new Map());

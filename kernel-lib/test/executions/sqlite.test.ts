@@ -17,7 +17,11 @@ describe("Caching Database", () => {
 
   test("a missing file is not made", async () => {
     const rdbms = sqlite();
-    const location = open({ kind: "caching-database-location", settings: { connection: "db" }, files: connectionFiles(rdbms) });
+    const location = open({
+      kind: "caching-database-location",
+      settings: { connection: "db" },
+      files: connectionFiles(rdbms),
+    });
     expect(location.ddl()).toContain("CREATE TABLE `hop_executions`");
     await expect(location.register(execution("a"))).rejects.toThrow("runs.db does not exist.");
     expect(existsSync(rdbms.databaseName)).toBe(false);
@@ -28,7 +32,10 @@ describe("Caching Database", () => {
     const place = await tablePlace(rdbms);
     await record(open(place), "a", {}, { statusDescription: "Running", executionEndDate: null });
     await open(place).flush();
-    await execute(rdbms, `UPDATE ${place.settings.tableName} SET state_json = '{"other":1}', failed = 'Y', status_description = 'Finished', duration_ms = 7`);
+    await execute(
+      rdbms,
+      `UPDATE ${place.settings.tableName} SET state_json = '{"other":1}', failed = 'Y', status_description = 'Finished', duration_ms = 7`,
+    );
     expect((await open(place).list()).items).toMatchObject([{ status: "failed", endDate: NOON + 7 }]);
   });
 });
@@ -52,10 +59,13 @@ describe("the embedded location", () => {
       const location = require("./executions/open-location").openEmbeddedLocation(process.argv[1], { variables, environment: {}, timeoutMillis: 60000 });
       for (let count = 0; count < 10; count++) location.register({ id: crypto.randomUUID(), name: "a", executionType: "Pipeline" });
       location.close();`;
-    const run = () => promisify(execFile)(process.execPath, ["-e", script, root], { cwd: join(__dirname, "../../../dist") });
+    const run = () =>
+      promisify(execFile)(process.execPath, ["-e", script, root], { cwd: join(__dirname, "../../../dist") });
     await Promise.all([run(), run(), run()]);
     expect(await names(embedded(root))).toHaveLength(30);
-    expect([root, join(root, "executions"), fileIn(root)].map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o700, 0o600]);
+    expect([root, join(root, "executions"), fileIn(root)].map((path) => statSync(path).mode & 0o777)).toEqual(
+      [0o700, 0o700, 0o600],
+    );
   });
 
   test("walks an index for the first page of 30,000 runs", async () => {
@@ -73,6 +83,8 @@ describe("the embedded location", () => {
     expect(await all.mock.results[0].value).toHaveLength(52);
     const [[sql, values], database] = [all.mock.calls[0], all.mock.contexts[0] as SqliteDatabase];
     all.mockRestore();
-    expect(await database.all(`EXPLAIN QUERY PLAN ${sql}`, values)).toMatchObject([{ detail: "SCAN executions USING INDEX runs_by_start" }]);
+    expect(await database.all(`EXPLAIN QUERY PLAN ${sql}`, values)).toMatchObject([
+      { detail: "SCAN executions USING INDEX runs_by_start" },
+    ]);
   });
 });

@@ -52,6 +52,8 @@ export class FalkorClient implements CypherClient {
 
   private async use<T>(work: (graph: Graph) => Promise<T>): Promise<T> {
     const { FalkorDB } = await import("falkordb");
+    // Its one event, "error", can come before we could listen, and would end the process. The call fails anyway.
+    FalkorDB.prototype.emit = () => false;
     const { url, username, password, isEncrypted, trustsAll } = this.address;
     const hangUp = this.session?.hangUp ?? new AbortController();
     const socket = {
@@ -68,9 +70,7 @@ export class FalkorClient implements CypherClient {
     };
     const { opening } = (this.session ??= {
       hangUp,
-      opening: FalkorDB.connect({ socket, username: username || undefined, password: password || undefined })
-        // A lost connection also fails the statement that needs it.
-        .then((database) => database.on("error", () => undefined)),
+      opening: FalkorDB.connect({ socket, username: username || undefined, password: password || undefined }),
     });
     try {
       return await withTimeout(this.settings.timeoutMillis, async () =>

@@ -61,7 +61,7 @@ export class OpenSearchServer implements SearchServer {
     const client = (this.client ??= new opensearch.Client(this.options));
     return withTimeout(this.settings.timeoutMillis, async (signal) => {
       const sending = client.transport.request(request);
-      signal.addEventListener("abort", () => sending.abort());
+      signal.addEventListener("abort", () => void sending.abort());
       return (await sending.catch((error: unknown) => Promise.reject(searchError(error)))).body;
     });
   }
