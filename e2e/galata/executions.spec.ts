@@ -44,8 +44,6 @@ test("a cell's list leads from a workflow that Hop ran to its rows on a map, and
     password: "canary",
   });
   write("<img src=x onerror=alert(1)>.hpl", readFileSync(join(project, "linear.hpl"), "utf8"));
-  const shot = async (name: string) =>
-    process.env.SHOTS && page.screenshot({ path: `${process.env.SHOTS}/${name}.png` }); // TEMP
 
   await lab.openNew([
     `const project = "examples/swiss-places", location = "production", profile = { first: 500, random: 200, profiling: true };
@@ -66,7 +64,6 @@ executions({ project, location, limit: 3 })`,
     await expect(runs.nth(3)).toBeFocused();
     await expect(runs.filter({ hasText: HOSTILE })).toHaveCount(1);
     await expectAccessible(output);
-    await shot("list");
     await output.getByLabel("Since").fill("soon");
     await page.keyboard.press("Enter");
     await expect(output.getByRole("alert")).toContainText('"soon" is neither a time');
@@ -81,14 +78,12 @@ executions({ project, location, limit: 3 })`,
     await output.getByText("Log", { exact: true }).click();
     await expect(output.getByRole("region", { name: "Log" })).toContainText("Loading SO with ***");
     await expectAccessible(output);
-    await shot("workflow");
     await output.getByRole("table").getByRole("button", { name: "places", exact: true }).press("Enter");
     await expect(output.locator(".hop-Graph:visible")).toContainText("3 written");
     await button("First: rows of Source").click();
     const workspace = await lab.workspace.live();
     await expect(workspace.cell(1, 1)).toHaveText("Zürich");
     await workspace.expectPixels("features").toBeGreaterThan(20);
-    await shot("rows");
     await lab.activate("test.ipynb");
     await button("Back to nightly").click();
     await button("Back to the list").click();
@@ -105,7 +100,6 @@ executions({ project, location, limit: 3 })`,
     for (const key of ["Space", "ArrowDown", "Space", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
     await expect(output.getByRole("row", { name: /^Result/ })).toContainText(/964\d+−\d+/);
     await expectAccessible(output);
-    await shot("compare");
     await button("Back to the list").click();
     await runs.first().click();
     await expect(button("Profile: rows of Result")).toBeVisible();
@@ -119,7 +113,6 @@ executions({ project, location, limit: 3 })`,
     await expect.poll(() => lab.sources()).toHaveLength(2);
     await lab.run(1);
     await expect(lab.cell(1)).toContainText('Pipeline "north-of" · finished');
-    await shot("static");
   });
 
   const sidebar = page.locator("#hop-inspector-executions");
@@ -144,7 +137,6 @@ executions({ project, location, limit: 3 })`,
     await expect(tab.getByRole("region", { name: "Log" })).toContainText(HOSTILE);
     await expect(page.locator("img[src=x]")).toHaveCount(0);
     await expectAccessible(tab);
-    await shot("sidebar");
     await tab.getByRole("button", { name: "Delete the execution" }).click();
     await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
     await expect(sidebar.locator(".hop-Listed")).toHaveCount(4);
@@ -160,14 +152,12 @@ executions({ project, location, limit: 3 })`,
     await expect(tab.getByRole("alert")).toContainText('Location "search"');
     expect(logins).toContain(`Basic ${btoa("me:canary")}`);
     await expectAccessible(tab);
-    await shot("search");
 
     await tab.getByRole("button", { name: "New location" }).click();
     await tab.getByLabel("Location type").selectOption("caching-database-location");
     await tab.getByLabel("Connection").selectOption("warehouse");
     await tab.getByRole("button", { name: "Show DDL" }).click();
     await expect(tab.getByRole("region", { name: "DDL" })).toContainText("CREATE TABLE");
-    await shot("ddl");
     await tab.getByRole("button", { name: "New profile" }).click();
     await page.getByRole("dialog").getByRole("button", { name: "Discard" }).click();
     await tab.getByLabel("Data profile output rows").check();
@@ -176,7 +166,6 @@ executions({ project, location, limit: 3 })`,
     expect(existsSync(file)).toBe(false);
     await page.keyboard.press("Enter");
     await expect(tab.getByRole("status")).toHaveText("Saved “wide”.");
-    await shot("profile");
     expect(JSON.parse(readFileSync(file, "utf8")).sampler).toMatchObject([
       { FirstRowsExecutionDataSampler: { sampleSize: "100" } },
       { BasicDataProfilingRowsExecutionDataSampler: { sampleSize: "25", profilingMinimum: true } },

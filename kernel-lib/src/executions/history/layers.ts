@@ -121,6 +121,8 @@ function draftsOf(run: FoundRun, sets: readonly StoredSet[], prefix: string, tim
           notes,
         ),
         geometryFields: [],
+        // The figures of a finished run cover all its rows.
+        ...(data.finished && { basis: undefined }),
       },
       ...(examples.rows.length > 0 ? [draft("profile rows", "sample of an execution", examples)] : []),
     ];
