@@ -231,6 +231,7 @@ test("a .hpl file in a tab", async ({ lab, page }) => {
     await expect(graph.activity).toContainText('Held, so nothing was written: "Save".');
     expect(existsSync(join(folder, "output"))).toBe(false);
 
+    await expect(graph.badges("Save")).toHaveText("fresh cache");
     await graph.choose("Join", "Run FROM…");
     await expect(graph.dialog.getByRole("button", { name: "Run", exact: true })).toBeEnabled();
     await picture(page.locator("#jp-main-dock-panel"), "pipeline.png");

@@ -1,6 +1,7 @@
 import { UUID } from "@lumino/coreutils";
 import { Signal } from "@lumino/signaling";
 import { messageOf } from "../../../kernel-lib/src/errors";
+import type { Code } from "../../../kernel-lib/src/protocol/cell-code";
 import { actionCode, type PipelineAction } from "../../../kernel-lib/src/protocol/pipeline-actions";
 import type {
   CacheFacts,
@@ -26,6 +27,8 @@ export interface Activity {
   readonly action?: PipelineAction;
   /** Opens a dialog in which what made it fail can be changed. */
   readonly amend?: () => void;
+  /** How the pipeline was loaded for it. */
+  readonly load?: Code;
   readonly startedAt: number;
   isRunning: boolean;
   status?: RunStatus;
@@ -78,12 +81,12 @@ export class ActionRunner extends Owner {
     if (this.model.link) ask(this.model.link, "cancel", { id: this.runId }).catch(() => undefined);
   }
 
-  insert(action: PipelineAction): void {
-    const { description, link } = this.model;
-    if (!description || !link) return;
+  insert(action: PipelineAction, load = this.model.description?.load): void {
+    const { link } = this.model;
+    if (!load || !link) return;
     const { core } = this.services;
     core.cells
-      .insert(actionCode(fromRoot(description.load, link), action), this.node)
+      .insert(actionCode(fromRoot(load, link), action), this.node)
       .catch((error: unknown) => this.refuse(core.trans.__("Insert as cell"), messageOf(error)));
   }
 
@@ -108,7 +111,12 @@ export class ActionRunner extends Owner {
   ): Promise<void> {
     const { link, description } = this.model;
     if (!link || !description || !this.canStart) return;
-    const activity: Activity = (this.activity = { ...what, startedAt: Date.now(), isRunning: true });
+    const activity: Activity = (this.activity = {
+      ...what,
+      load: description.load,
+      startedAt: Date.now(),
+      isRunning: true,
+    });
     this.changed.emit();
     try {
       const { result, error, again } = await work(link, description);

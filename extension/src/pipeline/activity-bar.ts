@@ -26,7 +26,7 @@ export class ActivityBar extends Component {
     super(element("div", { class: "hop-Activity", hidden: true }));
     this.cancel = textButton(trans.__("Cancel run"), () => runner.cancel());
     this.insert = textButton(trans.__("Insert as cell"), () => {
-      if (runner.activity?.action) runner.insert(runner.activity.action);
+      if (runner.activity?.action) runner.insert(runner.activity.action, runner.activity.load);
     });
     this.amend = textButton(trans.__("Options…"), () => runner.activity?.amend?.());
     this.close = iconButton(closeIcon, trans.__("Dismiss"), () => runner.dismiss());

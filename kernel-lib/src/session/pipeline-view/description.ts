@@ -92,7 +92,7 @@ export function watchPipeline(
     sent.set(topic, text);
   };
   const source = sourceOfTarget(target);
-  return watchPaths(async () => {
+  const look = async (): Promise<string[]> => {
     try {
       const { description, files } = await describePipeline(session, target, signal);
       send("file", { description });
@@ -106,7 +106,8 @@ export function watchPipeline(
       send("file", { fault: messageOf(error) });
       return [];
     }
-  }, signal);
+  };
+  return watchPaths(look, (wake) => session.runs.watch(({ ending }) => ending && wake(), signal), signal);
 }
 
 /** Not through the queue of calls, so that badges keep up during a run. */
