@@ -33,31 +33,11 @@ export function withoutPackageImports(declarations: string): string {
 }
 
 /**
- * The compiler parses a cell with `await (…)` twice, and writes down its types as seen from the first parse.
- * That one has no path, at which the compiler throws.
- */
-function givePathsToAllParses(): void {
-  const prototype: unknown = Object.getPrototypeOf(ts.createSourceFile("", "", ts.ScriptTarget.Latest));
-  Object.defineProperty(prototype, "path", {
-    configurable: true,
-    get(this: ts.SourceFile & { givenPath?: string }) {
-      return (
-        this.givenPath || (ts.sys.useCaseSensitiveFileNames ? this.fileName : this.fileName.toLowerCase())
-      );
-    },
-    set(this: { givenPath?: string }, path: string) {
-      this.givenPath = path;
-    },
-  });
-}
-
-/**
  * Shapes the files that tslab's compiler sees; it offers no other way in than `ts.sys`. This package
  * appears as installed in the notebook's folder, wherever that is. Returns a function that tells the
  * compiler of edited files: its own watchers are late, and throw when two of them fire.
  */
 export function shapeCompilerFiles(globalNames: string[]): () => void {
-  givePathsToAllParses();
   const real = { ...ts.sys };
   const packageRoot = join(__dirname, "..", "..", "..");
   const mount = normalizeJoin(process.cwd(), "node_modules", "hop-inspector");
