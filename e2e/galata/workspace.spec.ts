@@ -213,7 +213,7 @@ pictures("the pictures in the documentation", async ({ lab, page }) => {
   await lab.closeTab("Launcher");
   await page.getByRole("tab", { name: "Hop Caches" }).click();
   await expect(page.locator(".hop-Cache").first()).toContainText("open");
-  await workspace.header("name").click();
+  await workspace.header("canton").click();
   await workspace.filter("east", ">", "2550000");
   await workspace.cell(3, 1).click();
   const take = async (name: string) => {

@@ -7,7 +7,6 @@ import { Unconverted } from "../../../kernel-lib/src/values/value";
 import { decodeValue, type WireRow } from "../../../kernel-lib/src/values/wire";
 import { cellGeometry } from "../layers/cell-geometry";
 import type { LayerChange, LayerModel } from "../layers/layer-model";
-import { wholeRows } from "../layers/selected-rows";
 import { changedFields, changeMark, valueContent } from "../table/grid-cells";
 import { spreadsheetCell } from "../table/spreadsheet-text";
 import { Component } from "../ui/component";
@@ -102,8 +101,12 @@ export class DetailsPane extends Component {
     fill(this.remark);
     if (row === null || !layer.isFiltered) return;
     this.locating.run(
-      (signal) => wholeRows(layer, [row], layer.view, signal),
-      (kept) => fill(this.remark, kept.length === 0 && this.trans.__("hidden by the filter")),
+      (signal) =>
+        layer.source.page(
+          { view: { ...layer.mapView, rows: [row] }, offset: 0, limit: 1, fields: [] },
+          signal,
+        ),
+      ({ total }) => fill(this.remark, total === 0 && this.trans.__("hidden by the filter")),
     );
   }
 
