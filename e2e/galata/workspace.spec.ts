@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expectAccessible } from "./support/axe";
 import { expect, PROJECT, test } from "./support/lab";
+import { PipelinePage } from "./support/pipeline-page";
 import { gridPipeline } from "./support/pipelines";
 
 const AWKWARD = "examples/awkward-geometry/geometry.hpl";
@@ -11,6 +12,7 @@ test("a workspace gathers layers, and survives a reload and a restart", async ({
     `const sample = await inspect("${AWKWARD}", "Source");\nsample`,
     `const cached = await record("${AWKWARD}", "Converted");\ncached`,
     "(await sample.layers[0].selection()).map((row) => row.name).join() || 'nothing'",
+    `await loadPipeline("${AWKWARD}")`,
   ]);
   const { workspace } = lab;
   const layers = workspace.root.locator(".hop-Layer-name");
@@ -97,6 +99,20 @@ test("a workspace gathers layers, and survives a reload and a restart", async ({
     await expect(lab.cell(3)).toContainText("inspect(");
     const again = await (await lab.run(3)).live();
     await expect(again.cell(0, 1)).toHaveText("curve");
+  });
+
+  await test.step("a sample from the pipeline widget replaces the layers, and is inspected again", async () => {
+    await lab.run(4);
+    const graph = await new PipelinePage(lab.cell(4).locator(".hop-Pipeline"), "geometry.hpl").live();
+    await graph.root.getByLabel("Replace layers").check();
+    await graph.hop("Source", "Convert").press("Enter");
+    await expect(layers).toHaveText(["Source · MAIN"]);
+    await (await workspace.live()).search.fill("malformed");
+    await page.evaluate(() => window.jupyterapp.serviceManager.sessions.shutdownAll());
+    await workspace.button("Start a kernel").click();
+    await workspace.button("Inspect again").click();
+    await expect((await workspace.live()).counts).toHaveText("1 of 8 rows");
+    await expect(layers).toHaveCount(1);
   });
 });
 
