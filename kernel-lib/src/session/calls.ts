@@ -34,6 +34,7 @@ export class CallQueue {
   private readonly listeners: ((call: Call) => void)[] = [];
   private readonly controllers = new Set<AbortController>();
   private last: Promise<unknown> = Promise.resolve();
+  private isApart = false;
 
   /** Settles when the calls made so far have ended. */
   get idle(): Promise<unknown> {
@@ -46,6 +47,16 @@ export class CallQueue {
 
   cancelAll(): void {
     for (const controller of this.controllers) controller.abort(new Cancelled());
+  }
+
+  /** The calls that `make` adds before it returns are a click's: a cell that runs meanwhile must not adopt them. */
+  apart<T>(make: () => T): T {
+    this.isApart = true;
+    try {
+      return make();
+    } finally {
+      this.isApart = false;
+    }
   }
 
   add<T>(work: (context: CallContext) => Promise<T>, outerSignal?: unknown): Promise<T> {
@@ -81,7 +92,7 @@ export class CallQueue {
       },
       onProgress: (listener) => void progressListeners.push(listener),
     };
-    for (const listener of this.listeners) listener(call);
+    if (!this.isApart) for (const listener of this.listeners) listener(call);
     return promise;
   }
 }

@@ -180,8 +180,10 @@ test("a writer is held unless it is named, and then only for the file that was s
   await expect(ask("run", replay(["Save"]))).rejects.toThrow("saved just now, so nothing ran");
 });
 
-test("only the widget keeps a recorded cache open", async () => {
+test("only the widget keeps a recorded cache open, and no cell hears of its calls", async () => {
   const file = savePipeline({ transforms: counting(3) });
+  const heard = jest.fn();
+  session.onCall(heard);
   const { result } = await ask("run", { ...at(file), action: { ...RECORD, streams: ["Source"] } });
   const { id } = result.layers[0].info;
   const layer = (method: "open" | "close") => session.answer({ layer: id, method }, stopper.signal);
@@ -192,7 +194,9 @@ test("only the widget keeps a recorded cache open", async () => {
   await layer("open");
   await layer("close");
   await ask("deleteCache", { id });
+  expect(heard).not.toHaveBeenCalled();
   expect(await caches(file)).toHaveLength(0);
+  expect(heard).toHaveBeenCalledTimes(1);
 });
 
 test("reports the counts of this file's runs, and a cancelled run gives its rows so far", async () => {

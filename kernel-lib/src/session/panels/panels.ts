@@ -16,7 +16,7 @@ export type Panel = Record<string, (params: never, context: CallContext) => unkn
 export class Panels {
   private readonly panels: Record<PanelRequest["panel"], Panel>;
 
-  constructor(session: Session) {
+  constructor(private readonly session: Session) {
     this.panels = {
       pipeline: pipelinePanel(session),
       caches: cachesPanel(session),
@@ -30,6 +30,6 @@ export class Panels {
   async answer({ panel, method, params }: PanelRequest, context: CallContext): Promise<unknown> {
     if (!Object.hasOwn(this.panels, panel) || !Object.hasOwn(this.panels[panel], method))
       throw new InspectorError("The kernel and the extension are of different versions. Restart JupyterLab.");
-    return this.panels[panel][method](params as never, context);
+    return this.session.calls.apart(() => this.panels[panel][method](params as never, context));
   }
 }

@@ -10,7 +10,6 @@ import { hasInputs, optionsOf } from "../load-code";
 import type { ReplayOptions } from "../options";
 import { Pipeline, pipelineViewer, shownSource } from "../pipeline";
 import { describePipeline, sourceOfTarget, watchPipeline } from "../pipeline-view/description";
-
 import { revisionOf } from "../pipeline-view/watch";
 import { type Result, RunError } from "../result";
 import type { Session } from "../session";
@@ -34,11 +33,10 @@ export function pipelinePanel(session: Session): PipelinePanel {
       ? new Pipeline(source, session)
       : await inspector.loadPipeline(source.file, optionsOf(source));
     const options = { ...action.options, ...more };
-    if (action.call === "replay") return inspector.replay(pipeline, options);
-    return (action.call === "record" ? inspector.record : inspector.inspect)(
-      pipeline,
-      action.streams,
-      options,
+    return session.calls.apart(() =>
+      action.call === "replay"
+        ? inspector.replay(pipeline, options)
+        : inspector[action.call](pipeline, action.streams, options),
     );
   }
 
