@@ -11,7 +11,7 @@ export default defineConfig({
   ...tests,
   testDir: ".",
   timeout: 1_800_000,
-  expect: { timeout: 300_000 },
+  expect: { timeout: 120_000 },
   use: { ...tests.use, deviceScaleFactor: 2, actionTimeout: 120_000 },
   webServer: { ...(tests.webServer as { command: string }), cwd: join(__dirname, "..") },
 });

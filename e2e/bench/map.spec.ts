@@ -65,7 +65,7 @@ for (const rowCount of SIZES) {
       }),
     );
     await lab.openNew([
-      `const first = ${view};\nfirst`,
+      `const first: { close(): Promise<void> } = ${view};\nfirst`,
       `await first.close();\n${view}`,
       "(await caches()).length",
     ]);
@@ -120,7 +120,7 @@ test(`opening and closing ${CYCLES} inspectors leaks nothing`, async ({ lab, pag
   const rowCount = 50_000;
   const id = await cacheOf(rowCount);
   await lab.openNew([
-    `const shown = await (await caches()).get("${id}").view();\nshown`,
+    `const shown: { close(): Promise<void> } = await (await caches()).get("${id}").view();\nshown`,
     "await shown.close()",
   ]);
   await page.getByRole("tab", { name: "Hop Caches" }).click();
