@@ -116,12 +116,14 @@ for (const rowCount of SIZES) {
   });
 }
 
+// JupyterLab itself keeps every cell toolbar and some of every tab, so the same steps without inspectors are the control.
 test(`opening and closing ${CYCLES} inspectors leaks nothing`, async ({ lab, page }) => {
   const rowCount = 50_000;
   const id = await cacheOf(rowCount);
   await lab.openNew([
     `const shown: { close(): Promise<void> } = await (await caches()).get("${id}").view();\nshown`,
     "await shown.close()",
+    '"control"',
   ]);
   await page.getByRole("tab", { name: "Hop Caches" }).click();
   const item = page.getByRole("list", { name: `parcels-${rowCount}.hpl` }).getByRole("listitem");
@@ -129,26 +131,40 @@ test(`opening and closing ${CYCLES} inspectors leaks nothing`, async ({ lab, pag
     await inspector.live();
     await inspector.cell(1, 0).click();
     await settled(inspector);
+    await inspector.map.evaluate((map) => void (window.maps ??= []).push(new WeakRef(map)));
   };
-  const inCell = async () => {
-    await use(await lab.run(0));
+  const inCell = async (isControl: boolean) => {
+    const inspector = await lab.run(isControl ? 2 : 0);
+    if (!isControl) await use(inspector);
     await lab.run(1);
     await page.evaluate(() => window.jupyterapp.commands.execute("notebook:clear-all-cell-outputs"));
   };
-  const inWorkspace = async () => {
-    await item.getByRole("button", { name: /^Source/ }).click();
-    await use(lab.workspace);
+  const openEmptyTab = () => {
+    const { shell } = window.jupyterapp;
+    const tab = new (Object.getPrototypeOf(shell.constructor))();
+    Object.assign(tab.title, { label: "Inspector", closable: true });
+    shell.add(Object.assign(tab, { id: "control" }), "main", { mode: "split-right" });
+  };
+  const inTab = async (isControl: boolean) => {
+    await (isControl ? page.evaluate(openEmptyTab) : item.getByRole("button", { name: /^Source/ }).click());
+    await (isControl ? page.waitForTimeout(500) : use(lab.workspace));
     await lab.closeTab("Inspector");
   };
   const gauge = await gaugeOf(page);
-  const after = async (cycles: number) => {
-    for (let cycle = 0; cycle < cycles; cycle++) await (cycle % 2 ? inWorkspace() : inCell());
+  const growthOver = async (cycles: number, isControl: boolean) => {
+    const before = await gauge();
+    for (let cycle = 0; cycle < cycles; cycle++) await (cycle % 2 ? inTab : inCell)(isControl);
     await page.waitForTimeout(2000);
-    return gauge();
+    const { heap, nodes, listeners } = await gauge();
+    return { heap: heap - before.heap, nodes: nodes - before.nodes, listeners: listeners - before.listeners };
   };
   // The first ones load code and fill caches.
-  const gauges = [await after(6), await after(CYCLES / 2 - 1), await after(CYCLES / 2 + 1)];
-  console.table(gauges.map(({ heap, ...rest }) => ({ "heap MB": megabytes(heap), ...rest })));
+  await growthOver(6, false);
+  await page.evaluate(() => (window.maps = []));
+  const [inspectors, control] = [await growthOver(CYCLES, false), await growthOver(CYCLES, true)];
+  const maps = await page.evaluate(() => window.maps.filter((map) => map.deref()).length);
+  console.table({ inspectors, control });
+  console.log(`${maps} of ${CYCLES} maps are still in memory.`);
 
   await page.getByRole("button", { name: "Refresh the caches" }).click();
   await expect(item, "the lease").not.toContainText("open");
@@ -157,8 +173,9 @@ test(`opening and closing ${CYCLES} inspectors leaks nothing`, async ({ lab, pag
     work.filter((path) => /maps.[\da-f-]{36}$/.test(path)),
     "indexes",
   ).toEqual([]);
-  const [before, , last] = gauges;
-  expect(last.nodes - before.nodes, "DOM nodes").toBeLessThan(CYCLES);
-  expect(last.listeners - before.listeners, "listeners").toBeLessThan(CYCLES);
-  expect((last.heap - before.heap) / CYCLES, "heap for each inspector").toBeLessThan(100_000);
+  expect(maps).toBe(0);
+  expect(inspectors.nodes - control.nodes, "DOM nodes").toBeLessThan(CYCLES);
+  expect(inspectors.listeners - control.listeners, "listeners").toBeLessThan(CYCLES);
+  // Code that has run often is compiled, which takes some of the heap.
+  expect((inspectors.heap - control.heap) / CYCLES, "heap for each inspector").toBeLessThan(100_000);
 });
