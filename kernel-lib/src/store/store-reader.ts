@@ -12,6 +12,9 @@ export interface Selection {
   offset?: number;
 }
 
+/** DuckDB sets memory aside per column, and a few reads of 1,000 columns at once would use it up. */
+const FETCHED_FIELDS = 100;
+
 /** Reads a store whose parts have been verified. */
 export class StoreReader {
   readonly parts: PlacedPart[];
@@ -85,11 +88,18 @@ export class StoreReader {
       sorted.some((n) => n >= firstRow && n < firstRow + rows),
     );
     const scattered = last - first + 1 > sorted.length ? `AND n IN (${sorted.join(",")})` : "";
-    const codec = new RowCodec(this.store.fields, positions);
-    const sql = `SELECT ${codec.columnList} FROM ${this.table(parts)} WHERE n BETWEEN ${first} AND ${last} ${scattered} ORDER BY n`;
+    const wanted = positions ?? [...this.store.fields.keys()];
     const found = new Map<number, Row>();
-    for await (const rows of this.stream(codec, sql, sorted.length, signal)) {
-      for (const row of rows) found.set(sorted[found.size], row);
+    for (let start = 0; start < wanted.length; start += FETCHED_FIELDS) {
+      const codec = new RowCodec(this.store.fields, wanted.slice(start, start + FETCHED_FIELDS));
+      const sql = `SELECT ${codec.columnList} FROM ${this.table(parts)} WHERE n BETWEEN ${first} AND ${last} ${scattered} ORDER BY n`;
+      let index = 0;
+      for await (const rows of this.stream(codec, sql, sorted.length, signal)) {
+        for (const row of rows) {
+          const number = sorted[index++];
+          found.set(number, found.get(number)?.concat(row) ?? row);
+        }
+      }
     }
     return numbers.map((number) => found.get(number) ?? []);
   }
