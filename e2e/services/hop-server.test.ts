@@ -209,8 +209,8 @@ describeWithHop("a Hop Server", () => {
       { name: "n", type: "Number", format: "#.#" },
       { name: "name", type: "String" },
     ];
-    const Read = csvSource(undefined, { lazy_conversion: true, encoding: "ISO-8859-1", fields: { field } });
-    const data = Buffer.from("n;name\n01.50;Zürich\n;\n", "latin1");
+    const Read = csvSource(undefined, { lazy_conversion: true, fields: { field } });
+    const data = "n;name\n01.50;Zürich\n;\n";
     const file = save(
       { transforms: { Read, Save: { ...SAVE, encoding: "UTF-8", file: { ...SAVE.file, fast_dump: true } } } },
       { "data.csv": data },

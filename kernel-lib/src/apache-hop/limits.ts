@@ -27,6 +27,7 @@ export function checkLimits(section: Section, topology: Topology, placement: Pla
     throw new Refusal(
       `On ${placement.label}, write is refused, since a transform runs once for each stream. Use run.`,
     );
+  for (const writer of write) refuseRecodedDump(writer, section);
   for (const stream of streams) {
     const obstacle = (placement.isDistributed ? obstacleOnWorkers : obstacleToTap)(stream, topology, running);
     if (obstacle)
@@ -72,6 +73,22 @@ function obstacleOnWorkers(
     return "that engine has no error streams";
   if (topology.copies(transform) > 1) return "that engine has partitions in place of copies";
   return obstacleToTap(stream, topology, running);
+}
+
+/** A fast dump copies the bytes of lazily read values, and a cache hands those to Hop in UTF-8. */
+function refuseRecodedDump(writer: string, { pipeline: { graph }, feeds }: Section): void {
+  if (!graph.get(writer).settings.flag("file/fast_dump")) return;
+  const above = graph.upstream([writer]);
+  const recoded = feeds.find(
+    ({ stream, fields }) =>
+      above.has(stream.transform) &&
+      fields.some(({ lazy, encoding }) => lazy && charsetNamed(encoding).name !== "UTF-8"),
+  );
+  if (!recoded) return;
+  const { transform } = recoded.stream;
+  throw new Refusal(
+    `The fast dump of "${writer}" would write the cache of "${transform}" in UTF-8, and not in its file's encoding. Use record with write, which reads the file.`,
+  );
 }
 
 /** Lazily read values reach a tap as the bytes of their file, without the name of its encoding. */

@@ -46,7 +46,10 @@ export function failureOf(
     if (subject === undefined) return line;
     return subject === failed ? line.slice(line.indexOf(" - ", subject.length) + 3) : [];
   });
-  const excerpt = meaningful(relevant).slice(0, MAX_LINES);
+  // The first lines say what failed, and the last ones have the root cause.
+  const excerpt = meaningful(relevant).filter(
+    (_, index, all) => index < MAX_LINES / 2 || index >= all.length - MAX_LINES / 2,
+  );
   if (failed === undefined && status?.errors === 0)
     return new InspectorError("The run was stopped on Hop before its end.");
   const served = failed && clone.served.get(failed);

@@ -205,3 +205,16 @@ test("streams that a tap would change or misread are refused", async () => {
     "Turn lazy conversion off",
   );
 });
+
+test("a cache that Hop gets in UTF-8 is not dumped as if it had its file's encoding", async () => {
+  const Read = csvSource(undefined, { lazy_conversion: true, encoding: "ISO-8859-1" });
+  const Save = { ...SAVE, file: { ...SAVE.file, fast_dump: true } };
+  const file = savePipeline({ transforms: { Read, Save } }, { "data.csv": "id;name\n1;a\n" });
+  await jobs.record(file, ["Read"]);
+  const replay = jobs.replay(
+    file,
+    { from: "Save", planOnly: true },
+    { engine: "hop", ...HOP, write: ["Save"] },
+  );
+  await expect(replay).rejects.toThrow('The fast dump of "Save"');
+});
