@@ -27,10 +27,10 @@ test("toggling adds and removes single rows", async () => {
 });
 
 test("a range past the limit is refused, and the selection stays", async () => {
-  const { layer, selector, report } = await selectorOn(10_001);
+  const { layer, selector, report } = await selectorOn(100_001);
   selector.selectOne(0);
   selector.selectAll();
   await settled();
-  expect(report).toHaveBeenCalledWith(expect.stringContaining("at most 10,000 rows"));
-  expect([...layer.selection]).toEqual([10_000]);
+  expect(report).toHaveBeenCalledWith(expect.stringContaining("at most 100,000 rows"));
+  expect([...layer.selection]).toEqual([100_000]);
 });

@@ -1,5 +1,5 @@
 import { assignedSecrets, isSecretName, secretMask } from "../pipeline/secret-text";
-import { type Code, layerCode, literal } from "../protocol/cell-code";
+import { layerCode, literal } from "../protocol/cell-code";
 import type { Job, JobReport } from "../replay/job";
 import { Layer } from "./layer";
 import { hasInputs, loadCode } from "./load-code";
