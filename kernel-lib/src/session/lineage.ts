@@ -133,13 +133,20 @@ async function follow<T extends Finding>(
 }
 
 /** For "Insert as cell". */
-function rememberCode(session: Session, { layers }: Finding, name: string, args: unknown[], options: object): void {
+function rememberCode(
+  session: Session,
+  { layers }: Finding,
+  name: string,
+  args: unknown[],
+  options: object,
+): void {
   const mask = secretMask([...session.secrets]);
   for (const [index, { info }] of layers.entries()) {
     const { provenance } = session.layers.get(info.id);
     if (!provenance?.call) continue;
     const rest = [...args, { ...options, ...provenance.call.options }].map(literal).join(", ");
-    if (mask(rest) === rest) provenance.code = [`(await ${name}(`, provenance.call.pipeline, `, ${rest})).layers[${index}]`].flat();
+    if (mask(rest) === rest)
+      provenance.code = [`(await ${name}(`, provenance.call.pipeline, `, ${rest})).layers[${index}]`].flat();
   }
 }
 

@@ -13,8 +13,6 @@ export interface Explained extends Visit {
   readonly tag: number;
   readonly child: number | null;
   readonly reason?: Reason;
-  /** What its error rows say, if it was rejected and the error hop has fields for that. */
-  readonly rejection?: string;
 }
 
 export interface Inquiry {
@@ -88,7 +86,7 @@ function rejections({ flow, name, outputs }: Entrance, pairs: string): string {
           ? `nullif(c${fields.length - added.length + added.indexOf(setting)}::VARCHAR, '')`
           : "NULL";
       const details = `nullif(concat_ws(', ', 'field ' || ${column("fieldsField")}, 'code ' || ${column("codeField")}), '')`;
-      return `SELECT id, coalesce(trim(${column("descriptionField")}, E' \\n\\r'), ${details}) AS text FROM ${rows}`;
+      return `SELECT id, coalesce(trim(regexp_replace(${column("descriptionField")}, '\\s*\\n\\s*', ' ', 'g')), ${details}) AS text FROM ${rows}`;
     });
   return `(SELECT position, string_agg(text, '; ' ORDER BY id) AS rejection
     FROM ${pairs} JOIN ${union(queries, "0 AS id, '' AS text")} ON id = child GROUP BY position)`;

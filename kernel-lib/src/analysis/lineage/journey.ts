@@ -1,4 +1,4 @@
-import { withContext } from "../../errors";
+import { InspectorError, withContext } from "../../errors";
 import { requireField } from "../../values/fields";
 import { type Entrance, entrancesOf, startingEntrance } from "./entrance";
 import type { Inquiry } from "./explain";
@@ -35,6 +35,8 @@ export class Journey {
     runsEnd: boolean,
   ) {
     const { from, to } = route;
+    if (route.steps.some((name) => (name === from || name !== to) && flow.outputs(name).length === 0))
+      throw new InspectorError("It was changed while its rows were recorded. Try again.");
     const passed = flow.outputs(from).filter(({ id }) => id.kind !== "ERROR");
     const leadsOn = from === to || this.onwardLinks(from).some(({ stream }) => passed.includes(stream));
     const streams = leadsOn ? passed : flow.outputs(from).filter(({ id }) => id.kind === "ERROR");

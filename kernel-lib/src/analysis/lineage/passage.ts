@@ -4,6 +4,7 @@ import type { Field } from "../../values/field";
 import { indexOfField } from "../../values/fields";
 import type { Row } from "../../values/value";
 import type { Flow, Stream } from "./flow";
+import { quoted } from "./words";
 
 /** What is known of how one kind of transform passes rows on. It has a passage for each role of its inputs. */
 export type PassageReader = (step: StepFacts) => Passage[];
@@ -58,6 +59,8 @@ export interface Visit {
   readonly line: number;
   /** Where it came out, if it did. */
   readonly exit?: Stream;
+  /** What its error rows say, if it was rejected and the error hop has fields for that. */
+  readonly rejection?: string;
 }
 
 export interface Reason {
@@ -89,6 +92,12 @@ export type PassedRows = (
 ) => AsyncIterable<(Omit<Visit, "exit"> & { name(): string })[]>;
 
 export type Found = string;
+
+/** Words for the rows of a source, which say so if the transform got only a share of them. */
+export function rowsFrom({ flow, name }: Pick<StepFacts, "flow" | "name">, source: string): string {
+  const isShared = flow.linksBetween(source, name).some(({ turns }) => turns > 1);
+  return isShared ? `its round-robin share of ${quoted(source)}` : quoted(source);
+}
 
 export function byName(input: readonly Field[], output: readonly Field[]): Columns {
   return input.map(({ name }, position) => {

@@ -69,10 +69,11 @@ export class Scratch {
     from: string,
     { columns = [], codec, order }: { columns?: readonly string[]; codec?: RowCodec; order?: string },
   ): AsyncGenerator<{ row: Row; cells: Cell[] }[]> {
-    let missing = await this.count(from);
     const list = [...(codec ? [codec.columnList] : []), ...columns].join(", ");
-    const query = `SELECT ${list} FROM ${from} ${order ? `ORDER BY ${order}` : ""}`;
-    for await (const chunk of this.database.chunks(query, this.signal)) {
+    // A join or a sort that is streamed keeps its memory while other queries run, and a table's scan does not.
+    const table = await this.table(`SELECT ${list} FROM ${from} ${order ? `ORDER BY ${order}` : ""}`);
+    let missing = await this.count(table);
+    for await (const chunk of this.database.chunks(`FROM ${table}`, this.signal)) {
       const rows = codec?.decode(chunk);
       const own = columns.map((_, index) => chunk.getColumnValues((codec?.columns.length ?? 0) + index));
       const batch = Array.from({ length: chunk.rowCount }, (_, index) => ({
@@ -84,6 +85,7 @@ export class Scratch {
       yield batch;
     }
     if (missing !== 0) throw new InspectorError("Reading the recorded rows ended early. Is the disk full?");
+    await this.drop(table);
   }
 }
 

@@ -263,6 +263,40 @@ test("copies of a transform are followed through their own shares", async () => 
   expect(lost).toMatchObject([{ n: 4n, lost_reason: expect.stringContaining('row 2 of "Source"') }]);
 });
 
+test("Merge rows, Join rows and an exploded geometry are followed", async () => {
+  const keys = { keys: { key: "id" }, values: { value: "id" }, flag_field: "flag" };
+  const Join = { type: "MergeRows", reference: "Source", compare: "Other", ...keys };
+  const steps = { Other: ids(2, 3), Join, Kept: filterOn(comparison("flag", "<>", "deleted")) };
+  const hops = ["Source > Join > Kept > Result", "Other > Join"];
+  expect((await lostOf(through(ids(1, 2), steps, { hops }))).lost).toMatchObject([
+    { id: 1n, lost_at: "Kept" },
+  ]);
+
+  expect((await lostOf(joined(ids(1), ids(), { type: "JoinRows" }))).reasons).toEqual([
+    [1n, "Join", '"Other" gives no row to join it with.'],
+  ]);
+
+  const shapes = grid(
+    ["id", "geom:Geometry"],
+    [
+      ["a", "MULTIPOINT (1 1, 2 2)"],
+      ["b", null],
+    ],
+  );
+  const Explode = { type: "GEOMETRY_OPERATION_TRANSFORM", operationId: "explode", outputMode: "REPLACE" };
+  const { counts, multiplied } = await lostOf(through(shapes, { Explode }));
+  expect(counts).toMatchObject({ arrived: 2, lost: 0 });
+  expect(multiplied).toMatchObject([{ id: "a", multiplied_at: "Explode", multiplied_times: 2n }]);
+});
+
+test("a secret stays out of a reason, however long it is", async () => {
+  const parameters = { API_TOKEN: `se"cret-${"x".repeat(100)}` };
+  const Filter = filterOn(comparison("id", "=", "${API_TOKEN}"));
+  const { lost } = await lostOf(through(ids("a"), { Filter }, { parameters }));
+  expect(lost[0].lost_reason).toContain('fails for id = "a"');
+  expect(lost[0].lost_reason).not.toContain("cret-");
+});
+
 test("a hash collision is no duplicate", async () => {
   const { lost } = await lostOf(through(ids("Aa", "BB"), { Unique: { type: "UniqueRowsByHashSet" } }));
   expect(lost).toMatchObject([

@@ -1,9 +1,18 @@
+import { requireSource } from "../../../engine/layouts";
 import { isEmpty } from "../../../geometry/shape";
 import { countLabel } from "../../../protocol/labels";
 import { GeometryInput } from "../../../transforms/geo/processing/fields";
 import { readPredicate } from "../../../transforms/geo/processing/spatial-predicate";
 import { textOr } from "../../../transforms/options/settings";
-import { byName, type Passage, type PassageReader, placedAt, type StepFacts, type Visit } from "../passage";
+import {
+  byName,
+  type Passage,
+  type PassageReader,
+  placedAt,
+  rowsFrom,
+  type StepFacts,
+  type Visit,
+} from "../passage";
 import { quoted } from "../words";
 
 export const spatialPredicate: PassageReader = (step) => {
@@ -51,6 +60,6 @@ function secondary({ sources, mainSources }: StepFacts): Passage[] {
   return [{ sources: sources.filter((source) => !mainSources.includes(source)), match: "lookup" }];
 }
 
-function secondaryName({ settings }: StepFacts): string {
-  return quoted(textOr(settings, "infoTransformName", ""));
+function secondaryName(step: StepFacts): string {
+  return rowsFrom(step, requireSource(step.sources, textOr(step.settings, "infoTransformName", "")));
 }

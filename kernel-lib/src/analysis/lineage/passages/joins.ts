@@ -13,7 +13,7 @@ import { rowGroupingKey } from "../../../values/grouping-key";
 import type { Row } from "../../../values/value";
 import { totalCount } from "../flow";
 import { Inlet } from "../inlet";
-import { type Passage, type PassageReader, placedAt, type StepFacts } from "../passage";
+import { type Passage, type PassageReader, placedAt, rowsFrom, type StepFacts } from "../passage";
 import { listed, numberText, quoted } from "../words";
 import { keyFields, partnerExplainer, PartnerFinder, type PartnerSource } from "./partners";
 
@@ -137,16 +137,14 @@ export const joinRows: PassageReader = ({ name, settings, flow, sources, fieldsF
     const empty = others.find((other) => countOf(other) === 0);
     const text = empty
       ? `${quoted(empty)} gives no row to join it with.`
-      : `The join's condition holds with no row of ${listed(others.map(quoted))}.`;
+      : `The join's condition holds with no row of ${listed(others.map((other) => rowsFrom({ flow, name }, other)))}.`;
     const offset = ordered.slice(0, index).reduce((width, before) => width + fieldsFrom(before).length, 0);
-    // With copies, a row also misses the partners that went to another one.
-    const isSure = empty !== undefined || flow.topology.copies(name) === 1;
     return {
       sources: [source],
       match: "values",
       columns: placedAt(fieldsFrom(source), offset),
       repeats: true,
-      explainer: { explain: ({ exit }) => (exit || !isSure ? undefined : { text }) },
+      explainer: { explain: ({ exit }) => (exit ? undefined : { text }) },
       multiplies: (_, count) =>
         `It is joined with ${numberText(count)} rows of ${listed(others.map(quoted))}.`,
     };

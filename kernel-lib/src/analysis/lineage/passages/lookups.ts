@@ -77,12 +77,10 @@ export const databaseLookup: PassageReader = ({ settings, context, flow, mainSou
   };
   const explainer: Explainer = {
     search: options.keys.every(({ condition }) => condition === "=") ? search : undefined,
-    explain({ row, exit }, [nearest]) {
-      const isRejected = exit?.id.kind === "ERROR" && near && nearest !== undefined;
+    explain({ row, exit, rejection = "" }, [nearest]) {
       // It drops a row for this one cause, but rejects it for any error.
-      if (exit ? !isRejected : !options.dropsUnmatched) return undefined;
+      if (exit ? !/No lookup found|DBL001/.test(rejection) : !options.dropsUnmatched) return undefined;
       const ending = whyMissing(own, row, environment, near, nearest);
-      if (exit && !ending) return undefined;
       const key = flow.words.at(inputFields, own.positions, row);
       return { text: `No partner in the table ${options.table} for ${key}${ending}.` };
     },
