@@ -144,6 +144,8 @@ test(`opening and closing ${CYCLES} inspectors leaks nothing`, async ({ lab, pag
     const tab = new (Object.getPrototypeOf(shell.constructor))();
     Object.assign(tab.title, { label: "Inspector", closable: true });
     shell.add(Object.assign(tab, { id: "control" }), "main", { mode: "split-right" });
+    // As a workspace does. The notebook's toolbar then makes new buttons, and keeps the old.
+    Object.assign(tab.node, { tabIndex: 0 }).focus();
   };
   const inTab = async (isControl: boolean) => {
     await (isControl ? page.evaluate(openEmptyTab) : item.getByRole("button", { name: /^Source/ }).click());
