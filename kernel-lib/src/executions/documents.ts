@@ -213,3 +213,8 @@ export function newSetMeta(given: Given<SetMeta, "setKey">): SetMeta {
 export function isRun({ executionType: type }: { executionType: ExecutionType }): boolean {
   return type === "Pipeline" || type === "Workflow";
 }
+
+/** The ids that we write. No system takes one for a path or an escape. */
+export function isPlainId(id: string): boolean {
+  return /^[a-z\d][\w.-]{0,99}$/i.test(id);
+}

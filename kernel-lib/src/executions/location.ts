@@ -6,6 +6,7 @@ import {
   type ExecutionRecord,
   executionShape,
   type ExecutionState,
+  isPlainId,
   isRun,
   noteIn,
   stateShape,
@@ -311,6 +312,6 @@ function endingOf({ sets, collectionDate }: ExecutionData): Partial<Outline> {
 }
 
 function checkId(id: string): void {
-  if (!/^[a-z\d][\w.-]{0,99}$/i.test(id))
+  if (!isPlainId(id))
     throw new UsageError("An id has up to 100 letters, digits, dots, dashes and underscores.");
 }

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { createServer as createHttpServer } from "node:http";
 import { type AddressInfo, createServer, type Socket } from "node:net";
 import { connectionFiles } from "../support/databases";
 import { execution, folderPlace, open, type Place } from "./support/locations";
@@ -70,5 +71,25 @@ test.each(Object.keys(placesAt(1)))(
       await new Promise((closed) => server.close(closed));
     }
     await expect(open(place).list()).rejects.toThrow(/^Location "history": (?!.*canary).*ECONNREFUSED/);
+  },
+);
+
+test.each(["Elastic", "OpenSearch", "Remote"])(
+  "%s: refused credentials are named, and not shown",
+  async (name) => {
+    const server = createHttpServer((_, response) =>
+      response
+        .writeHead(401, { "content-type": "application/json" })
+        .end(JSON.stringify({ error: { reason: `not ${password}` } })),
+    ).listen(0, "127.0.0.1");
+    await once(server, "listening");
+    try {
+      const location = open(placesAt((server.address() as AddressInfo).port)[name]);
+      await expect(location.list()).rejects.toThrow(
+        /^(?!.*canary).*401, so it does not accept the credentials/,
+      );
+    } finally {
+      server.close().closeAllConnections();
+    }
   },
 );

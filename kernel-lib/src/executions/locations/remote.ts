@@ -8,11 +8,11 @@ import {
   type ExecutionRecord,
   executionShape,
   type ExecutionState,
+  isPlainId,
   readDocument,
   stateShape,
   type StoredData,
 } from "../documents";
-import { isStep } from "../folders/folder";
 import { newestOf, type Outline, outlineOf, type Stretch, type StretchRequest, withState } from "../listing";
 import { mapSome, withTimeout } from "../pacing";
 import type { Settings } from "../settings";
@@ -75,7 +75,7 @@ export class RemoteBackend implements Backend {
     const parent = await this.execution(parentId);
     if (!parent) return [];
     const owners = await this.ask(idsShape, "CHILD_IDS", { execType: parent.executionType, id: parentId });
-    const found = await mapSome([...new Set([ALL_TRANSFORMS, ...(owners ?? [])])].filter(isStep), (id) =>
+    const found = await mapSome([...new Set([ALL_TRANSFORMS, ...(owners ?? [])])].filter(isPlainId), (id) =>
       this.ask(dataShape.nullable(), "DATA", { parentId, id }),
     );
     // For an owner without data, a caching location gives that of all transforms.
@@ -100,7 +100,7 @@ export class RemoteBackend implements Backend {
 
   private async execution(id: string): Promise<Execution | undefined> {
     // The server makes a path of the id.
-    const execution = isStep(id) ? await this.ask(executionShape.nullable(), "EXECUTION", { id }) : null;
+    const execution = isPlainId(id) ? await this.ask(executionShape.nullable(), "EXECUTION", { id }) : null;
     return execution?.id === id ? execution : undefined;
   }
 

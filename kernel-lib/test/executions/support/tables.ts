@@ -1,5 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { newState } from "../../../src/executions/documents";
+import { Database } from "../../../src/formats/database/database";
+import { SqliteDatabase } from "../../../src/system/sqlite";
 import { connectionFiles, execute, type Rdbms, select } from "../../support/databases";
 import { ended, execution, names, NOON, open, type Place, record } from "./locations";
 
@@ -27,6 +29,12 @@ export async function tablePlace(rdbms: Rdbms) {
   const place = placeIn(rdbms);
   await execute(rdbms, ...statementsOf(open(place).ddl()?.split("-- Or")[0]));
   return place;
+}
+
+async function planOf(rdbms: Rdbms, sql: string) {
+  if (rdbms.pluginId !== "SQLITE") return (await select(rdbms, `EXPLAIN ${sql}`)).join();
+  const database = await SqliteDatabase.openReadOnly(String(rdbms.databaseName));
+  return JSON.stringify(await database.all(`EXPLAIN QUERY PLAN ${sql}`).finally(() => database.close()));
 }
 
 /** What a Caching Database location must do beside the contract. */
@@ -106,7 +114,14 @@ export function tableCases(database: () => Rdbms) {
       `INSERT INTO ${table} (id, name, execution_start_date, json) SELECT ${id}, 'old', '2020-01-01 00:00:00', 'unreadable'
        FROM ${[..."abcde"].map((alias) => `${digits} ${alias}`).join(", ")} WHERE a.n < 3`,
     );
+    await execute(rdbms, `ANALYZE ${rdbms.pluginId === "MARIADB" ? "TABLE" : ""} ${table}`);
+    const queries = jest.spyOn(Database.prototype, "all");
     const page = await location.list({ limit: 10 });
+    const [[sql]] = queries.mock.calls;
+    queries.mockRestore();
+    const plan = await planOf(rdbms, sql);
+    expect(plan).toContain(`idx_${table}_start`);
+    expect(plan).not.toMatch(/sort|temp b-tree/i);
     expect([page.items.length, page.faults]).toEqual([10, []]);
     expect(await select(rdbms, `SELECT count(*) FROM ${table}`)).toEqual([[30_012n]]);
   });
