@@ -5,6 +5,7 @@ import type { AddressInfo } from "node:net";
 import { dirname, join } from "node:path";
 import { expectAccessible } from "./support/axe";
 import { expect, PROJECT, test } from "./support/lab";
+import { picture } from "./support/pictures";
 
 const HOSTILE = "<img src=x onerror=alert(1)>";
 const FIXTURES = join(PROJECT, "kernel-lib/test/executions/fixtures");
@@ -103,12 +104,8 @@ executions({ project, location, limit: 3 })`,
     await button("Back to the list").click();
     await runs.first().click();
     await expect(button("Profile: rows of Result")).toBeVisible();
-    if (process.env.HOP_INSPECTOR_SCREENSHOTS) {
-      await page.mouse.move(0, 0);
-      // The facts name this machine and a temporary folder.
-      const style = ".hop-History-heading dl { display: none !important }";
-      await output.screenshot({ path: join(PROJECT, "docs/images/execution.png"), style });
-    }
+    // The facts name the machine and a temporary folder.
+    await picture(output, "execution.png", ".hop-History-heading dl { display: none !important }");
     await button("Insert as cell").click();
     await expect.poll(() => lab.sources()).toHaveLength(2);
     await lab.run(1);

@@ -3,8 +3,9 @@ import { randomInt } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expectAccessible } from "./support/axe";
-import { expect, PROJECT, test } from "./support/lab";
+import { expect, test } from "./support/lab";
 import { PipelinePage } from "./support/pipeline-page";
+import { picture, takesPictures } from "./support/pictures";
 
 const MARKUP = "<img src=x onerror=alert(1)>";
 const EXAMPLES = "examples/swiss-places";
@@ -16,12 +17,6 @@ function edit(file: string, before: string | RegExp, after: string) {
 /** A cache serves every pipeline that it fits, and all tests share one cache folder. */
 function setApart(file: string) {
   edit(file, /(?<=<buffer_size>)\d+/, String(randomInt(50_001, 1_000_000)));
-}
-
-async function picture(part: Locator, name: string) {
-  if (!process.env.HOP_INSPECTOR_SCREENSHOTS) return;
-  await part.page().mouse.move(0, 0);
-  await part.screenshot({ path: join(PROJECT, "docs/images", name) });
 }
 
 test("pipelines in cells: saved, then both replay examples", async ({ lab, page }) => {
@@ -245,7 +240,7 @@ test("a .hpl file in a tab", async ({ lab, page }) => {
 
   await test.step("in a narrow window, a click from the workspace hits what it points at", async () => {
     const size = page.viewportSize()!;
-    if (process.env.HOP_INSPECTOR_SCREENSHOTS) await page.theme.setDarkTheme();
+    if (takesPictures) await page.theme.setDarkTheme();
     await page.setViewportSize({ width: 520, height: 1900 });
     await graph.workspace.grid.focus();
     await graph.choose("Filter", "Inspect data…");

@@ -1,5 +1,5 @@
-import { join } from "node:path";
-import { expect, PROJECT, test } from "./support/lab";
+import { expect, test } from "./support/lab";
+import { picture } from "./support/pictures";
 
 test("the quickstart's map and table are linked both ways", async ({ lab, page }) => {
   await lab.open("notebooks/quickstart.ipynb");
@@ -23,11 +23,7 @@ test("the quickstart's map and table are linked both ways", async ({ lab, page }
     expect(Math.hypot(east - 2_645_722, north - 1_249_256)).toBeLessThan(2000);
   });
 
-  await test.step("the picture in the documentation", async () => {
-    if (!process.env.HOP_INSPECTOR_SCREENSHOTS) return;
-    await page.mouse.move(0, 0);
-    await lab.cell(index).screenshot({ path: join(PROJECT, "docs/images/inspector.png") });
-  });
+  await picture(lab.cell(index), "inspector.png");
 
   await test.step("a clicked feature shows its row", async () => {
     await inspector.search.fill("chur");
