@@ -1,8 +1,8 @@
-import { join } from "node:path";
 import { expectAccessible } from "./support/axe";
 import type { InspectorPage } from "./support/inspector";
-import { expect, PROJECT, test } from "./support/lab";
+import { expect, test } from "./support/lab";
 import { gridPipeline, inspectCell } from "./support/pipelines";
+import { picture, takesPictures } from "./support/pictures";
 
 const MARKUP = "<img src=x onerror=alert(1)>";
 const [BLUE, ORANGE] = ["#1f83d6", "#e0602a"];
@@ -236,7 +236,7 @@ test("layers are styled, ordered, picked, boxed and removed, by pointer and by k
   });
 
   await test.step("the pictures in the documentation", async () => {
-    if (!process.env.HOP_INSPECTOR_SCREENSHOTS) return;
+    if (!takesPictures) return;
     const places = await (await lab.run(2)).live();
     await places.root.getByLabel("Colour of Countries · MAIN").fill("#b0b4ba");
     await places.button("Options of Source · MAIN").click();
@@ -245,8 +245,7 @@ test("layers are styled, ordered, picked, boxed and removed, by pointer and by k
     const { x, y } = await places.drawn("features");
     await places.map.click({ position: { x: x - 148, y: y + 30 } });
     await places.drawn("selection");
-    await page.mouse.move(0, 0);
-    await places.root.screenshot({ path: join(PROJECT, "docs/images/map.png") });
+    await picture(places.root, "map.png");
 
     await page.setViewportSize({ width: 560, height: 1400 });
     await page.theme.setDarkTheme();
@@ -255,6 +254,6 @@ test("layers are styled, ordered, picked, boxed and removed, by pointer and by k
     await places.button("Options of Source · MAIN").click();
     await places.drawn("selection");
     await expectAccessible(places.root);
-    await places.root.screenshot({ path: join(PROJECT, "docs/images/map-narrow.png") });
+    await picture(places.root, "map-narrow.png");
   });
 });

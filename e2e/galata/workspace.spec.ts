@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expectAccessible } from "./support/axe";
-import { expect, PROJECT, test } from "./support/lab";
+import { expect, test } from "./support/lab";
 import { PipelinePage } from "./support/pipeline-page";
 import { gridPipeline } from "./support/pipelines";
+import { picture, takesPictures } from "./support/pictures";
 
 const AWKWARD = "examples/awkward-geometry/geometry.hpl";
 
@@ -219,7 +220,7 @@ test("the cache browser, and cells that repeat a table", async ({ lab, page }) =
   });
 });
 
-const pictures = process.env.HOP_INSPECTOR_SCREENSHOTS ? test : test.skip;
+const pictures = takesPictures ? test : test.skip;
 
 pictures("the pictures in the documentation", async ({ lab, page }) => {
   await page.setViewportSize({ width: 1380, height: 860 });
@@ -233,9 +234,8 @@ pictures("the pictures in the documentation", async ({ lab, page }) => {
   await workspace.filter("east", ">", "2550000");
   await workspace.cell(3, 1).click();
   const take = async (name: string) => {
-    await page.mouse.move(0, 0);
     await workspace.drawn("features");
-    await page.screenshot({ path: join(PROJECT, `docs/images/${name}.png`) });
+    await picture(page.locator("body"), `${name}.png`);
     await expectAccessible(workspace.root);
   };
   await take("workspace");
