@@ -19,6 +19,12 @@ async function runPart(name) {
   }
 }
 
+async function runInTurn(names) {
+  const results = [];
+  for (const name of names) results.push({ name, ...(await runPart(name)) });
+  return results;
+}
+
 await main(async () => {
   const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
   const unknown = names.find((name) => !Object.hasOwn(parts, name));
@@ -28,8 +34,9 @@ await main(async () => {
   await setUp().catch((error) => {
     throw new ScriptError(`${error.message}\nThe set-up failed, so no test ran.\n0 passed, 1 failed`);
   });
-  const results = [];
-  for (const name of names) results.push({ name, ...(await runPart(name)) });
+  // The browser's tests mostly wait, so they run beside the others.
+  const lanes = [names.filter((name) => name !== "galata"), names.filter((name) => name === "galata")];
+  const results = (await Promise.all(lanes.map(runInTurn))).flat();
 
   console.log();
   for (const { name, passed, failed } of results) {

@@ -9,6 +9,10 @@ import { filesAt } from "./steps.mjs";
 
 const CELL_TIMEOUT_SECONDS = 600;
 
+let installing;
+/** Two parts that run at once must not both start pip. */
+const installTestPackages = () => (installing ??= installPythonPackages("requirements-test.txt"));
+
 /** A runner that fails without blaming a test still counts as a failure. */
 async function runReporting(command, env, reportFile, count) {
   const code = await exitCodeOf(command, { env });
@@ -27,7 +31,7 @@ function jest(folder, env) {
 }
 
 async function kernel(folder, env) {
-  await installPythonPackages("requirements-test.txt");
+  await installTestPackages();
   const report = join(folder, "report.json");
   return runReporting(python("-B", join("e2e", "kernel", "run.py"), report), env, report, (counts) => counts);
 }
@@ -53,7 +57,7 @@ async function notebooks(folder, env) {
 }
 
 async function galata(folder, env) {
-  await installPythonPackages("requirements-test.txt");
+  await installTestPackages();
   const report = join(folder, "report.json");
   const config = join("e2e", "playwright.config.ts");
   return runReporting(
