@@ -54,7 +54,7 @@ export async function findLosses(journey: Journey, accounted: string): Promise<L
       }
     }
   });
-  const causes = await earlierCauses(journey, reasons, suspects);
+  const causes = await earlierCauses(journey, `(FROM ${endings} JOIN ${reasons} USING (root))`, suspects);
   const lost = `(SELECT root, step, concat_ws(' ', reason, cause) AS reason FROM ${reasons} LEFT JOIN ${causes} USING (root))`;
   return { lost, unfollowed };
 }
@@ -71,18 +71,33 @@ function fillers({ flow, legs }: Journey, { entrance }: Leg): Map<string, number
 }
 
 /** A lookup or an outer join drops no row, but a filter on what it did not find does. */
-function earlierCauses(journey: Journey, reasons: string, suspects: ReadonlySet<number>): Promise<string> {
+function earlierCauses(journey: Journey, endings: string, suspects: ReadonlySet<number>): Promise<string> {
   return journey.flow.scratch.fill("root BIGINT, cause VARCHAR", async (add) => {
     for (const index of suspects) {
       const leg = journey.legs[index];
+      const forebears = await forebearsOf(journey, `(FROM ${endings} WHERE suspect = ${index})`, index);
       const asked = `(SELECT min(position) AS position, min(child) AS child, root AS tag FROM ${leg.trail}
-        SEMI JOIN (FROM ${reasons} WHERE suspect = ${index}) USING (root) GROUP BY root HAVING count(*) = 1)`;
+        SEMI JOIN ${forebears} USING (root, child) GROUP BY root HAVING count(*) = 1)`;
       for await (const rows of explain(journey.inquiry(leg, asked))) {
         for (const { tag, reason } of rows)
           if (reason) add(tag, `Before that, at ${quoted(leg.entrance.name)}: ${reason.text}`);
       }
     }
   });
+}
+
+/** SQL for the `root` and id (`child`) of the rows that these endings came from, back to a leg's output. */
+async function forebearsOf({ flow, legs }: Journey, endings: string, first: number): Promise<string> {
+  const found: string[] = [];
+  const known = (): string => union(found, "0 AS root, 0 AS child");
+  for (let index = legs.length - 1; index > first; index--) {
+    const parents = `SELECT root, parent AS child FROM ${legs[index].trail} SEMI JOIN`;
+    const table = await flow.scratch.table(
+      `${parents} (FROM ${endings} WHERE leg = ${index}) USING (root, position) UNION ${parents} ${known()} USING (root, child)`,
+    );
+    found.push(`FROM ${table}`);
+  }
+  return known();
 }
 
 /** Whether a leg only aggregates rows for a join, which gets the rows themselves by another way. */

@@ -124,6 +124,20 @@ describe("joins", () => {
     expect(fromNames.counts).toMatchObject({ lost: 1, unfollowed: 1 });
   });
 
+  test("of a row's parts, the one that was dropped is the one whose lookup is explained", async () => {
+    const steps = {
+      Split: { type: "SplitFieldToRows3", splitfield: "id", delimiter: ",", newfield: "part" },
+      Names: grid(["code", "label"], [["BE", "Bern"]]),
+      Lookup: lookupIn("Names", "part", "code", "label"),
+      Early: filterOn(comparison("part", "<>", "XX")),
+      Found: filterOn(comparison("label", "IS NOT NULL")),
+    };
+    const hops = ["Source > Split > Lookup > Early > Found > Result", "Names > Lookup"];
+    expect((await lostOf(through(ids("XX,be"), steps, { hops }))).reasons).toEqual([
+      ["XX,be", "Found", expect.stringContaining('for part = "be": code = "BE" differs only in case')],
+    ]);
+  });
+
   test("a database lookup that drops rows is searched for keys that nearly match", async () => {
     const file = join(folderWith(), "names.duckdb");
     const database = await DuckDBInstance.create(file);
