@@ -33,6 +33,7 @@ test.each<[string, string | null, number | bigint | boolean | string | null]>([
   ["XMIN", square(1, 5), 1],
   ["YMIN", square(1, 5), 5],
   ["XMAX", square(1, 5), 3],
+  ["XMAX", "POLYGON ((0 0, 10 0, 10 10, 0 0), (12 2, 16 2, 16 7, 12 2))", 10],
   ["YMAX", "CIRCULARSTRING (0 0, 1 1, 2 0)", 1],
   ["WIDTH", CROSSING, 2],
   ["HEIGHT", CROSSING, 4],

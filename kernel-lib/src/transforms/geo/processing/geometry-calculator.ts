@@ -1,7 +1,7 @@
 import type { Transform } from "../../../engine/transform";
 import { InspectorError, messageOf } from "../../../errors";
 import { linearized } from "../../../geometry/linearize";
-import { extentOf, type Extent, isEmpty, type Shape, vertexCount } from "../../../geometry/shape";
+import { type Extent, isEmpty, type Shape, vertexCount } from "../../../geometry/shape";
 import { doubleText } from "../../../values/java-numbers";
 import { newField } from "../../../values/masks";
 import type { Value } from "../../../values/value";
@@ -9,7 +9,7 @@ import { requireText } from "../../options/settings";
 import { GeometryInput, resultsIn } from "./fields";
 import { type Libraries, loadLibraries } from "./libraries";
 import { choiceOf, operationOf } from "./options";
-import { isOfKind, membersOf, verticesOf } from "./parts";
+import { envelopeOf, isOfKind, membersOf, verticesOf } from "./parts";
 
 type Result = number | bigint | boolean | string | null | undefined;
 type Compute = (shape: Shape, libraries: Libraries) => Result;
@@ -56,7 +56,7 @@ function fault(
   return { ...found, code, reason };
 }
 
-const edge = (shape: Shape, side: number): number => (extentOf(filled(shape)) as Extent)[side];
+const edge = (shape: Shape, side: number): number => (envelopeOf(filled(shape)) as Extent)[side];
 const giving =
   (...types: OutputType[]) =>
   (compute: Compute) => ({ types: [...types, "STRING"], compute });

@@ -1,11 +1,13 @@
 import { InspectorError } from "../../../errors";
 import { MEMBERS } from "../../../geometry/grammar";
 import {
-  visitVertexParts,
   type CompositePart,
   type Dimensions,
+  type Extent,
+  extentOf,
   type Part,
   type Shape,
+  visitVertexParts,
 } from "../../../geometry/shape";
 
 const MULTI_TYPES: Partial<Record<Part["type"], CompositePart["type"]>> = {
@@ -98,4 +100,16 @@ export function commonSrid(first: number, second: number): number {
   if (first && second && first !== second)
     throw new InspectorError(`The geometries have different SRIDs: ${first} and ${second}.`);
   return first || second;
+}
+
+/** As in JTS: a polygon's is that of its outer ring, even if a hole lies outside. Null when the shape is empty. */
+export function envelopeOf(shape: Shape): Extent | null {
+  const outline = (part: Part): Part =>
+    "parts" in part
+      ? {
+          ...part,
+          parts: (/^(Curve)?Polygon$/.test(part.type) ? part.parts.slice(0, 1) : part.parts).map(outline),
+        }
+      : part;
+  return extentOf({ ...shape, root: outline(shape.root) });
 }
