@@ -23,6 +23,9 @@ const ASSIGNMENTS = [
   /\b([A-Z][A-Z\d_]+)=(?!process\.)([^\s"'`=]+)/g,
 ];
 
+/** A secret of fewer characters is likely to be a part of ordinary words. */
+const SHORT_SECRET = 4;
+
 /** Hop's default seed. It hides a password from a glance, no more. */
 const ENCODER_SEED = "0933910847463829827159347601486730416058";
 
@@ -88,15 +91,25 @@ export function decryptPassword(text: string, seed = ENCODER_SEED): string {
   return Buffer.from(bytes, "hex").toString();
 }
 
+/** A message or code may have a secret as part of a quoted text, an address or a path. */
+function spellingsOf(secret: string): string[] {
+  if (secret.length < SHORT_SECRET) return [secret];
+  const wellFormed = Buffer.from(secret).toString();
+  const path = secret.replace(/[\\/]+/g, "/");
+  const others = [JSON.stringify(secret).slice(1, -1), encodeURIComponent(wellFormed), path];
+  return [...new Set([secret, ...others.filter(({ length }) => length >= SHORT_SECRET)])];
+}
+
 /** Hides known secrets, and all that looks like one, in text for people or logs. */
 export function secretMask(secrets: readonly string[]): (text: string) => string {
   const alternatives = secrets
     .filter(Boolean)
+    .flatMap(spellingsOf)
     .toSorted((a, b) => b.length - a.length)
     .map((secret) => {
       const literal = secret.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
       // A very short one would otherwise eat into every word.
-      return secret.length < 4 ? `(?<!\\w)${literal}(?!\\w)` : literal;
+      return secret.length < SHORT_SECRET ? `(?<!\\w)${literal}(?!\\w)` : literal;
     });
   const known = alternatives.length > 0 ? new RegExp(alternatives.join("|"), "g") : undefined;
   return (text) => replaceEmbeddedSecrets(known ? text.replace(known, "***") : text, () => "***");

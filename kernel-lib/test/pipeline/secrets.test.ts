@@ -42,6 +42,13 @@ test("the mask hides known secrets and credentials in addresses", () => {
   );
 });
 
+test("the mask hides a secret that was quoted, or put into an address or a path", () => {
+  const mask = secretMask(['c"an\\ä ry']);
+  expect(mask('"c\\"an\\\\ä ry" /?q=c%22an%5C%C3%A4%20ry /data/c"an/ä ry.csv')).toBe(
+    '"***" /?q=*** /data/***.csv',
+  );
+});
+
 test("secrets are found by name, by the settings that they feed, and in metadata", () => {
   const file = savePipeline(
     {
