@@ -225,3 +225,18 @@ test("no secret is stored", async () => {
     { id: "1", long: "user:***", short: "***", bytes: null, number: null },
   ]);
 });
+
+test("with 1,000 fields the record has every figure, and says where the example rows end", async () => {
+  const fields = Array.from({ length: 1000 }, (_, index) => `c${index}:Integer`);
+  const lines = [1, 2].map((line) => fields.map((_, index) => line * index));
+  const file = savePipeline({ transforms: { Wide: grid(fields, lines) } });
+  const { status } = await run(file, { profile: { profiling: true } });
+  expect(status.notes[0]).toContain('every figure of "Wide", but example rows only for the first ones');
+  const [figures] = (await (await executionsIn(session, file)).last().then((last) => last.profile())).layers;
+  expect((await figures.rows()).at(-1)).toMatchObject({
+    field: "c999",
+    nonNulls: 2n,
+    min: "999",
+    max: "1998",
+  });
+});

@@ -78,7 +78,7 @@ export class RecordedRun {
     samples: RunSamples | undefined,
   ): Promise<Capture> {
     const record = new RunRecord(this.steps.topology, run);
-    const reporter = new Reporter(location, record, () => samples?.sets() ?? []);
+    const reporter = new Reporter(location, record, () => samples?.sets(this.note) ?? []);
     const execute: PreparedRun["execute"] = (taps, options) => {
       const own = samples?.taps(run, (stream) => record.ownerOf(stream), this.note) ?? [];
       return run.execute([...taps, ...own], options);

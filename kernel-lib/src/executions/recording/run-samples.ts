@@ -13,6 +13,8 @@ import type { SetOwner } from "../sampling/set-names";
 
 /** A secret this long is no chance part of another value. */
 const TELLING_LENGTH = 6;
+/** For the rows behind a run's figures. Its profiled transforms share them evenly. */
+const EXAMPLE_MIB = 64;
 
 /** The samples and profiles of all transforms of a run. As in Hop, rows to targets and error hops pass unseen. */
 export class RunSamples {
@@ -51,14 +53,20 @@ export class RunSamples {
     });
   }
 
-  sets(): DataSet[] {
+  sets(note: (text: string) => void): DataSet[] {
+    const profiled = this.streams.filter(({ transform }) => this.isProfiled(transform));
+    const share = (EXAMPLE_MIB * 1024 ** 2) / profiled.length;
+    const onCut = ({ transform }: StreamId): void =>
+      note(
+        `The record has every figure of "${transform}", but example rows only for the first ones: a run stores at most ${EXAMPLE_MIB} MiB of them.`,
+      );
     // As Hop does, each field tells readers the run's zone.
     const zoned = (field: Field): Field => ({
       ...field,
       dateTimeZone: field.dateTimeZone ?? this.environment.timeZone,
     });
-    const sets = [...this.samplers.values()]
-      .flatMap((sampler) => sampler.sets())
+    const sets = [...this.samplers]
+      .flatMap(([stream, sampler]) => sampler.sets(share, () => onCut(stream)))
       .map((set) => ({ ...set, fields: set.fields.map(zoned) }));
     if (this.secrets.length === 0) return sets;
     return sets.map((set) => ({

@@ -1,12 +1,16 @@
 import { randomInt } from "node:crypto";
 import { createSampler, type Sampler } from "../../capture/samplers";
 import type { Field, ValueEnvironment } from "../../values/field";
+import { batchBytes } from "../../values/row-size";
 import type { Row } from "../../values/value";
 import type { DataSet } from "../execution-data";
 import { FieldProfile } from "./field-profile";
 import { valueLimiter } from "./limits";
 import type { Profile, SampleMode } from "./profile";
 import { FIGURE_NAMES, figureMeta, sampleMeta, type SetOwner } from "./set-names";
+
+/** Roughly what each set of rows spends on describing one field. */
+const LAYOUT_BYTES = 200;
 
 /** Applies a profile to the output of one copy of a transform. */
 export class OutputSampler {
@@ -35,8 +39,11 @@ export class OutputSampler {
     });
   }
 
-  /** What it holds now. */
-  sets(): DataSet[] {
+  /**
+   * What it holds now. Each figure of each field has whole rows as examples, which grow with the square of the
+   * fields, so they end where `exampleBytes` are used up.
+   */
+  sets(exampleBytes = Infinity, onCut?: () => void): DataSet[] {
     const { owner, fields } = this;
     const limiters = fields.map((field) => valueLimiter(field, this.profile.limits));
     const stored = (rows: readonly Row[]): Row[] =>
@@ -46,18 +53,18 @@ export class OutputSampler {
       // Hop has the last row first.
       return { meta: sampleMeta(owner, mode), fields, rows: mode === "last" ? rows.reverse() : rows };
     });
+    let room = exampleBytes;
     for (const profile of this.profiles) {
       for (const figure of FIGURE_NAMES) {
         const finding = profile.finding(figure);
         if (!finding) continue;
         const { field, value, examples } = finding;
         sets.push({ meta: figureMeta(owner, figure, "value", field.name), fields: [field], rows: [[value]] });
-        if (examples.length > 0)
-          sets.push({
-            meta: figureMeta(owner, figure, "samples", field.name),
-            fields,
-            rows: stored(examples),
-          });
+        if (examples.length === 0 || room < 0) continue;
+        const rows = stored(examples);
+        room -= batchBytes(rows) + LAYOUT_BYTES * fields.length;
+        if (room < 0) onCut?.();
+        else sets.push({ meta: figureMeta(owner, figure, "samples", field.name), fields, rows });
       }
     }
     return sets;
