@@ -11,7 +11,19 @@ import { GeometryFields } from "./geometry-fields";
 export type DerivedDescription = Pick<LayerInfo, "stream" | "fields" | "timeZone"> &
   Required<Pick<LayerInfo, "title">> &
   Partial<
-    Pick<LayerInfo, "basis" | "notes" | "capturedAt" | "assumedSrid" | "geometryFields" | "tone" | "changes">
+    Pick<
+      LayerInfo,
+      | "basis"
+      | "notes"
+      | "capturedAt"
+      | "assumedSrid"
+      | "geometryFields"
+      | "tone"
+      | "changes"
+      | "emptyDiffersFromNull"
+      | "freshness"
+      | "streamEnded"
+    >
   >;
 
 /** Writes a finding's rows into the work folder as a layer. */
@@ -49,12 +61,13 @@ export function derivedLayer(description: DerivedDescription, store: RowStore): 
       notes: [],
       geometryFields: [],
       capturedAt: new Date().toISOString(),
+      // A layer with a basis counts as a part of something, unless it says otherwise.
+      streamEnded: description.basis === undefined,
       ...description,
       id: newId("derived"),
       kind: "derived",
       rowCount,
       streamRowCount: rowCount,
-      streamEnded: true,
       ending: "completed",
     },
   };

@@ -32,6 +32,7 @@ export function addDiffCommands(program: Command, context: CommandContext): void
     .option("--key <field>", "what identifies a row; repeat it for more (default: the whole row)", collect)
     .option("--ignore <field>", "a field to leave out; repeat it for more", collect)
     .option("--tolerance <distance>", "how far vertices may move, in the geometry's units", numberArgument)
+    .option("--timeout <seconds>", "stop a recording after this time", numberArgument)
     .option("--check", "exit with 1 if a row or a field differs")
     .action(async (before: string, after: string, transform: string | undefined, options: DiffOptions) => {
       const { key, ignore, tolerance, format } = options;

@@ -1,7 +1,13 @@
 import type { Command } from "commander";
 import { statusLines } from "../protocol/plain-text";
 import { profileIn } from "../session/profile";
-import { type CommandContext, type CommonOptions, withCommonOptions, withDataOptions } from "./context";
+import {
+  type CommandContext,
+  type CommonOptions,
+  numberArgument,
+  withCommonOptions,
+  withDataOptions,
+} from "./context";
 import { wholeStream } from "./whole-stream";
 
 export function addProfileCommands(program: Command, context: CommandContext): void {
@@ -12,13 +18,15 @@ export function addProfileCommands(program: Command, context: CommandContext): v
         .command("profile <file> [transform]")
         .description("Print one row per field of a whole stream, a data file or a cache. Writers are held."),
     ),
-  ).action(async (file: string, transform: string | undefined, options: CommonOptions) => {
-    session.warmUp();
-    const { summaries, status } = await profileIn(
-      session,
-      await wholeStream(context, file, transform, options),
-    );
-    await terminal.printRows(summaries, options.format);
-    terminal.status(statusLines(status));
-  });
+  )
+    .option("--timeout <seconds>", "stop the recording after this time", numberArgument)
+    .action(async (file: string, transform: string | undefined, options: CommonOptions) => {
+      session.warmUp();
+      const { summaries, status } = await profileIn(
+        session,
+        await wholeStream(context, file, transform, options),
+      );
+      await terminal.printRows(summaries, options.format);
+      terminal.status(statusLines(status));
+    });
 }

@@ -35,6 +35,8 @@ export class Diff extends Result {
   readonly isSame: boolean;
   /** False if a side was a sample or an incomplete cache. */
   readonly isWhole: boolean;
+  /** With the empty ones. */
+  readonly #everyLayer = [...this.layers];
 
   /** @internal */
   constructor(session: Session, compared: readonly ComparedStream[], notes: string[], seconds: number) {
@@ -63,6 +65,10 @@ export class Diff extends Result {
     );
     this.isWhole = compared.every(({ inputs }) => isWhole(inputs.before) && isWhole(inputs.after));
     this.layers.splice(0, Infinity, ...this.layers.filter(({ rowCount }) => rowCount > 0));
+  }
+
+  override async close(): Promise<void> {
+    await Promise.all(this.#everyLayer.map((layer) => layer.close()));
   }
 
   get added(): Layer {

@@ -1,10 +1,9 @@
 import { z } from "zod";
 import { bySide, SIDES, type Sides } from "../analysis/diff/schema";
-import { streamKey } from "../engine/topology";
 import { inContext, InspectorError, UsageError } from "../errors";
 import { extentLabel, layerName } from "../protocol/labels";
 import type { StoredLayer } from "../query/query-service";
-import { removeFolder } from "../system/private-folder";
+import { removeFolder, removePrivateFolders } from "../system/private-folder";
 import { indexOfField } from "../values/fields";
 import type { CallContext } from "./calls";
 import { type LayersLike, GivenLayers, isWhole } from "./given-layers";
@@ -50,7 +49,10 @@ export function diffIn(
   const inputs = { before: new GivenLayers(session, before), after: new GivenLayers(session, after) };
   return session.calls.add(async (context) => {
     try {
-      const layers = { before: await inputs.before.open(), after: await inputs.after.open() };
+      const layers = {
+        before: await inputs.before.open(context.signal),
+        after: await inputs.after.open(context.signal),
+      };
       return await compareAll(session, layers, await settings, context);
     } finally {
       for (const side of SIDES) await inputs[side].close();
@@ -108,6 +110,7 @@ async function compareAll(
       });
     } catch (error) {
       for (const { store } of compared.flatMap(layersOf)) await removeFolder(store.folder);
+      await removePrivateFolders(workFolder, "diff");
       throw prefix ? inContext(name, error) : error;
     }
   }
@@ -123,9 +126,8 @@ async function compareAll(
 /** Two single layers are compared whatever they are. Otherwise each stream is compared with itself. */
 function pairStreams({ before, after }: Sides<StoredLayer[]>): Sides<StoredLayer>[] {
   if (before.length === 1 && after.length === 1) return [{ before: before[0], after: after[0] }];
-  const keyOf = ({ info }: StoredLayer): string => info.title ?? streamKey(info.stream);
   const pairs = after.flatMap((layer) => {
-    const earlier = before.find((other) => keyOf(other) === keyOf(layer));
+    const earlier = before.find((other) => layerName(other.info) === layerName(layer.info));
     return earlier ? [{ before: earlier, after: layer }] : [];
   });
   if (pairs.length > 0) return pairs;

@@ -1,8 +1,10 @@
+import { streamKey } from "../engine/topology";
 import { InspectorError, UsageError } from "../errors";
 import { dataFormatOf } from "../pipeline/data-file";
 import type { LayerInfo } from "../protocol/result";
 import type { StoredLayer } from "../query/query-service";
 import { CACHE_ID, readCaches } from "../store/cache-folder";
+import { removeFolder } from "../system/private-folder";
 import type { CacheHandle } from "./cache-list";
 import { Layer } from "./layer";
 import { Result } from "./result";
@@ -17,6 +19,7 @@ export type LayersLike = Layer | Result | Promise<Layer | Result> | CacheHandle 
 export class GivenLayers {
   private readonly given: Promise<LayersLike>;
   private readonly opened: string[] = [];
+  private readonly joined: StoredLayer[] = [];
 
   /** A data file's recording takes its turn before the analysis does. */
   constructor(
@@ -28,7 +31,40 @@ export class GivenLayers {
     this.given.catch(() => {});
   }
 
-  async open(): Promise<StoredLayer[]> {
+  /** One layer per stream: which copy of a transform got a row is chance, so the copies are joined. */
+  async open(signal: AbortSignal): Promise<StoredLayer[]> {
+    const streams = new Map<string, StoredLayer[]>();
+    for (const layer of await this.layers()) {
+      const { id, title, stream } = layer.info;
+      const key = title === undefined && stream.copy !== undefined ? streamKey({ ...stream, copy: 0 }) : id;
+      streams.set(key, [...(streams.get(key) ?? []), layer]);
+    }
+    const layers: StoredLayer[] = [];
+    for (const copies of streams.values())
+      layers.push(copies.length === 1 ? copies[0] : await this.join(copies, signal));
+    return layers;
+  }
+
+  /** A joined layer stays if the analysis has taken hold of it. */
+  async close(): Promise<void> {
+    for (const id of this.opened) await this.session.layers.letGo(id, "code");
+    for (const { info, store } of this.joined)
+      if (!this.session.layers.has(info.id)) await removeFolder(store.folder);
+  }
+
+  private async join(layers: StoredLayer[], signal: AbortSignal): Promise<StoredLayer> {
+    const copies = layers.toSorted((a, b) => Number(a.info.stream.copy) - Number(b.info.stream.copy));
+    const request = {
+      copies,
+      isWhole: copies.every(({ info }, copy) => isWhole(info) && info.stream.copy === copy),
+      workFolder: (await this.session.workspace()).folder,
+    };
+    const joined = await this.session.querier.call("joinCopies", request, { signal });
+    this.joined.push(joined);
+    return joined;
+  }
+
+  private async layers(): Promise<StoredLayer[]> {
     const given = await this.given;
     const layers = given instanceof Layer ? [given] : given instanceof Result ? given.layers : undefined;
     if (layers?.length === 0)
@@ -40,10 +76,6 @@ export class GivenLayers {
     throw new UsageError(
       `${typeof given === "string" ? `"${given}"` : "That"} is no layer, result, cache, generation or data file.`,
     );
-  }
-
-  async close(): Promise<void> {
-    for (const id of this.opened) await this.session.layers.letGo(id, "code");
   }
 
   private async cache(id: string): Promise<StoredLayer> {
@@ -64,8 +96,8 @@ export class GivenLayers {
 }
 
 /** @internal Whether a layer holds every row of its stream. */
-export function isWhole({ ending, streamEnded, rowCount, streamRowCount, basis }: LayerInfo): boolean {
-  return ending === "completed" && streamEnded && rowCount === streamRowCount && basis === undefined;
+export function isWhole({ ending, streamEnded, rowCount, streamRowCount }: LayerInfo): boolean {
+  return ending === "completed" && streamEnded && rowCount === streamRowCount;
 }
 
 /** @internal */

@@ -7,6 +7,7 @@ import { secretMask } from "../pipeline/secret-text";
 import { literal } from "../protocol/cell-code";
 import { extentLabel, freshnessLabel } from "../protocol/labels";
 import type { StoredLayer } from "../query/query-service";
+import { removePrivateFolders } from "../system/private-folder";
 import type { WorkerProcess } from "../system/worker-process";
 import type { CallContext } from "./calls";
 import { GivenLayers, isWhole } from "./given-layers";
@@ -44,7 +45,7 @@ export function lostIn(session: Session, pipeline: PipelineLike, options: LostOp
         to: typeof to === "string" ? to : via,
         key: [key].flat(),
         target: target && {
-          layer: wholeTarget(await target.open()),
+          layer: wholeTarget(await target.open(context.signal)),
           key: toKey ? [toKey].flat() : undefined,
         },
       };
@@ -129,6 +130,7 @@ async function follow<T extends Finding>(
     return { source, finding, status: { ...recording.status, notes: [...finding.notes, ...notes], seconds } };
   } finally {
     for (const { info } of layers) await session.layers.letGo(info.id, "code");
+    await removePrivateFolders((await session.workspace()).folder, "lineage");
   }
 }
 

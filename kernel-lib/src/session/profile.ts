@@ -67,7 +67,7 @@ export function profileIn(session: Session, rows: LayersLike, options?: ProfileO
     const started = performance.now();
     const profiled: Profiled[] = [];
     try {
-      for (const source of await given.open()) {
+      for (const source of await given.open(signal)) {
         const { folder: workFolder } = await session.workspace();
         const params = { layer: source, workFolder, secrets: [...session.secrets] };
         const onEvent = (text: unknown): void => progress(String(text));

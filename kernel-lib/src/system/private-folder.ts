@@ -11,6 +11,12 @@ export function createPrivateFolder(parent: string, prefix: string): Promise<str
   return mkdtemp(join(parent, `${prefix}-`));
 }
 
+/** For those that a killed process could not remove itself. */
+export async function removePrivateFolders(parent: string, prefix: string): Promise<void> {
+  for (const name of await readdir(parent).catch(() => []))
+    if (name.startsWith(`${prefix}-`)) await removeFolder(join(parent, name));
+}
+
 /** Leaves a file that exists as it is. */
 export async function createPrivateFile(path: string): Promise<void> {
   await writeFile(path, "", { flag: "wx", mode: PRIVATE_FILE }).catch((error: unknown) => {

@@ -149,13 +149,14 @@ class Comparer {
     batches: AsyncIterable<Row[]>,
   ): Promise<StoredLayer> {
     const { layers, prefix, basis, workFolder } = this.request;
-    const { stream, fields, timeZone, geometryFields, assumedSrid } = layers[side].info;
+    const { stream, fields, timeZone, geometryFields, assumedSrid, emptyDiffersFromNull } = layers[side].info;
     const description = {
       stream,
       fields,
       timeZone,
       geometryFields,
       assumedSrid,
+      emptyDiffersFromNull,
       basis,
       ...own,
       title: prefix + own.title,

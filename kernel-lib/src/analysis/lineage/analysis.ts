@@ -73,7 +73,7 @@ export function analyse<T extends Finding>(
   return withPipeline(source, async (topology, mask) => {
     const folder = await createPrivateFolder(workFolder, "lineage");
     const database = await Database.open({ workFolder: folder, memoryMiB: MEMORY_MIB, threads: 2 });
-    const { capturedAt, timeZone, engine } = layers[0].info;
+    const { capturedAt, timeZone, engine, emptyDiffersFromNull } = layers[0].info;
     const written: StoredLayer[] = [];
     try {
       const finding = await work({
@@ -89,7 +89,7 @@ export function analyse<T extends Finding>(
           const layer = await writeDerivedLayer(
             database,
             workFolder,
-            { capturedAt, timeZone, ...description },
+            { capturedAt, timeZone, emptyDiffersFromNull, streamEnded: true, ...description },
             rows,
           );
           written.push(layer);

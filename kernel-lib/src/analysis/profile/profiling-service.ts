@@ -1,4 +1,5 @@
 import { writeDerivedLayer } from "../../capture/derived-layer";
+import { joinCopies, type JoinRequest } from "../../capture/joined-copies";
 import { secretMask } from "../../pipeline/secret-text";
 import { extentLabel, layerName } from "../../protocol/labels";
 import type { FieldProfile, ValueFigure } from "../../protocol/profile";
@@ -24,6 +25,13 @@ export class ProfilingService extends QueryService {
     const { result, release } = await source.leaseTraits(field, signal);
     release();
     return { ...profile, geometry: geometryProfile(result.classes) };
+  }
+
+  /** An analysis is of a stream, however many copies of its transform made it. */
+  async joinCopies(request: JoinRequest, { signal }: CallContext): Promise<StoredLayer> {
+    const { copies, workFolder } = request;
+    for (const layer of copies) await this.sourceOf({ layer, workFolder }, signal);
+    return joinCopies(await this.databaseIn(workFolder), request, signal);
   }
 
   /** Every field's profile as a notebook may save it, and a layer with one row for each. */

@@ -37,6 +37,20 @@ test.each([
   });
 });
 
+test("tells apart Integers that a double cannot", async () => {
+  const side = (...keys: bigint[]) =>
+    grid(
+      ["k:Integer"],
+      keys.map((key) => [key]),
+    );
+  const transforms = {
+    Left: side(9007199254740992n, 9007199254740993n),
+    Right: side(9007199254740993n),
+    Join,
+  };
+  expect((await runStream({ transforms, hops })).rows).toEqual([[9007199254740993n, 9007199254740993n]]);
+});
+
 test("misses the matches that Hop misses in unsorted rows, and says so", async () => {
   const { pairs, notes } = await join("FULL OUTER", "2a 1b", "1x 2y");
   expect(pairs).toBe("_x ay b_");
