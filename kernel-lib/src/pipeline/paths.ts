@@ -19,8 +19,12 @@ export function resolvePath(setting: string, variables: Variables, workingFolder
   if (scheme === undefined) return resolve(workingFolder, path);
   if (scheme !== "file")
     throw new Refusal(`The path "${setting}" uses ${scheme}:, and only local files are supported.`);
-  // Hop's file: URIs escape only some characters, so # and ? are part of the name.
-  return fileURLToPath(path.replace(/[#?]|%(?![\da-f]{2})/gi, encodeURIComponent));
+  return pathOfHopUri(path);
+}
+
+/** Hop's file: URIs escape only some characters, so # and ? are part of the name. */
+export function pathOfHopUri(uri: string): string {
+  return fileURLToPath(uri.replace(/[#?]|%(?![\da-f]{2})/gi, encodeURIComponent));
 }
 
 /** Replaces a folder where a text starts with it. */

@@ -10,7 +10,7 @@ import {
   text,
 } from "./hop-config";
 import { readJsonFile } from "./json-file";
-import { resolvePath } from "./paths";
+import { pathOfHopUri, resolvePath } from "./paths";
 import { Variables } from "./variables";
 
 export interface ProjectRequest {
@@ -144,7 +144,10 @@ class ProjectLoader {
   }
 
   private hopPath(setting: string): string {
-    return resolve(this.hopFolder, this.variables.resolve(setting).replace(/^file:\/\//, ""));
+    const path = this.variables.resolve(setting);
+    return path.startsWith("file:///")
+      ? pathOfHopUri(path)
+      : resolve(this.hopFolder, path.replace(/^file:\/\//, ""));
   }
 
   private setAll(variables: [string, string][]): void {

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { readPipeline } from "../../src/pipeline/load";
 import { resolvePath } from "../../src/pipeline/paths";
 import { Variables } from "../../src/pipeline/variables";
@@ -150,6 +151,14 @@ describe("projects", () => {
   const home = join(root, "my, project");
   const load = (options = {}) => readPipeline(sourceOf(join(home, "sub/p.hpl"), options));
   const hopConfigFolder = join(root, "hop/config");
+
+  test("a project's home may be a file: URI", () => {
+    const projectConfigurations = [{ projectName: "by URI", projectHome: pathToFileURL(home).href }];
+    const config = folderWith({
+      "hop-config.json": JSON.stringify({ projectsConfig: { projectConfigurations } }),
+    });
+    expect(load({ hopConfigFolder: config }).variables.get("HOP_PROJECT_NAME")).toBe("by URI");
+  });
 
   test("the later wins: Hop, parent, environment, project", () => {
     const { variables, metadata } = load({ hopConfigFolder, environment: "dev" });
