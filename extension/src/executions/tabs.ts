@@ -2,6 +2,7 @@ import type { JupyterFrontEnd } from "@jupyterlab/application";
 import { Widget } from "@lumino/widgets";
 import type { Component } from "../ui/component";
 import { outlineIcon } from "../ui/icons";
+import { addTab } from "../ui/shell";
 
 export const historyIcon = outlineIcon(
   "history",
@@ -55,7 +56,7 @@ export class HistoryTabs {
       tab.id = `hop-history-${key}`;
       tab.addClass("hop-HistoryTab");
       Object.assign(tab.title, { label: title, icon: historyIcon, closable: true });
-      this.shell.add(tab, "main");
+      addTab(this.shell, tab);
     }
     await tab.replace(title, view);
     this.shell.activateById(tab.id);

@@ -2,6 +2,7 @@ import type { JupyterFrontEnd } from "@jupyterlab/application";
 import { PathExt } from "@jupyterlab/coreutils";
 import type { INotebookTracker, NotebookPanel } from "@jupyterlab/notebook";
 import { type Code, codeText } from "../../../kernel-lib/src/protocol/cell-code";
+import { hasTabs } from "../ui/shell";
 import { KERNEL_NAME } from "./kernel-link";
 
 /** Turns an action into a cell. Running it is for the user, unless the caller does. */
@@ -22,10 +23,12 @@ export class NotebookCells {
   /**
    * If `from` lies in a cell, the new one follows it. Otherwise it follows the active cell of the notebook
    * with our kernel that was used last, or starts a new notebook. It becomes the active cell of the notebook that is given back.
+   * That is null if the notebook opens in another page.
    */
-  async insert(code: Code, from?: Node): Promise<NotebookPanel> {
+  async insert(code: Code, from?: Node): Promise<NotebookPanel | null> {
     const owner = from && this.notebooks?.find((panel) => panel.node.contains(from) && isOurs(panel));
     const panel = owner ?? this.lastUsed() ?? (await this.create(code));
+    if (!panel) return null;
     await panel.context.ready;
     const { content } = panel;
     const model = panel.context.model.sharedModel;
@@ -51,10 +54,24 @@ export class NotebookCells {
   }
 
   /** Beside the first file that the code names. */
-  private create(code: Code): Promise<NotebookPanel> {
+  private async create(code: Code): Promise<NotebookPanel | null> {
+    const { commands, serviceManager, shell } = this.app;
     const file = [code].flat().find((part) => typeof part === "object");
     const cwd = file && isServed(file.path) ? PathExt.dirname(file.path) : undefined;
-    return this.app.commands.execute("notebook:create-new", { kernelName: KERNEL_NAME, cwd });
+    if (hasTabs(shell)) return commands.execute("notebook:create-new", { kernelName: KERNEL_NAME, cwd });
+
+    // The other page is out of our reach, so the cell has to be in the file.
+    const { path } = await serviceManager.contents.newUntitled({ type: "notebook", path: cwd });
+    const source = codeText(code, (named) => relativePath(cwd ?? "", named));
+    const content = {
+      nbformat: 4,
+      nbformat_minor: 4,
+      metadata: { kernelspec: { name: KERNEL_NAME, display_name: "Hop Inspector" } },
+      cells: [{ cell_type: "code", source, metadata: {}, outputs: [], execution_count: null }],
+    };
+    await serviceManager.contents.save(path, { type: "notebook", format: "json", content });
+    await commands.execute("docmanager:open", { path });
+    return null;
   }
 }
 

@@ -23,6 +23,7 @@ const tracePlugin: JupyterFrontEndPlugin<void> = {
         const params: TraceCodeParams = { layer: layer.info.id, row };
         const code = (await link.request({ panel: "rows", method: "traceCode", params })) as Code;
         const panel = await core.cells.insert(fromRoot(code, link), node);
+        if (!panel) return;
         await panel.sessionContext.ready;
         await NotebookActions.run(panel.content, panel.sessionContext);
       },

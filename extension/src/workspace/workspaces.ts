@@ -3,6 +3,7 @@ import { WidgetTracker } from "@jupyterlab/apputils";
 import { type PartialJSONObject, UUID } from "@lumino/coreutils";
 import type { IHopInspector, IWorkspaces, WorkspaceRequest } from "../tokens";
 import { workspaceIcon } from "../ui/icons";
+import { addTab } from "../ui/shell";
 import type { SavedWorkspace } from "./saved-workspace";
 import type { Workspace } from "./workspace";
 
@@ -84,7 +85,7 @@ export class Workspaces implements IWorkspaces {
     const isWide = (shell.currentWidget?.node.clientWidth ?? 0) >= SPLITS_FROM_PIXELS;
     const mode = placement ?? (isWide ? "split-right" : "tab-after");
     void this.tracker.add(workspace);
-    shell.add(workspace, "main", other ? { mode: "tab-after", ref: other.id } : { mode });
+    addTab(shell, workspace, other ? { mode: "tab-after", ref: other.id } : { mode });
 
     let timer = 0;
     workspace.changed.connect(() => {
