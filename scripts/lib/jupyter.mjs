@@ -21,7 +21,7 @@ export function venvEnvironment() {
   };
 }
 
-function findPython() {
+export function findPython() {
   const candidates = process.env.PYTHON ? [[process.env.PYTHON]] : [["python3"], ["python"], ["py", "-3"]];
   const found = candidates.find((command) =>
     succeeds([...command, "-c", "import sys; sys.exit(sys.version_info < (3, 10))"]),
@@ -33,7 +33,7 @@ function findPython() {
   );
 }
 
-async function createVenv() {
+export async function createVenv() {
   if (succeeds(python("-c", "import pip"))) return;
   console.log("Creating .venv.");
   if ((await exitCodeOf([...findPython(), "-m", "venv", "--clear", venv])) !== 0) {

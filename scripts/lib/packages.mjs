@@ -33,8 +33,9 @@ const install = (verb, cwd) => run(npm(...verb, "--include=dev", "--no-audit", "
 async function installElsewhere() {
   const folder = mkdtempSync(join(tmpdir(), "hop-inspector-install-"));
   try {
-    for (const file of ["package.json", "package-lock.json", join("extension", "package.json")]) {
-      cpSync(inRoot(file), join(folder, file));
+    // npm runs scripts/prepare.mjs there.
+    for (const path of ["package.json", "package-lock.json", join("extension", "package.json"), "scripts"]) {
+      cpSync(inRoot(path), join(folder, path), { recursive: true });
     }
     await install(["ci"], folder);
     const record = join(folder, RECORD);

@@ -9,6 +9,7 @@ import type { Session } from "../session/session";
 import { addCacheCommands } from "./cache-commands";
 import { addDiffCommands } from "./diff-commands";
 import { addExecutionsCommands } from "./executions-commands";
+import { addInstallCommands } from "./install-command";
 import { addLineageCommands } from "./lineage-commands";
 import { addPipelineCommands } from "./pipeline-commands";
 import { addProfileCommands } from "./profile-commands";
@@ -45,6 +46,7 @@ export async function runCommandLine(session: Session, argv: readonly string[]):
   addDiffCommands(program, context);
   addCacheCommands(program, context);
   addExecutionsCommands(program, context);
+  addInstallCommands(program, context);
 
   try {
     await program.parseAsync(argv, { from: "user" });
