@@ -37,7 +37,6 @@ async function runFirstCell(page: Page) {
     .waitFor();
   await page.locator(".jp-Notebook:visible .cm-content").first().click();
   await page.keyboard.press("Control+Enter");
-  await outputOf(page).root.waitFor({ timeout: 180_000 });
   return outputOf(page).live();
 }
 
@@ -94,8 +93,8 @@ test("in Notebook, which has no tabs, a pipeline and the sidebars work", async (
   const graph = await new PipelinePage(page.locator(".hop-Pipeline"), "linear.hpl").live();
   const showSidebar = async (name: string) => {
     await page.getByRole("menuitem", { name: "View" }).click();
-    await page.getByRole("menuitem", { name: "Left Sidebar" }).click();
-    await page.getByRole("menuitem", { name }).click();
+    await page.locator(".lm-Menu").getByText("Left Sidebar").click();
+    await page.locator(".lm-Menu").getByText(name).click();
   };
 
   await test.step("a recording opens beside the graph", async () => {

@@ -1,9 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { join } from "node:path";
 import { dataFolderOf } from "../../src/kernel/jupyter-folders";
-import { cli, DIST } from "../support/built";
+import { cli, DIST, startNode } from "../support/built";
 import { folderWith } from "../support/pipelines";
 
 const ROOT = join(DIST, "..");
@@ -63,6 +63,21 @@ test("a Jupyter that is missing, or that has no environment, is named", async ()
   await expect(dataFolderOf({ jupyter, sysPrefix: true })).rejects.toThrow("in no Python environment");
   await expect(dataFolderOf({ jupyter: `${jupyter}-lost` })).rejects.toThrow("There is no program");
   await expect(dataFolderOf({ jupyter, prefix: "" })).rejects.toThrow("--prefix is empty");
+});
+
+test("cells have Node's types where the package's path has capitals", async () => {
+  const installed = join(folderWith(), "My Tools");
+  symlinkSync(ROOT, installed, "junction");
+  const source = `const { CellCompiler } = require(process.argv[1]);
+    console.log(new CellCompiler([]).compile('import { EOL } from "node:os"', []).diagnostics);
+    process.exit();`;
+  const args = [
+    "--preserve-symlinks",
+    "-e",
+    source,
+    join(installed, "dist/kernel/compiler/cell-compiler.js"),
+  ];
+  expect((await startNode(args, { cwd: folderWith() }).ended).stdout).toBe("undefined\n");
 });
 
 test("the tarball has what runs, and nothing else", () => {

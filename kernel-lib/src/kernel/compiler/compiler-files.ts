@@ -1,15 +1,21 @@
 import ts from "@tslab/typescript-for-tslab";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { normalizeJoin } from "tslab/dist/tspath";
 import { versionOf } from "../file-version";
 
 /** The import that brings the globals' types into a cell. */
 export const GLOBALS_IMPORT = 'import "hop-inspector/cell-globals";\n';
 
+/** `reference types` would put the path in lower case, so this names the file for the compiler's version. */
+function nodeTypesFile(): string {
+  const typeRoots = [normalizeJoin(require.resolve("@types/node/package.json"), "..", "..")];
+  const found = ts.resolveTypeReferenceDirective("node", undefined, { typeRoots }, ts.sys);
+  return found.resolvedTypeReferenceDirective!.resolvedFileName!;
+}
+
 function globalsDeclaration(names: string[]): string {
-  const nodeTypes = normalizeJoin(dirname(require.resolve("@types/node/package.json")));
   return [
-    `/// <reference types="${nodeTypes}" />`,
+    `/// <reference path="${nodeTypesFile()}" />`,
     '/// <reference lib="es2023" />',
     'import * as library from "hop-inspector";',
     "declare global {",
