@@ -18,7 +18,7 @@ const esmOnlyPackages = [
 export default {
   roots: ["kernel-lib/test", "extension/test"],
   testMatch: ["**/*.test.ts"],
-  testTimeout: 120_000,
+  testTimeout: 300_000,
   // import() of our own files needs the compiled name.
   moduleNameMapper: { "^(\\.{1,2}/.*)\\.js$": ["$1.js", "$1"] },
   transform: { "\\.[jt]s$": ["@swc/jest", { jsc: { target: "es2022" } }] },

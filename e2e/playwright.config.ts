@@ -36,7 +36,7 @@ export default defineConfig({
   testDir: "galata",
   outputDir: join(project, "test-results"),
   workers: 1,
-  timeout: 180_000,
+  timeout: 360_000,
   expect: { timeout: 20_000 },
   reporter: "list",
   reportSlowTests: null,

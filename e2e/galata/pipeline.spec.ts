@@ -1,4 +1,3 @@
-import type { Locator } from "@playwright/test";
 import { randomInt } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";

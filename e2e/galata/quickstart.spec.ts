@@ -1,7 +1,7 @@
 import { expect, test } from "./support/lab";
 import { picture } from "./support/pictures";
 
-test("the quickstart's map and table are linked both ways", async ({ lab, page }) => {
+test("the quickstart's map and table are linked both ways", async ({ lab }) => {
   await lab.open("notebooks/quickstart.ipynb");
   const sources = await lab.sources();
   const index = sources.findIndex((source) => /^inspect\(pipeline, "Source"\)/m.test(source));

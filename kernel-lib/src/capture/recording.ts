@@ -10,7 +10,13 @@ import { asSpaceError, OutOfSpace } from "../store/out-of-space";
 import { totalOf } from "../store/parts";
 import { StoreWriter } from "../store/store-writer";
 import type { StoredLayer } from "../query/query-service";
-import { type CaptureEnd, type CaptureStart, type Destination, layerTraits, streamNotes } from "./destination";
+import {
+  type CaptureEnd,
+  type CaptureStart,
+  type Destination,
+  layerTraits,
+  streamNotes,
+} from "./destination";
 import { GeometryFields } from "./geometry-fields";
 import { StoreTap } from "./store-tap";
 

@@ -41,7 +41,7 @@ function resultHtml({ pipeline, status, layers, graph }: SavedResult): string {
   const heading = `<p><b>${escapeHtml(pipeline)}</b> · ${statusLabel(status)}${lines(sentences)}</p>`;
   const colours = layerColours(layers);
   return inertBlock(
- heading +
+    heading +
       (graph ? `<div>${graphSvg(graph, pipeline)}</div>` : "") +
       staticMap(layers) +
       layers.map((layer, index) => layerHtml(layer, colours[index], layers.length)).join(""),
