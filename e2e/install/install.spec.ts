@@ -75,6 +75,8 @@ for (const [name, project, scope] of [
         await expectLinked(inspector);
         await inspector.button("Open in workspace").click();
         await (await workspaceOf(page).live()).drawn("features");
+        const area = frontEnd === "Notebook" ? "#jp-right-stack" : "#jp-main-dock-panel";
+        await expect(page.locator(`${area} .hop-Workspace`)).toBeVisible();
       });
     }
 
