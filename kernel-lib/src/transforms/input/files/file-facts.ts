@@ -1,6 +1,6 @@
 import type { Stats } from "node:fs";
 import { stat } from "node:fs/promises";
-import { basename, dirname } from "node:path";
+import { basename, dirname, parse } from "node:path";
 import type { ConfigureContext } from "../../../engine/transform";
 import { InspectorError } from "../../../errors";
 import { hopUri } from "../../../pipeline/load";
@@ -39,7 +39,7 @@ export async function fileFacts(path: string): Promise<FileFacts> {
     hidden: shortName.startsWith("."),
     modified: new Date(Math.floor(stats.mtimeMs)),
     uri: hopUri(path).replaceAll("#", "%23"),
-    rootUri: "file:///",
+    rootUri: hopUri(parse(path).root),
     isFolder: stats.isDirectory(),
   };
 }

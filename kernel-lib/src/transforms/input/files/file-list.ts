@@ -1,5 +1,5 @@
 import type { Stats } from "node:fs";
-import { access, constants, readdir, stat } from "node:fs/promises";
+import { access, constants, readdir, realpath, stat } from "node:fs/promises";
 import { basename, dirname, join, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { ConfigureContext, Resource } from "../../../engine/transform";
@@ -114,7 +114,7 @@ export async function listFiles(entries: readonly FileEntry[]): Promise<Listing>
     else {
       try {
         const found: string[] = [];
-        await collect(path, entry, nameTest(entry), [stats], found, folders);
+        await collect(path, entry, nameTest(entry), [], found, folders);
         const cause = wildcard
           ? `Nothing in ${path} matches the wildcard "${wildcard}".`
           : `${path} has no files.`;
@@ -133,10 +133,13 @@ async function collect(
   folder: string,
   entry: FileEntry,
   isWanted: (name: string) => boolean,
-  ancestors: readonly Stats[],
+  ancestors: readonly string[],
   found: string[],
   folders: string[],
 ): Promise<void> {
+  // A link may lead back up. Inode numbers would not tell: Windows has them beyond a double's precision.
+  const real = await realpath(folder).catch(() => folder);
+  if (ancestors.includes(real)) return;
   folders.push(folder);
   for (const name of await readdir(folder).catch(() => [])) {
     const path = join(folder, name);
@@ -144,9 +147,8 @@ async function collect(
     if (!stats) continue;
     const isFolder = stats.isDirectory();
     if (entry.kinds !== (isFolder ? "only_files" : "only_folders") && isWanted(name)) found.push(path);
-    const isLoop = ancestors.some(({ dev, ino }) => dev === stats.dev && ino === stats.ino);
-    if (isFolder && entry.subfolders && !isLoop)
-      await collect(path, entry, isWanted, [...ancestors, stats], found, folders);
+    if (isFolder && entry.subfolders)
+      await collect(path, entry, isWanted, [...ancestors, real], found, folders);
   }
 }
 
