@@ -1,16 +1,10 @@
 /** The kinds of location and their settings, as plain JSON from which forms are drawn. */
 import { UsageError } from "../errors";
 import { member } from "../pipeline/hop-config";
+import type { FormSetting } from "../protocol/executions-panel";
 
-export interface SettingDescription {
-  readonly key: string;
-  readonly label: string;
-  /** All but "flag" are stored as text, and may hold variables. */
-  readonly type: "text" | "secret" | "number" | "flag" | "choice" | "metadata";
-  readonly default?: string | boolean;
-  readonly required?: boolean;
-  readonly help?: string;
-  readonly choices?: readonly string[];
+/** All but "flag" are stored as text, and may hold variables. */
+export interface SettingDescription extends Omit<FormSetting, "needs"> {
   /** For "metadata": the kinds of object that it may name. */
   readonly metadataKinds?: readonly string[];
 }
