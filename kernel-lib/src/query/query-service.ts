@@ -12,7 +12,7 @@ import { exportRows } from "./export/export-rows";
 import { takeSnapshots } from "./snapshot";
 import { StoreSource } from "./store-source";
 
-const MEMORY_MIB = 256;
+const MEMORY = { memoryMiB: 256, peakMiB: 2048 };
 
 export interface StoredLayer {
   readonly info: LayerInfo;
@@ -115,7 +115,7 @@ export class QueryService {
   }
 
   protected databaseIn(workFolder: string): Promise<Database> {
-    return (this.#database ??= Database.open({ workFolder, memoryMiB: MEMORY_MIB }));
+    return (this.#database ??= Database.open({ workFolder, ...MEMORY }));
   }
 
   protected async sourceOf(

@@ -6,12 +6,14 @@ import {
 } from "@duckdb/node-api";
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
-import { InspectorError } from "../errors";
+import { InspectorError, messageOf } from "../errors";
 
 export interface DatabaseLimits {
   /** A private folder for what does not fit in memory. */
   workFolder: string;
   memoryMiB: number;
+  /** The limit once a query has run out of `memoryMiB`: DuckDB spills many rows, but not a few huge values. */
+  peakMiB?: number;
   threads?: number;
 }
 
@@ -20,9 +22,10 @@ export class Database {
   private constructor(
     private readonly instance: DuckDBInstance,
     readonly workFolder: string,
+    private readonly peakMiB?: number,
   ) {}
 
-  static async open({ workFolder, memoryMiB, threads }: DatabaseLimits): Promise<Database> {
+  static async open({ workFolder, memoryMiB, peakMiB, threads }: DatabaseLimits): Promise<Database> {
     const instance = await DuckDBInstance.create(":memory:", {
       autoinstall_known_extensions: "false",
       autoload_known_extensions: "false",
@@ -32,7 +35,7 @@ export class Database {
       temp_directory: join(workFolder, `spill-${randomUUID()}`),
       ...(threads && { threads: String(threads) }),
     });
-    return new Database(instance, workFolder);
+    return new Database(instance, workFolder, peakMiB);
   }
 
   /** The caller closes it. */
@@ -44,7 +47,7 @@ export class Database {
   async all(sql: string, signal?: AbortSignal): Promise<DuckDBValue[][]> {
     const connection = await this.connect();
     try {
-      return (await cancellable(connection, signal, () => connection.runAndReadAll(sql))).getRows();
+      return (await this.start(connection, signal, () => connection.runAndReadAll(sql))).getRows();
     } finally {
       connection.closeSync();
     }
@@ -58,7 +61,7 @@ export class Database {
   async *chunks(sql: string, signal?: AbortSignal): AsyncGenerator<DuckDBDataChunk> {
     const connection = await this.connect();
     try {
-      const result = await cancellable(connection, signal, () => connection.stream(sql));
+      const result = await this.start(connection, signal, () => connection.stream(sql));
       for (;;) {
         const chunk = await cancellable(connection, signal, () => result.fetchChunk());
         if (!chunk?.rowCount) return;
@@ -87,6 +90,21 @@ export class Database {
 
   close(): void {
     this.instance.closeSync();
+  }
+
+  /** A statement that fails has changed nothing, so it can be tried again. */
+  private async start<T>(
+    connection: DuckDBConnection,
+    signal: AbortSignal | undefined,
+    statement: () => Promise<T>,
+  ): Promise<T> {
+    try {
+      return await cancellable(connection, signal, statement);
+    } catch (error) {
+      if (!this.peakMiB || !messageOf(error).includes("Out of Memory Error")) throw error;
+      await connection.run(`SET memory_limit = '${this.peakMiB}MiB'`);
+      return cancellable(connection, signal, statement);
+    }
   }
 }
 

@@ -11,7 +11,7 @@ import { CHANGE_FIELD, ChangedRows } from "./changed-rows";
 import { bySide, matchSchemas, type Schema, type SchemaChange, type Side, SIDES, type Sides } from "./schema";
 import { SideTables } from "./side-tables";
 
-const MEMORY_MIB = 320;
+const MEMORY = { memoryMiB: 320, peakMiB: 2048 };
 
 export interface ComparisonRequest {
   readonly layers: Sides<StoredLayer>;
@@ -44,7 +44,7 @@ export async function compare(request: ComparisonRequest, signal: AbortSignal): 
   );
   await Promise.all(SIDES.map((side) => verifyStore(layers[side].store, signal)));
   const scratchFolder = await createPrivateFolder(workFolder, "diff");
-  const database = await Database.open({ workFolder: scratchFolder, memoryMiB: MEMORY_MIB });
+  const database = await Database.open({ workFolder: scratchFolder, ...MEMORY });
   const comparer = new Comparer(request, schema, database, signal);
   try {
     return await comparer.run();
