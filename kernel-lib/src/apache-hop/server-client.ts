@@ -1,6 +1,6 @@
 import http from "node:http";
 import https from "node:https";
-import { text as textOf } from "node:stream/consumers";
+import { buffer } from "node:stream/consumers";
 import { gunzipSync } from "node:zlib";
 import { InspectorError, messageOf } from "../errors";
 import { parseXml, type XmlElement } from "../pipeline/xml";
@@ -132,6 +132,8 @@ export class HopServer {
         .on("error", reject)
         .end(body);
     });
-    return { status: response.statusCode, text: await textOf(response) };
+    // Some servlets answer in Latin-1. Only this header says so: their XML declares UTF-8.
+    const charset = /charset=([\w-]+)/i.exec(response.headers["content-type"] ?? "")?.[1];
+    return { status: response.statusCode, text: new TextDecoder(charset).decode(await buffer(response)) };
   }
 }
