@@ -70,6 +70,14 @@ describe("rows in code", () => {
     }
   });
 
+  test("a long value is exported whole", async () => {
+    const wkt = `LINESTRING(${"1 2,".repeat(5000)}3 4)`;
+    const file = savePipeline({ transforms: { Source: grid(["wkt"], [[wkt]]) } });
+    const [layer] = (await inspect(file, "Source")).layers;
+    const exported = await layer.export(join(folderWith(), "rows.csv"));
+    expect(readFileSync(exported.file, "utf8")).toContain(`"${wkt}"`);
+  });
+
   test("CSV is safe in a spreadsheet, and a failed export leaves the old file", async () => {
     const [layer] = (await inspect(places, "Source")).layers;
     const folder = folderWith({ "rows.csv": "old" });

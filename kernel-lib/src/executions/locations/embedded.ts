@@ -1,6 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { InspectorError } from "../../errors";
+import { describeFileError } from "../../system/file-errors";
 import { createPrivateFile, PRIVATE_FOLDER } from "../../system/private-folder";
 import { SqliteDatabase, type SqlParameter } from "../../system/sqlite";
 import type { Backend } from "../backend";
@@ -166,8 +167,12 @@ export class EmbeddedBackend implements Backend {
 
   private async open(): Promise<SqliteDatabase> {
     if (this.database) return this.database;
-    await mkdir(dirname(this.path), { recursive: true, mode: PRIVATE_FOLDER });
-    await createPrivateFile(this.path);
+    try {
+      await mkdir(dirname(this.path), { recursive: true, mode: PRIVATE_FOLDER });
+      await createPrivateFile(this.path);
+    } catch (error) {
+      throw new InspectorError(describeFileError(error, this.path));
+    }
     const database = await SqliteDatabase.openReadWrite(this.path, {
       busyTimeoutMillis: this.settings.timeoutMillis,
     });

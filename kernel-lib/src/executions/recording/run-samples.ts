@@ -14,7 +14,7 @@ import type { SetOwner } from "../sampling/set-names";
 /** A secret this long is no chance part of another value. */
 const TELLING_LENGTH = 6;
 /** For the rows behind a run's figures. Its profiled transforms share them evenly. */
-const EXAMPLE_MIB = 64;
+const EXAMPLE_MIB = 32;
 
 /** The samples and profiles of all transforms of a run. As in Hop, rows to targets and error hops pass unseen. */
 export class RunSamples {
