@@ -1,15 +1,18 @@
 import { crsCaveat, crsDefinition } from "../../src/geometry/crs-registry";
 import { WORLD_EDGE } from "../../src/geometry/projection";
 import type { Extent } from "../../src/geometry/shape";
-import { extentsMeet, Placer, worldCopies } from "../../src/protocol/placement";
+import { extentsMeet, placementTouches, Placer, worldCopies } from "../../src/protocol/placement";
 
 function placed(text: string) {
   const placer = new Placer({ definitionOf: crsDefinition, caveatOf: crsCaveat, assumedSrid: 4326 });
-  const { extent } = placer.add(text)!;
+  const placement = placer.add(text)!;
+  const { extent } = placement;
   const isAt = (longitude: number, y = 50_000) => {
     const x = (longitude / 180) * WORLD_EDGE;
     const spot: Extent = [x - 1000, y - 1000, x + 1000, y + 1000];
-    return worldCopies(spot, true).some((copy) => extentsMeet(copy, extent)) && placer.touches(text, spot);
+    return (
+      worldCopies(spot, true).some((copy) => extentsMeet(copy, extent)) && placementTouches(placement, spot)
+    );
   };
   return { span: [extent[0], extent[2]].map((x) => Math.round((x / WORLD_EDGE) * 180)), isAt };
 }
