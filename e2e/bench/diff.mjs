@@ -34,10 +34,12 @@ async function recorded(pipeline) {
   return layers[0].id;
 }
 
+/** Like us, it looks for duplicate keys, and writes the rows that differ. */
 function peer(ids, settings) {
   const [before, after] = ids.map((id) => `'${join(folder, "cache", "caches", id, "part-*.parquet")}'`);
   const differs = [1, 2, 3, 4, 5].map((field) => `a.c${field} IS DISTINCT FROM b.c${field}`).join(" OR ");
   return bareDuckDb(`${settings} SET temp_directory = '${join(folder, "spill")}';
+    ${[before, after].map((side, index) => `CREATE TABLE repeats${index} AS SELECT c0 FROM ${side} GROUP BY c0 HAVING count(*) > 1;`).join(" ")}
     COPY (FROM ${before} a FULL JOIN ${after} b ON a.c0 IS NOT DISTINCT FROM b.c0 WHERE a.n IS NULL OR b.n IS NULL OR ${differs})
     TO '${join(folder, "peer.parquet")}' (COMPRESSION zstd)`);
 }

@@ -162,6 +162,29 @@ test("tells apart texts that DuckDB's hash does not", async () => {
   expect(changed).toHaveLength(texts.length - 1);
 });
 
+test("notices text that moved between fields, and swapped or tiny changes", async () => {
+  const fields = ["id:Integer", "a", "b", "x:Integer", "y:Integer", "at:Timestamp"];
+  const row = (id: bigint, a = "ab", b: string | null = "", x = 1n, y = 2n, nanos = 0n): Row => [
+    id,
+    a,
+    b,
+    x,
+    y,
+    new Timestamp(nanos),
+  ];
+  const after = [
+    row(0n, "a", "b"),
+    row(1n, "ab", null),
+    row(2n, "ab", "", 2n, 1n),
+    row(3n, "ab", "", 1n, 2n, -1n),
+    row(4n),
+  ];
+  const { changed } = await diff([fields, after.map(([id]) => row(id as bigint))], [fields, after], {
+    key: ["id"],
+  });
+  expect(changed.map(({ changed_fields }) => changed_fields)).toEqual(["a, b", "b", "x, y", "at"]);
+});
+
 test("reports changed fields, and compares values across a change of type", async () => {
   const noon = Date.parse("2024-03-31T12:00:00Z");
   const before: Table = [

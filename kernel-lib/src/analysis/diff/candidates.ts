@@ -17,10 +17,7 @@ export interface Candidates {
 
 const OTHER: Sides<Side> = { before: "after", after: "before" };
 
-/**
- * Sets aside in DuckDB what is certainly the same. It compares the values themselves: DuckDB's hash of a text
- * is not strong enough to prove two equal.
- */
+/** Sets aside in DuckDB the rows that are stored alike. */
 export class CandidateFinder {
   constructor(
     private readonly database: Database,
@@ -34,24 +31,22 @@ export class CandidateFinder {
       return { unmatched: await this.surplus(bySide((side) => this.sides[side].all)) };
     const keyed = await this.withKeys();
     const keys = this.keyNames;
-    const bothKeys = SIDES.map(
-      (side) =>
-        `SELECT ${keys.map((key) => `${side}_${key} AS ${key}`).join(", ")}, ${side === "after"} AS is_after FROM ${keyed[side]}`,
-    );
-    const repeatedKeys = await this.create(
-      "repeated",
-      `SELECT ${keys.join(", ")}, count_if(NOT is_after) AS before_count, count_if(is_after) AS after_count
-       FROM (${bothKeys.join(" UNION ALL ")}) GROUP BY ALL HAVING before_count > 1 OR after_count > 1`,
-    );
-    const among = (side: Side, join: "SEMI" | "ANTI", repeated = "repeated"): string =>
-      `(FROM ${keyed[side]} ${join} JOIN ${repeated} ON ${allEqual(keys.map((key) => [`${side}_${key}`, key]))})`;
+    let repeatedKeys = 0;
+    for (const side of SIDES) {
+      const own = keys.map((key) => `${side}_${key} AS ${key}`).join(", ");
+      repeatedKeys += await this.create(
+        `${side}_repeats`,
+        `SELECT ${own} FROM ${keyed[side]} GROUP BY ALL HAVING count(*) > 1`,
+      );
+    }
+    const among = (
+      side: Side,
+      join: "SEMI" | "ANTI",
+      repeats = "(FROM before_repeats UNION FROM after_repeats)",
+    ): string =>
+      `(FROM ${keyed[side]} ${join} JOIN ${repeats} ON ${allEqual(keys.map((key) => [`${side}_${key}`, key]))})`;
 
-    const unique = repeatedKeys > 0 ? bySide((side) => among(side, "ANTI")) : keyed;
-    await this.create(
-      "joined",
-      `FROM ${unique.before} FULL JOIN ${unique.after} ON ${allEqual(keys.map((key) => [`before_${key}`, `after_${key}`]))}
-       WHERE before_n IS NULL OR after_n IS NULL OR ${this.mayDiffer(this.schema.values)}`,
-    );
+    await this.joinByKey(repeatedKeys > 0 ? bySide((side) => among(side, "ANTI")) : keyed);
     const pairs = "(FROM joined WHERE before_n IS NOT NULL AND after_n IS NOT NULL)";
     const lonely = bySide((side) => `(FROM joined WHERE ${OTHER[side]}_n IS NULL)`);
     if (repeatedKeys === 0) return { pairs, unmatched: lonely };
@@ -62,10 +57,7 @@ export class CandidateFinder {
     return {
       pairs,
       unmatched: bySide((side) => `(FROM ${lonely[side]} UNION ALL BY NAME FROM ${surplus[side]})`),
-      duplicates: bySide(
-        (side) => `(FROM ${side}_repeated SEMI JOIN (FROM repeated WHERE ${side}_count > 1)
-          ON ${allEqual(keys.map((key) => [`${side}_${key}`, key]))})`,
-      ),
+      duplicates: bySide((side) => among(side, "SEMI", `${side}_repeats`)),
     };
   }
 
@@ -75,6 +67,27 @@ export class CandidateFinder {
     const { before, after } = bySide((side) => this.columnsOf(fields, side));
     const stored = before.map((column, index) => `${column} IS DISTINCT FROM ${after[index]}`);
     return `(${[...stored, ...SIDES.map((side) => this.sides[side].isIrregular)].join(" OR ")})`;
+  }
+
+  /** Makes the table `joined`. Only the rows' prints are joined, since whole rows would mostly be spilled to disk. */
+  private async joinByKey(rows: Sides<string>): Promise<void> {
+    const { values } = this.schema;
+    const keys = this.keyNames;
+    const narrow = bySide((side) => {
+      const tables = this.sides[side];
+      const isDoubtful = values.every(({ type }) => type) ? tables.isIrregular : "true";
+      const print = tables.printOf(values.flatMap((field) => (field.type ? field[side] : [])));
+      const columns = ["n", ...keys].map((name) => `${side}_${name}`).join(", ");
+      return `(SELECT ${columns}, ${isDoubtful} AS ${side}_doubtful, ${print} AS ${side}_print FROM ${rows[side]})`;
+    });
+    await this.create(
+      "differing",
+      `SELECT before_n, after_n
+       FROM ${narrow.before} FULL JOIN ${narrow.after} ON ${allEqual(keys.map((key) => [`before_${key}`, `after_${key}`]))}
+       WHERE before_n IS NULL OR after_n IS NULL OR before_doubtful OR after_doubtful OR before_print IS DISTINCT FROM after_print`,
+    );
+    const wholeRows = SIDES.map((side) => `LEFT JOIN ${this.sides[side].all} USING (${side}_n)`);
+    await this.create("joined", `FROM differing ${wholeRows.join(" ")}`);
   }
 
   private get keyNames(): string[] {

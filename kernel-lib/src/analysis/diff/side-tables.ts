@@ -1,3 +1,4 @@
+import { BLOB, DuckDBTypeId, VARCHAR } from "@duckdb/node-api";
 import { InspectorError } from "../../errors";
 import { RowCodec } from "../../store/columns";
 import type { RowStore } from "../../store/parts";
@@ -29,6 +30,23 @@ export class SideTables {
   columnsOf(position: number): string[] {
     const { columns } = new RowCodec(this.reader.store.fields, [position]);
     return columns.flatMap(({ name }) => (name === "exact" ? [] : [`${this.side}_${name}`]));
+  }
+
+  /** SQL for 64 bits that stand for these fields. DuckDB's hash is sound only up to that size, so MD5 takes the rest. */
+  printOf(positions: readonly number[]): string {
+    const cells: string[] = [];
+    const texts = ["''"];
+    for (const { name, type } of new RowCodec(this.reader.store.fields, positions).columns) {
+      const column = `${this.side}_${name}`;
+      if (name === "exact") continue;
+      if (type === BLOB) cells.push(`md5_number(${column})`);
+      else if (type !== VARCHAR && type.typeId !== DuckDBTypeId.DECIMAL) cells.push(column);
+      else {
+        texts.push(column);
+        cells.push(`strlen(${column}::VARCHAR)`);
+      }
+    }
+    return `hash(${[...cells, `md5_number(concat(${texts.join(", ")}))`].join(", ")})`;
   }
 
   /** SQL for whether a row has a value that its columns cannot hold. */
