@@ -1,5 +1,5 @@
 // What a map costs the browser at two sizes, and whether inspectors leak.
-// Usage: npx playwright test -c e2e/bench/browser.config.ts
+// Usage: npm run bench:browser
 import type { Page } from "@playwright/test";
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
@@ -65,7 +65,7 @@ for (const rowCount of SIZES) {
       }),
     );
     await lab.openNew([
-      `const first: { close(): Promise<void> } = ${view};\nfirst`,
+      `const first = ${view};\nfirst`,
       `await first.close();\n${view}`,
       "(await caches()).length",
     ]);
@@ -121,7 +121,7 @@ test(`opening and closing ${CYCLES} inspectors leaks nothing`, async ({ lab, pag
   const rowCount = 50_000;
   const id = await cacheOf(rowCount);
   await lab.openNew([
-    `const shown: { close(): Promise<void> } = await (await caches()).get("${id}").view();\nshown`,
+    `const shown = await (await caches()).get("${id}").view();\nshown`,
     "await shown.close()",
     '"control"',
   ]);

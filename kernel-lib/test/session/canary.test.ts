@@ -56,6 +56,8 @@ test("a password is in no output, cache, record, log or archive", async () => {
       ...metadataFile("rdbms", { name: "db", rdbms: { POSTGRESQL: { password: "${DB_PASSWORD}" } } }),
     },
   );
+  // As in a kernel: an output names its pipeline from the notebook's folder.
+  jest.spyOn(process, "cwd").mockReturnValue(dirname(file));
   const broken = savePipeline({ transforms: { Source: csvSource("${DB_PASSWORD}.csv") } });
   const [pipeline, failing] = [file, broken].map((path) => loadPipeline(path, { parameters }));
   const failure = (call: Promise<unknown>) => call.then(fail, ({ message }) => message as string);
@@ -120,4 +122,4 @@ test("a password is in no output, cache, record, log or archive", async () => {
   expect(kept.map(([name]) => name)).toEqual(expect.arrayContaining(["manifest.json", "execution.json"]));
   const leaks = [...places, ...kept, ...packed].filter(([, text]) => text.includes("canary"));
   expect(leaks.map(([name, text]) => [name, /.{0,80}canary/s.exec(text)?.[0]])).toEqual([]);
-}, 120_000);
+});
