@@ -1,7 +1,7 @@
 // The benchmarks' data: parcels of 30 by 20 metres, scattered over Switzerland.
-import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { bareDuckDb } from "./duckdb.mjs";
 
 const FIELDS = {
   id: "Integer",
@@ -12,23 +12,12 @@ const FIELDS = {
   geometry: "String",
 };
 
-/** In a process of its own, which is over before our memory is sampled again. */
-export function bareDuckDb(sql) {
-  const program = `const { DuckDBInstance } = require("@duckdb/node-api");
-    DuckDBInstance.create().then((instance) => instance.connect()).then(async (connection) => {
-      const started = performance.now();
-      const rows = (await connection.runAndReadAll(process.argv[1])).getRows();
-      console.log(JSON.stringify({ seconds: (performance.now() - started) / 1000, ids: rows.map(([id]) => Number(id)) }));
-    });`;
-  return JSON.parse(execFileSync(process.execPath, ["-e", program, sql], { cwd: import.meta.dirname }));
-}
-
 /** A CSV file and a pipeline that reads it, unless the folder has them already. */
-export function parcelsIn(folder, rowCount) {
+export async function parcelsIn(folder, rowCount) {
   const [csv, pipeline] = ["csv", "hpl"].map((ending) => join(folder, `parcels-${rowCount}.${ending}`));
   if (existsSync(pipeline)) return { csv, pipeline };
   mkdirSync(folder, { recursive: true });
-  bareDuckDb(`COPY (
+  await bareDuckDb(`COPY (
     SELECT id, 'Parcel ' || hash(id) % 1000000 AS name, chr(65 + (id % 26)::INTEGER) AS zone, hash(id + 1) % 100000 / 10 AS area,
       DATE '2000-01-01' + (hash(id + 2) % 9000)::INTEGER AS registered,
       printf('SRID=2056;POLYGON((%d %d,%d %d,%d %d,%d %d,%d %d))', x, y, x + 30, y, x + 30, y + 20, x, y + 20, x, y) AS geometry
