@@ -6,7 +6,7 @@ export * from "./session/api/runs";
 
 export { InspectorError, Refusal, UsageError } from "./errors";
 export { Geometry } from "./geometry/geometry";
-export { RunError } from "./session/result";
+export { RunError } from "./session/runs/result";
 export { BigDecimal } from "./values/big-decimal";
 export { Timestamp } from "./values/timestamp";
 export { Unconverted } from "./values/value";
@@ -15,8 +15,8 @@ export type { StreamSelector } from "./capture/streams";
 export type { DataFileOptions } from "./pipeline/data-file";
 export type { Ending, Freshness, LayerInfo, RunStatus, StreamId } from "./protocol/result";
 export type { Plan } from "./replay/plan";
-export type { CacheHandle, CacheList } from "./session/cache-list";
-export type { Layer, RowObject, Rows } from "./session/layer";
+export type { CacheHandle, CacheList } from "./session/runs/cache-list";
+export type { Layer, RowObject, Rows } from "./session/layers/layer";
 export type {
   InspectOptions,
   QueryOptions,
@@ -24,10 +24,10 @@ export type {
   ReplayOptions,
   RowsOptions,
   RunOptions,
-} from "./session/options";
-export type { Pipeline } from "./session/pipeline";
-export type { LoadOptions } from "./session/pipeline-source";
-export type { Result } from "./session/result";
-export type { Where } from "./session/where";
+} from "./session/runs/options";
+export type { Pipeline } from "./session/pipelines/pipeline";
+export type { LoadOptions } from "./session/pipelines/pipeline-source";
+export type { Result } from "./session/runs/result";
+export type { Where } from "./session/layers/where";
 export type { Field, ValueType } from "./values/field";
 export type { Value } from "./values/value";

@@ -5,7 +5,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { Compiler } from "../../dist/kernel/compiler/compiler.js";
-import { diffIn } from "../../dist/session/diff.js";
+import { diffIn } from "../../dist/session/analyses/diff.js";
 import { Session } from "../../dist/session/session.js";
 import { measure } from "./measure.mjs";
 import { bareDuckDb, parcelsIn } from "./parcels.mjs";

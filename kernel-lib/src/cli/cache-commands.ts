@@ -6,7 +6,7 @@ import { countLabel } from "../protocol/labels";
 import { printable } from "../protocol/plain-text";
 import { ArchiveFolder } from "../replay/archive-folder";
 import { defaultFolderName, openArchive } from "../replay/open-archive";
-import { cacheActions } from "../session/cache-list";
+import { cacheActions } from "../session/runs/cache-list";
 import { toMimeBundle } from "../session/host";
 import { collect, type CommandContext, type CommonOptions, load, report, withCommonOptions } from "./context";
 

@@ -2,11 +2,11 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { InspectorError } from "../errors";
 import { type DataFileOptions, dataFormatOf } from "../pipeline/data-file";
 import { layerLines, statusLines } from "../protocol/plain-text";
-import type { Inspector } from "../session/inspector";
-import type { Layer } from "../session/layer";
-import { DATA_OPTION_NAMES, type RecordOptions } from "../session/options";
-import type { Pipeline } from "../session/pipeline";
-import { type Result, RunError } from "../session/result";
+import type { Inspector } from "../session/runs/inspector";
+import type { Layer } from "../session/layers/layer";
+import { DATA_OPTION_NAMES, type RecordOptions } from "../session/runs/options";
+import type { Pipeline } from "../session/pipelines/pipeline";
+import { type Result, RunError } from "../session/runs/result";
 import type { Session } from "../session/session";
 import type { RowFormat, Terminal } from "./terminal";
 

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { InspectorError } from "../errors";
 import { statusLines } from "../protocol/plain-text";
-import { diffIn } from "../session/diff";
+import { diffIn } from "../session/analyses/diff";
 import {
   collect,
   type CommandContext,

@@ -9,11 +9,11 @@ import {
 import { countLabel } from "../protocol/labels";
 import { printable } from "../protocol/plain-text";
 import type { MimeBundle } from "../protocol/result";
-import { Execution } from "../session/execution";
-import { comparisonBundle, detailBundle, runsBundle } from "../session/execution-display";
-import { historyRequest } from "../session/executions";
-import type { HistoryClient } from "../session/history-client";
-import type { Layer } from "../session/layer";
+import { Execution } from "../session/history/execution";
+import { comparisonBundle, detailBundle, runsBundle } from "../session/history/execution-display";
+import { historyRequest } from "../session/history/executions";
+import type { HistoryClient } from "../session/history/history-client";
+import type { Layer } from "../session/layers/layer";
 import {
   type CommandContext,
   type CommonOptions,

@@ -2,9 +2,9 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { InspectorError, UsageError } from "../errors";
 import { countLabel } from "../protocol/labels";
 import { statusLines } from "../protocol/plain-text";
-import { namesCaches } from "../session/given-layers";
-import { lostIn, traceIn } from "../session/lineage";
-import type { FollowOptions, LostOptions } from "../session/lineage-options";
+import { namesCaches } from "../session/layers/given-layers";
+import { lostIn, traceIn } from "../session/analyses/lineage";
+import type { FollowOptions, LostOptions } from "../session/analyses/lineage-options";
 import {
   collect,
   type CommandContext,

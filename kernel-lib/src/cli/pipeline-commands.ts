@@ -4,7 +4,7 @@ import { dataFormatOf } from "../pipeline/data-file";
 import type { HistoryOptions } from "../protocol/data-profile";
 import { countLabel } from "../protocol/labels";
 import { printable } from "../protocol/plain-text";
-import type { Layer } from "../session/layer";
+import type { Layer } from "../session/layers/layer";
 import {
   collect,
   type CommandContext,

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { statusLines } from "../protocol/plain-text";
-import { profileIn } from "../session/profile";
+import { profileIn } from "../session/analyses/profile";
 import {
   type CommandContext,
   type CommonOptions,

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { InspectorError, messageOf, UsageError } from "../errors";
 import { printable } from "../protocol/plain-text";
 import { Cancelled } from "../session/calls";
-import { RunError } from "../session/result";
+import { RunError } from "../session/runs/result";
 import type { Session } from "../session/session";
 import { addCacheCommands } from "./cache-commands";
 import { addDiffCommands } from "./diff-commands";

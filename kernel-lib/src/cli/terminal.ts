@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { isNumeric, columnLayout, plainCells, printable } from "../protocol/plain-text";
-import type { Layer } from "../session/layer";
+import type { Layer } from "../session/layers/layer";
 import { jsonRowWriter } from "../values/json-row";
 
 export type RowFormat = "table" | "jsonl";

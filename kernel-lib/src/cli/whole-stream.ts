@@ -1,6 +1,6 @@
 import { UsageError } from "../errors";
 import { dataFormatOf } from "../pipeline/data-file";
-import { type LayersLike, namesCaches } from "../session/given-layers";
+import { type LayersLike, namesCaches } from "../session/layers/given-layers";
 import { type CommandContext, type CommonOptions, engineOptions, load, report } from "./context";
 
 /** Records a data file, or the MAIN stream of a pipeline's transform. The id of a cache needs no recording. */

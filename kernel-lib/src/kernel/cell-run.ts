@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Call } from "../session/host";
-import { rememberExpression } from "../session/layer-code";
+import { rememberExpression } from "../session/layers/layer-code";
 import { unlessAborted } from "../system/unless-aborted";
 import { bundleOf, type CellOutput, isDisplayable } from "./cell-output";
 import type { Evaluator } from "./runtime/evaluator";

@@ -11,11 +11,11 @@ import type { Service } from "../system/worker-port";
 import { WorkerProcess } from "../system/worker-process";
 import { CallQueue } from "./calls";
 import type { Call, Host } from "./host";
-import { Inspector } from "./inspector";
-import { OpenLayers } from "./open-layers";
+import { Inspector } from "./runs/inspector";
+import { OpenLayers } from "./layers/open-layers";
 import { Panels } from "./panels/panels";
-import { RunWatchers } from "./run-watchers";
-import type { RunService } from "./run-service";
+import { RunWatchers } from "./runs/run-watchers";
+import type { RunService } from "./workers/run-service";
 import { UserSettings } from "./user-settings";
 
 /** What a session has open in the cache folder. */
@@ -47,7 +47,7 @@ export class Session implements Host {
 
   constructor(
     private readonly environment: NodeJS.ProcessEnv = process.env,
-    /** Where the compiled scripts of the child processes are. */
+    /** The compiled `session/`, whose `workers/` has the scripts of the child processes. */
     private readonly scriptFolder = __dirname,
   ) {
     this.settings = new UserSettings(environment);
@@ -58,7 +58,7 @@ export class Session implements Host {
   /** The child process of a script. It starts when it is first called, and ends with the session. */
   worker<S extends Service<S>>(script: string, role: string): WorkerProcess<S> {
     if (!this.workers.has(script))
-      this.workers.set(script, new WorkerProcess(join(this.scriptFolder, script), role));
+      this.workers.set(script, new WorkerProcess(join(this.scriptFolder, "workers", script), role));
     return this.workers.get(script) as WorkerProcess<S>;
   }
 

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { lostIn, traceIn } from "../../src/session/lineage";
+import { lostIn, traceIn } from "../../src/session/analyses/lineage";
 import { cli, jsonLines, newSession } from "../support/built";
 import { csvSource, idFilter, SAVE } from "../support/jobs";
 import { folderWith, savePipeline } from "../support/pipelines";

@@ -1,9 +1,9 @@
 import { defaultSession } from "../default-session";
-import type { PipelineLike } from "../inspector";
-import { lostIn, traceIn } from "../lineage";
-import type { LostOptions, TraceOptions } from "../lineage-options";
-import type { Lost, Trace } from "../lineage-results";
-import type { Where } from "../where";
+import type { PipelineLike } from "../runs/inspector";
+import { lostIn, traceIn } from "../analyses/lineage";
+import type { LostOptions, TraceOptions } from "../analyses/lineage-options";
+import type { Lost, Trace } from "../analyses/lineage-results";
+import type { Where } from "../layers/where";
 
 export type { LostCounts, LostStep, TraceStep } from "../../analysis/lineage/figures";
 export type { Lost, LostOptions, Trace, TraceOptions };

@@ -1,6 +1,6 @@
 import { defaultSession } from "../default-session";
-import type { LayersLike } from "../given-layers";
-import { type Profile, profileIn, type ProfileOptions } from "../profile";
+import type { LayersLike } from "../layers/given-layers";
+import { type Profile, profileIn, type ProfileOptions } from "../analyses/profile";
 
 export type { Profile, ProfileOptions };
 

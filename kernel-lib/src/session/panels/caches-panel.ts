@@ -1,9 +1,9 @@
 import type { CacheMethods } from "../../protocol/caches-panel";
 import { RESULT_MIME_TYPE, type SavedResult } from "../../protocol/result";
 import type { CallContext } from "../../system/worker-port";
-import { openCache } from "../cache-list";
+import { openCache } from "../runs/cache-list";
 import { toMimeBundle } from "../host";
-import { currentSurroundings } from "../pipeline-source";
+import { currentSurroundings } from "../pipelines/pipeline-source";
 import type { Session } from "../session";
 
 type CachesPanel = {

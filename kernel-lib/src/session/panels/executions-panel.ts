@@ -2,7 +2,7 @@ import { relative, sep } from "node:path";
 import type { ExecutionMethods, ProjectPlace } from "../../protocol/executions-panel";
 import { RESULT_MIME_TYPE, type SavedResult } from "../../protocol/result";
 import type { CallContext } from "../../system/worker-port";
-import { HistoryClient } from "../history-client";
+import { HistoryClient } from "../history/history-client";
 import { toMimeBundle } from "../host";
 import type { Session } from "../session";
 

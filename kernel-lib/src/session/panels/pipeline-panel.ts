@@ -4,14 +4,14 @@ import type { PipelineAction } from "../../protocol/pipeline-actions";
 import type { PipelineMethods, PipelineTarget, RunAnswer } from "../../protocol/pipeline-panel";
 import { RESULT_MIME_TYPE, type SavedResult } from "../../protocol/result";
 import type { CallContext } from "../../system/worker-port";
-import { cacheActions } from "../cache-list";
+import { cacheActions } from "../runs/cache-list";
 import { toMimeBundle } from "../host";
-import { hasInputs, optionsOf } from "../load-code";
-import type { ReplayOptions } from "../options";
-import { Pipeline, pipelineViewer, shownSource } from "../pipeline";
+import { hasInputs, optionsOf } from "../pipelines/load-code";
+import type { ReplayOptions } from "../runs/options";
+import { Pipeline, pipelineViewer, shownSource } from "../pipelines/pipeline";
 import { describePipeline, sourceOfTarget, watchPipeline } from "../pipeline-view/description";
 import { revisionOf } from "../pipeline-view/watch";
-import { type Result, RunError } from "../result";
+import { type Result, RunError } from "../runs/result";
 import type { Session } from "../session";
 
 type PipelinePanel = {

@@ -2,7 +2,7 @@ import { InspectorError } from "../../errors";
 import { type Code, literal } from "../../protocol/cell-code";
 import { OWN_FIELD_COUNTS, type TraceCodeParams } from "../../protocol/rows-panel";
 import type { CallContext } from "../../system/worker-port";
-import { lineageWorker } from "../lineage";
+import { lineageWorker } from "../analyses/lineage";
 import type { Session } from "../session";
 import type { Panel } from "./panels";
 

@@ -9,10 +9,10 @@ import type {
   WatchEvent,
 } from "../../protocol/pipeline-panel";
 import type { CallContext } from "../../system/worker-port";
-import { environmentFile, hasInputs, loadCode, optionsOf } from "../load-code";
-import { checkLoadOptions } from "../options";
-import { Pipeline, pipelineViewer, shownSource } from "../pipeline";
-import { currentSurroundings, sourceFor } from "../pipeline-source";
+import { environmentFile, hasInputs, loadCode, optionsOf } from "../pipelines/load-code";
+import { checkLoadOptions } from "../runs/options";
+import { Pipeline, pipelineViewer, shownSource } from "../pipelines/pipeline";
+import { currentSurroundings, sourceFor } from "../pipelines/pipeline-source";
 import type { Session } from "../session";
 
 import { revisionOf, watchPaths } from "./watch";

@@ -6,7 +6,7 @@ import type { StreamSelector } from "../../../src/capture/streams";
 import { Topology } from "../../../src/engine/topology";
 import { readPipeline } from "../../../src/pipeline/load";
 import type { StoredLayer } from "../../../src/query/query-service";
-import { conditionsOf, type Where } from "../../../src/session/where";
+import { conditionsOf, type Where } from "../../../src/session/layers/where";
 import { registry } from "../../../src/transforms/registry";
 import { jobRunner, rowsOf } from "../../support/jobs";
 import { type PipelineSpec, savePipeline, sourceOf } from "../../support/pipelines";

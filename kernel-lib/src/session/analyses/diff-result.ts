@@ -1,0 +1,146 @@
+import type { Comparison } from "../../analysis/diff/compare";
+import { type SchemaChange, schemaSentence, SIDES, type Sides } from "../../analysis/diff/schema";
+import { countLabel, layerName } from "../../protocol/labels";
+import type { LayerInfo, StreamId } from "../../protocol/result";
+import type { StoredLayer } from "../../query/query-service";
+import { isWhole } from "../layers/given-layers";
+import type { Layer } from "../layers/layer";
+import { Result } from "../runs/result";
+import type { Session } from "../session";
+
+/** How one stream differs. */
+export interface StreamDiff {
+  readonly stream: StreamId;
+  readonly added: Layer;
+  readonly removed: Layer;
+  /** Only with a key. Each row as it is now, with `changed_fields` and the earlier values. */
+  readonly changed?: Layer;
+  /** The rows that share their key with another, if there are any. */
+  readonly duplicates?: { readonly before: Layer; readonly after: Layer };
+  readonly counts: { added: number; removed: number; changed: number; same: number };
+  readonly schemaChanges: readonly SchemaChange[];
+}
+
+/** @internal */
+export interface ComparedStream extends Comparison {
+  readonly inputs: Sides<LayerInfo>;
+  readonly prefix: string;
+  readonly notes: readonly string[];
+}
+
+/** What `diff` gives. Its `layers` are those that have rows; the members of `StreamDiff` are of its first stream. */
+export class Diff extends Result {
+  readonly streams: StreamDiff[];
+  /** No row and no field differs in any stream that was compared. */
+  readonly isSame: boolean;
+  /** False if a side was a sample or an incomplete cache. */
+  readonly isWhole: boolean;
+  /** With the empty ones. */
+  readonly #everyLayer = [...this.layers];
+
+  /** @internal */
+  constructor(session: Session, compared: readonly ComparedStream[], notes: string[], seconds: number) {
+    const stored = compared.flatMap(layersOf);
+    for (const layer of stored) session.layers.hold(layer, "code");
+    const sentences = [...compared.flatMap(sentencesOf), ...notes];
+    const status = { ending: "completed" as const, held: [], written: [], notes: sentences, seconds };
+    super(session, "diff", { status, layers: stored, hops: [], secrets: [] });
+
+    const open = (layer: StoredLayer): Layer => this.layers[stored.indexOf(layer)];
+    this.streams = compared.map((each) => ({
+      stream: each.inputs.after.stream,
+      added: open(each.unmatched.after),
+      removed: open(each.unmatched.before),
+      changed: each.changed && open(each.changed),
+      duplicates: each.duplicates && {
+        before: open(each.duplicates.before),
+        after: open(each.duplicates.after),
+      },
+      counts: countsOf(each),
+      schemaChanges: each.schemaChanges,
+    }));
+    this.isSame = this.streams.every(
+      ({ counts, schemaChanges }) =>
+        counts.added + counts.removed + counts.changed + schemaChanges.length === 0,
+    );
+    this.isWhole = compared.every(({ inputs }) => isWhole(inputs.before) && isWhole(inputs.after));
+    this.layers.splice(0, Infinity, ...this.layers.filter(({ rowCount }) => rowCount > 0));
+  }
+
+  override async close(): Promise<void> {
+    await Promise.all(this.#everyLayer.map((layer) => layer.close()));
+  }
+
+  get added(): Layer {
+    return this.streams[0].added;
+  }
+
+  get removed(): Layer {
+    return this.streams[0].removed;
+  }
+
+  get changed(): Layer | undefined {
+    return this.streams[0].changed;
+  }
+
+  get duplicates(): StreamDiff["duplicates"] {
+    return this.streams[0].duplicates;
+  }
+
+  get counts(): StreamDiff["counts"] {
+    return this.streams[0].counts;
+  }
+
+  get schemaChanges(): StreamDiff["schemaChanges"] {
+    return this.streams[0].schemaChanges;
+  }
+}
+
+/** @internal The topmost first. */
+export function layersOf({ changed, unmatched, earlierGeometry, duplicates }: Comparison): StoredLayer[] {
+  return [
+    changed,
+    unmatched.after,
+    unmatched.before,
+    earlierGeometry,
+    duplicates?.before,
+    duplicates?.after,
+  ].filter((layer) => layer !== undefined);
+}
+
+function countsOf({ inputs, unmatched, changed }: ComparedStream): StreamDiff["counts"] {
+  const counts = {
+    added: unmatched.after.info.rowCount,
+    removed: unmatched.before.info.rowCount,
+    changed: changed?.info.rowCount ?? 0,
+  };
+  return { ...counts, same: inputs.after.rowCount - counts.added - counts.changed };
+}
+
+function sentencesOf(compared: ComparedStream): string[] {
+  const { inputs, changed, changesByField, duplicates, schemaChanges, notes, prefix } = compared;
+  const counts = countsOf(compared);
+  const figure = (count: number): string => count.toLocaleString("en-US");
+  const kinds = changed ? (["added", "removed", "changed"] as const) : (["added", "removed"] as const);
+  const sizes = SIDES.map(
+    (side) => `${countLabel(inputs[side].rowCount)} ${side} (${layerName(inputs[side])})`,
+  );
+  const found = kinds.some((kind) => counts[kind] > 0)
+    ? `${kinds.map((kind) => `${figure(counts[kind])} ${kind}`).join(", ")}, ${figure(counts.same)} the same`
+    : "no row differs";
+  const byField = changesByField.map(([name, count]) => `"${name}" in ${countLabel(count)}`);
+  const repeats = SIDES.flatMap((side) =>
+    duplicates?.[side].info.rowCount ? [`${countLabel(duplicates[side].info.rowCount)} ${side}`] : [],
+  );
+  return [
+    `${sizes.join(", ")}: ${found}.`,
+    ...[
+      ...(byField.length > 0 ? [`Changed: ${byField.join(", ")}.`] : []),
+      ...schemaChanges.map(schemaSentence),
+      ...(repeats.length > 0
+        ? [`The key is not unique in ${repeats.join(" and ")}. The rows of such a key are compared whole.`]
+        : []),
+      ...notes,
+    ].map((sentence) => prefix + sentence),
+  ];
+}

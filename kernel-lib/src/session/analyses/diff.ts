@@ -1,0 +1,137 @@
+import { z } from "zod";
+import { bySide, SIDES, type Sides } from "../../analysis/diff/schema";
+import { inContext, InspectorError, UsageError } from "../../errors";
+import { extentLabel, layerName } from "../../protocol/labels";
+import type { StoredLayer } from "../../query/query-service";
+import { removeFolder, removePrivateFolders } from "../../system/private-folder";
+import { indexOfField } from "../../values/fields";
+import type { CallContext } from "../calls";
+import { type LayersLike, GivenLayers, isWhole } from "../layers/given-layers";
+import { type ComparedStream, Diff, layersOf } from "./diff-result";
+import type { DiffService } from "../workers/diff-worker";
+import { checker } from "../runs/options";
+import type { Session } from "../session";
+
+export interface DiffOptions {
+  /** The field or fields that identify a row. Without a key, whole rows are compared. */
+  key?: string | string[];
+  /** Fields to leave out, such as the time of loading. */
+  ignore?: string | string[];
+  /** Geometry whose every vertex moved by at most this, in its own units, is the same. It needs a key. */
+  tolerance?: number;
+  /** Cancels the call, as the kernel's interrupt does. */
+  signal?: AbortSignal;
+}
+
+const names = z.union([z.string(), z.array(z.string())]);
+const checkOptions = checker<DiffOptions>({
+  key: names,
+  ignore: names,
+  tolerance: z.number().nonnegative(),
+  signal: z.instanceof(AbortSignal),
+});
+
+interface Settings {
+  readonly key: string[];
+  readonly ignore: string[];
+  readonly tolerance: number;
+}
+
+/** @internal */
+export function diffIn(
+  session: Session,
+  before: LayersLike,
+  after: LayersLike,
+  options?: DiffOptions,
+): Promise<Diff> {
+  const settings = new Promise<Settings>((done) => done(settingsOf(options)));
+  settings.catch(() => {});
+  const inputs = { before: new GivenLayers(session, before), after: new GivenLayers(session, after) };
+  return session.calls.add(async (context) => {
+    try {
+      const layers = {
+        before: await inputs.before.open(context.signal),
+        after: await inputs.after.open(context.signal),
+      };
+      return await compareAll(session, layers, await settings, context);
+    } finally {
+      for (const side of SIDES) await inputs[side].close();
+    }
+  }, options?.signal);
+}
+
+function settingsOf(options: DiffOptions | undefined): Settings {
+  const { key = [], ignore = [], tolerance = 0 } = checkOptions(options);
+  const settings = { key: [key].flat(), ignore: [ignore].flat(), tolerance };
+  if (tolerance > 0 && settings.key.length === 0)
+    throw new UsageError("A tolerance needs a key, which says what geometry to compare with what.");
+  return settings;
+}
+
+async function compareAll(
+  session: Session,
+  layers: Sides<StoredLayer[]>,
+  settings: Settings,
+  { signal, progress }: CallContext,
+): Promise<Diff> {
+  const started = performance.now();
+  const pairs = pairStreams(layers);
+  const has = ({ info }: StoredLayer, name: string): boolean => indexOfField(info.fields, name) >= 0;
+  const stranger = settings.ignore.find(
+    (name) => !pairs.some((pair) => SIDES.some((side) => has(pair[side], name))),
+  );
+  if (stranger !== undefined) throw new InspectorError(`There is no field "${stranger}" to ignore.`);
+  const keyed = pairs.filter((pair) =>
+    settings.key.every((name) => SIDES.every((side) => has(pair[side], name))),
+  );
+
+  const worker = session.worker<DiffService>("diff-worker.js", "The process that compares rows");
+  const { folder: workFolder } = await session.workspace();
+  const compared: ComparedStream[] = [];
+  for (const pair of pairs) {
+    const inputs = bySide((side) => pair[side].info);
+    const name = layerName(inputs.after);
+    const prefix = pairs.length > 1 ? `${name}: ` : "";
+    const isKeyless = keyed.length > 0 && !keyed.includes(pair);
+    const partial = SIDES.filter((side) => !isWhole(inputs[side]));
+    const notes = [
+      ...(isKeyless ? ["It lacks the key, so whole rows are compared."] : []),
+      ...partial.map((side) => `Only part of the rows ${side} is compared (${extentLabel(inputs[side])}).`),
+    ];
+    const basis = partial.length > 0 ? "from only part of the rows" : undefined;
+    const request = { ...settings, ...(isKeyless && { key: [] }), layers: pair, prefix, basis, workFolder };
+    progress(`Comparing ${name}`);
+    try {
+      compared.push({
+        ...(await worker.call("compare", request, { signal, killIfStuck: true })),
+        inputs,
+        prefix,
+        notes,
+      });
+    } catch (error) {
+      for (const { store } of compared.flatMap(layersOf)) await removeFolder(store.folder);
+      await removePrivateFolders(workFolder, "diff");
+      throw prefix ? inContext(name, error) : error;
+    }
+  }
+  const unpaired = SIDES.flatMap((side) => {
+    const left = layers[side].filter((layer) => !pairs.some((pair) => pair[side] === layer));
+    return left.length > 0
+      ? [`Only ${side}, and not compared: ${left.map(({ info }) => layerName(info)).join(", ")}.`]
+      : [];
+  });
+  return new Diff(session, compared, unpaired, (performance.now() - started) / 1000);
+}
+
+/** Two single layers are compared whatever they are. Otherwise each stream is compared with itself. */
+function pairStreams({ before, after }: Sides<StoredLayer[]>): Sides<StoredLayer>[] {
+  if (before.length === 1 && after.length === 1) return [{ before: before[0], after: after[0] }];
+  const pairs = after.flatMap((layer) => {
+    const earlier = before.find((other) => layerName(other.info) === layerName(layer.info));
+    return earlier ? [{ before: earlier, after: layer }] : [];
+  });
+  if (pairs.length > 0) return pairs;
+  throw new UsageError(
+    'The two have no stream in common. Choose a layer of each, as in result.layer("Source").',
+  );
+}

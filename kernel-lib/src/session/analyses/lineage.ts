@@ -1,0 +1,175 @@
+import type { Finding, Recorded } from "../../analysis/lineage/analysis";
+import type { LostRequest } from "../../analysis/lineage/lost";
+import type { Recordings } from "../../analysis/lineage/plan";
+import { Refusal, UsageError } from "../../errors";
+import type { PipelineSource } from "../../pipeline/load";
+import { secretMask } from "../../pipeline/secret-text";
+import { literal } from "../../protocol/cell-code";
+import { extentLabel, freshnessLabel } from "../../protocol/labels";
+import type { StoredLayer } from "../../query/query-service";
+import { removePrivateFolders } from "../../system/private-folder";
+import type { WorkerProcess } from "../../system/worker-process";
+import type { CallContext } from "../calls";
+import { GivenLayers, isWhole } from "../layers/given-layers";
+import type { PipelineLike } from "../runs/inspector";
+import {
+  checkLostOptions,
+  checkTraceOptions,
+  type FollowOptions,
+  type LostOptions,
+  type TraceOptions,
+} from "./lineage-options";
+import { type Followed, Lost, Trace } from "./lineage-results";
+import type { LineageService } from "../workers/lineage-worker";
+import type { Result } from "../runs/result";
+import type { Session } from "../session";
+import { conditionsOf, type Where, whereOfConditions } from "../layers/where";
+
+/** @internal */
+export function lineageWorker(session: Session): WorkerProcess<LineageService> {
+  return session.worker<LineageService>("lineage-worker.js", "The process that follows rows");
+}
+
+/** @internal */
+export function lostIn(session: Session, pipeline: PipelineLike, options: LostOptions): Promise<Lost> {
+  // The options are read at once, since the caller may change them while the call waits for its turn.
+  const checked = new Promise<LostOptions>((done) => done({ ...checkLostOptions(options) }));
+  const loaded = session.inspector.sourceOf(pipeline);
+  void Promise.allSettled([checked, loaded]);
+  const target = typeof options?.to === "object" ? new GivenLayers(session, options.to) : undefined;
+  return session.calls.add(async (context) => {
+    try {
+      const { from, to, key, via, toKey, ...rest } = await checked;
+      const request: LostRequest = {
+        from,
+        to: typeof to === "string" ? to : via,
+        key: [key].flat(),
+        target: target && {
+          layer: wholeTarget(await target.open(context.signal)),
+          key: toKey ? [toKey].flat() : undefined,
+        },
+      };
+      const followed = await follow(session, await loaded, rest, context, {
+        plan: (source) => lineageWorker(session).call("planLost", { source, request }, context),
+        analyse: (recorded) => lineageWorker(session).call("lost", { recorded, request }, watching(context)),
+      });
+      if (typeof to === "string") rememberCode(session, followed.finding, "lost", [], { from, to, key });
+      return new Lost(session, followed);
+    } finally {
+      await target?.close();
+    }
+  }, options?.signal);
+}
+
+/** @internal */
+export function traceIn(
+  session: Session,
+  pipeline: PipelineLike,
+  row: Where,
+  options?: TraceOptions,
+): Promise<Trace> {
+  const checked = (async () => {
+    const { at, to, ...rest } = checkTraceOptions(options);
+    const where = typeof row === "object" && row !== null ? conditionsOf(row) : [];
+    if (where.length === 0) throw new UsageError("Say which row, as in trace(pipeline, { id: 293 }).");
+    return { request: { where, at, to }, rest };
+  })();
+  const loaded = session.inspector.sourceOf(pipeline);
+  void Promise.allSettled([checked, loaded]);
+  return session.calls.add(async (context) => {
+    const { request, rest } = await checked;
+    const followed = await follow(session, await loaded, rest, context, {
+      plan: (source) => lineageWorker(session).call("planTrace", { source, request }, context),
+      analyse: (recorded) => lineageWorker(session).call("trace", { recorded, request }, watching(context)),
+    });
+    const { where, at, to } = request;
+    rememberCode(session, followed.finding, "trace", [whereOfConditions(where)], { at, to });
+    return new Trace(session, followed);
+  }, options?.signal);
+}
+
+interface Work<T> {
+  plan(source: PipelineSource): Promise<Recordings>;
+  analyse(recorded: Recorded): Promise<T>;
+}
+
+async function follow<T extends Finding>(
+  session: Session,
+  loaded: PipelineSource,
+  options: FollowOptions,
+  context: CallContext,
+  work: Work<T>,
+): Promise<Followed<T>> {
+  const started = performance.now();
+  const source = { ...loaded, runConfig: options.runConfig };
+  session.runner.start();
+  const [all, fewer] = await work.plan(source);
+  const record = (streams: Recordings[number]): Promise<Result> =>
+    session.inspector.recordIn(context, source, streams, options);
+  const recording = await record(all).catch((error: unknown) =>
+    fewer && error instanceof Refusal ? record(fewer) : Promise.reject(error),
+  );
+  const layers = recording.layers.map(({ id, info }) => ({ ...session.layers.get(id).layer, info }));
+  // The caches are held for this call alone, and not until their objects are collected.
+  for (const layer of layers) session.layers.hold(layer, "code");
+  for (const layer of recording.layers) layer.handOver();
+  try {
+    const { held, notes } = recording.status;
+    const finding = await work.analyse({
+      source,
+      layers,
+      held,
+      workFolder: (await session.workspace()).folder,
+    });
+    const { file, call } = session.layers.get(layers[0].info.id).provenance ?? {};
+    for (const layer of finding.layers) {
+      session.layers.hold(layer, "code");
+      session.layers.get(layer.info.id).provenance = { file, call };
+    }
+    const seconds = (performance.now() - started) / 1000;
+    return { source, finding, status: { ...recording.status, notes: [...finding.notes, ...notes], seconds } };
+  } finally {
+    for (const { info } of layers) await session.layers.letGo(info.id, "code");
+    await removePrivateFolders((await session.workspace()).folder, "lineage");
+  }
+}
+
+/** For "Insert as cell". */
+function rememberCode(
+  session: Session,
+  { layers }: Finding,
+  name: string,
+  args: unknown[],
+  options: object,
+): void {
+  const mask = secretMask([...session.secrets]);
+  for (const [index, { info }] of layers.entries()) {
+    const { provenance } = session.layers.get(info.id);
+    if (!provenance?.call) continue;
+    const rest = [...args, { ...options, ...provenance.call.options }].map(literal).join(", ");
+    if (mask(rest) === rest)
+      provenance.code = [`(await ${name}(`, provenance.call.pipeline, `, ${rest})).layers[${index}]`].flat();
+  }
+}
+
+function watching({ signal, progress }: CallContext): {
+  signal: AbortSignal;
+  killIfStuck: true;
+  onEvent(event: unknown): void;
+} {
+  return { signal, killIfStuck: true, onEvent: (text) => progress(String(text)) };
+}
+
+/** A row that is missing from a sample need not be missing from the table. */
+function wholeTarget(layers: readonly StoredLayer[]): StoredLayer {
+  if (layers.length > 1)
+    throw new UsageError('The target has several layers. Choose one, as in result.layer("Source").');
+  const { info } = layers[0];
+  if (!isWhole(info))
+    throw new UsageError(
+      `The target must have all its rows, and this is a ${extentLabel(info)}. Use record for it.`,
+    );
+  if (info.freshness?.state === "stale")
+    throw new UsageError(`The target's cache is ${freshnessLabel(info.freshness)}. Record it again.`);
+  return layers[0];
+}

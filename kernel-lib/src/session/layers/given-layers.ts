@@ -1,0 +1,106 @@
+import { streamKey } from "../../engine/topology";
+import { InspectorError, UsageError } from "../../errors";
+import { dataFormatOf } from "../../pipeline/data-file";
+import type { LayerInfo } from "../../protocol/result";
+import type { StoredLayer } from "../../query/query-service";
+import { CACHE_ID, readCaches } from "../../store/cache-folder";
+import { removeFolder } from "../../system/private-folder";
+import type { CacheHandle } from "../runs/cache-list";
+import { Layer } from "./layer";
+import { Result } from "../runs/result";
+import type { Session } from "../session";
+
+const GENERATION_ID = /^generation-[\da-f]{16}$/;
+
+/** A layer, the result of a run, a cache, the id of a cache or of a generation, or the path of a data file. */
+export type LayersLike = Layer | Result | Promise<Layer | Result> | CacheHandle | string;
+
+/** @internal The rows that an analysis is given. What it opens stays protected until `close`. */
+export class GivenLayers {
+  private readonly given: Promise<LayersLike>;
+  private readonly opened: string[] = [];
+  private readonly joined: StoredLayer[] = [];
+
+  /** A data file's recording takes its turn before the analysis does. */
+  constructor(
+    private readonly session: Session,
+    given: LayersLike,
+  ) {
+    const isFile = typeof given === "string" && dataFormatOf(given) !== undefined;
+    this.given = Promise.resolve(isFile ? session.inspector.record(given) : given);
+    this.given.catch(() => {});
+  }
+
+  /** One layer per stream: which copy of a transform got a row is chance, so the copies are joined. */
+  async open(signal: AbortSignal): Promise<StoredLayer[]> {
+    const streams = new Map<string, StoredLayer[]>();
+    for (const layer of await this.layers()) {
+      const { id, title, stream } = layer.info;
+      const key = title === undefined && stream.copy !== undefined ? streamKey({ ...stream, copy: 0 }) : id;
+      streams.set(key, [...(streams.get(key) ?? []), layer]);
+    }
+    const layers: StoredLayer[] = [];
+    for (const copies of streams.values())
+      layers.push(copies.length === 1 ? copies[0] : await this.join(copies, signal));
+    return layers;
+  }
+
+  /** A joined layer stays if the analysis has taken hold of it. */
+  async close(): Promise<void> {
+    for (const id of this.opened) await this.session.layers.letGo(id, "code");
+    for (const { info, store } of this.joined)
+      if (!this.session.layers.has(info.id)) await removeFolder(store.folder);
+  }
+
+  private async join(layers: StoredLayer[], signal: AbortSignal): Promise<StoredLayer> {
+    const copies = layers.toSorted((a, b) => Number(a.info.stream.copy) - Number(b.info.stream.copy));
+    const request = {
+      copies,
+      isWhole: copies.every(({ info }, copy) => isWhole(info) && info.stream.copy === copy),
+      workFolder: (await this.session.workspace()).folder,
+    };
+    const joined = await this.session.querier.call("joinCopies", request, { signal });
+    this.joined.push(joined);
+    return joined;
+  }
+
+  private async layers(): Promise<StoredLayer[]> {
+    const given = await this.given;
+    const layers = given instanceof Layer ? [given] : given instanceof Result ? given.layers : undefined;
+    if (layers?.length === 0)
+      throw new UsageError("That result holds no rows. Give one of inspect, record or replay.");
+    if (layers) return layers.map(({ id, info }) => ({ ...this.session.layers.get(id).layer, info }));
+    const id: unknown = typeof given === "string" ? given : (given as CacheHandle | null)?.id;
+    if (typeof id === "string" && CACHE_ID.test(id)) return [await this.cache(id)];
+    if (typeof id === "string" && GENERATION_ID.test(id)) return this.generation(id);
+    throw new UsageError(
+      `${typeof given === "string" ? `"${given}"` : "That"} is no layer, result, cache, generation or data file.`,
+    );
+  }
+
+  private async cache(id: string): Promise<StoredLayer> {
+    const layer = await this.session.layers.open(id, "code");
+    if (!layer) throw new InspectorError(`There is no cache "${id}".`);
+    this.opened.push(id);
+    return layer;
+  }
+
+  private async generation(id: string): Promise<StoredLayer[]> {
+    const { caches } = await readCaches((await this.session.catalog()).cachesFolder);
+    const layers: StoredLayer[] = [];
+    for (const { manifest } of caches)
+      if (manifest.generation === id) layers.push(await this.cache(manifest.id));
+    if (layers.length === 0) throw new InspectorError(`There is no cache of "${id}".`);
+    return layers;
+  }
+}
+
+/** @internal Whether a layer holds every row of its stream. */
+export function isWhole({ ending, streamEnded, rowCount, streamRowCount }: LayerInfo): boolean {
+  return ending === "completed" && streamEnded && rowCount === streamRowCount;
+}
+
+/** @internal */
+export function namesCaches(text: string): boolean {
+  return CACHE_ID.test(text) || GENERATION_ID.test(text);
+}

@@ -1,0 +1,226 @@
+import { randomUUID } from "node:crypto";
+import { resolve } from "node:path";
+import { UsageError } from "../../errors";
+import { secretMask } from "../../pipeline/secret-text";
+import { type Criteria, criteriaOf, filterGroups } from "../../protocol/criteria";
+import { countLabel, layerLabel } from "../../protocol/labels";
+import type { LayerInfo, StreamId } from "../../protocol/result";
+import { WHOLE_VIEW } from "../../protocol/view";
+import type { Field } from "../../values/field";
+import { requireField } from "../../values/fields";
+import { fieldKeys } from "../../values/json-row";
+import type { Row, Value } from "../../values/value";
+import { decodeRow, type WireRow } from "../../values/wire";
+import { type Displayable, toMimeBundle } from "../host";
+import { checkQueryOptions, checkRowsOptions, type QueryOptions, type RowsOptions } from "../runs/options";
+import { Report } from "../runs/report";
+import type { Session } from "../session";
+import { bundleInView, viewOf } from "./shown-view";
+import { conditionsOf } from "./where";
+
+const MAX_AWAITED_ROWS = 1_000_000;
+
+/** A row by field name. An Integer is a `bigint`. */
+export type RowObject = Record<string, Value>;
+
+/** `await` gives an array. `for await` gives one row at a time, in bounded memory. */
+export interface Rows extends Promise<RowObject[]>, AsyncIterable<RowObject> {}
+
+/** Lets go of a cache when no variable holds its layer any more. */
+const unreachable = new FinalizationRegistry<() => void>((letGo) => letGo());
+
+/** The rows of one stream: a sample, or a cache. */
+export class Layer implements Displayable {
+  readonly #session: Session;
+  readonly [toMimeBundle]: Displayable[typeof toMimeBundle];
+
+  /** @internal The session holds the layer for code already. */
+  constructor(
+    session: Session,
+    /** What it is: sample or cache, how it ended, when it was captured, and the stream's totals. */
+    readonly info: LayerInfo,
+    display: (layer: Layer) => ReturnType<Displayable[typeof toMimeBundle]>,
+  ) {
+    this.#session = session;
+    this[toMimeBundle] = () => display(this);
+    unreachable.register(this, releaser(session, info.id), this);
+  }
+
+  get id(): string {
+    return this.info.id;
+  }
+
+  get stream(): StreamId {
+    return this.info.stream;
+  }
+
+  get fields(): readonly Field[] {
+    return this.info.fields;
+  }
+
+  get rowCount(): number {
+    return this.info.rowCount;
+  }
+
+  get label(): string {
+    return layerLabel(this.info);
+  }
+
+  /** All rows in capture order, whatever the table shows. */
+  rows(options?: RowsOptions): Rows {
+    return this.#select(() => ({ criteria: criteriaOf(WHOLE_VIEW), ...checkRowsOptions(options) }));
+  }
+
+  /** The rows that match, in the order asked. Without options: the rows that the table shows now. */
+  query(options?: QueryOptions): Rows {
+    return this.#select(() => this.#selection(options));
+  }
+
+  /** As a cell's value: the layer's map and table, opened with these filters, this search and this sort. */
+  show(options: Omit<QueryOptions, keyof RowsOptions> = {}): Displayable & { layer: Layer } {
+    const { criteria, offset, limit } = this.#selection(options);
+    if (offset !== undefined || limit !== undefined)
+      throw new UsageError("The table pages by itself, so show takes no offset and no limit.");
+    const view = viewOf(criteria, this.info);
+    return {
+      layer: this,
+      [toMimeBundle]: async () => bundleInView(this.#session, await this[toMimeBundle](), view),
+    };
+  }
+
+  /** The rows that are selected in the table or on the map. */
+  selection(): Promise<RowObject[]> {
+    const session = this.#session;
+    return session.calls.add(async ({ signal }) => {
+      const params = { rows: session.layers.get(this.id).state.selection.toSorted((a, b) => a - b) };
+      const rows = (await session.answer({ layer: this.id, method: "rows", params }, signal)) as WireRow[];
+      return this.#objects(rows.map((row) => decodeRow(row, this.fields)));
+    });
+  }
+
+  /**
+   * Writes the rows that the table shows now, or those of a query. The name's ending chooses the format:
+   * .csv, .jsonl, .parquet, .gpkg, .geojson or .fgb. A file of that name is replaced, but only after success.
+   */
+  export(
+    file: string,
+    options?: QueryOptions,
+  ): Promise<Report<{ file: string; rows: number; notes: string[] }>> {
+    const session = this.#session;
+    const path = resolve(String(file));
+    return session.calls.add(async ({ signal }) => {
+      const params = { ...(await session.paramsOf(this.id)), ...this.#selection(options), path };
+      const { rows, notes } = await session.querier.call("export", params, { signal });
+      return Report.of({ file: path, rows, notes }, [`Wrote ${countLabel(rows)} to ${path}.`, ...notes]);
+    });
+  }
+
+  /** Deletes a sample, or ends a cache's protection. */
+  close(): Promise<void> {
+    unreachable.unregister(this);
+    return this.#session.calls.add(() => this.#session.layers.close(this.id));
+  }
+
+  /** @internal Whether "Insert as cell" knows how to get it. A closed layer needs no code. */
+  get hasCode(): boolean {
+    const { layers } = this.#session;
+    return !layers.has(this.id) || layers.get(this.id).provenance?.code !== undefined;
+  }
+
+  /** @internal */
+  noteCode(code: string): void {
+    if (this.hasCode || secretMask([...this.#session.secrets])(code) !== code) return;
+    const open = this.#session.layers.get(this.id);
+    open.provenance = { ...open.provenance, code };
+  }
+
+  /** @internal For a layer that a panel made: from now on, only widgets keep it open. */
+  handOver(): void {
+    if (unreachable.unregister(this)) this.#session.layers.handOver(this.id);
+  }
+
+  /** @internal All rows as arrays. */
+  batches(signal?: AbortSignal): AsyncGenerator<Row[]> {
+    return this.#batches({ criteria: criteriaOf(WHOLE_VIEW) }, Infinity, signal);
+  }
+
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return `Layer <${this.label}>`;
+  }
+
+  #selection(options: QueryOptions | undefined): RowsOptions & { criteria: Criteria } {
+    if (options === undefined) return { criteria: criteriaOf(this.#session.layers.get(this.id).state.view) };
+    const { where, search = "", sort = [], offset, limit } = checkQueryOptions(options);
+    const keys = [sort]
+      .flat()
+      .map((key) => (typeof key === "string" ? { field: key, descending: false } : key));
+    const criteria = {
+      groups: filterGroups(conditionsOf(where), this.fields),
+      search,
+      sort: keys.map(({ field, descending = false }) => ({
+        field: requireField(this.fields, field),
+        descending,
+      })),
+    };
+    return { criteria, offset, limit };
+  }
+
+  /** Nothing is read until it is awaited or iterated. */
+  #select(selection: () => RowsOptions & { criteria: Criteria }): Rows {
+    let all: Promise<RowObject[]> | undefined;
+    const collect = (): Promise<RowObject[]> =>
+      (all ??= this.#session.calls.add(async ({ signal }) => {
+        const rows: RowObject[] = [];
+        for await (const batch of this.#batches(selection(), MAX_AWAITED_ROWS, signal))
+          rows.push(...this.#objects(batch));
+        return rows;
+      }));
+    const batches = (): AsyncGenerator<Row[]> => this.#batches(selection(), Infinity);
+    const objects = (rows: Row[]): RowObject[] => this.#objects(rows);
+    return {
+      then: (fulfilled, rejected) => collect().then(fulfilled, rejected),
+      catch: (rejected) => collect().catch(rejected),
+      finally: (settled) => collect().finally(settled),
+      [Symbol.toStringTag]: "Rows",
+      async *[Symbol.asyncIterator]() {
+        for await (const batch of batches()) yield* objects(batch);
+      },
+    };
+  }
+
+  async *#batches(
+    selection: RowsOptions & { criteria: Criteria },
+    maxRows: number,
+    signal?: AbortSignal,
+  ): AsyncGenerator<Row[]> {
+    const { querier } = this.#session;
+    const cursor = randomUUID();
+    try {
+      const count = await querier.call(
+        "openCursor",
+        { ...(await this.#session.paramsOf(this.id)), ...selection, cursor },
+        { signal },
+      );
+      if (count > maxRows && selection.limit === undefined) {
+        throw new UsageError(
+          `${countLabel(count)} are too many for one array. Use "for await (const row of …)", or give a limit.`,
+        );
+      }
+      const read = (): Promise<WireRow[] | null> => querier.call("read", { cursor }, { signal });
+      for (let rows = await read(); rows; rows = await read())
+        yield rows.map((row) => decodeRow(row, this.fields));
+    } finally {
+      await querier.call("closeCursor", { cursor }).catch(() => {});
+    }
+  }
+
+  #objects(rows: readonly Row[]): RowObject[] {
+    const keys = fieldKeys(this.fields);
+    return rows.map((row) => Object.fromEntries(keys.map((key, field) => [key, row[field]])));
+  }
+}
+
+/** Made outside the class, so that it does not hold the layer that it waits to see unreachable. */
+function releaser(session: Session, id: string): () => void {
+  return () => void session.layers.letGo(id, "code").catch(() => {});
+}

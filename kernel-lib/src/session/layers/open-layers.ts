@@ -1,0 +1,143 @@
+import { join } from "node:path";
+import { InspectorError } from "../../errors";
+import type { Provenance } from "../../protocol/caches-panel";
+import type { WidgetState } from "../../protocol/requests";
+import { WHOLE_VIEW } from "../../protocol/view";
+import type { StoredLayer } from "../../query/query-service";
+import { ArchiveFolder, CACHES_PATH } from "../../replay/archive-folder";
+import { type Cache, CACHE_ID, cacheInfo, ownFiles, storeOf } from "../../store/cache-folder";
+import type { Catalog } from "../../store/catalog";
+import { readManifest } from "../../store/manifest";
+import { removeFolder } from "../../system/private-folder";
+
+/** How long a layer that was made for a widget waits for it. */
+const HAND_OVER_MS = 30_000;
+/** How long such a sample outlasts its last widget, since a page that is reloaded asks for it again. */
+const UNSHOWN_SAMPLE_MS = 600_000;
+
+interface OpenLayer {
+  readonly layer: StoredLayer;
+  state: WidgetState;
+  /** The `Layer` objects and the widgets that use it. */
+  readonly holders: { code: number; widget: number };
+  provenance?: Provenance;
+  /** No cell and no variable knows of it. */
+  isForWidgets?: boolean;
+  expiry?: NodeJS.Timeout;
+}
+
+type Holder = keyof OpenLayer["holders"];
+
+/**
+ * The layers that this process has open. A cache is leased while code or a widget holds it. A sample stays
+ * until it is closed or the process ends, since a notebook that is opened again asks for it.
+ */
+export class OpenLayers {
+  private readonly layers = new Map<string, OpenLayer>();
+  /** A lease that is taken again meanwhile would be released with the old one. */
+  private readonly closing = new Map<string, Promise<unknown>>();
+
+  constructor(
+    private readonly catalog: () => Promise<Catalog>,
+    private readonly forgetIndexes: (id: string) => Promise<void>,
+  ) {}
+
+  has(id: string): boolean {
+    return this.layers.has(id);
+  }
+
+  get(id: string): OpenLayer {
+    const open = this.layers.get(id);
+    if (!open) throw new InspectorError("The layer is closed. Run its cell again.");
+    return open;
+  }
+
+  /** For a layer whose cache is leased already. */
+  hold(layer: StoredLayer, holder: Holder): void {
+    const open = this.layers.get(layer.info.id) ?? {
+      layer,
+      state: { view: WHOLE_VIEW, selection: [] },
+      holders: { code: 0, widget: 0 },
+    };
+    open.holders[holder]++;
+    clearTimeout(open.expiry);
+    this.layers.set(layer.info.id, open);
+  }
+
+  /** Opens a layer of this process, or a cache on disk. Undefined if there is neither. */
+  async open(id: string, holder: Holder): Promise<StoredLayer | undefined> {
+    await this.closing.get(id);
+    const layer = this.layers.get(id)?.layer ?? (await this.findCache(id));
+    if (layer) this.hold(layer, holder);
+    return layer;
+  }
+
+  async letGo(id: string, holder: Holder): Promise<void> {
+    const open = this.layers.get(id);
+    if (!open) return;
+    open.holders[holder] = Math.max(0, open.holders[holder] - 1);
+    if (open.holders.code + open.holders.widget > 0) return;
+    if (open.layer.info.kind === "cache") await this.close(id);
+    else if (open.isForWidgets) this.closeAfter(open, UNSHOWN_SAMPLE_MS);
+  }
+
+  /** Ends one hold of code, but leaves a widget the time to open the layer. */
+  handOver(id: string): void {
+    const open = this.layers.get(id);
+    if (!open) return;
+    open.isForWidgets = true;
+    open.holders.code = Math.max(0, open.holders.code - 1);
+    if (open.holders.code + open.holders.widget === 0) this.closeAfter(open, HAND_OVER_MS);
+  }
+
+  /** Whoever holds it. A widget falls back to its snapshot. */
+  async close(id: string): Promise<void> {
+    const open = this.layers.get(id);
+    if (!open) return;
+    this.layers.delete(id);
+    clearTimeout(open.expiry);
+    const released = this.release(open.layer);
+    this.closing.set(id, Promise.allSettled([released]));
+    await released.finally(() => this.closing.delete(id));
+  }
+
+  /** A run leases its inputs and its recordings in our name. This lets go of those that no layer came of. */
+  async releaseUnheld(): Promise<void> {
+    await (await this.catalog()).releaseAll((id) => this.layers.has(id));
+  }
+
+  /** For when their files and leases are gone. */
+  forgetAll(): void {
+    for (const { expiry } of this.layers.values()) clearTimeout(expiry);
+    this.layers.clear();
+  }
+
+  private closeAfter(open: OpenLayer, milliseconds: number): void {
+    clearTimeout(open.expiry);
+    open.expiry = setTimeout(() => void this.close(open.layer.info.id).catch(() => {}), milliseconds).unref();
+  }
+
+  private async release({ info, store }: StoredLayer): Promise<void> {
+    if (info.kind !== "cache") await removeFolder(store.folder);
+    else await (await this.catalog()).release(info.id);
+    await this.forgetIndexes(info.id);
+  }
+
+  private async findCache(id: string): Promise<StoredLayer | undefined> {
+    if (!CACHE_ID.test(id)) return undefined;
+    const catalog = await this.catalog();
+    const archive = ArchiveFolder.around(process.cwd());
+    let folder = archive && join(archive.folder, CACHES_PATH, id);
+    if (!folder || (await ownFiles(folder)).length === 0) {
+      if (!(await catalog.lease(id))) return undefined;
+      folder = catalog.folderOf(id);
+    }
+    try {
+      const cache: Cache = { folder, manifest: await readManifest(folder) };
+      return { info: cacheInfo(cache), store: storeOf(cache) };
+    } catch (error) {
+      await catalog.release(id);
+      throw error;
+    }
+  }
+}

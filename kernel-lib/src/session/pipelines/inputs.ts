@@ -1,0 +1,91 @@
+import { messageOf, UsageError } from "../../errors";
+import type { PipelineInput } from "../../pipeline/inputs";
+import type { PipelineSource } from "../../pipeline/load";
+import { extentLabel, streamLabel } from "../../protocol/labels";
+import { digestOf } from "../../store/manifest";
+import type { Field, ValueType } from "../../values/field";
+import { Unconverted, type Value } from "../../values/value";
+import { typeOfValue } from "../../values/value-type";
+import { encodeValue, type WireValue } from "../../values/wire";
+import { Layer } from "../layers/layer";
+import type { LoadOptions } from "./pipeline-source";
+import type { Session } from "../session";
+
+/** A cache is protected only while its layer is reachable. */
+const heldLayers = new WeakMap<PipelineInput, Layer>();
+
+/** Row objects are copied, so later changes to them do not count. A layer's rows stay in its store. */
+export function packInputs(
+  inputs: LoadOptions["inputs"] = {},
+  session: Session,
+): Record<string, PipelineInput> {
+  return Object.fromEntries(
+    Object.entries(inputs).map(([name, given]) => {
+      if (given instanceof Layer) return [name, ofLayer(name, given, session)];
+      if (Array.isArray(given)) return [name, ofObjects(name, given)];
+      throw new UsageError(
+        `The input of "${name}" must be an array of row objects, or a layer such as result.layers[0].`,
+      );
+    }),
+  );
+}
+
+export function requireOpenInputs({ inputs = {} }: PipelineSource, session: Session): void {
+  for (const [name, { content }] of Object.entries(inputs)) {
+    if ("layer" in content) requireOpen(name, content.layer, session);
+  }
+}
+
+function requireOpen(name: string, id: string, session: Session): void {
+  if (session.layers.has(id)) return;
+  throw new UsageError(`The layer that is the input of "${name}" is closed. Capture and give it again.`);
+}
+
+function ofLayer(name: string, layer: Layer, session: Session): PipelineInput {
+  requireOpen(name, layer.id, session);
+  const { folder, fields, parts } = session.layers.get(layer.id).layer.store;
+  const { info } = layer;
+  const kind = info.kind === "sample" ? "a sample" : info.ending !== "completed" && "an incomplete cache";
+  const input: PipelineInput = {
+    digest: digestOf([fields.map((field) => [field.name, field.type]), parts.map(({ sha256 }) => sha256)]),
+    fields,
+    ...(kind && { remark: `${kind} of ${streamLabel(info.stream)} (${extentLabel(info)})` }),
+    content: { layer: layer.id, folder, parts },
+  };
+  heldLayers.set(input, layer);
+  return input;
+}
+
+function ofObjects(name: string, objects: readonly unknown[]): PipelineInput {
+  const types = new Map<string, ValueType | undefined>();
+  const cells = Array.from(objects, (object, index) => {
+    const place = `Row ${index + 1} of the input of "${name}"`;
+    if (Object.prototype.toString.call(object) !== "[object Object]")
+      throw new UsageError(`${place} is no object with a value per field name.`);
+    const row = new Map<string, [ValueType, WireValue]>();
+    for (const [key, value] of Object.entries(object as object)) {
+      try {
+        if (value !== null && value !== undefined) row.set(key, cellOf(value));
+      } catch (error) {
+        throw new UsageError(`${place} has no usable value for "${key}": ${messageOf(error)}.`);
+      }
+      types.set(key, types.get(key) ?? row.get(key)?.[0]);
+    }
+    return row;
+  });
+  const fields = [...types].map(([key, type = "String"]): Field => ({ name: key, type }));
+  const rows = cells.map((row) => fields.map((field) => row.get(field.name) ?? NULL_CELL));
+  return { digest: digestOf([fields, rows]), fields, content: { rows } };
+}
+
+const NULL_CELL = ["String", null] as const;
+
+function cellOf(value: unknown): [ValueType, WireValue] {
+  if (value instanceof Unconverted) throw new UsageError(value.reason.replace(/\.$/, ""));
+  const type = typeOfValue(value);
+  if (type === "Date" && Number.isNaN((value as Date).getTime())) throw new UsageError("the date is invalid");
+  if (type) return [type, encodeValue(value as Value)];
+  const tag = Object.prototype.toString.call(value).slice(8, -1);
+  if (tag === "Object" || tag === "Array") return ["JSON", JSON.stringify(value)];
+  throw new UsageError(`Hop has no type for a ${tag}`);
+}

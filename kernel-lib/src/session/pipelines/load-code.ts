@@ -1,0 +1,66 @@
+import { relative, resolve, sep } from "node:path";
+import { readHopConfig } from "../../pipeline/hop-config";
+import type { PipelineSource } from "../../pipeline/load";
+import { type Code, literal } from "../../protocol/cell-code";
+import { currentSurroundings, type LoadOptions, sourceFor } from "./pipeline-source";
+
+/** The options of `loadPipeline` that give this source, but for its inputs. Defaults are left out. */
+export function optionsOf(source: PipelineSource): LoadOptions {
+  const { project, environment, parameters, variables, timeZone, locale } = source;
+  const usual = sourceFor(source.file, {}, currentSurroundings());
+  const unlessEmpty = <T extends object>(values: T): T | undefined =>
+    Object.keys(values).length > 0 ? values : undefined;
+  return {
+    project,
+    environment,
+    parameters: unlessEmpty(parameters),
+    variables: unlessEmpty(variables),
+    timeZone: timeZone === usual.timeZone ? undefined : timeZone,
+    locale: locale === usual.locale ? undefined : locale,
+    ...source.data,
+  };
+}
+
+export function hasInputs({ inputs = {} }: PipelineSource): boolean {
+  return Object.keys(inputs).length > 0;
+}
+
+/** The file of an environment that Hop does not know by name. */
+export function environmentFile({
+  environment,
+  hopConfigFolder,
+  workingFolder,
+}: PipelineSource): string | undefined {
+  const isNamed = readHopConfig(hopConfigFolder).environments.some(({ name }) => name === environment);
+  return environment === undefined || isNamed ? undefined : resolve(workingFolder, environment);
+}
+
+/**
+ * The first argument of a call on this source, with paths from its working folder.
+ * A secret is taken from the process's environment instead.
+ */
+export function loadCode(source: PipelineSource, isSecret: (name: string, value: string) => boolean): Code {
+  const pathCode = (file: string): Code => [
+    { path: relative(source.workingFolder, file).replaceAll(sep, "/") || "." },
+  ];
+  const textsCode = (texts: Record<string, string>): string => {
+    const members = Object.entries(texts).map(([name, value]) => {
+      const member = literal({ [name]: value }).slice(2, -2);
+      // Unset, it fails the cell, where an empty text would quietly mean the default.
+      return isSecret(name, value)
+        ? `${member.slice(0, -literal(value).length)}process.env[${literal(name)}]!`
+        : member;
+    });
+    return `{ ${members.join(", ")} }`;
+  };
+  const members = Object.entries(optionsOf(source)).flatMap(([name, value]): Code[] => {
+    if (value === undefined) return [];
+    const file = name === "project" ? source.project : name === "environment" && environmentFile(source);
+    const isTexts = name === "parameters" || name === "variables";
+    return [[`${name}: `, file ? pathCode(file) : isTexts ? textsCode(value) : literal(value)].flat()];
+  });
+  if (hasInputs(source)) members.push("inputs /* as in the cell that loaded it */");
+  if (members.length === 0) return pathCode(source.file);
+  const options = members.flatMap((member, index) => [index === 0 ? ", { " : ", ", member]);
+  return ["await loadPipeline(", pathCode(source.file), ...options, " })"].flat();
+}

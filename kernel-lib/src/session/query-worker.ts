@@ -1,4 +1,0 @@
-import { ProfilingService } from "../analysis/profile/profiling-service";
-import { serve } from "../system/worker-port";
-
-serve(new ProfilingService());

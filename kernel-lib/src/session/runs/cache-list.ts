@@ -1,0 +1,102 @@
+import { basename } from "node:path";
+import { InspectorError } from "../../errors";
+import { bytesLabel, freshnessLabel, streamLabel, timeLabel } from "../../protocol/labels";
+import { escapeHtml, htmlTable, inertBlock } from "../../protocol/markup";
+import { columnLayout, printable } from "../../protocol/plain-text";
+import type { MimeBundle } from "../../protocol/result";
+import type { CacheEntry } from "../../replay/cache-list";
+import { type Displayable, toMimeBundle } from "../host";
+import { currentSurroundings } from "../pipelines/pipeline-source";
+import { Result } from "./result";
+import type { Session } from "../session";
+
+const COLUMNS = ["id", "pipeline", "stream", "rows", "size", "captured", "state", "freshness"];
+const ALIGNS_RIGHT = COLUMNS.map((name) => name === "rows" || name === "size");
+
+export interface CacheHandle extends CacheEntry {
+  /** Shows it as map and table, and protects it until the result is closed. Fails if it is damaged. */
+  view(): Promise<Result>;
+  /** Protects it from eviction and deletion, also after this kernel has ended. */
+  pin(): Promise<void>;
+  unpin(): Promise<void>;
+  /** Fails if it is open or pinned. */
+  delete(): Promise<void>;
+}
+
+/** The caches, newest first. As a cell's value it shows as a table. */
+export interface CacheList extends Array<CacheHandle>, Displayable {
+  /** The cache with this id. Fails if there is none. */
+  get(id: string): CacheHandle;
+}
+
+export function cacheList(session: Session, entries: CacheEntry[]): CacheList {
+  const handles = entries.map((entry) => withMethods<CacheHandle>(entry, cacheActions(session, entry)));
+  const get = (id: string): CacheHandle => {
+    const found = handles.find((handle) => handle.id === id);
+    if (found) return found;
+    throw new InspectorError(`There is no cache "${id}". It may have expired: pin those that you need.`);
+  };
+  return withMethods<CacheList>(handles, { get, [toMimeBundle]: () => listBundle(session, entries) });
+}
+
+export function cacheActions(
+  session: Session,
+  { id, freshness, pipeline }: Pick<CacheEntry, "id" | "freshness" | "pipeline">,
+): Omit<CacheHandle, keyof CacheEntry> {
+  const { calls } = session;
+  return {
+    pin: () => calls.add(async () => (await session.catalog()).setPinned(id, true)),
+    unpin: () => calls.add(async () => (await session.catalog()).setPinned(id, false)),
+    delete: () => calls.add(async () => (await session.catalog()).delete(id)),
+    view: () => calls.add(({ signal }) => openCache(session, { id, freshness, pipeline }, signal)),
+  };
+}
+
+export async function openCache(
+  session: Session,
+  { id, freshness, pipeline }: Pick<CacheEntry, "id" | "freshness" | "pipeline">,
+  signal: AbortSignal,
+): Promise<Result> {
+  const layer = await session.open(id, "code", signal);
+  if (!layer) throw new InspectorError(`There is no cache "${id}".`);
+  session.layers.get(id).provenance ??= { file: pipeline };
+  const status = {
+    ending: "completed" as const,
+    held: [],
+    written: [],
+    notes: [`Opened ${id}; nothing ran.`],
+    seconds: 0,
+  };
+  const layers = [{ ...layer, info: { ...layer.info, freshness } }];
+  return new Result(session, pipeline && basename(pipeline), { status, layers, hops: [], secrets: [] });
+}
+
+/** The methods stay out of what is printed and serialised. */
+function withMethods<T>(target: object, methods: object): T {
+  for (const key of Reflect.ownKeys(methods))
+    Object.defineProperty(target, key, { value: Reflect.get(methods, key) });
+  return target as T;
+}
+
+function listBundle({ cache }: Session, entries: CacheEntry[]): MimeBundle {
+  const { timeZone } = currentSurroundings();
+  const rows = entries.map((entry) => [
+    entry.id,
+    basename(entry.pipeline ?? ""),
+    entry.stream ? streamLabel(entry.stream) : "",
+    entry.rowCount?.toLocaleString("en-US") ?? "",
+    bytesLabel(entry.bytes),
+    entry.capturedAt ? timeLabel({ capturedAt: entry.capturedAt, timeZone }) : "",
+    [entry.state, ...(entry.pinned ? ["pinned"] : []), ...(entry.open ? ["open"] : [])].join(", "),
+    entry.fault ?? (entry.freshness ? freshnessLabel(entry.freshness) : ""),
+  ]);
+  const used = bytesLabel(entries.reduce((sum, { bytes }) => sum + bytes, 0));
+  const summary =
+    entries.length > 0 ? `${used} of a budget of ${bytesLabel(cache.budgetBytes)}.` : "There are no caches.";
+  if (entries.length === 0) return { "text/plain": summary };
+  const lines = [COLUMNS, ...rows].map((cells) => cells.map(printable));
+  return {
+    "text/html": inertBlock(`${htmlTable(COLUMNS, rows, ALIGNS_RIGHT)}<p>${escapeHtml(summary)}</p>`),
+    "text/plain": [...lines.map(columnLayout(lines, ALIGNS_RIGHT)), summary].join("\n"),
+  };
+}

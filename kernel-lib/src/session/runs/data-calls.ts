@@ -1,0 +1,41 @@
+import { distance } from "fastest-levenshtein";
+import { basename, resolve } from "node:path";
+import { type DataFileOptions, dataFormatOf } from "../../pipeline/data-file";
+import { DATA_OPTION_NAMES } from "./options";
+import { Pipeline } from "../pipelines/pipeline";
+import type { LoadOptions } from "../pipelines/pipeline-source";
+
+/** The options of a call on a data file. Its times are shown in UTC unless `timeZone` names another zone. */
+export type DataCallOptions<Options> = Options & DataFileOptions & Pick<LoadOptions, "timeZone">;
+
+export interface DataCall<Options> {
+  /** The one stream of a data file has the file's name. */
+  readonly stream: string;
+  /** For a file that is still to be loaded. */
+  readonly loading: LoadOptions;
+  readonly options: Options;
+}
+
+/** Takes apart a call such as inspect("parcels.csv", { size, crs }). Undefined for one that names streams of a pipeline. */
+export function dataCallOf<Options>(
+  target: unknown,
+  second: unknown,
+  third: unknown,
+): DataCall<Options> | undefined {
+  const file = target instanceof Pipeline ? target.file : target;
+  if (typeof file !== "string" || !dataFormatOf(file)) return undefined;
+  const namesStreams =
+    typeof second === "string" || Array.isArray(second) || Object.hasOwn(second ?? {}, "transform");
+  const stream = basename(resolve(file));
+  if (namesStreams && second !== stream) return undefined;
+  const given = Object.entries((namesStreams ? third : (second ?? third)) ?? {});
+  // A slip in such a name goes there too, to be told the right one.
+  const isForLoading = ([name]: [string, unknown]): boolean =>
+    typeof target === "string" &&
+    ["timeZone", ...DATA_OPTION_NAMES].some((known) => distance(known, name) <= 1);
+  return {
+    stream,
+    loading: Object.fromEntries(given.filter(isForLoading)),
+    options: Object.fromEntries(given.filter((entry) => !isForLoading(entry))) as Options,
+  };
+}

@@ -1,0 +1,283 @@
+import { randomInt } from "node:crypto";
+import { resolve } from "node:path";
+import type { StreamSelector } from "../../capture/streams";
+import type { HopCount } from "../../engine/engine";
+import { InspectorError, UsageError } from "../../errors";
+import type { Extent } from "../../geometry/shape";
+import type { PipelineSource } from "../../pipeline/load";
+import type { HistoryOptions } from "../../protocol/data-profile";
+import type { Ending } from "../../protocol/result";
+import type { CacheEntry } from "../../replay/cache-list";
+import type { Job, JobReport } from "../../replay/job";
+import type { ShareReport } from "../../replay/share";
+import { WorkerLost } from "../../system/worker-process";
+import { type CacheList, cacheList } from "./cache-list";
+import type { CallContext } from "../calls";
+import { type DataCallOptions, dataCallOf } from "./data-calls";
+import { packInputs, requireOpenInputs } from "../pipelines/inputs";
+import { rememberCall } from "../layers/layer-code";
+import {
+  checkInspectOptions,
+  checkLoadOptions,
+  checkRecordOptions,
+  checkReplayOptions,
+  checkRunOptions,
+  checkSelectors,
+  sridOfOption,
+  type InspectOptions,
+  type RecordOptions,
+  type ReplayOptions,
+  type RunOptions,
+} from "./options";
+import { Pipeline, sourceOf } from "../pipelines/pipeline";
+import { currentSurroundings, type LoadOptions, sourceFor } from "../pipelines/pipeline-source";
+import { Report } from "./report";
+import { Result, RunError } from "./result";
+import type { Session } from "../session";
+import { conditionsOf } from "../layers/where";
+
+const DEFAULT_INSPECT_SECONDS = 60;
+
+/** A loaded pipeline, or the path of one that needs no options. */
+export type PipelineLike = Pipeline | Promise<Pipeline> | string;
+
+type Streams = StreamSelector | readonly StreamSelector[];
+type JobPart = Pick<Job, "request" | "write" | "timeoutSeconds">;
+type Order = Omit<Job, "source" | "cache" | "owner"> & Pick<PipelineSource, "runConfig">;
+
+/** The public functions on one session. api/runs.ts describes them. */
+export class Inspector {
+  /** The latest way that each file was loaded, by which `caches()` judges freshness. */
+  readonly #loaded = new Map<string, PipelineSource>();
+
+  constructor(private readonly session: Session) {}
+
+  readonly loadPipeline = async (file: string, options?: LoadOptions): Promise<Pipeline> => {
+    if (typeof file !== "string")
+      throw new UsageError('Give the path of a pipeline, as in loadPipeline("parcels.hpl").');
+    const checked = checkLoadOptions(options);
+    const source = {
+      ...sourceFor(file, checked, currentSurroundings()),
+      inputs: packInputs(checked.inputs, this.session),
+    };
+    const pipeline = new Pipeline(source, this.session);
+    this.#loaded.set(source.file, source);
+    return pipeline;
+  };
+
+  readonly inspect = (
+    pipeline: PipelineLike,
+    streams?: Streams | DataCallOptions<InspectOptions>,
+    options?: InspectOptions,
+  ): Promise<Result> => this.#inspect(...this.#withStreams<InspectOptions>(pipeline, streams, options));
+
+  readonly record = (
+    pipeline: PipelineLike,
+    streams?: Streams | DataCallOptions<RecordOptions>,
+    options?: RecordOptions,
+  ): Promise<Result> => this.#record(...this.#withStreams<RecordOptions>(pipeline, streams, options));
+
+  /** A data file has one stream, so a call on it has its options in the streams' place. */
+  #withStreams<Options>(
+    pipeline: PipelineLike,
+    streams: unknown,
+    options: Options | undefined,
+  ): [PipelineLike, Streams | undefined, Options | undefined] {
+    const call = dataCallOf<Options>(pipeline, streams, options);
+    if (!call) return [pipeline, streams as Streams | undefined, options];
+    const loaded = typeof pipeline === "string" ? this.loadPipeline(pipeline, call.loading) : pipeline;
+    return [loaded, call.stream, call.options];
+  }
+
+  readonly #inspect = (
+    pipeline: PipelineLike,
+    streams: Streams = [],
+    options?: InspectOptions,
+  ): Promise<Result> =>
+    this.#job(pipeline, options, () => {
+      const {
+        mode = "first",
+        size = this.session.settings.sampleSize,
+        write = [],
+        ...rest
+      } = checkInspectOptions(options);
+      const seed = mode === "random" ? (rest.seed ?? randomInt(1_000_000)) : undefined;
+      const sample = {
+        sampling: { mode, size, seed },
+        where: conditionsOf(rest.where),
+        bbox: rest.bbox && ([...rest.bbox] as Extent),
+        geometryField: rest.geometryField,
+      };
+      // A writer must not be cut off by a limit that nobody asked for.
+      const timeoutSeconds = rest.timeout ?? (write.length > 0 ? 0 : DEFAULT_INSPECT_SECONDS);
+      return {
+        request: { kind: "inspect", selectors: checkSelectors(streams), sample },
+        write,
+        timeoutSeconds,
+      };
+    });
+
+  readonly #record = (pipeline: PipelineLike, streams?: Streams, options?: RecordOptions): Promise<Result> =>
+    this.#job(pipeline, options, () => {
+      const { write = [], timeout } = checkRecordOptions(options);
+      const selectors = streams === undefined ? undefined : checkSelectors(streams);
+      return { request: { kind: "record", selectors }, write, timeoutSeconds: timeout };
+    });
+
+  readonly replay = (pipeline: PipelineLike, options: ReplayOptions): Promise<Result> =>
+    this.replayAlso(pipeline, options, []);
+
+  readonly run = (pipeline: PipelineLike, options?: RunOptions & HistoryOptions): Promise<Result> =>
+    this.#job(pipeline, options, () => {
+      const { timeout, profile, location } = checkRunOptions(options);
+      return { request: { kind: "run", profile, location }, write: [], timeoutSeconds: timeout };
+    });
+
+  readonly caches = (pipeline?: PipelineLike): Promise<CacheList> =>
+    this.session.calls.add(async ({ signal }) =>
+      cacheList(this.session, await this.listCaches(pipeline, signal)),
+    );
+
+  /** @internal It waits for no other call. */
+  async listCaches(pipeline: PipelineLike | undefined, signal: AbortSignal): Promise<CacheEntry[]> {
+    const only = pipeline === undefined ? undefined : await this.sourceOf(pipeline);
+    const params = { ...(await this.#whereabouts()), only, loaded: [...this.#loaded.values()] };
+    return this.session.runner.call("listCaches", params, { signal });
+  }
+
+  readonly share = (notebook: string, output?: string): Promise<Report<ShareReport>> =>
+    this.session.calls.add(async ({ signal }) => {
+      if (typeof notebook !== "string")
+        throw new UsageError('Give the path of a notebook, as in share("analysis.ipynb").');
+      const params = {
+        ...(await this.#whereabouts()),
+        notebook: resolve(notebook),
+        output: output && resolve(output),
+      };
+      try {
+        const report = await this.session.runner.call("share", params, { signal });
+        return Report.of(report, [
+          `Wrote ${report.archive}, with:`,
+          ...report.contents.map((line) => `  ${line}`),
+          ...report.notes,
+        ]);
+      } finally {
+        await this.session.layers.releaseUnheld();
+      }
+    });
+
+  /** `replay`, also recording streams that are no used output of the section. */
+  replayAlso(pipeline: PipelineLike, options: ReplayOptions, also: StreamSelector[]): Promise<Result> {
+    return this.#job(pipeline, options, () => {
+      const { from, to, caches = [], planOnly = false, write = [], timeout } = checkReplayOptions(options);
+      if (!from && !to) throw new UsageError("A replay needs from, to, or both.");
+      const ids = caches.map((cache) => (typeof cache === "string" ? cache : cache.id));
+      return {
+        request: { kind: "replay", from, to, caches: ids, planOnly, also },
+        write,
+        timeoutSeconds: timeout,
+      };
+    });
+  }
+
+  /** @internal `record` for a call that has its turn already. It reuses fresh caches. */
+  recordIn(
+    context: CallContext,
+    source: PipelineSource,
+    selectors: StreamSelector[],
+    options: RecordOptions,
+  ): Promise<Result> {
+    const { write = [], timeout } = options;
+    const request = { kind: "record", selectors, reuses: write.length === 0 } as const;
+    return this.#perform(context, source, orderOf({ request, write, timeoutSeconds: timeout }, options));
+  }
+
+  /** The options are read at once, since the caller may change them while the call waits for its turn. */
+  #job(pipeline: PipelineLike, options: RecordOptions | undefined, describe: () => JobPart): Promise<Result> {
+    const order = new Promise<Order>((done) => done(orderOf(describe(), options)));
+    const source = this.sourceOf(pipeline);
+    void Promise.allSettled([order, source]);
+    return this.session.calls.add(
+      async (context) => this.#perform(context, await source, await order),
+      options?.signal,
+    );
+  }
+
+  async #perform(
+    context: CallContext,
+    source: PipelineSource,
+    { runConfig, ...order }: Order,
+  ): Promise<Result> {
+    const job = { source: { ...source, runConfig }, ...order, ...(await this.#whereabouts()) };
+    requireOpenInputs(job.source, this.session);
+    try {
+      return this.#result(job, await this.#execute(job, context));
+    } finally {
+      if (job.request.kind === "record" || job.request.kind === "replay") {
+        await this.session.layers.releaseUnheld().catch(() => {});
+      }
+    }
+  }
+
+  async #execute(job: Job, { signal, progress }: CallContext): Promise<JobReport> {
+    // The child has the real timer. This one is for a child that is too busy to notice.
+    const backstop = job.timeoutSeconds
+      ? AbortSignal.timeout(Math.ceil(job.timeoutSeconds * 1000) + 5000)
+      : undefined;
+    const tell = (hops: readonly HopCount[], ending?: Ending): void =>
+      this.session.runs.tell({ file: job.source.file, kind: job.request.kind, hops, ending });
+    let hops: readonly HopCount[] = [];
+    try {
+      const report = await this.session.runner.call("job", job, {
+        signal: backstop ? AbortSignal.any([signal, backstop]) : signal,
+        onEvent: (event) => {
+          const step = event as { text: string; hops: readonly HopCount[] };
+          progress(step.text);
+          tell((hops = step.hops));
+        },
+        killIfStuck: true,
+      });
+      tell(report.hops, report.status.ending);
+      return report;
+    } catch (error) {
+      tell(hops, signal.aborted ? "cancelled" : "failed");
+      if (!(error instanceof WorkerLost && backstop?.aborted)) throw error;
+      throw new InspectorError(`${job.source.file}: Timeout after ${job.timeoutSeconds} s. ${error.message}`);
+    }
+  }
+
+  #result(job: Job, report: JobReport): Result {
+    const { request, source } = job;
+    for (const { info, store } of report.layers) this.session.layers.hold({ info, store }, "code");
+    rememberCall(this.session, job, report);
+    const result = new Result(this.session, source, report);
+    const { ending } = report.status;
+    // What a sample holds at its timeout is still a sample. A recording or a run is unfinished.
+    const isUsable =
+      ending === "completed" || ending === "limit" || (ending === "timeout" && request.kind === "inspect");
+    if (isUsable) return result;
+    throw new RunError(result);
+  }
+
+  /** @internal */
+  async sourceOf(pipeline: PipelineLike): Promise<PipelineSource> {
+    const loaded = typeof pipeline === "string" ? await this.loadPipeline(pipeline) : await pipeline;
+    if (loaded instanceof Pipeline) return sourceOf(loaded);
+    throw new UsageError('The first argument must be a pipeline, as from loadPipeline("parcels.hpl").');
+  }
+
+  async #whereabouts(): Promise<
+    Pick<Job, "cache" | "owner"> & { surroundings: ReturnType<typeof currentSurroundings> }
+  > {
+    const { owner } = await this.session.workspace();
+    return { cache: this.session.cache, owner, surroundings: currentSurroundings() };
+  }
+}
+
+function orderOf(part: JobPart, { crs, engine, trust, runConfig }: RecordOptions = {}): Order {
+  return {
+    ...structuredClone({ ...part, engine, trust, runConfig }),
+    assumedSrid: sridOfOption(crs),
+    processEnvironment: { ...process.env },
+  };
+}

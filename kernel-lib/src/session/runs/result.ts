@@ -1,0 +1,97 @@
+import { basename, relative, sep } from "node:path";
+import type { HopCount } from "../../engine/engine";
+import { InspectorError } from "../../errors";
+import type { PipelineSource } from "../../pipeline/load";
+import { resultBundle } from "../../protocol/bundle";
+import type { PipelineGraph } from "../../protocol/graph";
+import { statusLabel } from "../../protocol/labels";
+import { type MimeBundle, type Origin, RESULT_FORMAT_VERSION, type RunStatus } from "../../protocol/result";
+import type { JobReport } from "../../replay/job";
+import type { Plan } from "../../replay/plan";
+import { type Displayable, toMimeBundle } from "../host";
+import { Layer } from "../layers/layer";
+import type { Session } from "../session";
+
+/** What `inspect`, `record`, `replay` and `run` give. As a cell's value it shows as map and table. */
+export class Result implements Displayable {
+  /** One per stream, in the order asked. */
+  readonly layers: Layer[];
+  readonly status: RunStatus;
+  /** The rows that each hop carried until the run ended. */
+  readonly hops: HopCount[];
+  /** For a replay: the caches that it read and the transforms that it executed. */
+  readonly plan?: Plan;
+  readonly [toMimeBundle]: () => Promise<MimeBundle>;
+
+  /** @internal A result without a pipeline has its heading as `source`. */
+  constructor(
+    session: Session,
+    source: PipelineSource | string = "cache",
+    report: JobReport & { graph?: PipelineGraph },
+  ) {
+    const { status } = report;
+    for (const secret of report.secrets) session.secrets.add(secret);
+    const display = async (layers: readonly Layer[], graph?: PipelineGraph): Promise<MimeBundle> => {
+      const stored = layers.map(({ id, info }) => ({ ...session.layers.get(id).layer, info }));
+      const params = {
+        layers: stored,
+        workFolder: (await session.workspace()).folder,
+        secrets: [...session.secrets],
+        rows: session.settings.snapshotRows,
+      };
+      return resultBundle({
+        version: RESULT_FORMAT_VERSION,
+        pipeline: typeof source === "string" ? source : basename(source.file),
+        origin: typeof source === "string" ? undefined : originOf(source),
+        status,
+        ...(graph && { graph }),
+        layers: layers.length > 0 ? await session.querier.call("snapshots", params) : [],
+      });
+    };
+    this.layers = report.layers.map(({ info }) => new Layer(session, info, (layer) => display([layer])));
+    this.status = status;
+    this.hops = report.hops;
+    this.plan = report.plan;
+    this[toMimeBundle] = () => display(this.layers, report.graph);
+  }
+
+  /** The layer of a transform. `peer` chooses among its targets, its error hop and its inputs. */
+  layer(transform: string, peer?: string): Layer {
+    const own = this.layers.filter(
+      ({ stream }) => stream.transform.toLowerCase() === transform.toLowerCase(),
+    );
+    const found = own.find(({ stream }) => stream.peer?.toLowerCase() === peer?.toLowerCase());
+    if (found ?? (peer === undefined && own.length === 1)) return found ?? own[0];
+    throw new InspectorError(
+      `There is no such layer. The result has:\n${this.layers.map(({ label }) => label).join("\n")}`,
+    );
+  }
+
+  /** Deletes its samples, and ends the protection of its caches. */
+  async close(): Promise<void> {
+    await Promise.all(this.layers.map((layer) => layer.close()));
+  }
+}
+
+/** A run that failed, was cancelled, or timed out before its caches were complete. */
+export class RunError extends InspectorError {
+  /** The rows captured until then. */
+  declare readonly result: Result;
+
+  constructor(result: Result) {
+    super(result.status.error ?? `${statusLabel(result.status)}.`);
+    Object.defineProperty(this, "result", { value: result });
+  }
+}
+
+export function originOf({
+  file,
+  project,
+  environment,
+  timeZone,
+  locale,
+  workingFolder,
+}: PipelineSource): Origin {
+  const portable = (path: string): string => relative(workingFolder, path).replaceAll(sep, "/") || ".";
+  return { file: portable(file), project: project && portable(project), environment, timeZone, locale };
+}

@@ -1,0 +1,142 @@
+import { UsageError } from "../../errors";
+import { MetadataForms } from "../../executions/forms/metadata-forms";
+import { detailOf } from "../../executions/history/detail";
+import { compareRuns, metricsOf, partsOf, requireRun } from "../../executions/history/family";
+import { layersOf, type LayersRequest } from "../../executions/history/layers";
+import { filterOf, instantOf, listed } from "../../executions/history/query";
+import { type HistoryScope, OpenScope } from "../../executions/history/scope";
+import type {
+  ComparedRuns,
+  ExecutionDetail,
+  ExecutionPage,
+  ExecutionQuery,
+  ListedExecution,
+  LocationChoice,
+  TransformMetrics,
+} from "../../protocol/executions";
+import type { FormCatalog, FormSubject, MetadataForm } from "../../protocol/executions-panel";
+import type { CallContext } from "../../system/worker-port";
+
+type In<Params = unknown> = Params & { readonly scope: HistoryScope };
+type Of = In<{ id: string }>;
+
+/** What the process that reads locations does for its parent. Each call reads the project anew. */
+export class ExecutionsService {
+  choice({ scope }: In): LocationChoice {
+    return new OpenScope(scope).choice;
+  }
+
+  home({ scope }: In): string | undefined {
+    return new OpenScope(scope).project.home;
+  }
+
+  async list({
+    scope,
+    query,
+    cursor,
+    exactName,
+  }: In<{ query: ExecutionQuery; cursor?: string; exactName?: string }>): Promise<ExecutionPage> {
+    const open = new OpenScope(scope);
+    const own =
+      open.pipelineName === undefined ? {} : ({ exactName: open.pipelineName, type: "Pipeline" } as const);
+    const request = { ...filterOf(query, scope.source.timeZone), ...own, ...(exactName && { exactName }) };
+    const { items, next, faults } = await open.use((location) =>
+      location.list({ ...request, limit: query.limit, cursor }),
+    );
+    return { items: items.map(listed), next, faults: [...faults, ...open.advice] };
+  }
+
+  get({ scope, id }: Of): Promise<ListedExecution> {
+    return new OpenScope(scope).use(async (location) => listed((await requireRun(location, id)).summary));
+  }
+
+  previous({ scope, id }: Of): Promise<ListedExecution | undefined> {
+    return new OpenScope(scope).use(async (location) => {
+      const { executionType, name, startDate } = (await requireRun(location, id)).summary;
+      const found = await location.last(executionType as "Pipeline" | "Workflow", name, {
+        before: startDate,
+      });
+      return found && listed(found);
+    });
+  }
+
+  children({ scope, id }: Of): Promise<ListedExecution[]> {
+    return new OpenScope(scope).use(async (location) => (await partsOf(location, [id])).runs.map(listed));
+  }
+
+  detail({ scope, id }: Of): Promise<ExecutionDetail> {
+    return new OpenScope(scope).use((location) => detailOf(location, id));
+  }
+
+  metrics({ scope, id }: Of): Promise<TransformMetrics[]> {
+    return new OpenScope(scope).use(async (location) => metricsOf(await requireRun(location, id)));
+  }
+
+  log({ scope, id }: Of): Promise<string> {
+    return new OpenScope(scope).use(
+      async (location) => (await requireRun(location, id)).state?.loggingText ?? "",
+    );
+  }
+
+  layers(
+    { scope, ...request }: In<Omit<LayersRequest, "timeZone">>,
+    { signal }: CallContext,
+  ): ReturnType<typeof layersOf> {
+    const { timeZone } = scope.source;
+    return new OpenScope(scope).use((location) => layersOf(location, { ...request, timeZone }, signal));
+  }
+
+  compare(
+    { scope, ...ids }: In<{ before: string; after: string }>,
+    { signal }: CallContext,
+  ): Promise<ComparedRuns> {
+    return new OpenScope(scope).use((location) => compareRuns(location, ids, signal));
+  }
+
+  delete({ scope, id }: Of): Promise<void> {
+    return new OpenScope(scope).use(async (location) => {
+      await requireRun(location, id);
+      await location.delete(id);
+    });
+  }
+
+  async deleteBefore(
+    params: In<{ before: string; dryRun?: boolean; allProjects?: boolean }>,
+  ): Promise<ListedExecution[]> {
+    const { scope, before, dryRun, allProjects } = params;
+    const time = instantOf(before, scope.source.timeZone);
+    const options = { dryRun, projectId: allProjects ? "" : undefined };
+    return (await new OpenScope(scope).use((location) => location.deleteBefore(time, options))).map(listed);
+  }
+
+  catalog({ scope }: In): FormCatalog {
+    return forms(scope).catalog();
+  }
+
+  readForm({ scope, subject, name }: In<{ subject: FormSubject; name: string }>): MetadataForm {
+    return forms(scope).read(subject, name);
+  }
+
+  saveForm({ scope, form }: In<{ form: MetadataForm }>): Promise<MetadataForm> {
+    return forms(scope).save(form);
+  }
+
+  /** Without a form: of the scope's location. */
+  async ddl({ scope, form }: In<{ form?: MetadataForm }>): Promise<string> {
+    const text = form
+      ? forms(scope).location(form).ddl()
+      : await new OpenScope(scope).use(async (one) => one.ddl());
+    if (text === undefined) throw new UsageError("Only database and graph locations have statements to run.");
+    return text;
+  }
+
+  createIndex({ scope, form }: In<{ form?: MetadataForm }>): Promise<string> {
+    if (!form) return new OpenScope(scope).use((location) => location.createIndex());
+    const location = forms(scope).location(form);
+    return location.createIndex().finally(() => location.close().catch(() => {}));
+  }
+}
+
+function forms(scope: HistoryScope): MetadataForms {
+  return new MetadataForms(new OpenScope(scope));
+}

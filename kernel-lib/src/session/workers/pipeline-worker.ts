@@ -1,0 +1,4 @@
+import { serve } from "../../system/worker-port";
+import { PipelineService } from "../pipeline-view/service";
+
+serve(new PipelineService());

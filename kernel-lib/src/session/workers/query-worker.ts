@@ -1,0 +1,4 @@
+import { ProfilingService } from "../../analysis/profile/profiling-service";
+import { serve } from "../../system/worker-port";
+
+serve(new ProfilingService());

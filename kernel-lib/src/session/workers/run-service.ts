@@ -1,0 +1,73 @@
+import { chooseEngine } from "../../apache-hop/engine-choice";
+import { BuiltinEngine } from "../../engine/builtin-engine";
+import { withDefaultRunConfiguration } from "../../executions/choice";
+import { RecordedRun } from "../../executions/recording/recorded-run";
+import type { PipelineSource } from "../../pipeline/load";
+import { ArchiveFolder } from "../../replay/archive-folder";
+import { type CacheEntry, listCaches } from "../../replay/cache-list";
+import type { Job, JobReport } from "../../replay/job";
+import { type JobContext, runJob } from "../../replay/job-runner";
+import { type ShareReport, type ShareRequest, writeArchive } from "../../replay/share";
+import type { CacheSettings } from "../../store/cache-settings";
+import { Catalog } from "../../store/catalog";
+import type { CallContext } from "../../system/worker-port";
+import { registry } from "../../transforms/registry";
+import { type Surroundings, sourceFor } from "../pipelines/pipeline-source";
+
+interface CatalogParams {
+  readonly cache: CacheSettings;
+  readonly owner: string;
+  readonly surroundings: Surroundings;
+}
+
+const builtin = new BuiltinEngine(registry);
+
+/** What the process that runs pipelines does for its parent. */
+export class RunService {
+  job(job: Job, { signal, emit }: CallContext): Promise<JobReport> {
+    const engine = chooseEngine(job.engine ?? "auto", builtin, registry, job.processEnvironment ?? {});
+    const onProgress: JobContext["onProgress"] = (text, hops) => emit({ text, hops });
+    const context = { engine, registry, signal, onProgress };
+    if (job.request.kind !== "run") return runJob(job, context);
+    const recording = { ...job.request, cacheRoot: job.cache.root, onProgress };
+    return runJob(
+      { ...job, source: withDefaultRunConfiguration(job.source) },
+      { ...context, conduct: (steps) => new RecordedRun(steps, recording).run() },
+    );
+  }
+
+  listCaches(
+    params: CatalogParams & { only?: PipelineSource; loaded: readonly PipelineSource[] },
+    { signal }: CallContext,
+  ): Promise<CacheEntry[]> {
+    const { surroundings, only, loaded } = params;
+    const sourceOf = (file: string): PipelineSource =>
+      loaded.find((source) => source.file === file) ?? sourceFor(file, {}, surroundings);
+    const archive = ArchiveFolder.around(surroundings.workingFolder);
+    return withCatalog(params, (catalog) =>
+      listCaches(catalog, archive, { only, sourceOf }, { behaviour: builtin.behaviour, registry }, signal),
+    );
+  }
+
+  share(
+    params: CatalogParams & Pick<ShareRequest, "notebook" | "output">,
+    { signal }: CallContext,
+  ): Promise<ShareReport> {
+    const { notebook, output, surroundings } = params;
+    const sourceOf: ShareRequest["sourceOf"] = (file, options, workingFolder) =>
+      sourceFor(file, options, { ...surroundings, workingFolder });
+    return withCatalog(params, (catalog) => writeArchive({ notebook, output, sourceOf }, catalog, signal));
+  }
+}
+
+async function withCatalog<T>(
+  { cache, owner }: CatalogParams,
+  work: (catalog: Catalog) => Promise<T>,
+): Promise<T> {
+  const catalog = await Catalog.open(cache, owner);
+  try {
+    return await work(catalog);
+  } finally {
+    await catalog.close();
+  }
+}

@@ -1,0 +1,4 @@
+import { serve } from "../../system/worker-port";
+import { RunService } from "./run-service";
+
+serve(new RunService());
