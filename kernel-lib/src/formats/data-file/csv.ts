@@ -51,7 +51,7 @@ export async function openCsv(request: OpenRequest): Promise<DataTable> {
       throw error instanceof InspectorError ? error : explained(path, error);
     }
   }
-  return gridTable({ rows: () => inBatches(records()) as AsyncIterable<Cells[]>, separator }, request);
+  return gridTable({ rows: () => inBatches(records()), separator }, request);
 }
 
 /** The one that gives the most rows of the same length. */

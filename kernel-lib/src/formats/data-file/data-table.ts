@@ -11,13 +11,17 @@ export interface OpenRequest extends Omit<DataFileOptions, "crs"> {
   readonly crs: number | undefined;
   /** For times that name no zone. */
   readonly timeZone: string;
+  /** How many rows suffice to judge the fields. Infinity unless only the first ones are wanted. */
+  readonly rowsToJudge: number;
   /** Takes a sentence for each thing that was judged, left out or left as text. */
   readonly notes: string[];
 }
 
-/** A data file whose columns have been judged from all of its rows. */
+/** A data file whose columns have been judged from its rows. */
 export interface DataTable {
   readonly fields: readonly Field[];
+  /** Set if there are more rows than these, which may not fit the fields. */
+  readonly judgedRows?: number;
   batches(workplace: Workplace): AsyncIterable<readonly Row[]>;
 }
 

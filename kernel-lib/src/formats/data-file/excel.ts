@@ -24,7 +24,8 @@ export async function openWorkbook(request: OpenRequest): Promise<DataTable> {
   async function* rows(): AsyncGenerator<Cells> {
     for (let index = 0; index < sheet.rowCount; index++) yield sheet.row(index).map(cellOf);
   }
-  return gridTable({ rows: () => inBatches(rows()) as AsyncIterable<Cells[]> }, request);
+  // The workbook is in memory by now, so even a sample can have the fields of all rows.
+  return gridTable({ rows: () => inBatches(rows()) }, { ...request, rowsToJudge: Infinity });
 }
 
 function cellOf(cell: WorkbookCell | undefined): Cell {

@@ -12,12 +12,13 @@ import { nameOf, sridOfReference } from "../geojson/crs";
 import { type ExactObject, type JsonObject, mapFeatures } from "../geojson/document";
 import { inherited, placeLayout } from "../geojson/feature-geometry";
 import { shapeOfJson } from "../geojson/geometry";
+import { openingOf } from "../geojson/opening";
 import { compact, kindOf, type Members, membersOf, stringOf } from "../geojson/raw-json";
 import type { DataTable, OpenRequest } from "./data-table";
 import { InstantSurvey } from "./instants";
 import { numberAs, NumberSurvey } from "./numbers";
 
-/** Judges a property from all of its values, each as JSON text. */
+/** Judges a property from its values, each as JSON text. */
 class JsonColumn {
   private readonly kinds = new Set<ReturnType<typeof kindOf>>();
   private readonly numbers = new NumberSurvey();
@@ -76,14 +77,19 @@ export async function openGeoJson(request: OpenRequest): Promise<DataTable> {
     if (JSON.stringify(parsed.crs) !== JSON.stringify(roots[0].crs))
       throw new InspectorError("Its collections have different coordinate systems.");
   };
-  const surveyed = mapFeatures(path, encoding, survey, keepRoot);
+  const opening = request.rowsToJudge < Infinity ? await openingOf(path, encoding) : undefined;
+  const rowsToJudge = opening ? request.rowsToJudge : Infinity;
   let count = 0;
-  while (!(await surveyed.next()).done) count++;
+  const isJudged = (feature: ExactObject): boolean => {
+    if (++count <= rowsToJudge) survey(feature);
+    return count <= rowsToJudge;
+  };
+  for await (const judged of mapFeatures(path, encoding, isJudged, keepRoot)) if (!judged) break;
   if (count === 0 && roots.length === 0) throw new InspectorError(`${path} is empty.`);
   if (malformed.count > 0)
     notes.push(`The geometry is malformed in ${countLabel(malformed.count, "feature")}. ${malformed.cause}`);
 
-  const root = roots[0] ?? {};
+  const root = roots[0] ?? opening ?? {};
   if (root.crs && !sridOfReference(root.crs))
     notes.push(`The file's coordinate system "${nameOf(root.crs)}" has no EPSG code that we know.`);
   const isOnEarth = !(extent[0] < -360 || extent[2] > 360 || extent[1] < -90.1 || extent[3] > 90.1);
@@ -109,6 +115,7 @@ export async function openGeoJson(request: OpenRequest): Promise<DataTable> {
   }
   return {
     fields: names.map((name, position): Field => ({ name, type: judged[position]?.type ?? "Geometry" })),
+    judgedRows: count > rowsToJudge ? rowsToJudge : undefined,
     batches: () => inBatches(mapFeatures(path, encoding, rowOf)),
   };
 }

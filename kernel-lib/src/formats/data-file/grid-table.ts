@@ -1,13 +1,9 @@
 import { InspectorError } from "../../errors";
 import { countLabel } from "../../protocol/labels";
-import type { Field } from "../../values/field";
-import { appendFields } from "../../values/fields";
-import type { Row, Value } from "../../values/value";
 import { checkColumnCount } from "../features/reading";
 import { uniqueNames } from "../features/unique-names";
 import type { DataTable, OpenRequest } from "./data-table";
-import { type DecimalMark, plainNumber } from "./numbers";
-import { coordinatePairs, pointOf } from "./points";
+import { gridFields } from "./grid-fields";
 import {
   type Cells,
   filledCount,
@@ -18,7 +14,7 @@ import {
   requireNames,
   tableStart,
 } from "./table-bounds";
-import { type JudgedColumn, TextColumn } from "./text-column";
+import { type Cell, TextColumn } from "./text-column";
 
 const HEAD_ROWS = 200;
 
@@ -30,9 +26,9 @@ export interface Grid {
   readonly separator?: string;
 }
 
-/** Finds the table within a grid, and judges its columns from all rows. */
+/** Finds the table within a grid, and judges its columns. */
 export async function gridTable(grid: Grid, request: OpenRequest): Promise<DataTable> {
-  const { path, header, notes } = request;
+  const { header, notes } = request;
   const head = await headOf(grid, HEAD_ROWS + (request.skipRows ?? 0));
   const start = tableStart(head, request);
   const top = head[start];
@@ -47,66 +43,31 @@ export async function gridTable(grid: Grid, request: OpenRequest): Promise<DataT
     }
   }
 
-  const columns: TextColumn[] = [];
+  const survey = new GridSurvey(top, grid, request);
   const footnotes = new FootnoteFilter(filledCount(top));
-  const short = { count: 0, first: 0 };
-  const namedWidth = top.findLastIndex((cell) => !isBlank(cell)) + 1;
-  checkColumnCount(path, top.length);
-  top.forEach(() => columns.push(new TextColumn(request)));
-  let last: NumberedRow | undefined;
-  for await (const rows of dataRows(footnotes)) {
-    for (last of rows) {
-      const { number, cells } = last;
-      if (grid.separator !== undefined && filledCount(cells.slice(top.length)) > 0) {
-        throw new InspectorError(
-          `${path}: row ${number} has ${cells.length} cells, and the table's first row ${top.length}. ` +
-            `A text with ${JSON.stringify(grid.separator)} in it may lack its quotes, or the option separator or skipRows is needed.`,
-        );
-      }
-      if (grid.separator !== undefined && cells.length < namedWidth && short.count++ === 0)
-        short.first = number;
-      checkColumnCount(path, cells.length);
-      cells.forEach((cell, position) => (columns[position] ??= new TextColumn(request)).add(cell, number));
-    }
-  }
-  if (short.count > 0)
-    notes.push(
-      `Cells are missing in ${countLabel(short.count)}, first in row ${short.first}. They are null.`,
-    );
-  if (footnotes.held.length > 0)
-    notes.push(`The table ends above ${quoted(footnotes.held[0].cells)} in row ${footnotes.held[0].number}.`);
-  if (
-    last &&
-    /^(grand )?(totals?|sum|summe|gesamt)\b/i.test(String(last.cells.find((cell) => !isBlank(cell))))
-  ) {
-    notes.push(`The last row, ${quoted(last.cells)}, seems to be a total. It is read like the others.`);
-  }
+  const judgedRows = await survey.read(dataRows(footnotes));
+  if (judgedRows === undefined) notes.push(...endNotes(survey.lastRow, footnotes.held[0]));
 
-  const labels =
-    header === false
-      ? []
-      : top.map((cell) =>
-          String(cell)
-            .trim()
-            .replace(/\s*[\r\n]+\s*/g, " "),
-        );
-  const kept = [...columns.keys()].filter((position) => labels[position] || columns[position].count > 0);
-  const names = uniqueNames(
-    kept.map((position, index) => labels[position] || `field_${index + 1}`),
-    notes,
+  const labels = header === false ? [] : top.map(labelOf);
+  const kept = [...survey.columns.keys()].filter(
+    (position) => labels[position] || survey.columns[position].count > 0,
   );
+  const keptCells = (cells: Cells): Cells => kept.map((position) => cells[position] ?? "");
   const table = {
-    kept,
-    names,
-    columns: kept.map((position) => columns[position]),
-    sample: head.slice(start),
+    names: uniqueNames(
+      kept.map((position, index) => labels[position] || `field_${index + 1}`),
+      notes,
+    ),
+    columns: kept.map((position) => survey.columns[position]),
+    head: head.slice(start).map(keptCells),
+    separator: grid.separator,
   };
-  const { fields, rowOf } = judgeColumns(table, grid, request);
+  const { fields, rowOf } = gridFields(table, request);
   return {
     fields,
+    judgedRows,
     async *batches() {
-      for await (const rows of dataRows())
-        yield rows.map(({ cells }) => rowOf(kept.map((position) => cells[position] ?? "")));
+      for await (const rows of dataRows()) yield rows.map(({ cells }) => rowOf(keptCells(cells)));
     },
   };
 }
@@ -119,70 +80,75 @@ async function headOf(grid: Grid, count: number): Promise<Cells[]> {
   return head;
 }
 
-interface SurveyedTable {
-  /** The positions of the columns within the grid. */
-  readonly kept: readonly number[];
-  readonly names: readonly string[];
-  readonly columns: readonly TextColumn[];
-  readonly sample: readonly Cells[];
+function labelOf(cell: Cell): string {
+  return String(cell)
+    .trim()
+    .replace(/\s*[\r\n]+\s*/g, " ");
 }
 
-function judgeColumns(
-  table: SurveyedTable,
-  { separator }: Grid,
-  request: OpenRequest,
-): { fields: Field[]; rowOf(cells: Cells): Row } {
-  const { names, columns } = table;
-  const pairs = coordinatePairs(names, request);
-  const proven = new Set(columns.flatMap(({ provenMark }) => provenMark ?? []));
-  const likely = columns.map(({ fractionMark }, position): DecimalMark | undefined => {
-    // No longitude has thousands, and where commas separate the cells, a full stop is no grouping.
-    if (pairs.some(({ x, y, inDegrees }) => inDegrees && (x === position || y === position)))
-      return fractionMark;
-    if (proven.size === 1) return [...proven][0];
-    return proven.size === 0 && separator === "," && fractionMark === "." ? "." : undefined;
-  });
-  const judged = columns.map((column, position) => column.judge(names[position], likely[position]));
-  const fields = judged.map(({ type }, position): Field => ({ name: names[position], type }));
-  const valuesOf = (cells: Cells): Value[] => cells.map((cell, position) => valueOf(cell, judged[position]));
-
-  const usable = pairs
-    .map((pair) => ({
-      ...pair,
-      marks: [pair.x, pair.y].flatMap((position) => columns[position].markFor(likely[position]) ?? []),
-    }))
-    .filter(({ x, marks }) => marks.length === 2 && columns[x].count > 0);
-  if (request.x !== undefined && usable.length === 0 && columns[pairs[0].x].count > 0) {
-    throw new InspectorError(
-      `${request.path}: "${request.x}" and "${request.y}" do not both hold numbers. The option decimal may be needed.`,
-    );
-  }
-  if (usable.length === 0 || (request.x === undefined && fields.some(({ type }) => type === "Geometry")))
-    return { fields, rowOf: valuesOf };
-
-  const [{ x, y, marks, inDegrees }] = usable;
-  const isWithin = (position: number, mark: DecimalMark, limit: number): boolean =>
-    table.sample.every(
-      (cells) => !(Math.abs(Number(plainNumber(String(cells[table.kept[position]]), mark))) > limit),
-    );
-  const isWgs84 =
-    request.crs === undefined && inDegrees && isWithin(x, marks[0], 360) && isWithin(y, marks[1], 90);
-  const remarks = [
-    isWgs84 && "They are taken for WGS 84, unless crs says otherwise.",
-    usable.length > 1 && "The options x and y choose other columns.",
+function endNotes(last: Cells, footnote: NumberedRow | undefined): string[] {
+  const isTotal = /^(grand )?(totals?|sum|summe|gesamt)\b/i.test(String(last.find((cell) => !isBlank(cell))));
+  return [
+    ...(footnote ? [`The table ends above ${quoted(footnote.cells)} in row ${footnote.number}.`] : []),
+    ...(isTotal ? [`The last row, ${quoted(last)}, seems to be a total. It is read like the others.`] : []),
   ];
-  request.notes.push(
-    [`The points are made of "${names[x]}" and "${names[y]}".`, ...remarks].filter(Boolean).join(" "),
-  );
-  return {
-    fields: appendFields(fields, [{ name: "geometry", type: "Geometry" }]),
-    rowOf: (cells) => [
-      ...valuesOf(cells),
-      pointOf([cells[x], cells[y]], marks, isWgs84 ? 4326 : (request.crs ?? 0)),
-    ],
-  };
 }
 
-function valueOf(cell: Cells[number], column: JudgedColumn): Value {
-  return (column.type === "String" ? cell === "" : isBlank(cell)) ? null : column.valueOf(cell);
+/** Shows each cell to its column, and checks the rows' lengths against `top`, the table's first row. */
+class GridSurvey {
+  readonly columns: TextColumn[];
+  lastRow: Cells = [];
+  private readonly namedWidth: number;
+  private readonly short = { count: 0, first: 0 };
+
+  constructor(
+    private readonly top: Cells,
+    private readonly grid: Grid,
+    private readonly request: OpenRequest,
+  ) {
+    checkColumnCount(request.path, top.length);
+    this.columns = top.map(() => new TextColumn(request));
+    this.namedWidth = top.findLastIndex((cell) => !isBlank(cell)) + 1;
+  }
+
+  /** Gives the number of rows read, if it stopped before the end. */
+  async read(batches: AsyncIterable<readonly NumberedRow[]>): Promise<number | undefined> {
+    let count = 0;
+    let isPartial = false;
+    for await (const rows of batches) {
+      isPartial = rows.length > 0 && this.hasSeenEnough(count);
+      if (isPartial) break;
+      for (const row of rows) this.add(row);
+      count += rows.length;
+    }
+    const { short } = this;
+    if (short.count > 0) {
+      this.request.notes.push(
+        `Cells are missing in ${countLabel(short.count)}, first in row ${short.first}. They are null.`,
+      );
+    }
+    return isPartial ? count : undefined;
+  }
+
+  /** Later rows can make a column text, but only where its decimal mark is open can they change a value. */
+  private hasSeenEnough(count: number): boolean {
+    return count >= this.request.rowsToJudge && !this.columns.some(({ isMarkOpen }) => isMarkOpen);
+  }
+
+  private add({ number, cells }: NumberedRow): void {
+    const { top, request } = this;
+    const { separator } = this.grid;
+    if (separator !== undefined) {
+      if (filledCount(cells.slice(top.length)) > 0) {
+        throw new InspectorError(
+          `${request.path}: row ${number} has ${cells.length} cells, and the table's first row ${top.length}. ` +
+            `A text with ${JSON.stringify(separator)} in it may lack its quotes, or the option separator or skipRows is needed.`,
+        );
+      }
+      if (cells.length < this.namedWidth && this.short.count++ === 0) this.short.first = number;
+    }
+    checkColumnCount(request.path, cells.length);
+    cells.forEach((cell, position) => (this.columns[position] ??= new TextColumn(request)).add(cell, number));
+    this.lastRow = cells;
+  }
 }

@@ -1,7 +1,9 @@
 import { UsageError } from "../../errors";
+import { epsgCodeOf } from "../../geometry/crs-registry";
 import { Geometry } from "../../geometry/geometry";
 import { readGeometry } from "../../geometry/read";
 import { type DataFileOptions, type DataFormat, dataFormatOf } from "../../pipeline/data-file";
+import { countLabel } from "../../protocol/labels";
 import type { Field } from "../../values/field";
 import type { Row, Value } from "../../values/value";
 import { geodatabaseFiles, type Workplace } from "../file-geodatabase";
@@ -27,6 +29,9 @@ const FILES: Partial<Record<DataFormat, (path: string) => string[]>> = {
   "File Geodatabase": geodatabaseFiles,
 };
 
+/** A smaller sample has the fields of one of this size. */
+const FEWEST_JUDGED_ROWS = 1000;
+
 export interface OpenedData {
   readonly fields: readonly Field[];
   batches(run: Workplace & { note(text: string): void }): AsyncIterable<readonly Row[]>;
@@ -43,27 +48,44 @@ export function filesOfData(path: string): string[] {
   return FILES[formatOf(path)]?.(path) ?? [path];
 }
 
+/** With `firstRows`, the fields are judged from the start of the file, and it gives no rows beyond that. */
 export async function openDataFile(
   path: string,
   options: DataFileOptions,
   timeZone: string,
+  firstRows = Infinity,
 ): Promise<OpenedData> {
-  const crs = options.crs === undefined ? undefined : Number(String(options.crs).replace(/^EPSG:/i, ""));
+  const crs = options.crs === undefined ? undefined : epsgCodeOf(options.crs);
   const notes: string[] = [];
   const open = await OPENERS[formatOf(path)]();
-  const { fields, batches } = await open({ ...options, path, crs, timeZone, notes });
+  const rowsToJudge = Math.max(firstRows, FEWEST_JUDGED_ROWS);
+  const { fields, judgedRows, batches } = await open({ ...options, path, crs, timeZone, rowsToJudge, notes });
+  if (judgedRows !== undefined) {
+    notes.push(
+      `The fields are judged from the first ${countLabel(judgedRows)}. A recording judges them from all.`,
+    );
+  }
   return {
     fields,
     async *batches(run) {
       notes.forEach((note) => run.note(note));
       const label = labeller(crs, (note) => run.note(note));
-      for await (const rows of batches(run)) {
+      for await (const rows of upTo(judgedRows ?? Infinity, batches(run))) {
         yield rows.map((row) =>
           row.map((value, position) => (value instanceof Geometry ? label(value, fields[position]) : value)),
         );
       }
     },
   };
+}
+
+async function* upTo(judgedRows: number, batches: AsyncIterable<readonly Row[]>): AsyncGenerator<Row[]> {
+  let missing = judgedRows;
+  for await (const rows of batches) {
+    yield rows.slice(0, missing);
+    missing -= rows.length;
+    if (missing <= 0) throw new Error("More rows are wanted than were judged.");
+  }
 }
 
 /** Gives `crs` to geometry without an SRID, and says so once where it is missing or has no use. */

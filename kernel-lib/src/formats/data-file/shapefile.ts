@@ -25,14 +25,17 @@ type Column = DbfHeader["columns"][number];
 
 const ADVICE = 'Name the encoding, such as encoding: "windows-1252".';
 
-export async function openShapefile({ path, encoding, timeZone, notes }: OpenRequest): Promise<DataTable> {
+export async function openShapefile(request: OpenRequest): Promise<DataTable> {
+  const { path, encoding, timeZone, notes } = request;
   const file = await describeShapefile(path);
   const { table, prj, cpg } = file;
   if (!table) notes.push(`There is no ${sidecarOf(path, "dbf")}, so the shapes have no attributes.`);
   const columns = table?.columns ?? [];
-  const { types, text } = table ? await judgeTable(table, notes) : { types: [], text: "ASCII" };
+  const { types, isAllUtf8, judgedRows } = table
+    ? await judgeTable(table, request)
+    : { types: [], isAllUtf8: true };
   // Programs stamp a code page into the header whatever they write. Accents are hardly ever valid UTF-8 by chance.
-  const named = encoding ?? cpg ?? (text === "other" ? table?.encoding : "UTF-8");
+  const named = encoding ?? cpg ?? (isAllUtf8 ? "UTF-8" : table?.encoding);
   if (named === undefined)
     throw new InspectorError(`${path} has no .cpg file, and its text is not UTF-8. ${ADVICE}`);
   const charset = dbfCharset(named);
@@ -56,6 +59,7 @@ export async function openShapefile({ path, encoding, timeZone, notes }: OpenReq
   );
   return {
     fields: names.map((name, position): Field => ({ name, type: types[position] ?? "Geometry" })),
+    judgedRows,
     batches: () =>
       shapefileBatches(file, {
         srid,
@@ -70,14 +74,16 @@ export async function openShapefile({ path, encoding, timeZone, notes }: OpenReq
 
 async function judgeTable(
   table: DbfHeader,
-  notes: string[],
-): Promise<{ types: ValueType[]; text: "UTF-8" | "other" }> {
+  { rowsToJudge, notes }: OpenRequest,
+): Promise<{ types: ValueType[]; isAllUtf8: boolean; judgedRows?: number }> {
   const { columns } = table;
   const surveys = columns.map(() => new NumberSurvey());
   const misfits: (string | undefined)[] = [];
   let isAllUtf8 = columns.every(({ name }) => isUtf8(Buffer.from(name, "latin1")));
+  let count = 0;
   for await (const record of dbfRecords(table)) {
     if (record[0] === DELETED) continue;
+    if (++count > rowsToJudge) break;
     for (const [position, column] of columns.entries()) {
       if (column.type === "C") isAllUtf8 &&= isUtf8(cellBytes(record, column));
       const cell = column.type === "C" || misfits[position] ? undefined : plainCell(record, column);
@@ -95,7 +101,7 @@ async function judgeTable(
     if (decimals > 0) surveys[position].add(0.5);
     return type === "D" ? "Date" : type === "L" ? "Boolean" : surveys[position].type;
   });
-  return { types, text: isAllUtf8 ? "UTF-8" : "other" };
+  return { types, isAllUtf8, judgedRows: count > rowsToJudge ? rowsToJudge : undefined };
 }
 
 function fits(cell: string, { type, decimals }: Column, survey: NumberSurvey): boolean {

@@ -32,7 +32,7 @@ interface NumberReading {
   firstMisfit?: string;
 }
 
-/** Judges the type of a column from all of its cells. */
+/** Judges the type of a column from the cells that it is shown. */
 export class TextColumn {
   count = 0;
   private readonly numbers: Record<DecimalMark, NumberReading> = {
@@ -81,6 +81,12 @@ export class TextColumn {
     return (point === 0) === (comma === 0) ? undefined : point === 0 ? "." : ",";
   }
 
+  /** Whether all of its values are numbers with either mark, and some of them another one with each. */
+  get isMarkOpen(): boolean {
+    const misfits = this.numbers["."].misfits + this.numbers[","].misfits;
+    return !this.request.decimal && this.doubtfulNumber !== undefined && misfits === 0;
+  }
+
   /** The mark with which its doubtful values are fractions. */
   get fractionMark(): DecimalMark {
     return this.doubtfulNumber?.includes(",") ? "," : ".";
@@ -121,12 +127,11 @@ export class TextColumn {
   }
 
   private asNumbers(name: string, likely: DecimalMark | undefined): JudgedColumn | undefined {
-    const { decimal, notes } = this.request;
+    const { notes } = this.request;
     const mark = this.markFor(likely);
-    const isDoubtful =
-      !decimal && this.doubtfulNumber && this.numbers["."].misfits + this.numbers[","].misfits === 0;
+
     if (!mark) {
-      if (isDoubtful)
+      if (this.isMarkOpen)
         notes.push(
           `"${name}" stays text, since ${this.doubtfulNumber} can be a fraction or have thousands. Give decimal: "." or ",".`,
         );
@@ -137,7 +142,7 @@ export class TextColumn {
       firstMisfit,
     } = this.numbers[mark];
     if (firstMisfit) return void notes.push(`"${name}" is text, since ${firstMisfit}.`);
-    if (isDoubtful) {
+    if (this.isMarkOpen) {
       notes.push(
         `In "${name}", ${this.doubtfulNumber} is read as ${plainNumber(this.doubtfulNumber!, mark)}. The option decimal changes that.`,
       );

@@ -13,17 +13,19 @@ const NO_CODE = "The file's coordinate system has no EPSG code that we know.";
 
 /** With the key, and with the geometry last. */
 export async function openGeoPackage(request: OpenRequest): Promise<DataTable> {
-  const { path, notes } = request;
+  const { path, rowsToJudge, notes } = request;
   const all = await withGeoPackage(path, (database) => layersOf(database, true));
   const [layers, tables] = [true, false].map((hasGeometry) =>
     all.filter(({ geometryColumn }) => Boolean(geometryColumn) === hasGeometry).map(({ name }) => name),
   );
   const layer = await describeLayer(path, chooseOne(request, "layer", request.layer, layers, tables), true);
-  const columns = geometryLast(await judgedColumns(layer, notes));
+  const judged = await judgedColumns(layer, rowsToJudge, notes);
+  const columns = geometryLast(judged.columns);
   const srid = layer.geometryColumn ? await epsgCodeOf(layer) : undefined;
   if (srid === 0) notes.push(NO_CODE);
   return {
     fields: columns,
+    judgedRows: judged.hasMoreRows ? rowsToJudge : undefined,
     batches: () => featureBatches(layer, { columns, srid: srid ?? 0, lenientDates: true }),
   };
 }
@@ -40,11 +42,23 @@ export async function openGeodatabase(request: OpenRequest): Promise<DataTable> 
   return { fields: layer.fields, batches: (workplace) => layer.batches(layer.srid ?? 0, workplace) };
 }
 
-export async function openFlatGeobuf({ path, timeZone, notes }: OpenRequest): Promise<DataTable> {
+export async function openFlatGeobuf({
+  path,
+  timeZone,
+  rowsToJudge,
+  notes,
+}: OpenRequest): Promise<DataTable> {
   const file = await describeFlatGeobuf(path);
   if (file.hasCrs && file.srid === 0) notes.push(NO_CODE);
   const dates = new Map(file.dates.map((position) => [position, new InstantSurvey("iso", timeZone)]));
+  let count = 0;
+  let judgedRows: number | undefined;
   for await (const rows of dates.size > 0 ? file.batches() : []) {
+    if (count >= rowsToJudge) {
+      judgedRows = count;
+      break;
+    }
+    count += rows.length;
     for (const row of rows)
       for (const [position, survey] of dates) if (row[position] !== null) survey.add(row[position] as string);
   }
@@ -59,6 +73,7 @@ export async function openFlatGeobuf({ path, timeZone, notes }: OpenRequest): Pr
       name,
       type: dates.get(i)?.type ?? file.attributes[i]?.type ?? "Geometry",
     })),
+    judgedRows,
     async *batches() {
       for await (const rows of file.batches()) {
         yield rows.map((row) =>

@@ -21,8 +21,8 @@ export function checkColumnCount(path: string, count: number): void {
 }
 
 /** The rows before an error come before it. */
-export async function* inBatches(rows: AsyncIterable<Row>): AsyncGenerator<Row[], void> {
-  let batch: Row[] = [];
+export async function* inBatches<R extends Row>(rows: AsyncIterable<R>): AsyncGenerator<R[], void> {
+  let batch: R[] = [];
   let bytes = 0;
   try {
     for await (const row of rows) {

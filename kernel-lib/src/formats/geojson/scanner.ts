@@ -2,8 +2,11 @@ import { InspectorError } from "../../errors";
 import { FILE_LIMITS, tooLarge } from "../features/reading";
 import { textChunks } from "../features/text-file";
 
-/** An item of a document's `features`, or a whole document with that array left empty. Both are unchecked JSON. */
-export type Piece = { readonly feature: string } | { readonly document: string };
+/**
+ * An item of a document's `features` with the document's text up to that array's bracket, or a whole document
+ * with that array left empty. All of it is unchecked JSON.
+ */
+export type Piece = { readonly feature: string; readonly opening: string } | { readonly document: string };
 
 const [QUOTE, COMMA, BACKSLASH, BRACKET, BRACE] = [...'",\\[{'].map((character) => character.charCodeAt(0));
 /** A closing bracket or brace is two after its opening one. */
@@ -45,7 +48,7 @@ export async function* piecesOf(path: string, encoding?: string): AsyncGenerator
       } else if (code === BRACE + TO_CLOSING || code === BRACKET + TO_CLOSING || code === COMMA) {
         if (inFeatures && depth === 2) {
           feature += text.slice(start, i);
-          if (hasItems || code === COMMA || feature.trim()) pieces.push({ feature });
+          if (hasItems || code === COMMA || feature.trim()) pieces.push({ feature, opening: document });
           [feature, hasItems, inFeatures] = ["", true, code === COMMA];
           start = inFeatures ? i + 1 : i;
         }

@@ -14,25 +14,41 @@ const FITS: Partial<Record<ValueType, (column: string) => string>> = {
      AND ${column} NOT GLOB '*.[0-9][0-9][0-9]*[1-9]*[Z+-]*'`,
 };
 
-/** All columns of a layer. One that holds values of another type than it declares is text. */
-export function judgedColumns(layer: GeoPackageLayer, notes: string[]): Promise<Field[]> {
+/** All columns of a layer. One whose first `rowCount` values are not all of the declared type is text. */
+export function judgedColumns(
+  layer: GeoPackageLayer,
+  rowCount: number,
+  notes: string[],
+): Promise<{ columns: Field[]; hasMoreRows: boolean }> {
   const tests = layer.columns.map(({ name, type }, position) => {
     const column = quoteName(name);
     const fits = FITS[type]?.(column);
     return `${fits ? `max(${column} NOTNULL AND NOT ifnull(${fits}, 0))` : "0"} AS "${position}"`;
   });
   return withGeoPackage(layer.path, async (database) => {
+    const table = `main.${quoteName(layer.name)}`;
+    const isWhole = rowCount === Infinity;
     const [misfits = {}] = await database.all(
-      `SELECT ${tests.join(", ")} FROM ${quoteName(layer.name)} LIMIT 1`,
+      `WITH judged AS ${isWhole ? `(SELECT * FROM ${table})` : firstRowsOf(table, layer, rowCount)}
+       SELECT ${tests.join(", ")} FROM judged LIMIT 1`,
     );
-    return layer.columns.map((field, position): Field => {
+    const nextRow = !isWhole && (await database.get(`SELECT 1 FROM ${table} LIMIT 1 OFFSET ?`, [rowCount]));
+    const columns = layer.columns.map((field, position): Field => {
       if (!misfits[position]) return field;
       notes.push(
         `"${field.name}" is text, since not all of its values are of the type ${field.type} that the file declares.`,
       );
       return { name: field.name, type: "String" };
     });
+    return { columns, hasMoreRows: Boolean(nextRow) };
   });
+}
+
+/** In the order of reading. Asked for only some columns, SQLite might take a view's rows from an index. */
+function firstRowsOf(table: string, { rowId }: GeoPackageLayer, count: number): string {
+  return rowId
+    ? `(SELECT * FROM ${table} ORDER BY ${rowId} LIMIT ${count})`
+    : `MATERIALIZED (SELECT * FROM ${table} LIMIT ${count})`;
 }
 
 /** The EPSG code behind the file's own number: 0 if we know none, and undefined if the file has no system. */

@@ -12,7 +12,7 @@ export const dataFile: Transform = {
     const options = JSON.parse(settings.text("options") ?? "{}") as DataFileOptions;
     return readingOf({
       files: () => filesOfData(path),
-      describe: () => openDataFile(path, options, environment.timeZone),
+      describe: (firstRows) => openDataFile(path, options, environment.timeZone, firstRows),
     });
   },
 };

@@ -26,8 +26,8 @@ export type VectorSource = (
 export interface VectorDataset {
   /** Every file that the rows depend on. */
   files(): string[];
-  /** Leaves nothing open. */
-  describe(): Promise<VectorRows>;
+  /** Leaves nothing open. With `firstRows`, no more rows than those are wanted. */
+  describe(firstRows?: number): Promise<VectorRows>;
 }
 
 export interface VectorRows {
@@ -39,8 +39,8 @@ export interface VectorRows {
 export function readingOf(dataset: VectorDataset): Configured {
   return {
     effects: { reads: () => dataset.files().map((name) => ({ kind: "file", name })) },
-    async open() {
-      const { fields, batches } = await dataset.describe();
+    async open({ firstRows }) {
+      const { fields, batches } = await dataset.describe(firstRows);
       return {
         fields,
         async run(context) {
