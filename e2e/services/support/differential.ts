@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { unzipSync } from "fflate";
 import { Topology } from "../../../kernel-lib/src/engine/topology";
 import { InspectorError, Refusal } from "../../../kernel-lib/src/errors";
-import { readCubeFile } from "../../../kernel-lib/src/formats/cube-file";
+import { readCubeFile } from "../../../kernel-lib/src/formats/hop-rows/cube-file";
 import { readPipeline } from "../../../kernel-lib/src/pipeline/load";
 import { registry } from "../../../kernel-lib/src/transforms/registry";
 import type { Field } from "../../../kernel-lib/src/values/field";

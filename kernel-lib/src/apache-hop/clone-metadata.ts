@@ -1,5 +1,5 @@
 import type { Section } from "../engine/engine";
-import { member } from "../pipeline/hop-config";
+import { member } from "../pipeline/json-file";
 import type { MetadataObject } from "../pipeline/metadata";
 import { RUN_CONFIGURATION_KIND, type RunConfiguration } from "../pipeline/run-configuration";
 import type { Conduct } from "./conduct";

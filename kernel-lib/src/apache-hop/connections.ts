@@ -3,7 +3,7 @@ import { InspectorError } from "../errors";
 import { DIALECTS, readConnection } from "../formats/database/connection";
 import type { Connection, Dialect } from "../formats/database/dialect";
 import { splitStatements } from "../formats/database/sql-text";
-import { member, text } from "../pipeline/hop-config";
+import { member, text } from "../pipeline/json-file";
 import { environmentOf, type LoadedPipeline } from "../pipeline/load";
 import type { MetadataObject } from "../pipeline/metadata";
 import { resolvePath } from "../pipeline/paths";

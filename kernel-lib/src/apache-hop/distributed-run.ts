@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import type { RunOptions, RunOutcome, Section, Tap } from "../engine/engine";
 import { producerOf, streamKey } from "../engine/topology";
 import { InspectorError, messageOf } from "../errors";
-import type { CubeBatch } from "../formats/cube-file";
+import type { CubeBatch } from "../formats/hop-rows/cube-file";
 import { reach } from "../pipeline/graph";
 import { countLabel, streamLabel } from "../protocol/labels";
 import type { StreamId } from "../protocol/result";

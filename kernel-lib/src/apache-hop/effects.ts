@@ -8,7 +8,7 @@ import type { Dialect } from "../formats/database/dialect";
 import { whyQueryWrites } from "../formats/database/writing-queries";
 import { childOf } from "../pipeline/children";
 import { startedTransforms, type TransformDefinition } from "../pipeline/definition";
-import { member } from "../pipeline/hop-config";
+import { member } from "../pipeline/json-file";
 import type { LoadedPipeline } from "../pipeline/load";
 import { resolvePath } from "../pipeline/paths";
 import { connectionNamed, readOnlyConnection } from "./connections";

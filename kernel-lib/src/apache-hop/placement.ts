@@ -1,5 +1,5 @@
 import { Refusal } from "../errors";
-import { member, text } from "../pipeline/hop-config";
+import { member, text } from "../pipeline/json-file";
 import type { LoadedPipeline } from "../pipeline/load";
 import { readRunConfiguration, type RunConfiguration } from "../pipeline/run-configuration";
 import { decryptPassword } from "../pipeline/secret-text";

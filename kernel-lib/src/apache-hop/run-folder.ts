@@ -1,7 +1,8 @@
 import { chmod, stat } from "node:fs/promises";
 import { basename, resolve } from "node:path";
 import { Refusal } from "../errors";
-import { hopUri, type LoadedPipeline } from "../pipeline/load";
+import type { LoadedPipeline } from "../pipeline/load";
+import { hopUri } from "../pipeline/paths";
 import { describeFileError } from "../system/file-errors";
 import { createPrivateFolder, PRIVATE_FILE } from "../system/private-folder";
 import type { ProcessEnvironment } from "./installation";

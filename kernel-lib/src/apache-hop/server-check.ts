@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "../errors";
-import { readCubeFile } from "../formats/cube-file";
+import { readCubeFile } from "../formats/hop-rows/cube-file";
 import type { PipelineSource } from "../pipeline/load";
 import { RUN_CONFIGURATION_KIND } from "../pipeline/run-configuration";
 import type { Guard } from "./guard";

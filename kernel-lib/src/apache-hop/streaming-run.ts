@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { RunOptions, RunOutcome, Tap } from "../engine/engine";
 import { streamKey } from "../engine/topology";
 import { inContext, InspectorError, Refusal } from "../errors";
-import type { CubeBatch } from "../formats/cube-file";
+import type { CubeBatch } from "../formats/hop-rows/cube-file";
 import { streamLabel } from "../protocol/labels";
 import type { StreamId } from "../protocol/result";
 import { allCopiesKey, type CloneTap } from "./clone";

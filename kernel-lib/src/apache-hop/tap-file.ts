@@ -2,7 +2,7 @@ import { open } from "node:fs/promises";
 import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createGunzip } from "node:zlib";
-import { type CubeBatch, cubeBatches } from "../formats/cube-file";
+import { type CubeBatch, cubeBatches } from "../formats/hop-rows/cube-file";
 import { errorCode } from "../system/file-errors";
 import type { Field, ValueEnvironment } from "../values/field";
 

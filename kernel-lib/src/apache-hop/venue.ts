@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Engine, RunOptions, Section } from "../engine/engine";
 import type { Topology } from "../engine/topology";
 import type { InspectorError } from "../errors";
-import { hopUri } from "../pipeline/load";
+import { hopUri } from "../pipeline/paths";
 import { decryptPassword, isSecretSetting, secretMask } from "../pipeline/secret-text";
 import { jsonSettings } from "../pipeline/secrets";
 import { createPrivateFolder, PRIVATE_FILE } from "../system/private-folder";

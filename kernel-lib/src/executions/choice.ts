@@ -1,4 +1,4 @@
-import { member, text } from "../pipeline/hop-config";
+import { member, text } from "../pipeline/json-file";
 import { type PipelineSource, readPipeline } from "../pipeline/load";
 import type { Metadata } from "../pipeline/metadata";
 import { readRunConfiguration, RUN_CONFIGURATION_KIND } from "../pipeline/run-configuration";

@@ -1,7 +1,8 @@
 import { gunzipSync, gzipSync } from "node:zlib";
 import { messageOf } from "../errors";
-import { DataInput, readRowLayout, TruncatedRows } from "../formats/hop-rows";
-import { DataOutput, writeRowLayout } from "../formats/hop-rows-writer";
+import { DataInput, DataOutput, TruncatedRows } from "../formats/hop-rows/java-data";
+import { readRowLayout } from "../formats/hop-rows/reader";
+import { writeRowLayout } from "../formats/hop-rows/writer";
 import { Geometry } from "../geometry/geometry";
 import { readGeometry } from "../geometry/read";
 import { errorCode } from "../system/file-errors";

@@ -1,6 +1,6 @@
 /** The kinds of location and their settings, as plain JSON from which forms are drawn. */
 import { UsageError } from "../errors";
-import { member } from "../pipeline/hop-config";
+import { member } from "../pipeline/json-file";
 import type { FormSetting } from "../protocol/executions-panel";
 
 /** All but "flag" are stored as text, and may hold variables. */

@@ -1,4 +1,4 @@
-import { member } from "../pipeline/hop-config";
+import { member } from "../pipeline/json-file";
 import {
   assignedSecrets,
   decryptPassword,

@@ -1,5 +1,5 @@
 import { Refusal } from "../errors";
-import { member } from "../pipeline/hop-config";
+import { member } from "../pipeline/json-file";
 import type { Backend } from "./backend";
 import { CachingBackend } from "./caching/caching-backend";
 import { LOCATION_KINDS, LOCATION_METADATA, pluginOf } from "./kinds";

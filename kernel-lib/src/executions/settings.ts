@@ -1,5 +1,5 @@
 import { InspectorError, Refusal } from "../errors";
-import { member } from "../pipeline/hop-config";
+import { member } from "../pipeline/json-file";
 import type { Metadata } from "../pipeline/metadata";
 import { resolvePath } from "../pipeline/paths";
 import { decryptPassword } from "../pipeline/secret-text";

@@ -3,14 +3,10 @@ import { basename } from "node:path";
 import { InspectorError, Refusal, withContext } from "../errors";
 import type { Parameter } from "./definition";
 import { Graph } from "./graph";
-import {
-  fileVariables,
-  folderVariables,
-  type LoadedPipeline,
-  readPipelineFile,
-  withParameters,
-} from "./load";
+import { fileVariables, folderVariables, withParameters } from "./initial-variables";
+import type { LoadedPipeline } from "./load";
 import { replaceFolder, resolvePath } from "./paths";
+import { readPipelineFile } from "./pipeline-file";
 import { requireLocalEngine, runConfigurationVariables } from "./run-configuration";
 import { Variables } from "./variables";
 import type { XmlElement } from "./xml";

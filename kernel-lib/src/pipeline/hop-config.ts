@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { InspectorError } from "../errors";
-import { readJsonFile } from "./json-file";
+import { member, readJsonFile, text } from "./json-file";
 
 export interface RegisteredProject {
   name: string;
@@ -50,15 +50,6 @@ export function describedVariables(owner: unknown): [string, string][] {
     const [name, value] = [text(variable, "name"), member(variable, "value")];
     return name && value !== undefined && value !== null ? [[name, String(value)]] : [];
   });
-}
-
-export function member(owner: unknown, key: string): unknown {
-  return typeof owner === "object" && owner !== null ? (owner as Record<string, unknown>)[key] : undefined;
-}
-
-export function text(owner: unknown, key: string): string | undefined {
-  const value = member(owner, key);
-  return typeof value === "string" && value !== "" ? value : undefined;
 }
 
 function list(owner: unknown, key: string): unknown[] {

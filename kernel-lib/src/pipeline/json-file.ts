@@ -19,3 +19,14 @@ export function readJsonFile(path: string): unknown {
     throw new InspectorError(`${path} is not valid JSON${line}.`);
   }
 }
+
+/** A member of what may be an object. */
+export function member(owner: unknown, key: string): unknown {
+  return typeof owner === "object" && owner !== null ? (owner as Record<string, unknown>)[key] : undefined;
+}
+
+/** Undefined unless that member is a text that is not empty. */
+export function text(owner: unknown, key: string): string | undefined {
+  const value = member(owner, key);
+  return typeof value === "string" && value !== "" ? value : undefined;
+}

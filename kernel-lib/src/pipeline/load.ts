@@ -1,22 +1,17 @@
-import { readFileSync, statSync } from "node:fs";
-import { EOL, homedir, tmpdir } from "node:os";
-import { basename, delimiter, dirname, parse, sep } from "node:path";
-import { pathToFileURL } from "node:url";
-import { InspectorError, messageOf, withContext } from "../errors";
-import { describeFileError } from "../system/file-errors";
+import { dirname, parse } from "node:path";
+import { withContext } from "../errors";
 import { valueEnvironment } from "../values/environment";
 import type { ValueEnvironment } from "../values/field";
 import { type DataFileOptions, dataFilePipeline, dataFormatOf } from "./data-file";
-import { type Parameter, type PipelineDefinition, readDefinition } from "./definition";
+import { readDefinition } from "./definition";
 import { Graph } from "./graph";
+import { pipelineVariables, systemProperties } from "./initial-variables";
 import { type PipelineInput, placeInputs } from "./inputs";
 import { Metadata } from "./metadata";
+import { type PipelineFile, readPipelineFile } from "./pipeline-file";
 import { loadProject, type Project, type ProjectRequest } from "./project";
 import { runConfigurationVariables } from "./run-configuration";
 import { Variables } from "./variables";
-import { parseXml, type XmlElement } from "./xml";
-
-const MAX_PIPELINE_BYTES = 64 * 1024 * 1024;
 
 /** Everything needed to load a pipeline again, in any process. Paths are absolute. */
 export interface PipelineSource extends ProjectRequest {
@@ -37,10 +32,9 @@ export interface PipelineSource extends ProjectRequest {
 }
 
 /** A pipeline file as it was at one moment, with its project. */
-export interface LoadedPipeline {
+export interface LoadedPipeline extends PipelineFile {
   readonly source: PipelineSource;
-  readonly root: XmlElement;
-  readonly definition: PipelineDefinition;
+
   readonly graph: Graph;
   readonly project: Project;
   readonly variables: Variables;
@@ -86,109 +80,7 @@ export function readPipeline(source: PipelineSource): LoadedPipeline {
   });
 }
 
-function readDataFile({ file, data }: PipelineSource): Pick<LoadedPipeline, "root" | "definition"> {
+function readDataFile({ file, data }: PipelineSource): PipelineFile {
   const root = dataFilePipeline(file, data);
   return { root, definition: readDefinition(root, parse(file).name) };
-}
-
-export function readPipelineFile(file: string): Pick<LoadedPipeline, "root" | "definition"> {
-  const bytes = readPipelineBytes(file);
-  return withContext(file, () => {
-    const root = parsePipelineXml(bytes);
-    return { root, definition: readDefinition(root, parse(file).name) };
-  });
-}
-
-function readPipelineBytes(file: string): Buffer {
-  try {
-    if (statSync(file).size <= MAX_PIPELINE_BYTES) return readFileSync(file);
-  } catch (error) {
-    throw new InspectorError(`The pipeline ${describeFileError(error, file)}`);
-  }
-  throw new InspectorError(`${file} is larger than 64 MiB, the limit for a pipeline file.`);
-}
-
-export function xmlText(bytes: Buffer): string {
-  return new TextDecoder(declaredEncoding(bytes), { fatal: true }).decode(bytes);
-}
-
-export function parsePipelineXml(bytes: Buffer): XmlElement {
-  try {
-    return parseXml(xmlText(bytes));
-  } catch (error) {
-    throw new InspectorError(`This is not readable XML: ${messageOf(error).replace(/\.?$/, ".")}`);
-  }
-}
-
-/** An XML file names its own encoding, by a byte-order mark or in its declaration. */
-function declaredEncoding(bytes: Buffer): string {
-  const start = bytes.toString("latin1", 0, 200);
-  if (start.startsWith("\xff\xfe")) return "utf-16le";
-  if (start.startsWith("\xfe\xff")) return "utf-16be";
-  return /^<\?xml[^>]*encoding=["']([\w.-]+)/.exec(start)?.[1] ?? "utf-8";
-}
-
-/** Java's system properties are variables in Hop. The process's environment variables are not. */
-export function systemProperties({ workingFolder, timeZone, locale }: PipelineSource): [string, string][] {
-  const { language, region } = new Intl.Locale(locale);
-  return Object.entries({
-    // Java ignores TMPDIR on Linux.
-    "java.io.tmpdir": process.platform === "linux" ? "/tmp" : tmpdir(),
-    "file.separator": sep,
-    "path.separator": delimiter,
-    "line.separator": EOL,
-    "user.home": homedir(),
-    "user.dir": workingFolder,
-    "user.timezone": timeZone,
-    "user.language": language,
-    ...(region && { "user.country": region }),
-  });
-}
-
-function pipelineVariables(
-  source: PipelineSource,
-  definition: PipelineDefinition,
-  inherited: [string, string][],
-): Variables {
-  const values = new Map([
-    ...inherited,
-    ...Object.entries(source.variables),
-    ...fileVariables(source.file, definition),
-  ]);
-  return withParameters(values, definition.parameters, new Map(Object.entries(source.parameters)));
-}
-
-/** In Hop a variable that is set already beats a parameter's default, unless that default is empty. */
-export function withParameters(
-  values: ReadonlyMap<string, string>,
-  declared: readonly Parameter[],
-  given: ReadonlyMap<string, string>,
-): Variables {
-  const before = new Variables(values);
-  const parameters = declared.map(({ name, defaultValue }): [string, string] => [
-    name,
-    given.get(name) || (defaultValue && (before.get(name) || defaultValue)),
-  ]);
-  return new Variables(new Map([...values, ...given, ...parameters]));
-}
-
-export function fileVariables(file: string, definition: PipelineDefinition): [string, string][] {
-  return [
-    ...folderVariables(file),
-    ["Internal.Pipeline.Filename.Name", basename(file)],
-    ["Internal.Pipeline.Name", definition.name],
-  ];
-}
-
-export function folderVariables(file: string): [string, string][] {
-  const folder = hopUri(dirname(file));
-  return [
-    ["Internal.Pipeline.Filename.Directory", folder],
-    ["Internal.Entry.Current.Folder", folder],
-  ];
-}
-
-/** Hop escapes only spaces and percent signs in a folder's URI. */
-export function hopUri(folder: string): string {
-  return decodeURIComponent(pathToFileURL(folder).href).replace(/[ %]/g, encodeURIComponent);
 }

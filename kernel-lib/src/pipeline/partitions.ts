@@ -1,4 +1,4 @@
-import { member } from "./hop-config";
+import { member } from "./json-file";
 import type { LoadedPipeline } from "./load";
 
 /** A partitioned transform runs in a copy per partition of its schema. The text may hold variables. */

@@ -1,3 +1,4 @@
+import { pathToFileURL } from "node:url";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { InspectorError, Refusal } from "../errors";
@@ -31,4 +32,9 @@ export function pathOfHopUri(uri: string): string {
 export function replaceFolder(text: string, folder: string, replacement: string): string {
   const isInside = text.startsWith(folder) && /^([\\/]|$)/.test(text.slice(folder.length, folder.length + 1));
   return isInside ? replacement + text.slice(folder.length) : text;
+}
+
+/** Hop escapes only spaces and percent signs in a folder's URI. */
+export function hopUri(folder: string): string {
+  return decodeURIComponent(pathToFileURL(folder).href).replace(/[ %]/g, encodeURIComponent);
 }

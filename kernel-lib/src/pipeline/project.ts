@@ -1,15 +1,8 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { InspectorError } from "../errors";
-import {
-  describedVariables,
-  type HopConfig,
-  member,
-  PROJECT_CONFIG,
-  readHopConfig,
-  text,
-} from "./hop-config";
-import { readJsonFile } from "./json-file";
+import { describedVariables, type HopConfig, PROJECT_CONFIG, readHopConfig } from "./hop-config";
+import { member, readJsonFile, text } from "./json-file";
 import { pathOfHopUri, resolvePath } from "./paths";
 import { Variables } from "./variables";
 

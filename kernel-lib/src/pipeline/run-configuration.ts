@@ -1,5 +1,6 @@
 import { Refusal } from "../errors";
-import { describedVariables, member, text } from "./hop-config";
+import { describedVariables } from "./hop-config";
+import { member, text } from "./json-file";
 import type { Metadata } from "./metadata";
 import { Variables } from "./variables";
 

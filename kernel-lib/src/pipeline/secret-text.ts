@@ -1,4 +1,6 @@
-/** What counts as a secret, judged by a name or a text alone. */
+// What counts as a secret, judged by a name or a text alone.
+import { escapeRegExp } from "../system/escape-regexp";
+import type { Variables } from "./variables";
 
 const SECRET_WORD =
   /^(\w*password|passwd|pwd|passphrase|secrets?|token|credentials?|(api|access|secret|private)key)$/;
@@ -78,6 +80,11 @@ export function replaceEmbeddedSecrets(text: string, replace: (secret: string) =
   return EMBEDDED_SECRETS.reduce((result, pattern) => result.replace(pattern, replace), text);
 }
 
+/** The seed that replaces Hop's default one, if any. */
+export function encoderSeed(variables: Variables): string | undefined {
+  return variables.get("HOP_TWO_WAY_PASSWORD_ENCODER_SEED")?.match(/^\d+$/)?.[0];
+}
+
 /** The clear text of an `Encrypted` value. Any other text is its own. */
 export function decryptPassword(text: string, seed = ENCODER_SEED): string {
   const [, sign, hex] = /^Encrypted (-?)([\da-f]+)$/i.exec(text) ?? [];
@@ -107,7 +114,7 @@ export function secretMask(secrets: readonly string[]): (text: string) => string
     .flatMap(spellingsOf)
     .toSorted((a, b) => b.length - a.length)
     .map((secret) => {
-      const literal = secret.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+      const literal = escapeRegExp(secret);
       // A very short one would otherwise eat into every word.
       return secret.length < SHORT_SECRET ? `(?<!\\w)${literal}(?!\\w)` : literal;
     });

@@ -2,7 +2,7 @@ import { familyOf, handedDown } from "./children";
 import { reach } from "./graph";
 import type { LoadedPipeline } from "./load";
 import type { MetadataObject } from "./metadata";
-import { decryptPassword, embeddedSecrets, isSecretName, isSecretSetting } from "./secret-text";
+import { decryptPassword, embeddedSecrets, encoderSeed, isSecretName, isSecretSetting } from "./secret-text";
 import { Variables } from "./variables";
 import type { XmlElement } from "./xml";
 
@@ -56,7 +56,7 @@ export function findSecrets(pipeline: LoadedPipeline): PipelineSecrets {
   const literals = texts.filter(
     (text) => !SWITCH_OR_BLANK.test(text) && Variables.namesIn(text).length === 0,
   );
-  const seed = pipeline.variables.get("HOP_TWO_WAY_PASSWORD_ENCODER_SEED")?.match(/^\d+$/)?.[0];
+  const seed = encoderSeed(pipeline.variables);
   const values = new Set(literals.flatMap((text) => [text, decryptPassword(text, seed)]));
   // A child gets its variables resolved, so they hold the secrets that their texts only name.
   const holdsSecret = (name: string): boolean =>

@@ -1,5 +1,5 @@
 import { Refusal } from "../errors";
-import { parsePipelineXml, xmlText } from "../pipeline/load";
+import { parsePipelineXml, xmlText } from "../pipeline/pipeline-file";
 import { isSecretName, isSecretSetting, replaceEmbeddedSecrets, secretMask } from "../pipeline/secret-text";
 import { handsDownSecret, mapJsonSettings, type PipelineSecrets, xmlSettings } from "../pipeline/secrets";
 import { Variables } from "../pipeline/variables";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { readCubeFile } from "../../src/formats/cube-file";
+import { readCubeFile } from "../../src/formats/hop-rows/cube-file";
 import { Timestamp } from "../../src/values/timestamp";
 import { folderWith } from "../support/pipelines";
 

@@ -1,4 +1,4 @@
-import { member } from "../../pipeline/hop-config";
+import { member } from "../../pipeline/json-file";
 import type { FormKind, FormSetting } from "../../protocol/executions-panel";
 import {
   DEFAULT_EXAMPLE_COUNT,

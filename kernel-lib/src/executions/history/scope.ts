@@ -1,6 +1,7 @@
 import { basename } from "node:path";
+import { systemProperties } from "../../pipeline/initial-variables";
+import { type PipelineSource, readPipeline } from "../../pipeline/load";
 import { loadProject, type Project } from "../../pipeline/project";
-import { type PipelineSource, readPipeline, systemProperties } from "../../pipeline/load";
 import { Metadata } from "../../pipeline/metadata";
 import { runConfigurationVariables } from "../../pipeline/run-configuration";
 import { Variables } from "../../pipeline/variables";

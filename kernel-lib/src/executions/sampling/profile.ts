@@ -1,5 +1,5 @@
 /** Execution data profiles, as Hop's metadata has them. */
-import { member } from "../../pipeline/hop-config";
+import { member } from "../../pipeline/json-file";
 import type { Variables } from "../../pipeline/variables";
 import type { DataProfile, ProfilingOptions, ValueLimits } from "../../protocol/data-profile";
 

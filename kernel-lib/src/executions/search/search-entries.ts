@@ -1,5 +1,5 @@
 import { InspectorError } from "../../errors";
-import { member } from "../../pipeline/hop-config";
+import { member } from "../../pipeline/json-file";
 import type { EntryStore } from "../caching/caching-backend";
 import { entryDocument, merged, outlinesOf, updateTimeOf } from "../caching/entries";
 import { type CacheEntry, entryShape, readDocument } from "../documents";

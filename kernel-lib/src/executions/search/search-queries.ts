@@ -1,4 +1,4 @@
-import { member } from "../../pipeline/hop-config";
+import { member } from "../../pipeline/json-file";
 import type { ExecutionFilter } from "../listing";
 
 export const anyOf = (...should: object[]): object => ({ bool: { should, minimum_should_match: 1 } });

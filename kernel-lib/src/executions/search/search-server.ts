@@ -1,5 +1,5 @@
 import { InspectorError, messageOf } from "../../errors";
-import { member } from "../../pipeline/hop-config";
+import { member } from "../../pipeline/json-file";
 import type { Settings } from "../settings";
 
 export interface SearchRequest {

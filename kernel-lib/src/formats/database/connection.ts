@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { InspectorError, Refusal, withContext } from "../../errors";
 import type { Metadata } from "../../pipeline/metadata";
-import { decryptPassword } from "../../pipeline/secret-text";
+import { decryptPassword, encoderSeed } from "../../pipeline/secret-text";
 import { Variables } from "../../pipeline/variables";
 import type { ValueEnvironment } from "../../values/field";
 import type { Connection, Dialect } from "./dialect";
@@ -145,7 +145,7 @@ function resolveFully(setting: string, variables: Variables): string {
 }
 
 function clearPassword({ password }: Settings, variables: Variables): string {
-  const seed = variables.get("HOP_TWO_WAY_PASSWORD_ENCODER_SEED")?.match(/^\d+$/)?.[0];
+  const seed = encoderSeed(variables);
   const stored = resolveFully(decryptPassword(password ?? "", seed), variables);
   if (/^AES2? /.test(stored)) throw new Refusal("A password that is encrypted with AES is not supported.");
   if (stored.startsWith("#{")) throw new Refusal("A password from a variable resolver is not supported.");

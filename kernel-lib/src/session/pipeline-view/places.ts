@@ -1,7 +1,7 @@
 import { configureCopy, familyOfCopies, resourcesRead } from "../../engine/configure";
 import type { Topology } from "../../engine/topology";
 import type { Resource } from "../../engine/transform";
-import { member } from "../../pipeline/hop-config";
+import { member } from "../../pipeline/json-file";
 import type { LoadedPipeline } from "../../pipeline/load";
 import { jsonSettings, xmlSettings } from "../../pipeline/secrets";
 import { countLabel } from "../../protocol/labels";

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { InspectorError } from "../../errors";
+import { TRIM_BY_NUMBER } from "../../formats/hop-rows/codes";
 import type { Metadata } from "../../pipeline/metadata";
 import type { Field } from "../../values/field";
 import { roundingTypeNamed, valueTypeNamed } from "../../values/type-names";
@@ -26,8 +27,6 @@ const schemaDefinition = z.object({
     }),
   ),
 });
-
-const TRIM_BY_NUMBER = [undefined, "left", "right", "both"] as const;
 
 /** The fields of one of the project's static schema definitions. */
 export function readStaticSchema(metadata: Metadata, name: string): Field[] {

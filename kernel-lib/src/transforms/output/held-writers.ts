@@ -1,6 +1,7 @@
 import type { ConfigureContext, Resource, Transform } from "../../engine/transform";
 import { Refusal } from "../../errors";
 import type { XmlElement } from "../../pipeline/xml";
+import { escapeRegExp } from "../../system/escape-regexp";
 import type { Field } from "../../values/field";
 import { indexOfField } from "../../values/fields";
 import { Target } from "../database/target";
@@ -42,7 +43,7 @@ function file(names: string[], extensions: string[] = []): HeldWriter["changes"]
     const varies = [...settings.elements, ...(settings.child("file")?.elements ?? [])].some(
       ({ tag, content }) => NAME_SUFFIX.test(tag) && /^(y|true|[1-9].*|\$.*)$/i.test(content),
     );
-    const stem = base.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+    const stem = escapeRegExp(base);
     // Parquet output adds its compression to the name.
     const pattern = new RegExp(
       varies ? `^${stem}` : `^${stem}(\\.\\w+)*\\.(parquet|snappy|gz|zstd|lz4|lzo|br)\\b`,

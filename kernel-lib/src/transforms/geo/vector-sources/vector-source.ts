@@ -39,8 +39,8 @@ export interface VectorRows {
 export function readingOf(dataset: VectorDataset): Configured {
   return {
     effects: { reads: () => dataset.files().map((name) => ({ kind: "file", name })) },
-    async open({ firstRows }) {
-      const { fields, batches } = await dataset.describe(firstRows);
+    async open() {
+      const { fields, batches } = await dataset.describe();
       return {
         fields,
         async run(context) {

@@ -3,7 +3,7 @@ import { stat } from "node:fs/promises";
 import { basename, dirname, parse } from "node:path";
 import type { ConfigureContext } from "../../../engine/transform";
 import { InspectorError } from "../../../errors";
-import { hopUri } from "../../../pipeline/load";
+import { hopUri } from "../../../pipeline/paths";
 import type { XmlElement } from "../../../pipeline/xml";
 import { describeFileError } from "../../../system/file-errors";
 import type { Field, ValueEnvironment } from "../../../values/field";

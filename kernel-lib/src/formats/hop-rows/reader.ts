@@ -1,65 +1,17 @@
-import { InspectorError, Refusal } from "../errors";
-import { Geometry } from "../geometry/geometry";
-import { BigDecimal } from "../values/big-decimal";
-import { ConversionError } from "../values/conversion-error";
-import { type Field, VALUE_TYPES, type ValueEnvironment, type ValueType } from "../values/field";
-import { parseAddress } from "../values/internet-address";
-import { withSourceTexts } from "../values/source-text";
-import { Timestamp } from "../values/timestamp";
-import { VALUE_TYPE_IDS } from "../values/type-names";
-import { type Row, Unconverted, type Value } from "../values/value";
-import { type Charset, charsetNamed } from "./charset";
-import { storedTextReader } from "./stored-text";
-
-/** The bytes end inside what is being read. */
-export class TruncatedRows extends InspectorError {
-  constructor() {
-    super("Hop's binary rows end too early.");
-  }
-}
-
-/** Reads what Java's DataOutputStream wrote. */
-export class DataInput {
-  position = 0;
-
-  constructor(readonly bytes: Buffer) {}
-
-  get atEnd(): boolean {
-    return this.position === this.bytes.length;
-  }
-
-  boolean(): boolean {
-    return this.bytes[this.take(1)] !== 0;
-  }
-
-  int(): number {
-    return this.bytes.readInt32BE(this.take(4));
-  }
-
-  long(): bigint {
-    return this.bytes.readBigInt64BE(this.take(8));
-  }
-
-  double(): number {
-    return this.bytes.readDoubleBE(this.take(8));
-  }
-
-  /** Bytes after their count; a negative count means null. */
-  counted(): Buffer | null {
-    const count = this.int();
-    return count < 0 ? null : this.bytes.subarray(this.take(count), this.position);
-  }
-
-  text(): string | null {
-    return this.counted()?.toString() ?? null;
-  }
-
-  private take(count: number): number {
-    if (this.position + count > this.bytes.length) throw new TruncatedRows();
-    this.position += count;
-    return this.position - count;
-  }
-}
+import { InspectorError, Refusal } from "../../errors";
+import { Geometry } from "../../geometry/geometry";
+import { BigDecimal } from "../../values/big-decimal";
+import { ConversionError } from "../../values/conversion-error";
+import { type Field, VALUE_TYPES, type ValueEnvironment, type ValueType } from "../../values/field";
+import { parseAddress } from "../../values/internet-address";
+import { withSourceTexts } from "../../values/source-text";
+import { Timestamp } from "../../values/timestamp";
+import { VALUE_TYPE_IDS } from "../../values/type-names";
+import { type Row, Unconverted, type Value } from "../../values/value";
+import { type Charset, charsetNamed } from "../charset";
+import { storedTextReader } from "../stored-text";
+import { STORAGE, TRIM_BY_NUMBER } from "./codes";
+import { DataInput } from "./java-data";
 
 export interface RowLayout {
   readonly fields: readonly Field[];
@@ -68,10 +20,7 @@ export interface RowLayout {
 
 type ValueReader = (input: DataInput) => Value;
 
-export const STORAGE = { normal: 0, lazy: 1, indexed: 2 };
 const COUNT_BYTES = 4;
-const TRIM_BY_NUMBER = [undefined, "left", "right", "both"] as const;
-
 /** Reads the description that precedes rows in Hop's binary form. */
 export function readRowLayout(
   input: DataInput,
@@ -151,7 +100,10 @@ function readColumn(input: DataInput, environment: ValueEnvironment, charset: Ch
 function readField(input: DataInput, type: ValueType): Field {
   const text = (): string | undefined => input.text() || undefined;
   const flag = (): true | undefined => input.boolean() || undefined;
-  const size = (): number | undefined => [input.int()].find((value) => value !== -1);
+  const size = (): number | undefined => {
+    const value = input.int();
+    return value === -1 ? undefined : value;
+  };
   const [name = "", length, precision] = [text(), size(), size()];
   // The origin and the comments.
   const [, , mask] = [text(), text(), input.text() ?? undefined];

@@ -1,10 +1,11 @@
 import { createReadStream } from "node:fs";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
-import { inContext } from "../errors";
-import type { Field, ValueEnvironment } from "../values/field";
-import type { Row } from "../values/value";
-import { DataInput, readRowLayout, type RowLayout, TruncatedRows } from "./hop-rows";
+import { inContext } from "../../errors";
+import type { Field, ValueEnvironment } from "../../values/field";
+import type { Row } from "../../values/value";
+import { DataInput, TruncatedRows } from "./java-data";
+import { readRowLayout, type RowLayout } from "./reader";
 
 export interface CubeBatch {
   readonly fields: readonly Field[];

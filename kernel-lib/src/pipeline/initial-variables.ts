@@ -1,0 +1,66 @@
+import { EOL, homedir, tmpdir } from "node:os";
+import { basename, delimiter, dirname, sep } from "node:path";
+import type { Parameter, PipelineDefinition } from "./definition";
+import type { PipelineSource } from "./load";
+import { hopUri } from "./paths";
+import { Variables } from "./variables";
+
+/** Java's system properties are variables in Hop. The process's environment variables are not. */
+export function systemProperties({ workingFolder, timeZone, locale }: PipelineSource): [string, string][] {
+  const { language, region } = new Intl.Locale(locale);
+  return Object.entries({
+    // Java ignores TMPDIR on Linux.
+    "java.io.tmpdir": process.platform === "linux" ? "/tmp" : tmpdir(),
+    "file.separator": sep,
+    "path.separator": delimiter,
+    "line.separator": EOL,
+    "user.home": homedir(),
+    "user.dir": workingFolder,
+    "user.timezone": timeZone,
+    "user.language": language,
+    ...(region && { "user.country": region }),
+  });
+}
+
+export function pipelineVariables(
+  source: PipelineSource,
+  definition: PipelineDefinition,
+  inherited: [string, string][],
+): Variables {
+  const values = new Map([
+    ...inherited,
+    ...Object.entries(source.variables),
+    ...fileVariables(source.file, definition),
+  ]);
+  return withParameters(values, definition.parameters, new Map(Object.entries(source.parameters)));
+}
+
+/** In Hop a variable that is set already beats a parameter's default, unless that default is empty. */
+export function withParameters(
+  values: ReadonlyMap<string, string>,
+  declared: readonly Parameter[],
+  given: ReadonlyMap<string, string>,
+): Variables {
+  const before = new Variables(values);
+  const parameters = declared.map(({ name, defaultValue }): [string, string] => [
+    name,
+    given.get(name) || (defaultValue && (before.get(name) || defaultValue)),
+  ]);
+  return new Variables(new Map([...values, ...given, ...parameters]));
+}
+
+export function fileVariables(file: string, definition: PipelineDefinition): [string, string][] {
+  return [
+    ...folderVariables(file),
+    ["Internal.Pipeline.Filename.Name", basename(file)],
+    ["Internal.Pipeline.Name", definition.name],
+  ];
+}
+
+export function folderVariables(file: string): [string, string][] {
+  const folder = hopUri(dirname(file));
+  return [
+    ["Internal.Pipeline.Filename.Directory", folder],
+    ["Internal.Entry.Current.Folder", folder],
+  ];
+}

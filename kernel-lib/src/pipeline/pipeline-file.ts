@@ -1,0 +1,50 @@
+import { readFileSync, statSync } from "node:fs";
+import { parse } from "node:path";
+import { InspectorError, messageOf, withContext } from "../errors";
+import { describeFileError } from "../system/file-errors";
+import { type PipelineDefinition, readDefinition } from "./definition";
+import { parseXml, type XmlElement } from "./xml";
+
+const MAX_PIPELINE_BYTES = 64 * 1024 * 1024;
+
+export interface PipelineFile {
+  readonly root: XmlElement;
+  readonly definition: PipelineDefinition;
+}
+
+export function readPipelineFile(file: string): PipelineFile {
+  const bytes = readPipelineBytes(file);
+  return withContext(file, () => {
+    const root = parsePipelineXml(bytes);
+    return { root, definition: readDefinition(root, parse(file).name) };
+  });
+}
+
+function readPipelineBytes(file: string): Buffer {
+  try {
+    if (statSync(file).size <= MAX_PIPELINE_BYTES) return readFileSync(file);
+  } catch (error) {
+    throw new InspectorError(`The pipeline ${describeFileError(error, file)}`);
+  }
+  throw new InspectorError(`${file} is larger than 64 MiB, the limit for a pipeline file.`);
+}
+
+export function xmlText(bytes: Buffer): string {
+  return new TextDecoder(declaredEncoding(bytes), { fatal: true }).decode(bytes);
+}
+
+export function parsePipelineXml(bytes: Buffer): XmlElement {
+  try {
+    return parseXml(xmlText(bytes));
+  } catch (error) {
+    throw new InspectorError(`This is not readable XML: ${messageOf(error).replace(/\.?$/, ".")}`);
+  }
+}
+
+/** An XML file names its own encoding, by a byte-order mark or in its declaration. */
+function declaredEncoding(bytes: Buffer): string {
+  const start = bytes.toString("latin1", 0, 200);
+  if (start.startsWith("\xff\xfe")) return "utf-16le";
+  if (start.startsWith("\xfe\xff")) return "utf-16be";
+  return /^<\?xml[^>]*encoding=["']([\w.-]+)/.exec(start)?.[1] ?? "utf-8";
+}
