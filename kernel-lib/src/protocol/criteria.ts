@@ -24,13 +24,10 @@ export function filterGroups(conditions: readonly Condition[], fields: readonly 
   });
 }
 
-const SYMBOLS = {
-  eq: "=",
-  ne: "≠",
-  lt: "<",
-  le: "≤",
-  gt: ">",
-  ge: "≥",
+export const COMPARISON_SIGNS = { eq: "=", ne: "≠", lt: "<", le: "≤", gt: ">", ge: "≥" };
+
+const OPERATOR_LABELS = {
+  ...COMPARISON_SIGNS,
   contains: "contains",
   isNull: "is null",
   notNull: "is not null",
@@ -39,7 +36,7 @@ const SYMBOLS = {
 
 export function conditionLabel({ field, anyOf }: Condition): string {
   const tests = anyOf.map(
-    ({ operator, value }) => `${SYMBOLS[operator]}${value === undefined ? "" : ` ${value}`}`,
+    ({ operator, value }) => `${OPERATOR_LABELS[operator]}${value === undefined ? "" : ` ${value}`}`,
   );
   return `${field} ${tests.join(" or ") || "in an empty list"}`;
 }

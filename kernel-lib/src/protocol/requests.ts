@@ -7,9 +7,22 @@ import type { View } from "./view";
 /** A row's number is its position in capture order, from 0. It is the same in every view. */
 export type RowNumber = number;
 
+export interface PageRequest {
+  view: View;
+  offset: number;
+  /** At most 10,000, or 100,000 with no fields. */
+  limit: number;
+  /** The cells are only those, in that order. */
+  fields?: number[];
+  /** Allows an answer before the view's rows are counted. */
+  provisional?: boolean;
+}
+
 export interface Page {
-  /** The rows in the whole view. */
+  /** The rows in the whole view, or with `isUncounted`, those found so far. */
   total: number;
+  /** The view may have more rows. A page of no rows counts them. */
+  isUncounted?: boolean;
   /** Cells as `cellText` gives them: shortened, and null for null. */
   rows: { row: RowNumber; cells: (string | null)[] }[];
 }
@@ -97,11 +110,7 @@ export interface MapRequest {
 
 /** What the widget asks of a layer. The kernel answers from the store, the browser from a snapshot. */
 export interface LayerSource {
-  /** With `fields`, the cells are only those, in that order. Row numbers alone may be 100,000. */
-  page(
-    request: { view: View; offset: number; limit: number; fields?: number[] },
-    signal?: AbortSignal,
-  ): Promise<Page>;
+  page(request: PageRequest, signal?: AbortSignal): Promise<Page>;
   /** Whole values, in the order asked. */
   rows(request: { rows: RowNumber[] }, signal?: AbortSignal): Promise<WireRow[]>;
   /** Where a row stands in a view, or null if the view leaves it out. */

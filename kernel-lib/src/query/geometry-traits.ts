@@ -2,6 +2,7 @@ import { type Extent, extentOf, growExtent, noExtent } from "../geometry/shape";
 import { geometryTraits } from "../protocol/traits";
 import type { StoreReader } from "../store/store-reader";
 import type { Database } from "../system/duckdb";
+import { newTableName } from "./table-name";
 
 /** The rows that have the same traits. */
 export interface TraitClass {
@@ -23,9 +24,9 @@ export class GeometryTraits {
     database: Database,
     reader: StoreReader,
     field: number,
-    table: string,
     signal: AbortSignal,
   ): Promise<GeometryTraits> {
+    const table = newTableName("traits");
     const classes = new Map<string, TraitClass>();
     await database.all(`CREATE TABLE ${table} (class UINTEGER)`);
     const connection = await database.connect();

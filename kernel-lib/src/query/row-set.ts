@@ -1,5 +1,7 @@
 import type { RowNumber } from "../protocol/requests";
 
+const ONES = Uint8Array.from({ length: 256 }, (_, byte) => byte.toString(2).replaceAll("0", "").length);
+
 /** Some of a store's rows, as one bit for each. */
 export class RowSet {
   private readonly bits: Uint8Array;
@@ -18,6 +20,20 @@ export class RowSet {
     return set;
   }
 
+  /** Adds the rows whose bits are set, the highest bit of a byte first. `start` is a multiple of 8. */
+  addBits(start: RowNumber, bytes: Uint8Array): void {
+    const { bits } = this;
+    const end = Math.min(bits.length, start / 8 + bytes.length);
+    for (let index = start / 8, from = 0; index < end; index++, from++) {
+      const added = bytes[from] & ~bits[index];
+      if (added === 0) continue;
+      bits[index] |= added;
+      this.size += ONES[added];
+      this.first = Math.min(this.first, 8 * index + Math.clz32(added) - 24);
+      this.last = Math.max(this.last, 8 * index + Math.clz32(added & -added) - 24);
+    }
+  }
+
   add(row: RowNumber): void {
     if (this.has(row)) return;
     this.bits[row >>> 3] |= 128 >> (row & 7);
@@ -31,10 +47,37 @@ export class RowSet {
   }
 
   and(other: RowSet): RowSet {
-    const [fewer, more] = this.size < other.size ? [this, other] : [other, this];
     const common = new RowSet(this.rowCount);
-    for (const row of fewer) if (more.has(row)) common.add(row);
+    const [first, last] = [Math.max(this.first, other.first), Math.min(this.last, other.last)];
+    if (first > last) return common;
+    const start = first >>> 3;
+    const own = this.bits.subarray(start, (last >>> 3) + 1);
+    common.addBits(
+      8 * start,
+      own.map((byte, index) => byte & other.bits[start + index]),
+    );
     return common;
+  }
+
+  /** Ascending: at most `limit` rows, after the first `offset`. */
+  slice(offset: number, limit: number): RowNumber[] {
+    const { bits } = this;
+    let [index, skipped] = [0, 0];
+    while (index < bits.length && skipped + ONES[bits[index]] <= offset) skipped += ONES[bits[index++]];
+    const rows: RowNumber[] = [];
+    for (let row = 8 * index; row <= this.last && rows.length < limit; row++) {
+      if (bits[row >>> 3] === 0) row += 7;
+      else if (this.has(row) && skipped++ >= offset) rows.push(row);
+    }
+    return rows;
+  }
+
+  /** How many of its rows come before this one. */
+  countBefore(row: RowNumber): number {
+    const { bits } = this;
+    let count = ONES[bits[row >>> 3] >> (8 - (row & 7))];
+    for (let index = 0; index < row >>> 3; index++) count += ONES[bits[index]];
+    return count;
   }
 
   /** False only if no row from `first` to `last` is in it. */

@@ -21,8 +21,17 @@ export class SharedWork<T> {
 
   constructor(
     private readonly capacity: number,
-    private readonly drop: (result: T) => Promise<unknown>,
+    private readonly drop?: (result: T) => Promise<unknown>,
   ) {}
+
+  isBuilt(key: string): boolean {
+    return this.entries.get(key)?.built ?? false;
+  }
+
+  /** For a result that stays usable after it is dropped. */
+  get(key: string, build: (signal: AbortSignal) => Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+    return this.with(key, build, signal, (result) => result);
+  }
 
   /** The result is not dropped before `use` has ended. */
   async with<R>(

@@ -4,8 +4,8 @@ import type { LayerInfo, LayerSnapshot } from "../protocol/result";
 import { encodeRow, type WireValue } from "../values/wire";
 import type { StoreSource } from "./store-source";
 
-export const SNAPSHOT_ROWS = 1000;
-export const SNAPSHOT_BYTES = 1_000_000;
+const SNAPSHOT_ROWS = 1000;
+const SNAPSHOT_BYTES = 1_000_000;
 /** For the run's status and the coordinate systems. */
 const RESERVED_BYTES = 20_000;
 const MASKED_NOTE = "Passwords and tokens in its values are masked in what the notebook saves.";

@@ -80,6 +80,12 @@ test("the store and the snapshot give the same rows for any view", async () => {
       for (const view of someViews) {
         const expected = await memory.page({ view, offset: 0, limit: 100 });
         expect(await store.page({ view, offset: 0, limit: 100 })).toEqual(expected);
+        const limited = await allRows(
+          (await store.select(criteriaOf(view), { offset: 1, limit: 5 })).batches,
+        );
+        expect(limited.map(encodeRow)).toEqual(
+          expected.rows.slice(1, 6).map(({ row }) => encodeRow(rows[row])),
+        );
         const some = { view, offset: 0, limit: 9, fields: view.sort.map(({ field }) => field) };
         expect(await store.page(some)).toEqual(await memory.page(some));
         expect(await store.position({ view, row: 1 })).toBe(await memory.position({ view, row: 1 }));

@@ -22,7 +22,7 @@ export class ProfilingService extends QueryService {
     const database = await this.databaseIn(workFolder);
     const profile = await new FieldProfiler(database, source.reader, layer.info, field, signal).profile();
     if (!layer.info.geometryFields.includes(field)) return profile;
-    const { result, release } = await source.leaseTraits(field, signal);
+    const { result, release } = await source.conditions.leaseTraits(field, signal);
     release();
     return { ...profile, geometry: geometryProfile(result.classes) };
   }

@@ -1,0 +1,70 @@
+import type { Criteria } from "../protocol/criteria";
+import { fieldAt } from "../protocol/row-filter";
+import { isGeometryTrait } from "../protocol/traits";
+import type { StoreReader } from "../store/store-reader";
+import type { Database } from "../system/duckdb";
+import type { CriteriaSql } from "./criteria-sql";
+import { GeometryTraits } from "./geometry-traits";
+import type { RowSet } from "./row-set";
+import { type Lease, SharedWork } from "./shared-work";
+
+export type RowsWithin = (within: NonNullable<Criteria["within"]>, signal?: AbortSignal) => Promise<RowSet>;
+
+/** Makes criteria into SQL conditions, with what they need beside the store: the traits and places of geometry. */
+export class RowConditions {
+  private readonly traits: SharedWork<GeometryTraits>;
+
+  constructor(
+    private readonly database: Database,
+    private readonly reader: StoreReader,
+    readonly sql: CriteriaSql,
+    readonly rowsWithin: RowsWithin,
+  ) {
+    this.traits = new SharedWork(4, ({ table }) => database.all(`DROP TABLE ${table}`));
+  }
+
+  async with<R>(
+    criteria: Criteria,
+    signal: AbortSignal | undefined,
+    use: (where: string) => Promise<R>,
+  ): Promise<R> {
+    const { result, release } = await this.lease(criteria, signal);
+    try {
+      return await use(result);
+    } finally {
+      release();
+    }
+  }
+
+  /** The condition holds until it is released. */
+  async lease(criteria: Criteria, signal?: AbortSignal): Promise<Lease<string>> {
+    const traits = new Map<number, Lease<GeometryTraits>>();
+    const release = (): void => traits.forEach((lease) => lease.release());
+    try {
+      for (const { field, operator, value = "" } of criteria.groups.flat()) {
+        if (operator === "is" && isGeometryTrait(value) && !traits.has(field))
+          traits.set(field, await this.leaseTraits(field, signal));
+      }
+      const where = this.sql.where(
+        criteria,
+        (field, trait) => traits.get(field)?.result.condition(trait) ?? "false",
+      );
+      const within = criteria.within && (await this.rowsWithin(criteria.within, signal)).sql;
+      return { result: within ? `${where} AND ${within}` : where, release };
+    } catch (error) {
+      release();
+      throw error;
+    }
+  }
+
+  leaseTraits(field: number, signal?: AbortSignal): Promise<Lease<GeometryTraits>> {
+    fieldAt(this.reader.store.fields, field);
+    const build = (building: AbortSignal): Promise<GeometryTraits> =>
+      GeometryTraits.build(this.database, this.reader, field, building);
+    return this.traits.lease(String(field), build, signal);
+  }
+
+  close(): void {
+    this.traits.clear();
+  }
+}
