@@ -1,6 +1,6 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
 import { MemorySource } from "../../kernel-lib/src/protocol/memory-source";
-import type { LayerSource } from "../../kernel-lib/src/protocol/requests";
+import type { LayerSource, PageRequest } from "../../kernel-lib/src/protocol/requests";
 import type { LayerSnapshot } from "../../kernel-lib/src/protocol/result";
 import type { ValueType } from "../../kernel-lib/src/values/field";
 import type { WireRow } from "../../kernel-lib/src/values/wire";
@@ -53,6 +53,19 @@ export function slowSource(snapshot: LayerSnapshot) {
       ),
   };
   return { source, asked };
+}
+
+/** Like a kernel, it answers a provisional page before it has counted, and counts when `finishCounting` is called. */
+export function countingSource(snapshot: LayerSnapshot) {
+  const memory = new MemorySource(snapshot);
+  let finishCounting = () => {};
+  const counted = new Promise<void>((resolve) => (finishCounting = resolve));
+  const page = async (request: PageRequest) => {
+    if (request.provisional) return { ...(await memory.page(request)), total: 200, isUncounted: true };
+    await counted;
+    return memory.page(request);
+  };
+  return { source: { ...memory, page }, finishCounting };
 }
 
 export function settled() {

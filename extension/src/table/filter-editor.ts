@@ -1,5 +1,6 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
 import { messageOf } from "../../../kernel-lib/src/errors";
+import { COMPARISON_SIGNS } from "../../../kernel-lib/src/protocol/criteria";
 import type { LayerInfo } from "../../../kernel-lib/src/protocol/result";
 import { checkFilter, isSearchable } from "../../../kernel-lib/src/protocol/row-filter";
 import { type Filter, FILTER_OPERATORS, type FilterOperator } from "../../../kernel-lib/src/protocol/view";
@@ -11,12 +12,7 @@ import { isTemporal } from "./columns";
 
 function operatorLabels(trans: TranslationBundle): Record<FilterOperator, string> {
   return {
-    eq: "=",
-    ne: "≠",
-    lt: "<",
-    le: "≤",
-    gt: ">",
-    ge: "≥",
+    ...COMPARISON_SIGNS,
     contains: trans.__("contains"),
     isNull: trans.__("is null"),
     notNull: trans.__("is not null"),

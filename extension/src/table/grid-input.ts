@@ -1,4 +1,5 @@
-import { type GridView, HEADER } from "./grid-view";
+import { HEADER } from "./grid-rows";
+import type { GridView } from "./grid-view";
 import type { RowSelector } from "./row-selector";
 import { ROW_HEIGHT } from "./row-window";
 
@@ -153,7 +154,8 @@ export class GridInput {
       ArrowLeft: () => goSideways(-1),
       ArrowRight: () => goSideways(1),
       Home: () => (withControl ? goToRow(0) : view.moveCursor(position, 0)),
-      End: () => (withControl ? goToRow(Infinity) : view.moveCursor(position, Infinity)),
+      End: () =>
+        withControl ? selector.onceCounted(() => goToRow(Infinity)) : view.moveCursor(position, Infinity),
       " ": activate,
       Enter: !withControl && (position === HEADER || !event.shiftKey) && activate,
       Escape: view.layer.selection.size > 0 && (() => view.layer.select([], "table")),

@@ -3,31 +3,20 @@ import { UUID } from "@lumino/coreutils";
 import { Signal } from "@lumino/signaling";
 import { layerName } from "../../../kernel-lib/src/protocol/labels";
 import type { LayerChange, LayerModel } from "../layers/layer-model";
-import { headerChart } from "../profile/header-chart";
 import type { LayerProfile } from "../profile/layer-profile";
 import { Component } from "../ui/component";
-import { clamp, countText, element, reconcile, textMeasurer } from "../ui/dom";
+import { clamp, countText, element, textMeasurer } from "../ui/dom";
 import { LatestTask } from "../ui/latest-task";
 import { Columns } from "./columns";
 import { GeometryMarks } from "./geometry-marks";
-import { changedFields, dataCell, headerCell, rowNumberCell } from "./grid-cells";
+import { GridRows, HEADER } from "./grid-rows";
+import { GridScrollbar } from "./grid-scrollbar";
 import type { PageRow, RowPager } from "./row-pager";
 import { ROW_HEIGHT, RowWindow } from "./row-window";
 
-/** The cursor's position when it is on the header. */
-export const HEADER = -1;
 const ROWS_AHEAD = 20;
 const ROWS_MEASURED = 100;
 const PIXELS_ASIDE = 200;
-
-interface DrawnRow {
-  readonly node: HTMLElement;
-  /** All but the row that its look depends on. */
-  readonly key: string;
-  readonly row?: PageRow;
-  readonly number: HTMLElement;
-  cells: Map<number, HTMLElement>;
-}
 
 /**
  * Draws the rows and columns in sight as an ARIA grid. The rows do not scroll natively: a scrollbar beside
@@ -40,23 +29,15 @@ export class GridView extends Component {
   readonly grid: HTMLElement;
   readonly rendered = new Signal<this, void>(this);
 
-  private readonly header = element("div", { class: "hop-Grid-header", role: "rowgroup" });
-  private readonly body = element("div", { class: "hop-Grid-body", role: "rowgroup" });
-  private readonly track = element("div");
-  private readonly scrollbar = element(
-    "div",
-    { class: "hop-Grid-scrollbar", tabindex: -1, "aria-hidden": true },
-    this.track,
-  );
+  private readonly rows: GridRows;
+  private readonly scrollbar = new GridScrollbar(this.window, () => this.update());
   private readonly cursorId = `hop-cursor-${UUID.uuid4()}`;
   private readonly marks: GeometryMarks;
   // A failure here is also one of the page, which reports it.
   private readonly locating = this.own(new LatestTask(() => undefined));
-  private drawn = new Map<number, DrawnRow>();
   private mode: LayerModel["tableMode"];
   /** The cursor's column stays in sight until its values have come and given it its width. */
   private isRevealing = false;
-  private trackTop = 0;
   private frame = 0;
   /** Where to scroll once the rows of the present view have come. */
   private pendingPosition: number | null = null;
@@ -65,7 +46,7 @@ export class GridView extends Component {
     readonly layer: LayerModel,
     readonly pager: RowPager,
     private readonly profile: LayerProfile,
-    private readonly trans: TranslationBundle,
+    trans: TranslationBundle,
     private readonly onCursorPlaced: (position: number) => void,
   ) {
     super(element("div", { class: "hop-Grid" }));
@@ -74,6 +55,9 @@ export class GridView extends Component {
     this.mode = layer.tableMode;
     this.followColumns();
     this.marks = this.own(new GeometryMarks(layer));
+    this.rows = new GridRows(layer, pager, this.marks, profile, trans, (column) =>
+      this.moveCursor(HEADER, column),
+    );
     this.grid = element(
       "div",
       {
@@ -85,17 +69,16 @@ export class GridView extends Component {
         "aria-readonly": true,
         "aria-colcount": fields.length + 1,
       },
-      this.header,
-      this.body,
+      this.rows.header,
+      this.rows.body,
     );
-    this.node.append(this.grid, this.scrollbar);
+    this.node.append(this.grid, this.scrollbar.node);
     this.node.style.setProperty("--hop-row-height", `${ROW_HEIGHT}px`);
     this.node.style.setProperty("--hop-rows-shown", String(clamp(rowCount, 2, 10)));
     this.node.style.setProperty("--hop-gutter-width", `${this.gutterWidth}px`);
 
     this.grid.addEventListener("scroll", () => this.update());
-    this.scrollbar.addEventListener("scroll", () => this.followScrollbar());
-    this.scrollbar.addEventListener("focus", () => this.grid.focus({ preventScroll: true }));
+    this.scrollbar.node.addEventListener("focus", () => this.grid.focus({ preventScroll: true }));
     const observer = new ResizeObserver(() => this.update());
     observer.observe(this.grid);
     this.own({ dispose: () => observer.disconnect() });
@@ -132,6 +115,7 @@ export class GridView extends Component {
     const { cursor, columns } = this;
     cursor.position = clamp(position, HEADER, (this.pager.total ?? 0) - 1);
     cursor.column = columns.step(column, 0);
+    this.fitWindow();
     if (cursor.position !== HEADER) this.window.reveal(cursor.position);
     this.isRevealing = true;
     this.revealColumn();
@@ -140,8 +124,11 @@ export class GridView extends Component {
 
   /** The cursor's cell, if it is drawn. */
   get cursorNode(): HTMLElement | null {
-    const { position, column } = this.cursor;
-    return this.drawn.get(position)?.cells.get(column) ?? null;
+    return this.rows.cellAt(this.cursor.position, this.cursor.column);
+  }
+
+  private fitWindow(): void {
+    this.window.resize(this.pager.total ?? 0, this.rows.body.clientHeight);
   }
 
   private revealColumn(): void {
@@ -190,24 +177,13 @@ export class GridView extends Component {
     );
   }
 
-  private followScrollbar(): void {
-    // Our own moves of the scrollbar come back as events too, rounded to its coarser scale.
-    if (this.scrollbar.scrollTop === this.trackTop) return;
-    this.trackTop = this.scrollbar.scrollTop;
-    this.window.followTrack(this.trackTop);
-    this.update();
-  }
-
   private render(): void {
     const { pager, window, grid, columns } = this;
-    if (grid.clientWidth === 0) {
-      // The notebook has taken the cell out of the page, which resets its scrollbar.
-      this.trackTop = 0;
-      return;
-    }
-    this.followScrollbar();
-    window.resize(pager.total ?? 0, this.body.clientHeight);
-    if (this.pendingPosition !== null && pager.total !== null && !pager.isStale) {
+    // The notebook has taken the cell out of the page.
+    if (grid.clientWidth === 0) return this.scrollbar.expectReset();
+    this.scrollbar.moveWindow();
+    this.fitWindow();
+    if (this.pendingPosition !== null && pager.count !== null) {
       window.reveal(this.pendingPosition, true);
       this.cursor.position = this.pendingPosition;
       this.onCursorPlaced(this.pendingPosition);
@@ -223,96 +199,23 @@ export class GridView extends Component {
     if (pager.total) this.cursor.position = Math.min(this.cursor.position, pager.total - 1);
     if (!pager.isStale) this.marks.examine(rows);
 
-    grid.setAttribute("aria-rowcount", String(pager.total === null ? -1 : pager.total + 1));
+    grid.setAttribute(
+      "aria-rowcount",
+      String(pager.total === null || pager.isCounting ? -1 : pager.total + 1),
+    );
     grid.setAttribute("aria-busy", String(pager.isBusy));
     grid.classList.toggle("hop-mod-stale", pager.isStale);
     grid.style.setProperty("--hop-grid-width", `${this.gutterWidth + columns.totalWidth}px`);
-    this.renderRows();
+    const places = this.shownColumns.map((column) => ({
+      column,
+      left: this.gutterWidth + columns.left(column),
+      width: columns.width(column),
+    }));
+    this.rows.render(window, places);
     this.renderCursor();
-
-    this.scrollbar.style.height = `${this.body.clientHeight}px`;
-    this.track.style.height = `${window.trackHeight}px`;
-    if (Math.abs(window.trackTop - this.trackTop) >= 1) this.scrollbar.scrollTop = window.trackTop;
-    this.trackTop = this.scrollbar.scrollTop;
+    this.scrollbar.followWindow(this.rows.body.clientHeight);
     this.profile.want([this.cursor.column, ...this.shownColumns]);
     this.rendered.emit();
-  }
-
-  /** Rows and cells keep their nodes while they look the same, so that clicks and screen readers keep their target. */
-  private renderRows(): void {
-    const { window, layer, columns, gutterWidth, shownColumns: shown } = this;
-    const before = this.drawn;
-    this.drawn = new Map();
-    const places = shown.map((column) => [
-      `${gutterWidth + columns.left(column)}px`,
-      `${columns.width(column)}px`,
-    ]);
-    const draw = (position: number, key: string, row?: PageRow): HTMLElement => {
-      const old = before.get(position);
-      const drawn = old?.key === key && old.row === row ? old : this.emptyRow(position, key, row);
-      this.drawn.set(position, drawn);
-      const { cells } = drawn;
-      drawn.cells = new Map(
-        shown.map((column, index) => {
-          const cell = cells.get(column) ?? this.cellNode(position, column, row);
-          [cell.style.left, cell.style.width] = places[index];
-          return [column, cell];
-        }),
-      );
-      reconcile(drawn.node, [drawn.number, ...drawn.cells.values()]);
-      return drawn.node;
-    };
-
-    const charts = this.profile.isShown && [this.profile.fields.size, layer.view.filters];
-    reconcile(this.header, [draw(HEADER, JSON.stringify([layer.view.sort, charts]))]);
-    const nodes: HTMLElement[] = [];
-    for (let position = window.first; position <= window.last; position++) {
-      const row = this.pager.rowAt(position);
-      const node = draw(position, (row && this.marks.markOf(row)) ?? "", row);
-      node.style.top = `${position * ROW_HEIGHT - window.top}px`;
-      node.setAttribute("aria-selected", String(row !== undefined && layer.selection.has(row.row)));
-      node.classList.toggle("hop-mod-current", row?.row === layer.currentRow && layer.selection.size > 1);
-      nodes.push(node);
-    }
-    reconcile(this.body, nodes);
-  }
-
-  private emptyRow(position: number, key: string, row?: PageRow): DrawnRow {
-    const { trans } = this;
-    const node = element("div", {
-      class: "hop-Row",
-      role: "row",
-      "aria-rowindex": position + 2,
-      "data-position": position,
-    });
-    const title = trans.__("Row number, in capture order");
-    const number =
-      position === HEADER
-        ? element("div", { class: "hop-RowNumber", role: "columnheader", "aria-colindex": 1, title }, "#")
-        : rowNumberCell(row?.row, row ? this.marks.markOf(row) : null, trans);
-    return { node, key, row, number, cells: new Map() };
-  }
-
-  private cellNode(position: number, column: number, row?: PageRow): HTMLElement {
-    const { info, view } = this.layer;
-    const field = info.fields[column];
-    if (position !== HEADER) {
-      const isChanged = changedFields(info, (flag) => row?.cells[flag] === "true").has(column);
-      return dataCell(field, column, row?.cells[column], isChanged, this.trans);
-    }
-    const cell = headerCell(field, column, view.sort);
-    if (this.profile.isShown) cell.append(this.chart(column));
-    return cell;
-  }
-
-  private chart(column: number): HTMLElement {
-    const chart = headerChart(this.profile, column, this.trans);
-    chart.addEventListener("mousedown", (event) => {
-      // The header would sort.
-      event.stopPropagation();
-      this.moveCursor(HEADER, column);
-    });
-    return chart;
   }
 
   private renderCursor(): void {

@@ -2,6 +2,7 @@ import { Signal } from "@lumino/signaling";
 import { messageOf } from "../../../kernel-lib/src/errors";
 import type { Page, RowNumber } from "../../../kernel-lib/src/protocol/requests";
 import type { LayerChange, LayerModel } from "../layers/layer-model";
+import { LatestTask } from "../ui/latest-task";
 import { Owner } from "../ui/owner";
 
 export interface PageRow {
@@ -22,7 +23,7 @@ const KEPT_PAGES = 12;
 /** The cells of a layer's table around the visible ones. It holds a few pages, however many rows there are. */
 export class RowPager extends Owner {
   readonly changed = new Signal<this, void>(this);
-  /** The rows in the view; null before the first answer. */
+  /** The rows in the view, or those found so far while it `isCounting`; null before the first answer. */
   total: number | null = null;
   error: string | null = null;
   /** The view has changed, and the rows held are still those of the one before. */
@@ -31,6 +32,8 @@ export class RowPager extends Owner {
   private readonly pageSize: number;
   private readonly pages = new Map<number, HeldPage>();
   private readonly loading = new Map<number, AbortController>();
+  private readonly counting = this.own(new LatestTask((message) => this.fail(message)));
+  private isUncounted = false;
   private wanted: [first: number, last: number] = [0, 0];
   private wantedFields: number[];
 
@@ -44,7 +47,16 @@ export class RowPager extends Owner {
   }
 
   get isBusy(): boolean {
-    return this.loading.size > 0;
+    return this.loading.size > 0 || this.counting.isRunning;
+  }
+
+  get isCounting(): boolean {
+    return this.isUncounted && !this.isStale;
+  }
+
+  /** The rows in the present view, once they are counted. */
+  get count(): number | null {
+    return this.isStale || this.isUncounted ? null : this.total;
   }
 
   rowAt(position: number): PageRow | undefined {
@@ -68,6 +80,7 @@ export class RowPager extends Owner {
     if (change !== "view" && change !== "tableView" && change !== "source") return;
     if (change === "view") this.wanted = [0, this.wanted[1] - this.wanted[0]];
     this.abortAllBut([]);
+    this.counting.cancel();
     this.isStale = true;
     this.retry();
   }
@@ -83,25 +96,45 @@ export class RowPager extends Owner {
       const missing = this.wantedFields.filter((field) => !held?.fields.has(field));
       if (!held || missing.length > 0) void this.fetch(index, missing);
     }
+    this.countRows();
   }
 
   private async fetch(index: number, fields: number[]): Promise<void> {
     const controller = new AbortController();
     this.loading.set(index, controller);
     const { source, tableView: view } = this.layer;
+    // A table that keeps its place would lose it if it had only the first rows.
+    const provisional = !this.isStale || this.wanted[0] === 0;
     try {
       const page = await source.page(
-        { view, offset: index * this.pageSize, limit: this.pageSize, fields },
+        { view, offset: index * this.pageSize, limit: this.pageSize, fields, provisional },
         controller.signal,
       );
       if (controller.signal.aborted) return;
+      this.loading.delete(index);
       this.keep(index, page, fields);
     } catch (error) {
       if (controller.signal.aborted) return;
-      this.error = messageOf(error);
-      this.dropStaleRows();
+      this.loading.delete(index);
+      this.fail(messageOf(error));
     }
-    this.loading.delete(index);
+  }
+
+  private countRows(): void {
+    if (!this.isCounting || this.counting.isRunning) return;
+    const { source, tableView: view } = this.layer;
+    this.counting.run(
+      (signal) => source.page({ view, offset: 0, limit: 0, fields: [] }, signal),
+      (page) => {
+        this.keepTotal(page);
+        this.changed.emit();
+      },
+    );
+  }
+
+  private fail(message: string): void {
+    this.error = message;
+    this.dropStaleRows();
     this.changed.emit();
   }
 
@@ -122,7 +155,7 @@ export class RowPager extends Owner {
 
   private keep(index: number, page: Page, fields: number[]): void {
     this.dropStaleRows();
-    this.total = page.total;
+    this.keepTotal(page);
     const held = this.pages.get(index);
     const rows = page.rows.map(({ row, cells: fetched }, offset) => {
       const cells = held?.rows[offset]?.cells.slice() ?? [];
@@ -132,12 +165,21 @@ export class RowPager extends Owner {
     this.pages.set(index, { rows, fields: new Set([...(held?.fields ?? []), ...fields]) });
     const farthestFirst = [...this.pages.keys()].sort((a, b) => Math.abs(b - index) - Math.abs(a - index));
     for (const far of farthestFirst.slice(0, -KEPT_PAGES)) this.pages.delete(far);
+    this.countRows();
+    this.changed.emit();
+  }
+
+  private keepTotal({ total, isUncounted = false }: Page): void {
+    if (isUncounted && this.count !== null) return;
+    this.total = total;
+    this.isUncounted = isUncounted;
   }
 
   private dropStaleRows(): void {
     if (!this.isStale) return;
     this.isStale = false;
     this.total = null;
+    this.isUncounted = false;
     this.pages.clear();
   }
 

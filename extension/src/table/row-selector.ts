@@ -12,6 +12,7 @@ export class RowSelector extends Owner {
   /** Where a range starts. */
   anchor = 0;
   private readonly resolving = this.own(new LatestTask((message) => this.report(message)));
+  private waitingForCount: (() => void) | null = null;
 
   constructor(
     private readonly layer: LayerModel,
@@ -22,8 +23,18 @@ export class RowSelector extends Owner {
     super();
     layer.changed.connect((_layer, change) => {
       if (change === "view" || change === "tableView") this.anchor = 0;
-      if (change === "view" || change === "tableView" || change === "selection") this.resolving.cancel();
+      if (change !== "view" && change !== "tableView" && change !== "selection") return;
+      this.resolving.cancel();
+      this.waitingForCount = null;
     }, this);
+    pager.changed.connect(() => this.waitingForCount && this.onceCounted(this.waitingForCount), this);
+  }
+
+  /** For a gesture that needs the view's last row. Another view or selection calls it off. */
+  onceCounted(gesture: () => void): void {
+    const isCounted = this.pager.count !== null;
+    this.waitingForCount = isCounted ? null : gesture;
+    if (isCounted) gesture();
   }
 
   selectOne(position: number): void {
@@ -50,8 +61,10 @@ export class RowSelector extends Owner {
   }
 
   selectAll(): void {
-    this.resolve(0, (this.pager.total ?? 0) - 1, (rows) =>
-      this.layer.select(rows, "other", this.layer.currentRow ?? rows[0]),
+    this.onceCounted(() =>
+      this.resolve(0, (this.pager.count ?? 0) - 1, (rows) =>
+        this.layer.select(rows, "other", this.layer.currentRow ?? rows[0]),
+      ),
     );
   }
 

@@ -54,7 +54,7 @@ export class TableFooter extends Component {
     }
     if (layer.tableMode !== "all" && layer.isFiltered && this.matching === null && !this.counting.isRunning) {
       this.counting.run(
-        (signal) => layer.source.page({ view: layer.mapView, offset: 0, limit: 1, fields: [] }, signal),
+        (signal) => layer.source.page({ view: layer.mapView, offset: 0, limit: 0, fields: [] }, signal),
         ({ total }) => {
           this.matching = total;
           this.render();
@@ -76,14 +76,15 @@ export class TableFooter extends Component {
     const { layer, pager, trans } = this;
     const { availableRows: all, tableMode: mode, selection } = layer;
     const text = (count: number | null): string => (count === null ? "…" : countText(count));
-    const listed = pager.isStale ? null : pager.total;
+    const listed = pager.count;
+    const found = pager.isCounting ? trans.__("At least %1", text(pager.total)) : text(listed);
     const parts = [
       layer.isFiltered
         ? trans._n(
             "%2 of %3 row",
             "%2 of %3 rows",
             all,
-            text(mode === "all" ? listed : this.matching),
+            mode === "all" ? found : text(this.matching),
             text(all),
           )
         : trans._n("%2 row", "%2 rows", all, text(all)),
@@ -93,6 +94,7 @@ export class TableFooter extends Component {
       parts.push(trans.__("%1 selected, of which %2 match", text(selection.size), text(listed)));
     else if (mode === "selected" || selection.size > 0)
       parts.push(trans.__("%1 selected", text(selection.size)));
+    if (pager.isCounting && pager.isBusy) parts.push(trans.__("counting…"));
     return parts.join(" · ");
   }
 

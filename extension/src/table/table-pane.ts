@@ -13,7 +13,8 @@ import { type MenuItem, openMenu } from "../ui/menu";
 import { cellMenu } from "./cell-menu";
 import { ColumnChooser } from "./column-chooser";
 import { GridInput } from "./grid-input";
-import { GridView, HEADER } from "./grid-view";
+import { HEADER } from "./grid-rows";
+import { GridView } from "./grid-view";
 import { QueryBar } from "./query-bar";
 import { RowPager } from "./row-pager";
 import { RowSelector } from "./row-selector";
@@ -118,7 +119,7 @@ export class TablePane extends Component {
     this.profileButton.setAttribute("aria-pressed", String(this.profile.isShown));
     this.node.classList.toggle("hop-mod-profiled", this.profile.isShown);
     this.mode.value = layer.tableMode;
-    this.node.classList.toggle("hop-mod-busy", pager.isStale || (pager.total === null && pager.isBusy));
+    this.node.classList.toggle("hop-mod-busy", pager.isStale || (pager.count === null && pager.isBusy));
 
     if (pager.error !== null) {
       const message = element("span", { class: "hop-mod-error", role: "alert" }, pager.error);

@@ -1,5 +1,5 @@
 import { RowPager } from "../../src/table/row-pager";
-import { layerOf, numberedRows, settled, slowSource } from "../support";
+import { countingSource, layerOf, numberedRows, settled, slowSource } from "../support";
 
 test("it fetches the last rows, and lets go of distant pages", async () => {
   const pager = new RowPager(layerOf(["id:Integer"], numberedRows(4037)));
@@ -49,4 +49,23 @@ test("a failed query shows its error and none of the earlier view's rows", async
   layer.updateView({ filters: [] });
   await settled();
   expect([pager.error, pager.total]).toEqual([null, 5]);
+});
+
+test("the first rows show while the view is counted, and the count then stays", async () => {
+  const layer = layerOf(["id:Integer"], numberedRows(1000));
+  const { source, finishCounting } = countingSource(layer.snapshot);
+  layer.useLiveSource(source);
+  const pager = new RowPager(layer);
+  await settled();
+  expect([pager.rowAt(199)?.row, pager.total, pager.count, pager.isCounting]).toEqual([199, 200, null, true]);
+  finishCounting();
+  await settled();
+  pager.want(200, 210);
+  await settled();
+  expect([pager.rowAt(200)?.row, pager.total, pager.count, pager.isCounting]).toEqual([
+    200,
+    1000,
+    1000,
+    false,
+  ]);
 });

@@ -1,6 +1,6 @@
 import { RowPager } from "../../src/table/row-pager";
 import { RowSelector } from "../../src/table/row-selector";
-import { layerOf, numberedRows, settled, trans } from "../support";
+import { countingSource, layerOf, numberedRows, settled, trans } from "../support";
 
 async function selectorOn(rowCount: number) {
   const layer = layerOf(["id:Integer"], numberedRows(rowCount));
@@ -33,4 +33,18 @@ test("a range past the limit is refused, and the selection stays", async () => {
   await settled();
   expect(report).toHaveBeenCalledWith(expect.stringContaining("at most 100,000 rows"));
   expect([...layer.selection]).toEqual([100_000]);
+});
+
+test("selecting all waits for the count, and takes more than the rows found first", async () => {
+  const layer = layerOf(["id:Integer"], numberedRows(1000));
+  const { source, finishCounting } = countingSource(layer.snapshot);
+  layer.useLiveSource(source);
+  const selector = new RowSelector(layer, new RowPager(layer), trans, jest.fn());
+  await settled();
+  selector.selectAll();
+  await settled();
+  expect(layer.selection.size).toBe(0);
+  finishCounting();
+  await settled();
+  expect(layer.selection.size).toBe(1000);
 });
