@@ -74,6 +74,7 @@ export class Layouts {
       handlesErrors: errorHandling !== undefined,
       isAllowedToWrite,
       given: this.section.inputs?.get(name),
+      firstRows: this.section.running.size === 1 ? this.section.firstRows : undefined,
       openChild: (ports) => this.openChild(copy.child as ConfiguredChild, ports, isAllowedToWrite),
     });
     const errorHop =

@@ -137,6 +137,8 @@ export interface OpenContext {
   readonly isAllowedToWrite: boolean;
   /** The rows that the user or a parent pipeline hands to this transform. */
   readonly given?: GivenRows;
+  /** Set when it runs alone, and is stopped once it has put this many rows. */
+  readonly firstRows?: number;
   /** After `configureChild`: the child as a step from the main input to MAIN. */
   openChild(ports: ChildPorts): Promise<Step>;
 }
