@@ -53,6 +53,11 @@ export class Metadata {
     );
   }
 
+  /** The names of the objects of these kinds, sorted. */
+  names(...kinds: string[]): string[] {
+    return [...new Set(this.list().flatMap(({ kind, name }) => (kinds.includes(kind) ? [name] : [])))].sort();
+  }
+
   /** The same objects with a fresh memory. */
   fork(): Metadata {
     return new Metadata(this.folders, this.hint);

@@ -5,18 +5,9 @@ import type { LoadedPipeline } from "./load";
 export function partitionCount({ graph, metadata }: LoadedPipeline, name: string): string | undefined {
   const { partitioned, settings } = graph.get(name);
   const schemaName = partitioned && settings.text("partitioning/schema_name");
-  if (
-    !schemaName ||
-    !metadata.list().some((found) => found.kind === "partition" && found.name === schemaName)
-  )
-    return undefined;
+  if (!schemaName || !metadata.names("partition").includes(schemaName)) return undefined;
   const schema = metadata.fork().get("partition", schemaName);
+  if (member(schema, "dynamicallyDefined")) return String(member(schema, "numberOfPartitions"));
   const ids = member(schema, "partitionIDs");
-  return String(
-    member(schema, "dynamicallyDefined")
-      ? member(schema, "numberOfPartitions")
-      : Array.isArray(ids)
-        ? ids.length
-        : 0,
-  );
+  return String(Array.isArray(ids) ? ids.length : 0);
 }

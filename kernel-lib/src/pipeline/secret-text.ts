@@ -28,6 +28,9 @@ const ASSIGNMENTS = [
 /** A secret of fewer characters is likely to be a part of ordinary words. */
 const SHORT_SECRET = 4;
 
+/** A shorter secret is too likely to be the whole of an ordinary setting or value. */
+export const MIN_TELLING_LENGTH = 6;
+
 /** Hop's default seed. It hides a password from a glance, no more. */
 const ENCODER_SEED = "0933910847463829827159347601486730416058";
 
@@ -81,7 +84,7 @@ export function replaceEmbeddedSecrets(text: string, replace: (secret: string) =
 }
 
 /** The seed that replaces Hop's default one, if any. */
-export function encoderSeed(variables: Variables): string | undefined {
+export function encoderSeed(variables: Pick<Variables, "get">): string | undefined {
   return variables.get("HOP_TWO_WAY_PASSWORD_ENCODER_SEED")?.match(/^\d+$/)?.[0];
 }
 

@@ -47,6 +47,12 @@ export class Variables {
     return REFERENCE_FORMS.flatMap((form) => [...text.matchAll(form)].map((match) => match[1]));
   }
 
+  /** Whether the text is one reference and nothing else. */
+  static isReference(text: string): boolean {
+    const [name] = Variables.namesIn(text);
+    return name !== undefined && (text === `\${${name}}` || text === `%%${name}%%`);
+  }
+
   /** The given ones. */
   entries(): [string, string][] {
     return [...this.values];

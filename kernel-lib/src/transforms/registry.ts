@@ -33,6 +33,7 @@ import { abort } from "./flow/abort";
 import { append } from "./flow/append";
 import { blockUntilFinished } from "./flow/block-until-finished";
 import { blocking } from "./flow/blocking";
+import { delay } from "./flow/delay";
 import { detectEmptyStream } from "./flow/detect-empty-stream";
 import { detectLastRow } from "./flow/detect-last-row";
 import { dummy } from "./flow/dummy";
@@ -112,6 +113,7 @@ export const TRANSFORMS: readonly Transform[] = [
   dataFile,
   dataGrid,
   dataSetInput,
+  delay,
   deleteRows,
   denormaliser,
   detectEmptyStream,
