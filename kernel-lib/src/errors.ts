@@ -32,3 +32,13 @@ export function withContext<T>(context: string, action: () => T): T {
     throw inContext(context, error);
   }
 }
+
+/** Undefined where the action meets an `InspectorError`. Any other error is a defect, and passes. */
+export function unlessFaulty<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch (error) {
+    if (error instanceof InspectorError) return undefined;
+    throw error;
+  }
+}

@@ -17,16 +17,10 @@ export type { Ending, Freshness, LayerInfo, RunStatus, StreamId } from "./protoc
 export type { Plan } from "./replay/plan";
 export type { CacheHandle, CacheList } from "./session/runs/cache-list";
 export type { Layer, RowObject, Rows } from "./session/layers/layer";
-export type {
-  InspectOptions,
-  QueryOptions,
-  RecordOptions,
-  ReplayOptions,
-  RowsOptions,
-  RunOptions,
-} from "./session/runs/options";
+export type { QueryOptions, RowsOptions } from "./session/layers/query-options";
+export type { InspectOptions, RecordOptions, ReplayOptions, RunOptions } from "./session/runs/options";
 export type { Pipeline } from "./session/pipelines/pipeline";
-export type { LoadOptions } from "./session/pipelines/pipeline-source";
+export type { LoadOptions } from "./session/pipelines/load-options";
 export type { Result } from "./session/runs/result";
 export type { Where } from "./session/layers/where";
 export type { Field, ValueType } from "./values/field";

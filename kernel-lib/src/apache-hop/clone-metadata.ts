@@ -1,10 +1,10 @@
 import type { Section } from "../engine/engine";
+import { unlessFaulty } from "../errors";
 import { member } from "../pipeline/json-file";
 import type { MetadataObject } from "../pipeline/metadata";
 import { RUN_CONFIGURATION_KIND, type RunConfiguration } from "../pipeline/run-configuration";
 import type { Conduct } from "./conduct";
 import { readOnlyConnection } from "./connections";
-import { unlessFaulty } from "./effects";
 import { OBSERVER_KINDS } from "./references";
 
 export type CloneObject = Omit<MetadataObject, "file">;

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { type ConfiguredCopy, configureCopy } from "../engine/configure";
 import type { Topology } from "../engine/topology";
 import type { Resource } from "../engine/transform";
-import { InspectorError } from "../errors";
+import { InspectorError, unlessFaulty } from "../errors";
 import type { Dialect } from "../formats/database/dialect";
 import { whyQueryWrites } from "../formats/database/writing-queries";
 import { childOf } from "../pipeline/children";
@@ -130,13 +130,4 @@ export function guessedResources(
     return { kind: "table", name: `any table of the connection "${connection}"`, database, isSnapshot };
   });
   return [...files, ...tables];
-}
-
-export function unlessFaulty<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch (error) {
-    if (error instanceof InspectorError) return undefined;
-    throw error;
-  }
 }

@@ -1,5 +1,5 @@
 import * as library from "../index";
-import { defaultHost } from "../session/default-session";
+import { defaultSession } from "../session/default-session";
 import { Kernel } from "./kernel";
 
 const [connectionFile] = process.argv.slice(2);
@@ -9,4 +9,4 @@ if (!connectionFile) {
 }
 // A cell has the functions without an import. Classes, which start with a capital, need one.
 const globals = Object.fromEntries(Object.entries(library).filter(([name]) => /^[a-z]/.test(name)));
-new Kernel(connectionFile, defaultHost(), { globals, exports: library }).start();
+new Kernel(connectionFile, defaultSession, { globals, exports: library }).start();

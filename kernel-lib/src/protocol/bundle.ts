@@ -2,7 +2,7 @@ import { cellText } from "../values/cell-text";
 import { decodeRow } from "../values/wire";
 import { graphLines, type PipelineGraph } from "./graph";
 import { graphSvg } from "./graph-picture";
-import { countLabel, layerLabel, statusLabel, statusNotes } from "./labels";
+import { countLabel, countText, layerLabel, statusLabel, statusNotes } from "./labels";
 import { escapeHtml, htmlTable, inertBlock } from "./markup";
 import { PIPELINE_MIME_TYPE, type SavedPipeline } from "./pipeline-panel";
 import { isNumeric, printable, resultText } from "./plain-text";
@@ -54,8 +54,7 @@ function layerHtml({ info, rows }: LayerSnapshot, colour: string, layerCount: nu
     0,
     Math.min(TABLE_ROWS, Math.ceil(TABLE_CELLS / layerCount / Math.max(1, fields.length))),
   );
-  const onMap =
-    info.geometryFields.length > 0 ? `, and the map the first ${rows.length.toLocaleString("en-US")}` : "";
+  const onMap = info.geometryFields.length > 0 ? `, and the map the first ${countText(rows.length)}` : "";
   const extent =
     rows.length === 0
       ? "No rows are saved in the notebook."

@@ -1,7 +1,7 @@
 import type { Code } from "./cell-code";
 import type { Freshness, SavedResult, StreamId } from "./result";
 
-/** A cache as the sidebar lists it. A damaged one has only its `fault` and the catalog's facts. */
+/** A cache as it is listed. A damaged one has only its `fault` and the catalog's facts. */
 export interface ListedCache {
   id: string;
   state: "complete" | "incomplete" | "damaged";

@@ -1,6 +1,5 @@
-import { localTimeText } from "../values/local-time";
-import { Timestamp } from "../values/timestamp";
 import type { ComparedRuns, ExecutionStep, ListedExecution, RowsKind } from "./executions";
+import { clockLabel, countText } from "./labels";
 
 /** Hop's metrics that count rows, in the order of its own table. */
 export const ROW_COUNTS = ["Input", "Read", "Written", "Output", "Updated", "Rejected", "Errors"] as const;
@@ -20,7 +19,7 @@ export interface TextTable {
 }
 
 export function startLabel({ startedAt }: Pick<ListedExecution, "startedAt">, timeZone: string): string {
-  return localTimeText(Timestamp.fromMillis(Date.parse(startedAt)), timeZone).slice(0, 19);
+  return clockLabel(startedAt, timeZone);
 }
 
 export function durationLabel(seconds: number | undefined): string {
@@ -34,7 +33,7 @@ export function durationLabel(seconds: number | undefined): string {
 }
 
 export function figureLabel(count: number | undefined): string {
-  return count?.toLocaleString("en-US") ?? "";
+  return count === undefined ? "" : countText(count);
 }
 
 export function stepLabel({ name, copies }: ExecutionStep): string {
@@ -49,7 +48,7 @@ export function tellingCounts(all: readonly (Record<string, number> | undefined)
 }
 
 /** Such as "+12" or "−3". It is empty where there is none, or where a side is unknown. */
-export function differenceLabel(before: number | undefined, after: number | undefined): string {
+function differenceLabel(before: number | undefined, after: number | undefined): string {
   if (before === undefined || after === undefined || before === after) return "";
   return `${after > before ? "+" : "−"}${figureLabel(Math.abs(after - before))}`;
 }

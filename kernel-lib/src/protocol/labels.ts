@@ -2,8 +2,13 @@ import { localTimeText } from "../values/local-time";
 import { Timestamp } from "../values/timestamp";
 import type { Ending, Freshness, LayerInfo, RunStatus, StreamId } from "./result";
 
+/** Such as "12,000", in every locale. */
+export function countText(count: number): string {
+  return count.toLocaleString("en-US");
+}
+
 export function countLabel(count: number, noun = "row"): string {
-  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+  return `${countText(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 export function bytesLabel(bytes: number): string {
@@ -45,7 +50,7 @@ export function extentLabel(info: LayerInfo): string {
   }
   const candidates = matchedRowCount ?? streamRowCount;
   const noun = sampling?.condition ? "matching row" : "row";
-  const part = `${sampling?.mode ?? "first"} ${rowCount.toLocaleString("en-US")}`;
+  const part = `${sampling?.mode ?? "first"} ${countText(rowCount)}`;
   let size: string;
   if (streamEnded && candidates < 2)
     size = `${candidates === 0 ? "no" : "the only"} ${noun}${candidates === 0 ? "s" : ""}`;
@@ -61,8 +66,13 @@ export function extentLabel(info: LayerInfo): string {
   return `sample: ${size}${details.length > 0 ? ` (${details.join("; ")})` : ""} · ${ENDINGS[ending]}`;
 }
 
+/** An ISO 8601 time on the zone's clocks, to the second. */
+export function clockLabel(time: string, timeZone: string): string {
+  return localTimeText(Timestamp.fromMillis(Date.parse(time)), timeZone).slice(0, 19);
+}
+
 export function timeLabel({ capturedAt, timeZone }: Pick<LayerInfo, "capturedAt" | "timeZone">): string {
-  return `${localTimeText(Timestamp.fromMillis(Date.parse(capturedAt)), timeZone).slice(0, 19)} ${timeZone}`;
+  return `${clockLabel(capturedAt, timeZone)} ${timeZone}`;
 }
 
 export function freshnessLabel({ state, reasons }: Freshness): string {

@@ -1,6 +1,6 @@
 import { type Registry, Topology } from "../engine/topology";
 import { type PipelineSource, readPipeline } from "../pipeline/load";
-import type { Freshness, StreamId } from "../protocol/result";
+import type { ListedCache } from "../protocol/caches-panel";
 import { type Cache, readCaches } from "../store/cache-folder";
 import type { Catalog } from "../store/catalog";
 import { Fingerprinter } from "../store/fingerprint";
@@ -8,23 +8,10 @@ import { judgeCache } from "../store/freshness";
 import { totalOf } from "../store/parts";
 import type { ArchiveFolder } from "./archive-folder";
 
-export interface CacheEntry {
-  id: string;
-  /** Only a complete cache is replayed. A damaged one has only `fault`, `bytes` and the catalog's facts. */
-  state: "complete" | "incomplete" | "damaged";
-  fault?: string;
-  /** The file that it was recorded from. */
-  pipeline?: string;
-  stream?: StreamId;
+/** Only a complete cache is replayed, and only that has a `freshness`. */
+export interface CacheEntry extends ListedCache {
   generation?: string;
-  rowCount?: number;
-  capturedAt?: string;
-  /** Present for complete caches. */
-  freshness?: Freshness;
-  bytes: number;
   lastAccess?: string;
-  pinned: boolean;
-  open: boolean;
 }
 
 export interface ListRequest {

@@ -100,3 +100,13 @@ export class CallQueue {
 function hasResult(error: unknown): boolean {
   return error instanceof InspectorError && "result" in error;
 }
+
+/**
+ * Reads a call's arguments at once, since the caller may change them while the call waits for its turn.
+ * A fault in them is for the call to report, when it awaits this.
+ */
+export function readNow<T>(read: () => T | Promise<T>): Promise<T> {
+  const reading = new Promise<T>((done) => done(read()));
+  reading.catch(() => {});
+  return reading;
+}

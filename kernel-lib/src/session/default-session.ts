@@ -1,9 +1,4 @@
-import type { Host } from "./host";
 import { Session } from "./session";
 
 /** The session behind the package's functions. It starts nothing until it is used. */
 export const defaultSession = new Session();
-
-export function defaultHost(): Host {
-  return defaultSession;
-}

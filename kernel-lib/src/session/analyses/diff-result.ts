@@ -1,11 +1,11 @@
 import type { Comparison } from "../../analysis/diff/compare";
 import { type SchemaChange, schemaSentence, SIDES, type Sides } from "../../analysis/diff/schema";
-import { countLabel, layerName } from "../../protocol/labels";
+import { countLabel, countText, layerName } from "../../protocol/labels";
 import type { LayerInfo, StreamId } from "../../protocol/result";
 import type { StoredLayer } from "../../query/query-service";
 import { isWhole } from "../layers/given-layers";
 import type { Layer } from "../layers/layer";
-import { Result } from "../runs/result";
+import { reportWithoutRun, Result } from "../runs/result";
 import type { Session } from "../session";
 
 /** How one stream differs. */
@@ -43,8 +43,7 @@ export class Diff extends Result {
     const stored = compared.flatMap(layersOf);
     for (const layer of stored) session.layers.hold(layer, "code");
     const sentences = [...compared.flatMap(sentencesOf), ...notes];
-    const status = { ending: "completed" as const, held: [], written: [], notes: sentences, seconds };
-    super(session, "diff", { status, layers: stored, hops: [], secrets: [] });
+    super(session, "diff", reportWithoutRun(stored, sentences, seconds));
 
     const open = (layer: StoredLayer): Layer => this.layers[stored.indexOf(layer)];
     this.streams = compared.map((each) => ({
@@ -120,13 +119,13 @@ function countsOf({ inputs, unmatched, changed }: ComparedStream): StreamDiff["c
 function sentencesOf(compared: ComparedStream): string[] {
   const { inputs, changed, changesByField, duplicates, schemaChanges, notes, prefix } = compared;
   const counts = countsOf(compared);
-  const figure = (count: number): string => count.toLocaleString("en-US");
+
   const kinds = changed ? (["added", "removed", "changed"] as const) : (["added", "removed"] as const);
   const sizes = SIDES.map(
     (side) => `${countLabel(inputs[side].rowCount)} ${side} (${layerName(inputs[side])})`,
   );
   const found = kinds.some((kind) => counts[kind] > 0)
-    ? `${kinds.map((kind) => `${figure(counts[kind])} ${kind}`).join(", ")}, ${figure(counts.same)} the same`
+    ? `${kinds.map((kind) => `${countText(counts[kind])} ${kind}`).join(", ")}, ${countText(counts.same)} the same`
     : "no row differs";
   const byField = changesByField.map(([name, count]) => `"${name}" in ${countLabel(count)}`);
   const repeats = SIDES.flatMap((side) =>

@@ -5,12 +5,12 @@ import { extentLabel, layerName } from "../../protocol/labels";
 import type { StoredLayer } from "../../query/query-service";
 import { removeFolder, removePrivateFolders } from "../../system/private-folder";
 import { indexOfField } from "../../values/fields";
-import type { CallContext } from "../calls";
+import { type CallContext, readNow } from "../calls";
+import { checker, signalShape } from "../checker";
 import { type LayersLike, GivenLayers, isWhole } from "../layers/given-layers";
-import { type ComparedStream, Diff, layersOf } from "./diff-result";
-import type { DiffService } from "../workers/diff-worker";
-import { checker } from "../runs/options";
 import type { Session } from "../session";
+import type { DiffService } from "../workers/diff-worker";
+import { type ComparedStream, Diff, layersOf } from "./diff-result";
 
 export interface DiffOptions {
   /** The field or fields that identify a row. Without a key, whole rows are compared. */
@@ -28,7 +28,7 @@ const checkOptions = checker<DiffOptions>({
   key: names,
   ignore: names,
   tolerance: z.number().nonnegative(),
-  signal: z.instanceof(AbortSignal),
+  signal: signalShape,
 });
 
 interface Settings {
@@ -44,8 +44,7 @@ export function diffIn(
   after: LayersLike,
   options?: DiffOptions,
 ): Promise<Diff> {
-  const settings = new Promise<Settings>((done) => done(settingsOf(options)));
-  settings.catch(() => {});
+  const settings = readNow(() => settingsOf(options));
   const inputs = { before: new GivenLayers(session, before), after: new GivenLayers(session, after) };
   return session.calls.add(async (context) => {
     try {

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { UsageError } from "../../errors";
+import { checker } from "../checker";
 import type { LayersLike } from "../layers/given-layers";
-import { checker, RECORD_OPTIONS, type RecordOptions } from "../runs/options";
+import { RECORD_OPTIONS, type RecordOptions } from "../runs/options";
 
 /** Following rows never writes. */
 export type FollowOptions = Omit<RecordOptions, "write">;

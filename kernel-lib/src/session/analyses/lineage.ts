@@ -8,10 +8,14 @@ import { literal } from "../../protocol/cell-code";
 import { extentLabel, freshnessLabel } from "../../protocol/labels";
 import type { StoredLayer } from "../../query/query-service";
 import { removePrivateFolders } from "../../system/private-folder";
-import type { WorkerProcess } from "../../system/worker-process";
-import type { CallContext } from "../calls";
+import type { CallOptions, WorkerProcess } from "../../system/worker-process";
+import { type CallContext, readNow } from "../calls";
 import { GivenLayers, isWhole } from "../layers/given-layers";
+import { conditionsOf, type Where, whereOfConditions } from "../layers/where";
 import type { PipelineLike } from "../runs/inspector";
+import type { Result } from "../runs/result";
+import type { Session } from "../session";
+import type { LineageService } from "../workers/lineage-worker";
 import {
   checkLostOptions,
   checkTraceOptions,
@@ -20,10 +24,6 @@ import {
   type TraceOptions,
 } from "./lineage-options";
 import { type Followed, Lost, Trace } from "./lineage-results";
-import type { LineageService } from "../workers/lineage-worker";
-import type { Result } from "../runs/result";
-import type { Session } from "../session";
-import { conditionsOf, type Where, whereOfConditions } from "../layers/where";
 
 /** @internal */
 export function lineageWorker(session: Session): WorkerProcess<LineageService> {
@@ -32,10 +32,8 @@ export function lineageWorker(session: Session): WorkerProcess<LineageService> {
 
 /** @internal */
 export function lostIn(session: Session, pipeline: PipelineLike, options: LostOptions): Promise<Lost> {
-  // The options are read at once, since the caller may change them while the call waits for its turn.
-  const checked = new Promise<LostOptions>((done) => done({ ...checkLostOptions(options) }));
-  const loaded = session.inspector.sourceOf(pipeline);
-  void Promise.allSettled([checked, loaded]);
+  const checked = readNow(() => ({ ...checkLostOptions(options) }));
+  const loaded = readNow(() => session.inspector.sourceOf(pipeline));
   const target = typeof options?.to === "object" ? new GivenLayers(session, options.to) : undefined;
   return session.calls.add(async (context) => {
     try {
@@ -68,14 +66,13 @@ export function traceIn(
   row: Where,
   options?: TraceOptions,
 ): Promise<Trace> {
-  const checked = (async () => {
+  const checked = readNow(() => {
     const { at, to, ...rest } = checkTraceOptions(options);
     const where = typeof row === "object" && row !== null ? conditionsOf(row) : [];
     if (where.length === 0) throw new UsageError("Say which row, as in trace(pipeline, { id: 293 }).");
     return { request: { where, at, to }, rest };
-  })();
-  const loaded = session.inspector.sourceOf(pipeline);
-  void Promise.allSettled([checked, loaded]);
+  });
+  const loaded = readNow(() => session.inspector.sourceOf(pipeline));
   return session.calls.add(async (context) => {
     const { request, rest } = await checked;
     const followed = await follow(session, await loaded, rest, context, {
@@ -109,7 +106,7 @@ async function follow<T extends Finding>(
   const recording = await record(all).catch((error: unknown) =>
     fewer && error instanceof Refusal ? record(fewer) : Promise.reject(error),
   );
-  const layers = recording.layers.map(({ id, info }) => ({ ...session.layers.get(id).layer, info }));
+  const layers = recording.layers.map(({ info }) => session.layers.stored(info));
   // The caches are held for this call alone, and not until their objects are collected.
   for (const layer of layers) session.layers.hold(layer, "code");
   for (const layer of recording.layers) layer.handOver();
@@ -152,11 +149,7 @@ function rememberCode(
   }
 }
 
-function watching({ signal, progress }: CallContext): {
-  signal: AbortSignal;
-  killIfStuck: true;
-  onEvent(event: unknown): void;
-} {
+function watching({ signal, progress }: CallContext): CallOptions {
   return { signal, killIfStuck: true, onEvent: (text) => progress(String(text)) };
 }
 

@@ -1,12 +1,11 @@
-import { z } from "zod";
 import { countLabel, layerName } from "../../protocol/labels";
 import type { FieldProfile } from "../../protocol/profile";
 import type { StoredLayer } from "../../query/query-service";
 import { removeFolder } from "../../system/private-folder";
+import { checker, signalShape } from "../checker";
 import { GivenLayers, isWhole, type LayersLike } from "../layers/given-layers";
 import type { Layer } from "../layers/layer";
-import { checker } from "../runs/options";
-import { Result } from "../runs/result";
+import { reportWithoutRun, Result } from "../runs/result";
 import type { Session } from "../session";
 
 /** What a notebook saves of the charts. Those of further fields need the kernel. */
@@ -17,7 +16,7 @@ export interface ProfileOptions {
   signal?: AbortSignal;
 }
 
-const checkOptions = checker<ProfileOptions>({ signal: z.instanceof(AbortSignal) });
+const checkOptions = checker<ProfileOptions>({ signal: signalShape });
 
 interface Profiled {
   readonly source: StoredLayer;
@@ -43,8 +42,7 @@ export class Profile extends Result {
         ? `Profile of all ${countLabel(info.rowCount)} of ${layerName(info)}.`
         : `Profile of a sample of ${countLabel(info.rowCount)} of ${layerName(info)}. Record the stream to profile all of it.`,
     );
-    const status = { ending: "completed" as const, held: [], written: [], notes, seconds };
-    super(session, "profile", { status, layers, hops: [], secrets: [] });
+    super(session, "profile", reportWithoutRun(layers, notes, seconds));
     this.summaries = this.layers.filter((_, index) => index % 2 === 1);
   }
 

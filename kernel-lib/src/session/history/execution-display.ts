@@ -18,33 +18,12 @@ import {
 } from "../../protocol/executions";
 import { graphSvg } from "../../protocol/graph-picture";
 import { countLabel, namesLabel } from "../../protocol/labels";
-import { escapeHtml, htmlTable, inertBlock } from "../../protocol/markup";
-import { columnLayout, printable } from "../../protocol/plain-text";
 import type { MimeBundle } from "../../protocol/result";
 import { shorten } from "../../values/cell-text";
+import { blocksBundle } from "../display/blocks";
 
 const SHOWN_LOG_LINES = 20;
 const SHOWN_LINE_LENGTH = 500;
-
-/** A sentence, a table, a log, or a picture. */
-type Block = string | TextTable | { lines: string[] } | { svg: string };
-
-function bundleOf(blocks: readonly Block[]): MimeBundle {
-  const html = blocks.map((block) => {
-    if (typeof block === "string") return `<p>${escapeHtml(block)}</p>`;
-    if ("svg" in block) return block.svg;
-    if ("lines" in block) return `<pre>${escapeHtml(block.lines.join("\n"))}</pre>`;
-    return htmlTable(block.header, block.rows, block.alignsRight);
-  });
-  const text = blocks.flatMap((block) => {
-    if (typeof block === "string") return printable(block);
-    if ("svg" in block) return [];
-    if ("lines" in block) return ["", ...block.lines.map(printable)];
-    const lines = [block.header, ...block.rows].map((cells) => cells.map(printable));
-    return lines.map(columnLayout(lines, block.alignsRight));
-  });
-  return { "text/html": inertBlock(html.join("")), "text/plain": text.join("\n") };
-}
 
 function executionTable(items: readonly ListedExecution[], timeZone: string): TextTable[] {
   const rows = items.map((item) => [
@@ -71,7 +50,7 @@ export function runsBundle(
   timeZone: string,
   ...remarks: string[]
 ): MimeBundle {
-  return bundleOf([...executionTable(items, timeZone), ...remarks]);
+  return blocksBundle([...executionTable(items, timeZone), ...remarks]);
 }
 
 export function listBundle(saved: SavedExecutions): MimeBundle {
@@ -84,7 +63,7 @@ export function listBundle(saved: SavedExecutions): MimeBundle {
   ];
   return {
     [EXECUTIONS_MIME_TYPE]: saved,
-    ...bundleOf([...executionTable(items, timeZone), summary.join(" "), ...faults]),
+    ...blocksBundle([...executionTable(items, timeZone), summary.join(" "), ...faults]),
   };
 }
 
@@ -108,7 +87,7 @@ export function detailBundle(
   const lines = log.text.trimEnd().split(/\r?\n/).filter(Boolean);
   const isCut = log.omitted > 0 || lines.length > SHOWN_LOG_LINES;
   const end = lines.slice(-SHOWN_LOG_LINES).map((line) => shorten(line, SHOWN_LINE_LENGTH));
-  return bundleOf([
+  return blocksBundle([
     headline(execution, timeZone),
     facts
       .map(([name, value]) => `${name}: ${name === "File" ? value.split(/[\\/]/).at(-1) : value}`)
@@ -125,7 +104,7 @@ export function detailBundle(
 }
 
 export function comparisonBundle(compared: ComparedRuns, timeZone: string): MimeBundle {
-  return bundleOf([
+  return blocksBundle([
     `Before: ${headline(compared.before, timeZone)}`,
     `After: ${headline(compared.after, timeZone)}`,
     compared.transforms.length > 0 ? comparisonTable(compared) : "Neither has metrics.",

@@ -9,11 +9,13 @@ import type {
 } from "../../protocol/executions";
 import { countLabel } from "../../protocol/labels";
 import type { MimeBundle } from "../../protocol/result";
+import { checker, crsShape } from "../checker";
+import { withHidden } from "../display/hidden-members";
+import { type Displayable, toMimeBundle } from "../host";
+import { sridOfOption } from "../runs/options";
+import type { Result } from "../runs/result";
 import { comparisonBundle, detailBundle, runsBundle } from "./execution-display";
 import type { HistoryClient } from "./history-client";
-import { type Displayable, toMimeBundle } from "../host";
-import { checker, sridOfOption } from "../runs/options";
-import type { Result } from "../runs/result";
 
 export interface StoredRowsOptions {
   /** The system of geometry without an SRID, such as 2056. */
@@ -25,19 +27,8 @@ export interface SampleOptions extends StoredRowsOptions {
   mode?: "first" | "last" | "random";
 }
 
-const crs = z.union([z.number(), z.string()]);
-const checkRows = checker<StoredRowsOptions>({ crs });
-const checkSamples = checker<SampleOptions>({ crs, mode: z.enum(["first", "last", "random"]) });
-
-/** The members stay out of what is printed and serialised. */
-export function withHidden<Target extends object, Members extends object>(
-  target: Target,
-  members: Members,
-): Target & Members {
-  for (const key of Reflect.ownKeys(members))
-    Object.defineProperty(target, key, { value: Reflect.get(members, key) });
-  return target as Target & Members;
-}
+const checkRows = checker<StoredRowsOptions>({ crs: crsShape });
+const checkSamples = checker<SampleOptions>({ crs: crsShape, mode: z.enum(["first", "last", "random"]) });
 
 /** One run of a pipeline or workflow. As a cell's value it shows its graph, its metrics and the end of its log. */
 export class Execution implements ListedExecution, Displayable {

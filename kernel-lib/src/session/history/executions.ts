@@ -6,15 +6,17 @@ import {
   EXECUTIONS_FORMAT_VERSION,
   type LocationChoice,
 } from "../../protocol/executions";
-import { Execution, withHidden } from "./execution";
+import { readNow } from "../calls";
+import { checker, textsShape } from "../checker";
+import { withHidden } from "../display/hidden-members";
+import { type Displayable, toMimeBundle } from "../host";
+import type { LoadOptions } from "../pipelines/load-options";
+import { Pipeline } from "../pipelines/pipeline";
+import type { PipelineLike } from "../runs/inspector";
+import type { Session } from "../session";
+import { Execution } from "./execution";
 import { listBundle } from "./execution-display";
 import { HistoryClient } from "./history-client";
-import { type Displayable, toMimeBundle } from "../host";
-import type { PipelineLike } from "../runs/inspector";
-import { checker } from "../runs/options";
-import { Pipeline } from "../pipelines/pipeline";
-import type { LoadOptions } from "../pipelines/pipeline-source";
-import type { Session } from "../session";
 
 export interface ExecutionsOptions
   extends
@@ -52,7 +54,7 @@ const checkOptions = checker<ExecutionsOptions>({
     environment: z.string(),
     timeZone: z.string(),
   },
-  parameters: z.record(z.string(), z.union([z.string(), z.number(), z.bigint(), z.boolean()])),
+  parameters: textsShape,
   ...{ name: z.string(), status: z.enum(EXECUTION_STATUSES), type: z.enum(["Pipeline", "Workflow"]) },
   ...{ since: time, before: time, topLevel: z.boolean(), allProjects: z.boolean(), limit: z.number() },
 });
@@ -64,12 +66,11 @@ export function executionsIn(
   second?: ExecutionsOptions,
 ): Promise<ExecutionList> {
   const isPipeline = typeof first === "string" || first instanceof Pipeline || (first && "then" in first);
-  const request = historyRequest(
-    session,
-    isPipeline ? (first as PipelineLike) : undefined,
-    isPipeline ? second : (first ?? second),
+  const request = readNow(() =>
+    isPipeline
+      ? historyRequest(session, first as PipelineLike, second)
+      : historyRequest(session, undefined, first ?? second),
   );
-  request.catch(() => {});
   return session.calls.add(async ({ signal }) => {
     const { client, query } = await request;
     const choice = await client.ask("choice", {}, signal);
@@ -132,10 +133,12 @@ async function readPage(
         calls.add(async ({ signal }) => new Execution(client, await client.ask("get", { id }, signal))),
       last: (name?: string) =>
         calls.add(async ({ signal }) => {
-          const [found] = (
-            await client.ask("list", { query: { ...query, limit: 1 }, exactName: name }, signal)
-          ).items;
-          if (found) return new Execution(client, found);
+          const { items } = await client.ask(
+            "list",
+            { query: { ...query, limit: 1 }, exactName: name },
+            signal,
+          );
+          if (items.length > 0) return new Execution(client, items[0]);
           throw new InspectorError(
             `The location "${choice.location}" has no such execution${name ? ` of "${name}"` : ""}.`,
           );

@@ -5,10 +5,11 @@ import type { HistoryScope } from "../../executions/history/scope";
 import { startLabel } from "../../protocol/execution-labels";
 import type { RowsRequest } from "../../protocol/executions";
 import { unlessAborted } from "../../system/unless-aborted";
-import type { ExecutionsService } from "../workers/executions-service";
-import { currentSurroundings, type LoadOptions, sourceFor } from "../pipelines/pipeline-source";
-import { Result } from "../runs/result";
+import type { LoadOptions } from "../pipelines/load-options";
+import { currentSurroundings, sourceFor } from "../pipelines/pipeline-source";
+import { reportWithoutRun, Result } from "../runs/result";
 import type { Session } from "../session";
+import type { ExecutionsService } from "../workers/executions-service";
 
 type Method = keyof ExecutionsService;
 type Params<M extends Method> = Omit<Parameters<ExecutionsService[M]>[0], "scope">;
@@ -82,9 +83,6 @@ export class HistoryClient {
     for (const layer of layers) session.layers.hold(layer, "code");
     const origin = `Stored by the run of "${execution.name}" that started ${startLabel(execution, this.timeZone)} (${execution.status}); nothing ran.`;
     const seconds = (performance.now() - started) / 1000;
-    return new Result(session, execution.name, {
-      status: { ending: "completed", held: [], written: [], notes: [origin, ...notes], seconds },
-      ...{ layers, hops: [], secrets: [] },
-    });
+    return new Result(session, execution.name, reportWithoutRun(layers, [origin, ...notes], seconds));
   }
 }

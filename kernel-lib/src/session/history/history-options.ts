@@ -1,14 +1,14 @@
 import { z } from "zod";
+import { countShape } from "../checker";
 
-const count = z.number().int().nonnegative();
-const size = z.union([count.max(1_000_000), z.boolean()]);
+const size = z.union([countShape.max(1_000_000), z.boolean()]);
 const flag = z.boolean();
 
 const profiling = z.strictObject({
-  ...{ size: count.max(1_000_000), lastTransformsOnly: flag, minima: flag, maxima: flag },
+  ...{ size: countShape.max(1_000_000), lastTransformsOnly: flag, minima: flag, maxima: flag },
   ...{ nulls: flag, nonNulls: flag, minLength: flag, maxLength: flag },
 });
-const limits = z.strictObject({ string: count, json: count, binary: count, avro: count });
+const limits = z.strictObject({ string: countShape, json: countShape, binary: countShape, avro: countShape });
 const profile = z.strictObject({
   ...{ first: size, last: size, random: size, seed: z.number().int() },
   profiling: z.union([flag, profiling.partial()]),

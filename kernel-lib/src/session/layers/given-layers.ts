@@ -5,10 +5,11 @@ import type { LayerInfo } from "../../protocol/result";
 import type { StoredLayer } from "../../query/query-service";
 import { CACHE_ID, readCaches } from "../../store/cache-folder";
 import { removeFolder } from "../../system/private-folder";
+import { readNow } from "../calls";
 import type { CacheHandle } from "../runs/cache-list";
-import { Layer } from "./layer";
 import { Result } from "../runs/result";
 import type { Session } from "../session";
+import { Layer } from "./layer";
 
 const GENERATION_ID = /^generation-[\da-f]{16}$/;
 
@@ -27,8 +28,7 @@ export class GivenLayers {
     given: LayersLike,
   ) {
     const isFile = typeof given === "string" && dataFormatOf(given) !== undefined;
-    this.given = Promise.resolve(isFile ? session.inspector.record(given) : given);
-    this.given.catch(() => {});
+    this.given = readNow<LayersLike>(() => (isFile ? session.inspector.record(given) : given));
   }
 
   /** One layer per stream: which copy of a transform got a row is chance, so the copies are joined. */
@@ -69,7 +69,7 @@ export class GivenLayers {
     const layers = given instanceof Layer ? [given] : given instanceof Result ? given.layers : undefined;
     if (layers?.length === 0)
       throw new UsageError("That result holds no rows. Give one of inspect, record or replay.");
-    if (layers) return layers.map(({ id, info }) => ({ ...this.session.layers.get(id).layer, info }));
+    if (layers) return layers.map(({ info }) => this.session.layers.stored(info));
     const id: unknown = typeof given === "string" ? given : (given as CacheHandle | null)?.id;
     if (typeof id === "string" && CACHE_ID.test(id)) return [await this.cache(id)];
     if (typeof id === "string" && GENERATION_ID.test(id)) return this.generation(id);

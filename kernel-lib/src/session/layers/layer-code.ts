@@ -1,9 +1,10 @@
 import { assignedSecrets, isSecretName, secretMask } from "../../pipeline/secret-text";
 import { layerCode, literal } from "../../protocol/cell-code";
 import type { Job, JobReport } from "../../replay/job";
-import { Layer } from "./layer";
 import { hasInputs, loadCode } from "../pipelines/load-code";
+import { DEFAULT_INSPECT_SECONDS } from "../runs/options";
 import type { Session } from "../session";
+import { Layer } from "./layer";
 import { whereOfConditions } from "./where";
 
 /** Notes how each layer of a job is had again, for "Insert as cell". The code never lets a writer write. */
@@ -72,7 +73,7 @@ function argumentsOf({ request, write, timeoutSeconds: timeout }: Job, shared: o
       where: where.length > 0 ? whereOfConditions(where) : undefined,
       bbox,
       geometryField,
-      timeout: timeout === 60 ? undefined : timeout,
+      timeout: timeout === DEFAULT_INSPECT_SECONDS ? undefined : timeout,
       ...shared,
     };
     parts = [request.selectors.length === 1 ? request.selectors[0] : request.selectors, options];

@@ -11,10 +11,10 @@ import { requireField } from "../../values/fields";
 import { fieldKeys } from "../../values/json-row";
 import type { Row, Value } from "../../values/value";
 import { decodeRow, type WireRow } from "../../values/wire";
+import { type Report, reportOf } from "../display/report";
 import { type Displayable, toMimeBundle } from "../host";
-import { checkQueryOptions, checkRowsOptions, type QueryOptions, type RowsOptions } from "../runs/options";
-import { Report } from "../runs/report";
 import type { Session } from "../session";
+import { checkQueryOptions, checkRowsOptions, type QueryOptions, type RowsOptions } from "./query-options";
 import { bundleInView, viewOf } from "./shown-view";
 import { conditionsOf } from "./where";
 
@@ -111,7 +111,7 @@ export class Layer implements Displayable {
     return session.calls.add(async ({ signal }) => {
       const params = { ...(await session.paramsOf(this.id)), ...this.#selection(options), path };
       const { rows, notes } = await session.querier.call("export", params, { signal });
-      return Report.of({ file: path, rows, notes }, [`Wrote ${countLabel(rows)} to ${path}.`, ...notes]);
+      return reportOf({ file: path, rows, notes }, [`Wrote ${countLabel(rows)} to ${path}.`, ...notes]);
     });
   }
 

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { InspectorError } from "../../errors";
 import type { Provenance } from "../../protocol/caches-panel";
 import type { WidgetState } from "../../protocol/requests";
+import type { LayerInfo } from "../../protocol/result";
 import { WHOLE_VIEW } from "../../protocol/view";
 import type { StoredLayer } from "../../query/query-service";
 import { ArchiveFolder, CACHES_PATH } from "../../replay/archive-folder";
@@ -50,6 +51,11 @@ export class OpenLayers {
     const open = this.layers.get(id);
     if (!open) throw new InspectorError("The layer is closed. Run its cell again.");
     return open;
+  }
+
+  /** The store of an open layer, with the caller's `info`, which may know more, such as its freshness. */
+  stored(info: LayerInfo): StoredLayer {
+    return { ...this.get(info.id).layer, info };
   }
 
   /** For a layer whose cache is leased already. */

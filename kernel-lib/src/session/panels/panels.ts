@@ -5,12 +5,10 @@ import type { CallContext } from "../../system/worker-port";
 import type { Session } from "../session";
 import { cachesPanel } from "./caches-panel";
 import { executionsPanel } from "./executions-panel";
+import type { Panel } from "./panel";
 import { pipelinePanel } from "./pipeline-panel";
 import { profilePanel } from "./profile-panel";
 import { rowsPanel } from "./rows-panel";
-
-/** The methods that one panel in the browser may call. */
-export type Panel = Record<string, (params: never, context: CallContext) => unknown>;
 
 /** Answers the browser's panels for one session. */
 export class Panels {

@@ -2,27 +2,18 @@ import { once } from "node:events";
 import { InspectorError, Refusal } from "../../errors";
 import type { PipelineAction } from "../../protocol/pipeline-actions";
 import type { PipelineMethods, PipelineTarget, RunAnswer } from "../../protocol/pipeline-panel";
-import { RESULT_MIME_TYPE, type SavedResult } from "../../protocol/result";
-import type { CallContext } from "../../system/worker-port";
-import { cacheActions } from "../runs/cache-list";
-import { toMimeBundle } from "../host";
-import { hasInputs, optionsOf } from "../pipelines/load-code";
-import type { ReplayOptions } from "../runs/options";
-import { Pipeline, pipelineViewer, shownSource } from "../pipelines/pipeline";
 import { describePipeline, sourceOfTarget, watchPipeline } from "../pipeline-view/description";
 import { revisionOf } from "../pipeline-view/watch";
+import { hasInputs, optionsOf } from "../pipelines/load-code";
+import { Pipeline, pipelineViewer, shownSource } from "../pipelines/pipeline";
+import { cacheActions } from "../runs/cache-list";
+import type { ReplayOptions } from "../runs/options";
 import { type Result, RunError } from "../runs/result";
 import type { Session } from "../session";
-
-type PipelinePanel = {
-  [M in keyof PipelineMethods]: (
-    params: Parameters<PipelineMethods[M]>[0],
-    context: CallContext,
-  ) => Promise<ReturnType<PipelineMethods[M]> | void>;
-};
+import { handOver, type PanelOf } from "./panel";
 
 /** Answers the pipeline widget. Its runs are the calls that a cell would make. */
-export function pipelinePanel(session: Session): PipelinePanel {
+export function pipelinePanel(session: Session): PanelOf<PipelineMethods> {
   const { inspector } = session;
   const running = new Map<string, AbortController>();
 
@@ -38,15 +29,6 @@ export function pipelinePanel(session: Session): PipelinePanel {
         ? inspector.replay(pipeline, options)
         : inspector[action.call](pipeline, action.streams, options),
     );
-  }
-
-  /** No variable holds these layers, so from now on only the widget that opens them does. */
-  async function handOver(result: Result): Promise<SavedResult | undefined> {
-    try {
-      return (await result[toMimeBundle]())[RESULT_MIME_TYPE] as SavedResult | undefined;
-    } finally {
-      for (const layer of result.layers) await layer.handOver();
-    }
   }
 
   return {

@@ -1,5 +1,5 @@
 import type { Session } from "../session";
-import type { Panel } from "./panels";
+import type { Panel } from "./panel";
 
 /** Answers the charts in a table's headers. */
 export const profilePanel = (session: Session): Panel => ({

@@ -4,7 +4,7 @@ import { OWN_FIELD_COUNTS, type TraceCodeParams } from "../../protocol/rows-pane
 import type { CallContext } from "../../system/worker-port";
 import { lineageWorker } from "../analyses/lineage";
 import type { Session } from "../session";
-import type { Panel } from "./panels";
+import type { Panel } from "./panel";
 
 export function rowsPanel(session: Session): Panel {
   return {

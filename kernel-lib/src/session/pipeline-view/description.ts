@@ -10,11 +10,10 @@ import type {
 } from "../../protocol/pipeline-panel";
 import type { CallContext } from "../../system/worker-port";
 import { environmentFile, hasInputs, loadCode, optionsOf } from "../pipelines/load-code";
-import { checkLoadOptions } from "../runs/options";
+import { checkLoadOptions } from "../pipelines/load-options";
 import { Pipeline, pipelineViewer, shownSource } from "../pipelines/pipeline";
 import { currentSurroundings, sourceFor } from "../pipelines/pipeline-source";
 import type { Session } from "../session";
-
 import { revisionOf, watchPaths } from "./watch";
 
 export function sourceOfTarget({ origin, settings }: PipelineTarget): PipelineSource {

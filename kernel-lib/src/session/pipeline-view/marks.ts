@@ -1,7 +1,8 @@
-import { judge, unlessFaulty } from "../../apache-hop/effects";
+import { judge } from "../../apache-hop/effects";
 import { HOW_TO_ADD_HOP } from "../../apache-hop/installation";
 import { describeGraph, obstacleOf } from "../../engine/graph-description";
 import type { Topology } from "../../engine/topology";
+import { unlessFaulty } from "../../errors";
 import { NEEDS_HOP } from "../../protocol/graph";
 import type { PipelineDescription } from "../../protocol/pipeline-panel";
 

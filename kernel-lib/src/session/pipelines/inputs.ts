@@ -8,8 +8,8 @@ import { Unconverted, type Value } from "../../values/value";
 import { typeOfValue } from "../../values/value-type";
 import { encodeValue, type WireValue } from "../../values/wire";
 import { Layer } from "../layers/layer";
-import type { LoadOptions } from "./pipeline-source";
 import type { Session } from "../session";
+import type { LoadOptions } from "./load-options";
 
 /** A cache is protected only while its layer is reachable. */
 const heldLayers = new WeakMap<PipelineInput, Layer>();

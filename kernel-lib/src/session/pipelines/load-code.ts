@@ -1,8 +1,9 @@
-import { relative, resolve, sep } from "node:path";
+import { resolve } from "node:path";
 import { readHopConfig } from "../../pipeline/hop-config";
 import type { PipelineSource } from "../../pipeline/load";
 import { type Code, literal } from "../../protocol/cell-code";
-import { currentSurroundings, type LoadOptions, sourceFor } from "./pipeline-source";
+import type { LoadOptions } from "./load-options";
+import { currentSurroundings, portablePath, sourceFor } from "./pipeline-source";
 
 /** The options of `loadPipeline` that give this source, but for its inputs. Defaults are left out. */
 export function optionsOf(source: PipelineSource): LoadOptions {
@@ -40,9 +41,7 @@ export function environmentFile({
  * A secret is taken from the process's environment instead.
  */
 export function loadCode(source: PipelineSource, isSecret: (name: string, value: string) => boolean): Code {
-  const pathCode = (file: string): Code => [
-    { path: relative(source.workingFolder, file).replaceAll(sep, "/") || "." },
-  ];
+  const pathCode = (file: string): Code => [{ path: portablePath(source.workingFolder, file) }];
   const textsCode = (texts: Record<string, string>): string => {
     const members = Object.entries(texts).map(([name, value]) => {
       const member = literal({ [name]: value }).slice(2, -2);

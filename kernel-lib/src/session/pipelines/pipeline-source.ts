@@ -1,27 +1,9 @@
-import { dirname, join, resolve } from "node:path";
+import { dirname, join, relative, resolve, sep } from "node:path";
 import { UsageError } from "../../errors";
-import { type DataFileOptions, dataFormatOf, requireApplicable } from "../../pipeline/data-file";
+import { dataFormatOf, requireApplicable } from "../../pipeline/data-file";
 import type { PipelineSource } from "../../pipeline/load";
 import { ArchiveFolder } from "../../replay/archive-folder";
-import type { Layer } from "../layers/layer";
-import { DATA_OPTION_NAMES } from "../runs/options";
-
-export interface LoadOptions extends DataFileOptions {
-  /** An undeclared parameter becomes a variable, as in Hop. */
-  parameters?: Record<string, string | number | bigint | boolean>;
-  /** As a workflow or a parent pipeline would have set them. */
-  variables?: Record<string, string | number | bigint | boolean>;
-  /** By transform: the rows for a RowsFromResult, an Injector or a MappingInput. They take its declared fields. */
-  inputs?: Record<string, readonly object[] | Layer>;
-  /** The project's folder. By default the nearest one above the file with a project-config.json. */
-  project?: string;
-  /** The name of an environment that Hop knows, or the path of its JSON file. */
-  environment?: string;
-  /** An IANA name. By default this machine's, as for Hop, and UTC for a data file. */
-  timeZone?: string;
-  /** Such as "de-CH". By default this machine's, as for Hop. */
-  locale?: string;
-}
+import { DATA_OPTION_NAMES, type LoadOptions } from "./load-options";
 
 /** What a pipeline takes from the process that loads it. */
 export interface Surroundings {
@@ -84,4 +66,9 @@ function regional(option: "timeZone" | "locale", name: string): string {
   } catch {
     throw new UsageError(`There is no ${option === "locale" ? "locale" : "time zone"} "${name}".`);
   }
+}
+
+/** The way from a folder to a path, with "/" on every system, as notebooks and code have it. */
+export function portablePath(folder: string, path: string): string {
+  return relative(folder, path).replaceAll(sep, "/") || ".";
 }

@@ -1,14 +1,15 @@
 import { basename } from "node:path";
 import { InspectorError } from "../../errors";
+import { figureLabel } from "../../protocol/execution-labels";
 import { bytesLabel, freshnessLabel, streamLabel, timeLabel } from "../../protocol/labels";
-import { escapeHtml, htmlTable, inertBlock } from "../../protocol/markup";
-import { columnLayout, printable } from "../../protocol/plain-text";
 import type { MimeBundle } from "../../protocol/result";
 import type { CacheEntry } from "../../replay/cache-list";
+import { blocksBundle } from "../display/blocks";
+import { withHidden } from "../display/hidden-members";
 import { type Displayable, toMimeBundle } from "../host";
 import { currentSurroundings } from "../pipelines/pipeline-source";
-import { Result } from "./result";
 import type { Session } from "../session";
+import { reportWithoutRun, Result } from "./result";
 
 const COLUMNS = ["id", "pipeline", "stream", "rows", "size", "captured", "state", "freshness"];
 const ALIGNS_RIGHT = COLUMNS.map((name) => name === "rows" || name === "size");
@@ -29,19 +30,21 @@ export interface CacheList extends Array<CacheHandle>, Displayable {
   get(id: string): CacheHandle;
 }
 
+type CacheReference = Pick<CacheEntry, "id" | "freshness" | "pipeline">;
+
 export function cacheList(session: Session, entries: CacheEntry[]): CacheList {
-  const handles = entries.map((entry) => withMethods<CacheHandle>(entry, cacheActions(session, entry)));
+  const handles = entries.map((entry) => withHidden(entry, cacheActions(session, entry)));
   const get = (id: string): CacheHandle => {
     const found = handles.find((handle) => handle.id === id);
     if (found) return found;
     throw new InspectorError(`There is no cache "${id}". It may have expired: pin those that you need.`);
   };
-  return withMethods<CacheList>(handles, { get, [toMimeBundle]: () => listBundle(session, entries) });
+  return withHidden(handles, { get, [toMimeBundle]: () => listBundle(session, entries) });
 }
 
 export function cacheActions(
   session: Session,
-  { id, freshness, pipeline }: Pick<CacheEntry, "id" | "freshness" | "pipeline">,
+  { id, freshness, pipeline }: CacheReference,
 ): Omit<CacheHandle, keyof CacheEntry> {
   const { calls } = session;
   return {
@@ -54,49 +57,34 @@ export function cacheActions(
 
 export async function openCache(
   session: Session,
-  { id, freshness, pipeline }: Pick<CacheEntry, "id" | "freshness" | "pipeline">,
+  { id, freshness, pipeline }: CacheReference,
   signal: AbortSignal,
 ): Promise<Result> {
   const layer = await session.open(id, "code", signal);
   if (!layer) throw new InspectorError(`There is no cache "${id}".`);
   session.layers.get(id).provenance ??= { file: pipeline };
-  const status = {
-    ending: "completed" as const,
-    held: [],
-    written: [],
-    notes: [`Opened ${id}; nothing ran.`],
-    seconds: 0,
-  };
   const layers = [{ ...layer, info: { ...layer.info, freshness } }];
-  return new Result(session, pipeline && basename(pipeline), { status, layers, hops: [], secrets: [] });
-}
-
-/** The methods stay out of what is printed and serialised. */
-function withMethods<T>(target: object, methods: object): T {
-  for (const key of Reflect.ownKeys(methods))
-    Object.defineProperty(target, key, { value: Reflect.get(methods, key) });
-  return target as T;
+  return new Result(
+    session,
+    pipeline && basename(pipeline),
+    reportWithoutRun(layers, [`Opened ${id}; nothing ran.`], 0),
+  );
 }
 
 function listBundle({ cache }: Session, entries: CacheEntry[]): MimeBundle {
+  if (entries.length === 0) return { "text/plain": "There are no caches." };
   const { timeZone } = currentSurroundings();
   const rows = entries.map((entry) => [
     entry.id,
     basename(entry.pipeline ?? ""),
     entry.stream ? streamLabel(entry.stream) : "",
-    entry.rowCount?.toLocaleString("en-US") ?? "",
+    figureLabel(entry.rowCount),
     bytesLabel(entry.bytes),
     entry.capturedAt ? timeLabel({ capturedAt: entry.capturedAt, timeZone }) : "",
     [entry.state, ...(entry.pinned ? ["pinned"] : []), ...(entry.open ? ["open"] : [])].join(", "),
     entry.fault ?? (entry.freshness ? freshnessLabel(entry.freshness) : ""),
   ]);
   const used = bytesLabel(entries.reduce((sum, { bytes }) => sum + bytes, 0));
-  const summary =
-    entries.length > 0 ? `${used} of a budget of ${bytesLabel(cache.budgetBytes)}.` : "There are no caches.";
-  if (entries.length === 0) return { "text/plain": summary };
-  const lines = [COLUMNS, ...rows].map((cells) => cells.map(printable));
-  return {
-    "text/html": inertBlock(`${htmlTable(COLUMNS, rows, ALIGNS_RIGHT)}<p>${escapeHtml(summary)}</p>`),
-    "text/plain": [...lines.map(columnLayout(lines, ALIGNS_RIGHT)), summary].join("\n"),
-  };
+  const summary = `${used} of a budget of ${bytesLabel(cache.budgetBytes)}.`;
+  return blocksBundle([{ header: COLUMNS, rows, alignsRight: ALIGNS_RIGHT }, summary]);
 }

@@ -1,9 +1,8 @@
-import { distance } from "fastest-levenshtein";
 import { basename, resolve } from "node:path";
+import { distance } from "fastest-levenshtein";
 import { type DataFileOptions, dataFormatOf } from "../../pipeline/data-file";
-import { DATA_OPTION_NAMES } from "./options";
+import { DATA_OPTION_NAMES, type LoadOptions } from "../pipelines/load-options";
 import { Pipeline } from "../pipelines/pipeline";
-import type { LoadOptions } from "../pipelines/pipeline-source";
 
 /** The options of a call on a data file. Its times are shown in UTC unless `timeZone` names another zone. */
 export type DataCallOptions<Options> = Options & DataFileOptions & Pick<LoadOptions, "timeZone">;

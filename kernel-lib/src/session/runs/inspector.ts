@@ -1,49 +1,44 @@
 import { randomInt } from "node:crypto";
 import { resolve } from "node:path";
 import type { StreamSelector } from "../../capture/streams";
-import type { HopCount } from "../../engine/engine";
-import { InspectorError, UsageError } from "../../errors";
+import { UsageError } from "../../errors";
 import type { Extent } from "../../geometry/shape";
 import type { PipelineSource } from "../../pipeline/load";
 import type { HistoryOptions } from "../../protocol/data-profile";
-import type { Ending } from "../../protocol/result";
 import type { CacheEntry } from "../../replay/cache-list";
-import type { Job, JobReport } from "../../replay/job";
+import type { Job } from "../../replay/job";
 import type { ShareReport } from "../../replay/share";
-import { WorkerLost } from "../../system/worker-process";
+import { type CallContext, readNow } from "../calls";
+import { type Report, reportOf } from "../display/report";
+import { conditionsOf } from "../layers/where";
+import { packInputs } from "../pipelines/inputs";
+import { checkLoadOptions, type LoadOptions } from "../pipelines/load-options";
+import { Pipeline, sourceOf } from "../pipelines/pipeline";
+import { currentSurroundings, sourceFor } from "../pipelines/pipeline-source";
+import type { Session } from "../session";
 import { type CacheList, cacheList } from "./cache-list";
-import type { CallContext } from "../calls";
 import { type DataCallOptions, dataCallOf } from "./data-calls";
-import { packInputs, requireOpenInputs } from "../pipelines/inputs";
-import { rememberCall } from "../layers/layer-code";
+import { type Order, performJob, whereabouts } from "./jobs";
 import {
   checkInspectOptions,
-  checkLoadOptions,
   checkRecordOptions,
   checkReplayOptions,
   checkRunOptions,
   checkSelectors,
-  sridOfOption,
+  DEFAULT_INSPECT_SECONDS,
   type InspectOptions,
   type RecordOptions,
   type ReplayOptions,
   type RunOptions,
+  sridOfOption,
 } from "./options";
-import { Pipeline, sourceOf } from "../pipelines/pipeline";
-import { currentSurroundings, type LoadOptions, sourceFor } from "../pipelines/pipeline-source";
-import { Report } from "./report";
-import { Result, RunError } from "./result";
-import type { Session } from "../session";
-import { conditionsOf } from "../layers/where";
-
-const DEFAULT_INSPECT_SECONDS = 60;
+import { Result } from "./result";
 
 /** A loaded pipeline, or the path of one that needs no options. */
 export type PipelineLike = Pipeline | Promise<Pipeline> | string;
 
 type Streams = StreamSelector | readonly StreamSelector[];
 type JobPart = Pick<Job, "request" | "write" | "timeoutSeconds">;
-type Order = Omit<Job, "source" | "cache" | "owner"> & Pick<PipelineSource, "runConfig">;
 
 /** The public functions on one session. api/runs.ts describes them. */
 export class Inspector {
@@ -89,12 +84,8 @@ export class Inspector {
     return [loaded, call.stream, call.options];
   }
 
-  readonly #inspect = (
-    pipeline: PipelineLike,
-    streams: Streams = [],
-    options?: InspectOptions,
-  ): Promise<Result> =>
-    this.#job(pipeline, options, () => {
+  #inspect(pipeline: PipelineLike, streams: Streams = [], options?: InspectOptions): Promise<Result> {
+    return this.#job(pipeline, options, () => {
       const {
         mode = "first",
         size = this.session.settings.sampleSize,
@@ -116,13 +107,15 @@ export class Inspector {
         timeoutSeconds,
       };
     });
+  }
 
-  readonly #record = (pipeline: PipelineLike, streams?: Streams, options?: RecordOptions): Promise<Result> =>
-    this.#job(pipeline, options, () => {
+  #record(pipeline: PipelineLike, streams?: Streams, options?: RecordOptions): Promise<Result> {
+    return this.#job(pipeline, options, () => {
       const { write = [], timeout } = checkRecordOptions(options);
       const selectors = streams === undefined ? undefined : checkSelectors(streams);
       return { request: { kind: "record", selectors }, write, timeoutSeconds: timeout };
     });
+  }
 
   readonly replay = (pipeline: PipelineLike, options: ReplayOptions): Promise<Result> =>
     this.replayAlso(pipeline, options, []);
@@ -141,7 +134,7 @@ export class Inspector {
   /** @internal It waits for no other call. */
   async listCaches(pipeline: PipelineLike | undefined, signal: AbortSignal): Promise<CacheEntry[]> {
     const only = pipeline === undefined ? undefined : await this.sourceOf(pipeline);
-    const params = { ...(await this.#whereabouts()), only, loaded: [...this.#loaded.values()] };
+    const params = { ...(await whereabouts(this.session)), only, loaded: [...this.#loaded.values()] };
     return this.session.runner.call("listCaches", params, { signal });
   }
 
@@ -150,13 +143,13 @@ export class Inspector {
       if (typeof notebook !== "string")
         throw new UsageError('Give the path of a notebook, as in share("analysis.ipynb").');
       const params = {
-        ...(await this.#whereabouts()),
+        ...(await whereabouts(this.session)),
         notebook: resolve(notebook),
         output: output && resolve(output),
       };
       try {
         const report = await this.session.runner.call("share", params, { signal });
-        return Report.of(report, [
+        return reportOf(report, [
           `Wrote ${report.archive}, with:`,
           ...report.contents.map((line) => `  ${line}`),
           ...report.notes,
@@ -189,74 +182,21 @@ export class Inspector {
   ): Promise<Result> {
     const { write = [], timeout } = options;
     const request = { kind: "record", selectors, reuses: write.length === 0 } as const;
-    return this.#perform(context, source, orderOf({ request, write, timeoutSeconds: timeout }, options));
-  }
-
-  /** The options are read at once, since the caller may change them while the call waits for its turn. */
-  #job(pipeline: PipelineLike, options: RecordOptions | undefined, describe: () => JobPart): Promise<Result> {
-    const order = new Promise<Order>((done) => done(orderOf(describe(), options)));
-    const source = this.sourceOf(pipeline);
-    void Promise.allSettled([order, source]);
-    return this.session.calls.add(
-      async (context) => this.#perform(context, await source, await order),
-      options?.signal,
+    return performJob(
+      this.session,
+      source,
+      orderOf({ request, write, timeoutSeconds: timeout }, options),
+      context,
     );
   }
 
-  async #perform(
-    context: CallContext,
-    source: PipelineSource,
-    { runConfig, ...order }: Order,
-  ): Promise<Result> {
-    const job = { source: { ...source, runConfig }, ...order, ...(await this.#whereabouts()) };
-    requireOpenInputs(job.source, this.session);
-    try {
-      return this.#result(job, await this.#execute(job, context));
-    } finally {
-      if (job.request.kind === "record" || job.request.kind === "replay") {
-        await this.session.layers.releaseUnheld().catch(() => {});
-      }
-    }
-  }
-
-  async #execute(job: Job, { signal, progress }: CallContext): Promise<JobReport> {
-    // The child has the real timer. This one is for a child that is too busy to notice.
-    const backstop = job.timeoutSeconds
-      ? AbortSignal.timeout(Math.ceil(job.timeoutSeconds * 1000) + 5000)
-      : undefined;
-    const tell = (hops: readonly HopCount[], ending?: Ending): void =>
-      this.session.runs.tell({ file: job.source.file, kind: job.request.kind, hops, ending });
-    let hops: readonly HopCount[] = [];
-    try {
-      const report = await this.session.runner.call("job", job, {
-        signal: backstop ? AbortSignal.any([signal, backstop]) : signal,
-        onEvent: (event) => {
-          const step = event as { text: string; hops: readonly HopCount[] };
-          progress(step.text);
-          tell((hops = step.hops));
-        },
-        killIfStuck: true,
-      });
-      tell(report.hops, report.status.ending);
-      return report;
-    } catch (error) {
-      tell(hops, signal.aborted ? "cancelled" : "failed");
-      if (!(error instanceof WorkerLost && backstop?.aborted)) throw error;
-      throw new InspectorError(`${job.source.file}: Timeout after ${job.timeoutSeconds} s. ${error.message}`);
-    }
-  }
-
-  #result(job: Job, report: JobReport): Result {
-    const { request, source } = job;
-    for (const { info, store } of report.layers) this.session.layers.hold({ info, store }, "code");
-    rememberCall(this.session, job, report);
-    const result = new Result(this.session, source, report);
-    const { ending } = report.status;
-    // What a sample holds at its timeout is still a sample. A recording or a run is unfinished.
-    const isUsable =
-      ending === "completed" || ending === "limit" || (ending === "timeout" && request.kind === "inspect");
-    if (isUsable) return result;
-    throw new RunError(result);
+  #job(pipeline: PipelineLike, options: RecordOptions | undefined, describe: () => JobPart): Promise<Result> {
+    const order = readNow(() => orderOf(describe(), options));
+    const source = readNow(() => this.sourceOf(pipeline));
+    return this.session.calls.add(
+      async (context) => performJob(this.session, await source, await order, context),
+      options?.signal,
+    );
   }
 
   /** @internal */
@@ -264,13 +204,6 @@ export class Inspector {
     const loaded = typeof pipeline === "string" ? await this.loadPipeline(pipeline) : await pipeline;
     if (loaded instanceof Pipeline) return sourceOf(loaded);
     throw new UsageError('The first argument must be a pipeline, as from loadPipeline("parcels.hpl").');
-  }
-
-  async #whereabouts(): Promise<
-    Pick<Job, "cache" | "owner"> & { surroundings: ReturnType<typeof currentSurroundings> }
-  > {
-    const { owner } = await this.session.workspace();
-    return { cache: this.session.cache, owner, surroundings: currentSurroundings() };
   }
 }
 

@@ -1,11 +1,10 @@
-import { closest } from "fastest-levenshtein";
 import { z } from "zod";
 import type { StreamSelector } from "../../capture/streams";
 import { UsageError } from "../../errors";
 import { crsDefinition, epsgCodeOf } from "../../geometry/crs-registry";
 import type { HistoryOptions } from "../../protocol/data-profile";
+import { checker, countShape, crsShape, signalShape, whereShape } from "../checker";
 import { HISTORY_OPTIONS } from "../history/history-options";
-import type { LoadOptions } from "../pipelines/pipeline-source";
 import type { Where } from "../layers/where";
 
 export interface CallOptions {
@@ -57,98 +56,23 @@ export interface ReplayOptions extends RecordOptions {
   planOnly?: boolean;
 }
 
-export interface RowsOptions {
-  offset?: number;
-  limit?: number;
-}
-
-export interface QueryOptions extends RowsOptions {
-  where?: Where;
-  /** Text that some cell must contain, ignoring case. */
-  search?: string;
-  /** A name sorts ascending. Nulls come last, and capture order breaks ties. */
-  sort?: string | (string | { field: string; descending?: boolean })[];
-}
-
+export const DEFAULT_INSPECT_SECONDS = 60;
 const MAX_HELD_SAMPLE = 1_000_000;
 /** The longest delay that a timer takes. */
 const MAX_TIMEOUT_SECONDS = 2_000_000;
 
 const names = z.array(z.string());
-const count = z.number().int().nonnegative();
-const texts = z.record(z.string(), z.union([z.string(), z.number(), z.bigint(), z.boolean()]));
-const where = z.custom<Where>(
-  (value) =>
-    [value].flat().every((tests) => typeof tests === "object" && tests !== null && !Array.isArray(tests)),
-  "expected an object",
-);
 
 const run = {
   timeout: z.number().nonnegative().max(MAX_TIMEOUT_SECONDS),
-  signal: z.instanceof(AbortSignal),
+  signal: signalShape,
   engine: z.enum(["auto", "builtin", "hop"]),
   runConfig: z.string(),
 };
-export const RECORD_OPTIONS = { ...run, write: names, trust: names, crs: z.union([z.number(), z.string()]) };
-const rows = { offset: count, limit: count };
+export const RECORD_OPTIONS = { ...run, write: names, trust: names, crs: crsShape };
 
-/** Cells are type-checked, but scripts and casts are not. A misspelt option must never be ignored. */
-export function checker<T>(shape: z.ZodRawShape, what = "option"): (given: T | undefined) => T {
-  const schema = z.strictObject(shape).partial();
-  return (given) => {
-    const [issue] = schema.safeParse(given ?? {}).error?.issues ?? [];
-    if (!issue) return given ?? ({} as T);
-    if (issue.code === "unrecognized_keys" && issue.path.length === 0) {
-      const [key] = issue.keys;
-      throw new UsageError(
-        `There is no ${what} "${key}". Did you mean "${closest(key, Object.keys(shape))}"?`,
-      );
-    }
-    throw new UsageError(`The ${what} ${issue.path.join(".") || "list"} is wrong. ${issue.message}.`);
-  };
-}
-
-const data = {
-  crs: z.custom(
-    (value) => typeof value !== "object" && /^(EPSG:)?[1-9]\d{0,8}$/i.test(String(value)),
-    'Give an EPSG code, such as 2056 or "EPSG:2056"',
-  ),
-  layer: z.string(),
-  sheet: z.string(),
-  encoding: z.string(),
-  separator: z.string().regex(/^[^"\r\n]+$/, "Give a character other than a quote or a line break"),
-  decimal: z.enum([".", ","]),
-  dateOrder: z.enum(["dmy", "mdy"]),
-  skipRows: count,
-  header: z.boolean(),
-  x: z.string(),
-  y: z.string(),
-};
-/** The options that only data files have. */
-export const DATA_OPTION_NAMES = Object.keys(data);
-
-export const checkLoadOptions = checker<LoadOptions>({
-  ...data,
-  parameters: texts,
-  variables: texts,
-  inputs: z.record(z.string(), z.unknown()),
-  project: z.string(),
-  environment: z.string(),
-  timeZone: z.string(),
-  locale: z.string(),
-});
 export const checkRunOptions = checker<RunOptions & HistoryOptions>({ ...run, ...HISTORY_OPTIONS });
 export const checkRecordOptions = checker<RecordOptions>(RECORD_OPTIONS);
-export const checkRowsOptions = checker<RowsOptions>(rows);
-export const checkQueryOptions = checker<QueryOptions>({
-  ...rows,
-  where,
-  search: z.string(),
-  sort: z.union([
-    z.string(),
-    z.array(z.union([z.string(), z.strictObject({ field: z.string(), descending: z.boolean().optional() })])),
-  ]),
-});
 export const checkReplayOptions = checker<ReplayOptions>({
   ...RECORD_OPTIONS,
   from: z.string(),
@@ -160,9 +84,9 @@ export const checkReplayOptions = checker<ReplayOptions>({
 const checkInspectShape = checker<InspectOptions>({
   ...RECORD_OPTIONS,
   mode: z.enum(["first", "last", "random"]),
-  size: count.positive(),
+  size: countShape.positive(),
   seed: z.number().int(),
-  where,
+  where: whereShape,
   bbox: z
     .array(z.number())
     .length(4)
@@ -198,7 +122,7 @@ export function sridOfOption(crs: RecordOptions["crs"]): number | undefined {
 }
 
 const checkStream = checker<Exclude<StreamSelector, string>>(
-  { transform: z.string(), target: z.string(), error: z.boolean(), input: z.string(), copy: count },
+  { transform: z.string(), target: z.string(), error: z.boolean(), input: z.string(), copy: countShape },
   "stream setting",
 );
 

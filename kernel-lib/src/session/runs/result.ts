@@ -1,4 +1,4 @@
-import { basename, relative, sep } from "node:path";
+import { basename } from "node:path";
 import type { HopCount } from "../../engine/engine";
 import { InspectorError } from "../../errors";
 import type { PipelineSource } from "../../pipeline/load";
@@ -6,10 +6,12 @@ import { resultBundle } from "../../protocol/bundle";
 import type { PipelineGraph } from "../../protocol/graph";
 import { statusLabel } from "../../protocol/labels";
 import { type MimeBundle, type Origin, RESULT_FORMAT_VERSION, type RunStatus } from "../../protocol/result";
+import type { StoredLayer } from "../../query/query-service";
 import type { JobReport } from "../../replay/job";
 import type { Plan } from "../../replay/plan";
 import { type Displayable, toMimeBundle } from "../host";
 import { Layer } from "../layers/layer";
+import { portablePath } from "../pipelines/pipeline-source";
 import type { Session } from "../session";
 
 /** What `inspect`, `record`, `replay` and `run` give. As a cell's value it shows as map and table. */
@@ -32,7 +34,7 @@ export class Result implements Displayable {
     const { status } = report;
     for (const secret of report.secrets) session.secrets.add(secret);
     const display = async (layers: readonly Layer[], graph?: PipelineGraph): Promise<MimeBundle> => {
-      const stored = layers.map(({ id, info }) => ({ ...session.layers.get(id).layer, info }));
+      const stored = layers.map(({ info }) => session.layers.stored(info));
       const params = {
         layers: stored,
         workFolder: (await session.workspace()).folder,
@@ -61,7 +63,8 @@ export class Result implements Displayable {
       ({ stream }) => stream.transform.toLowerCase() === transform.toLowerCase(),
     );
     const found = own.find(({ stream }) => stream.peer?.toLowerCase() === peer?.toLowerCase());
-    if (found ?? (peer === undefined && own.length === 1)) return found ?? own[0];
+    if (found) return found;
+    if (peer === undefined && own.length === 1) return own[0];
     throw new InspectorError(
       `There is no such layer. The result has:\n${this.layers.map(({ label }) => label).join("\n")}`,
     );
@@ -84,14 +87,18 @@ export class RunError extends InspectorError {
   }
 }
 
-export function originOf({
-  file,
-  project,
-  environment,
-  timeZone,
-  locale,
-  workingFolder,
-}: PipelineSource): Origin {
-  const portable = (path: string): string => relative(workingFolder, path).replaceAll(sep, "/") || ".";
-  return { file: portable(file), project: project && portable(project), environment, timeZone, locale };
+/** @internal For a result whose layers were opened or worked out, with no pipeline running. */
+export function reportWithoutRun(layers: StoredLayer[], notes: string[], seconds: number): JobReport {
+  const status: RunStatus = { ending: "completed", held: [], written: [], notes, seconds };
+  return { status, layers, hops: [], secrets: [] };
+}
+
+function originOf({ file, project, environment, timeZone, locale, workingFolder }: PipelineSource): Origin {
+  return {
+    file: portablePath(workingFolder, file),
+    project: project && portablePath(workingFolder, project),
+    environment,
+    timeZone,
+    locale,
+  };
 }

@@ -10,7 +10,7 @@ import * as rows from "./rows";
 // prettier-ignore
 const ONE_FOR_ONE = [
   "Abort", "AnalyticQuery", "BlockUntilTransformsFinish", "Calculator", "CheckSum", "Coalesce", "ConcatFields",
-  "Constant", "Delete", "DetectLastRow", "Dummy", "FieldsChangeSequence", "FieldSplitter", "GetVariable", "IfNull",
+  "Constant", "Delay", "Delete", "DetectLastRow", "Dummy", "FieldsChangeSequence", "FieldSplitter", "GetVariable", "IfNull",
   "InsertUpdate", "MappingOutput", "NullIf", "NumberRange", "RandomValue", "RegexEval", "ReplaceString", "Sequence",
   "SetValueConstant", "SetValueField", "StringCut", "StringOperations", "SystemInfo", "TableOutput", "TextFileOutput",
   "Update", "ValueMapper", "WriteToLog",

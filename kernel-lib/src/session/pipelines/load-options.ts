@@ -1,0 +1,52 @@
+import { z } from "zod";
+import type { DataFileOptions } from "../../pipeline/data-file";
+import { checker, countShape, textsShape } from "../checker";
+import type { Layer } from "../layers/layer";
+
+export interface LoadOptions extends DataFileOptions {
+  /** An undeclared parameter becomes a variable, as in Hop. */
+  parameters?: Record<string, string | number | bigint | boolean>;
+  /** As a workflow or a parent pipeline would have set them. */
+  variables?: Record<string, string | number | bigint | boolean>;
+  /** By transform: the rows for a RowsFromResult, an Injector or a MappingInput. They take its declared fields. */
+  inputs?: Record<string, readonly object[] | Layer>;
+  /** The project's folder. By default the nearest one above the file with a project-config.json. */
+  project?: string;
+  /** The name of an environment that Hop knows, or the path of its JSON file. */
+  environment?: string;
+  /** An IANA name. By default this machine's, as for Hop, and UTC for a data file. */
+  timeZone?: string;
+  /** Such as "de-CH". By default this machine's, as for Hop. */
+  locale?: string;
+}
+
+const data = {
+  crs: z.custom(
+    (value) => typeof value !== "object" && /^(EPSG:)?[1-9]\d{0,8}$/i.test(String(value)),
+    'Give an EPSG code, such as 2056 or "EPSG:2056"',
+  ),
+  layer: z.string(),
+  sheet: z.string(),
+  encoding: z.string(),
+  separator: z.string().regex(/^[^"\r\n]+$/, "Give a character other than a quote or a line break"),
+  decimal: z.enum([".", ","]),
+  dateOrder: z.enum(["dmy", "mdy"]),
+  skipRows: countShape,
+  header: z.boolean(),
+  x: z.string(),
+  y: z.string(),
+};
+
+/** The options that only data files have. */
+export const DATA_OPTION_NAMES = Object.keys(data);
+
+export const checkLoadOptions = checker<LoadOptions>({
+  ...data,
+  parameters: textsShape,
+  variables: textsShape,
+  inputs: z.record(z.string(), z.unknown()),
+  project: z.string(),
+  environment: z.string(),
+  timeZone: z.string(),
+  locale: z.string(),
+});

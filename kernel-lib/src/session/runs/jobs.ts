@@ -1,0 +1,84 @@
+import type { HopCount } from "../../engine/engine";
+import { InspectorError } from "../../errors";
+import type { PipelineSource } from "../../pipeline/load";
+import type { Ending } from "../../protocol/result";
+import type { Job, JobReport } from "../../replay/job";
+import { WorkerLost } from "../../system/worker-process";
+import type { CallContext } from "../calls";
+import { rememberCall } from "../layers/layer-code";
+import { requireOpenInputs } from "../pipelines/inputs";
+import { currentSurroundings, type Surroundings } from "../pipelines/pipeline-source";
+import type { Session } from "../session";
+import { Result, RunError } from "./result";
+
+/** What a call asks for, without the pipeline and the session. */
+export type Order = Omit<Job, "source" | "cache" | "owner"> & Pick<PipelineSource, "runConfig">;
+
+/** How much longer than the job's own timer the parent waits. */
+const BACKSTOP_MILLISECONDS = 5000;
+
+/** Has the run process do a job, and opens its layers. For a call that has its turn. */
+export async function performJob(
+  session: Session,
+  source: PipelineSource,
+  { runConfig, ...order }: Order,
+  context: CallContext,
+): Promise<Result> {
+  const job = { source: { ...source, runConfig }, ...order, ...(await whereabouts(session)) };
+  requireOpenInputs(job.source, session);
+  try {
+    return resultOf(session, job, await execute(session, job, context));
+  } finally {
+    if (job.request.kind === "record" || job.request.kind === "replay") {
+      await session.layers.releaseUnheld().catch(() => {});
+    }
+  }
+}
+
+/** What the run process needs to act in the session's name. */
+export async function whereabouts(
+  session: Session,
+): Promise<Pick<Job, "cache" | "owner"> & { surroundings: Surroundings }> {
+  const { owner } = await session.workspace();
+  return { cache: session.cache, owner, surroundings: currentSurroundings() };
+}
+
+async function execute(session: Session, job: Job, { signal, progress }: CallContext): Promise<JobReport> {
+  // The child has the real timer. This one is for a child that is too busy to notice.
+  const backstop = job.timeoutSeconds
+    ? AbortSignal.timeout(Math.ceil(job.timeoutSeconds * 1000) + BACKSTOP_MILLISECONDS)
+    : undefined;
+  const tell = (hops: readonly HopCount[], ending?: Ending): void =>
+    session.runs.tell({ file: job.source.file, kind: job.request.kind, hops, ending });
+  let hops: readonly HopCount[] = [];
+  try {
+    const report = await session.runner.call("job", job, {
+      signal: backstop ? AbortSignal.any([signal, backstop]) : signal,
+      onEvent: (event) => {
+        const step = event as { text: string; hops: readonly HopCount[] };
+        progress(step.text);
+        tell((hops = step.hops));
+      },
+      killIfStuck: true,
+    });
+    tell(report.hops, report.status.ending);
+    return report;
+  } catch (error) {
+    tell(hops, signal.aborted ? "cancelled" : "failed");
+    if (!(error instanceof WorkerLost && backstop?.aborted)) throw error;
+    throw new InspectorError(`${job.source.file}: Timeout after ${job.timeoutSeconds} s. ${error.message}`);
+  }
+}
+
+function resultOf(session: Session, job: Job, report: JobReport): Result {
+  const { request, source } = job;
+  for (const { info, store } of report.layers) session.layers.hold({ info, store }, "code");
+  rememberCall(session, job, report);
+  const result = new Result(session, source, report);
+  const { ending } = report.status;
+  // What a sample holds at its timeout is still a sample. A recording or a run is unfinished.
+  const isUsable =
+    ending === "completed" || ending === "limit" || (ending === "timeout" && request.kind === "inspect");
+  if (isUsable) return result;
+  throw new RunError(result);
+}
