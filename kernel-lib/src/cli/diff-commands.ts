@@ -33,7 +33,7 @@ export function addDiffCommands(program: Command, context: CommandContext): void
     .option("--ignore <field>", "a field to leave out; repeat it for more", collect)
     .option("--tolerance <distance>", "how far vertices may move, in the geometry's units", numberArgument)
     .option("--timeout <seconds>", "stop a recording after this time", numberArgument)
-    .option("--check", "exit with 1 if a row or a field differs")
+    .option("--check", "exit with 1 if a row, a field or a stream differs")
     .action(async (before: string, after: string, transform: string | undefined, options: DiffOptions) => {
       const { key, ignore, tolerance, format } = options;
       const sides = [
@@ -47,6 +47,8 @@ export function addDiffCommands(program: Command, context: CommandContext): void
       }
       terminal.status(statusLines(result.status));
       if (options.check && !result.isSame) throw new InspectorError("They differ.");
+      if (options.check && result.unpaired.before.length + result.unpaired.after.length > 0)
+        throw new InspectorError("They differ: a stream is on one side only.");
       if (options.check && !result.isWhole)
         throw new InspectorError("Only part of the rows could be compared.");
     });

@@ -1,6 +1,5 @@
-import { createHash, randomUUID } from "node:crypto";
+import { createHash } from "node:crypto";
 import { createWriteStream, existsSync, readFileSync } from "node:fs";
-import { rename, rm } from "node:fs/promises";
 import { dirname, join, parse, resolve } from "node:path";
 import { pipeline as pipe } from "node:stream/promises";
 import { ZipFile } from "yazl";
@@ -15,8 +14,8 @@ import { type Cache, CACHE_ID, storeOf } from "../store/cache-folder";
 import type { Catalog } from "../store/catalog";
 import { MANIFEST_NAME, manifestText, readManifest } from "../store/manifest";
 import { partName, placedParts, totalOf, verifyStore } from "../store/parts";
-import { describeFileError } from "../system/file-errors";
 import { PRIVATE_FILE } from "../system/private-folder";
+import { writeStaged } from "../system/staging";
 import {
   ARCHIVE_FORMAT_VERSION,
   ArchiveFolder,
@@ -87,10 +86,9 @@ export async function writeArchive(
     pipelines: packed.index,
     entries: entries.map(({ path, bytes, sha256 }) => ({ path, bytes, sha256 })),
   };
-  await writeZip(
-    archive,
-    [bufferEntry(INDEX_PATH, Buffer.from(JSON.stringify(index, null, 1))), ...entries],
-    signal,
+  const indexEntry = bufferEntry(INDEX_PATH, Buffer.from(JSON.stringify(index, null, 1)));
+  await writeStaged({ path: archive, workFolder: catalog.workFolder }, (path) =>
+    writeZip(path, [indexEntry, ...entries], signal),
   );
 
   const contents = [
@@ -196,23 +194,16 @@ function cacheEntries(cache: Cache): Entry[] {
   ];
 }
 
-async function writeZip(archive: string, entries: readonly Entry[], signal: AbortSignal): Promise<void> {
-  const draft = `${archive}.${randomUUID()}.part`;
+function writeZip(path: string, entries: readonly Entry[], signal: AbortSignal): Promise<void> {
   const zip = new ZipFile();
-  const output = createWriteStream(draft, { flags: "wx", mode: PRIVATE_FILE });
+  const output = createWriteStream(path, { mode: PRIVATE_FILE });
   zip.on("error", (error: Error) => output.destroy(error));
   for (const entry of entries) {
     if ("content" in entry) zip.addBuffer(entry.content, entry.path);
     else zip.addFile(entry.file, entry.path, { compress: false });
   }
   zip.end();
-  try {
-    await pipe(zip.outputStream, output, { signal });
-    await rename(draft, archive);
-  } catch (error) {
-    await rm(draft, { force: true });
-    throw new InspectorError(`The archive ${describeFileError(error, archive)}`);
-  }
+  return pipe(zip.outputStream, output, { signal });
 }
 
 function commonFolder(folders: readonly string[]): string {

@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { ProfilingService } from "../analysis/profile/profiling-service";
 import type { KernelRequest } from "../protocol/comm";
@@ -58,7 +58,10 @@ export class Session implements Host {
   /** The child process of a script. It starts when it is first called, and ends with the session. */
   worker<S extends Service<S>>(script: string, role: string): WorkerProcess<S> {
     if (!this.workers.has(script))
-      this.workers.set(script, new WorkerProcess(join(this.scriptFolder, "workers", script), role));
+      this.workers.set(
+        script,
+        new WorkerProcess(join(this.scriptFolder, "workers", script), role, this.clearAfter),
+      );
     return this.workers.get(script) as WorkerProcess<S>;
   }
 
@@ -166,13 +169,12 @@ export class Session implements Host {
     await (await storage?.opening.catch(() => undefined))?.close();
   }
 
+  private readonly clearAfter = (pid: number): void =>
+    void this.storage?.workspace?.clearAfter(pid, (folder) => this.layers.uses(folder)).catch(() => {});
+
   /** For a script that ends without closing the session. */
   private readonly leaveNothing = (): void => {
     for (const worker of this.workers.values()) worker.kill();
-    try {
-      if (this.storage?.workspace) rmSync(this.storage.workspace.folder, { recursive: true, force: true });
-    } catch {
-      // The next process sweeps it.
-    }
+    this.storage?.workspace?.abandon();
   };
 }

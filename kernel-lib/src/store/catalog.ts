@@ -55,6 +55,11 @@ export class Catalog {
     return join(this.settings.root, "caches");
   }
 
+  /** That of the process in whose name it acts. */
+  get workFolder(): string {
+    return workFolder(this.settings.root, this.owner);
+  }
+
   folderOf(id: string): string {
     if (!CACHE_ID.test(id)) throw new InspectorError(`"${id}" is not the id of a cache.`);
     return join(this.cachesFolder, id);

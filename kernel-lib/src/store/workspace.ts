@@ -1,10 +1,12 @@
 import { randomUUID } from "node:crypto";
+import { rmSync } from "node:fs";
 import { mkdir, readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { InspectorError } from "../errors";
 import { describeFileError } from "../system/file-errors";
-import { createPrivateFile, PRIVATE_FOLDER, removeFolder } from "../system/private-folder";
+import { createPrivateFile, isMadeBy, PRIVATE_FOLDER, removeFolder } from "../system/private-folder";
 import { SqliteDatabase, SqliteError } from "../system/sqlite";
+import { removeStagesOf } from "../system/staging";
 
 const OWNER_NAME = /^owner-[\da-f-]{36}$/;
 const LOCK_NAME = "alive.lock";
@@ -45,10 +47,29 @@ export class Workspace {
     return new Workspace(owner, folder, lock);
   }
 
+  /** Removes what a child process that has ended left behind, except the folders that are `inUse`. */
+  async clearAfter(pid: number, inUse: (folder: string) => boolean): Promise<void> {
+    removeStagesOf(this.folder, pid);
+    for (const name of await readdir(this.folder)) {
+      const folder = join(this.folder, name);
+      if (isMadeBy(name, pid) && !inUse(folder)) await removeFolder(folder);
+    }
+  }
+
   async close(): Promise<void> {
     await this.lock.close();
-    await removeFolder(this.folder);
+    await removeWork(this.folder);
     ownersInThisProcess.delete(this.owner);
+  }
+
+  /** For a process that is exiting and cannot wait. */
+  abandon(): void {
+    try {
+      removeStagesOf(this.folder);
+      rmSync(this.folder, { recursive: true, force: true });
+    } catch {
+      // The next process sweeps it.
+    }
   }
 }
 
@@ -68,9 +89,14 @@ export async function sweepWorkspaces(root: string): Promise<string[]> {
     if (!OWNER_NAME.test(owner)) continue;
     const folder = workFolder(root, owner);
     if (ownersInThisProcess.has(owner) || (await isAlive(folder))) living.push(owner);
-    else await removeFolder(folder).catch(() => {});
+    else await removeWork(folder).catch(() => {});
   }
   return living;
+}
+
+function removeWork(folder: string): Promise<void> {
+  removeStagesOf(folder);
+  return removeFolder(folder);
 }
 
 async function isAlive(folder: string): Promise<boolean> {

@@ -7,6 +7,7 @@ import {
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { InspectorError, messageOf } from "../errors";
+import { ownPrefix } from "./private-folder";
 
 export interface DatabaseLimits {
   /** A private folder for what does not fit in memory. */
@@ -32,7 +33,7 @@ export class Database {
       allow_community_extensions: "false",
       enable_external_file_cache: "false",
       memory_limit: `${memoryMiB}MiB`,
-      temp_directory: join(workFolder, `spill-${randomUUID()}`),
+      temp_directory: join(workFolder, ownPrefix("spill") + randomUUID()),
       ...(threads && { threads: String(threads) }),
     });
     return new Database(instance, workFolder, peakMiB);

@@ -6,15 +6,18 @@ import { errorCode } from "./file-errors";
 export const PRIVATE_FOLDER = 0o700;
 export const PRIVATE_FILE = 0o600;
 
-/** A new folder below `parent`. `mkdtemp` gives it `PRIVATE_FOLDER`'s mode. */
-export function createPrivateFolder(parent: string, prefix: string): Promise<string> {
-  return mkdtemp(join(parent, `${prefix}-`));
+/** The start of a temporary name. It says which process made it, so that a killed one's files can be found. */
+export function ownPrefix(word: string): string {
+  return `${word}-${process.pid}-`;
 }
 
-/** For those that a killed process could not remove itself. */
-export async function removePrivateFolders(parent: string, prefix: string): Promise<void> {
-  for (const name of await readdir(parent).catch(() => []))
-    if (name.startsWith(`${prefix}-`)) await removeFolder(join(parent, name));
+export function isMadeBy(name: string, pid: number): boolean {
+  return name.split("-")[1] === String(pid);
+}
+
+/** A new folder below `parent`. `mkdtemp` gives it `PRIVATE_FOLDER`'s mode. */
+export function createPrivateFolder(parent: string, word: string): Promise<string> {
+  return mkdtemp(join(parent, ownPrefix(word)));
 }
 
 /** Leaves a file that exists as it is. */

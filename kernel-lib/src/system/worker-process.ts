@@ -32,6 +32,7 @@ export class WorkerProcess<S extends Service<S>> {
     private readonly script: string,
     /** For messages, such as "The process that runs pipelines". */
     private readonly role: string,
+    private readonly onExit: (pid: number) => void = () => {},
   ) {}
 
   start(): ChildProcess {
@@ -48,6 +49,7 @@ export class WorkerProcess<S extends Service<S>> {
     child.on("exit", (code, signal) => {
       const hint = signal === "SIGABRT" || signal === "SIGKILL" ? " It may have run out of memory." : "";
       this.lose(child, `ended unexpectedly (${signal ?? `exit code ${code}`}).${hint}`);
+      if (child.pid !== undefined) this.onExit(child.pid);
     });
     this.child = child;
     this.holdParent();

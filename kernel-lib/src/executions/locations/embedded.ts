@@ -1,6 +1,7 @@
-import { mkdir } from "node:fs/promises";
+import { mkdir, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { InspectorError } from "../../errors";
+import { bytesLabel } from "../../protocol/labels";
 import { describeFileError } from "../../system/file-errors";
 import { createPrivateFile, PRIVATE_FOLDER } from "../../system/private-folder";
 import { SqliteDatabase, type SqlParameter } from "../../system/sqlite";
@@ -20,6 +21,7 @@ import { type Outline, outlineOf, restOf, type Stretch, type StretchRequest } fr
 import type { Settings } from "../settings";
 
 const VERSION = 1;
+const LARGE_BYTES = 1024 ** 3;
 
 /** The large columns come last, so that a list does not read them. */
 const SCHEMA = `
@@ -41,6 +43,19 @@ const OUTLINES = `
     start_date AS startDate, end_date AS endDate, update_time AS updateTime, status AS statusDescription, failed
   FROM executions`;
 
+const embeddedFile = (cacheRoot: string): string => join(cacheRoot, "executions", "executions.sqlite");
+
+/** Records cannot be made again, as caches can. So only their owner deletes them, and is told when that is due. */
+export async function embeddedSizeNotes(cacheRoot: string): Promise<string[]> {
+  const path = embeddedFile(cacheRoot);
+  const bytes = (await stat(path).catch(() => undefined))?.size ?? 0;
+  if (bytes < LARGE_BYTES) return [];
+  return [
+    `The history in ${path} has grown to ${bytesLabel(bytes)}. To delete old runs: ` +
+      "hop-inspector executions --location embedded --all-projects --delete-older-than 30d",
+  ];
+}
+
 /** Our own location: one SQLite file that several processes share. */
 export class EmbeddedBackend implements Backend {
   private readonly path: string;
@@ -50,7 +65,7 @@ export class EmbeddedBackend implements Backend {
     cacheRoot: string,
     private readonly settings: Settings,
   ) {
-    this.path = join(cacheRoot, "executions", "executions.sqlite");
+    this.path = embeddedFile(cacheRoot);
   }
 
   async register(execution: Execution): Promise<void> {

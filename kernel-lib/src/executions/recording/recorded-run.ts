@@ -9,6 +9,7 @@ import type { NormalRun } from "../../replay/normal-run";
 import { valueEnvironment } from "../../values/environment";
 import { configuredHistory, openChosenLocation } from "../choice";
 import type { Location } from "../location";
+import { embeddedSizeNotes } from "../locations/embedded";
 import { cappedAt, type Profile, PROFILE_METADATA, readProfile, withDefaults } from "../sampling/profile";
 import type { LocationContext } from "../settings";
 import { Reporter } from "./reporter";
@@ -69,7 +70,8 @@ export class RecordedRun {
       if (location?.name === configured.location) location = this.location(undefined);
     }
     const done = await (location ? this.watch(run, location, samples) : steps.capture(run));
-    return withNotes(done, [...this.notes]);
+    const sizeNotes = location?.kind === "embedded" ? await embeddedSizeNotes(request.cacheRoot) : [];
+    return withNotes(done, [...this.notes, ...sizeNotes]);
   }
 
   private async watch(

@@ -1,6 +1,6 @@
 import { basename, extname } from "node:path";
 import { UsageError } from "../../errors";
-import { writeStaged } from "../../formats/features/staging";
+import { writeStaged } from "../../system/staging";
 import type { Exporter, ExportRequest } from "./exporter";
 import { flatGeobuf, geoJson, geoPackage, geoParquet } from "./geo-formats";
 import { csv, jsonLines } from "./text-formats";
@@ -22,5 +22,6 @@ export async function exportRows(request: ExportRequest): Promise<string[]> {
   // SQLite would apply a log that an earlier GeoPackage left behind to the new one.
   const obsolete =
     exporter === geoPackage ? ["-wal", "-shm", "-journal"].map((ending) => target + ending) : [];
-  return writeStaged(target, (path) => exporter.write({ ...request, path }), obsolete);
+  const { workFolder } = request.database;
+  return writeStaged({ path: target, workFolder, obsolete }, (path) => exporter.write({ ...request, path }));
 }

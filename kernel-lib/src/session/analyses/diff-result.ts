@@ -1,5 +1,5 @@
 import type { Comparison } from "../../analysis/diff/compare";
-import { type SchemaChange, schemaSentence, SIDES, type Sides } from "../../analysis/diff/schema";
+import { bySide, type SchemaChange, schemaSentence, SIDES, type Sides } from "../../analysis/diff/schema";
 import { countLabel, countText, layerName } from "../../protocol/labels";
 import type { LayerInfo, StreamId } from "../../protocol/result";
 import type { StoredLayer } from "../../query/query-service";
@@ -35,14 +35,21 @@ export class Diff extends Result {
   readonly isSame: boolean;
   /** False if a side was a sample or an incomplete cache. */
   readonly isWhole: boolean;
+  /** The streams that only one side has. They were not compared. */
+  readonly unpaired: { readonly before: StreamId[]; readonly after: StreamId[] };
   /** With the empty ones. */
   readonly #everyLayer = [...this.layers];
 
   /** @internal */
-  constructor(session: Session, compared: readonly ComparedStream[], notes: string[], seconds: number) {
+  constructor(
+    session: Session,
+    compared: readonly ComparedStream[],
+    unpaired: Sides<LayerInfo[]>,
+    seconds: number,
+  ) {
     const stored = compared.flatMap(layersOf);
     for (const layer of stored) session.layers.hold(layer, "code");
-    const sentences = [...compared.flatMap(sentencesOf), ...notes];
+    const sentences = [...compared.flatMap(sentencesOf), ...unpairedSentences(unpaired)];
     super(session, "diff", reportWithoutRun(stored, sentences, seconds));
 
     const open = (layer: StoredLayer): Layer => this.layers[stored.indexOf(layer)];
@@ -63,6 +70,7 @@ export class Diff extends Result {
         counts.added + counts.removed + counts.changed + schemaChanges.length === 0,
     );
     this.isWhole = compared.every(({ inputs }) => isWhole(inputs.before) && isWhole(inputs.after));
+    this.unpaired = bySide((side) => unpaired[side].map(({ stream }) => stream));
     this.layers.splice(0, Infinity, ...this.layers.filter(({ rowCount }) => rowCount > 0));
   }
 
@@ -114,6 +122,12 @@ function countsOf({ inputs, unmatched, changed }: ComparedStream): StreamDiff["c
     changed: changed?.info.rowCount ?? 0,
   };
   return { ...counts, same: inputs.after.rowCount - counts.added - counts.changed };
+}
+
+function unpairedSentences(unpaired: Sides<LayerInfo[]>): string[] {
+  return SIDES.filter((side) => unpaired[side].length > 0).map(
+    (side) => `Only ${side}, and not compared: ${unpaired[side].map(layerName).join(", ")}.`,
+  );
 }
 
 function sentencesOf(compared: ComparedStream): string[] {

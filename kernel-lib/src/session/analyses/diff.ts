@@ -3,7 +3,7 @@ import { bySide, SIDES, type Sides } from "../../analysis/diff/schema";
 import { inContext, InspectorError, UsageError } from "../../errors";
 import { extentLabel, layerName } from "../../protocol/labels";
 import type { StoredLayer } from "../../query/query-service";
-import { removeFolder, removePrivateFolders } from "../../system/private-folder";
+import { removeFolder } from "../../system/private-folder";
 import { indexOfField } from "../../values/fields";
 import { type CallContext, readNow } from "../calls";
 import { checker, signalShape } from "../checker";
@@ -109,16 +109,12 @@ async function compareAll(
       });
     } catch (error) {
       for (const { store } of compared.flatMap(layersOf)) await removeFolder(store.folder);
-      await removePrivateFolders(workFolder, "diff");
       throw prefix ? inContext(name, error) : error;
     }
   }
-  const unpaired = SIDES.flatMap((side) => {
-    const left = layers[side].filter((layer) => !pairs.some((pair) => pair[side] === layer));
-    return left.length > 0
-      ? [`Only ${side}, and not compared: ${left.map(({ info }) => layerName(info)).join(", ")}.`]
-      : [];
-  });
+  const unpaired = bySide((side) =>
+    layers[side].filter((layer) => !pairs.some((pair) => pair[side] === layer)).map(({ info }) => info),
+  );
   return new Diff(session, compared, unpaired, (performance.now() - started) / 1000);
 }
 

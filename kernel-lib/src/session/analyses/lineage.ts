@@ -7,7 +7,6 @@ import { secretMask } from "../../pipeline/secret-text";
 import { literal } from "../../protocol/cell-code";
 import { extentLabel, freshnessLabel } from "../../protocol/labels";
 import type { StoredLayer } from "../../query/query-service";
-import { removePrivateFolders } from "../../system/private-folder";
 import type { CallOptions, WorkerProcess } from "../../system/worker-process";
 import { type CallContext, readNow } from "../calls";
 import { GivenLayers, isWhole } from "../layers/given-layers";
@@ -127,7 +126,6 @@ async function follow<T extends Finding>(
     return { source, finding, status: { ...recording.status, notes: [...finding.notes, ...notes], seconds } };
   } finally {
     for (const { info } of layers) await session.layers.letGo(info.id, "code");
-    await removePrivateFolders((await session.workspace()).folder, "lineage");
   }
 }
 

@@ -47,6 +47,10 @@ export class OpenLayers {
     return this.layers.has(id);
   }
 
+  uses(folder: string): boolean {
+    return [...this.layers.values()].some(({ layer }) => layer.store.folder === folder);
+  }
+
   get(id: string): OpenLayer {
     const open = this.layers.get(id);
     if (!open) throw new InspectorError("The layer is closed. Run its cell again.");

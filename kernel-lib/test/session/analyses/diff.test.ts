@@ -29,6 +29,7 @@ test("compares runs stream by stream, and layers, caches and generations", async
   const one = await diffIn(session, cache, after, { key: "id" });
   expect(one.streams).toMatchObject([{ stream: cache.stream, counts }]);
   expect(one.status.notes.at(-1)).toMatch(/^Only after, and not compared: /);
+  expect(one.unpaired).toMatchObject({ before: [], after: [{ kind: "MAIN" }] });
 
   const partial = await diffIn(
     session,
@@ -65,5 +66,17 @@ test("the command line prints the rows, and --check fails where they differ", as
   expect(await check("new.csv")).toMatchObject({
     code: 1,
     stderr: expect.stringContaining("2 added, 2 removed"),
+  });
+});
+
+test("--check fails where a stream is on one side only", async () => {
+  const { session, record, caches } = newSession();
+  const pipeline = pipelineWith([1, "a"]);
+  await record(pipeline);
+  await record(pipeline, "Source");
+  const [one, both] = new Set((await caches()).map(({ generation }) => generation!));
+  expect(await cli(["diff", both, one, "--check"], { cache: session.cache.root })).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/Only before, and not compared: Result.*a stream is on one side only/s),
   });
 });

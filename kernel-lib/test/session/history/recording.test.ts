@@ -1,10 +1,10 @@
 import { once } from "node:events";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, truncateSync } from "node:fs";
 import { type AddressInfo, createServer, type Socket } from "node:net";
 import { dirname, join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { executionsIn } from "../../../src/session/history/executions";
-import { newSession, until } from "../../support/built";
+import { cli, newSession, until } from "../../support/built";
 import { counting, csvSource, DUMMY, idFilter, SAVE } from "../../support/jobs";
 import { grid, savePipeline } from "../../support/pipelines";
 import { ALL_FIGURES, fileLocation, locationFile, metadataFile, runConfigFile } from "./support";
@@ -239,4 +239,16 @@ test("with 1,000 fields the record has every figure, and says where the example 
     min: "999",
     max: "1998",
   });
+});
+
+test("a large embedded history loses no run, and says how to delete old ones", async () => {
+  const own = newSession();
+  const file = savePipeline({ transforms: counting(1) });
+  expect((await own.run(file)).status.notes).toHaveLength(1);
+  const cache = own.session.cache.root;
+  truncateSync(join(cache, "executions", "executions.sqlite"), 1024 ** 3);
+  const note = (await own.run(file)).status.notes.at(-1)!;
+  expect(note).toContain("has grown to 1.0 GiB");
+  expect(await cli(note.split("hop-inspector ").at(-1)!.split(" "), { cache })).toMatchObject({ code: 0 });
+  expect(await executionsIn(own.session, file)).toHaveLength(2);
 });

@@ -10,7 +10,7 @@ import {
   requireShape,
   withDimensions,
 } from "../../../formats/features/reshape";
-import { writeStaged } from "../../../formats/features/staging";
+import { writeStaged } from "../../../system/staging";
 import type { Geometry } from "../../../geometry/geometry";
 import { PART_TYPES, WKB_DIMENSIONS } from "../../../geometry/grammar";
 import { linearized } from "../../../geometry/linearize";
@@ -40,7 +40,7 @@ export type VectorSink = (request: SinkRequest) => Promise<void>;
 
 /** The files appear only after success, and replace others only where `overwrite` allows it. */
 export async function writeNew(
-  { path }: SinkRequest,
+  { path, run }: SinkRequest,
   overwrite: boolean,
   write: (stagedPath: string) => Promise<void>,
   sidecars: readonly string[] = [],
@@ -50,7 +50,8 @@ export async function writeNew(
     if (taken) throw new InspectorError(`${taken} exists already.`);
   };
   requireFree();
-  await writeStaged(path, (staged) => write(staged).then(requireFree), sidecars);
+  const target = { path, workFolder: await run.scratchFolder(), obsolete: sidecars };
+  await writeStaged(target, (staged) => write(staged).then(requireFree));
 }
 
 /** Converts the rows in batches, and adds the row's number to an error. Undefined leaves one out. */
