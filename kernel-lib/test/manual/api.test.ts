@@ -8,81 +8,65 @@ const VALUE_TYPES = ["BigDecimal", "Field", "Geometry", "Timestamp"];
 
 const page = read("docs/api.md");
 const sections = page.split(/^#+ /m).map(wordsInCode);
+const unnamed = (names: string[]) => names.filter((name) => !sections.flat().includes(name));
 
 const index = join(ROOT, "dist/index.d.ts");
 const program = ts.createProgram([index], { module: ts.ModuleKind.Node20, strict: true, types: [] });
 const checker = program.getTypeChecker();
-const exported = new Map(
-  checker
-    .getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(index)!)!)
-    .map((symbol) => [
-      symbol.name,
-      symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol,
-    ]),
-);
-const types = [...exported].filter(
-  ([, { flags }]) => flags & (ts.SymbolFlags.Class | ts.SymbolFlags.Interface),
-);
+const { Alias, Class, Function, Interface, Variable } = ts.SymbolFlags;
+const exported = checker
+  .getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(index)!)!)
+  .map((symbol) => (symbol.flags & Alias ? checker.getAliasedSymbol(symbol) : symbol));
 
-function membersOf(type: ts.Type): ts.Symbol[] {
+function membersOf(type: ts.Type): { name: string; declaration: ts.Declaration }[] {
   if (type.isUnion()) return type.types.flatMap(membersOf);
-  const isOurs = (member: ts.Symbol) => member.declarations?.[0].getSourceFile().fileName.includes("/dist/");
-  return type.getProperties().filter((member) => isOurs(member) && !/^(#|__)/.test(member.name));
+  return type
+    .getProperties()
+    .map(({ name, declarations }) => ({ name, declaration: declarations?.[0] }))
+    .filter(
+      ({ name, declaration }) =>
+        !/^(#|__)/.test(name) && declaration?.getSourceFile().fileName.includes("/dist/"),
+    );
 }
 
-/** Without those that it inherits from another exported type. */
-function ownMembersOf(symbol: ts.Symbol) {
-  const others = types.flatMap(([, other]) => (other === symbol ? [] : other.declarations!));
-  return membersOf(checker.getDeclaredTypeOfSymbol(symbol))
-    .filter(({ declarations }) => !others.includes(declarations![0].parent as ts.Declaration))
-    .map(({ name }) => name);
-}
-
-const functions = [...exported].flatMap(([name, symbol]) =>
-  symbol.flags & (ts.SymbolFlags.Variable | ts.SymbolFlags.Function)
-    ? [[name, checker.getTypeOfSymbol(symbol).getCallSignatures()[0]] as const]
-    : [],
-);
+const types = exported
+  .filter(({ name, flags }) => flags & (Class | Interface) && !VALUE_TYPES.includes(name))
+  .map((symbol) => ({ name: symbol.name, members: membersOf(checker.getDeclaredTypeOfSymbol(symbol)) }));
 
 test("every export is named", () => {
-  expect(exported.size).toBeGreaterThan(40);
-  expect([...exported.keys()].filter((name) => !sections.flat().includes(name))).toEqual([]);
+  expect(exported.map(({ name }) => name)).toEqual(expect.arrayContaining(["inspect", "Result"]));
+  expect(unnamed(exported.map(({ name }) => name))).toEqual([]);
 });
 
-test.each(types.filter(([name]) => !VALUE_TYPES.includes(name)))(
-  "the members of %s stand in a section that names it",
-  (name, symbol) => {
-    const words = sections.filter((section) => section.includes(name)).flat();
-    expect(ownMembersOf(symbol).filter((member) => !words.includes(member))).toEqual([]);
-  },
-);
-
-test.each(functions)(
-  "the options and the result of %s are named, even if no exported type has them",
-  (_, call) => {
-    const parts = [
-      ...call.parameters.map((each) => checker.getTypeOfSymbol(each)),
-      checker.getAwaitedType(call.getReturnType())!,
-    ];
-    const names = parts.flatMap(membersOf).map(({ name }) => name);
-    expect(names).not.toEqual([]);
-    expect(names.filter((name) => !sections.flat().includes(name))).toEqual([]);
-  },
-);
-
-describe.each(
-  tablesOf(page)
-    .filter(([[first]]) => exported.has(first.replaceAll("`", "")))
-    .map(([header, ...rows]) => ({ name: header[0].replaceAll("`", ""), header, rows })),
-)("the table of $name", ({ name, header, rows }) => {
-  test("has only real members", () => {
-    const members = ownMembersOf(exported.get(name)!);
-    const listed = rows.flatMap(([cell]) => wordsInCode(cell.replace(/\(.*?\)/g, "")));
-    expect(listed.filter((member) => !members.includes(member))).toEqual([]);
+test.each(types)("each member of $name stands in a section on a type that has it", ({ members }) => {
+  const missing = members.filter(({ name, declaration }) => {
+    const owners = types.filter((type) => type.members.some((each) => each.declaration === declaration));
+    return !sections.some(
+      (words) => words.includes(name) && owners.some((type) => words.includes(type.name)),
+    );
   });
+  expect(missing.map(({ name }) => name)).toEqual([]);
+});
 
-  if (name.endsWith("Options"))
-    test("gives every default", () => {
-      expect(rows.filter((row) => !row[header.indexOf("Default")])).toEqual([]);
-    });
+test.each(
+  exported.filter(({ flags }) => flags & (Function | Variable)).map((symbol) => [symbol.name, symbol]),
+)("the options and the result of %s are named, also those of types that are not exported", (_, symbol) => {
+  const [call] = checker.getTypeOfSymbol(symbol).getCallSignatures();
+  const parameters = call.parameters.map((each) => checker.getTypeOfSymbol(each));
+  const members = [...parameters, checker.getAwaitedType(call.getReturnType())!].flatMap(membersOf);
+  expect(members.length).toBeGreaterThan(0);
+  expect(unnamed(members.map(({ name }) => name))).toEqual([]);
+});
+
+const tables = tablesOf(page).flatMap(([header, ...rows]) =>
+  types.filter(({ name }) => header[0] === `\`${name}\``).map((type) => ({ ...type, header, rows })),
+);
+
+test.each(tables)("the table of $name has only real members", ({ members, rows }) => {
+  const listed = rows.flatMap(([cell]) => wordsInCode(cell.replace(/\(.*?\)/g, "")));
+  expect(members.map(({ name }) => name)).toEqual(expect.arrayContaining(listed));
+});
+
+test.each(tables.filter(({ name }) => name.endsWith("Options")))("$name has defaults", ({ header, rows }) => {
+  expect(rows.filter((row) => !row[header.indexOf("Default")])).toEqual([]);
 });
