@@ -192,6 +192,11 @@ class Errors(KernelTest):
             "Caused by: inner", self.fails("throw new Error('outer', { cause: new Error('inner') })")[0]
         )
 
+    def test_a_last_expression_that_rejects_is_reported_once(self):
+        outputs = self.fails("Promise.reject(new Error('refused'))")
+        self.assertEqual(len(outputs), 1, outputs)
+        self.assertRegex(outputs[0], r"^Error: refused")
+
     def test_stray_errors_leave_the_kernel_alive(self):
         code = """Promise.reject(new Error('lost')); setTimeout(() => { throw new Error('late') })
             await new Promise((resolve) => setTimeout(resolve, 50, 'alive'))"""

@@ -168,6 +168,13 @@ describe("calls", () => {
     expect(made.slice(0, 2).map(({ consumed }) => consumed)).toEqual([false, true]);
   });
 
+  test("say that a parameter is undefined, as from an unset environment variable", () =>
+    expect(
+      session.inspector.loadPipeline(places, { parameters: { DB_PASSWORD: undefined as never } }),
+    ).rejects.toThrow(
+      "The option parameters.DB_PASSWORD is wrong. It is undefined, and must be a text, a number or a boolean.",
+    ));
+
   test.each([
     [{ sise: 5 }, 'no option "sise". Did you mean "size"?'],
     [{ size: 0 }, "The option size is wrong"],

@@ -52,7 +52,10 @@ export class Evaluator {
     this.modules.noticeEdits();
     try {
       const running = runOwnedBy(signal, () => this.breakable(() => body(this.cellHooksFor(script))));
-      return await unlessAborted(running, signal);
+      const last = await unlessAborted(running, signal);
+      // The caller reports its rejection. A call's own `then` would count as its result being asked for.
+      if (last?.value instanceof Promise) void Promise.prototype.then.call(last.value, undefined, () => {});
+      return last;
     } finally {
       await this.compiler.ask("commit", this.variables.settle());
     }
