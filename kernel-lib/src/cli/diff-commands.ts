@@ -2,14 +2,8 @@ import type { Command } from "commander";
 import { InspectorError } from "../errors";
 import { statusLines } from "../protocol/plain-text";
 import { diffIn } from "../session/analyses/diff";
-import {
-  collect,
-  type CommandContext,
-  type CommonOptions,
-  numberArgument,
-  withCommonOptions,
-  withDataOptions,
-} from "./context";
+import type { CommandContext } from "./context";
+import { collect, type CommonOptions, numberArgument, withCommonOptions, withDataOptions } from "./options";
 import { wholeStream } from "./whole-stream";
 
 interface DiffOptions extends CommonOptions {

@@ -2,7 +2,6 @@ import { type Command, Option } from "commander";
 import { InspectorError } from "../errors";
 import { dataFolderOf, type JupyterChoice, searchedFolders } from "../kernel/jupyter-folders";
 import { register, registeredIn, unregister } from "../kernel/registration";
-import { printable } from "../protocol/plain-text";
 import type { CommandContext } from "./context";
 
 function withJupyterOptions(command: Command): Command {
@@ -14,8 +13,6 @@ function withJupyterOptions(command: Command): Command {
 }
 
 export function addInstallCommands(program: Command, { terminal }: CommandContext): void {
-  const print = (lines: string[]): Promise<void> => terminal.print(`${lines.map(printable).join("\n")}\n`);
-
   withJupyterOptions(
     program
       .command("install")
@@ -25,7 +22,7 @@ export function addInstallCommands(program: Command, { terminal }: CommandContex
     const searched = choice.prefix === undefined ? await searchedFolders(choice.jupyter) : [];
     const { written, kept } = register(folder);
     const hiding = searched.slice(0, Math.max(0, searched.indexOf(folder))).flatMap(registeredIn);
-    await print([
+    await terminal.printLines([
       ...written.map((path) => `Installed ${path}`),
       ...kept.map((path) => `Kept ${path}, which pip installed. Keep it at this package's version.`),
       ...hiding.map((path) => `This Jupyter prefers another copy: ${path}`),
@@ -42,6 +39,6 @@ export function addInstallCommands(program: Command, { terminal }: CommandContex
     const left = searched.flatMap(registeredIn).map((path) => `Still installed: ${path}`);
     if (removed.length === 0)
       throw new InspectorError([`install has registered nothing in ${folder}.`, ...left].join("\n"));
-    await print([...removed.map((path) => `Removed ${path}`), ...left]);
+    await terminal.printLines([...removed.map((path) => `Removed ${path}`), ...left]);
   });
 }

@@ -1,25 +1,22 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Command } from "commander";
 import { InspectorError, UsageError } from "../errors";
 import { countLabel } from "../protocol/labels";
 import { statusLines } from "../protocol/plain-text";
-import { namesCaches } from "../session/layers/given-layers";
 import { lostIn, traceIn } from "../session/analyses/lineage";
-import type { FollowOptions, LostOptions } from "../session/analyses/lineage-options";
+import type { LostOptions } from "../session/analyses/lineage-options";
+import { namesCaches } from "../session/layers/given-layers";
+import { type CommandContext, load } from "./context";
 import {
+  assignmentArgument,
   collect,
-  type CommandContext,
   type CommonOptions,
-  engineOptions,
-  load,
   numberArgument,
+  recordOptions,
   withCommonOptions,
-} from "./context";
+  withCrsOption,
+} from "./options";
 
-interface FollowFlags extends CommonOptions {
-  timeout?: number;
-}
-
-interface LostFlags extends FollowFlags {
+interface LostFlags extends CommonOptions {
   from: string;
   to?: string;
   key: string[];
@@ -29,7 +26,7 @@ interface LostFlags extends FollowFlags {
   check?: boolean;
 }
 
-interface TraceFlags extends FollowFlags {
+interface TraceFlags extends CommonOptions {
   at?: string;
   to?: string;
 }
@@ -37,14 +34,11 @@ interface TraceFlags extends FollowFlags {
 export function addLineageCommands(program: Command, context: CommandContext): void {
   const { terminal, session } = context;
   const command = (usage: string, description: string): Command =>
-    withCommonOptions(program.command(usage).description(description))
-      .option("--crs <code>", "the EPSG code of geometry that has none")
-      .option("--timeout <seconds>", "stop the recording after this time", numberArgument);
-  const followOptions = (flags: FollowFlags): FollowOptions => ({
-    ...engineOptions(flags),
-    timeout: flags.timeout,
-    crs: flags.crs,
-  });
+    withCrsOption(withCommonOptions(program.command(usage).description(description))).option(
+      "--timeout <seconds>",
+      "stop the recording after this time",
+      numberArgument,
+    );
 
   command(
     "lost <file>",
@@ -55,7 +49,7 @@ export function addLineageCommands(program: Command, context: CommandContext): v
     .requiredOption("--key <field>", "what identifies a row; repeat it for more", collect)
     .option("--target <source>", "the real target: a data file, or the id of a cache")
     .option("--target-key <field>", "the target's key, if it has other names; repeat it for more", collect)
-    .addOption(new Option("--multiplied", "print the rows that arrive more than once instead"))
+    .option("--multiplied", "print the rows that arrive more than once instead")
     .option("--check", "exit with 1 if a row is lost or cannot be followed")
     .action(async (file: string, flags: LostFlags) => {
       const { from, to, key, target, targetKey } = flags;
@@ -66,7 +60,7 @@ export function addLineageCommands(program: Command, context: CommandContext): v
       const end = target
         ? { to: targetOf(context, target), via: to, toKey: targetKey }
         : { to: to as string };
-      const result = await lostIn(session, pipeline, { ...followOptions(flags), from, key, ...end });
+      const result = await lostIn(session, pipeline, { ...recordOptions(flags), from, key, ...end });
       const layer = flags.multiplied ? result.multiplied : result.lost;
       await terminal.printRows(layer ? [layer] : [], flags.format);
       terminal.status(statusLines(result.status));
@@ -83,7 +77,7 @@ export function addLineageCommands(program: Command, context: CommandContext): v
     .option("--to <transform>", "run nothing beyond this")
     .action(async (file: string, tests: Record<string, string>[], flags: TraceFlags) => {
       session.warmUp();
-      const options = { ...followOptions(flags), at: flags.at, to: flags.to };
+      const options = { ...recordOptions(flags), at: flags.at, to: flags.to };
       const result = await traceIn(session, await load(context, file, flags), tests, options);
       await terminal.printRows(result.layers.slice(0, 1), flags.format);
       terminal.status(statusLines(result.status));
@@ -96,7 +90,5 @@ function targetOf({ inspector }: CommandContext, given: string): LostOptions["to
 }
 
 function addTest(text: string, earlier: Record<string, string>[] = []): Record<string, string>[] {
-  const equals = text.indexOf("=");
-  if (equals < 1) throw new InvalidArgumentError("Write it as FIELD=VALUE.");
-  return [...earlier, { [text.slice(0, equals)]: text.slice(equals + 1) }];
+  return [...earlier, assignmentArgument(text, "FIELD=VALUE")];
 }

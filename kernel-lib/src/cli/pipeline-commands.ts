@@ -5,24 +5,22 @@ import type { HistoryOptions } from "../protocol/data-profile";
 import { countLabel } from "../protocol/labels";
 import { printable } from "../protocol/plain-text";
 import type { Layer } from "../session/layers/layer";
+import { ALL_LAYERS, type CommandContext, load, NO_LAYERS, noTransformNamed, report } from "./context";
 import {
   collect,
-  type CommandContext,
   type CommonOptions,
-  engineOptions,
-  load,
   numberArgument,
-  report,
+  recordOptions,
   withCommonOptions,
+  withCrsOption,
   withDataOptions,
-} from "./context";
+} from "./options";
 
-interface TimedOptions extends CommonOptions {
-  timeout?: number;
+interface WritingOptions extends CommonOptions {
   write?: string[];
 }
 
-interface CaptureOptions extends TimedOptions {
+interface CaptureOptions extends WritingOptions {
   target?: string;
   error?: boolean;
   input?: string;
@@ -32,7 +30,7 @@ interface CaptureOptions extends TimedOptions {
   all?: boolean;
 }
 
-interface ReplayOptions extends TimedOptions {
+interface ReplayOptions extends WritingOptions {
   from?: string;
   to?: string;
   show?: string;
@@ -44,7 +42,6 @@ const WRITE_HELP = "a writer that really writes; repeat it for more";
 
 /** The commands that run a pipeline or a part of it. */
 export function addPipelineCommands(program: Command, context: CommandContext): void {
-  const { inspector, terminal, session } = context;
   const command = (usage: string, description: string): Command =>
     withCommonOptions(program.command(usage).description(description)).option(
       "--timeout <seconds>",
@@ -74,20 +71,9 @@ export function addPipelineCommands(program: Command, context: CommandContext): 
       ]),
     )
     .option("--write <transform>", WRITE_HELP, collect)
-    .action(async (file: string, named: string | undefined, options: CaptureOptions) => {
-      const { target, error, input, mode, size, seed, timeout, write, crs } = options;
-      session.warmUp();
-      const pipeline = await load(context, file, options);
-      const transform = named ?? (dataFormatOf(file) && pipeline.transforms[0]);
-      if (transform === undefined)
-        throw new UsageError(`Name one of the transforms: ${pipeline.transforms.join(", ")}.`);
-      const stream = { transform, target, error, input };
-      const settings = { timeout, write, crs, ...engineOptions(options) };
-      const call = options.all
-        ? inspector.record(pipeline, stream, settings)
-        : inspector.inspect(pipeline, stream, { mode, size, seed, ...settings });
-      await report(context, call, options.format, (layers) => layers);
-    });
+    .action((file: string, transform: string | undefined, options: CaptureOptions) =>
+      capture(context, file, transform, options),
+    );
 
   withDataOptions(
     command(
@@ -96,17 +82,11 @@ export function addPipelineCommands(program: Command, context: CommandContext): 
     ),
   )
     .option("--write <transform>", WRITE_HELP, collect)
-    .action(async (file: string, transforms: string[], { timeout, write, ...options }: TimedOptions) => {
-      session.runner.start();
-      const call = inspector.record(
-        await load(context, file, options),
-        transforms.length > 0 ? transforms : undefined,
-        { timeout, write, crs: options.crs, ...engineOptions(options) },
-      );
-      await report(context, call, options.format, () => []);
-    });
+    .action((file: string, transforms: string[], options: WritingOptions) =>
+      record(context, file, transforms, options),
+    );
 
-  command("replay <file>", "Run a section from caches. Writers are held.")
+  withCrsOption(command("replay <file>", "Run a section from caches. Writers are held."))
     .option("--from <transform>", "run this and what follows")
     .option("--to <transform>", "run this and what it needs")
     .option("--show <transform>", "print every MAIN row of this transform")
@@ -116,42 +96,81 @@ export function addPipelineCommands(program: Command, context: CommandContext): 
       "replay this cache as recorded, even if its source has changed; repeat it for more",
       collect,
     )
-    .option("--crs <code>", "the EPSG code of geometry that has none")
+
     .option("--plan", "print the plan and run nothing")
-    .action(
-      async (file: string, { from, to, show, write, cache, plan, timeout, ...options }: ReplayOptions) => {
-        if (!from && !to) throw new UsageError("A replay needs --from, --to, or both.");
-        session.warmUp();
-        const settings = { from, to, write, caches: cache, planOnly: plan, timeout, crs: options.crs };
-        const call = inspector.replayAlso(
-          await load(context, file, options),
-          { ...settings, ...engineOptions(options) },
-          show ? [{ transform: show }] : [],
-        );
-        const isShown = ({ stream }: Layer): boolean =>
-          stream.kind === "MAIN" && stream.transform.toLowerCase() === show?.toLowerCase();
-        await report(context, call, options.format, (layers) => layers.filter(isShown));
-      },
-    );
+    .action((file: string, options: ReplayOptions) => replay(context, file, options));
 
   command("run <file>", "Run the whole pipeline. Its writers really write.")
     .option("--profile <name>", "the project's execution data profile that says which rows are kept")
     .option("--location <name>", "the project's execution information location that gets the record")
-    .action(
-      async (
-        file: string,
-        { timeout, engine, runConfig, profile, location, ...options }: TimedOptions & HistoryOptions,
-      ) => {
-        session.runner.start();
-        const call = inspector.run(await load(context, file, { ...options, engine }), {
-          timeout,
-          engine,
-          runConfig,
-          profile,
-          location,
-        });
-        const { hops } = await report(context, call, options.format, () => []);
-        terminal.status(hops.map(({ from, to, rows }) => printable(`${from} → ${to}: ${countLabel(rows)}`)));
-      },
-    );
+    .action((file: string, options: CommonOptions & HistoryOptions) => run(context, file, options));
+}
+
+async function capture(
+  context: CommandContext,
+  file: string,
+  named: string | undefined,
+  options: CaptureOptions,
+): Promise<void> {
+  const { inspector, session } = context;
+  const { target, error, input, mode, size, seed, write } = options;
+  session.warmUp();
+  const pipeline = await load(context, file, options);
+  const transform = named ?? (dataFormatOf(file) && pipeline.transforms[0]);
+  if (transform === undefined) throw noTransformNamed(pipeline);
+  const stream = { transform, target, error, input };
+  const settings = { write, ...recordOptions(options) };
+  const call = options.all
+    ? inspector.record(pipeline, stream, settings)
+    : inspector.inspect(pipeline, stream, { mode, size, seed, ...settings });
+  await report(context, call, options.format, ALL_LAYERS);
+}
+
+async function record(
+  context: CommandContext,
+  file: string,
+  transforms: string[],
+  options: WritingOptions,
+): Promise<void> {
+  context.session.runner.start();
+  const pipeline = await load(context, file, options);
+  const streams = transforms.length > 0 ? transforms : undefined;
+  const call = context.inspector.record(pipeline, streams, {
+    write: options.write,
+    ...recordOptions(options),
+  });
+  await report(context, call, options.format, NO_LAYERS);
+}
+
+async function replay(context: CommandContext, file: string, options: ReplayOptions): Promise<void> {
+  const { from, to, show, write, cache: caches, plan: planOnly } = options;
+  if (!from && !to) throw new UsageError("A replay needs --from, --to, or both.");
+  context.session.warmUp();
+  const call = context.inspector.replayAlso(
+    await load(context, file, options),
+    { from, to, write, caches, planOnly, ...recordOptions(options) },
+    show ? [{ transform: show }] : [],
+  );
+  const isShown = ({ stream }: Layer): boolean =>
+    stream.kind === "MAIN" && stream.transform.toLowerCase() === show?.toLowerCase();
+  await report(context, call, options.format, (layers) => layers.filter(isShown));
+}
+
+async function run(
+  context: CommandContext,
+  file: string,
+  options: CommonOptions & HistoryOptions,
+): Promise<void> {
+  const { inspector, session, terminal } = context;
+  const { timeout, engine, runConfig, profile, location } = options;
+  session.runner.start();
+  const call = inspector.run(await load(context, file, options), {
+    timeout,
+    engine,
+    runConfig,
+    profile,
+    location,
+  });
+  const { hops } = await report(context, call, options.format, NO_LAYERS);
+  terminal.status(hops.map(({ from, to, rows }) => printable(`${from} → ${to}: ${countLabel(rows)}`)));
 }

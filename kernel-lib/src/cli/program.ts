@@ -1,11 +1,10 @@
 import { Command, CommanderError } from "commander";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { InspectorError, messageOf, UsageError } from "../errors";
 import { printable } from "../protocol/plain-text";
 import { Cancelled } from "../session/calls";
 import { RunError } from "../session/runs/result";
 import type { Session } from "../session/session";
+import { packageVersion } from "../system/package-version";
 import { addCacheCommands } from "./cache-commands";
 import { addDiffCommands } from "./diff-commands";
 import { addExecutionsCommands } from "./executions-commands";
@@ -29,12 +28,9 @@ export async function runCommandLine(session: Session, argv: readonly string[]):
     });
   }
 
-  const { version } = JSON.parse(readFileSync(join(__dirname, "../../package.json"), "utf8")) as {
-    version: string;
-  };
   const program = new Command("hop-inspector")
     .description("Look inside Apache Hop pipelines. Rows go to standard output, status to standard error.")
-    .version(version)
+    .version(packageVersion())
     // What follows --param may be a password, even when it is written wrongly.
     .configureOutput({
       outputError: (text, write) => write(text.replace(/(--param \S+' argument )'.*' (?=is invalid)/, "$1")),

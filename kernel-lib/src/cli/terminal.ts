@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { isNumeric, columnLayout, plainCells, printable } from "../protocol/plain-text";
+import type { MimeBundle } from "../protocol/result";
 import type { Layer } from "../session/layers/layer";
 import { jsonRowWriter } from "../values/json-row";
 
@@ -53,6 +54,17 @@ export class Terminal {
     if (!this.isOutputClosed && !process.stdout.write(text))
       await once(process.stdout, "drain").catch(() => {});
     this.signal.throwIfAborted();
+  }
+
+  printLines(lines: readonly string[]): Promise<void> {
+    return this.print(lines.map((line) => `${printable(line)}\n`).join(""));
+  }
+
+  /** A list as one JSON object per line, or as a cell shows it in text. */
+  printList(objects: readonly object[], bundle: MimeBundle, format: RowFormat): Promise<void> {
+    const lines =
+      format === "jsonl" ? objects.map((object) => JSON.stringify(object)) : [String(bundle["text/plain"])];
+    return this.print(lines.map((line) => `${line}\n`).join(""));
   }
 
   /** The layers are copies of one stream, and print as one. */

@@ -1,7 +1,7 @@
-import { readFileSync, writeSync } from "node:fs";
-import { join } from "node:path";
+import { writeSync } from "node:fs";
 import { messageOf } from "../errors";
 import type { Host } from "../session/host";
+import { packageVersion } from "../system/package-version";
 import { type CodeAtCursor, complete, hover, isComplete } from "./assistance";
 import { CellQueue, type ExecuteRequest } from "./cell-queue";
 import { type CommMessage, Comms } from "./comms";
@@ -20,8 +20,7 @@ export interface Library {
 }
 
 function kernelInfo(): object {
-  const manifest = readFileSync(join(__dirname, "..", "..", "package.json"), "utf8");
-  const { version } = JSON.parse(manifest) as { version: string };
+  const version = packageVersion();
   return {
     status: "ok",
     protocol_version: PROTOCOL_VERSION,

@@ -1,0 +1,81 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { DataFileOptions } from "../pipeline/data-file";
+import type { RecordOptions } from "../session/runs/options";
+import type { RowFormat } from "./terminal";
+
+export interface CommonOptions extends DataFileOptions {
+  project?: string;
+  environment?: string;
+  param?: Record<string, string>;
+  engine: "auto" | "builtin" | "hop";
+  runConfig?: string;
+  trust?: string[];
+  format: RowFormat;
+  /** Of the commands that run something. */
+  timeout?: number;
+}
+
+/** The options that every call which captures rows takes. */
+export function recordOptions({ engine, runConfig, trust, timeout, crs }: CommonOptions): RecordOptions {
+  return { engine, runConfig, trust, timeout, crs };
+}
+
+export function withCommonOptions(command: Command): Command {
+  return command
+    .option("--project <dir>", "the project's folder (default: the nearest with a project-config.json)")
+    .option("--environment <name>", "an environment that Hop knows, or the path of its file")
+    .option("--param <name=value>", "a parameter or variable; repeat it for more", addParameter)
+    .addOption(
+      new Option("--engine <engine>", "what runs the pipeline")
+        .choices(["auto", "builtin", "hop"])
+        .default("auto"),
+    )
+    .option("--run-config <name>", "a run configuration of the project: its variables, Hop Server or Spark")
+    .option("--trust <transform>", "a transform that you know to write nothing; repeat it for more", collect)
+    .addOption(
+      new Option("--format <format>", "how rows are printed").choices(["table", "jsonl"]).default("table"),
+    );
+}
+
+export function withCrsOption(command: Command): Command {
+  return command.option("--crs <code>", "the EPSG code of geometry that has none");
+}
+
+/** For the commands that also take a data file in the pipeline's place. */
+export function withDataOptions(command: Command): Command {
+  return withCrsOption(command)
+    .optionsGroup("Options for a data file:")
+    .option("--layer <name>", "in a GeoPackage or a File Geodatabase that has several")
+    .option("--sheet <name>", "in a workbook that has several")
+    .option("--encoding <name>", "such as windows-1252, for text that is not UTF-8")
+    .option("--separator <character>", "between the cells of a CSV file")
+    .option("--decimal <mark>", "a full stop or a comma: whether 1.234 is a fraction or a thousand")
+    .option("--date-order <order>", "dmy or mdy: whether 01/02/2024 is in February or in January")
+    .option("--skip-rows <count>", "how many rows stand above the table", numberArgument)
+    .option("--header", "the table's first row names its columns")
+    .option("--no-header", "the table's first row is data")
+    .option("--x <column>", "the column with the easting or the longitude")
+    .option("--y <column>", "the column with the northing or the latitude")
+    .optionsGroup("Options:");
+}
+
+function addParameter(text: string, parameters: Record<string, string> = {}): Record<string, string> {
+  return { ...parameters, ...assignmentArgument(text, "NAME=VALUE") };
+}
+
+/** `form` is how the help spells it. */
+export function assignmentArgument(text: string, form: string): Record<string, string> {
+  const equals = text.indexOf("=");
+  if (equals < 1) throw new InvalidArgumentError(`Write it as ${form}.`);
+  return { [text.slice(0, equals)]: text.slice(equals + 1) };
+}
+
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function numberArgument(text: string): number {
+  if (text.trim() === "" || !Number.isFinite(Number(text)))
+    throw new InvalidArgumentError("It is not a number.");
+  return Number(text);
+}
