@@ -1,6 +1,6 @@
 import { CommandRegistry } from "@lumino/commands";
 import { Menu } from "@lumino/widgets";
-import type { Point } from "../../../kernel-lib/src/protocol/graph-picture";
+import type { Point } from "../../../kernel-lib/src/protocol/graph-layout";
 
 export type MenuEntry = { id: string; label: string; execute(): void } | "separator";
 

@@ -10,12 +10,9 @@ import {
   type PipelineGraph,
   transformSentence,
 } from "../../../kernel-lib/src/protocol/graph";
-import {
-  graphPicture,
-  hopLine,
-  type Point,
-  type Shape,
-} from "../../../kernel-lib/src/protocol/graph-picture";
+import type { Point } from "../../../kernel-lib/src/protocol/graph-layout";
+import { graphPicture, hopLine } from "../../../kernel-lib/src/protocol/graph-picture";
+import type { Shape } from "../../../kernel-lib/src/protocol/svg-shape";
 import { Component } from "../ui/component";
 import { iconButton } from "../ui/controls";
 import { element, fill } from "../ui/dom";

@@ -1,12 +1,8 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
 import { type Menu, Widget } from "@lumino/widgets";
 import type { GraphHop } from "../../../kernel-lib/src/protocol/graph";
-import {
-  type PipelineAction,
-  selectorsOf,
-  streamOnHop,
-  usedOutputs,
-} from "../../../kernel-lib/src/protocol/pipeline-actions";
+import { selectorsOf, streamOnHop, usedOutputs } from "../../../kernel-lib/src/protocol/graph-streams";
+import type { PipelineAction } from "../../../kernel-lib/src/protocol/pipeline-actions";
 import type { Preferences } from "../preferences";
 import { element } from "../ui/dom";
 import { keepFromNotebook } from "../ui/notebook-keys";

@@ -1,4 +1,4 @@
-import type { Shape } from "../../../kernel-lib/src/protocol/graph-picture";
+import type { Shape } from "../../../kernel-lib/src/protocol/svg-shape";
 
 /** Strings become text nodes, as in `element`. */
 export function svgElement<Tag extends keyof SVGElementTagNameMap>(

@@ -1,4 +1,4 @@
-import type { Box, Point } from "../../../kernel-lib/src/protocol/graph-picture";
+import type { Box, Point } from "../../../kernel-lib/src/protocol/graph-layout";
 import { Component } from "../ui/component";
 import { clamp, element } from "../ui/dom";
 

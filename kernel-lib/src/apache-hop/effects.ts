@@ -11,6 +11,7 @@ import { startedTransforms, type TransformDefinition } from "../pipeline/definit
 import { member } from "../pipeline/json-file";
 import type { LoadedPipeline } from "../pipeline/load";
 import { resolvePath } from "../pipeline/paths";
+import { escapeRegExp } from "../system/escape-regexp";
 import { connectionNamed, readOnlyConnection } from "./connections";
 import { type Nature, natureOf } from "./effect-table";
 import { type References, referencesOf } from "./references";
@@ -78,7 +79,7 @@ export function isConnectionSetting(tag: string): boolean {
 }
 
 /** The names of the connections in its settings. */
-export function connectionsOf({ variables }: LoadedPipeline, { settings }: TransformDefinition): string[] {
+function connectionsOf({ variables }: LoadedPipeline, { settings }: TransformDefinition): string[] {
   return settings.elements
     .filter(({ tag, content }) => isConnectionSetting(tag) && content)
     .map(({ content }) => variables.resolveIfPossible(content));
@@ -120,7 +121,7 @@ export function guessedResources(
   pipeline: LoadedPipeline,
 ): Resource[] {
   const files = references.paths.map((path): Resource => {
-    const stem = path.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+    const stem = escapeRegExp(path);
     return { kind: "file", name: path, ...(nature.kind === "writer" && { pattern: new RegExp(`^${stem}`) }) };
   });
   const tables = connectionsOf(pipeline, pipeline.graph.get(name)).map((connection): Resource => {

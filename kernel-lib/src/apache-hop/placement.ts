@@ -2,7 +2,7 @@ import { Refusal } from "../errors";
 import { member, text } from "../pipeline/json-file";
 import type { LoadedPipeline } from "../pipeline/load";
 import { readRunConfiguration, type RunConfiguration } from "../pipeline/run-configuration";
-import { decryptPassword } from "../pipeline/secret-text";
+import { decryptPassword, encoderSeed } from "../pipeline/secret-text";
 import type { Variables } from "../pipeline/variables";
 import type { ServerAddress } from "./server-client";
 
@@ -88,11 +88,11 @@ function addressOf(name: string, server: unknown, variables: Variables): ServerA
   const [host, port, application] = [setting("hostname"), setting("port"), setting("webAppName")];
   if (!/^([\w.-]+|\[[\da-f:]+\])$/i.test(host) || !/^\d*$/.test(port))
     throw new Refusal(`${label} has no usable host name and port.`);
-  const seed = variables.get("HOP_TWO_WAY_PASSWORD_ENCODER_SEED")?.match(/^\d+$/)?.[0];
+
   return {
     label,
     url: `${member(server, "sslMode") ? "https" : "http"}://${host}${port && `:${port}`}${application && `/${application}`}`,
     user: setting("username"),
-    password: decryptPassword(setting("password"), seed),
+    password: decryptPassword(setting("password"), encoderSeed(variables)),
   };
 }

@@ -1,5 +1,5 @@
 import { isAbsolute } from "node:path";
-import { InspectorError } from "../errors";
+import { unlessFaulty } from "../errors";
 import { reach } from "../pipeline/graph";
 import { environmentOf, type LoadedPipeline } from "../pipeline/load";
 import type { MetadataObject } from "../pipeline/metadata";
@@ -67,12 +67,7 @@ export function referencesOf(pipeline: LoadedPipeline, name: string, mayRunCode:
     const isPath = isAbsolute(resolved) || resolved.startsWith("file:") || /\w\.\w+$/.test(resolved);
     if (!isPath || !FILE_SETTING.test(tag) || SPILL_SETTING.test(tag) || text.length > MAX_PATH_LENGTH)
       return [];
-    try {
-      return resolvePath(text, variables, source.workingFolder);
-    } catch (error) {
-      if (error instanceof InspectorError) return [];
-      throw error;
-    }
+    return unlessFaulty(() => resolvePath(text, variables, source.workingFolder)) ?? [];
   });
   return { variables: variables.used, metadata: metadata.used, paths: [...new Set(paths)] };
 }

@@ -129,13 +129,10 @@ export class ServerRun {
   /** A run that will not stop stays listed on its server, where an operator can see it. */
   private async remove(): Promise<void> {
     const { run, server, status } = this;
-    const servlets = this.isStuck
-      ? []
-      : status?.isOver
-        ? ["removePipeline"]
-        : ["stopPipeline", "removePipeline"];
-    for (const servlet of run ? servlets : [])
-      await server.call(servlet, run ?? {}, AbortSignal.timeout(2000)).catch(() => {});
+    if (run && !this.isStuck) {
+      for (const servlet of status?.isOver ? ["removePipeline"] : ["stopPipeline", "removePipeline"])
+        await server.call(servlet, run, AbortSignal.timeout(2000)).catch(() => {});
+    }
     this.guard.bequeath({ requests: { urls: [], authorization: "" } });
   }
 

@@ -23,6 +23,11 @@ interface Reader {
   fault?: unknown;
 }
 
+interface Pair {
+  readonly tap: Tap;
+  readonly reader: Reader;
+}
+
 /** A run on Hop's local engine, here or on a server. The taps' files are read while Hop writes them. */
 export class StreamingRun extends HopRun {
   private readonly stopper = new AbortController();
@@ -68,6 +73,32 @@ export class StreamingRun extends HopRun {
         streamKey(reader.stream) === streamKey(tap.stream) ? { tap, reader } : [],
       ),
     );
+    const storeFault = await this.pump(pairs, signal);
+    const lost = await this.followed;
+
+    const ended = lost ? [] : pairs.filter(({ reader }) => this.hasEnded(reader)).map(({ tap }) => tap);
+
+    if (storeFault) return this.outcome(storeFault);
+    const isEnough = pairs.length > 0 && pairs.every(({ tap }) => tap.satisfied || ended.includes(tap));
+    const unreadable = this.readers.find(({ fault }) => fault);
+    if (run.hasSucceeded && !lost && !unreadable && (isEnough || pairs.length === 0))
+      return this.outcome("completed", ended);
+    // As on the built-in engine, a failure beyond the last row of every sample is not seen.
+    if (isEnough && pairs.some(({ tap }) => tap.satisfied)) return this.outcome("stopped", ended);
+    if (signal.aborted && !run.status?.errors) return this.outcome("aborted", ended);
+    const short = unreadable ?? pairs.find(({ tap }) => !ended.includes(tap))?.reader;
+    return this.outcome(lost ?? (short ? this.faultOf(staged, short) : this.failureOf(staged)));
+  }
+
+  override async dispose(): Promise<void> {
+    this.stopper.abort();
+    await this.followed;
+    await Promise.all(this.readers.map(({ batches }) => batches.return(undefined)));
+    await super.dispose();
+  }
+
+  /** Hands each reader's rows to its tap, and stops the run once no more are wanted. Gives a tap's fault. */
+  private async pump(pairs: readonly Pair[], signal: AbortSignal): Promise<Error | undefined> {
     const areSatisfied = (): boolean =>
       pairs.some(({ tap }) => tap.satisfied) &&
       pairs.every(({ tap, reader }) => tap.satisfied || reader.closedByItself);
@@ -87,39 +118,21 @@ export class StreamingRun extends HopRun {
         if (storeFault || areSatisfied()) this.stopper.abort();
       }),
     );
-    const lost = await this.followed;
-
-    const { firstRows = Infinity } = this.plan.section;
-    const streamRows = ({ stream }: Reader): number | undefined =>
-      run.status?.copies.find(
-        ({ transform, copy }) => transform === tapOf(staged, stream).splitter && copy === (stream.copy ?? 0),
-      )?.read;
-    const hasEnded = (reader: Reader): boolean =>
-      reader.rowCount === streamRows(reader) &&
-      (run.hasSucceeded ||
-        (reader.closedByItself === true &&
-          reader.rowCount < firstRows &&
-          run.wasStopped &&
-          run.status?.errors === 0));
-    const ended = lost ? [] : pairs.filter(({ reader }) => hasEnded(reader)).map(({ tap }) => tap);
-
-    if (storeFault) return this.outcome(storeFault);
-    const isEnough = pairs.length > 0 && pairs.every(({ tap }) => tap.satisfied || ended.includes(tap));
-    const unreadable = this.readers.find(({ fault }) => fault);
-    if (run.hasSucceeded && !lost && !unreadable && (isEnough || pairs.length === 0))
-      return this.outcome("completed", ended);
-    // As on the built-in engine, a failure beyond the last row of every sample is not seen.
-    if (isEnough && pairs.some(({ tap }) => tap.satisfied)) return this.outcome("stopped", ended);
-    if (signal.aborted && !run.status?.errors) return this.outcome("aborted", ended);
-    const short = unreadable ?? pairs.find(({ tap }) => !ended.includes(tap))?.reader;
-    return this.outcome(lost ?? (short ? this.faultOf(staged, short) : this.failureOf(staged)));
+    return storeFault;
   }
 
-  override async dispose(): Promise<void> {
-    this.stopper.abort();
-    await this.followed;
-    await Promise.all(this.readers.map(({ batches }) => batches.return(undefined)));
-    await super.dispose();
+  /** Whether it has read the whole stream. Ask when the run is over. */
+  private hasEnded({ stream, rowCount, closedByItself = false }: Reader): boolean {
+    const [staged] = this.stagings;
+    const { status, hasSucceeded, wasStopped } = staged.run;
+    const { splitter } = tapOf(staged, stream);
+    const own = status?.copies.find(
+      ({ transform, copy }) => transform === splitter && copy === (stream.copy ?? 0),
+    );
+    if (rowCount !== own?.read) return false;
+    if (hasSucceeded) return true;
+    const { firstRows = Infinity } = this.plan.section;
+    return closedByItself && rowCount < firstRows && wasStopped && status?.errors === 0;
   }
 
   private async advance(reader: Reader): Promise<void> {

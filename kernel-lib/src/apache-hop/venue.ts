@@ -3,7 +3,7 @@ import type { Engine, RunOptions, Section } from "../engine/engine";
 import type { Topology } from "../engine/topology";
 import type { InspectorError } from "../errors";
 import { hopUri } from "../pipeline/paths";
-import { decryptPassword, isSecretSetting, secretMask } from "../pipeline/secret-text";
+import { decryptPassword, encoderSeed, isSecretSetting, secretMask } from "../pipeline/secret-text";
 import { jsonSettings } from "../pipeline/secrets";
 import { createPrivateFolder, PRIVATE_FILE } from "../system/private-folder";
 import { type Clone, cloneSection } from "./clone";
@@ -105,9 +105,10 @@ export class Venue {
 
   /** The job masks the secrets of the pipeline itself. A child pipeline may have used any other. */
   logOf({ run }: Staged): string {
+    const seed = encoderSeed(this.plan.section.pipeline.variables);
     const secrets = this.plan.metadata.all
       .flatMap(({ content }) => jsonSettings(content))
-      .flatMap(([key, text]) => (isSecretSetting(key) ? [text, decryptPassword(text)] : []));
+      .flatMap(([key, text]) => (isSecretSetting(key) ? [text, decryptPassword(text, seed)] : []));
     // What fails on a worker is no part of the pipeline's log, but a local worker prints it.
     const { isDistributed, isElsewhere } = this.plan.placement;
     return secretMask(secrets)(isDistributed && !isElsewhere ? this.guard.output + run.log : run.log);

@@ -1,4 +1,5 @@
 import { XmlElement } from "../pipeline/xml";
+import { leafXml } from "../pipeline/xml-leaves";
 
 export type XmlContent = string | number | boolean | undefined | readonly XmlContent[] | XmlSettings;
 export type XmlSettings = { readonly [tag: string]: XmlContent };
@@ -38,6 +39,5 @@ export function mapTexts(
 }
 
 export function toXml({ tag, elements: children, content }: XmlElement): string {
-  const escaped = content.replace(/[<>&\r]/g, (character) => `&#${character.charCodeAt(0)};`);
-  return `<${tag}>${children.length > 0 ? children.map(toXml).join("") : escaped}</${tag}>`;
+  return children.length > 0 ? `<${tag}>${children.map(toXml).join("")}</${tag}>` : leafXml(tag, "", content);
 }

@@ -21,8 +21,7 @@ export function openChosenLocation(
 
 /** The one that Hop takes when none is named, unless it would send the run to a server or a cluster. */
 export function defaultRunConfiguration(metadata: Metadata): string | undefined {
-  const names = metadata.list().flatMap(({ kind, name }) => (kind === RUN_CONFIGURATION_KIND ? [name] : []));
-  return names.sort().find((name) => {
+  return metadata.names(RUN_CONFIGURATION_KIND).find((name) => {
     const { content, engine } = readRunConfiguration(metadata.fork(), name);
     return member(content, "defaultSelection") === true && engine === "Local";
   });

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { InspectorError } from "../errors";
 
-export const EXECUTION_TYPES = ["Pipeline", "Workflow", "Transform", "Action"] as const;
+const EXECUTION_TYPES = ["Pipeline", "Workflow", "Transform", "Action"] as const;
 export type ExecutionType = (typeof EXECUTION_TYPES)[number];
 
 /** The owner of a local pipeline's samples. */
@@ -134,7 +134,7 @@ export const stateShape: z.ZodType<ExecutionState> = z.object({
   ),
 });
 
-export const setMetaShape: z.ZodType<SetMeta> = z.object({
+const setMetaShape: z.ZodType<SetMeta> = z.object({
   setKey: or(z.string(), ""),
   ...{ logChannelId: text, name: text, copyNr: text, fieldName: text },
   ...{ sampleDescription: text, description: text },

@@ -1,11 +1,7 @@
-/** What a list shows of an execution, and the one set of rules by which every location filters and pages. */
-import { UsageError } from "../errors";
+/** What a list shows of an execution, and the one set of rules by which every location filters. */
+import type { ExecutionStatus } from "../protocol/executions";
 import { type ExecutionRecord, type ExecutionState, type ExecutionType, isRun } from "./documents";
 import { mapSome } from "./pacing";
-
-export const STATUSES = ["running", "finished", "failed", "stopped", "abandoned"] as const;
-/** "abandoned" has not ended, and has been silent for too long: its process was probably killed. */
-export type Status = (typeof STATUSES)[number];
 
 /** An execution without its large parts. */
 export interface Outline {
@@ -23,14 +19,14 @@ export interface Outline {
 }
 
 export interface ExecutionSummary extends Outline {
-  readonly status: Status;
+  readonly status: ExecutionStatus;
 }
 
 export interface ExecutionFilter {
   /** A part of the name, in any case. */
   readonly name?: string;
   readonly exactName?: string;
-  readonly status?: Status;
+  readonly status?: ExecutionStatus;
   readonly type?: "Pipeline" | "Workflow";
   /** Started at or after this time. */
   readonly since?: number;
@@ -40,21 +36,6 @@ export interface ExecutionFilter {
   readonly topLevel?: boolean;
   /** Hides the runs of other projects. The default is HOP_PROJECT_ID, and "" shows all. */
   readonly projectId?: string;
-}
-
-export interface ListRequest extends ExecutionFilter {
-  /** 50 by default. */
-  readonly limit?: number;
-  /** The `next` of the page before. */
-  readonly cursor?: string;
-}
-
-export interface Page {
-  /** Newest first. */
-  readonly items: ExecutionSummary[];
-  readonly next?: string;
-  /** Sentences on the damaged records that were left out. */
-  readonly faults: string[];
 }
 
 /** A stretch of a location's runs, by falling position. */
@@ -91,7 +72,7 @@ export function summaryOf(outline: Outline, maxSilenceMillis: number): Execution
   return { ...outline, status: statusOf(outline, maxSilenceMillis) };
 }
 
-function statusOf(outline: Outline, maxSilenceMillis: number): Status {
+function statusOf(outline: Outline, maxSilenceMillis: number): ExecutionStatus {
   const description = outline.statusDescription ?? "";
   const hasEnded = outline.endDate !== null || /^(finished|stopped)/i.test(description);
   if (hasEnded) return outline.failed ? "failed" : /^stopped/i.test(description) ? "stopped" : "finished";
@@ -117,6 +98,12 @@ export function restOf(positions: readonly number[], count: number): number | un
   return positions.length < count ? undefined : positions.at(-1);
 }
 
+/** For a location that gave every run that it was asked for, newest first. */
+export function stretchOf(items: Stretch["items"], count: number): Stretch {
+  const positions = items.map(({ position }) => position);
+  return { items, rest: restOf(positions, count) };
+}
+
 export function withState(outline: Outline, state: ExecutionState | null | undefined): Outline {
   if (!state) return outline;
   const { executionEndDate: endDate, updateTime, statusDescription, failed } = state;
@@ -137,75 +124,5 @@ export async function newestOf(
     position: run.startDate,
     outline: withState(run, await stateOf(run.id)),
   }));
-  return {
-    items,
-    rest: restOf(
-      runs.map(({ startDate }) => startDate),
-      size,
-    ),
-  };
-}
-
-const MAX_PAGE = 1000;
-
-/** Pages by position and id, so that runs that come and go meanwhile shift nothing. */
-export async function readPage(
-  { limit = 50, cursor, ...filter }: ListRequest,
-  newest: (request: StretchRequest) => Promise<Stretch>,
-  maxSilenceMillis: number,
-): Promise<Page> {
-  checkRequest(limit, filter);
-  const after = cursor === undefined ? undefined : parseCursor(cursor);
-  const found = new Map<string, Place & { summary: ExecutionSummary }>();
-  const faults = new Set<string>();
-  // Two more: the run that the cursor names, and one that tells whether a page follows.
-  for (let [from, count] = [after?.position, limit + 2]; ;) {
-    const { items, rest, faults: damaged = [] } = await newest({ filter, from, count });
-    for (const fault of damaged) faults.add(fault);
-    for (const { position, outline } of items) {
-      const item = { position, id: outline.id, summary: summaryOf(outline, maxSilenceMillis) };
-      const isWanted =
-        fits(outline, filter) && item.summary.status === (filter.status ?? item.summary.status);
-      if (isWanted && (!after || newerFirst(after, item) < 0)) found.set(item.id, item);
-    }
-    const sorted = [...found.values()].sort(newerFirst);
-    const isFull = sorted.length > limit && sorted[limit - 1].position > (rest ?? -Infinity);
-    if (rest === undefined || isFull) {
-      const last = isFull ? sorted[limit - 1] : undefined;
-      return {
-        items: sorted.slice(0, limit).map(({ summary }) => summary),
-        ...(last && { next: `${last.position} ${last.id}` }),
-        faults: [...faults],
-      };
-    }
-    // Only a longer stretch gets past many runs of one position.
-    count = rest === from ? count * 2 : Math.max(count, Math.min(count * 2, 500));
-    from = rest;
-  }
-}
-
-interface Place {
-  readonly position: number;
-  readonly id: string;
-}
-
-function newerFirst(a: Place, b: Place): number {
-  return b.position - a.position || (a.id === b.id ? 0 : a.id < b.id ? 1 : -1);
-}
-
-function parseCursor(cursor: string): Place {
-  const [, position, id] = /^(-?\d{1,16}) (.+)$/s.exec(cursor) ?? [];
-  if (id === undefined) throw new UsageError("The cursor is not the `next` of a page.");
-  return { position: Number(position), id };
-}
-
-function checkRequest(limit: number, { status, type, since = 0, before = 0 }: ExecutionFilter): void {
-  if (!Number.isInteger(limit) || limit < 1 || limit > MAX_PAGE)
-    throw new UsageError(`A page has 1 to ${MAX_PAGE} executions, not ${limit}.`);
-  if (status !== undefined && !STATUSES.includes(status))
-    throw new UsageError(`There is no status "${status}", only ${STATUSES.join(", ")}.`);
-  if (type !== undefined && !isRun({ executionType: type }))
-    throw new UsageError(`The type is Pipeline or Workflow, not "${type}".`);
-  if (![since, before].every((date) => Number.isInteger(date) && Math.abs(date) < 1e15))
-    throw new UsageError("A date is a whole number of milliseconds since 1970.");
+  return stretchOf(items, size);
 }

@@ -1,5 +1,6 @@
 import { InspectorError, messageOf, Refusal, UsageError } from "../errors";
 import type { ValueEnvironment } from "../values/field";
+import { withActionStates } from "./action-outlines";
 import type { Backend } from "./backend";
 import {
   type Execution,
@@ -12,18 +13,11 @@ import {
   stateShape,
 } from "./documents";
 import { decodeData, encodeData, type ExecutionData } from "./execution-data";
-import {
-  type ExecutionFilter,
-  type ExecutionSummary,
-  type ListRequest,
-  type Outline,
-  outlineOf,
-  type Page,
-  readPage,
-  summaryOf,
-} from "./listing";
+import { type ExecutionFilter, type ExecutionSummary, type Outline, outlineOf, summaryOf } from "./listing";
 import type { Masker } from "./masking";
 import { Turns } from "./pacing";
+import { type ListRequest, type Page, readPage } from "./paging";
+import { descendantsOf, parentRecord, removeFamilies } from "./relatives";
 
 /** How a run reports to a location. */
 export interface Logging {
@@ -146,7 +140,7 @@ export class Location {
     return this.call(async () => {
       const record = await this.backend.get(id);
       if (!record || !isRun(record.execution)) return false;
-      await this.removeFamilies([outlineOf(record)]);
+      await removeFamilies(this.backend, [outlineOf(record)]);
       return true;
     });
   }
@@ -167,9 +161,9 @@ export class Location {
     }
     return this.call(async () => {
       // A parent may be in another location, so having none is not what makes a run topmost.
-      const below = new Set((await this.descendants(old.map(({ id }) => id))).map(({ id }) => id));
+      const below = new Set((await descendantsOf(this.backend, old)).map(({ id }) => id));
       const topmost = old.filter(({ id, status }) => !below.has(id) && status !== "running");
-      if (!options.dryRun) await this.removeFamilies(topmost);
+      if (!options.dryRun) await removeFamilies(this.backend, topmost);
       return topmost;
     });
   }
@@ -202,24 +196,12 @@ export class Location {
     return this.flush().finally(() => this.call(async () => this.backend.close?.()));
   }
 
-  /** Hop stores no state for an action. Its data tells how it ended, and its workflow whether it is alive. */
   private async summaries(outlines: readonly Outline[]): Promise<ExecutionSummary[]> {
-    const workflows = new Map<string, { updateTime: number | null; data: ExecutionData[] }>();
-    const summaries: ExecutionSummary[] = [];
-    for (let outline of outlines) {
-      const { id, parentId, executionType, statusDescription } = outline;
-      if (executionType === "Action" && statusDescription === null && parentId) {
-        const workflow = workflows.get(parentId) ?? {
-          updateTime: (await this.backend.get(parentId))?.state?.updateTime ?? null,
-          data: await this.decodedData(parentId),
-        };
-        workflows.set(parentId, workflow);
-        const data = workflow.data.find(({ ownerId }) => ownerId === id);
-        outline = { ...outline, updateTime: workflow.updateTime, ...(data?.finished && endingOf(data)) };
-      }
-      summaries.push(summaryOf(outline, this.traits.maxSilenceMillis));
-    }
-    return summaries;
+    const completed = await withActionStates(outlines, async (id) => ({
+      updateTime: (await this.backend.get(id))?.state?.updateTime ?? null,
+      data: await this.decodedData(id),
+    }));
+    return completed.map((outline) => summaryOf(outline, this.traits.maxSilenceMillis));
   }
 
   private async decodedData(parentId: string): Promise<ExecutionData[]> {
@@ -236,23 +218,9 @@ export class Location {
       this.masker.execution(execution);
       if (execution.executionType === "Workflow")
         for (const data of await this.decodedData(execution.id)) this.masker.data(data);
-      next = await this.parentOf(next).catch(noteIn([]));
+      next = await parentRecord(this.backend, next, (request) => this.page(request)).catch(noteIn([]));
       if (state?.executionEndDate) this.studied.add(execution.id);
     }
-  }
-
-  private async parentOf(child: ExecutionRecord): Promise<ExecutionRecord | undefined> {
-    const { parentId, startDate } = outlineOf(child);
-    if (!parentId) return undefined;
-    const parent = await this.backend.get(parentId);
-    if (parent) return parent;
-    // A caching location has an action only inside its workflow, which started a little earlier.
-    const earlier = await this.page({ type: "Workflow", before: startDate + 1, projectId: "" });
-    for (const { id } of earlier.items.filter(({ endDate }) => (endDate ?? Infinity) >= startDate)) {
-      const action = await this.backend.get(parentId, id);
-      if (action) return action;
-    }
-    return undefined;
   }
 
   private page(request: ListRequest): Promise<Page> {
@@ -261,24 +229,6 @@ export class Location {
       (stretch) => this.backend.newest(stretch),
       this.traits.maxSilenceMillis,
     );
-  }
-
-  /** Parents come before their children. */
-  private async descendants(ids: readonly string[]): Promise<Outline[]> {
-    const found = new Map<string, Outline>();
-    const asked = new Set(ids);
-    for (let parents = ids; parents.length > 0;) {
-      const children = await this.backend.childrenOf(parents);
-      for (const child of children) found.set(child.id, child);
-      parents = children.map(({ id }) => id).filter((id) => !asked.has(id) && asked.add(id));
-    }
-    return [...found.values()];
-  }
-
-  /** Children first, so that deleting again finishes what was cut short. */
-  private async removeFamilies(roots: readonly Outline[]): Promise<void> {
-    const descendants = await this.descendants(roots.map(({ id }) => id));
-    await this.backend.remove([...roots, ...descendants].reverse());
   }
 
   private call<T>(work: () => Promise<T>): Promise<T> {
@@ -294,21 +244,6 @@ export function explained(error: unknown, name: string, masker: Masker): Inspect
   // A refused connection to a name with several addresses has no message of its own.
   const cause = (error as Partial<AggregateError> | null)?.errors?.[0] ?? error;
   return new kind(`Location "${name}": ${masker.text(messageOf(cause)).trim().replace(/\.?$/, ".")}`);
-}
-
-function endingOf({ sets, collectionDate }: ExecutionData): Partial<Outline> {
-  const rows = sets.find(({ meta }) => meta.setKey === "result")?.rows ?? [];
-  const says = (key: string, value: string): boolean =>
-    rows.some((row) => row[0] === key && row[1] === value);
-  const isStopped = says("stopped?", "true");
-  return {
-    ...{
-      endDate: collectionDate,
-      updateTime: collectionDate,
-      failed: !isStopped && says("result?", "false"),
-    },
-    statusDescription: isStopped ? "Stopped" : "Finished",
-  };
 }
 
 function checkId(id: string): void {

@@ -5,22 +5,18 @@ import {
   embeddedSecrets,
   isSecretName,
   isSecretSetting,
+  MIN_TELLING_LENGTH,
   replaceEmbeddedSecrets,
   secretMask,
 } from "../pipeline/secret-text";
 import { Variables } from "../pipeline/variables";
-import { parseXml } from "../pipeline/xml";
+import { LEAF, leafText, leafXml } from "../pipeline/xml-leaves";
 import type { Execution, ExecutionState } from "./documents";
 import type { DataSet, ExecutionData } from "./execution-data";
 
 const MASK = "***";
 const NO_SECRET = /^\s*(y|n|yes|no|true|false|\*\*\*|Encrypted|)\s*$/i;
-/** A shorter secret is too likely to be an ordinary word of a setting or a row. Logs hide it all the same. */
-const MIN_TELLING_LENGTH = 6;
 
-/** An element without child elements. */
-const LEAF =
-  /<([\w.:-]+)((?:\s[^<>]*)?)(?<!\/)>((?:[^<]*<!\[CDATA\[[^\]]*(?:\](?!\]>)[^\]]*)*\]\]>)*[^<]*)<\/\1\s*>/g;
 /** In a group of XML settings or a JSON object: the one that names a variable, and the one that gives its value. */
 const NAMING = /^(name|key|variable(_?name)?)$/i;
 const GIVING = /^(value|input|default(_?value)?|variable_?value)$/i;
@@ -35,12 +31,16 @@ export class Masker {
   private readonly secrets = new Set<string>();
   private masks?: Record<"all" | "telling", (text: string) => string>;
 
+  /** `seed` is the one that the project encrypts its passwords with, if it has its own. */
+  constructor(private readonly seed?: string) {}
+
   /** A reference to a variable is no secret. */
   learn(secret: string | null | undefined): void {
-    if (!secret || NO_SECRET.test(secret) || isReference(secret) || this.secrets.has(secret)) return;
+    if (!secret || NO_SECRET.test(secret) || Variables.isReference(secret) || this.secrets.has(secret))
+      return;
     this.secrets.add(secret);
     this.masks = undefined;
-    this.learn(decryptPassword(secret));
+    this.learn(decryptPassword(secret, this.seed));
   }
 
   learnVariables(variables: readonly Setting[]): void {
@@ -134,9 +134,8 @@ export class Masker {
       const isSecret = secrecyOf(settings);
       return settings.map(([tag, text], index) => {
         const masked = this.setting(text, isSecret(tag));
-        if (masked === text) return leaves[index][0];
-        const escaped = masked.replace(/[<>&\r]/g, (character) => `&#${character.charCodeAt(0)};`);
-        return `<${tag}${leaves[index][2]}>${escaped}</${tag}>`;
+        const [element, , attributes] = leaves[index];
+        return masked === text ? element : leafXml(tag, attributes, masked);
       });
     });
     let next = 0;
@@ -146,7 +145,7 @@ export class Masker {
   }
 
   private setting(text: string, isSecret: boolean): string {
-    if (NO_SECRET.test(text) || isReference(text)) return text;
+    if (NO_SECRET.test(text) || Variables.isReference(text)) return text;
     const assigned = assignedSecrets(text).map(({ value }) => value);
     for (const secret of isSecret ? [text] : [...embeddedSecrets(text), ...assigned]) this.learn(secret);
     return isSecret ? MASK : this.current().telling(text);
@@ -167,19 +166,6 @@ function secrecyOf(settings: readonly Setting[]): (name: string) => boolean {
     ([name, text]) => NAMING.test(name) && text !== "key" && isSecretName(text),
   );
   return (name) => isSecretSetting(name) || (namesSecret && GIVING.test(name));
-}
-
-function leafText(element: string, content: string): string {
-  try {
-    return /[&<]/.test(content) ? parseXml(element).content : content;
-  } catch {
-    return content;
-  }
-}
-
-function isReference(text: string): boolean {
-  const [name] = Variables.namesIn(text);
-  return text === `\${${name}}` || text === `%%${name}%%`;
 }
 
 function isJson(text: string): boolean {

@@ -1,5 +1,6 @@
 import { Refusal } from "../errors";
 import { member } from "../pipeline/json-file";
+import { encoderSeed } from "../pipeline/secret-text";
 import type { Backend } from "./backend";
 import { CachingBackend } from "./caching/caching-backend";
 import { LOCATION_KINDS, LOCATION_METADATA, pluginOf } from "./kinds";
@@ -34,9 +35,7 @@ const BACKENDS = new Map<string, (settings: Settings) => Backend>([
 
 /** The names of a project's locations. */
 export function locationNames({ metadata }: Pick<LocationContext, "metadata">): string[] {
-  return [
-    ...new Set(metadata.list().flatMap(({ kind, name }) => (kind === LOCATION_METADATA ? [name] : []))),
-  ].sort();
+  return metadata.names(LOCATION_METADATA);
 }
 
 /** Reads the project's location of that name. It touches neither the network nor the location's files. */
@@ -78,7 +77,7 @@ function assemble(
   backend: (common: Settings) => Backend,
 ): Location {
   const name = String(member(content, "name") ?? "");
-  const masker = new Masker();
+  const masker = new Masker(encoderSeed(context.variables));
   for (const secret of context.secrets ?? []) masker.learn(secret);
   masker.learnVariables(context.variables.entries());
   try {

@@ -2,7 +2,7 @@ import { InspectorError, Refusal } from "../errors";
 import { member } from "../pipeline/json-file";
 import type { Metadata } from "../pipeline/metadata";
 import { resolvePath } from "../pipeline/paths";
-import { decryptPassword } from "../pipeline/secret-text";
+import { decryptPassword, encoderSeed } from "../pipeline/secret-text";
 import type { Variables } from "../pipeline/variables";
 import type { ValueEnvironment } from "../values/field";
 import type { Masker } from "./masking";
@@ -77,7 +77,7 @@ export class Settings {
 
   /** The clear text, which is masked from then on. */
   secret(key: string): string {
-    const seed = this.context.variables.get("HOP_TWO_WAY_PASSWORD_ENCODER_SEED")?.match(/^\d+$/)?.[0];
+    const seed = encoderSeed(this.context.variables);
     const stored = this.resolve(decryptPassword(String(this.raw(key) ?? ""), seed));
     if (/^AES2? /.test(stored)) throw new Refusal("A password that is encrypted with AES is not supported.");
     if (stored.startsWith("#{")) throw new Refusal("A password from a variable resolver is not supported.");

@@ -1,4 +1,3 @@
-import { shorten } from "../values/cell-text";
 import {
   type Annotation,
   type GraphHop,
@@ -6,29 +5,27 @@ import {
   type GraphTransform,
   type HopKind,
   hopSentence,
-  marksOf,
   type PipelineGraph,
   type Tone,
   transformSentence,
 } from "./graph";
-import { escapeHtml } from "./markup";
-
-/** An SVG element. Its colours suit any background; the widget's style sheet overrides them by class. */
-export interface Shape {
-  tag: string;
-  attributes: Record<string, string | number>;
-  children: (Shape | string)[];
-}
-
-export interface Point {
-  x: number;
-  y: number;
-}
-
-export interface Box extends Point {
-  width: number;
-  height: number;
-}
+import {
+  BADGE,
+  type Box,
+  boxAround,
+  captionsOf,
+  centreOf,
+  depthOf,
+  HALF,
+  heightOf,
+  LINE,
+  noteBox,
+  noteLines,
+  type Point,
+  spread,
+  textWidth,
+} from "./graph-layout";
+import { type Shape, shape, shapeMarkup } from "./svg-shape";
 
 /** One description for the script-free SVG and for the widget. */
 export interface GraphPicture {
@@ -37,16 +34,6 @@ export interface GraphPicture {
   hops: { hop: GraphHop; centre: Point; shapes: Shape[] }[];
   transforms: { transform: GraphTransform; centre: Point; shapes: Shape[] }[];
 }
-
-/** Half of Hop's icon. */
-const HALF = 16;
-const LINE = 14;
-const BADGE = 17;
-const MARGIN = 20;
-const ROOM: Point = { x: 128, y: 96 };
-const MOST_STRETCH = 1.5;
-const LONGEST_NAME = 40;
-const LONGEST_TYPE = 22;
 
 const TONE_COLOURS: Record<Tone, string> = {
   neutral: "#1f83d6",
@@ -82,7 +69,7 @@ export function graphPicture(graph: PipelineGraph): GraphPicture {
   });
   const enabled = hops.filter(({ kind }) => kind !== "disabled");
   return {
-    box: around([...transforms.map(transformBox), ...notes.map(noteBox)]),
+    box: boxAround({ transforms, hops, notes }),
     notes: notes.map(noteShape),
     hops: drawnHops,
     transforms: transforms.map((transform) => ({
@@ -108,7 +95,7 @@ export function graphSvg(graph: PipelineGraph, title: string): string {
     fill: "currentColor",
   };
   const groups = [...hops, ...transforms].map(({ shapes }) => shape("g", {}, ...shapes));
-  return markup(shape("svg", attributes, ...notes, ...groups));
+  return shapeMarkup(shape("svg", attributes, ...notes, ...groups));
 }
 
 /** A short hop of one kind, for a legend. It runs from 0 to `length` along the x axis. */
@@ -126,95 +113,6 @@ export function hopLine(kind: HopKind, length: number): Shape {
     shape("path", { d: `M${sign ? 9 : 0} 0H${length}`, ...(dashes && { "stroke-dasharray": dashes }) }),
     shape("path", { d: `M${length - 6} -4l6 4l-6 4${sign ?? ""}` }),
   );
-}
-
-/** Hop's layout, stretched evenly where it leaves no room for counts and badges, which Hop does not draw. */
-function spread({ transforms, hops, notes }: PipelineGraph): PipelineGraph {
-  const stretch = (along: keyof Point, across: keyof Point): number => {
-    let least = ROOM[along];
-    for (const a of transforms) {
-      for (const b of transforms) {
-        const gap = b[along] - a[along];
-        if (gap > 2 * HALF && Math.abs(b[across] - a[across]) < 2 * HALF) least = Math.min(least, gap);
-      }
-    }
-    return Math.min(MOST_STRETCH, ROOM[along] / least);
-  };
-  const [wider, taller] = [stretch("x", "y"), stretch("y", "x")];
-  const moved = <Part extends Point>(part: Part): Part => ({
-    ...part,
-    x: Math.round(part.x * wider),
-    y: Math.round(part.y * taller),
-  });
-  return { transforms: transforms.map(moved), hops, notes: notes.map(moved) };
-}
-
-function shape(tag: string, attributes: Shape["attributes"], ...children: Shape["children"]): Shape {
-  return { tag, attributes, children };
-}
-
-function markup(part: Shape | string): string {
-  if (typeof part === "string") return escapeHtml(part);
-  // In JupyterLab, classes would catch the widget's style sheet.
-  const attributes = Object.entries(part.attributes)
-    .filter(([name]) => name !== "class")
-    .map(([name, value]) => ` ${name}="${escapeHtml(String(value))}"`);
-  return `<${part.tag}${attributes.join("")}>${part.children.map(markup).join("")}</${part.tag}>`;
-}
-
-/** An estimate, since the kernel has no fonts. */
-function textWidth(text: string, size: number): number {
-  const wide = text.match(/[A-Z\u2e80-\uffff]/g) ?? [];
-  const extra = wide.reduce((sum, character) => sum + (character > "Z" ? 0.45 : 0.14), 0);
-  return Math.ceil((text.length * 0.55 + extra) * size);
-}
-
-function centreOf({ x, y }: GraphTransform): Point {
-  return { x: x + HALF, y: y + HALF };
-}
-
-function captionsOf(transform: GraphTransform): [name: string, type: string, marks: string] {
-  const { name, type } = transform;
-  return [shorten(name, LONGEST_NAME), shorten(type, LONGEST_TYPE), marksOf(transform).join(", ")];
-}
-
-/** How far its captions reach below its centre. */
-function depthOf(transform: GraphTransform): number {
-  return HALF + 4 + (LINE - 1) * (marksOf(transform).length > 0 ? 3 : 2);
-}
-
-/** How far its badges reach above its centre. */
-function heightOf({ annotations = [] }: GraphTransform): number {
-  return HALF + BADGE * annotations.length;
-}
-
-function transformBox(transform: GraphTransform): Box {
-  const { x, y } = centreOf(transform);
-  const texts = [...captionsOf(transform), ...(transform.annotations ?? []).map(({ label }) => label)];
-  // Room for one badge, so that the picture does not jump when one appears.
-  const width = Math.max(6 * HALF, ...texts.map((text) => textWidth(text, 12)));
-  const above = Math.max(HALF + BADGE, heightOf(transform));
-  return { x: x - width / 2, y: y - above, width, height: above + depthOf(transform) };
-}
-
-function noteLines({ text }: GraphNote): string[] {
-  return text.trimEnd().split(/\r\n?|\n/);
-}
-
-/** As in Hop, a note grows to hold its text. */
-function noteBox(note: GraphNote): Box {
-  const lines = noteLines(note);
-  const width = lines.reduce((widest, line) => Math.max(widest, textWidth(line, 11) + 12), note.width);
-  return { x: note.x, y: note.y, width, height: Math.max(note.height, lines.length * LINE + 10) };
-}
-
-function around(boxes: Box[]): Box {
-  if (boxes.length === 0) return { x: 0, y: 0, width: 2 * MARGIN, height: 2 * MARGIN };
-  const least = (of: (box: Box) => number): number =>
-    boxes.reduce((low, box) => Math.min(low, of(box)), Infinity);
-  const [x, y] = [Math.floor(least((box) => box.x)) - MARGIN, least((box) => box.y) - MARGIN];
-  const [right, bottom] = [-least((box) => -box.x - box.width), -least((box) => -box.y - box.height)];
-  return { x, y, width: Math.ceil(right) + MARGIN - x, height: bottom + MARGIN - y };
 }
 
 function noteShape(note: GraphNote): Shape {

@@ -1,16 +1,19 @@
 import { Refusal } from "../errors";
 import { parsePipelineXml, xmlText } from "../pipeline/pipeline-file";
-import { isSecretName, isSecretSetting, replaceEmbeddedSecrets, secretMask } from "../pipeline/secret-text";
+import {
+  isSecretName,
+  isSecretSetting,
+  MIN_TELLING_LENGTH,
+  replaceEmbeddedSecrets,
+  secretMask,
+} from "../pipeline/secret-text";
 import { handsDownSecret, mapJsonSettings, type PipelineSecrets, xmlSettings } from "../pipeline/secrets";
 import { Variables } from "../pipeline/variables";
 import { parseXml } from "../pipeline/xml";
+import { replaceLeaves } from "../pipeline/xml-leaves";
 
-/** An element without child elements. */
-const LEAF = /<([\w.:-]+)((?:\s[^<>]*)?)(?<!\/)>((?:[^<]|<!\[CDATA\[[^]*?\]\]>)*)<\/\1\s*>/g;
 /** Text for people. No fingerprint depends on it. */
 const PROSE = /^(note|description|extended_description)$/i;
-/** A shorter secret is too likely to be an ordinary word of a setting. */
-const MIN_TELLING_LENGTH = 6;
 
 /** Takes secrets out of pipelines and Hop's JSON files, in the places that fingerprints leave out. */
 export class SecretStripper {
@@ -77,20 +80,5 @@ export class SecretStripper {
 
 /** A reference to a variable is no secret, and tells the recipient what to set. */
 function keepReference(text: string): string {
-  const [name] = Variables.namesIn(text);
-  return text === `\${${name}}` || text === `%%${name}%%` ? text : "";
-}
-
-function replaceLeaves(xml: string, replace: (tag: string, text: string) => string): string {
-  return xml.replace(LEAF, (element, tag: string, attributes: string, content: string) => {
-    let text = content;
-    try {
-      if (/[&<]/.test(content)) text = parseXml(element).content;
-    } catch {
-      // Inside a comment anything goes.
-    }
-    const replaced = replace(tag, text);
-    if (replaced === text) return element;
-    return `<${tag}${attributes}>${replaced.replace(/[<>&\r]/g, (character) => `&#${character.charCodeAt(0)};`)}</${tag}>`;
-  });
+  return Variables.isReference(text) ? text : "";
 }

@@ -11,7 +11,7 @@ import {
   selectorsOf,
   streamOnHop,
   usedOutputs,
-} from "../../src/protocol/pipeline-actions";
+} from "../../src/protocol/graph-streams";
 import { RESULT_MIME_TYPE } from "../../src/protocol/result";
 import { registry } from "../../src/transforms/registry";
 import { DUMMY, idFilter, SAVE } from "../support/jobs";

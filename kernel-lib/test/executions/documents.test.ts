@@ -1,7 +1,8 @@
 import { gunzipSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { decodeData, encodeData } from "../../src/executions/execution-data";
-import { formOf, LOCATION_KINDS, metadataOf } from "../../src/executions/kinds";
+import { formOf, metadataOf } from "../../src/executions/forms/location-form";
+import { LOCATION_KINDS } from "../../src/executions/kinds";
 import { Masker } from "../../src/executions/masking";
 import { locationFrom, locationNames, openLocation } from "../../src/executions/open-location";
 import { Geometry } from "../../src/geometry/geometry";

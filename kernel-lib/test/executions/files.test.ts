@@ -86,6 +86,15 @@ describe.each([
   );
 });
 
+test("a log hides a password that the project encrypts with a seed of its own", async () => {
+  const seed = 1234567890123456789n;
+  const encrypted = `Encrypted ${(BigInt(`0x${Buffer.from("canary-seeded").toString("hex")}`) ^ seed).toString(16)}`;
+  const variables = { HOP_TWO_WAY_PASSWORD_ENCODER_SEED: String(seed), DB_PASSWORD: encrypted };
+  const location = open(folderPlace("local-folder"), { variables });
+  const { id } = await record(location, "a", {}, { loggingText: "Sent canary-seeded" });
+  expect(await location.log(id)).toBe("Sent ***");
+});
+
 describe("a caching location", () => {
   async function running(settings: object, log?: (message: string) => void) {
     const root = join(folderWith(), "runs");

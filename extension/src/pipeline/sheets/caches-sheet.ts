@@ -1,6 +1,6 @@
 import { messageOf } from "../../../../kernel-lib/src/errors";
+import { usedOutputs } from "../../../../kernel-lib/src/protocol/graph-streams";
 import { streamLabel } from "../../../../kernel-lib/src/protocol/labels";
-import { usedOutputs } from "../../../../kernel-lib/src/protocol/pipeline-actions";
 import type { CacheFacts } from "../../../../kernel-lib/src/protocol/pipeline-panel";
 import { textButton } from "../../ui/controls";
 import { element, fill } from "../../ui/dom";

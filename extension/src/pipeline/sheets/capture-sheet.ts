@@ -1,10 +1,6 @@
 import { UUID } from "@lumino/coreutils";
-import {
-  type ActionOptions,
-  type PipelineAction,
-  sectionFor,
-  selectorsOf,
-} from "../../../../kernel-lib/src/protocol/pipeline-actions";
+import { sectionFor, selectorsOf } from "../../../../kernel-lib/src/protocol/graph-streams";
+import type { ActionOptions, PipelineAction } from "../../../../kernel-lib/src/protocol/pipeline-actions";
 import type { StreamId } from "../../../../kernel-lib/src/protocol/result";
 import { choice } from "../../ui/controls";
 import { element, fill } from "../../ui/dom";

@@ -1,10 +1,5 @@
-import {
-  type ActionOptions,
-  boundariesOf,
-  type PipelineAction,
-  reachable,
-  sectionBetween,
-} from "../../../../kernel-lib/src/protocol/pipeline-actions";
+import { boundariesOf, reachable, sectionBetween } from "../../../../kernel-lib/src/protocol/graph-streams";
+import type { ActionOptions, PipelineAction } from "../../../../kernel-lib/src/protocol/pipeline-actions";
 import type { PlanFacts } from "../../../../kernel-lib/src/protocol/pipeline-panel";
 import { choice, textButton } from "../../ui/controls";
 import { element, fill } from "../../ui/dom";

@@ -1,7 +1,7 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
 import type { PipelineGraph } from "../../../../kernel-lib/src/protocol/graph";
+import { isSameStream, streamsOf } from "../../../../kernel-lib/src/protocol/graph-streams";
 import { streamLabel } from "../../../../kernel-lib/src/protocol/labels";
-import { isSameStream, streamsOf } from "../../../../kernel-lib/src/protocol/pipeline-actions";
 import type { StreamId } from "../../../../kernel-lib/src/protocol/result";
 import { element, fill } from "../../ui/dom";
 import { checkbox, group } from "./fields";

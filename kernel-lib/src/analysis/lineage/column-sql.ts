@@ -1,6 +1,6 @@
+import { isNumeric } from "../../protocol/plain-text";
 import { RowCodec } from "../../store/columns";
 import type { Field } from "../../values/field";
-import { isNumericType } from "../../values/masks";
 
 /** SQL for a digest of the values at these positions. DuckDB's own `hash` collides too easily. */
 export function digestSql(fields: readonly Field[], positions: readonly number[], ...more: string[]): string {
@@ -31,8 +31,4 @@ export function comparableSql(field: Field, position: number, other: Field, tabl
   if (!isNumber) return text;
   const plain = `regexp_replace(regexp_replace(trim(${text}), '^(-?)0+(\\d)', '\\1\\2'), '(\\.\\d*?)0+$', '\\1')`;
   return `rtrim(${plain}, '.')`;
-}
-
-function isNumeric({ type }: Field): boolean {
-  return isNumericType(type);
 }

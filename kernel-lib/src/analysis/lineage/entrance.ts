@@ -1,7 +1,7 @@
 import { configureCopy } from "../../engine/configure";
 import { Topology } from "../../engine/topology";
 import type { ConfigureContext } from "../../engine/transform";
-import { InspectorError } from "../../errors";
+import { unlessFaulty } from "../../errors";
 import type { Field } from "../../values/field";
 import type { Flow, Stream } from "./flow";
 import { Inlet } from "./inlet";
@@ -49,13 +49,9 @@ export function kindOf({ pipeline, registry }: Topology, name: string): string {
 
 function knownPassages(step: Omit<StepFacts, "context">): Passage[] | undefined {
   const { topology } = step.flow;
-  try {
-    return PASSAGES.get(kindOf(topology, step.name))?.({ ...step, context: contextOf(topology, step.name) });
-  } catch (error) {
-    // A real Hop runs options that we refuse.
-    if (error instanceof InspectorError) return undefined;
-    throw error;
-  }
+  const read = PASSAGES.get(kindOf(topology, step.name));
+  // A real Hop runs options that we refuse.
+  return read && unlessFaulty(() => read({ ...step, context: contextOf(topology, step.name) }));
 }
 
 /** Inputs of one layout are taken to be mixed, and the others to be joined. */

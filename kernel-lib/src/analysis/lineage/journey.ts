@@ -1,4 +1,5 @@
 import { InspectorError, withContext } from "../../errors";
+import { countText } from "../../protocol/labels";
 import { requireField } from "../../values/fields";
 import { type Entrance, entrancesOf, startingEntrance } from "./entrance";
 import type { Inquiry } from "./explain";
@@ -8,7 +9,7 @@ import { KeyTrail } from "./key-trail";
 import { pair, type Pairing } from "./pairing";
 import type { Route } from "./plan";
 import { union } from "./scratch";
-import { numberText, quoted } from "./words";
+import { quoted } from "./words";
 
 /** The followed rows at one entrance. A row's `root` is its position among the rows where the journey starts. */
 export interface Leg extends Pairing {
@@ -81,7 +82,7 @@ export class Journey {
 
   /** SQL for whether the `child` of a transform is still on its way. */
   isOnward(name: string): string {
-    const links = name === this.route.to ? this.end.links : this.onwardLinks(name);
+    const links = this.linksTowardsEnd(name);
     return `coalesce(${links.map((link) => link.carriesSql("child")).join(" OR ") || "false"}, false)`;
   }
 
@@ -90,14 +91,18 @@ export class Journey {
     const key = this.keys.in(entrance.inlet) ?? [];
     const name: Inquiry["naming"]["name"] = (row, root) => {
       const place =
-        root === null ? "a row from elsewhere" : `row ${numberText(root + 1)} of ${quoted(this.route.from)}`;
+        root === null ? "a row from elsewhere" : `row ${countText(root + 1)} of ${quoted(this.route.from)}`;
       return key.length > 0 ? `${place} (${this.flow.words.at(fields, key, row)})` : place;
     };
     return { entrance, pairs, asked, naming: { roots: trail, key, name } };
   }
 
+  private linksTowardsEnd(name: string): Link[] {
+    return name === this.route.to ? this.end.links : this.onwardLinks(name);
+  }
+
   private onwardStreams(name: string): Stream[] {
-    const links = name === this.route.to ? this.end.links : this.onwardLinks(name);
+    const links = this.linksTowardsEnd(name);
     return [...new Set(links.map(({ stream }) => stream))];
   }
 

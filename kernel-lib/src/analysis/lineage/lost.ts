@@ -1,24 +1,18 @@
-import { describeGraph } from "../../engine/graph-description";
 import type { Topology } from "../../engine/topology";
-import { type Annotation, annotated } from "../../protocol/graph";
-import { countLabel, layerName } from "../../protocol/labels";
-import type { LayerInfo } from "../../protocol/result";
+import { countText, layerName } from "../../protocol/labels";
 import { LOST_TITLE, MULTIPLIED_TITLE } from "../../protocol/rows-panel";
 import type { StoredLayer } from "../../query/query-service";
 import { verifyStore } from "../../store/parts";
-import type { Field } from "../../values/field";
-import { appendFields } from "../../values/fields";
-import type { Row } from "../../values/value";
-import { analyse, type Analysis, type Finding, type Recorded, type Watch } from "./analysis";
-import { DOUBTS } from "./exits";
+import { analyse, type Finding, type Recorded, type Watch } from "./analysis";
 import type { LostCounts, LostStep } from "./figures";
 import { type Flow, Stream, totalCount } from "./flow";
 import { endOf, Journey } from "./journey";
 import { findLosses, type Losses } from "./losses";
+import { doubtNotes, lossGraph, summaryNotes, writeFoundRows } from "./lost-report";
 import { findMultiplied } from "./multiplied";
 import { possibleEnds, Route, writersOf } from "./plan";
 import { compareWithTarget, likeliestEnd, type Target } from "./target";
-import { listed, numberText, quoted } from "./words";
+import { quoted } from "./words";
 
 export interface LostRequest {
   readonly from: string;
@@ -75,45 +69,28 @@ export function findLost(
     ]);
     if (target) unchecked.delete(route.to);
     const steps = await stepsOf(journey, { lost, multiplied }, losses, unchecked);
-    const total = (figure: "lost" | "multiplied" | "unfollowed"): number =>
-      steps.reduce((sum, step) => sum + step[figure], 0);
-    const rows = journey.start.count;
-    const counts = {
-      rows,
-      arrived: rows - total("lost") - total("unfollowed"),
-      lost: total("lost"),
-      multiplied: total("multiplied"),
-      unfollowed: total("unfollowed"),
-    };
+    const counts = countsOf(journey.start.count, steps);
 
     const goal = target
       ? `the target (${layerName(target.stream.info)}) by way of ${quoted(route.to)}`
       : quoted(route.to);
-    const basis = `of ${numberText(rows)} from ${quoted(route.from)} to ${goal}`;
+    const basis = `of ${countText(counts.rows)} from ${quoted(route.from)} to ${goal}`;
     const layers = [
-      await writeRows(analysis, journey, "lost", lost, { title: LOST_TITLE, tone: "removed", basis }),
+      await writeFoundRows(analysis, journey, "lost", lost, { title: LOST_TITLE, tone: "removed", basis }),
     ];
     if (counts.multiplied > 0)
       layers.push(
-        await writeRows(analysis, journey, "multiplied", multiplied, {
+        await writeFoundRows(analysis, journey, "multiplied", multiplied, {
           title: MULTIPLIED_TITLE,
           tone: "changed",
           basis,
         }),
       );
     const hops = flow.hopCounts();
-    const graph = annotated(describeGraph(topology), {
-      transform: ({ name }) => badgesOf(steps.find(({ transform }) => transform === name)),
-      hop: ({ from, to }) => {
-        const carried = hops.find((hop) => hop.from === from && hop.to === to)?.rows;
-        return carried === undefined
-          ? undefined
-          : { label: numberText(carried), detail: countLabel(carried) };
-      },
-    });
+    const graph = lossGraph(topology, steps, hops);
     const notes = [
-      ...summary(counts, steps, route.from, goal),
-      ...doubts(losses),
+      ...summaryNotes(counts, steps, route.from, goal),
+      ...doubtNotes(losses),
       ...(compared?.notes ?? []),
       ...journey.keys.notes,
     ];
@@ -164,82 +141,10 @@ async function stepsOf(
   });
 }
 
-/** The rows as they were at the start, with the findings on them. */
-function writeRows(
-  { flow, mask, writeLayer }: Analysis,
-  { start, route }: Journey,
-  prefix: "lost" | "multiplied",
-  findings: string,
-  description: Required<Pick<LayerInfo, "title" | "tone" | "basis">>,
-): Promise<StoredLayer> {
-  const hasTimes = prefix === "multiplied";
-  const added: Field[] = [
-    { name: `${prefix}_at`, type: "String" },
-    { name: `${prefix}_reason`, type: "String" },
-    ...(hasTimes ? [{ name: "multiplied_times", type: "Integer" } as const] : []),
-  ];
-  async function* rows(): AsyncGenerator<Row[]> {
-    const columns = ["step", "reason", ...(hasTimes ? ["times"] : [])];
-    const from = `${start.rows} JOIN ${findings} ON root = position`;
-    for await (const batch of flow.scratch.read(from, { codec: start.codec, columns, order: "position" })) {
-      yield batch.map(({ row, cells: [step, reason, times] }) => [
-        ...row,
-        step,
-        mask(reason as string),
-        ...(hasTimes ? [BigInt(times as number)] : []),
-      ]);
-    }
-  }
-  const { geometryFields, assumedSrid } = (start.links[0]?.stream ?? flow.outputs(route.from)[0]).info;
-  const stream = { transform: route.from, kind: "MAIN" } as const;
-  return writeLayer(
-    { ...description, stream, fields: appendFields(start.fields, added), geometryFields, assumedSrid },
-    rows(),
-  );
-}
-
-function badgesOf(step: LostStep | undefined): Annotation[] {
-  if (!step) return [];
-  const badge = (count: number, label: string, tone: Annotation["tone"], words: string): Annotation[] =>
-    count > 0 ? [{ label, tone, detail: `${countLabel(count)} ${words}` }] : [];
-  return [
-    ...badge(step.lost, `−${numberText(step.lost)} lost`, "bad", "lost here"),
-    ...badge(step.multiplied, `${numberText(step.multiplied)} multiplied`, "warning", "multiplied here"),
-    ...badge(
-      step.unfollowed,
-      `${numberText(step.unfollowed)} unknown`,
-      "warning",
-      "not followed beyond here",
-    ),
-    ...(step.unchecked ? [{ label: "unchecked", detail: "It may turn rows away in a real run." }] : []),
-  ];
-}
-
-function summary(counts: LostCounts, steps: readonly LostStep[], from: string, goal: string): string[] {
-  const places = (figure: "lost" | "multiplied"): string =>
-    listed(
-      steps
-        .filter((step) => step[figure] > 0)
-        .map((step) => `${numberText(step[figure])} at ${quoted(step.transform)}`),
-    );
-  const start = `Of ${countLabel(counts.rows)} from ${quoted(from)}, ${numberText(counts.arrived)} ${counts.unfollowed > 0 ? "can be followed to" : "reached"} ${goal}`;
-  const unchecked = steps.filter((step) => step.unchecked).map(({ transform }) => quoted(transform));
-  return [
-    counts.lost > 0
-      ? `${start}. Lost: ${places("lost")}.`
-      : `${start}. None is ${counts.unfollowed > 0 ? "known to be " : ""}lost.`,
-    ...(counts.multiplied > 0 ? [`Multiplied: ${places("multiplied")}.`] : []),
-    ...(unchecked.length > 0
-      ? [
-          `Unchecked, because held or not run: ${listed(unchecked)}. A real run may turn rows away there. To check that, give a layer of the real target as "to".`,
-        ]
-      : []),
-  ];
-}
-
-function doubts({ unfollowed }: Losses): string[] {
-  return [...unfollowed].map(
-    ([{ entrance, doubt = "changed" }, count]) =>
-      `${countLabel(count)} can no longer be followed at ${quoted(entrance.name)}, which ${DOUBTS[doubt]}. They do not count as lost.`,
-  );
+function countsOf(rows: number, steps: readonly LostStep[]): LostCounts {
+  const total = (figure: "lost" | "multiplied" | "unfollowed"): number =>
+    steps.reduce((sum, step) => sum + step[figure], 0);
+  const lost = total("lost");
+  const unfollowed = total("unfollowed");
+  return { rows, arrived: rows - lost - unfollowed, lost, multiplied: total("multiplied"), unfollowed };
 }

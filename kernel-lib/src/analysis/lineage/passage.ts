@@ -99,6 +99,16 @@ export function rowsFrom({ flow, name }: Pick<StepFacts, "flow" | "name">, sourc
   return isShared ? `its round-robin share of ${quoted(source)}` : quoted(source);
 }
 
+/** The main input, whose rows it may drop, repeat or move, but whose values and their places it leaves. */
+export function unchanged({ mainSources, inputFields }: StepFacts): Passage {
+  return { sources: mainSources, match: "values", columns: placedAt(inputFields) };
+}
+
+/** The inputs beside the main one, which only lend values to its rows. */
+export function lenders({ sources, mainSources }: StepFacts): Passage {
+  return { sources: sources.filter((source) => !mainSources.includes(source)), match: "lookup" };
+}
+
 export function byName(input: readonly Field[], output: readonly Field[]): Columns {
   return input.map(({ name }, position) => {
     const found = output[position]?.name === name ? position : indexOfField(output, name);

@@ -2,9 +2,10 @@ import type { StreamSelector } from "../../capture/streams";
 import { configureCopy } from "../../engine/configure";
 import { streamKey, type Topology } from "../../engine/topology";
 import type { Effects } from "../../engine/transform";
-import { InspectorError } from "../../errors";
+import { InspectorError, unlessFaulty } from "../../errors";
 import { startedTransforms } from "../../pipeline/definition";
 import { reach } from "../../pipeline/graph";
+import { selectorOf } from "../../protocol/graph-streams";
 import type { StreamId } from "../../protocol/result";
 import { kindOf } from "./entrance";
 import { outputsOf } from "./flow";
@@ -63,12 +64,7 @@ export function writersOf(topology: Topology): string[] {
 
 /** Undefined for a transform that our engine cannot run. */
 function effectsOf(topology: Topology, name: string): Effects | undefined {
-  try {
-    return configureCopy(topology, name, 0).configured.effects;
-  } catch (error) {
-    if (error instanceof InspectorError) return undefined;
-    throw error;
-  }
+  return unlessFaulty(() => configureCopy(topology, name, 0).configured.effects);
 }
 
 /** The transforms after `from` that could have filled a target table: its writers, or else its ends. */
@@ -143,15 +139,7 @@ function selectors(
     ),
     ...entered.flatMap((name) => graph.predecessors(name).flatMap((from) => carriers(from, name))),
   ];
-  return [...new Map(streams.map((stream) => [streamKey(stream), stream])).values()].map(
-    ({ transform, kind, peer }) =>
-      ({
-        MAIN: { transform },
-        TARGET: { transform, target: peer },
-        ERROR: { transform, error: true },
-        INPUT: { transform, input: peer },
-      })[kind],
-  );
+  return [...new Map(streams.map((stream) => [streamKey(stream), stream])).values()].map(selectorOf);
 }
 
 function distinct([first, second]: Recordings): Recordings {

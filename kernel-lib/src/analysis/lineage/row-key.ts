@@ -52,35 +52,45 @@ export async function keyOfRow(
     if (candidates.length === 0)
       throw new InspectorError("The row has no text, number or date to be found by.");
 
-    const entries = (positions: number[]): [string, KeyValue][] =>
-      positions.map((position) => [fields[position].name, keyValue(row[position])]);
-    const table = reader.table();
-    const rowsLike = (positions: number[]): Promise<number> => {
-      const tests = positions.map((position) => `a.c${position} IS NOT DISTINCT FROM b.c${position}`);
-      return database.count(
-        `SELECT count(*) FROM ${table} a, ${table} b WHERE b.n = ${number} AND ${tests.join(" AND ")}`,
-        signal,
-      );
-    };
-    for (const position of candidates) {
-      const isId =
-        rank(position) < KEY_TYPES.length && row[position] !== null && (await rowsLike([position])) === 1;
-      if (
-        isId ||
-        (await database.count(`SELECT count(DISTINCT c${position}) FROM ${table}`, signal)) ===
-          reader.rowCount
-      )
-        return entries([position]);
-    }
-    let [chosen, alike]: [number[], number] = [[], Infinity];
-    for (const position of candidates) {
-      const count = alike > 1 ? await rowsLike([...chosen, position]) : alike;
-      if (count < alike) [chosen, alike] = [[...chosen, position], count];
-    }
-    return entries(chosen);
+    const isId = (position: number): boolean => rank(position) < KEY_TYPES.length && row[position] !== null;
+    const key = await smallestKey(database, reader, number, candidates, isId, signal);
+    return key.map((position) => [fields[position].name, keyValue(row[position])]);
   } finally {
     database.close();
   }
+}
+
+/** The first candidate that is unique, or as an id is this row's alone; or else as many as narrow the rows down. */
+async function smallestKey(
+  database: Database,
+  reader: StoreReader,
+  row: number,
+  candidates: readonly number[],
+  isId: (position: number) => boolean,
+  signal: AbortSignal,
+): Promise<number[]> {
+  const table = reader.table();
+  const rowsLike = (positions: number[]): Promise<number> => {
+    const tests = positions.map((position) => `a.c${position} IS NOT DISTINCT FROM b.c${position}`);
+    return database.count(
+      `SELECT count(*) FROM ${table} a, ${table} b WHERE b.n = ${row} AND ${tests.join(" AND ")}`,
+      signal,
+    );
+  };
+  for (const position of candidates) {
+    if (isId(position) && (await rowsLike([position])) === 1) return [position];
+    const distinct = await database.count(`SELECT count(DISTINCT c${position}) FROM ${table}`, signal);
+    if (distinct === reader.rowCount) return [position];
+  }
+  const chosen: number[] = [];
+  let alike = Infinity;
+  for (const position of candidates) {
+    const count = await rowsLike([...chosen, position]);
+    if (count < alike) chosen.push(position);
+    alike = Math.min(alike, count);
+    if (alike === 1) break;
+  }
+  return chosen;
 }
 
 /** A number stays text unless JavaScript holds it exactly. */

@@ -37,7 +37,9 @@ export async function traceLayers(
   );
 
   const shapes = new Map<number, { name: string; value: Geometry | null }>();
-  const [steps, rows, earlier]: [TraceStep[], Row[], Row[]] = [[], [], []];
+  const steps: TraceStep[] = [];
+  const rows: Row[] = [];
+  const earlier: Row[] = [];
   for (const [index, stop] of stops.entries()) {
     const { id, stream, row } = sightings[index];
     const changes = changesOf(stop, flow.words, timeZone);
@@ -81,12 +83,12 @@ export async function traceLayers(
     await writeLayer({ ...common, title: "Trace", tone: "changed", fields, geometryFields }, [table]),
   ];
   if (earlier.length > 0) {
-    const description = {
-      title: "Geometry before a change",
-      tone: "before",
-      fields: [...OWN_FIELDS.slice(0, 2), GEOMETRY],
-    } as const;
-    layers.push(await writeLayer({ ...common, ...description, fields: [...description.fields] }, [earlier]));
+    const layout = [...OWN_FIELDS.slice(0, 2), GEOMETRY];
+    layers.push(
+      await writeLayer({ ...common, title: "Geometry before a change", tone: "before", fields: layout }, [
+        earlier,
+      ]),
+    );
   }
   return { layers, steps };
 }

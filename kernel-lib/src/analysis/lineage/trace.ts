@@ -2,17 +2,17 @@ import { describeGraph } from "../../engine/graph-description";
 import { InspectorError } from "../../errors";
 import { type Condition, conditionLabel, filterGroups } from "../../protocol/criteria";
 import { type Annotation, annotated } from "../../protocol/graph";
-import { countLabel } from "../../protocol/labels";
+import { countLabel, countText } from "../../protocol/labels";
 import { CriteriaSql } from "../../query/criteria-sql";
 import type { Field } from "../../values/field";
 import { indexOfField } from "../../values/fields";
 import { analyse, type Finding, type Recorded, type Watch } from "./analysis";
 import type { TraceStep } from "./figures";
-import type { Flow, Stream } from "./flow";
+import type { Flow } from "./flow";
 import { isLookupHop } from "./plan";
 import { traceLayers } from "./trace-layers";
 import { MAX_STOPS, type Stop, Tracer } from "./tracer";
-import { listed, numberText, quoted } from "./words";
+import { listed, quoted } from "./words";
 
 const MAX_ROWS = 20;
 
@@ -57,7 +57,7 @@ export function findTrace(
       ...(ends.length <= 3
         ? ends.map(({ transform, outcome }) => `At ${quoted(transform)}: ${outcome}`)
         : []),
-      ...(stops.length >= MAX_STOPS ? [`The trace stops after ${numberText(MAX_STOPS)} steps.`] : []),
+      ...(stops.length >= MAX_STOPS ? [`The trace stops after ${countText(MAX_STOPS)} steps.`] : []),
       ...(others.length > 0
         ? [
             `Rows of ${listed(others.map((other) => quoted(other.name)))} match too. To trace those, name the transform as "at".`,
@@ -81,7 +81,8 @@ async function findStarts(flow: Flow, { where, at }: TraceRequest, wanted: strin
   const hasFields = (fields: readonly Field[]): boolean =>
     where.every(({ field }) => indexOfField(fields, field) >= 0);
   const starts: Start[] = [];
-  let [searched, fault]: [Stream[], unknown] = [[], undefined];
+  let hasSearched = false;
+  let fault: unknown;
   for (const name of at === undefined ? graph.order : [graph.get(at).name]) {
     const streams = flow.outputs(name).filter(({ fields }) => at !== undefined || hasFields(fields));
     if (graph.downstream(starts.map((start) => start.name)).has(name)) continue;
@@ -89,7 +90,7 @@ async function findStarts(flow: Flow, { where, at }: TraceRequest, wanted: strin
       try {
         const criteria = { groups: filterGroups(where, stream.fields), search: "", sort: [] };
         const condition = new CriteriaSql(stream.fields, source.timeZone).where(criteria);
-        searched = [...searched, stream];
+        hasSearched = true;
         return [`SELECT id FROM ${stream.rows} WHERE ${condition}`];
       } catch (error) {
         // The value may fit the field's type only at a later step.
@@ -109,7 +110,7 @@ async function findStarts(flow: Flow, { where, at }: TraceRequest, wanted: strin
     graph.successors(name).length > 0 &&
     graph.successors(name).every((to) => isLookupHop(topology, name, to) || onlyLends(to));
   if (starts.length > 0) return starts.sort((a, b) => Number(onlyLends(a.name)) - Number(onlyLends(b.name)));
-  if (searched.length > 0)
+  if (hasSearched)
     throw new InspectorError(`No row ${at ? `of ${quoted(at)}` : "in any stream"} has ${wanted}.`);
   throw (
     fault ??
@@ -122,7 +123,7 @@ async function findStarts(flow: Flow, { where, at }: TraceRequest, wanted: strin
 function badgeOf(steps: readonly TraceStep[]): Annotation | undefined {
   if (steps.length === 0) return undefined;
   const { ending, changes, outcome } = steps.find((step) => step.ending) ?? steps[0];
-  const times = steps.length > 1 ? ` ×${numberText(steps.length)}` : "";
+  const times = steps.length > 1 ? ` ×${countText(steps.length)}` : "";
   const [label, tone] = (
     {
       arrived: ["ends here", "good"],

@@ -81,7 +81,8 @@ export class Tracer {
   private async future(start: string, id: number): Promise<Stop[]> {
     const { flow } = this;
     const { graph } = flow.topology.pipeline;
-    const [stops, ids]: [Stop[], number[]] = [[], [id]];
+    const stops: Stop[] = [];
+    const ids = [id];
     for (const name of graph.order.slice(graph.order.indexOf(start) + 1)) {
       const links = graph.predecessors(name).flatMap((from) => flow.linksBetween(from, name));
       const arriving = ids.filter((known) => links.some((link) => link.carries(known)));

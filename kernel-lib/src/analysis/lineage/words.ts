@@ -38,7 +38,3 @@ export class ValueWords {
     return [...texts, ...(positions.length > LISTED_VALUES ? ["…"] : [])].join(", ");
   }
 }
-
-export function numberText(count: number): string {
-  return count.toLocaleString("en-US");
-}

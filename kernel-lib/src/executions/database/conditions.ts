@@ -19,7 +19,7 @@ export function wallTimeParameter(wallTime: number | null): Parameter {
 }
 
 /** What the table's columns can tell of a filter, apart from its dates. */
-export function conditionsOf(
+export function filterConditions(
   { name, exactName, type, status, topLevel, projectId }: ExecutionFilter,
   table: ExecutionsTable,
   columns: ReadonlyMap<string, Field>,

@@ -17,10 +17,11 @@ import { describeFileError } from "../../system/file-errors";
 import { fileStamp } from "../../system/file-stamp";
 import { PRIVATE_FILE } from "../../system/private-folder";
 import type { OpenScope } from "../history/scope";
-import { COMMON_SETTINGS, formOf, LOCATION_KINDS, LOCATION_METADATA, metadataOf } from "../kinds";
+import { COMMON_SETTINGS, LOCATION_KINDS, LOCATION_METADATA } from "../kinds";
 import type { Location } from "../location";
 import { locationFrom } from "../open-location";
 import { PROFILE_METADATA } from "../sampling/profile";
+import { formOf, metadataOf } from "./location-form";
 import { PROFILE_KIND, profileContent, profileValues } from "./profile-form";
 
 type Values = Record<string, string | boolean>;
@@ -33,7 +34,7 @@ export class MetadataForms {
 
   catalog(): FormCatalog {
     const of = (subject: FormSubject): FormCatalog[FormSubject] => ({
-      names: this.names([FOLDERS[subject]]),
+      names: this.names(FOLDERS[subject]),
       kinds: this.kinds(subject),
     });
     return { location: of("location"), profile: of("profile"), project: this.scope.choice.project };
@@ -66,7 +67,7 @@ export class MetadataForms {
         throw new InspectorError(
           `There is no project to save it in: no ${PROJECT_CONFIG} lies here or above.`,
         );
-      if (this.names([FOLDERS[subject]]).some((other) => other.toLowerCase() === name.toLowerCase()))
+      if (this.names(FOLDERS[subject]).some((other) => other.toLowerCase() === name.toLowerCase()))
         throw new InspectorError(`There is a ${subject} named "${name}" already.`);
       await writeWhole(
         join(folder, FOLDERS[subject], `${name}.json`),
@@ -117,9 +118,8 @@ export class MetadataForms {
     throw new InspectorError(`${object.file} holds no ${subject}.`);
   }
 
-  private names(kinds: readonly string[]): string[] {
-    const all = this.scope.context.metadata.list();
-    return [...new Set(all.flatMap(({ kind, name }) => (kinds.includes(kind) ? [name] : [])))].sort();
+  private names(...kinds: string[]): string[] {
+    return this.scope.context.metadata.names(...kinds);
   }
 
   private kinds(subject: FormSubject): FormKind[] {
@@ -128,7 +128,7 @@ export class MetadataForms {
       ...kind,
       settings: [...kind.settings, ...COMMON_SETTINGS].map(({ metadataKinds, ...setting }) => ({
         ...setting,
-        ...(metadataKinds && { choices: this.names(metadataKinds) }),
+        ...(metadataKinds && { choices: this.names(...metadataKinds) }),
       })),
     }));
   }

@@ -1,11 +1,18 @@
 import { messageOf } from "../../errors";
-import type { ExecutionDetail, ExecutionStep, ListedExecution, RowsKind } from "../../protocol/executions";
+import type {
+  ExecutionDetail,
+  ExecutionStatus,
+  ExecutionStep,
+  ListedExecution,
+  RowsKind,
+} from "../../protocol/executions";
 import type { PipelineGraph } from "../../protocol/graph";
 import { isRun } from "../documents";
 import type { ExecutionData } from "../execution-data";
-import type { ExecutionSummary, Status } from "../listing";
+import type { ExecutionSummary } from "../listing";
 import type { Location } from "../location";
-import { type FoundRun, metricsOf, partsOf, requireRun, summed } from "./family";
+import { type FoundRun, partsOf, requireRun } from "./family";
+import { metricsOf, summed } from "./metrics";
 import { listed } from "./query";
 import { pipelineGraph, workflowGraph } from "./run-graph";
 import { storedSets } from "./stored-sets";
@@ -67,7 +74,10 @@ const actionSteps: StepMaker = (run, parts, runs, data) =>
   }));
 
 /** A part may be silent for long, so whether it still runs is told by its pipeline or workflow. */
-function statusWithin({ summary }: FoundRun, status: Status | undefined): Status | undefined {
+function statusWithin(
+  { summary }: FoundRun,
+  status: ExecutionStatus | undefined,
+): ExecutionStatus | undefined {
   if (status !== "running" && status !== "abandoned") return status;
   return summary.status === "running" || summary.status === "abandoned" ? summary.status : undefined;
 }

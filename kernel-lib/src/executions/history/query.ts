@@ -6,7 +6,7 @@ import type { ExecutionFilter, ExecutionSummary } from "../listing";
 const UNIT_MILLISECONDS = { min: 60e3, h: 3600e3, d: 86_400e3, w: 604_800e3 };
 
 /** A time on the zone's clocks, or that long ago. */
-export function instantOf(text: string, timeZone: string): number {
+export function parseTimeOrAge(text: string, timeZone: string): number {
   const [, count, unit] = /^(\d{1,5}) ?(min|h|d|w)$/.exec(text.trim()) ?? [];
   if (unit) return Date.now() - Number(count) * UNIT_MILLISECONDS[unit as keyof typeof UNIT_MILLISECONDS];
   const time = parseLocalTime(text.trim(), timeZone);
@@ -20,8 +20,8 @@ export function filterOf(query: ExecutionQuery, timeZone: string): ExecutionFilt
   const { name, status, type, topLevel, since, before, allProjects } = query;
   return {
     ...{ name, status, type, topLevel },
-    since: since ? instantOf(since, timeZone) : undefined,
-    before: before ? instantOf(before, timeZone) : undefined,
+    since: since ? parseTimeOrAge(since, timeZone) : undefined,
+    before: before ? parseTimeOrAge(before, timeZone) : undefined,
     projectId: allProjects ? "" : undefined,
   };
 }

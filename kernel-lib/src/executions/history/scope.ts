@@ -1,12 +1,11 @@
 import { basename } from "node:path";
 import { systemProperties } from "../../pipeline/initial-variables";
-import { type PipelineSource, readPipeline } from "../../pipeline/load";
-import { loadProject, type Project } from "../../pipeline/project";
+import { environmentOf, type PipelineSource, readPipeline } from "../../pipeline/load";
 import { Metadata } from "../../pipeline/metadata";
+import { loadProject, type Project } from "../../pipeline/project";
 import { runConfigurationVariables } from "../../pipeline/run-configuration";
 import { Variables } from "../../pipeline/variables";
 import type { LocationChoice } from "../../protocol/executions";
-import { valueEnvironment } from "../../values/environment";
 import { configuredHistory, defaultRunConfiguration, EMBEDDED, openChosenLocation } from "../choice";
 import type { Location } from "../location";
 import { locationNames } from "../open-location";
@@ -34,7 +33,7 @@ export class OpenScope {
 
   constructor(private readonly scope: HistoryScope) {
     const { source } = scope;
-    const { timeZone, locale, workingFolder } = source;
+
     this.project = loadProject(source, systemProperties(source));
     const metadata = new Metadata(this.project.metadataFolders, this.project.hints.join(" "));
     const runConfig = (this.runConfig = source.runConfig ?? defaultRunConfiguration(metadata));
@@ -50,8 +49,10 @@ export class OpenScope {
       );
     this.pipelineName = pipeline?.definition.name;
     this.context = {
-      ...{ metadata, variables, workingFolder },
-      environment: valueEnvironment((name) => variables.get(name), timeZone, locale),
+      metadata,
+      variables,
+      workingFolder: source.workingFolder,
+      environment: environmentOf({ variables, source }),
       log: (message) => this.advice.add(message),
     };
   }

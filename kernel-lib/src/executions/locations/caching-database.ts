@@ -7,17 +7,10 @@ import { Timestamp } from "../../values/timestamp";
 import type { Row, Value } from "../../values/value";
 import type { EntryStore } from "../caching/caching-backend";
 import { durationOf, entryDocument, merged, outlinesOf, updateTimeOf } from "../caching/entries";
-import { columnText, type Condition, conditionsOf, wallTimeParameter } from "../database/conditions";
+import { columnText, type Condition, filterConditions, wallTimeParameter } from "../database/conditions";
 import { connectionOf, DatabaseLink } from "../database/link";
 import { ExecutionsTable, OPTIONAL_COLUMNS } from "../database/table";
-import {
-  type CacheEntry,
-  DamagedRecord,
-  entryShape,
-  newState,
-  progressShape,
-  readDocument,
-} from "../documents";
+import { type CacheEntry, entryShape, newState, noteIn, progressShape, readDocument } from "../documents";
 import { type Outline, restOf, type Stretch, type StretchRequest } from "../listing";
 import { chunksOf } from "../pacing";
 import type { Settings } from "../settings";
@@ -112,7 +105,7 @@ export class DatabaseEntries implements EntryStore {
   }
 
   async newest({ filter, from, count }: StretchRequest): Promise<Stretch> {
-    const conditions = conditionsOf(filter, this.table, await this.columns());
+    const conditions = filterConditions(filter, this.table, await this.columns());
     const { low, high } = wallTimeBounds(filter, from);
     const start = this.table.column(START);
     const dated: Condition[] = [[`${start} IS NOT NULL`]];
@@ -162,8 +155,7 @@ export class DatabaseEntries implements EntryStore {
         try {
           outlines.set(String(row[0]), outlinesOf(entryOf(row)));
         } catch (error) {
-          if (!(error instanceof DamagedRecord)) throw error;
-          faults.push(error.message);
+          noteIn(faults)(error);
         }
       }
     }

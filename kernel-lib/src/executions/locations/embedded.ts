@@ -17,7 +17,7 @@ import {
   stateShape,
   type StoredData,
 } from "../documents";
-import { type Outline, outlineOf, restOf, type Stretch, type StretchRequest } from "../listing";
+import { type Outline, outlineOf, type Stretch, stretchOf, type StretchRequest } from "../listing";
 import type { Settings } from "../settings";
 
 const VERSION = 1;
@@ -144,13 +144,8 @@ export class EmbeddedBackend implements Backend {
       `${["is_run", ...conditions.map(([sql]) => sql)].join(" AND ")} ORDER BY start_date DESC LIMIT ?`,
       [...conditions.map(([, value]) => value), count],
     );
-    return {
-      items: runs.map((outline) => ({ position: outline.startDate, outline })),
-      rest: restOf(
-        runs.map(({ startDate }) => startDate),
-        count,
-      ),
-    };
+    const items = runs.map((outline) => ({ position: outline.startDate, outline }));
+    return stretchOf(items, count);
   }
 
   async remove(executions: readonly Outline[]): Promise<void> {

@@ -17,7 +17,7 @@ import { dateIn, OUTLINE_KEYS, recordOf, wallTimeIn } from "../graph/nodes";
 import { fieldsOf, rowOf } from "../graph/row-nodes";
 import { adding, mapOf, registering, removing, updating } from "../graph/statements";
 import { GRAPH_DATABASES } from "../kinds";
-import { type Outline, outlineOf, restOf, type Stretch, type StretchRequest } from "../listing";
+import { type Outline, outlineOf, type Stretch, stretchOf, type StretchRequest } from "../listing";
 import { chunksOf } from "../pacing";
 import type { Settings } from "../settings";
 import { wallTimeBounds } from "../wall-clock";
@@ -140,17 +140,10 @@ export class GraphBackend implements Backend {
         `ORDER BY n.executionStartDate DESC LIMIT ${count}`,
       ),
     );
-    const rest = restOf(
-      items.map(({ position }) => position),
-      count,
-    );
-    if (rest !== undefined) return { items, rest };
-    return {
-      items: [
-        ...items,
-        ...placed(await this.outlineNodes([...conditions, "n.executionStartDate IS NULL"], parameters)),
-      ],
-    };
+    const stretch = stretchOf(items, count);
+    if (stretch.rest !== undefined) return stretch;
+    const undated = await this.outlineNodes([...conditions, "n.executionStartDate IS NULL"], parameters);
+    return { items: [...items, ...placed(undated)] };
   }
 
   async remove(executions: readonly Outline[]): Promise<void> {

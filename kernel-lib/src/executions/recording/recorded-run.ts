@@ -2,11 +2,11 @@ import type { Capture } from "../../capture/capture";
 import { BUILTIN_LABEL } from "../../engine/builtin-engine";
 import type { HopCount, PreparedRun } from "../../engine/engine";
 import { messageOf, Refusal, UsageError } from "../../errors";
+import { environmentOf } from "../../pipeline/load";
 import { findSecrets } from "../../pipeline/secrets";
 import type { HistoryOptions } from "../../protocol/data-profile";
 import { countLabel } from "../../protocol/labels";
 import type { NormalRun } from "../../replay/normal-run";
-import { valueEnvironment } from "../../values/environment";
 import { configuredHistory, openChosenLocation } from "../choice";
 import type { Location } from "../location";
 import { embeddedSizeNotes } from "../locations/embedded";
@@ -37,7 +37,7 @@ export class RecordedRun {
     this.context = {
       metadata: metadata.fork(),
       variables,
-      environment: valueEnvironment((name) => variables.get(name), source.timeZone, source.locale),
+      environment: environmentOf(pipeline),
       workingFolder: source.workingFolder,
       secrets: findSecrets(pipeline).values,
       log: this.note,

@@ -6,9 +6,7 @@ import type { PreparedRun } from "../../engine/engine";
 import type { Topology } from "../../engine/topology";
 import { startedTransforms } from "../../pipeline/definition";
 import { referencedMetadata } from "../../pipeline/secrets";
-import type { RunStatus, StreamId } from "../../protocol/result";
-import { localTimeText } from "../../values/local-time";
-import { Timestamp } from "../../values/timestamp";
+import type { StreamId } from "../../protocol/result";
 import {
   type ComponentMetrics,
   type Execution,
@@ -17,8 +15,7 @@ import {
   newState,
 } from "../documents";
 import type { SetOwner } from "../sampling/set-names";
-
-type End = Pick<RunStatus, "ending" | "error" | "notes">;
+import { type RunEnd, runLog } from "./run-log";
 
 const STATE_WORDS = { running: "Running", finished: "Finished", failed: "Stopped", stopped: "Stopped" };
 
@@ -28,7 +25,7 @@ export class RunRecord {
   /** One for each copy of a transform. */
   readonly parts: readonly Execution[];
   private readonly startedAt = Date.now();
-  private end?: End & { at: number };
+  private end?: RunEnd;
 
   /** There is no `run` if it failed while it was prepared. */
   constructor(
@@ -73,7 +70,7 @@ export class RunRecord {
     return { name, copyNr: String(copy), logChannelId: this.partOf(name, copy)?.id ?? "" };
   }
 
-  finish(end: End): void {
+  finish(end: Omit<RunEnd, "at">): void {
     this.end = { ...end, at: Date.now() };
   }
 
@@ -86,7 +83,14 @@ export class RunRecord {
     const run = newState(this.execution, {
       statusDescription: end ? finished : "Running",
       executionEndDate: end?.at,
-      loggingText: this.log(activities),
+      loggingText: runLog({
+        name: this.topology.pipeline.definition.name,
+        timeZone: this.topology.pipeline.source.timeZone,
+        startedAt: this.startedAt,
+        engineLog: this.run?.log?.(),
+        activities,
+        end,
+      }),
       childIds: this.parts.map(({ id }) => id),
       failed,
       metrics,
@@ -138,33 +142,5 @@ export class RunRecord {
       add(to, "Read", rows);
     }
     return [...metrics].map(([componentName, own]) => ({ componentName, componentCopy: "0", metrics: own }));
-  }
-
-  private log(activities: readonly Activity[]): string {
-    const { end, execution, startedAt } = this;
-    const { timeZone } = this.topology.pipeline.source;
-    const line = (at: number, text: string, subject = execution.name): string => {
-      const time = localTimeText(Timestamp.fromMillis(at), timeZone).slice(0, 19).replaceAll("-", "/");
-      return `${time} - ${subject} - ${text}\n`;
-    };
-    const ownLines = (): string[] => [
-      line(startedAt, "The pipeline started."),
-      ...activities
-        .toSorted((a, b) => (a.endedAt ?? 0) - (b.endedAt ?? 0))
-        .flatMap(({ transform, copy, state, endedAt, counts }) => {
-          const figures = Object.entries(counts).flatMap(([name, count]) =>
-            count ? [`${name} ${count}`] : [],
-          );
-          const text = `It ${state}: ${figures.join(", ") || "no rows"}.`;
-          return endedAt && state !== "running" ? [line(endedAt, text, `${transform}.${copy}`)] : [];
-        }),
-    ];
-    const endLines = ({ at, notes, error, ending }: End & { at: number }): string[] => [
-      ...notes.map((note) => line(at, note)),
-      ...(error === undefined ? [] : [line(at, `ERROR: ${error}`)]),
-      line(at, `The pipeline ended after ${((at - startedAt) / 1000).toFixed(3)} s: ${ending}.`),
-    ];
-    const engineLog = this.run?.log?.().trimEnd();
-    return [...(engineLog ? [`${engineLog}\n`] : ownLines()), ...(end ? endLines(end) : [])].join("");
   }
 }

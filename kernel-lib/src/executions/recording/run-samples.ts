@@ -2,6 +2,7 @@ import type { PreparedRun, Tap } from "../../engine/engine";
 import type { Topology } from "../../engine/topology";
 import { messageOf } from "../../errors";
 import { startedTransforms } from "../../pipeline/definition";
+import { MIN_TELLING_LENGTH } from "../../pipeline/secret-text";
 import type { StreamId } from "../../protocol/result";
 import { valueText } from "../../values/cell-text";
 import type { Field, ValueEnvironment } from "../../values/field";
@@ -11,8 +12,6 @@ import { OutputSampler } from "../sampling/output-sampler";
 import type { Profile } from "../sampling/profile";
 import type { SetOwner } from "../sampling/set-names";
 
-/** A secret this long is no chance part of another value. */
-const TELLING_LENGTH = 6;
 /** For the rows behind a run's figures. Its profiled transforms share them evenly. */
 const EXAMPLE_MIB = 32;
 
@@ -87,7 +86,8 @@ export class RunSamples {
     const content = ArrayBuffer.isView(value)
       ? Buffer.from(value)
       : valueText(value, this.environment.timeZone);
-    const holds = (secret: string): boolean => secret.length >= TELLING_LENGTH && !!content?.includes(secret);
+    const holds = (secret: string): boolean =>
+      secret.length >= MIN_TELLING_LENGTH && !!content?.includes(secret);
     return this.secrets.some(holds) ? null : value;
   }
 }

@@ -1,4 +1,4 @@
-import { InspectorError } from "../../errors";
+import { InspectorError, messageOf } from "../../errors";
 import { member } from "../../pipeline/json-file";
 import type { EntryStore } from "../caching/caching-backend";
 import { entryDocument, merged, outlinesOf, updateTimeOf } from "../caching/entries";
@@ -162,7 +162,9 @@ export class SearchEntries implements EntryStore {
   }
 
   private async scrolled(body: Record<string, unknown>): Promise<Hit[]> {
-    const [hits, scroll, path]: [Hit[], string, string] = [[], "1m", "/_search/scroll"];
+    const hits: Hit[] = [];
+    const scroll = "1m";
+    const path = "/_search/scroll";
     let answer = await this.search(body, { scroll });
     while (answer.hits.hits.length > 0) {
       hits.push(...answer.hits.hits);
@@ -235,7 +237,8 @@ function entriesOf(hits: readonly Hit[], faults?: string[]): Map<string, CacheEn
     try {
       return [readDocument(entryShape, _source, `The document ${_id}`)];
     } catch (error) {
-      if (!faults?.push((error as Error).message)) throw error;
+      if (!faults) throw error;
+      faults.push(messageOf(error));
       return [];
     }
   });

@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { chooseStreams } from "../../capture/streams";
 import { BuiltinEngine } from "../../engine/builtin-engine";
-
 import { producerOf, Topology } from "../../engine/topology";
 import { InspectorError, messageOf } from "../../errors";
 import { familyOf } from "../../pipeline/children";
@@ -9,8 +8,7 @@ import { PROJECT_CONFIG } from "../../pipeline/hop-config";
 import { homeOf, type PipelineSource, readPipeline } from "../../pipeline/load";
 import { secretMask } from "../../pipeline/secret-text";
 import { findSecrets, referencedMetadata } from "../../pipeline/secrets";
-
-import { selectorOf } from "../../protocol/pipeline-actions";
+import { selectorOf } from "../../protocol/graph-streams";
 import type { PipelineDescription } from "../../protocol/pipeline-panel";
 import type { StreamId } from "../../protocol/result";
 import { registry } from "../../transforms/registry";

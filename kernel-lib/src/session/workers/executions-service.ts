@@ -1,9 +1,10 @@
 import { UsageError } from "../../errors";
 import { MetadataForms } from "../../executions/forms/metadata-forms";
 import { detailOf } from "../../executions/history/detail";
-import { compareRuns, metricsOf, partsOf, requireRun } from "../../executions/history/family";
+import { partsOf, requireRun } from "../../executions/history/family";
 import { layersOf, type LayersRequest } from "../../executions/history/layers";
-import { filterOf, instantOf, listed } from "../../executions/history/query";
+import { compareRuns, metricsOf } from "../../executions/history/metrics";
+import { filterOf, parseTimeOrAge, listed } from "../../executions/history/query";
 import { type HistoryScope, OpenScope } from "../../executions/history/scope";
 import type {
   ComparedRuns,
@@ -104,7 +105,7 @@ export class ExecutionsService {
     params: In<{ before: string; dryRun?: boolean; allProjects?: boolean }>,
   ): Promise<ListedExecution[]> {
     const { scope, before, dryRun, allProjects } = params;
-    const time = instantOf(before, scope.source.timeZone);
+    const time = parseTimeOrAge(before, scope.source.timeZone);
     const options = { dryRun, projectId: allProjects ? "" : undefined };
     return (await new OpenScope(scope).use((location) => location.deleteBefore(time, options))).map(listed);
   }

@@ -3,7 +3,7 @@ import { hashSetKeys } from "../../../transforms/rows/unique-by-hash";
 import { requireField } from "../../../values/fields";
 import { rowGroupingKey } from "../../../values/grouping-key";
 import type { Row } from "../../../values/value";
-import { type Explainer, type Passage, type PassageReader, placedAt, type StepFacts } from "../passage";
+import { type Explainer, type PassageReader, type StepFacts, unchanged } from "../passage";
 
 /** "Unique rows" compares each row with the first of its run only. */
 export const unique: PassageReader = (step) => {
@@ -15,14 +15,16 @@ export const unique: PassageReader = (step) => {
   const key = `row(${compared.join(", ")})`;
   const explainer = duplicateExplainer(step, positions, { ...comparedKey(step, positions), isInRuns: true });
   return [
-    { ...passage(step), explainer, kept: `${key} IS DISTINCT FROM lag(${key}) OVER (ORDER BY position)` },
+    { ...unchanged(step), explainer, kept: `${key} IS DISTINCT FROM lag(${key}) OVER (ORDER BY position)` },
   ];
 };
 
 export const sort: PassageReader = (step) => {
-  if (!step.settings.flag("unique_rows")) return [passage(step)];
+  if (!step.settings.flag("unique_rows")) return [unchanged(step)];
   const positions = keyPositions(step);
-  return [{ ...passage(step), explainer: duplicateExplainer(step, positions, comparedKey(step, positions)) }];
+  return [
+    { ...unchanged(step), explainer: duplicateExplainer(step, positions, comparedKey(step, positions)) },
+  ];
 };
 
 export const uniqueByHash: PassageReader = (step) => {
@@ -33,12 +35,8 @@ export const uniqueByHash: PassageReader = (step) => {
     keyOf: (row) => keys.exactOf(keys.valuesOf(row)),
     hashOf: storesValues ? undefined : (row) => keys.hashOf(keys.valuesOf(row)),
   });
-  return [{ ...passage(step), explainer }];
+  return [{ ...unchanged(step), explainer }];
 };
-
-function passage({ mainSources, inputFields }: StepFacts): Passage {
-  return { sources: mainSources, match: "values", columns: placedAt(inputFields) };
-}
 
 function keyPositions({ settings, inputFields }: StepFacts): number[] {
   const named = readKeyNames(settings).map((name) => requireField(inputFields, name));

@@ -6,11 +6,12 @@ import { readPredicate } from "../../../transforms/geo/processing/spatial-predic
 import { textOr } from "../../../transforms/options/settings";
 import {
   byName,
+  lenders,
   type Passage,
   type PassageReader,
-  placedAt,
   rowsFrom,
   type StepFacts,
+  unchanged,
   type Visit,
 } from "../passage";
 import { quoted } from "../words";
@@ -20,7 +21,7 @@ export const spatialPredicate: PassageReader = (step) => {
   const layer = secondaryName(step);
   if (mode === "BOOLEAN_COLUMN") {
     const columns = byName(step.inputFields, step.outputFields);
-    return [{ sources: step.mainSources, match: "order", columns }, ...secondary(step)];
+    return [{ sources: step.mainSources, match: "order", columns }, lenders(step)];
   }
   const keepsMatches = mode !== "KEEP_UNMATCHED";
   const text = `Its geometry ${keepsMatches ? "fails" : "meets"} the predicate ${quoted(id)} against ${layer}${keepsMatches ? "" : ", and only other rows are kept"}.`;
@@ -29,7 +30,7 @@ export const spatialPredicate: PassageReader = (step) => {
       ...primary(step, text),
       multiplies: (_, count) => `Its geometry meets ${quoted(id)} with ${countLabel(count)} of ${layer}.`,
     },
-    ...secondary(step),
+    lenders(step),
   ];
 };
 
@@ -40,24 +41,20 @@ export const layerOverlay: PassageReader = (step) => {
       ...primary(step, `Nothing is left of its geometry after ${operation}.`),
       multiplies: (_, count) => `The overlay ${operation} cuts it into ${countLabel(count, "piece")}.`,
     },
-    ...secondary(step),
+    lenders(step),
   ];
 };
 
 /** These transforms turn a row away for two causes only: it has no geometry, or `text`. */
-function primary({ settings, mainSources, inputFields }: StepFacts, text: string): Passage {
-  const geometry = new GeometryInput(inputFields, settings.text("primaryGeometryFieldName"));
+function primary(step: StepFacts, text: string): Passage {
+  const geometry = new GeometryInput(step.inputFields, step.settings.text("primaryGeometryFieldName"));
   const explain = ({ row, exit }: Visit): { text: string } | undefined => {
     if (exit && exit.id.kind !== "TARGET") return undefined;
     const shape = geometry.exact(row);
     if (shape && !isEmpty(shape)) return { text };
     return { text: `Its geometry in ${quoted(geometry.name)} is ${shape ? "empty" : "null"}.` };
   };
-  return { sources: mainSources, match: "values", columns: placedAt(inputFields), explainer: { explain } };
-}
-
-function secondary({ sources, mainSources }: StepFacts): Passage[] {
-  return [{ sources: sources.filter((source) => !mainSources.includes(source)), match: "lookup" }];
+  return { ...unchanged(step), explainer: { explain } };
 }
 
 function secondaryName(step: StepFacts): string {

@@ -1,11 +1,11 @@
 import { requireSource } from "../../../engine/layouts";
-import { countLabel } from "../../../protocol/labels";
+import { countLabel, countText } from "../../../protocol/labels";
+import { sqlText } from "../../../system/duckdb";
 import { inJoinOrder } from "../../../transforms/joins/join-rows";
 import { readMergeJoin, type SideOptions } from "../../../transforms/joins/merge-join";
 import { readMultiwayJoin } from "../../../transforms/joins/multiway-merge-join";
 import { findPeer, textOr } from "../../../transforms/options/settings";
 import { rowOrder } from "../../../transforms/rows/row-order";
-import { sqlText } from "../../../system/duckdb";
 import { converter } from "../../../values/convert";
 import type { Field } from "../../../values/field";
 import { indexOfField, requireField } from "../../../values/fields";
@@ -14,7 +14,7 @@ import type { Row } from "../../../values/value";
 import { totalCount } from "../flow";
 import { Inlet } from "../inlet";
 import { type Passage, type PassageReader, placedAt, rowsFrom, type StepFacts } from "../passage";
-import { listed, numberText, quoted } from "../words";
+import { listed, quoted } from "../words";
 import { keyFields, partnerExplainer, PartnerFinder, type PartnerSource } from "./partners";
 
 export const mergeJoin: PassageReader = (step) => sortedJoin(step, readMergeJoin(step.settings));
@@ -146,7 +146,7 @@ export const joinRows: PassageReader = ({ name, settings, flow, sources, fieldsF
       repeats: true,
       explainer: { explain: ({ exit }) => (exit ? undefined : { text }) },
       multiplies: (_, count) =>
-        `It is joined with ${numberText(count)} rows of ${listed(others.map(quoted))}.`,
+        `It is joined with ${countText(count)} rows of ${listed(others.map(quoted))}.`,
     };
   });
 };

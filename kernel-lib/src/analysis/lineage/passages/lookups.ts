@@ -6,7 +6,7 @@ import { keyPositions } from "../../../transforms/database/keys";
 import { keyMaker, keyReader, readLookup } from "../../../transforms/joins/stream-lookup";
 import { requireField } from "../../../values/fields";
 import type { Row } from "../../../values/value";
-import { type Explainer, type PassageReader, placedAt, type Search } from "../passage";
+import { type Explainer, type PassageReader, type Search, unchanged } from "../passage";
 import { NearKeys } from "./near-keys";
 import { keyFields, nearLabel, partnerExplainer, PartnerFinder, whyMissing } from "./partners";
 
@@ -33,9 +33,7 @@ export const streamLookup: PassageReader = (step) => {
   const finder = new PartnerFinder(step, { ...own, keyOf: ownKey }, { ...other, keyOf });
   return [
     {
-      sources: step.mainSources,
-      match: "values",
-      columns: placedAt(inputFields),
+      ...unchanged(step),
       fills: added.map(({ name }) => name),
       explainer: options.keys.length > 0 ? partnerExplainer([finder]) : undefined,
     },
@@ -43,7 +41,8 @@ export const streamLookup: PassageReader = (step) => {
   ];
 };
 
-export const databaseLookup: PassageReader = ({ settings, context, flow, mainSources, inputFields }) => {
+export const databaseLookup: PassageReader = (step) => {
+  const { settings, context, flow, inputFields } = step;
   const { environment } = context;
   const options = readDatabaseLookup(settings, context);
   const own = { fields: inputFields, positions: keyPositions(options.keys, inputFields) };
@@ -85,10 +84,11 @@ export const databaseLookup: PassageReader = ({ settings, context, flow, mainSou
       return { text: `No partner in the table ${options.table} for ${key}${ending}.` };
     },
   };
-  return [{ sources: mainSources, match: "values", columns: placedAt(inputFields), explainer }];
+  return [{ ...unchanged(step), explainer }];
 };
 
-export const databaseJoin: PassageReader = ({ settings, flow, mainSources, inputFields }) => {
+export const databaseJoin: PassageReader = (step) => {
+  const { settings, flow, inputFields } = step;
   const positions = settings
     .children("parameter/field")
     .map((field) => requireField(inputFields, field.text("name") ?? ""));
@@ -97,9 +97,7 @@ export const databaseJoin: PassageReader = ({ settings, flow, mainSources, input
   const isInner = !settings.flag("outer_join");
   return [
     {
-      sources: mainSources,
-      match: "values",
-      columns: placedAt(inputFields),
+      ...unchanged(step),
       explainer: {
         explain: ({ row, exit }) =>
           isInner && !exit ? { text: `No partner: its query gives no row${given(row)}.` } : undefined,

@@ -1,4 +1,4 @@
-import { InspectorError } from "../../../errors";
+import { unlessFaulty } from "../../../errors";
 import type { Field, ValueEnvironment } from "../../../values/field";
 import type { Row } from "../../../values/value";
 import type { Explainer, Found, Search, StepFacts, Visit } from "../passage";
@@ -131,10 +131,5 @@ export function keyFields({ fields, positions }: Omit<KeySide, "keyOf">): Field[
 
 /** Null for a key that cannot take the type that the join compares in. */
 function exactKey(side: KeySide, key: Row): string | null {
-  try {
-    return JSON.stringify(side.keyOf(key));
-  } catch (error) {
-    if (error instanceof InspectorError) return null;
-    throw error;
-  }
+  return unlessFaulty(() => JSON.stringify(side.keyOf(key))) ?? null;
 }

@@ -1,4 +1,4 @@
-import { InspectorError } from "../../../errors";
+import { unlessFaulty } from "../../../errors";
 import { type Comparison, compileCondition, type Condition } from "../../../transforms/flow/condition";
 import { filterRoutes, readFilter } from "../../../transforms/flow/filter-rows";
 import { caseFinder, readSwitch } from "../../../transforms/flow/switch-case";
@@ -6,10 +6,11 @@ import { findPeer } from "../../../transforms/options/settings";
 import type { Field, ValueEnvironment } from "../../../values/field";
 import { requireField } from "../../../values/fields";
 import type { Row } from "../../../values/value";
-import { type PassageReader, placedAt, type Reason, type Visit } from "../passage";
+import { type PassageReader, type Reason, unchanged, type Visit } from "../passage";
 import { listed, quoted, type ValueWords } from "../words";
 
-export const filter: PassageReader = ({ name, settings, context, flow, mainSources, inputFields }) => {
+export const filter: PassageReader = (step) => {
+  const { name, settings, context, flow, inputFields } = step;
   const { graph } = flow.topology.pipeline;
   const options = readFilter(settings, context.variables);
   const routes = filterRoutes(options, { transforms: graph.order, successors: graph.successors(name) });
@@ -26,7 +27,7 @@ export const filter: PassageReader = ({ name, settings, context, flow, mainSourc
       fields: causes.flatMap(({ fields = [] }) => fields),
     };
   }
-  return [{ sources: mainSources, match: "values", columns: placedAt(inputFields), explainer: { explain } }];
+  return [{ ...unchanged(step), explainer: { explain } }];
 };
 
 interface Verdict {
@@ -57,7 +58,7 @@ function judgeOf(
     for (const { operator, judge } of terms.slice(1)) {
       const decisive = operator === "XOR" ? undefined : operator.startsWith("OR");
       // The filter stops at a term that decides, so a later one may fail on this row.
-      const term = holds === decisive ? attempt(() => judge(row)) : judge(row);
+      const term = holds === decisive ? unlessFaulty(() => judge(row)) : judge(row);
       if (!term) continue;
       const value = term.holds !== operator.endsWith("NOT");
       if (decisive === undefined || value === holds) causes = [...causes, ...term.causes];
@@ -66,15 +67,6 @@ function judgeOf(
     }
     return { holds: test(row), causes };
   };
-}
-
-function attempt<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch (error) {
-    if (error instanceof InspectorError) return undefined;
-    throw error;
-  }
 }
 
 function comparisonDescriber(
@@ -98,7 +90,8 @@ function comparisonDescriber(
   });
 }
 
-export const switchCase: PassageReader = ({ name, settings, context, flow, mainSources, inputFields }) => {
+export const switchCase: PassageReader = (step) => {
+  const { name, settings, context, flow, inputFields } = step;
   const { environment } = context;
   const successors = flow.topology.pipeline.graph.successors(name);
   const options = readSwitch(settings);
@@ -118,9 +111,7 @@ export const switchCase: PassageReader = ({ name, settings, context, flow, mainS
   }
   return [
     {
-      sources: mainSources,
-      match: "values",
-      columns: placedAt(inputFields),
+      ...unchanged(step),
       repeats: true,
       explainer: { explain },
       multiplies: (row) =>

@@ -1,21 +1,27 @@
-import { countLabel } from "../../../protocol/labels";
+import { countLabel, countText } from "../../../protocol/labels";
 import { selectedSources } from "../../../transforms/fields/select-values";
 import { groupPositions } from "../../../transforms/geo/processing/options";
 import { textOr } from "../../../transforms/options/settings";
 import { groupNames } from "../../../transforms/rows/grouping/options";
 import { readRanges } from "../../../transforms/rows/sample-rows";
 import { requireField } from "../../../values/fields";
+import { totalCount } from "../flow";
 import { Inlet } from "../inlet";
-import { byName, type Passage, type PassageReader, placedAt, type StepFacts, type Visit } from "../passage";
-import { numberText } from "../words";
+import {
+  byName,
+  lenders,
+  type Passage,
+  type PassageReader,
+  placedAt,
+  type StepFacts,
+  unchanged,
+  type Visit,
+} from "../passage";
 
 export const oneForOne: PassageReader = ({ mainSources }) => [{ sources: mainSources, match: "order" }];
 
 /** It may reject a row once for each check that fails. */
-export const validator: PassageReader = ({ mainSources, sources, inputFields }) => [
-  { sources: mainSources, match: "values", columns: placedAt(inputFields) },
-  { sources: sources.filter((source) => !mainSources.includes(source)), match: "lookup" },
-];
+export const validator: PassageReader = (step) => [unchanged(step), lenders(step)];
 
 export const selectValues: PassageReader = ({ settings, mainSources, inputFields }) => {
   const selected = selectedSources(settings, inputFields);
@@ -37,10 +43,6 @@ export const merged: PassageReader = ({ sources, fieldsFrom }) => [
   { sources, match: "values", columns: placedAt(fieldsFrom(sources[0])) },
 ];
 
-function unchanged({ mainSources, inputFields }: StepFacts): Passage {
-  return { sources: mainSources, match: "values", columns: placedAt(inputFields) };
-}
-
 /** For a transform that drops rows whatever their values are. */
 function dropping(step: StepFacts, why: (visit: Visit) => string | false, kept?: string): Passage[] {
   const explain = (visit: Visit): { text: string } | undefined => {
@@ -57,18 +59,18 @@ export const sampleRows: PassageReader = (step) => {
     step,
     ({ line }) =>
       !ranges.some(({ first, last }) => first <= line && line <= last) &&
-      `It is row ${numberText(line)} here, and the sample takes only the lines ${lines}.`,
+      `It is row ${countText(line)} here, and the sample takes only the lines ${lines}.`,
     ranges.map(({ first, last }) => `line BETWEEN ${first} AND ${last}`).join(" OR ") || undefined,
   );
 };
 
 export const reservoirSampling: PassageReader = (step) => {
   const { flow, name, mainSources } = step;
-  const drawn = flow.outputs(name).reduce((total, { count }) => total + count, 0);
+  const drawn = totalCount(flow.outputs(name));
   const { count } = Inlet.into(flow, name, mainSources);
   return dropping(
     step,
-    () => `It was not drawn for the random sample of ${numberText(drawn)} in ${countLabel(count)}.`,
+    () => `It was not drawn for the random sample of ${countText(drawn)} in ${countLabel(count)}.`,
   );
 };
 
