@@ -49,7 +49,10 @@ export class FilterBar extends Component {
     this.topLevel.checked = first.topLevel ?? false;
     this.allProjects.checked = first.allProjects ?? false;
     this.node.append(
-      ...[this.name, this.status, this.since, this.before],
+      this.name,
+      this.status,
+      this.since,
+      this.before,
       element(
         "label",
         { title: trans.__("Leave out what another execution started") },

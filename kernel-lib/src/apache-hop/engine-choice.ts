@@ -2,9 +2,9 @@ import type { Engine, PreparedRun, Section } from "../engine/engine";
 import type { Registry } from "../engine/topology";
 import { Refusal } from "../errors";
 import { readRunConfiguration } from "../pipeline/run-configuration";
-import { NeedsTrust } from "./conduct";
+import { NeedsTrust } from "./effects/conduct";
 import { HopEngine, NeedsHop } from "./hop-engine";
-import { hasHop, HOW_TO_ADD_HOP, type ProcessEnvironment } from "./installation";
+import { hasHop, HOW_TO_ADD_HOP, type ProcessEnvironment } from "./server/installation";
 
 export type EngineName = "auto" | "builtin" | "hop";
 

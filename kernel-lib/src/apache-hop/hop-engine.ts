@@ -1,15 +1,15 @@
 import type { Engine, PreparedRun, Section } from "../engine/engine";
 import { type Registry, Topology } from "../engine/topology";
 import { Refusal } from "../errors";
-import { cloneMetadata } from "./clone-metadata";
-import { conductOf } from "./conduct";
-import { DistributedRun } from "./distributed-run";
-import { findInstallation, hasHop, HOW_TO_ADD_HOP, type ProcessEnvironment } from "./installation";
-import { checkLimits } from "./limits";
+import { cloneMetadata } from "./clone/clone-metadata";
+import { conductOf } from "./effects/conduct";
+import { DistributedRun } from "./runs/distributed-run";
+import { findInstallation, hasHop, HOW_TO_ADD_HOP, type ProcessEnvironment } from "./server/installation";
+import { checkLimits } from "./clone/limits";
 import { placementOf } from "./placement";
-import { sharedFolderOf } from "./run-folder";
+import { sharedFolderOf } from "./runs/run-folder";
 
-import { StreamingRun } from "./streaming-run";
+import { StreamingRun } from "./runs/streaming-run";
 
 const DISTRIBUTED_NOTE =
   "On this engine each stream is a job of its own, which reads its sources to their end. " +
@@ -49,7 +49,11 @@ export class HopEngine implements Engine {
     const exchangesRows = streams.length > 0 || feeds.length > 0 || Boolean(inputs?.size);
     const hasParts = placement.isDistributed && streams.length > 0;
     const plan = {
-      ...{ section, topology, conduct, placement, builtin },
+      section,
+      topology,
+      conduct,
+      placement,
+      builtin,
       metadata: cloneMetadata(section, conduct, placement.configuration),
       installation: placement.server ? undefined : findInstallation(environment),
       sharedFolder:

@@ -4,7 +4,7 @@ import type { LoadedPipeline } from "../pipeline/load";
 import { readRunConfiguration, type RunConfiguration } from "../pipeline/run-configuration";
 import { decryptPassword, encoderSeed } from "../pipeline/secret-text";
 import type { Variables } from "../pipeline/variables";
-import type { ServerAddress } from "./server-client";
+import type { ServerAddress } from "./server/server-client";
 
 export const SPARK_ENGINE = "SparkPipelineEngine";
 

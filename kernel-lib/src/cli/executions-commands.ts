@@ -63,8 +63,17 @@ export function addExecutionsCommands(program: Command, context: CommandContext)
     const { location, runConfig, project, environment, param: parameters, type } = options;
     const { name, status, since, before, topLevel, allProjects } = options;
     const { client, query } = await historyRequest(context.session, file, {
-      ...{ location, runConfig, project, environment, parameters },
-      ...{ name, status, since, before, topLevel, allProjects },
+      location,
+      runConfig,
+      project,
+      environment,
+      parameters,
+      name,
+      status,
+      since,
+      before,
+      topLevel,
+      allProjects,
       type: type && (type === "pipeline" ? "Pipeline" : "Workflow"),
     });
     await new ExecutionsActions(context, client, query, options).run();

@@ -34,11 +34,9 @@ function endingOf({ sets, collectionDate }: ExecutionData): Partial<Outline> {
     rows.some((row) => row[0] === key && row[1] === value);
   const isStopped = says("stopped?", "true");
   return {
-    ...{
-      endDate: collectionDate,
-      updateTime: collectionDate,
-      failed: !isStopped && says("result?", "false"),
-    },
+    endDate: collectionDate,
+    updateTime: collectionDate,
+    failed: !isStopped && says("result?", "false"),
     statusDescription: isStopped ? "Stopped" : "Finished",
   };
 }

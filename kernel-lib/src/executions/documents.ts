@@ -112,15 +112,27 @@ const identity = { parentId: text, name: text, copyNr: text, executionType };
 export const executionShape: z.ZodType<Execution> = z.object({
   id: z.string(),
   ...identity,
-  ...{ filename: text, executorXml: text, metadataJson: text, runConfigurationName: text, logLevel: text },
-  ...{ environmentDetails: texts, registrationDate: date, executionStartDate: date },
+  filename: text,
+  executorXml: text,
+  metadataJson: text,
+  runConfigurationName: text,
+  logLevel: text,
+  environmentDetails: texts,
+  registrationDate: date,
+  executionStartDate: date,
 });
 
 export const stateShape: z.ZodType<ExecutionState> = z.object({
   id: or(z.string(), ""),
   ...identity,
-  ...{ statusDescription: text, failed: flag, loggingText: text, lastLogLineNr: or(z.number(), null) },
-  ...{ updateTime: date, executionEndDate: date, details: texts, containerId: text },
+  statusDescription: text,
+  failed: flag,
+  loggingText: text,
+  lastLogLineNr: or(z.number(), null),
+  updateTime: date,
+  executionEndDate: date,
+  details: texts,
+  containerId: text,
   childIds: or(z.array(z.string()), []),
   metrics: or(
     z.array(
@@ -136,12 +148,20 @@ export const stateShape: z.ZodType<ExecutionState> = z.object({
 
 const setMetaShape: z.ZodType<SetMeta> = z.object({
   setKey: or(z.string(), ""),
-  ...{ logChannelId: text, name: text, copyNr: text, fieldName: text },
-  ...{ sampleDescription: text, description: text },
+  logChannelId: text,
+  name: text,
+  copyNr: text,
+  fieldName: text,
+  sampleDescription: text,
+  description: text,
 });
 
 export const dataShape: z.ZodType<StoredData> = z.object({
-  ...{ executionType, parentId: z.string(), ownerId: z.string(), finished: flag, collectionDate: date },
+  executionType,
+  parentId: z.string(),
+  ownerId: z.string(),
+  finished: flag,
+  collectionDate: date,
   dataSetMeta: or(setMetaShape, null),
   setMetaData: or(z.record(z.string(), setMetaShape), {}),
   rowsBinaryGzipBase64Encoded: or(z.string(), ""),
@@ -158,7 +178,11 @@ export type Progress = Pick<CacheEntry, keyof typeof progress>;
 export const progressShape: z.ZodType<Progress> = z.object(progress);
 
 export const entryShape: z.ZodType<CacheEntry> = z.object({
-  ...{ id: z.string(), name: text, creationDate: date, execution: executionShape, ...progress },
+  id: z.string(),
+  name: text,
+  creationDate: date,
+  execution: executionShape,
+  ...progress,
   childExecutions: or(z.record(z.string(), executionShape), {}),
   projectId: or(z.string(), undefined),
 });

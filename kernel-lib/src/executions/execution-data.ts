@@ -60,7 +60,11 @@ export function encodeData(data: ExecutionData, timeZone: string): StoredData {
     rows.forEach(writeRow);
   }
   return {
-    ...{ executionType, parentId, ownerId, finished, collectionDate },
+    executionType,
+    parentId,
+    ownerId,
+    finished,
+    collectionDate,
     dataSetMeta: dataSetMeta && newSetMeta(dataSetMeta),
     setMetaData: Object.fromEntries(sets.map(({ meta }) => [meta.setKey, newSetMeta(meta)])),
     rowsBinaryGzipBase64Encoded: gzipSync(output.bytes).toString("base64"),

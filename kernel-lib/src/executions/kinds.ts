@@ -91,7 +91,10 @@ export const LOCATION_KINDS: readonly LocationKind[] = [
     hasDdl: true,
     settings: [
       {
-        ...{ key: "connection", label: "Connection", type: "metadata", required: true },
+        key: "connection",
+        label: "Connection",
+        type: "metadata",
+        required: true,
         metadataKinds: ["neo4j-connection", "rdbms"],
         help: "A PostgreSQL connection for AGE, and a Neo4j connection for the others.",
       },

@@ -58,7 +58,11 @@ export interface StretchRequest {
 export function outlineOf({ execution, state }: ExecutionRecord, projectId?: string): Outline {
   const { id, copyNr, executionType } = execution;
   return {
-    ...{ id, parentId: execution.parentId || null, name: execution.name ?? "", copyNr, executionType },
+    id,
+    parentId: execution.parentId || null,
+    name: execution.name ?? "",
+    copyNr,
+    executionType,
     startDate: execution.executionStartDate ?? execution.registrationDate ?? 0,
     endDate: state?.executionEndDate ?? null,
     updateTime: state?.updateTime ?? null,

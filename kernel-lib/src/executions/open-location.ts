@@ -89,7 +89,11 @@ function assemble(
     };
     const heldBack = settings.of(pluginOf(content)[1]).count("persistenceDelay", 0);
     return new Location(backend(settings), masker, {
-      ...{ name, kind, logging, projectId: settings.projectId, environment: context.environment },
+      name,
+      kind,
+      logging,
+      projectId: settings.projectId,
+      environment: context.environment,
       maxSilenceMillis: SILENCE_MARGIN_MILLIS + logging.delayMillis + 2 * logging.intervalMillis + heldBack,
     });
   } catch (error) {

@@ -1,5 +1,5 @@
 import type { EngineName } from "../apache-hop/engine-choice";
-import type { ProcessEnvironment } from "../apache-hop/installation";
+import type { ProcessEnvironment } from "../apache-hop/server/installation";
 import type { Capture } from "../capture/capture";
 import type { SampleRequest } from "../capture/samples";
 import type { StreamSelector } from "../capture/streams";

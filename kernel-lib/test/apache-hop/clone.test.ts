@@ -1,9 +1,9 @@
-import { cloneSection } from "../../src/apache-hop/clone";
-import { cloneMetadata, readOnlyName } from "../../src/apache-hop/clone-metadata";
-import { conductOf } from "../../src/apache-hop/conduct";
-import { hopCountsOf } from "../../src/apache-hop/hop-counts";
-import { failureOf } from "../../src/apache-hop/log-excerpt";
-import { toXml } from "../../src/apache-hop/xml-writer";
+import { cloneSection } from "../../src/apache-hop/clone/clone";
+import { cloneMetadata, readOnlyName } from "../../src/apache-hop/clone/clone-metadata";
+import { conductOf } from "../../src/apache-hop/effects/conduct";
+import { hopCountsOf } from "../../src/apache-hop/runs/hop-counts";
+import { failureOf } from "../../src/apache-hop/server/log-excerpt";
+import { toXml } from "../../src/apache-hop/clone/xml-writer";
 import type { Section } from "../../src/engine/engine";
 import { producerOf, Topology } from "../../src/engine/topology";
 import { readPipeline } from "../../src/pipeline/load";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { natureOf } from "../../src/apache-hop/effect-table";
+import { natureOf } from "../../src/apache-hop/effects/effect-table";
 import { XmlElement } from "../../src/pipeline/xml";
 import { dataFile } from "../../src/transforms/input/data-file";
 import { TRANSFORMS } from "../../src/transforms/registry";

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { HopServer } from "../../src/apache-hop/server-client";
+import { HopServer } from "../../src/apache-hop/server/server-client";
 
 const REPLY =
   '<?xml version="1.0" encoding="UTF-8"?><webresult><result>ERROR</result><message>Zürich</message></webresult>';

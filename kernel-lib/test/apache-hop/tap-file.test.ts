@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { tapBatches } from "../../src/apache-hop/tap-file";
+import { tapBatches } from "../../src/apache-hop/runs/tap-file";
 import { writeCubeLayout } from "../../src/formats/hop-rows/cube-writer";
 import { DataOutput } from "../../src/formats/hop-rows/java-data";
 import type { Field } from "../../src/values/field";

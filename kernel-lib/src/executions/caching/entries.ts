@@ -5,10 +5,15 @@ import { type Outline, outlineOf } from "../listing";
 
 export function newEntry(execution: Execution, projectId: string): CacheEntry {
   return {
-    ...{ id: execution.id, name: execution.name, execution, executionState: null },
+    id: execution.id,
+    name: execution.name,
+    execution,
+    executionState: null,
     // OpenSearch is listed by it.
     creationDate: outlineOf({ execution, state: null }).startDate,
-    ...{ childExecutions: {}, childExecutionStates: {}, childExecutionData: {} },
+    childExecutions: {},
+    childExecutionStates: {},
+    childExecutionData: {},
     ...(projectId && { projectId }),
   };
 }
@@ -59,7 +64,12 @@ export function entryDocument(entry: CacheEntry, timeZone: string): object {
   const clockText = (date: number | null | undefined): string | null =>
     date ? localTimeText(Timestamp.fromMillis(date), timeZone).replaceAll("-", "/").padEnd(23, ".000") : null;
   return {
-    ...{ id, name, creationDate, execution, executionState, ...children },
+    id,
+    name,
+    creationDate,
+    execution,
+    executionState,
+    ...children,
     summary: {
       startDate: clockText(execution.executionStartDate),
       endDate: clockText(executionState?.executionEndDate),

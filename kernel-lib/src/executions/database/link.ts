@@ -8,7 +8,9 @@ import type { Settings } from "../settings";
 export function connectionOf(settings: Settings): Connection {
   const { metadata, variables, environment } = settings.context;
   const connection = readConnection(settings.required("connection"), {
-    ...{ metadata, variables, environment: { ...environment, timeZone: "UTC" } },
+    metadata,
+    variables,
+    environment: { ...environment, timeZone: "UTC" },
     resolvePath: (setting) => settings.path(setting),
   });
   settings.masker.learn(connection.password);

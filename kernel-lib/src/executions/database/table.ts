@@ -47,15 +47,18 @@ export class ExecutionsTable {
     const large = syntax === "mysql" ? "LONGTEXT" : "TEXT";
     this.types = {
       id: `${text("id")} NOT NULL PRIMARY KEY`,
-      ...{ name: text("name"), execution_type: text("execution_type"), parent_id: text("parent_id") },
-      ...{ registration_date: date, execution_start_date: date, execution_end_date: date },
+      name: text("name"),
+      execution_type: text("execution_type"),
+      parent_id: text("parent_id"),
+      registration_date: date,
+      execution_start_date: date,
+      execution_end_date: date,
       failed: connection.hasBooleans && syntax !== "sqlite" ? "BOOLEAN" : "CHAR(1)",
-      ...{
-        status_description: text("status_description"),
-        duration_ms: "BIGINT",
-        project_id: text("project_id"),
-      },
-      ...{ json: large, state_json: large },
+      status_description: text("status_description"),
+      duration_ms: "BIGINT",
+      project_id: text("project_id"),
+      json: large,
+      state_json: large,
     };
   }
 

@@ -49,7 +49,10 @@ export class AgeClient implements CypherClient {
     const { graph } = this;
     const labels = [...new Set(INDEXED_KEYS.map(([label]) => label))];
     return [
-      ...["CREATE EXTENSION IF NOT EXISTS age", "LOAD 'age'", SEARCH_PATH, `SELECT create_graph('${graph}')`],
+      "CREATE EXTENSION IF NOT EXISTS age",
+      "LOAD 'age'",
+      SEARCH_PATH,
+      `SELECT create_graph('${graph}')`,
       ...labels.flatMap((label) => [
         `SELECT create_vlabel('${graph}', '${label}')`,
         `CREATE INDEX ON "${graph}"."${label}" USING gin (properties)`,

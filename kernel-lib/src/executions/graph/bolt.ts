@@ -87,7 +87,9 @@ export class BoltClient implements CypherClient {
     const { url, username, password, isEncrypted, trustsAll } = this.address;
     const trust = trustsAll ? "TRUST_ALL_CERTIFICATES" : "TRUST_SYSTEM_CA_SIGNED_CERTIFICATES";
     return neo4j.driver(url.href, username ? neo4j.auth.basic(username, password) : undefined, {
-      ...{ useBigInt: true, telemetryDisabled: true, connectionTimeout: this.settings.timeoutMillis },
+      useBigInt: true,
+      telemetryDisabled: true,
+      connectionTimeout: this.settings.timeoutMillis,
       // A scheme such as neo4j+s says it all.
       ...(isEncrypted && !url.protocol.includes("+") && { encrypted: true, trust }),
     });

@@ -57,12 +57,11 @@ export class FalkorClient implements CypherClient {
     const { url, username, password, isEncrypted, trustsAll } = this.address;
     const hangUp = this.session?.hangUp ?? new AbortController();
     const socket = {
-      ...{
-        host: url.hostname.replace(/^\[|\]$/g, ""),
-        port: Number(url.port || 6379),
-        signal: hangUp.signal,
-      },
-      ...{ reconnectStrategy: false, connectTimeout: this.settings.timeoutMillis },
+      host: url.hostname.replace(/^\[|\]$/g, ""),
+      port: Number(url.port || 6379),
+      signal: hangUp.signal,
+      reconnectStrategy: false,
+      connectTimeout: this.settings.timeoutMillis,
       ...((isEncrypted || /s(sc)?:$/.test(url.protocol.replace("redis", ""))) && {
         tls: true,
         rejectUnauthorized: !trustsAll,

@@ -1,6 +1,13 @@
 /** Documents as the properties of Hop's nodes, and back. */
-import type { Execution, ExecutionRecord, ExecutionState, ComponentMetrics } from "../documents";
-import { executionShape, readDocument, stateShape } from "../documents";
+import {
+  type Execution,
+  type ExecutionRecord,
+  type ExecutionState,
+  type ComponentMetrics,
+  executionShape,
+  readDocument,
+  stateShape,
+} from "../documents";
 import { instantOf, wallTimeOf } from "../wall-clock";
 import { type GraphValue, type Properties, WallTime } from "./cypher-client";
 
@@ -8,7 +15,13 @@ const DATES = ["registrationDate", "executionStartDate", "updateTime", "executio
 
 /** The properties that a list needs. */
 export const OUTLINE_KEYS = [
-  ...["id", "parentId", "name", "copyNr", "executionType", "statusDescription", "failed"],
+  "id",
+  "parentId",
+  "name",
+  "copyNr",
+  "executionType",
+  "statusDescription",
+  "failed",
   ...DATES.flatMap((key) => [key, `${key}Millis`]),
 ];
 
@@ -35,7 +48,13 @@ export function dateIn(node: Properties, key: string, timeZone: string): number 
 export function executionProperties(execution: Execution, timeZone: string): Properties {
   const { name, copyNr, filename, parentId, executionType, executorXml, metadataJson, logLevel } = execution;
   return {
-    ...{ name, copyNr, filename, parentId, executionType, executorXml, metadataJson },
+    name,
+    copyNr,
+    filename,
+    parentId,
+    executionType,
+    executorXml,
+    metadataJson,
     runConfigName: execution.runConfigurationName,
     logLevel: logLevel && logLevel[0] + logLevel.slice(1).toLowerCase(),
     environmentDetails: JSON.stringify(execution.environmentDetails),
@@ -47,7 +66,11 @@ export function executionProperties(execution: Execution, timeZone: string): Pro
 export function stateProperties(state: ExecutionState, timeZone: string, hasLists: boolean): Properties {
   const { statusDescription, loggingText, executionType, failed, containerId, childIds } = state;
   return {
-    ...{ statusDescription, loggingText, executionType, failed, containerId },
+    statusDescription,
+    loggingText,
+    executionType,
+    failed,
+    containerId,
     childIds: hasLists ? childIds : JSON.stringify(childIds),
     details: JSON.stringify(state.details),
     ...dateProperties("updateTime", state.updateTime, timeZone),
@@ -58,7 +81,11 @@ export function stateProperties(state: ExecutionState, timeZone: string, hasList
 export function metricProperties({ metrics }: ExecutionState): Properties[] {
   return metrics.flatMap(({ componentName: name, componentCopy: copyNr, metrics: values }, position) =>
     Object.entries(values).map(([metricKey, value]) => ({
-      ...{ name, copyNr, metricKey, metricValue: BigInt(Math.round(value)), position: BigInt(position) },
+      name,
+      copyNr,
+      metricKey,
+      metricValue: BigInt(Math.round(value)),
+      position: BigInt(position),
     })),
   );
 }

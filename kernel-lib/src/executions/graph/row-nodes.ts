@@ -27,7 +27,11 @@ const rowMetaShape = z.object({
 
 export function rowMetaJson(fields: readonly Field[]): string {
   const values = fields.map(({ name, type, length = -1, precision = -1, mask = null }) => ({
-    ...{ name, type: VALUE_TYPE_IDS[type], length, precision, conversionMask: mask },
+    name,
+    type: VALUE_TYPE_IDS[type],
+    length,
+    precision,
+    conversionMask: mask,
   }));
   return JSON.stringify({ values });
 }
@@ -38,7 +42,8 @@ export function fieldsOf(json: GraphValue | undefined): Field[] {
   return values.map(({ name, type, length, precision, conversionMask }) => ({
     name,
     type: VALUE_TYPES.find((candidate) => VALUE_TYPE_IDS[candidate] === type) ?? "String",
-    ...{ length: length < 0 ? undefined : length, precision: precision < 0 ? undefined : precision },
+    length: length < 0 ? undefined : length,
+    precision: precision < 0 ? undefined : precision,
     mask: conversionMask ?? undefined,
   }));
 }

@@ -29,7 +29,9 @@ export function serverAddress(location: Settings): ServerAddress {
   if (!URL.canParse(url) || !new URL(url).hostname)
     throw new InspectorError("The address of its connection is malformed.");
   return {
-    ...{ url: new URL(url), username: settings.text("username"), password: settings.secret("password") },
+    url: new URL(url),
+    username: settings.text("username"),
+    password: settings.secret("password"),
     isEncrypted: !isAutomatic && isOn("usingEncryption"),
     trustsAll: isOn("trustAllCertificates"),
     database: settings.text("databaseName"),

@@ -51,7 +51,12 @@ export async function detailOf(location: Location, id: string): Promise<Executio
   const log = state?.loggingText ?? "";
   const omitted = Math.max(0, log.length - SHOWN_LOG_CHARACTERS);
   return {
-    ...{ execution: listed(summary), parent: await parentOf(location, summary), facts, graph, steps, faults },
+    execution: listed(summary),
+    parent: await parentOf(location, summary),
+    facts,
+    graph,
+    steps,
+    faults,
     log: { text: log.slice(omitted), omitted },
   };
 }

@@ -15,8 +15,14 @@ const text = (name: string): Field => ({ name, type: "String" });
 const integer = (name: string): Field => ({ name, type: "Integer" });
 
 const FIGURE_FIELDS = [
-  ...[text("field"), text("type"), integer("nulls"), integer("nonNulls")],
-  ...[text("min"), text("max"), integer("minLength"), integer("maxLength")],
+  text("field"),
+  text("type"),
+  integer("nulls"),
+  integer("nonNulls"),
+  text("min"),
+  text("max"),
+  integer("minLength"),
+  integer("maxLength"),
 ];
 
 /** One row for each field. */
@@ -32,9 +38,14 @@ export function figureTable(sets: readonly StoredSet[], timeZone: string, writte
       value(figure) ?? (isWhole || names.some((other) => values(other, figure)) ? 0n : null);
     const type = (layout.find((field) => field.name === name) ?? values(name, "maxima")?.fields[0])?.type;
     return [
-      ...[name, type ?? null, count("nulls"), count("nonNulls")],
-      ...[valueText(value("minima"), timeZone), valueText(value("maxima"), timeZone)],
-      ...[value("minLength"), value("maxLength")],
+      name,
+      type ?? null,
+      count("nulls"),
+      count("nonNulls"),
+      valueText(value("minima"), timeZone),
+      valueText(value("maxima"), timeZone),
+      value("minLength"),
+      value("maxLength"),
     ];
   });
   return { fields: FIGURE_FIELDS, rows };

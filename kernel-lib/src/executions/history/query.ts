@@ -19,7 +19,10 @@ export function parseTimeOrAge(text: string, timeZone: string): number {
 export function filterOf(query: ExecutionQuery, timeZone: string): ExecutionFilter {
   const { name, status, type, topLevel, since, before, allProjects } = query;
   return {
-    ...{ name, status, type, topLevel },
+    name,
+    status,
+    type,
+    topLevel,
     since: since ? parseTimeOrAge(since, timeZone) : undefined,
     before: before ? parseTimeOrAge(before, timeZone) : undefined,
     projectId: allProjects ? "" : undefined,
@@ -29,7 +32,11 @@ export function filterOf(query: ExecutionQuery, timeZone: string): ExecutionFilt
 export function listed(summary: ExecutionSummary): ListedExecution {
   const { id, name, executionType: type, status, startDate, endDate, parentId, projectId } = summary;
   return {
-    ...{ id, name, type, status, startedAt: new Date(startDate).toISOString() },
+    id,
+    name,
+    type,
+    status,
+    startedAt: new Date(startDate).toISOString(),
     ...(endDate !== null && { seconds: Math.max(0, endDate - startDate) / 1000 }),
     ...(parentId && { parentId }),
     ...(projectId && { projectId }),

@@ -39,12 +39,10 @@ export function workflowGraph(xml: string, steps: readonly ExecutionStep[]): Pip
     const tone = status === "finished" ? "good" : status === "failed" ? "bad" : "warning";
     const detail = [countLabel(own.length, "run"), durationLabel(seconds)].filter(Boolean).join(", ");
     return {
-      ...{
-        name,
-        type: action.text("type") ?? "",
-        x: action.integer("xloc", 0),
-        y: action.integer("yloc", 0),
-      },
+      name,
+      type: action.text("type") ?? "",
+      x: action.integer("xloc", 0),
+      y: action.integer("yloc", 0),
       ...(status && { annotations: [{ label: status, tone, detail } satisfies Annotation] }),
     };
   });

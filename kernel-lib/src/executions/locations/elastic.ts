@@ -33,7 +33,10 @@ export class ElasticServer implements SearchServer {
     const { timeoutMillis } = this.settings;
     const elastic = await import("@elastic/elasticsearch");
     const client = (this.client ??= new elastic.Client({
-      ...{ node, maxRetries: 0, enableMetaHeader: false, Connection: elastic.HttpConnection },
+      node,
+      maxRetries: 0,
+      enableMetaHeader: false,
+      Connection: elastic.HttpConnection,
       ...(apiKey && { auth: { apiKey } }),
     }));
     // With the client's own media types, only a server of its own major version would answer.

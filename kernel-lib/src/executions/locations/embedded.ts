@@ -76,8 +76,16 @@ export class EmbeddedBackend implements Backend {
       `INSERT INTO executions (id, ${columns}) VALUES (?1, ${values})
        ON CONFLICT DO UPDATE SET (${columns}) = (${values})`,
       [
-        ...[id, parentId, name, name.toLowerCase(), copyNr, executionType, isRun(execution)],
-        ...[this.settings.projectId || null, startDate, JSON.stringify(execution)],
+        id,
+        parentId,
+        name,
+        name.toLowerCase(),
+        copyNr,
+        executionType,
+        isRun(execution),
+        this.settings.projectId || null,
+        startDate,
+        JSON.stringify(execution),
       ],
     );
   }

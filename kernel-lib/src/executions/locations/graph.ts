@@ -122,8 +122,11 @@ export class GraphBackend implements Backend {
       topLevel && "n.parentId IS NULL",
     ].flatMap((condition) => condition || []);
     const parameters = {
-      ...{ types: type ? [type] : ["Pipeline", "Workflow"], word, exactName },
-      ...{ low: new WallTime(low), high: new WallTime(high ?? 0) },
+      types: type ? [type] : ["Pipeline", "Workflow"],
+      word,
+      exactName,
+      low: new WallTime(low),
+      high: new WallTime(high ?? 0),
     };
     const dated = [
       "n.executionStartDate >= $low",

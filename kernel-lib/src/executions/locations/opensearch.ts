@@ -47,11 +47,9 @@ export class OpenSearchServer implements SearchServer {
   constructor(private readonly settings: Settings) {
     const [username, password] = [settings.text("username"), settings.secret("password")];
     this.options = {
-      ...{
-        node: serverUrl(settings),
-        maxRetries: 0,
-        ssl: { rejectUnauthorized: !settings.flag("ignoreSsl") },
-      },
+      node: serverUrl(settings),
+      maxRetries: 0,
+      ssl: { rejectUnauthorized: !settings.flag("ignoreSsl") },
       ...(username && { auth: { username, password } }),
     };
   }

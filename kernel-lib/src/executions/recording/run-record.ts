@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { availableParallelism, hostname } from "node:os";
-import { toXml } from "../../apache-hop/xml-writer";
+import { toXml } from "../../apache-hop/clone/xml-writer";
 import type { Activity } from "../../engine/activity";
 import type { PreparedRun } from "../../engine/engine";
 import type { Topology } from "../../engine/topology";
@@ -56,8 +56,12 @@ export class RunRecord {
       .flatMap((transform) => topology.perCopy({ transform, kind: "MAIN" }))
       .map(({ transform: name, copy = 0 }) =>
         newExecution({
-          ...{ id: randomUUID(), parentId: this.execution.id, name, copyNr: String(copy) },
-          ...{ executionType: "Transform", executionStartDate: this.startedAt },
+          id: randomUUID(),
+          parentId: this.execution.id,
+          name,
+          copyNr: String(copy),
+          executionType: "Transform",
+          executionStartDate: this.startedAt,
         }),
       );
   }

@@ -24,8 +24,12 @@ interface Answer {
 const PROJECT_ID = { projectId: { type: "keyword" } };
 const UNINDEXED = { type: "object", enabled: false };
 const COMMON_PROPERTIES = {
-  ...{ id: { type: "text" }, name: { type: "text" }, ...PROJECT_ID },
-  ...{ childExecutions: UNINDEXED, childExecutionStates: UNINDEXED, childExecutionData: UNINDEXED },
+  id: { type: "text" },
+  name: { type: "text" },
+  ...PROJECT_ID,
+  childExecutions: UNINDEXED,
+  childExecutionStates: UNINDEXED,
+  childExecutionData: UNINDEXED,
 };
 const WITHOUT_LARGE_PARTS = {
   excludes: ["childExecutionData", "*.executorXml", "*.metadataJson", "*.loggingText"],

@@ -27,8 +27,12 @@ const SHOWN_LINE_LENGTH = 500;
 
 function executionTable(items: readonly ListedExecution[], timeZone: string): TextTable[] {
   const rows = items.map((item) => [
-    ...[startLabel(item, timeZone), item.name, item.type.toLowerCase(), item.status],
-    ...[durationLabel(item.seconds), item.id],
+    startLabel(item, timeZone),
+    item.name,
+    item.type.toLowerCase(),
+    item.status,
+    durationLabel(item.seconds),
+    item.id,
   ]);
   const header = [`started (${timeZone})`, "name", "type", "status", "duration", "id"];
   return rows.length > 0 ? [{ header, rows, alignsRight: header.map((name) => name === "duration") }] : [];
@@ -80,8 +84,11 @@ export function detailBundle(
     "stored",
   ];
   const rows = steps.map((step) => [
-    ...[stepLabel(step), step.status ?? "", ...counts.map((name) => figureLabel(step.metrics?.[name]))],
-    ...[durationLabel(step.seconds), step.rows.map((kind) => ROWS_LABELS[kind]).join(", ")],
+    stepLabel(step),
+    step.status ?? "",
+    ...counts.map((name) => figureLabel(step.metrics?.[name])),
+    durationLabel(step.seconds),
+    step.rows.map((kind) => ROWS_LABELS[kind]).join(", "),
   ]);
   const alignsRight = header.map((_, column) => column > 1 && column < header.length - 1);
   const lines = log.text.trimEnd().split(/\r?\n/).filter(Boolean);

@@ -47,16 +47,20 @@ export interface ExecutionList extends Array<Execution>, Displayable {
 
 const time = z.union([z.string(), z.date()]);
 const checkOptions = checker<ExecutionsOptions>({
-  ...{
-    location: z.string(),
-    runConfig: z.string(),
-    project: z.string(),
-    environment: z.string(),
-    timeZone: z.string(),
-  },
+  location: z.string(),
+  runConfig: z.string(),
+  project: z.string(),
+  environment: z.string(),
+  timeZone: z.string(),
   parameters: textsShape,
-  ...{ name: z.string(), status: z.enum(EXECUTION_STATUSES), type: z.enum(["Pipeline", "Workflow"]) },
-  ...{ since: time, before: time, topLevel: z.boolean(), allProjects: z.boolean(), limit: z.number() },
+  name: z.string(),
+  status: z.enum(EXECUTION_STATUSES),
+  type: z.enum(["Pipeline", "Workflow"]),
+  since: time,
+  before: time,
+  topLevel: z.boolean(),
+  allProjects: z.boolean(),
+  limit: z.number(),
 });
 
 /** @internal */

@@ -5,12 +5,21 @@ const size = z.union([countShape.max(1_000_000), z.boolean()]);
 const flag = z.boolean();
 
 const profiling = z.strictObject({
-  ...{ size: countShape.max(1_000_000), lastTransformsOnly: flag, minima: flag, maxima: flag },
-  ...{ nulls: flag, nonNulls: flag, minLength: flag, maxLength: flag },
+  size: countShape.max(1_000_000),
+  lastTransformsOnly: flag,
+  minima: flag,
+  maxima: flag,
+  nulls: flag,
+  nonNulls: flag,
+  minLength: flag,
+  maxLength: flag,
 });
 const limits = z.strictObject({ string: countShape, json: countShape, binary: countShape, avro: countShape });
 const profile = z.strictObject({
-  ...{ first: size, last: size, random: size, seed: z.number().int() },
+  first: size,
+  last: size,
+  random: size,
+  seed: z.number().int(),
   profiling: z.union([flag, profiling.partial()]),
   limits: limits.partial(),
 });

@@ -1,4 +1,4 @@
-import { hasHop } from "../../apache-hop/installation";
+import { hasHop } from "../../apache-hop/server/installation";
 import { InspectorError, messageOf } from "../../errors";
 import type { PipelineSource } from "../../pipeline/load";
 import type {

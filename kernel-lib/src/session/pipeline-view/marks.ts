@@ -1,5 +1,5 @@
-import { judge } from "../../apache-hop/effects";
-import { HOW_TO_ADD_HOP } from "../../apache-hop/installation";
+import { judge } from "../../apache-hop/effects/judgement";
+import { HOW_TO_ADD_HOP } from "../../apache-hop/server/installation";
 import { describeGraph, obstacleOf } from "../../engine/graph-description";
 import type { Topology } from "../../engine/topology";
 import { unlessFaulty } from "../../errors";

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { basename } from "node:path";
-import { hasHop } from "../../apache-hop/installation";
+import { hasHop } from "../../apache-hop/server/installation";
 import { type PipelineSource, readPipeline } from "../../pipeline/load";
 import { pipelineBundle } from "../../protocol/bundle";
 import { PIPELINE_FORMAT_VERSION } from "../../protocol/pipeline-panel";

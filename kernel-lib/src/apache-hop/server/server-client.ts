@@ -2,9 +2,9 @@ import http from "node:http";
 import https from "node:https";
 import { buffer } from "node:stream/consumers";
 import { gunzipSync } from "node:zlib";
-import { InspectorError, messageOf } from "../errors";
-import { parseXml, type XmlElement } from "../pipeline/xml";
-import { errorCode } from "../system/file-errors";
+import { InspectorError, messageOf } from "../../errors";
+import { parseXml, type XmlElement } from "../../pipeline/xml";
+import { errorCode } from "../../system/file-errors";
 
 export interface ServerAddress {
   /** For messages, such as `Hop Server "production"`. */

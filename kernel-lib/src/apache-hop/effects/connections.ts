@@ -1,12 +1,12 @@
 import { pathToFileURL } from "node:url";
-import { InspectorError } from "../errors";
-import { DIALECTS, readConnection } from "../formats/database/connection";
-import type { Connection, Dialect } from "../formats/database/dialect";
-import { splitStatements } from "../formats/database/sql-text";
-import { member, text } from "../pipeline/json-file";
-import { environmentOf, type LoadedPipeline } from "../pipeline/load";
-import type { MetadataObject } from "../pipeline/metadata";
-import { resolvePath } from "../pipeline/paths";
+import { InspectorError } from "../../errors";
+import { DIALECTS, readConnection } from "../../formats/database/connection";
+import type { Connection, Dialect } from "../../formats/database/dialect";
+import { splitStatements } from "../../formats/database/sql-text";
+import { member, text } from "../../pipeline/json-file";
+import { environmentOf, type LoadedPipeline } from "../../pipeline/load";
+import type { MetadataObject } from "../../pipeline/metadata";
+import { resolvePath } from "../../pipeline/paths";
 
 const SESSION_GUARDS = {
   postgresql: "SET SESSION CHARACTERISTICS AS TRANSACTION READ ONLY",

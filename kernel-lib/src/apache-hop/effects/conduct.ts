@@ -1,13 +1,13 @@
-import { type ConfiguredCopy, resourcesRead } from "../engine/configure";
-import type { Section, Usage } from "../engine/engine";
-import { holdWriters } from "../engine/holding";
-import { SourceLog } from "../engine/source-log";
-import type { Topology } from "../engine/topology";
-import type { Effects, Resource } from "../engine/transform";
-import { Refusal } from "../errors";
-import { namesLabel } from "../protocol/labels";
-import { fileStamp } from "../system/file-stamp";
-import { guessedResources, judge, type Judgement } from "./effects";
+import { type ConfiguredCopy, resourcesRead } from "../../engine/configure";
+import type { Section, Usage } from "../../engine/engine";
+import { holdWriters } from "../../engine/holding";
+import { SourceLog } from "../../engine/source-log";
+import type { Topology } from "../../engine/topology";
+import type { Effects, Resource } from "../../engine/transform";
+import { Refusal } from "../../errors";
+import { namesLabel } from "../../protocol/labels";
+import { fileStamp } from "../../system/file-stamp";
+import { guessedResources, judge, type Judgement } from "./judgement";
 
 /** A run that a real Hop would do, once the user vouches for some transforms. */
 export class NeedsTrust extends Refusal {}

@@ -1,16 +1,16 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { Refusal } from "../errors";
-import { readCubeFile } from "../formats/hop-rows/cube-file";
-import type { PipelineSource } from "../pipeline/load";
-import { RUN_CONFIGURATION_KIND } from "../pipeline/run-configuration";
+import { Refusal } from "../../errors";
+import { readCubeFile } from "../../formats/hop-rows/cube-file";
+import type { PipelineSource } from "../../pipeline/load";
+import { RUN_CONFIGURATION_KIND } from "../../pipeline/run-configuration";
 import type { Guard } from "./guard";
 import { failureOf } from "./log-excerpt";
-import { type RunFolder, SHARED_FOLDER, SHARED_FOLDER_THERE } from "./run-folder";
+import { type RunFolder, SHARED_FOLDER, SHARED_FOLDER_THERE } from "../runs/run-folder";
 import type { HopServer } from "./server-client";
 import { ServerRun } from "./server-run";
-import { cubeWriter } from "./stand-ins";
-import { element } from "./xml-writer";
+import { cubeWriter } from "../clone/stand-ins";
+import { element } from "../clone/xml-writer";
 
 const NAME = "Hop Inspector check";
 
@@ -35,7 +35,10 @@ export async function checkServer(
   });
   const content = { name: NAME, engineRunConfiguration: { Local: { rowset_size: "10" } } };
   const run = new ServerRun(server, guard, {
-    ...{ root, runConfiguration: NAME, variables: [], parameters: [] },
+    root,
+    runConfiguration: NAME,
+    variables: [],
+    parameters: [],
     metadata: [{ kind: RUN_CONFIGURATION_KIND, name: NAME, content }],
   });
   await run.follow(signal);

@@ -1,12 +1,12 @@
 import { chmod, stat } from "node:fs/promises";
 import { basename, resolve } from "node:path";
-import { Refusal } from "../errors";
-import type { LoadedPipeline } from "../pipeline/load";
-import { hopUri } from "../pipeline/paths";
-import { describeFileError } from "../system/file-errors";
-import { createPrivateFolder, PRIVATE_FILE } from "../system/private-folder";
-import type { ProcessEnvironment } from "./installation";
-import type { Placement } from "./placement";
+import { Refusal } from "../../errors";
+import type { LoadedPipeline } from "../../pipeline/load";
+import { hopUri } from "../../pipeline/paths";
+import { describeFileError } from "../../system/file-errors";
+import { createPrivateFolder, PRIVATE_FILE } from "../../system/private-folder";
+import type { ProcessEnvironment } from "../server/installation";
+import type { Placement } from "../placement";
 
 export const SHARED_FOLDER = "HOP_INSPECTOR_SHARED_FOLDER";
 export const SHARED_FOLDER_THERE = "HOP_INSPECTOR_SHARED_FOLDER_REMOTE";

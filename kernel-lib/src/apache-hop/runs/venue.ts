@@ -1,25 +1,25 @@
 import { join } from "node:path";
-import type { Engine, RunOptions, Section } from "../engine/engine";
-import type { Topology } from "../engine/topology";
-import type { InspectorError } from "../errors";
-import { hopUri } from "../pipeline/paths";
-import { decryptPassword, encoderSeed, isSecretSetting, secretMask } from "../pipeline/secret-text";
-import { jsonSettings } from "../pipeline/secrets";
-import { createPrivateFolder, PRIVATE_FILE } from "../system/private-folder";
-import { type Clone, cloneSection } from "./clone";
-import type { CloneMetadata } from "./clone-metadata";
-import type { Conduct } from "./conduct";
-import { writeFeeds } from "./feeds";
-import { Guard } from "./guard";
-import type { Installation } from "./installation";
-import { failureOf } from "./log-excerpt";
-import { type Placement, SPARK_ENGINE } from "./placement";
-import { startPrivateServer } from "./private-server";
+import type { Engine, RunOptions, Section } from "../../engine/engine";
+import type { Topology } from "../../engine/topology";
+import type { InspectorError } from "../../errors";
+import { hopUri } from "../../pipeline/paths";
+import { decryptPassword, encoderSeed, isSecretSetting, secretMask } from "../../pipeline/secret-text";
+import { jsonSettings } from "../../pipeline/secrets";
+import { createPrivateFolder, PRIVATE_FILE } from "../../system/private-folder";
+import { type Clone, cloneSection } from "../clone/clone";
+import type { CloneMetadata } from "../clone/clone-metadata";
+import type { Conduct } from "../effects/conduct";
+import { writeFeeds } from "../clone/feeds";
+import { Guard } from "../server/guard";
+import type { Installation } from "../server/installation";
+import { failureOf } from "../server/log-excerpt";
+import { type Placement, SPARK_ENGINE } from "../placement";
+import { startPrivateServer } from "../server/private-server";
 import { createRunFolder, type RunFolder, type SharedFolder } from "./run-folder";
-import { checkServer } from "./server-check";
-import { HopServer } from "./server-client";
-import { ServerRun } from "./server-run";
-import { COPY_NUMBER } from "./stand-ins";
+import { checkServer } from "../server/server-check";
+import { HopServer } from "../server/server-client";
+import { ServerRun } from "../server/server-run";
+import { COPY_NUMBER } from "../clone/stand-ins";
 
 /** They describe this machine, or name what a Hop without projects does not have. */
 const NOT_SENT = /^HOP_(PROJECT_NAME|ENVIRONMENT_NAME|METADATA_FOLDER)$/;
@@ -139,7 +139,10 @@ export class Venue {
     }
     return startPrivateServer({
       installation: plan.installation as Installation,
-      ...{ pipeline, guard, folder: home, signal: options.signal },
+      pipeline,
+      guard,
+      folder: home,
+      signal: options.signal,
       metadata: plan.metadata.all,
       isObserved: write === "all",
     });

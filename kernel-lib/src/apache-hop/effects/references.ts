@@ -1,10 +1,10 @@
 import { isAbsolute } from "node:path";
-import { unlessFaulty } from "../errors";
-import { reach } from "../pipeline/graph";
-import { environmentOf, type LoadedPipeline } from "../pipeline/load";
-import type { MetadataObject } from "../pipeline/metadata";
-import { resolvePath } from "../pipeline/paths";
-import { jsonSettings, xmlSettings } from "../pipeline/secrets";
+import { unlessFaulty } from "../../errors";
+import { reach } from "../../pipeline/graph";
+import { environmentOf, type LoadedPipeline } from "../../pipeline/load";
+import type { MetadataObject } from "../../pipeline/metadata";
+import { resolvePath } from "../../pipeline/paths";
+import { jsonSettings, xmlSettings } from "../../pipeline/secrets";
 
 /** Objects that make Hop write beside any pipeline that it runs, or change that pipeline. */
 export const OBSERVER_KINDS = new Set([

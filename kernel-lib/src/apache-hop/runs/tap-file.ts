@@ -2,9 +2,9 @@ import { open } from "node:fs/promises";
 import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createGunzip } from "node:zlib";
-import { type CubeBatch, cubeBatches } from "../formats/hop-rows/cube-file";
-import { errorCode } from "../system/file-errors";
-import type { Field, ValueEnvironment } from "../values/field";
+import { type CubeBatch, cubeBatches } from "../../formats/hop-rows/cube-file";
+import { errorCode } from "../../system/file-errors";
+import type { Field, ValueEnvironment } from "../../values/field";
 
 const READ_BYTES = 32 * 1024;
 const WAIT_MILLISECONDS = 50;

@@ -1,9 +1,9 @@
-import type { Section } from "../engine/engine";
-import { streamKey, type Topology } from "../engine/topology";
-import { mapPeers } from "../pipeline/peers";
-import { XmlElement } from "../pipeline/xml";
-import type { StreamId } from "../protocol/result";
-import { type Conduct, isWaiter } from "./conduct";
+import type { Section } from "../../engine/engine";
+import { streamKey, type Topology } from "../../engine/topology";
+import { mapPeers } from "../../pipeline/peers";
+import { XmlElement } from "../../pipeline/xml";
+import type { StreamId } from "../../protocol/result";
+import { type Conduct, isWaiter } from "../effects/conduct";
 import { cubeReader, cubeWriter, DUMMY, firstRows, placed, standIn, type Surroundings } from "./stand-ins";
 import { element, elements, withChildren, type XmlSettings } from "./xml-writer";
 
@@ -111,7 +111,10 @@ class Cloner {
     const kept = root.elements.filter(({ tag }) => /^attributes$/i.test(tag));
     return {
       root: new XmlElement("pipeline", [info, order, ...own, ...this.added.values(), handling, ...kept], ""),
-      ...{ links, taps: this.taps, feeds: this.feeds, served: this.served },
+      links,
+      taps: this.taps,
+      feeds: this.feeds,
+      served: this.served,
     };
   }
 

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
-import { InspectorError } from "../errors";
-import { XmlElement } from "../pipeline/xml";
-import type { CloneObject } from "./clone-metadata";
+import { InspectorError } from "../../errors";
+import { XmlElement } from "../../pipeline/xml";
+import type { CloneObject } from "../clone/clone-metadata";
 import type { Guard } from "./guard";
 import { Declined, type HopServer, type PipelineStatus, type RunId, Unreachable } from "./server-client";
-import { element, toXml } from "./xml-writer";
+import { element, toXml } from "../clone/xml-writer";
 
 const POLL_MILLISECONDS = 150;
 /** How long a request for the status may take, and how long the server may stay silent. */

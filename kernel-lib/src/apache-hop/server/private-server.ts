@@ -5,16 +5,16 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { type AddressInfo, createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { InspectorError } from "../errors";
-import { readJsonFile } from "../pipeline/json-file";
-import type { LoadedPipeline } from "../pipeline/load";
-import { PRIVATE_FILE, PRIVATE_FOLDER } from "../system/private-folder";
-import type { CloneObject } from "./clone-metadata";
+import { InspectorError } from "../../errors";
+import { readJsonFile } from "../../pipeline/json-file";
+import type { LoadedPipeline } from "../../pipeline/load";
+import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../system/private-folder";
+import type { CloneObject } from "../clone/clone-metadata";
 import type { Guard } from "./guard";
 import type { Installation } from "./installation";
 import { lastLines } from "./log-excerpt";
 import { HopServer } from "./server-client";
-import { element, toXml } from "./xml-writer";
+import { element, toXml } from "../clone/xml-writer";
 
 const HOST = "127.0.0.1";
 const USER = "hop-inspector";
@@ -90,7 +90,8 @@ function javaOptions({ installation, pipeline, folder }: PrivateServerOptions): 
   };
   return [
     ...installation.options,
-    ...["-XX:-UsePerfData", `-XX:ErrorFile=${join(folder, "crash.log")}`],
+    "-XX:-UsePerfData",
+    `-XX:ErrorFile=${join(folder, "crash.log")}`,
     ...Object.entries(properties).map(([name, value]) => `-D${name}=${value}`),
   ];
 }

@@ -1,9 +1,9 @@
-import type { Section } from "../engine/engine";
-import type { TransformDefinition } from "../pipeline/definition";
-import { XmlElement } from "../pipeline/xml";
+import type { Section } from "../../engine/engine";
+import type { TransformDefinition } from "../../pipeline/definition";
+import { XmlElement } from "../../pipeline/xml";
 import { readOnlyName } from "./clone-metadata";
-import { type Conduct, isWaiter } from "./conduct";
-import { isConnectionSetting } from "./effects";
+import { type Conduct, isWaiter } from "../effects/conduct";
+import { isConnectionSetting } from "../effects/judgement";
 import { element, elements, mapTexts, withChildren, type XmlSettings } from "./xml-writer";
 
 export const COPY_NUMBER = "${Internal.Transform.CopyNr}";

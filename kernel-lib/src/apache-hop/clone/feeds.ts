@@ -4,16 +4,16 @@ import { join } from "node:path";
 import type { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
-import type { Engine, RunOptions, Section } from "../engine/engine";
-import type { Topology } from "../engine/topology";
-import { writeCubeLayout } from "../formats/hop-rows/cube-writer";
-import { DataOutput } from "../formats/hop-rows/java-data";
-import { environmentOf } from "../pipeline/load";
-import type { StreamId } from "../protocol/result";
-import type { Field, ValueEnvironment } from "../values/field";
-import type { Row } from "../values/value";
+import type { Engine, RunOptions, Section } from "../../engine/engine";
+import type { Topology } from "../../engine/topology";
+import { writeCubeLayout } from "../../formats/hop-rows/cube-writer";
+import { DataOutput } from "../../formats/hop-rows/java-data";
+import { environmentOf } from "../../pipeline/load";
+import type { StreamId } from "../../protocol/result";
+import type { Field, ValueEnvironment } from "../../values/field";
+import type { Row } from "../../values/value";
 import { allCopiesKey, type Clone } from "./clone";
-import type { RunFolder } from "./run-folder";
+import type { RunFolder } from "../runs/run-folder";
 import { takesHandedRows } from "./stand-ins";
 
 type Put = (rows: readonly Row[]) => Promise<void>;
@@ -52,8 +52,11 @@ export async function writeFeeds(
   for (const stream of receivers.flatMap((transform) => topology.perCopy({ transform, kind: "MAIN" }))) {
     const run = await builtin.prepare({
       pipeline: { ...section.pipeline, source: { ...source, runConfig: undefined } },
-      ...{ running: new Set([stream.transform]), streams: [stream], inputs: section.inputs },
-      ...{ feeds: [], write: new Set<string>() },
+      running: new Set([stream.transform]),
+      streams: [stream],
+      inputs: section.inputs,
+      feeds: [],
+      write: new Set<string>(),
     });
     await write(stream, run.fieldsOf(stream), async (accept) => {
       const outcome = await run.execute([{ stream, accept, satisfied: false }], options);

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
-import { InspectorError } from "../errors";
+import { InspectorError } from "../../errors";
 
 export type ProcessEnvironment = Readonly<Record<string, string | undefined>>;
 

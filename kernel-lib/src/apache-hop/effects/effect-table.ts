@@ -1,4 +1,4 @@
-import type { XmlElement } from "../pipeline/xml";
+import type { XmlElement } from "../../pipeline/xml";
 
 /** What a transform may do on a real Hop, by its type and options. */
 export type Nature =

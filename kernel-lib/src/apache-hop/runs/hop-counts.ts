@@ -1,6 +1,6 @@
-import type { HopCount } from "../engine/engine";
-import type { Link } from "./clone";
-import type { CopyStatus } from "./server-client";
+import type { HopCount } from "../../engine/engine";
+import type { Link } from "../clone/clone";
+import type { CopyStatus } from "../server/server-client";
 
 /**
  * Hop counts rows by transform. A hop's count is what remains of such a total once the other hops at that end

@@ -1,11 +1,11 @@
-import type { Section } from "../engine/engine";
-import { unlessFaulty } from "../errors";
-import { member } from "../pipeline/json-file";
-import type { MetadataObject } from "../pipeline/metadata";
-import { RUN_CONFIGURATION_KIND, type RunConfiguration } from "../pipeline/run-configuration";
-import type { Conduct } from "./conduct";
-import { readOnlyConnection } from "./connections";
-import { OBSERVER_KINDS } from "./references";
+import type { Section } from "../../engine/engine";
+import { unlessFaulty } from "../../errors";
+import { member } from "../../pipeline/json-file";
+import type { MetadataObject } from "../../pipeline/metadata";
+import { RUN_CONFIGURATION_KIND, type RunConfiguration } from "../../pipeline/run-configuration";
+import type { Conduct } from "../effects/conduct";
+import { readOnlyConnection } from "../effects/connections";
+import { OBSERVER_KINDS } from "../effects/references";
 
 export type CloneObject = Omit<MetadataObject, "file">;
 
@@ -68,7 +68,8 @@ export function cloneMetadata(
   };
   const versions = (object: CloneObject): CloneObject[] =>
     (write === "all" ? [object] : forLooking(object)).map(({ kind, name, content }) => ({
-      ...{ kind, name },
+      kind,
+      name,
       content: { ...(content as object), name },
     }));
   const others = metadata.used.filter(({ kind, name }) => kind !== own.kind || name !== own.name);

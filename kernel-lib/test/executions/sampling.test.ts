@@ -1,10 +1,10 @@
-import { OutputSampler } from "../../../src/executions/sampling/output-sampler";
-import { readProfile, withDefaults } from "../../../src/executions/sampling/profile";
-import { roleOf } from "../../../src/executions/sampling/set-names";
-import { Variables } from "../../../src/pipeline/variables";
-import type { DataProfile } from "../../../src/protocol/data-profile";
-import type { Field } from "../../../src/values/field";
-import { type Row, Unconverted } from "../../../src/values/value";
+import { OutputSampler } from "../../src/executions/sampling/output-sampler";
+import { readProfile, withDefaults } from "../../src/executions/sampling/profile";
+import { roleOf } from "../../src/executions/sampling/set-names";
+import { Variables } from "../../src/pipeline/variables";
+import type { DataProfile } from "../../src/protocol/data-profile";
+import type { Field } from "../../src/values/field";
+import { type Row, Unconverted } from "../../src/values/value";
 
 const ID: Field = { name: "id", type: "Integer" };
 const TEXT: Field = { name: "text", type: "String" };

@@ -1,12 +1,12 @@
-import type { Section } from "../engine/engine";
-import { producerOf, type Topology } from "../engine/topology";
-import { Refusal } from "../errors";
-import { charsetNamed } from "../formats/charset";
-import { DATA_FILE_TRANSFORM } from "../pipeline/data-file";
-import { reach } from "../pipeline/graph";
-import { streamLabel } from "../protocol/labels";
-import type { StreamId } from "../protocol/result";
-import type { Placement } from "./placement";
+import type { Section } from "../../engine/engine";
+import { producerOf, type Topology } from "../../engine/topology";
+import { Refusal } from "../../errors";
+import { charsetNamed } from "../../formats/charset";
+import { DATA_FILE_TRANSFORM } from "../../pipeline/data-file";
+import { reach } from "../../pipeline/graph";
+import { streamLabel } from "../../protocol/labels";
+import type { StreamId } from "../../protocol/result";
+import type { Placement } from "../placement";
 
 /** These address every row to a target, or none. */
 const ADDRESSES_ALL_OR_NONE = /^(JavaFilter|PipelineExecutor|WorkflowExecutor)$/i;

@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { MetadataForms } from "../../../src/executions/forms/metadata-forms";
-import { OpenScope } from "../../../src/executions/history/scope";
-import { connectionFiles } from "../../support/databases";
-import { folderWith, sourceOf } from "../../support/pipelines";
-import { locationFile, metadataFile } from "./support";
+import { MetadataForms } from "../../src/executions/forms/metadata-forms";
+import { OpenScope } from "../../src/executions/history/scope";
+import { connectionFiles } from "../support/databases";
+import { folderWith, sourceOf } from "../support/pipelines";
+import { locationFile, metadataFile } from "../session/history/support";
 
 function projectWith(files: Record<string, string> = {}) {
   const home = folderWith({ "project-config.json": "{}", ...files });

@@ -1,6 +1,6 @@
-import { InspectorError } from "../errors";
-import type { XmlElement } from "../pipeline/xml";
-import type { Clone } from "./clone";
+import { InspectorError } from "../../errors";
+import type { XmlElement } from "../../pipeline/xml";
+import type { Clone } from "../clone/clone";
 import type { ServerRun } from "./server-run";
 
 const MAX_LINES = 10;

@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import type { RunOptions, RunOutcome, Tap } from "../engine/engine";
-import { streamKey } from "../engine/topology";
-import { inContext, InspectorError, Refusal } from "../errors";
-import type { CubeBatch } from "../formats/hop-rows/cube-file";
-import { streamLabel } from "../protocol/labels";
-import type { StreamId } from "../protocol/result";
-import { allCopiesKey, type CloneTap } from "./clone";
+import type { RunOptions, RunOutcome, Tap } from "../../engine/engine";
+import { streamKey } from "../../engine/topology";
+import { inContext, InspectorError, Refusal } from "../../errors";
+import type { CubeBatch } from "../../formats/hop-rows/cube-file";
+import { streamLabel } from "../../protocol/labels";
+import type { StreamId } from "../../protocol/result";
+import { allCopiesKey, type CloneTap } from "../clone/clone";
 import { HopRun } from "./hop-run";
 import { tapBatches } from "./tap-file";
 import type { Staged, Venue } from "./venue";

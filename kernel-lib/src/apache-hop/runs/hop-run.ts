@@ -1,13 +1,13 @@
-import type { Activity } from "../engine/activity";
-import type { HopCount, PreparedRun, RunOptions, RunOutcome, Tap, Usage } from "../engine/engine";
-import { producerOf, streamKey } from "../engine/topology";
-import { type InspectorError, Refusal } from "../errors";
-import { environmentOf } from "../pipeline/load";
-import type { StreamId } from "../protocol/result";
+import type { Activity } from "../../engine/activity";
+import type { HopCount, PreparedRun, RunOptions, RunOutcome, Tap, Usage } from "../../engine/engine";
+import { producerOf, streamKey } from "../../engine/topology";
+import { type InspectorError, Refusal } from "../../errors";
+import { environmentOf } from "../../pipeline/load";
+import type { StreamId } from "../../protocol/result";
 
-import type { Field } from "../values/field";
+import type { Field } from "../../values/field";
 import { hopCountsOf } from "./hop-counts";
-import { lazyEncodingOf } from "./limits";
+import { lazyEncodingOf } from "../clone/limits";
 import type { TapReading } from "./tap-file";
 import { type HopPlan, type Staged, Venue } from "./venue";
 
@@ -74,10 +74,16 @@ export abstract class HopRun implements PreparedRun {
     return (status?.copies ?? [])
       .filter(({ transform }) => this.plan.section.running.has(transform))
       .map(({ transform, copy, errors, ...lines }) => ({
-        ...{ transform, copy, state: errors > 0 ? "failed" : state },
+        transform,
+        copy,
+        state: errors > 0 ? "failed" : state,
         counts: {
-          ...{ Read: lines.read, Written: lines.written, Rejected: lines.rejected },
-          ...{ Input: lines.input, Output: lines.output, Updated: lines.updated },
+          Read: lines.read,
+          Written: lines.written,
+          Rejected: lines.rejected,
+          Input: lines.input,
+          Output: lines.output,
+          Updated: lines.updated,
         },
       }));
   }
