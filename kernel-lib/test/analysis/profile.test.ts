@@ -4,10 +4,12 @@ import { ProfilingService } from "../../src/analysis/profile/profiling-service";
 import { Geometry } from "../../src/geometry/geometry";
 import type { FieldProfile, Figure } from "../../src/protocol/profile";
 import type { LayerInfo } from "../../src/protocol/result";
-import { applyView } from "../../src/protocol/row-filter";
+import { applyView, isSearchable } from "../../src/protocol/row-filter";
 import { WHOLE_VIEW } from "../../src/protocol/view";
 import { BigDecimal } from "../../src/values/big-decimal";
 import type { Field, ValueType } from "../../src/values/field";
+import { compareKeys, type SortKey, sortKey } from "../../src/values/sort-key";
+import { Timestamp } from "../../src/values/timestamp";
 import { type Row, Unconverted, type Value } from "../../src/values/value";
 import { folderWith } from "../support/pipelines";
 import { infoOf, storeWith, TIME_ZONE } from "../support/stores";
@@ -78,6 +80,44 @@ test("every figure of any table is the number of rows that its filters give", as
     }),
     { seed: Number(process.env.SEED ?? 8), numRuns: 12, endOnFailure: true },
   );
+});
+
+test("the extremes and the commonest values are those of the rows, also in a wide layer", async () => {
+  await fc.assert(
+    fc.asyncProperty(tables(30), async (table) => {
+      const picks = Array.from({ length: 55 }, (_, place) => place % table.fields.length);
+      const fields = picks.map((pick, place) => ({ ...table.fields[pick], name: `f${place}` }));
+      const rows = table.rows.map((row) => picks.map((pick) => row[pick]));
+      const params = await paramsOf(fields, rows, { emptyDiffersFromNull: true, geometryFields: [] });
+      for (const profile of (await service.profileLayer({ ...params, secrets: [] }, context)).fields) {
+        const { field, distinct, min, max, top } = profile;
+        if (field >= 55 - table.fields.length)
+          expect(profile).toEqual(await service.profileField({ ...params, field }, context));
+        if (!isSearchable(fields[field].type)) continue;
+        const keys = rows.map((row) => sortKey(row[field]));
+        const rowsLike = (key: SortKey) =>
+          [...keys.keys()].filter((row) => keys[row] !== null && compareKeys(keys[row], key) === 0);
+        const tallies = [...new Set(keys)]
+          .filter((key) => key !== null)
+          .sort(compareKeys)
+          .map((key) => ({ row: rowsLike(key)[0], count: rowsLike(key).length }));
+        const commonest = tallies.toSorted((a, b) => b.count - a.count);
+        expect({ distinct, min, max, top }).toMatchObject({
+          distinct: tallies.length,
+          min: tallies.at(0),
+          max: tallies.at(-1),
+          top: commonest.filter(({ count }) => count > 1 || tallies.length <= 10).slice(0, 10),
+        });
+      }
+    }),
+    { seed: Number(process.env.SEED ?? 8), numRuns: 3, endOnFailure: true },
+  );
+});
+
+test("times that differ by a nanosecond have their own extremes", async () => {
+  const times = [1n, 0n, 2n].map((nanos) => new Timestamp(1_700_000_000_000_000_000n + nanos));
+  const { min, max, top } = await profileOf("Timestamp", times);
+  expect([min?.row, max?.row, top.map(({ row }) => row)]).toEqual([1, 2, [1, 0, 2]]);
 });
 
 test("text: nulls and lengths as Hop counts them, and a minimum that nulls do not reset", async () => {

@@ -1,10 +1,8 @@
 import type { FieldProfile, Figure, ValueFigure } from "../../protocol/profile";
 import type { LayerInfo } from "../../protocol/result";
-import { fieldAt, filterOperand, isSearchable, isTextType } from "../../protocol/row-filter";
+import { fieldAt, filterOperand, isTextType } from "../../protocol/row-filter";
 import type { Filter } from "../../protocol/view";
 import { CriteriaSql } from "../../query/criteria-sql";
-import { utf16Length } from "../../query/text-sql";
-import { keySql, RowCodec } from "../../store/columns";
 import type { StoreReader } from "../../store/store-reader";
 import type { Database } from "../../system/duckdb";
 import { cellText, valueText } from "../../values/cell-text";
@@ -13,21 +11,21 @@ import { portableText } from "../../values/json-row";
 import { sortKey } from "../../values/sort-key";
 import type { Value } from "../../values/value";
 import { binEdges } from "./bin-edges";
+import { distinctValues, type Tally } from "./distinct-values";
 
-const TOP_VALUES = 10;
 /** A filter travels with every request, and is shown. */
 const LONGEST_OPERAND = 1000;
 
 type Filters = Omit<Filter, "field">[];
 
-let tableCount = 0;
+const is = (value: string): Filters => [{ operator: "is", value }];
 
 /** Profiles one field of a store. Every figure is counted by the same SQL that its filters become. */
 export class FieldProfiler {
   private readonly type: ValueType;
   private readonly sql: CriteriaSql;
-  /** Each distinct value once, with its `count` and its `first` row. */
-  private readonly values = `profile${++tableCount}`;
+  /** By row: the values that the figures cite. */
+  private values = new Map<number, Value>();
 
   constructor(
     private readonly database: Database,
@@ -43,7 +41,6 @@ export class FieldProfiler {
   async profile(): Promise<FieldProfile> {
     const { type, field, info } = this;
     const isText = type === "String";
-    const is = (value: string): Filters => [{ operator: "is", value }];
     const [empty, unconverted] = [[{ operator: "eq", value: "" }] satisfies Filters, is("unconverted")];
     const keepsEmpty = isText && info.emptyDiffersFromNull;
     const [nulls, nonNulls, ...oddities] = await this.counted([
@@ -52,53 +49,34 @@ export class FieldProfiler {
       ...(isText ? [{ label: "empty text", filters: empty }] : []),
       { label: "unconverted", filters: unconverted },
     ]);
-    const columns = isSearchable(type)
-      ? [keySql(type, field)]
-      : new RowCodec(info.fields, [field]).columns.map(({ name }) => name).slice(0, -1);
-    const distinct = await this.database.count(
-      `CREATE TABLE ${this.values} AS SELECT ${columns.join(", ")}, count(*) AS count, min(n) AS first
-       FROM ${this.reader.table()} WHERE c${field} IS NOT NULL AND ${this.condition(nonNulls.filters)} GROUP BY ALL`,
-      this.signal,
-    );
-    try {
-      const counts = {
-        field,
-        nulls,
-        nonNulls,
-        oddities: oddities.filter(({ count }) => count > 0),
-        distinct,
-      };
-      if (distinct === 0 || !isSearchable(type)) return { ...counts, top: [], histogram: [] };
-      const [[min], [max]] = [await this.first(`${columns[0]} ASC`), await this.first(`${columns[0]} DESC`)];
-      const top = await this.first(
-        `count DESC, ${columns[0]}`,
-        TOP_VALUES,
-        distinct > TOP_VALUES ? "count > 1" : "true",
-      );
-      return {
-        ...counts,
-        min,
-        max,
-        top,
-        ...(isText && (await this.lengths())),
-        histogram: await this.histogram(min, max),
-      };
-    } finally {
-      await this.database.all(`DROP TABLE ${this.values}`);
-    }
+    const { database, reader, signal } = this;
+    const found = await distinctValues({ database, reader }, field, this.condition(nonNulls.filters), signal);
+    const cited = [...found.extremes, ...found.finiteExtremes, ...found.top].map(({ row }) => row);
+    const rows = await reader.fetch(cited, [field], signal);
+    this.values = new Map(cited.map((row, index) => [row, rows[index][0]]));
+    const [min, max] = found.extremes.map(this.figureOf);
+    return {
+      field,
+      nulls,
+      nonNulls,
+      oddities: oddities.filter(({ count }) => count > 0),
+      distinct: found.distinct,
+      ...(min && { min, max }),
+      top: found.top.map(this.figureOf),
+      ...(found.lengths.length > 0 && (await this.lengths(found.lengths))),
+      histogram: await this.histogram(found.finiteExtremes.map(this.figureOf)),
+    };
   }
 
-  private async first(order: string, limit = 1, where = "true"): Promise<ValueFigure[]> {
-    const sql = `SELECT first, count FROM ${this.values} WHERE ${where} ORDER BY ${order} LIMIT ${limit}`;
-    const found = (await this.database.all(sql, this.signal)).map((cells) => cells.map(Number));
-    const values = await this.valuesAt(found.map(([row]) => row));
-    return found.map(([row, count], index) => {
-      const label = cellText(values[index], this.info.timeZone) ?? "";
-      const value = this.operandOf(values[index]);
-      const filters: Filters = [{ operator: "eq", value, ...(isTextType(this.type) && { matchCase: true }) }];
-      return { label, count, row, ...(value.length <= LONGEST_OPERAND && { filters }) };
-    });
-  }
+  /** For the row of one of the profile's figures. */
+  readonly valueAt = (row: number): Value => this.values.get(row) ?? null;
+
+  private readonly figureOf = ({ row, count }: Tally): ValueFigure => {
+    const label = cellText(this.valueAt(row), this.info.timeZone) ?? "";
+    const value = this.operandOf(this.valueAt(row));
+    const filters: Filters = [{ operator: "eq", value, ...(isTextType(this.type) && { matchCase: true }) }];
+    return { label, count, row, ...(value.length <= LONGEST_OPERAND && { filters }) };
+  };
 
   /** As the table shows it, unless that is an hour which the clocks had twice. */
   private operandOf(value: Value): string {
@@ -113,29 +91,16 @@ export class FieldProfiler {
     return filterOperand(filter, this.info.fields, this.info.timeZone) === sortKey(value);
   }
 
-  private async lengths(): Promise<Pick<FieldProfile, "minLength" | "maxLength">> {
-    const sql = `SELECT ${utf16Length(`c${this.field}`)} AS size, sum(count) FROM ${this.values} GROUP BY size ORDER BY size`;
-    const sizes = (await this.database.all(sql, this.signal)).map((cells) => cells.map(Number));
-    const [minLength, maxLength] = [sizes[0], sizes[sizes.length - 1]].map(([length, count]) => ({
-      label: String(length),
-      length,
-      count,
-      filters: [{ operator: "is" as const, value: `length ${length}` }],
-    }));
+  private async lengths(lengths: number[]): Promise<Pick<FieldProfile, "minLength" | "maxLength">> {
+    const [minLength, maxLength] = await this.counted(
+      lengths.map((length) => ({ label: String(length), length, filters: is(`length ${length}`) })),
+    );
     return { minLength, maxLength };
   }
 
-  private async histogram(...extremes: ValueFigure[]): Promise<Figure[]> {
-    const key = `c${this.field}`;
-    const ends =
-      this.type === "Number"
-        ? [
-            ...(await this.first(`${key} ASC`, 1, `isfinite(${key})`)),
-            ...(await this.first(`${key} DESC`, 1, `isfinite(${key})`)),
-          ]
-        : extremes;
+  private async histogram(ends: ValueFigure[]): Promise<Figure[]> {
     if (ends.length === 0) return [];
-    const [min, max] = await this.valuesAt(ends.map(({ row }) => row));
+    const [min, max] = ends.map(({ row }) => this.valueAt(row));
     const edges = binEdges(min, max, this.type, this.info.timeZone);
     if (edges.length === 0) return [];
     const starts = [{ label: ends[0].label, operand: this.operandOf(min) }, ...edges];
@@ -153,7 +118,9 @@ export class FieldProfiler {
     );
   }
 
-  private async counted(figures: { label: string; filters: Filters }[]): Promise<Required<Figure>[]> {
+  private async counted<T extends { label: string; filters: Filters }>(
+    figures: T[],
+  ): Promise<(T & Figure)[]> {
     const counts = figures.map(({ filters }) => `count_if(${this.condition(filters)})`);
     const [found] = await this.database.all(
       `SELECT ${counts.join(", ")} FROM ${this.reader.table()}`,
@@ -168,9 +135,5 @@ export class FieldProfiler {
       search: "",
       sort: [],
     });
-  }
-
-  private async valuesAt(rows: number[]): Promise<Value[]> {
-    return (await this.reader.fetch(rows, [this.field], this.signal)).map(([value]) => value);
   }
 }

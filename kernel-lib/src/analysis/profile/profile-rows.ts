@@ -14,11 +14,6 @@ export const PROFILE_FIELDS: Field[] = [
   ...typed("JSON", "top", "histogram", "geometry"),
 ];
 
-/** The rows whose values a field's line shows. */
-export function rowsCited({ min, max, top }: FieldProfile): number[] {
-  return [min, max, ...top].flatMap((figure) => (figure ? [figure.row] : []));
-}
-
 export function profileRow(
   { name, type }: Field,
   profile: FieldProfile,

@@ -3,13 +3,16 @@ import { joinCopies, type JoinRequest } from "../../capture/joined-copies";
 import { secretMask } from "../../pipeline/secret-text";
 import { extentLabel, layerName } from "../../protocol/labels";
 import type { FieldProfile, ValueFigure } from "../../protocol/profile";
+import type { LayerInfo } from "../../protocol/result";
 import { type LayerParams, QueryService, type StoredLayer } from "../../query/query-service";
+import type { StoreSource } from "../../query/store-source";
 import type { CallContext } from "../../system/worker-port";
 import { cellText } from "../../values/cell-text";
 import type { Row, Value } from "../../values/value";
 import { FieldProfiler } from "./field-profile";
+import { fieldReaders } from "./field-readers";
 import { geometryProfile } from "./geometry-profile";
-import { PROFILE_FIELDS, profileRow, rowsCited } from "./profile-rows";
+import { PROFILE_FIELDS, profileRow } from "./profile-rows";
 
 /** Profiles are made in the query process, where the filters that their figures lead to need the same tables. */
 export class ProfilingService extends QueryService {
@@ -21,10 +24,7 @@ export class ProfilingService extends QueryService {
     const source = await this.sourceOf(params, signal);
     const database = await this.databaseIn(workFolder);
     const profile = await new FieldProfiler(database, source.reader, layer.info, field, signal).profile();
-    if (!layer.info.geometryFields.includes(field)) return profile;
-    const { result, release } = await source.conditions.leaseTraits(field, signal);
-    release();
-    return { ...profile, geometry: geometryProfile(result.classes) };
+    return withGeometry(profile, source, layer.info, signal);
   }
 
   /** An analysis is of a stream, however many copies of its transform made it. */
@@ -43,14 +43,14 @@ export class ProfilingService extends QueryService {
     const fields: FieldProfile[] = [];
     const rows: Row[] = [];
     const mask = secretMask(params.secrets);
-    for (const [field, { name }] of info.fields.entries()) {
-      context.emit(`Profiling "${name}", field ${field + 1} of ${info.fields.length}`);
-      const profile = await this.profileField({ ...params, field }, context);
-      const cited = rowsCited(profile);
-      const values = await (
-        await this.sourceOf(params, context.signal)
-      ).reader.fetch(cited, [field], context.signal);
-      const valueAt = (row: number): Value => values[cited.indexOf(row)][0];
+    const { signal } = context;
+    const source = await this.sourceOf(params, signal);
+    const database = await this.databaseIn(params.workFolder);
+    for await (const { field, reader } of fieldReaders(database, source.reader, signal)) {
+      context.emit(`Profiling "${info.fields[field].name}", field ${field + 1} of ${info.fields.length}`);
+      const profiler = new FieldProfiler(database, reader, info, field, signal);
+      const profile = await withGeometry(await profiler.profile(), source, info, signal);
+      const { valueAt } = profiler;
       fields.push(withoutSecrets(profile, valueAt, mask));
       rows.push(profileRow(info.fields[field], profile, valueAt));
     }
@@ -62,9 +62,20 @@ export class ProfilingService extends QueryService {
       fields: PROFILE_FIELDS,
       geometryFields: [],
     };
-    const database = await this.databaseIn(params.workFolder);
     return { fields, summary: await writeDerivedLayer(database, params.workFolder, description, [rows]) };
   }
+}
+
+async function withGeometry(
+  profile: FieldProfile,
+  source: StoreSource,
+  { geometryFields }: LayerInfo,
+  signal: AbortSignal,
+): Promise<FieldProfile> {
+  if (!geometryFields.includes(profile.field)) return profile;
+  const { result, release } = await source.conditions.leaseTraits(profile.field, signal);
+  release();
+  return { ...profile, geometry: geometryProfile(result.classes) };
 }
 
 function withoutSecrets(
