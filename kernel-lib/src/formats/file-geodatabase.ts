@@ -8,9 +8,8 @@ import { errorCode } from "../system/file-errors";
 import { createPrivateFolder, removeFolder } from "../system/private-folder";
 import type { Field } from "../values/field";
 import type { Row } from "../values/value";
-import { describeLayer, layersOf, withGeoPackage } from "./geopackage/layer";
+import { describeLayer, layerNames, sridOfLayer } from "./geopackage/layer";
 import { featureBatches } from "./geopackage/reader";
-import { epsgCodeOf } from "./geopackage/whole-layer";
 
 /** What a reader may use of the run that it is part of. */
 export interface Workplace {
@@ -49,10 +48,8 @@ export async function describeGeodatabase(
   try {
     const outline = join(folder, "outline.gpkg");
     await convert(path, outline, ["-limit", "0"]);
-    const all = await withGeoPackage(outline, (database) => layersOf(database, true));
-    const namesOf = (hasGeometry: boolean): string[] =>
-      all.filter(({ geometryColumn }) => Boolean(geometryColumn) === hasGeometry).map(({ name }) => name);
-    const name = choose(namesOf(true), namesOf(false));
+    const { layers, tables } = await layerNames(outline);
+    const name = choose(layers, tables);
     if (/^[-@]/.test(name))
       throw new InspectorError(`${path} has a layer named "${name}", which Esri does not allow.`);
     const layer = await describeLayer(outline, name, true);
@@ -74,7 +71,7 @@ export async function describeGeodatabase(
         lenientDates: true,
       });
     }
-    return { name, fields, srid: layer.geometryColumn ? await epsgCodeOf(layer) : undefined, batches };
+    return { name, fields, srid: layer.geometryColumn ? await sridOfLayer(layer) : undefined, batches };
   } finally {
     await removeFolder(folder);
   }

@@ -3,8 +3,8 @@ import { Geometry } from "../../geometry/geometry";
 import { PART_TYPES } from "../../geometry/grammar";
 import { extentOf, growExtent, noExtent, type Shape } from "../../geometry/shape";
 import { countLabel } from "../../protocol/labels";
-import type { Field, ValueType } from "../../values/field";
-import type { Row, Value } from "../../values/value";
+import type { Field } from "../../values/field";
+import type { Row } from "../../values/value";
 import { checkColumnCount, inBatches } from "../features/reading";
 import { geometryOf } from "../features/reshape";
 import { uniqueNames } from "../features/unique-names";
@@ -13,44 +13,9 @@ import { type ExactObject, type JsonObject, mapFeatures } from "../geojson/docum
 import { inherited, placeLayout } from "../geojson/feature-geometry";
 import { shapeOfJson } from "../geojson/geometry";
 import { openingOf } from "../geojson/opening";
-import { compact, kindOf, type Members, membersOf, stringOf } from "../geojson/raw-json";
+import { type Members, membersOf } from "../geojson/raw-json";
 import type { DataTable, OpenRequest } from "./data-table";
-import { InstantSurvey } from "./instants";
-import { numberAs, NumberSurvey } from "./numbers";
-
-/** Judges a property from its values, each as JSON text. */
-class JsonColumn {
-  private readonly kinds = new Set<ReturnType<typeof kindOf>>();
-  private readonly numbers = new NumberSurvey();
-  private readonly instants: InstantSurvey;
-
-  constructor(timeZone: string) {
-    this.instants = new InstantSurvey("iso", timeZone);
-  }
-
-  get isUsed(): boolean {
-    return this.kinds.size > 0;
-  }
-
-  add(json = "null"): void {
-    const kind = kindOf(json);
-    if (kind !== "null") this.kinds.add(kind);
-    if (kind === "number") this.numbers.add(json);
-    if (kind === "string" && this.instants.fits) this.instants.add(stringOf(json));
-  }
-
-  judge(name: string, notes: string[]): { type: ValueType; valueOf(json: string): Value } {
-    const { kinds, numbers, instants } = this;
-    if (kinds.has("nested")) return { type: "JSON", valueOf: compact };
-    const kind = kinds.size === 1 ? [...kinds][0] : undefined;
-    if (kind === "boolean") return { type: "Boolean", valueOf: (json) => json === "true" };
-    if (kind === "number") return { type: numbers.type, valueOf: (json) => numberAs(numbers.type, json) };
-    if (kind === "string" && instants.fits)
-      return { type: instants.type, valueOf: (json) => instants.valueOf(stringOf(json)) };
-    if (kinds.size > 1) notes.push(`"${name}" is text, since it mixes ${[...kinds].join("s and ")}s.`);
-    return { type: "String", valueOf: (json) => (json[0] === '"' ? stringOf(json) : json) };
-  }
-}
+import { JsonColumn } from "./json-column";
 
 /** Reads a FeatureCollection, a Feature, a geometry, or a sequence of them. */
 export async function openGeoJson(request: OpenRequest): Promise<DataTable> {

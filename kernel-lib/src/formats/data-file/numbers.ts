@@ -1,7 +1,7 @@
 import { BigDecimal } from "../../values/big-decimal";
 import type { ValueType } from "../../values/field";
 import type { Value } from "../../values/value";
-import { fitsDouble } from "../features/plain-layer";
+import { fitsDouble, fitsLong } from "../exact-numbers";
 
 export type DecimalMark = "." | ",";
 
@@ -39,7 +39,7 @@ export class NumberSurvey {
     const isWhole = !/[.eE]/.test(number);
     this.isWhole &&= isWhole;
     if (number.length <= 15 && !/e/i.test(number)) return;
-    if (isWhole) this.areLongs &&= BigInt.asIntN(64, BigInt(number)) === BigInt(number);
+    if (isWhole) this.areLongs &&= fitsLong(BigInt(number));
     this.areDoubles &&= String(Number(number)) === number || fitsDouble(BigDecimal.parse(number));
   }
 

@@ -8,7 +8,9 @@ import { geometryOf } from "../features/reshape";
 import { uniqueNames } from "../features/unique-names";
 import {
   cellBytes,
+  columnName,
   dbfCharset,
+  dbfDate,
   dbfDay,
   dbfDecimal,
   dbfFlag,
@@ -16,12 +18,11 @@ import {
   dbfRecords,
   DELETED,
   plainCell,
+  type StoredColumn,
 } from "../shapefile/dbf";
 import { describeShapefile, shapefileBatches, sidecarOf, strictText } from "../shapefile/reader";
 import type { DataTable, OpenRequest } from "./data-table";
 import { numberAs, NumberSurvey } from "./numbers";
-
-type Column = DbfHeader["columns"][number];
 
 const ADVICE = 'Name the encoding, such as encoding: "windows-1252".';
 
@@ -44,19 +45,16 @@ export async function openShapefile(request: OpenRequest): Promise<DataTable> {
     notes.push(`${sidecarOf(path, "prj")} matches no EPSG code that we know.`);
   const zone = timeZoneNamed(timeZone);
 
-  function valueOf(record: Buffer, column: Column, type: ValueType): Value {
+  function valueOf(record: Buffer, column: StoredColumn, type: ValueType): Value {
     if (type === "Binary") return new Uint8Array(record.subarray(column.start, column.start + column.width));
     if (type === "String") return strictText(charset, cellBytes(record, column), ADVICE) || null;
     const cell = plainCell(record, column);
     if (cell === undefined) return null;
-    if (type === "Date") return new Date(dbfDay(cell) - zone.offsetAtWall(dbfDay(cell)));
+    if (type === "Date") return dbfDate(cell, zone);
     return type === "Boolean" ? dbfFlag(cell) : numberAs(type, cell);
   }
 
-  const names = uniqueNames(
-    [...columns.map(({ name }) => charset.decode(Buffer.from(name, "latin1"))), "geometry"],
-    notes,
-  );
+  const names = uniqueNames([...columns.map((column) => columnName(column, charset)), "geometry"], notes);
   return {
     fields: names.map((name, position): Field => ({ name, type: types[position] ?? "Geometry" })),
     judgedRows,
@@ -104,7 +102,7 @@ async function judgeTable(
   return { types, isAllUtf8, judgedRows: count > rowsToJudge ? rowsToJudge : undefined };
 }
 
-function fits(cell: string, { type, decimals }: Column, survey: NumberSurvey): boolean {
+function fits(cell: string, { type, decimals }: StoredColumn, survey: NumberSurvey): boolean {
   try {
     if (type === "D") dbfDay(cell);
     else if (type === "L") dbfFlag(cell);

@@ -3,9 +3,9 @@ import type { Field } from "../../values/field";
 import { uniqueNames } from "../features/unique-names";
 import { describeGeodatabase } from "../file-geodatabase";
 import { describeFlatGeobuf } from "../flatgeobuf/reader";
-import { describeLayer, layersOf, withGeoPackage } from "../geopackage/layer";
+import { describeLayer, layerNames, sridOfLayer } from "../geopackage/layer";
 import { featureBatches } from "../geopackage/reader";
-import { epsgCodeOf, judgedColumns } from "../geopackage/whole-layer";
+import { judgedColumns } from "../geopackage/judged-columns";
 import { chooseOne, type DataTable, type OpenRequest } from "./data-table";
 import { InstantSurvey } from "./instants";
 
@@ -14,14 +14,11 @@ const NO_CODE = "The file's coordinate system has no EPSG code that we know.";
 /** With the key, and with the geometry last. */
 export async function openGeoPackage(request: OpenRequest): Promise<DataTable> {
   const { path, rowsToJudge, notes } = request;
-  const all = await withGeoPackage(path, (database) => layersOf(database, true));
-  const [layers, tables] = [true, false].map((hasGeometry) =>
-    all.filter(({ geometryColumn }) => Boolean(geometryColumn) === hasGeometry).map(({ name }) => name),
-  );
+  const { layers, tables } = await layerNames(path);
   const layer = await describeLayer(path, chooseOne(request, "layer", request.layer, layers, tables), true);
   const judged = await judgedColumns(layer, rowsToJudge, notes);
   const columns = geometryLast(judged.columns);
-  const srid = layer.geometryColumn ? await epsgCodeOf(layer) : undefined;
+  const srid = layer.geometryColumn ? await sridOfLayer(layer) : undefined;
   if (srid === 0) notes.push(NO_CODE);
   return {
     fields: columns,

@@ -89,6 +89,17 @@ export interface Session {
   close(): Promise<void>;
 }
 
+/** The session once it is set up. If that fails it is closed. */
+export async function started(session: Session & { start(): Promise<void> }): Promise<Session> {
+  try {
+    await session.start();
+    return session;
+  } catch (error) {
+    await session.close();
+    throw error;
+  }
+}
+
 /** Thrown when a session that only reads meets a statement that writes. */
 export class NeedsToWrite extends Error {}
 

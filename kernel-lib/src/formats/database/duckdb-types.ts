@@ -8,7 +8,7 @@ import type { Value } from "../../values/value";
 import { clockAt } from "./clock-text";
 import { type Column, fieldOfColumn, textReader } from "./columns";
 import type { Connection } from "./dialect";
-import type { Parameter } from "./parameters";
+import { geometryRefusal, type Parameter } from "./parameters";
 
 export type Driver = typeof import("@duckdb/node-api");
 
@@ -99,7 +99,7 @@ export function bindDuckdb(
       return statement.bindDecimal(position, new driver.DuckDBDecimalValue(unscaled, width, scale));
     }
     case "geometry":
-      throw new Refusal("Geometry values are supported only with PostgreSQL. Convert the field first.");
+      throw geometryRefusal();
     case "date":
     case "timestamp": {
       const { date, time } = clockAt(parameter.value, zone);
@@ -115,3 +115,13 @@ export function bindDuckdb(
       return statement.bindVarchar(position, parameter.value);
   }
 }
+
+/** DuckDB cannot tell the columns of a statement whose parameters have no type yet. Text may become any type. */
+export const TYPED_NULLS: Partial<Record<Parameter["kind"], string>> = {
+  integer: "(NULL::BIGINT)",
+  double: "(NULL::DOUBLE)",
+  boolean: "(NULL::BOOLEAN)",
+  bytes: "(NULL::BLOB)",
+  date: "(NULL::DATE)",
+  timestamp: "(NULL::TIMESTAMP)",
+};

@@ -1,12 +1,5 @@
-import type {
-  DuckDBConnection,
-  DuckDBInstance,
-  DuckDBPreparedStatement,
-  DuckDBResult,
-} from "@duckdb/node-api";
-import { access as checkAccess, constants } from "node:fs/promises";
+import type { DuckDBConnection, DuckDBPreparedStatement, DuckDBResult } from "@duckdb/node-api";
 import { InspectorError, messageOf, Refusal } from "../../errors";
-import { describeFileError } from "../../system/file-errors";
 import { type TimeZone, timeZoneNamed } from "../../values/dates/time-zone";
 import type { Field } from "../../values/field";
 import { rowReader } from "./columns";
@@ -17,8 +10,10 @@ import {
   type OpenOptions,
   type Result,
   type Session,
+  started,
 } from "./dialect";
-import { bindDuckdb, type Driver, duckdbField, duckdbReader } from "./duckdb-types";
+import { borrowInstance } from "./duckdb-instances";
+import { bindDuckdb, type Driver, duckdbField, duckdbReader, TYPED_NULLS } from "./duckdb-types";
 import { type Parameter, placeholderWriter } from "./parameters";
 import { firstWord } from "./sql-text";
 
@@ -39,63 +34,9 @@ export const duckdb: Dialect = {
   async open(connection, options) {
     const driver = await import("@duckdb/node-api");
     const { instance, release } = await borrowInstance(connection, options, driver);
-    const session = new DuckdbSession(connection, driver, await instance.connect(), options.access, release);
-    try {
-      await session.start();
-      return session;
-    } catch (error) {
-      await session.close();
-      throw error;
-    }
+    return started(new DuckdbSession(connection, driver, await instance.connect(), options.access, release));
   },
 };
-
-/** A process must open a file only once while it writes to it, so sessions share it. */
-const instances = new Map<string, { opening: Promise<DuckDBInstance>; users: number }>();
-
-async function borrowInstance(
-  { file, options }: Connection,
-  { access, scratchFolder = "" }: OpenOptions,
-  driver: Driver,
-): Promise<{ instance: DuckDBInstance; release(): void }> {
-  if (file && access !== "write") {
-    await checkAccess(file).catch((error: unknown) =>
-      Promise.reject(new InspectorError(describeFileError(error, file))),
-    );
-  }
-  const mayShareWithWriter =
-    access === "read beside writers" &&
-    (await checkAccess(file ?? "", constants.W_OK).then(
-      () => true,
-      () => false,
-    ));
-  const isReadOnly =
-    options.get("duckdb.read_only") === "true" || (access !== "write" && !mayShareWithWriter);
-  const key = file ? `${isReadOnly} ${file}` : String(Math.random());
-  const entry = instances.get(key) ?? {
-    users: 0,
-    opening: driver.DuckDBInstance.create(file, {
-      ...(file && isReadOnly && { access_mode: "READ_ONLY" }),
-      autoinstall_known_extensions: "false",
-      temp_directory: scratchFolder && `${scratchFolder}/duckdb-${instances.size}`,
-      memory_limit: options.get("memory_limit") ?? "2GiB",
-    }),
-  };
-  instances.set(key, entry);
-  entry.users++;
-  const instance = await entry.opening.catch((error: unknown) => {
-    instances.delete(key);
-    throw error;
-  });
-  return {
-    instance,
-    release() {
-      if (--entry.users > 0) return;
-      instances.delete(key);
-      instance.closeSync();
-    },
-  };
-}
 
 /** A reading session takes only SELECT statements, in read-only transactions. */
 class DuckdbSession implements Session {
@@ -123,7 +64,7 @@ class DuckdbSession implements Session {
   }
 
   async describe(sql: string, parameters: readonly Parameter[]): Promise<Field[]> {
-    const typed = this.withPlaceholders(sql, parameters, ({ kind }) => NULLS[kind] ?? "NULL");
+    const typed = this.withPlaceholders(sql, parameters, ({ kind }) => TYPED_NULLS[kind] ?? "NULL");
     if (!/^(insert|update|delete|merge|with)$/.test(firstWord(sql, "duckdb"))) await this.requireSelect(sql);
     const statement = await this.client.prepare(typed);
     try {
@@ -233,13 +174,3 @@ class DuckdbSession implements Session {
     return statement;
   }
 }
-
-/** DuckDB cannot tell the columns of a statement whose parameters have no type yet. Text may become any type. */
-const NULLS: Partial<Record<Parameter["kind"], string>> = {
-  integer: "(NULL::BIGINT)",
-  double: "(NULL::DOUBLE)",
-  boolean: "(NULL::BOOLEAN)",
-  bytes: "(NULL::BLOB)",
-  date: "(NULL::DATE)",
-  timestamp: "(NULL::TIMESTAMP)",
-};

@@ -7,8 +7,7 @@ import type {
   ResultSetHeader,
   RowDataPacket,
 } from "mysql2";
-import { isIP } from "node:net";
-import { messageOf, Refusal } from "../../errors";
+import { messageOf } from "../../errors";
 import { timeZoneNamed } from "../../values/dates/time-zone";
 import type { Field } from "../../values/field";
 import { clockAt } from "./clock-text";
@@ -21,12 +20,11 @@ import {
   type OpenOptions,
   type Result,
   type Session,
+  started,
 } from "./dialect";
+import { connect, type Driver } from "./mysql-client";
 import { type Cell, mysqlField, mysqlReader, sessionZone } from "./mysql-types";
-import { type Parameter, placeholderWriter } from "./parameters";
-import { pemOption, type TlsMode, tlsModeNamed } from "./tls";
-
-type Driver = typeof import("mysql2");
+import { geometryRefusal, type Parameter, placeholderWriter } from "./parameters";
 
 const OWN_SCHEMA = "NOT IN ('sys', 'mysql', 'information_schema', 'performance_schema')";
 
@@ -49,78 +47,9 @@ export const mysql: Dialect = {
       WHERE delete_rule NOT IN ('RESTRICT', 'NO ACTION') OR update_rule NOT IN ('RESTRICT', 'NO ACTION')`,
   async open(connection, { access }) {
     const { default: driver } = await import("mysql2");
-    const session = new MysqlSession(connection, driver, await connect(connection, driver), access);
-    try {
-      await session.start();
-      return session;
-    } catch (error) {
-      await session.close();
-      throw error;
-    }
+    return started(new MysqlSession(connection, driver, await connect(connection, driver), access));
   },
 };
-
-function tlsMode({ options, type }: Connection): TlsMode {
-  const is = (option: string, value: string): boolean => options.get(option)?.toLowerCase() === value;
-  const named = options.get("sslmode");
-  if (named) return tlsModeNamed(named);
-  if (type === "MARIADB") {
-    if (!is("usessl", "true")) return "disable";
-    return is("trustservercertificate", "true") ? "require" : "verify-full";
-  }
-  if (is("usessl", "false")) return "disable";
-  if (is("verifyservercertificate", "true")) return "verify-ca";
-  return is("requiressl", "true") ? "require" : "prefer";
-}
-
-function connect(connection: Connection, driver: Driver): Promise<Client> {
-  const { host, port, user, password, database, options } = connection;
-  if (!/^utf-?8/i.test(options.get("characterencoding") ?? "utf8")) {
-    throw new Refusal('The option "characterEncoding" is supported only with UTF-8.');
-  }
-  const mode = tlsMode(connection);
-  if (mode === "verify-full" && isIP(host)) {
-    throw new Refusal(
-      "Checking the server's identity is supported only with a host name, not an IP address.",
-    );
-  }
-  const attempt = (usesTls: boolean): Promise<Client> =>
-    new Promise((succeed, fail) => {
-      const client = driver.createConnection({
-        ...{ host, port, user, password, database },
-        ...{ supportBigNumbers: true, bigNumberStrings: true, dateStrings: true, jsonStrings: true },
-        charset: "utf8mb4_general_ci",
-        flags: ["-LOCAL_FILES"],
-        rowsAsArray: true,
-        maxPreparedStatements: 100,
-        typeCast: (field, next) =>
-          field.type === "GEOMETRY" || field.type === "VECTOR" ? field.buffer() : next(),
-        connectTimeout: Number(options.get("connecttimeout") ?? 10_000),
-        ssl: usesTls
-          ? {
-              rejectUnauthorized: mode.startsWith("verify"),
-              verifyIdentity: mode === "verify-full",
-              ca: pemOption(connection, "serversslcert"),
-            }
-          : undefined,
-      });
-      // A lost connection also fails the statement that needs it.
-      client.on("error", () => undefined);
-      client.connect((error) => {
-        if (!error) return succeed(client);
-        client.destroy();
-        fail(error);
-      });
-    });
-  return attempt(mode !== "disable").catch((error: unknown) => {
-    if (mode === "prefer" && codeOf(error) === "HANDSHAKE_NO_SSL_SUPPORT") return attempt(false);
-    throw error;
-  });
-}
-
-function codeOf(error: unknown): string | undefined {
-  return (error as { code?: string }).code;
-}
 
 /** Statements are prepared on the server, which takes only one at a time. */
 class MysqlSession implements Session {
@@ -286,7 +215,7 @@ class MysqlSession implements Session {
         case "bytes":
           return Buffer.from(parameter.value);
         case "geometry":
-          throw new Refusal("Geometry values are supported only with PostgreSQL. Convert the field first.");
+          throw geometryRefusal();
         case "date":
         case "timestamp": {
           const zone = parameter.zone ? timeZoneNamed(parameter.zone) : sessionZone(this.connection);

@@ -1,4 +1,4 @@
-import { InspectorError } from "../../errors";
+import { InspectorError, Refusal } from "../../errors";
 import type { Geometry } from "../../geometry/geometry";
 import { BigDecimal } from "../../values/big-decimal";
 import { nullTest } from "../../values/compare";
@@ -98,4 +98,8 @@ export function placeholderWriter(
     }
     return parts.reduce((text, part, index) => text + spell(parameters[index - 1], index - 1) + part);
   };
+}
+
+export function geometryRefusal(): Refusal {
+  return new Refusal("Geometry values are supported only with PostgreSQL. Convert the field first.");
 }

@@ -1,5 +1,6 @@
 import type { Client, Connection as Wire, FieldDef } from "pg";
-import { messageOf, Refusal } from "../../errors";
+import { messageOf } from "../../errors";
+import { errorCode } from "../../system/file-errors";
 import { type TimeZone, timeZoneNamed } from "../../values/dates/time-zone";
 import type { Field } from "../../values/field";
 import type { Row } from "../../values/value";
@@ -12,10 +13,11 @@ import {
   type OpenOptions,
   type Result,
   type Session,
+  started,
 } from "./dialect";
 import { type Parameter, placeholderWriter } from "./parameters";
+import { AS_TEXT, connect } from "./postgresql-client";
 import { postgresField, postgresPlaceholder, postgresReader, postgresText } from "./postgresql-types";
-import { pemOption, tlsModeNamed } from "./tls";
 
 const USER_OBJECT = 16384;
 
@@ -42,57 +44,13 @@ export const postgresql: Dialect = {
     UNION ALL SELECT a.relname, b.relname FROM pg_constraint JOIN pg_class a ON a.oid = conrelid JOIN pg_class b ON b.oid = confrelid
       WHERE confdeltype IN ('c', 'n', 'd') OR confupdtype IN ('c', 'n', 'd')`,
   async open(connection, { access }) {
-    const session = new PostgresSession(connection, await connect(connection), access);
-    try {
-      await session.start();
-      return session;
-    } catch (error) {
-      await session.close();
-      throw error;
-    }
+    return started(new PostgresSession(connection, await connect(connection), access));
   },
 };
 
-/** Values stay the server's text, so that no digit is lost. */
-const AS_TEXT = { getTypeParser: () => (text: string) => text };
-
-async function connect(connection: Connection): Promise<Client> {
-  const { default: pg } = await import("pg");
-  const { host, port, user, database, password, options } = connection;
-  const factory = options.get("sslfactory") ?? "";
-  if (!/^$|\.(NonValidating|LibPQ|DefaultJavaSSL)Factory$/.test(factory)) {
-    throw new Refusal(`The SSL factory ${factory} is not supported.`);
-  }
-  const wantsTls = /^(true)?$/i.test(options.get("ssl") ?? "false");
-  const implied = !wantsTls ? "prefer" : factory.includes("NonValidating") ? "require" : "verify-full";
-  const mode = tlsModeNamed(options.get("sslmode") ?? implied);
-  const attempt = async (usesTls: boolean): Promise<Client> => {
-    const client = new pg.Client({
-      ...{ host, port, user, database: database || user, password: () => password, types: AS_TEXT },
-      application_name: options.get("applicationname") ?? "Hop Inspector",
-      options: options.get("options"),
-      connectionTimeoutMillis: 1000 * Number(options.get("connecttimeout") ?? 10),
-      ssl: usesTls && {
-        rejectUnauthorized: mode.startsWith("verify"),
-        ...(mode === "verify-ca" && { checkServerIdentity: () => undefined }),
-        ca: pemOption(connection, "sslrootcert"),
-        cert: pemOption(connection, "sslcert"),
-        key: pemOption(connection, "sslkey"),
-        passphrase: options.get("sslpassword"),
-      },
-    });
-    // A lost connection also fails the statement that needs it.
-    client.on("error", () => undefined);
-    await client.connect().catch(async (error: unknown) => {
-      await client.end();
-      throw error;
-    });
-    return client;
-  };
-  return attempt(mode !== "disable").catch((error: unknown) => {
-    if (mode === "prefer" && /does not support SSL|pg_hba/.test(messageOf(error))) return attempt(false);
-    throw error;
-  });
+interface Layout {
+  readonly fields: Field[];
+  read(cells: (string | null)[]): Row;
 }
 
 /**
@@ -103,7 +61,7 @@ class PostgresSession implements Session {
   private readonly zone: TimeZone;
   private readonly withPlaceholders = placeholderWriter("postgresql");
   private readonly typeNames = new Map<number, string>();
-  private readonly layouts = new Map<string, { fields: Field[]; read(cells: (string | null)[]): Row }>();
+  private readonly layouts = new Map<string, Layout>();
   private backend?: string;
   private isGuarded = false;
   private isWorking = false;
@@ -208,7 +166,7 @@ class PostgresSession implements Session {
     await this.client.query("ROLLBACK");
   }
 
-  private async layoutOf(text: string): Promise<{ fields: Field[]; read(cells: (string | null)[]): Row }> {
+  private async layoutOf(text: string): Promise<Layout> {
     let layout = this.layouts.get(text);
     if (layout) return layout;
     const columns = await this.working(describeStatement(this.client, text)).catch(async (error: unknown) => {
@@ -249,7 +207,7 @@ class PostgresSession implements Session {
 }
 
 function isReadOnlyFault(error: unknown): boolean {
-  const { code } = error as { code?: string };
+  const code = errorCode(error);
   return code === "25006" || code === "25001";
 }
 

@@ -71,7 +71,7 @@ function nestedComment(text: string): string {
   return text;
 }
 
-export function textOf(tokens: readonly Token[]): string {
+function textOf(tokens: readonly Token[]): string {
   return tokens.map(({ text }) => text).join("");
 }
 

@@ -1,15 +1,17 @@
-import { InspectorError, Refusal } from "../../errors";
+import { InspectorError } from "../../errors";
 import type { SqlParameter, SqlValue } from "../../system/sqlite";
 import { BigDecimal } from "../../values/big-decimal";
+import { DAY_MILLIS } from "../../values/dates/calendar";
 import type { TimeZone } from "../../values/dates/time-zone";
 import type { Field, ValueType } from "../../values/field";
 import { truncateToLong } from "../../values/java-numbers";
 import { Timestamp } from "../../values/timestamp";
 import type { Value } from "../../values/value";
+import { fitsLong } from "../exact-numbers";
 import { clockAt, parseClock } from "./clock-text";
 import { type Column, fieldOfColumn, sizedField, textReader, UNLIMITED } from "./columns";
 import type { Connection } from "./dialect";
-import type { Parameter } from "./parameters";
+import { geometryRefusal, type Parameter } from "./parameters";
 
 const CLOB_LENGTH = 9_999_999;
 
@@ -120,7 +122,7 @@ function asInteger(stored: Stored): bigint {
   if (typeof stored === "bigint") return stored;
   if (typeof stored === "number") return truncateToLong(stored);
   const value = BigInt(/^\s*\+?(-?\d+)/.exec(asText(stored))?.[1] ?? 0);
-  return BigInt.asIntN(64, value) === value ? value : truncateToLong(Number(value));
+  return fitsLong(value) ? value : truncateToLong(Number(value));
 }
 
 function asText(stored: Stored): string {
@@ -140,7 +142,7 @@ function asInstant(stored: Stored, zone: TimeZone): Timestamp {
   if (typeof stored === "string") return parseClock(stored.trim(), zone, 2000);
   if (typeof stored === "object") throw new InspectorError("A blob is no date.");
   const millis =
-    typeof stored === "bigint" ? Number(stored) : Math.round((stored - JULIAN_DAY_OF_1970) * 86_400_000);
+    typeof stored === "bigint" ? Number(stored) : Math.round((stored - JULIAN_DAY_OF_1970) * DAY_MILLIS);
   if (Number.isNaN(new Date(millis).getTime())) throw new InspectorError(`${stored} is no date.`);
   return Timestamp.fromMillis(typeof stored === "bigint" ? millis : millis - zone.offsetAtWall(millis));
 }
@@ -156,7 +158,7 @@ export function sqliteValue(parameter: Parameter, zone: TimeZone): SqlParameter 
     case "decimal":
       return parameter.value.toJavaString();
     case "geometry":
-      throw new Refusal("Geometry values are supported only with PostgreSQL. Convert the field first.");
+      throw geometryRefusal();
     case "date":
     case "timestamp": {
       const { date, time } = clockAt(parameter.value, zone);

@@ -28,6 +28,18 @@ export function tlsModeNamed(name: string): TlsMode {
   throw new Refusal(`The SSL mode "${name}" is not supported.`);
 }
 
+/** Connects as the mode says. `isTlsDeclined` tells whether a failure is the server's no to TLS. */
+export function connectIn<Client>(
+  mode: TlsMode,
+  attempt: (usesTls: boolean) => Promise<Client>,
+  isTlsDeclined: (error: unknown) => boolean,
+): Promise<Client> {
+  return attempt(mode !== "disable").catch((error: unknown) => {
+    if (mode === "prefer" && isTlsDeclined(error)) return attempt(false);
+    throw error;
+  });
+}
+
 /** The PEM text of the file that an option names, or of the option itself. */
 export function pemOption({ options, workingFolder }: Connection, option: string): string | undefined {
   const setting = options.get(option);

@@ -7,7 +7,7 @@ import type { Field } from "../../values/field";
 import { portableText } from "../../values/json-row";
 import { type Row, Unconverted, type Value } from "../../values/value";
 import { GeometrySurvey } from "./geometry-survey";
-import { withoutCurves, withoutM } from "./reshape";
+import { withoutCurves, withoutOrdinate } from "./reshape";
 
 /** What a format's geometry column can hold. */
 export interface GeometryAbilities {
@@ -99,7 +99,8 @@ export class GeometryFit {
     if (!this.abilities.empty && isEmpty(shape)) return { shape: null, misfit: "empty" };
     if (!this.abilities.curves && hasCurveType(shape.root))
       return { shape: withoutCurves(shape), misfit: "curves" };
-    if (!this.abilities.m && shape.dimensions.endsWith("M")) return { shape: withoutM(shape), misfit: "m" };
+    if (!this.abilities.m && shape.dimensions.endsWith("M"))
+      return { shape: withoutOrdinate(shape, "M"), misfit: "m" };
     return { shape };
   }
 }

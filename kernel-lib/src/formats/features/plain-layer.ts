@@ -1,12 +1,13 @@
-import type { Dimensions } from "../../geometry/shape";
 import { BigDecimal } from "../../values/big-decimal";
 import type { Field } from "../../values/field";
 import { portableText } from "../../values/json-row";
 import { Timestamp } from "../../values/timestamp";
 import { type Row, Unconverted, type Value } from "../../values/value";
+import { fitsDouble } from "../exact-numbers";
 import type { Feature, FeatureLayer } from "./feature-layer";
 import type { FeatureTable } from "./feature-table";
 import { type Companion, type GeometryAbilities, GeometryFit } from "./geometry-fit";
+import { dimensionsWith } from "./reshape";
 import { uniqueNames } from "./unique-names";
 
 export interface LayerAbilities extends GeometryAbilities {
@@ -14,12 +15,6 @@ export interface LayerAbilities extends GeometryAbilities {
   readonly decimals: boolean;
   readonly nanoseconds: boolean;
   readonly nan: boolean;
-}
-
-/** Whether the double of a decimal prints as that decimal. */
-export function fitsDouble(value: BigDecimal): boolean {
-  const double = value.toDouble();
-  return Number.isFinite(double) && BigDecimal.parse(String(double)).compare(value) === 0;
 }
 
 /** Looks at all rows and fits them into a format with one geometry column. What would change becomes text. */
@@ -69,7 +64,7 @@ export async function plainLayer(
     attributes: columns.map(({ field }, index): Field => ({ ...field, name: names[index] })),
     geometryName: names[columns.length],
     type: types.length === 1 ? types[0] : "Geometry",
-    dimensions: `XY${fit?.survey.has("Z") ? "Z" : ""}${fit?.survey.has("M") ? "M" : ""}` as Dimensions,
+    dimensions: dimensionsWith(fit?.survey.has("Z") ?? false, fit?.survey.has("M") ?? false),
     mixesDimensions: (fit?.survey.dimensions.size ?? 0) > 1,
     srid: fit?.srid ?? 0,
     features: features(),

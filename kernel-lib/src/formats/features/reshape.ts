@@ -3,6 +3,7 @@ import { pathOf } from "../../geometry/flatten";
 import { Geometry } from "../../geometry/geometry";
 import { readGeometry } from "../../geometry/read";
 import {
+  type CompositePart,
   type Dimensions,
   hasCurveType,
   hasVertices,
@@ -17,19 +18,22 @@ export function withDimensions(shape: Shape, dimensions: Dimensions): Shape {
   if (shape.dimensions === dimensions) return shape;
   const stride = shape.dimensions.length;
   const offsets = [...dimensions].map((letter) => shape.dimensions.indexOf(letter));
-  function convert(part: Part): Part {
-    if ("parts" in part) return { type: part.type, parts: part.parts.map(convert) };
+  const convert = (path: number[]): number[] => {
     const coordinates: number[] = [];
-    for (let i = 0; i < part.coordinates.length; i += stride) {
-      for (const offset of offsets) coordinates.push(offset < 0 ? NaN : part.coordinates[i + offset]);
+    for (let i = 0; i < path.length; i += stride) {
+      for (const offset of offsets) coordinates.push(offset < 0 ? NaN : path[i + offset]);
     }
-    return { type: part.type, coordinates };
-  }
-  return { srid: shape.srid, dimensions, root: convert(shape.root) };
+    return coordinates;
+  };
+  return { ...mapPaths(shape, convert), dimensions };
 }
 
-export function withoutM(shape: Shape): Shape {
-  return withDimensions(shape, shape.dimensions.includes("Z") ? "XYZ" : "XY");
+export function withoutOrdinate(shape: Shape, letter: "Z" | "M"): Shape {
+  return withDimensions(shape, shape.dimensions.replace(letter, "") as Dimensions);
+}
+
+export function dimensionsWith(hasZ: boolean, hasM: boolean): Dimensions {
+  return `XY${hasZ ? "Z" : ""}${hasM ? "M" : ""}`;
 }
 
 const LINEAR_TYPES = {
@@ -57,11 +61,15 @@ export function withoutCurves(shape: Shape): Shape {
   return { srid: shape.srid, dimensions: "XY", root: convert(withDimensions(shape, "XY").root) };
 }
 
-const MULTI_TYPES = { Point: "MultiPoint", LineString: "MultiLineString", Polygon: "MultiPolygon" } as const;
+export const MULTI_TYPES: Partial<Record<Part["type"], CompositePart["type"]>> = {
+  Point: "MultiPoint",
+  LineString: "MultiLineString",
+  Polygon: "MultiPolygon",
+};
 
 /** A point, line or polygon becomes a collection of one. */
 export function asMulti(shape: Shape): Shape {
-  const type = MULTI_TYPES[shape.root.type as keyof typeof MULTI_TYPES];
+  const type = MULTI_TYPES[shape.root.type];
   return type ? { ...shape, root: { type, parts: hasVertices(shape.root) ? [shape.root] : [] } } : shape;
 }
 
@@ -92,5 +100,14 @@ export function hasOrdinate(
 
 /** A Z or M that is NaN throughout is none. */
 export function dimensionsOf(shape: Shape): Dimensions {
-  return `XY${["Z", "M"].filter((letter) => hasOrdinate(shape, letter, Number.isFinite)).join("")}` as Dimensions;
+  return dimensionsWith(hasOrdinate(shape, "Z", Number.isFinite), hasOrdinate(shape, "M", Number.isFinite));
+}
+
+/** Works on curves too. */
+export function mapPaths(shape: Shape, change: (coordinates: number[]) => number[]): Shape {
+  const changed = (part: Part): Part =>
+    "parts" in part
+      ? { type: part.type, parts: part.parts.map(changed) }
+      : { type: part.type, coordinates: change(part.coordinates) };
+  return { ...shape, root: changed(shape.root) };
 }

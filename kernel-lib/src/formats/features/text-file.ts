@@ -5,13 +5,9 @@ import { openPlainFile } from "./reading";
 
 const CHUNK_BYTES = 256 * 1024;
 
-export function checkEncoding(encoding: string): void {
-  if (!iconv.encodingExists(encoding)) throw new UsageError(`There is no encoding "${encoding}".`);
-}
-
 /** A file's text: as its byte-order mark says, or else in `encoding`, or else in UTF-8, which must fit. */
 export async function* textChunks(path: string, encoding = "UTF-8"): AsyncGenerator<string, void> {
-  checkEncoding(encoding);
+  if (!iconv.encodingExists(encoding)) throw new UsageError(`There is no encoding "${encoding}".`);
   const { file } = await openPlainFile(path);
   try {
     let decode: ((bytes?: Buffer) => string) | undefined;

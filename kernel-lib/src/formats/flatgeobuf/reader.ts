@@ -5,7 +5,7 @@ import { BigDecimal } from "../../values/big-decimal";
 import type { Field, ValueType } from "../../values/field";
 import type { Row, Value } from "../../values/value";
 import { ByteReader, checkColumnCount, inBatches } from "../features/reading";
-import { dimensionsOf, geometryOf, withDimensions } from "../features/reshape";
+import { dimensionsOf, dimensionsWith, geometryOf, withDimensions } from "../features/reshape";
 import { decodeGeometry } from "./geometry";
 import {
   COLUMN,
@@ -80,8 +80,7 @@ export async function describeFlatGeobuf(path: string): Promise<FlatGeobuf> {
       start: headerEnd + NODE_BYTES * nodes.reduce((sum, size) => sum + size, 0),
       decoders: columns.map(({ type }) => DECODERS[type]),
       type: header.number(HEADER.type, 1),
-      dimensions:
-        `XY${header.number(HEADER.hasZ, 1) ? "Z" : ""}${header.number(HEADER.hasM, 1) ? "M" : ""}` as Dimensions,
+      dimensions: dimensionsWith(header.number(HEADER.hasZ, 1) > 0, header.number(HEADER.hasM, 1) > 0),
       srid: crs ? sridOf(crs) : 0,
     };
     return {

@@ -1,5 +1,6 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { InspectorError } from "../../errors";
+import { sridOfPrj } from "../../geometry/crs-registry";
 import { SqliteDatabase, SqliteError } from "../../system/sqlite";
 import type { Field, ValueType } from "../../values/field";
 
@@ -101,10 +102,21 @@ export function explained(path: string, error: unknown): unknown {
   return error;
 }
 
+export async function hasTable(database: SqliteDatabase, name: string): Promise<boolean> {
+  return Boolean(await database.get("SELECT 1 FROM pragma_table_list(?)", [name]));
+}
+
+/** Of the layers with geometry, and of the tables without. */
+export async function layerNames(path: string): Promise<{ layers: string[]; tables: string[] }> {
+  const all = await withGeoPackage(path, (database) => layersOf(database, true));
+  const namesOf = (hasGeometry: boolean): string[] =>
+    all.filter(({ geometryColumn }) => Boolean(geometryColumn) === hasGeometry).map(({ name }) => name);
+  return { layers: namesOf(true), tables: namesOf(false) };
+}
+
+/** Fails for a file that is no GeoPackage. */
 export async function layersOf(database: SqliteDatabase, withTables: boolean): Promise<LayerRecord[]> {
-  const has = (table: string): Promise<unknown> =>
-    database.get("SELECT 1 FROM pragma_table_list(?)", [table]);
-  if (!(await has("gpkg_contents"))) {
+  if (!(await hasTable(database, "gpkg_contents"))) {
     const isBlank = !(await database.get("SELECT 1 FROM pragma_page_count WHERE page_count > 0"));
     const cause = isBlank ? "it is empty" : "it is an SQLite file without the table gpkg_contents";
     throw new InspectorError(`${database.path} is no GeoPackage: ${cause}.`);
@@ -114,7 +126,7 @@ export async function layersOf(database: SqliteDatabase, withTables: boolean): P
      FROM gpkg_contents WHERE data_type IN ('attributes', 'aspatial') AND ? ORDER BY table_name`,
     [withTables],
   );
-  if (!(await has("gpkg_geometry_columns"))) return tables;
+  if (!(await hasTable(database, "gpkg_geometry_columns"))) return tables;
   const layers = await database.all<LayerRecord>(
     `SELECT table_name AS name, column_name AS geometryColumn, g.srs_id AS srsId, z OR m AS allowsZOrM
      FROM gpkg_geometry_columns g JOIN gpkg_contents USING (table_name)
@@ -142,4 +154,18 @@ function valueTypeOf(declared: string): ValueType {
 
 function sameName(a: string, b: string): boolean {
   return a.toLowerCase() === b.toLowerCase();
+}
+
+/** The EPSG code behind the file's own number: 0 if we know none, and undefined if the file has no system. */
+export function sridOfLayer({ path, srsId }: GeoPackageLayer): Promise<number | undefined> {
+  return withGeoPackage(path, async (database) => {
+    const system = await database.get<{ organization: string; code: number; definition: string }>(
+      `SELECT upper(organization) AS organization, CAST(organization_coordsys_id AS INTEGER) AS code,
+         ifnull(CAST(definition AS TEXT), 'undefined') AS definition FROM gpkg_spatial_ref_sys WHERE srs_id = ?`,
+      [srsId],
+    );
+    if (system?.organization === "EPSG" && system.code > 0) return system.code;
+    if (!system || /^(undefined|LOCAL_CS)/i.test(system.definition)) return undefined;
+    return sridOfPrj(system.definition) ?? 0;
+  });
 }

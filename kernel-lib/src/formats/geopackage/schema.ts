@@ -4,7 +4,7 @@ import { quoteName, type SqliteDatabase } from "../../system/sqlite";
 import type { ValueType } from "../../values/field";
 import { appendFields } from "../../values/fields";
 import type { FeatureLayer } from "../features/feature-layer";
-import { layersOf } from "./layer";
+import { hasTable, layersOf } from "./layer";
 
 /** The tables that GeoPackage 1.2 requires. */
 const CORE_TABLES = `
@@ -76,7 +76,7 @@ export async function createLayer(database: SqliteDatabase, layer: FeatureLayer)
   await layersOf(database, false);
   if (/^(gpkg|sqlite|rtree)_/i.test(name))
     throw new InspectorError(`A GeoPackage keeps names such as "${name}" for itself.`);
-  if (await database.get("SELECT 1 FROM pragma_table_list(?)", [name])) {
+  if (await hasTable(database, name)) {
     throw new InspectorError(`${database.path} has a layer "${name}" already.`);
   }
   const type = layer.type.toUpperCase();
@@ -144,4 +144,26 @@ export async function describeTarget(database: SqliteDatabase, name: string): Pr
     throw new InspectorError(`The layer "${layer.name}" of ${database.path} has no single INTEGER key.`);
   }
   return { ...layer, key: keys[0].name, columns: columns.filter(({ pk }) => pk === 0) };
+}
+
+export type FeatureTableName = Pick<TargetLayer, "name" | "key" | "geometryColumn">;
+
+export async function registerExtension(
+  database: SqliteDatabase,
+  { name, geometryColumn }: FeatureTableName,
+  extension: string,
+): Promise<void> {
+  const [section, scope] =
+    extension === "gpkg_rtree_index" ? ["rtree", "write-only"] : ["geometry_types", "read-write"];
+  await database.exec(`CREATE TABLE IF NOT EXISTS gpkg_extensions (
+    table_name TEXT, column_name TEXT, extension_name TEXT NOT NULL, definition TEXT NOT NULL, scope TEXT NOT NULL,
+    CONSTRAINT ge_tce UNIQUE (table_name, column_name, extension_name))`);
+  const definition = `http://www.geopackage.org/spec120/#extension_${section}`;
+  await database.run("INSERT OR IGNORE INTO gpkg_extensions VALUES (?, ?, ?, ?, ?)", [
+    name,
+    geometryColumn,
+    extension,
+    definition,
+    scope,
+  ]);
 }

@@ -1,50 +1,8 @@
 import type { Extent } from "../../geometry/shape";
-import { quoteName, type SqliteDatabase, type SqlParameter } from "../../system/sqlite";
-
-const MOST_PARAMETERS = 30_000;
-
-export interface FeatureTableName {
-  readonly name: string;
-  readonly key: string;
-  readonly geometryColumn: string;
-}
-
-export async function insertRows(
-  database: SqliteDatabase,
-  table: string,
-  columns: readonly string[],
-  rows: readonly SqlParameter[][],
-): Promise<void> {
-  const marks = `(${columns.map(() => "?").join()})`;
-  const step = Math.floor(MOST_PARAMETERS / columns.length);
-  for (let start = 0; start < rows.length; start += step) {
-    const some = rows.slice(start, start + step);
-    await database.run(
-      `INSERT INTO ${quoteName(table)} (${columns.map(quoteName).join()}) VALUES ${some.map(() => marks).join()}`,
-      some.flat(),
-    );
-  }
-}
-
-export async function registerExtension(
-  database: SqliteDatabase,
-  { name, geometryColumn }: FeatureTableName,
-  extension: string,
-): Promise<void> {
-  const [section, scope] =
-    extension === "gpkg_rtree_index" ? ["rtree", "write-only"] : ["geometry_types", "read-write"];
-  await database.exec(`CREATE TABLE IF NOT EXISTS gpkg_extensions (
-    table_name TEXT, column_name TEXT, extension_name TEXT NOT NULL, definition TEXT NOT NULL, scope TEXT NOT NULL,
-    CONSTRAINT ge_tce UNIQUE (table_name, column_name, extension_name))`);
-  const definition = `http://www.geopackage.org/spec120/#extension_${section}`;
-  await database.run("INSERT OR IGNORE INTO gpkg_extensions VALUES (?, ?, ?, ?, ?)", [
-    name,
-    geometryColumn,
-    extension,
-    definition,
-    scope,
-  ]);
-}
+import { quoteName, type SqliteDatabase } from "../../system/sqlite";
+import { insertRows } from "./insert-rows";
+import { hasTable } from "./layer";
+import { type FeatureTableName, registerExtension } from "./schema";
 
 /**
  * A layer's R-tree, within a transaction. The standard's triggers call functions that our SQLite lacks, so
@@ -65,7 +23,7 @@ export class SpatialIndex {
     create: boolean,
   ): Promise<SpatialIndex | undefined> {
     const tree = `rtree_${table.name}_${table.geometryColumn}`;
-    if (await database.get("SELECT 1 FROM pragma_table_list(?)", [tree])) {
+    if (await hasTable(database, tree)) {
       const triggers = await database.all<{ name: string; sql: string }>(
         "SELECT name, sql FROM sqlite_master WHERE type = 'trigger' AND name = ? COLLATE NOCASE",
         [`${tree}_insert`],

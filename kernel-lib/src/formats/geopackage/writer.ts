@@ -20,9 +20,17 @@ import { Timestamp } from "../../values/timestamp";
 import type { Value } from "../../values/value";
 import type { Feature, FeatureLayer } from "../features/feature-layer";
 import { blobOf, wkbOf } from "./geometry-blob";
-import { explained } from "./layer";
-import { createGeoPackage, createLayer, describeTarget, type TargetColumn, type TargetLayer } from "./schema";
-import { insertRows, registerExtension, SpatialIndex } from "./spatial-index";
+import { insertRows } from "./insert-rows";
+import { explained, hasTable } from "./layer";
+import {
+  createGeoPackage,
+  createLayer,
+  describeTarget,
+  registerExtension,
+  type TargetColumn,
+  type TargetLayer,
+} from "./schema";
+import { SpatialIndex } from "./spatial-index";
 
 const LOCK_WAIT_MILLIS = 5000;
 
@@ -76,13 +84,8 @@ async function change(path: string, work: (database: SqliteDatabase) => Promise<
 }
 
 export function columnFor({ name, columns, key }: TargetLayer, field: Field): TargetColumn {
-  const column =
-    columns[
-      indexOfField(
-        columns.map((other) => ({ ...field, name: other.name })),
-        field.name,
-      )
-    ];
+  const asFields = columns.map((column) => ({ ...field, name: column.name }));
+  const column = columns[indexOfField(asFields, field.name)];
   if (column) return column;
   if (field.name.toLowerCase() === key.toLowerCase()) {
     throw new InspectorError(`The layer "${name}" makes its key "${key}" itself. Rename that field.`);
@@ -141,7 +144,7 @@ function addCurveTypes(part: Part, types: Set<string>): void {
 
 /** The ids of deleted features are not used again. */
 async function lastId(database: SqliteDatabase, { name, key }: TargetLayer): Promise<bigint> {
-  const counted = (await database.get("SELECT 1 FROM pragma_table_list('sqlite_sequence')"))
+  const counted = (await hasTable(database, "sqlite_sequence"))
     ? "(SELECT seq FROM sqlite_sequence WHERE name = ?1)"
     : "0 * length(?1)";
   const last = `max(ifnull(max(${quoteName(key)}), 0), ifnull(${counted}, 0))`;

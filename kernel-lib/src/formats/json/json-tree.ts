@@ -21,7 +21,7 @@ const KEYWORDS = new Map<string, Json>([
   ["false", false],
   ["NaN", NaN],
 ]);
-const ESCAPES: Readonly<Record<string, string>> = { t: "\t", n: "\n", r: "\r", f: "\f", b: "\b" };
+export const ESCAPES: Readonly<Record<string, string>> = { t: "\t", n: "\n", r: "\r", f: "\f", b: "\b" };
 const BARE = { root: /[^]*/y, name: /[^:]*/y, member: /[^,}]*/y, item: /[^,\]]*/y };
 /* eslint-disable no-control-regex -- Hop drops control characters in text. */
 const PLAIN_TEXT = { '"': /[^"\\\0-\x1f\x7f]*/y, "'": /[^'\\\0-\x1f\x7f]*/y };
@@ -139,7 +139,8 @@ function written(json: Json, quoted: (text: string) => string): string {
   return `{${Array.from(json, ([name, item]) => `${quoted(name)}:${written(item, quoted)}`).join(",")}}`;
 }
 
-function quotedForWeb(text: string): string {
+/** As Hop's JSON libraries quote text: they also escape slashes and some punctuation. */
+export function quotedForWeb(text: string): string {
   const escaped = text.replace(NEEDS_ESCAPE, (character) => {
     if (character === "/") return "\\/";
     if (/["\\\b\f\n\r\t]/.test(character)) return JSON.stringify(character).slice(1, -1);

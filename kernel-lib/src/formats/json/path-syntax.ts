@@ -1,7 +1,7 @@
 import { InspectorError, Refusal } from "../../errors";
 import { BigDecimal } from "../../values/big-decimal";
 import { javaRegex } from "../java-regex";
-import type { Json } from "./json-tree";
+import { ESCAPES, type Json } from "./json-tree";
 
 export type PathStep =
   | { readonly kind: "names"; readonly names: readonly string[] }
@@ -34,8 +34,6 @@ export type Condition =
     };
 
 const QUOTED = /\s*(?:'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)")\s*/y;
-const ESCAPES: Readonly<Record<string, string>> = { t: "\t", n: "\n", r: "\r", f: "\f", b: "\b" };
-
 /** The dialect of Jayway's JsonPath, which Hop uses. It is older than RFC 9535, and takes `$.a.[*]` and `a.b`. */
 export function parseJsonPath(path: string): PathStep[] {
   const trimmed = path.trim();

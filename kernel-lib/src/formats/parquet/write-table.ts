@@ -6,6 +6,7 @@ import { createPrivateFolder, removeFolder } from "../../system/private-folder";
 import { rowBytes } from "../../values/row-size";
 import type { Row, Value } from "../../values/value";
 import type { ParquetColumn } from "./columns";
+import { literalPattern } from "./duckdb-reading";
 
 const CHUNK_ROWS = 2048;
 const GROUP_ROWS = 60 * CHUNK_ROWS;
@@ -24,11 +25,6 @@ export interface ParquetTarget {
   readonly database: Database;
   readonly path: string;
   readonly signal?: AbortSignal;
-}
-
-/** A path for read_parquet, which would take some characters for wildcards. */
-export function sqlPattern(path: string): string {
-  return sqlPath(path.replace(/[*?[]/g, "[$&]"));
 }
 
 /**
@@ -56,7 +52,8 @@ export async function writeParquetTable(
     const selection = columns.map(
       ({ name, select = String }, i) => `${select(`c${i}`)} AS "${name.replaceAll('"', '""')}"`,
     );
-    const source = `read_parquet([${parts.map(sqlPattern).join(", ")}], hive_partitioning = false)`;
+    const files = parts.map((part) => sqlPath(literalPattern(part)));
+    const source = `read_parquet([${files.join(", ")}], hive_partitioning = false)`;
     const all = [
       "FORMAT parquet",
       `ROW_GROUP_SIZE ${groupRows}`,

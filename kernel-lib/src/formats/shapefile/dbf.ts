@@ -1,5 +1,6 @@
 import { InspectorError } from "../../errors";
 import { BigDecimal } from "../../values/big-decimal";
+import type { TimeZone } from "../../values/dates/time-zone";
 import { type Charset, charsetNamed } from "../charset";
 import { ByteReader } from "../features/reading";
 
@@ -11,10 +12,15 @@ export interface DbfColumn {
   readonly decimals: number;
 }
 
+/** A column of a file that is read. Its name is bytes, as Latin-1: see `columnName`. */
+export interface StoredColumn extends DbfColumn {
+  /** The place within a record. */
+  readonly start: number;
+}
+
 export interface DbfHeader {
   readonly path: string;
-  /** Their names are bytes, as Latin-1. `start` is the place within a record. */
-  readonly columns: readonly (DbfColumn & { readonly start: number })[];
+  readonly columns: readonly StoredColumn[];
   readonly recordCount: number;
   readonly headerBytes: number;
   readonly recordBytes: number;
@@ -72,7 +78,7 @@ export function readDbfHeader(path: string): Promise<DbfHeader> {
       head.readUInt16LE(10),
     ];
     const descriptors = await reader.take(headerBytes - 32);
-    const columns: DbfHeader["columns"][number][] = [];
+    const columns: StoredColumn[] = [];
     let start = 1;
     for (let at = 0; at + 32 <= descriptors.length && descriptors[at] !== HEADER_END; at += 32) {
       const name = descriptors
@@ -112,15 +118,19 @@ export async function* dbfRecords(header: DbfHeader): AsyncGenerator<Buffer, voi
   }
 }
 
+export function columnName({ name }: StoredColumn, charset: Charset): string {
+  return charset.decode(Buffer.from(name, "latin1"));
+}
+
 /** A cell's bytes without the padding on their right. */
-export function cellBytes(record: Buffer, { start, width }: DbfHeader["columns"][number]): Buffer {
+export function cellBytes(record: Buffer, { start, width }: StoredColumn): Buffer {
   let end = start + width;
   while (end > start && (record[end - 1] === 0x20 || record[end - 1] === 0)) end--;
   return record.subarray(start, end);
 }
 
 /** The text of a cell that is no text column; undefined for each way in which programs write null. */
-export function plainCell(record: Buffer, column: DbfHeader["columns"][number]): string | undefined {
+export function plainCell(record: Buffer, column: StoredColumn): string | undefined {
   const text = cellBytes(record, column).toString("latin1").trim();
   return /^(\?|\**)$/.test(text) || (column.type === "D" && /^0+$/.test(text)) ? undefined : text;
 }
@@ -143,4 +153,10 @@ export function dbfDay(text: string): number {
     throw new InspectorError(`"${text}" is no day such as 20240331.`);
   }
   return millis;
+}
+
+/** The day's midnight in a zone. */
+export function dbfDate(text: string, zone: TimeZone): Date {
+  const wall = dbfDay(text);
+  return new Date(wall - zone.offsetAtWall(wall));
 }

@@ -1,24 +1,19 @@
 import { InspectorError } from "../../errors";
 import { grouped, LIMITS } from "../../geometry/grammar";
-import {
-  type Dimensions,
-  type Part,
-  type Shape,
-  type VertexPart,
-  visitVertexParts,
-} from "../../geometry/shape";
-import { oriented, polygonsOf } from "../features/rings";
+import type { Part, Shape, VertexPart } from "../../geometry/shape";
+import { dimensionsWith } from "../features/reshape";
+import { polygonsOf } from "../features/rings";
 
 /** A shape type's last digit. Ten more has Z and perhaps M, and twenty more has M. */
 export const FAMILIES = { point: 1, line: 3, polygon: 5, multiPoint: 8 } as const;
 
-/** Esri takes anything below -1e38 for a missing measure. */
-export const NO_MEASURE = -1e39;
+/** Anything below is a missing measure. */
+const LEAST_MEASURE = -1e38;
 /** Sorting rings into polygons takes the square of their number. */
 const MOST_RINGS = 50_000;
 
 export function isShapeType(type: number): boolean {
-  return type === 0 || (type > 0 && type < 30 && [1, 3, 5, 8].includes(type % 10));
+  return type === 0 || (type > 0 && type < 30 && Object.values<number>(FAMILIES).includes(type % 10));
 }
 
 /** "multi" gives every line and polygon as a collection, with the largest polygon first. */
@@ -52,15 +47,15 @@ export function decodeShape(body: Buffer, fileType: number, srid: number, form: 
   let hasM = type > 10 && body.length >= mStart + 8 * count;
   // Many programs write an M block of nothing but missing values with every Z.
   if (hasM && hasZ && form === "simplest")
-    hasM = Array.from({ length: count }).some((_, i) => measure(i) >= -1e38);
-  const dimensions = `XY${hasZ ? "Z" : ""}${hasM ? "M" : ""}` as Dimensions;
+    hasM = Array.from({ length: count }).some((_, i) => measure(i) >= LEAST_MEASURE);
+  const dimensions = dimensionsWith(hasZ, hasM);
 
   function vertices(type: VertexPart["type"], from: number, to: number): VertexPart {
     const coordinates: number[] = [];
     for (let i = from; i < to; i++) {
       coordinates.push(body.readDoubleLE(xyStart + 16 * i), body.readDoubleLE(xyStart + 16 * i + 8));
       if (hasZ) coordinates.push(body.readDoubleLE(zStart + 8 * i));
-      if (hasM) coordinates.push(measure(i) < -1e38 ? NaN : measure(i));
+      if (hasM) coordinates.push(measure(i) < LEAST_MEASURE ? NaN : measure(i));
     }
     return { type, coordinates };
   }
@@ -96,73 +91,4 @@ export function decodeShape(body: Buffer, fileType: number, srid: number, form: 
   }
 
   return { srid, dimensions, root: root() };
-}
-
-/** The least and the greatest X, Y, Z and M. */
-export class Ranges {
-  private readonly least = new Map<string, number>();
-  private readonly greatest = new Map<string, number>();
-
-  add(letter: string, values: readonly number[]): void {
-    let [least, greatest] = [this.least.get(letter) ?? Infinity, this.greatest.get(letter) ?? -Infinity];
-    for (const value of values) {
-      if (value < least) least = value;
-      if (value > greatest) greatest = value;
-    }
-    if (least > greatest) return;
-    this.least.set(letter, least);
-    this.greatest.set(letter, greatest);
-  }
-
-  of(letter: string): number[] {
-    const absent = letter === "M" ? NO_MEASURE : 0;
-    return [this.least.get(letter) ?? absent, this.greatest.get(letter) ?? absent];
-  }
-
-  get box(): number[] {
-    const [[left, right], [bottom, top]] = [this.of("X"), this.of("Y")];
-    return [left, bottom, right, top];
-  }
-}
-
-/** A record's body for a linear shape that is not empty and has the file's family and dimensions. */
-export function encodeShape({ root, dimensions }: Shape, type: number, fileRanges: Ranges): Buffer {
-  const stride = dimensions.length;
-  const family = type % 10;
-  const starts: number[] = [];
-  const ordinates = [...dimensions].map((): number[] => []);
-  visitVertexParts(oriented(root, stride, true), ({ coordinates }) => {
-    if (coordinates.length > 0) starts.push(ordinates[0].length);
-    coordinates.forEach((value, i) => ordinates[i % stride].push(value));
-  });
-  const ranges = new Ranges();
-  ordinates.forEach((values, index) => ranges.add(dimensions[index], values));
-  ordinates.forEach((values, index) => fileRanges.add(dimensions[index], values));
-
-  const [xs, ys, ...extra] = ordinates;
-  const isPoint = family === FAMILIES.point;
-  const blocks = [integers([type])];
-  if (!isPoint) {
-    const counts = family === FAMILIES.multiPoint ? [xs.length] : [starts.length, xs.length].concat(starts);
-    blocks.push(doubles(ranges.box), integers(counts));
-  }
-  blocks.push(doubles(xs.flatMap((x, i) => [x, ys[i]])));
-  for (const [index, values] of extra.entries()) {
-    if (!isPoint) blocks.push(doubles(ranges.of(dimensions[index + 2])));
-    blocks.push(doubles(values.map((value) => (Number.isNaN(value) ? NO_MEASURE : value))));
-  }
-  if (isPoint && dimensions === "XYZ") blocks.push(doubles([NO_MEASURE]));
-  return Buffer.concat(blocks);
-}
-
-function integers(values: readonly number[]): Buffer {
-  const bytes = Buffer.allocUnsafe(4 * values.length);
-  values.forEach((value, i) => bytes.writeInt32LE(value, 4 * i));
-  return bytes;
-}
-
-export function doubles(values: readonly number[]): Buffer {
-  const bytes = Buffer.allocUnsafe(8 * values.length);
-  values.forEach((value, i) => bytes.writeDoubleLE(value, 8 * i));
-  return bytes;
 }

@@ -7,7 +7,8 @@ import type { Charset } from "../charset";
 import type { FeatureLayer } from "../features/feature-layer";
 import { type DbfColumn, HEADER_END } from "./dbf";
 import { FILE_CODE, HEADER_BYTES } from "./reader";
-import { doubles, encodeShape, FAMILIES, Ranges } from "./shapes";
+import { doubles, encodeShape, Ranges } from "./shape-encoding";
+import { FAMILIES } from "./shapes";
 
 const LARGEST_FILE = 2 ** 31 - 1;
 const END_OF_FILE = 0x1a;

@@ -38,7 +38,7 @@ export interface Workbook {
 }
 
 /** Unpacked. A workbook is read whole, and takes about ten times as much memory. */
-export const MOST_WORKBOOK_BYTES = Math.min(256 * 1024 * 1024, getHeapStatistics().heap_size_limit / 16);
+const MOST_WORKBOOK_BYTES = Math.min(256 * 1024 * 1024, getHeapStatistics().heap_size_limit / 16);
 
 const FORMATS: Readonly<Record<string, WorkbookFormat>> = {
   xlsx: "xlsx",

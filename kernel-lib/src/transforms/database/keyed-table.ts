@@ -76,7 +76,7 @@ export function changeRows(
 }
 
 /** The rows of a table that an input row's keys select. */
-export class KeyedTable {
+class KeyedTable {
   private readonly sql: Record<"select" | "insert" | "update" | "delete", string>;
   private readonly positions: number[];
   private readonly bindKeys: (row: Row) => Parameter[];

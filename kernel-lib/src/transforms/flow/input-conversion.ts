@@ -1,4 +1,5 @@
 import { InspectorError, withContext } from "../../errors";
+import { fitsLong, longOfDecimal } from "../../formats/exact-numbers";
 import { BigDecimal } from "../../values/big-decimal";
 import { converter } from "../../values/convert";
 import type { Field, ValueEnvironment, ValueType } from "../../values/field";
@@ -48,16 +49,15 @@ function misfit(from: ValueType): Conversion {
 }
 
 function toNumeric(value: NonNullable<Value>, to: ValueType): Value {
-  if (typeof value === "bigint" && to === "Integer" && BigInt.asIntN(64, value) === value) return value;
+  if (typeof value === "bigint" && to === "Integer" && fitsLong(value)) return value;
   const text = String(value).trim();
   if (text === "") return null;
   if (!DECIMAL.test(text)) throw new InspectorError(`${quoted(text)} is no plain number such as -1234.5.`);
   if (to === "Number") return Number(text);
   const decimal = BigDecimal.parse(text);
   if (to === "BigNumber") return decimal;
-  const whole = decimal.toLong();
-  if (BigDecimal.fromBigInt(whole).compare(decimal) !== 0)
-    throw new InspectorError(`${text} is no 64-bit integer.`);
+  const whole = longOfDecimal(decimal);
+  if (whole === undefined) throw new InspectorError(`${text} is no 64-bit integer.`);
   if (typeof value === "number" && !Number.isSafeInteger(value))
     throw new InspectorError(`${text} may have lost digits as a number. Give it as a bigint.`);
   return whole;

@@ -28,6 +28,7 @@ export const vectorReader: Transform = {
       layerName: option("layerName"),
       geometryField: option("geometryFieldName"),
       srid: sridOfOverride(option("crsOverride")),
+      option,
     };
     const format = vectorFormat(settings.text("format"), path);
     const source = SOURCES[format.id];

@@ -49,9 +49,8 @@ export const vectorWriter: Transform = {
             if (run.copies > 1) throw new InspectorError("Only one copy can write a vector file.");
             const layerName = option("layerName") ?? parse(path).name;
             const srid = sridOfOverride(option("crsOverride"));
-            await (
-              await loadSink()
-            )({ path, layerName, srid, fields, geometryPosition, settings, option, context, run });
+            const write = await loadSink();
+            await write({ path, layerName, srid, fields, geometryPosition, settings, option, context, run });
           },
         };
       },

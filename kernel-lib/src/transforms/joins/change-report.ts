@@ -1,4 +1,5 @@
 import { Refusal } from "../../errors";
+import { quotedForWeb } from "../../formats/json/json-tree";
 import { valueComparator } from "../../values/compare";
 import type { Field, ValueEnvironment } from "../../values/field";
 import type { Row, Value } from "../../values/value";
@@ -16,7 +17,7 @@ export function changeReporter(
     const field = fields[index];
     return {
       index,
-      name: quoted(field.name),
+      name: quotedForWeb(field.name),
       compare: valueComparator(field, environment),
       write: valueWriter(field, environment),
     };
@@ -40,17 +41,7 @@ function valueWriter(field: Field, environment: ValueEnvironment): (value: Value
   const write = javaText(field, environment);
   return (value) => {
     if (value === null || (typeof value === "number" && !Number.isFinite(value))) return "null";
-    if (typeof value === "string") return type === "String" ? quoted(value) : value;
+    if (typeof value === "string") return type === "String" ? quotedForWeb(value) : value;
     return String(write(value));
   };
-}
-
-function quoted(text: string): string {
-  const escape = (character: string): string =>
-    `\\u${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}`;
-  const escaped = text.replace(/["\\/\p{Cc}\u2000-\u20ff]/gu, (character) => {
-    const short = character === "/" ? "\\/" : JSON.stringify(character).slice(1, -1);
-    return short.length === 2 ? short : escape(character);
-  });
-  return `"${escaped}"`;
 }

@@ -1,4 +1,5 @@
 import { InspectorError } from "../../errors";
+import { longOfText } from "../../formats/exact-numbers";
 import type { XmlElement } from "../../pipeline/xml";
 
 /** A setting whose default holds only if its element is absent: an empty element means no text. */
@@ -20,8 +21,8 @@ export function textsOf(elements: readonly (XmlElement | undefined)[]): string[]
 
 /** A 64-bit integer in plain digits. */
 export function parseLong(text: string, label: string): bigint {
-  const value = /^[+-]?\d+$/.test(text) ? BigInt(text) : undefined;
-  if (value !== undefined && BigInt.asIntN(64, value) === value) return value;
+  const value = longOfText(text);
+  if (value !== undefined) return value;
   throw new InspectorError(`${label} is "${text}", which is no 64-bit integer.`);
 }
 

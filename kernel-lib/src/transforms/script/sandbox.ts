@@ -10,7 +10,7 @@ export interface Limits {
   readonly seconds: number;
 }
 
-export const LIMITS: Limits = { memoryMiB: 256, seconds: 60 };
+const LIMITS: Limits = { memoryMiB: 256, seconds: 60 };
 
 const STACK_BYTES = 256 * 1024;
 const PAGES_PER_MIB = 16;

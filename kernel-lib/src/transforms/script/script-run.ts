@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { ConfigureContext, RunContext } from "../../engine/transform";
 import { inContext, InspectorError, withContext } from "../../errors";
+import { fitsDouble } from "../../formats/exact-numbers";
 import { BigDecimal } from "../../values/big-decimal";
 import { nullTest } from "../../values/compare";
 import type { Field } from "../../values/field";
@@ -83,7 +84,7 @@ class ScriptSession {
         plan.referenced.has(field.name) || job.results.some(({ variable }) => variable === field.name);
       return (row) => {
         requireConverted(row[index]);
-        if (isUsed && !fitsDouble(row[index])) this.noteRounding(field);
+        if (isUsed && !isExactInScript(row[index])) this.noteRounding(field);
         return variableOf(row[index], field.type);
       };
     });
@@ -165,8 +166,7 @@ class ScriptSession {
   }
 }
 
-function fitsDouble(value: Value): boolean {
+function isExactInScript(value: Value): boolean {
   if (typeof value === "bigint") return Number.isSafeInteger(Number(value));
-  if (!(value instanceof BigDecimal)) return true;
-  return Number.isFinite(value.toDouble()) && BigDecimal.fromDouble(value.toDouble()).compare(value) === 0;
+  return !(value instanceof BigDecimal) || fitsDouble(value);
 }

@@ -1,5 +1,5 @@
 import { InspectorError } from "../../../errors";
-import { fitsDouble } from "../../../formats/features/plain-layer";
+import { fitsDouble, longOfDecimal } from "../../../formats/exact-numbers";
 import {
   compact,
   itemsOf,
@@ -58,8 +58,8 @@ export function mappedValue(properties: string, { pointer, field, type }: Mappin
     const decimal = BigDecimal.parse(json);
     if (type === "BIG_NUMBER") return decimal;
     if (type === "NUMBER" && fitsDouble(decimal)) return decimal.toDouble();
-    const isWhole = type === "INTEGER" && decimal.stripTrailingZeros().scale <= 0;
-    if (isWhole && decimal.toBigInt() === decimal.toLong()) return decimal.toLong();
+    const long = type === "INTEGER" ? longOfDecimal(decimal) : undefined;
+    if (long !== undefined) return long;
   }
   throw new InspectorError(
     `The property ${pointer} is ${json.slice(0, 50)}, which the ${type} field "${field}" cannot hold exactly.`,
@@ -67,23 +67,10 @@ export function mappedValue(properties: string, { pointer, field, type }: Mappin
 }
 
 /** The properties with a field's value in its place. */
-export function withMapped(
-  properties: string,
-  { pointer, field, type, writeNull }: Mapping,
-  value: Value,
-): string {
+export function withMapped(properties: string, mapping: Mapping, value: Value): string {
+  const { pointer, writeNull } = mapping;
   if (value === null && !writeNull) return properties;
-  if (typeof value === "number" && !Number.isFinite(value))
-    throw new InspectorError(`JSON cannot hold the ${value} of "${field}".`);
-  if (type === "JSON" && value !== null) parseJson(value as string);
-  const json =
-    typeof value === "string"
-      ? type === "JSON"
-        ? compact(value)
-        : JSON.stringify(value)
-      : typeof value === "number"
-        ? doubleText(value)
-        : String(value);
+  const json = jsonOfMapped(value, mapping);
 
   function put(parent: string, [step, ...rest]: string[]): string {
     if (step === undefined) return json;
@@ -99,4 +86,15 @@ export function withMapped(
     return objectOf(members.set(step, put(members.get(step) ?? "null", rest)));
   }
   return put(properties, stepsOf(pointer));
+}
+
+function jsonOfMapped(value: Value, { field, type }: Mapping): string {
+  if (typeof value === "number") {
+    if (Number.isFinite(value)) return doubleText(value);
+    throw new InspectorError(`JSON cannot hold the ${value} of "${field}".`);
+  }
+  if (typeof value !== "string") return String(value);
+  if (type !== "JSON") return JSON.stringify(value);
+  parseJson(value);
+  return compact(value);
 }

@@ -1,4 +1,5 @@
 import { InspectorError } from "../../../errors";
+import { longOfText } from "../../../formats/exact-numbers";
 import { checkColumnCount, inBatches } from "../../../formats/features/reading";
 import { geometryOf } from "../../../formats/features/reshape";
 import { nameOf } from "../../../formats/geojson/crs";
@@ -79,8 +80,8 @@ function valueOf(json: string, { name, type }: Field): Value {
   if (type === "String") return javaText(json);
   if (type === "Boolean" && kind === "boolean") return json === "true";
   if (type === "Number" && kind === "number") return Number(json);
-  if (type === "Integer" && /^-?\d+$/.test(json) && BigInt.asIntN(64, BigInt(json)) === BigInt(json))
-    return BigInt(json);
+  const long = type === "Integer" ? longOfText(json) : undefined;
+  if (long !== undefined) return long;
   throw new InspectorError(
     `GIS File Input takes "${name}" for the type ${type}, and fails on ${json.slice(0, 50)}.`,
   );

@@ -5,7 +5,7 @@ import {
   geometryOf,
   requireShape,
   withDimensions,
-  withoutM,
+  withoutOrdinate,
 } from "../../../formats/features/reshape";
 import { Geometry } from "../../../geometry/geometry";
 import { hasCurveType, isEmpty } from "../../../geometry/shape";
@@ -64,7 +64,7 @@ export const gisFileInput: Transform = {
       if (hasCurveType(shape.root))
         throw new InspectorError(`GIS File Input does not read a ${shape.root.type}.`);
       if ((toPlane || toMulti) && isEmpty(shape)) return null;
-      const flat = toPlane ? withDimensions(shape, "XY") : withoutM(shape);
+      const flat = toPlane ? withDimensions(shape, "XY") : withoutOrdinate(shape, "M");
       return geometryOf(toMulti ? asMulti(flat) : flat);
     }
 

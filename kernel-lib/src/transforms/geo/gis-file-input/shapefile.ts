@@ -1,22 +1,22 @@
 import { InspectorError } from "../../../errors";
 import { charsetNamed } from "../../../formats/charset";
 import { geometryOf } from "../../../formats/features/reshape";
-import { cellBytes, dbfDay, type DbfHeader } from "../../../formats/shapefile/dbf";
+import { cellBytes, columnName, dbfDay, type StoredColumn } from "../../../formats/shapefile/dbf";
 import { describeShapefile, shapefileBatches, sidecarOf } from "../../../formats/shapefile/reader";
+import { FAMILIES } from "../../../formats/shapefile/shapes";
 import type { Part } from "../../../geometry/shape";
 import type { Field, ValueType } from "../../../values/field";
 import { parseLocalTime } from "../../../values/local-time";
+import { trimControls } from "../../../values/text";
 import type { Value } from "../../../values/value";
 import type { GisSource } from "./gis-source";
 
-type Column = DbfHeader["columns"][number];
-
 /** What a Null Shape becomes, by the family of the file's shapes. */
 const EMPTIES: Record<number, Part | undefined> = {
-  1: { type: "Point", coordinates: [] },
-  3: { type: "MultiLineString", parts: [] },
-  5: { type: "MultiPolygon", parts: [] },
-  8: { type: "MultiPoint", parts: [] },
+  [FAMILIES.point]: { type: "Point", coordinates: [] },
+  [FAMILIES.line]: { type: "MultiLineString", parts: [] },
+  [FAMILIES.polygon]: { type: "MultiPolygon", parts: [] },
+  [FAMILIES.multiPoint]: { type: "MultiPoint", parts: [] },
 };
 
 /** The plugin reads neither the .prj nor the .cpg file, and keeps deleted records. */
@@ -30,19 +30,19 @@ export const gisShapefile: GisSource = ({ path, geometryField, encoding, timeZon
     const charset = charsetNamed(encoding);
     const columns = file.table?.columns ?? [];
     const attributes = columns.map((column): Field => ({
-      name: charset.decode(Buffer.from(column.name, "latin1")),
+      name: columnName(column, charset),
       type: typeOf(column),
     }));
 
     function valueOf(
       record: Buffer,
-      column: Column,
+      column: StoredColumn,
       { name, type }: Field,
       note: (text: string) => void,
     ): Value {
       if (column.type === "C") return charset.decode(cellBytes(record, column));
       const stored = record.toString("utf8", column.start, column.start + column.width);
-      const text = stored.replace(/^[\0- ]+|[\0- ]+$/g, "");
+      const text = trimControls(stored);
       if (type === "String") return stored;
       if (type === "Number") return /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text) ? Number(text) : NaN;
       if (type === "Date") return dayOf(text, timeZone);
@@ -66,7 +66,7 @@ export const gisShapefile: GisSource = ({ path, geometryField, encoding, timeZon
   },
 });
 
-function typeOf({ type, decimals }: Column): ValueType {
+function typeOf({ type, decimals }: StoredColumn): ValueType {
   if (type === "N" || type === "F") return type === "N" && decimals === 0 ? "Integer" : "Number";
   return type === "D" ? "Date" : "String";
 }

@@ -1,4 +1,4 @@
-import { InspectorError } from "../../../errors";
+import { geometryOf } from "../../../formats/features/reshape";
 import { Geometry } from "../../../geometry/geometry";
 import { fromHex, startsAsHex, toHex } from "../../../geometry/hex";
 import { readGeometry } from "../../../geometry/read";
@@ -10,7 +10,6 @@ import { isBlank } from "../../../values/text";
 import type { Value } from "../../../values/value";
 import { readGeoJson, writeGeoJson } from "./converter-geojson";
 import { DataError } from "./data-errors";
-import { geometryValue } from "./fields";
 import { choiceOf } from "./options";
 
 export interface Decoder {
@@ -74,7 +73,7 @@ const binary =
   };
 
 export const ENCODERS = {
-  GEOMETRY: (): Encoder => ({ type: "Geometry", write: geometryValue }),
+  GEOMETRY: (): Encoder => ({ type: "Geometry", write: geometryOf }),
   WKT: (): Encoder => ({ type: "String", write: (shape) => toCodecText({ ...shape, srid: 0 }) }),
   EWKT: (): Encoder => ({ type: "String", write: toCodecText }),
   WKB_BYTES: binary(false, "Binary"),
@@ -111,11 +110,4 @@ export function ordinatesOf({ root, dimensions }: Shape, letters: readonly strin
   return letters
     .map((letter) => root.coordinates[dimensions.indexOf(letter)] ?? NaN)
     .map((value) => (Number.isNaN(value) ? null : value));
-}
-
-export function requireType(field: { name: string; type: ValueType }, types: readonly ValueType[]): void {
-  if (!types.includes(field.type))
-    throw new InspectorError(
-      `The field "${field.name}" is of the type ${field.type}, but must be ${types.join(" or ")}.`,
-    );
 }

@@ -1,4 +1,5 @@
 import { InspectorError, messageOf } from "../../../errors";
+import { withoutOrdinate } from "../../../formats/features/reshape";
 import { oriented } from "../../../formats/features/rings";
 import { legacyCrs, sridOfReference } from "../../../formats/geojson/crs";
 import { isObject } from "../../../formats/geojson/document";
@@ -9,7 +10,7 @@ import { extentOf, hasCurveType, isEmpty, type Shape } from "../../../geometry/s
 import { toWkb } from "../../../geometry/write";
 import { doubleText } from "../../../values/java-numbers";
 import { DataError } from "./data-errors";
-import { leavesOf, verticesOf, without } from "./parts";
+import { leavesOf, verticesOf } from "./parts";
 
 const [WGS84, WGS84_WITH_HEIGHT] = [4326, 4979];
 const MEMBERS = ["type", "coordinates", "geometries", "bbox", "crs"];
@@ -59,7 +60,7 @@ export function readGeoJson(text: string, profile: Profile | "AUTO"): Shape | nu
 export function writeGeoJson(given: Shape, { profile, dropsZ, dropsM, emptyIsNull }: GeoJsonOutput): string {
   if (given.dimensions.includes("M") && !dropsM)
     throw lossy("GeoJSON has no M, and the option to drop it is off.");
-  const shape = without(dropsZ ? without(given, "Z") : given, "M");
+  const shape = withoutOrdinate(dropsZ ? withoutOrdinate(given, "Z") : given, "M");
   const { srid, dimensions, root } = shape;
   const isLegacy = profile === "LEGACY2008";
   if (isLegacy && !crsDefinition(srid)) throw unsupported("The geometry has no SRID that is known.");

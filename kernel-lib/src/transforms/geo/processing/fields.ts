@@ -1,11 +1,11 @@
 import type { RunContext } from "../../../engine/transform";
 import { InspectorError } from "../../../errors";
+import { geometryOf } from "../../../formats/features/reshape";
 import { Geometry } from "../../../geometry/geometry";
 import { linearized } from "../../../geometry/linearize";
 import { isEmpty, type Shape } from "../../../geometry/shape";
-import { toWkb } from "../../../geometry/write";
 import { readCell } from "../../../protocol/placement";
-import type { Field } from "../../../values/field";
+import type { Field, ValueType } from "../../../values/field";
 import { appendFields, indexOfField } from "../../../values/fields";
 import { concatRows, sourceTexts, withSourceTexts } from "../../../values/source-text";
 import { isBlank } from "../../../values/text";
@@ -59,12 +59,8 @@ export class GeometryInput {
   }
 }
 
-export function geometryValue(shape: Shape): Geometry {
-  return new Geometry(toWkb(shape), shape.srid);
-}
-
 export function valueUnlessEmpty(shape: Shape | null | undefined): Geometry | null {
-  return shape && !isEmpty(shape) ? geometryValue(shape) : null;
+  return shape && !isEmpty(shape) ? geometryOf(shape) : null;
 }
 
 /** Where a transform puts its results. */
@@ -124,4 +120,11 @@ export function joinedFields(
     fields.push({ ...field, name });
   }
   return fields;
+}
+
+export function requireType(field: { name: string; type: ValueType }, types: readonly ValueType[]): void {
+  if (!types.includes(field.type))
+    throw new InspectorError(
+      `The field "${field.name}" is of the type ${field.type}, but must be ${types.join(" or ")}.`,
+    );
 }

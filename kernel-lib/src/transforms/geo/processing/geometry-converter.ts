@@ -6,9 +6,9 @@ import type { Field } from "../../../values/field";
 import { requireField } from "../../../values/fields";
 import { newField } from "../../../values/masks";
 import { type Row, Unconverted, type Value } from "../../../values/value";
-import { DECODERS, ENCODERS, ordinatesOf, pointOf, requireType } from "./converter-formats";
+import { DECODERS, ENCODERS, ordinatesOf, pointOf } from "./converter-formats";
 import { DataError, errorModeOf, rowByRow } from "./data-errors";
-import { resultsIn } from "./fields";
+import { requireType, resultsIn } from "./fields";
 import { choiceOf, resolvedText } from "./options";
 
 type Source = (fields: readonly Field[]) => { name: string; read(row: Row): Shape | null };

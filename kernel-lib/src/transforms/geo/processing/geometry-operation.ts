@@ -1,7 +1,8 @@
 import type { Transform } from "../../../engine/transform";
 import { InspectorError } from "../../../errors";
+import { geometryOf } from "../../../formats/features/reshape";
 import type { XmlElement } from "../../../pipeline/xml";
-import { GeometryInput, geometryValue, valueUnlessEmpty } from "./fields";
+import { GeometryInput, valueUnlessEmpty } from "./fields";
 import type { BufferStyle } from "./geos";
 import { loadLibraries } from "./libraries";
 import { OPERATIONS } from "./operations";
@@ -71,7 +72,7 @@ export const geometryOperation: Transform = {
               const results = shape ? [apply(shape, given) ?? []].flat() : [];
               if (results.length === 0) output.put(rowOf(row, [null]));
               for (const result of results) {
-                output.put(rowOf(row, [keepsCurves ? geometryValue(result) : valueUnlessEmpty(result)]));
+                output.put(rowOf(row, [keepsCurves ? geometryOf(result) : valueUnlessEmpty(result)]));
                 if (output.full) await output.flush();
               }
             });

@@ -1,5 +1,6 @@
 import type { ConfigureContext, Transform } from "../../../engine/transform";
 import { InspectorError } from "../../../errors";
+import { geometryOf, mapPaths } from "../../../formats/features/reshape";
 import { epsgCodeOf } from "../../../geometry/crs-registry";
 import type { Project } from "../../../geometry/flatten";
 import { hasCurveType, type Shape } from "../../../geometry/shape";
@@ -7,11 +8,9 @@ import type { XmlElement } from "../../../pipeline/xml";
 import { readCell } from "../../../protocol/placement";
 import { requireField } from "../../../values/fields";
 import { newField } from "../../../values/masks";
-import { requireType } from "./converter-formats";
 import { DataError, errorModeOf, rowByRow } from "./data-errors";
-import { geometryValue, resultsIn } from "./fields";
+import { requireType, resultsIn } from "./fields";
 import { choiceOf, resolvedText } from "./options";
-import { mapPaths } from "./parts";
 import { horizontalSystem, reprojection } from "./reprojection";
 
 const NOTE = "Reprojected with proj4, not with Hop's GeoTools: the last digits of coordinates may differ.";
@@ -65,7 +64,7 @@ export const geometryReproject: Transform = {
           const project = projections.get(source) ?? reprojection(source, target);
           projections.set(source, project);
           if (source !== target) note(NOTE);
-          return [geometryValue({ ...moved(shape, project), srid: target })];
+          return [geometryOf({ ...moved(shape, project), srid: target })];
         });
       },
     };

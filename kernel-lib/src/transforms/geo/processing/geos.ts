@@ -1,9 +1,10 @@
 import type initGeos from "geos-wasm";
 import { InspectorError } from "../../../errors";
+import { withoutOrdinate } from "../../../formats/features/reshape";
 import { readGeometry } from "../../../geometry/read";
 import type { Shape } from "../../../geometry/shape";
 import { toWkb } from "../../../geometry/write";
-import { collectionOf, membersOf, without } from "./parts";
+import { collectionOf, membersOf } from "./parts";
 
 type Api = Awaited<ReturnType<typeof initGeos>>;
 /** An address in GEOS's memory. 0 stands for a failure. */
@@ -72,7 +73,9 @@ export class Geos {
       api.GEOSBufferParams_setQuadrantSegments(settings, style.segments);
       api.GEOSBufferParams_setEndCapStyle(settings, style.cap);
       api.GEOSBufferParams_setJoinStyle(settings, style.join);
-      return this.apply(without(shape, "Z"), (own) => api.GEOSBufferWithParams(own, settings, distance));
+      return this.apply(withoutOrdinate(shape, "Z"), (own) =>
+        api.GEOSBufferWithParams(own, settings, distance),
+      );
     } finally {
       api.GEOSBufferParams_destroy(settings);
     }
@@ -168,7 +171,7 @@ export class Geos {
 
   private send(shape: Shape): Pointer {
     const { Module } = this.api;
-    const bytes = toWkb(without(shape, "M"));
+    const bytes = toWkb(withoutOrdinate(shape, "M"));
     const place = Module._malloc(bytes.length);
     if (!place)
       throw new InspectorError("The geometries need more memory than GEOS can have. Give it fewer rows.");

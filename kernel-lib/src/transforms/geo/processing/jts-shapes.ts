@@ -2,7 +2,8 @@ import Coordinate from "jsts/org/locationtech/jts/geom/Coordinate.js";
 import CoordinateXYZM from "jsts/org/locationtech/jts/geom/CoordinateXYZM.js";
 import GeometryFactory from "jsts/org/locationtech/jts/geom/GeometryFactory.js";
 import { InspectorError } from "../../../errors";
-import type { CompositePart, Dimensions, Part, Shape, VertexPart } from "../../../geometry/shape";
+import { dimensionsWith } from "../../../formats/features/reshape";
+import type { CompositePart, Part, Shape, VertexPart } from "../../../geometry/shape";
 import { verticesIn } from "./parts";
 
 export interface JtsCoordinate {
@@ -85,6 +86,6 @@ export function fromJts(geometry: JtsGeometry, source: Shape): Shape {
     return { type: type === "Point" ? type : "LineString", coordinates };
   }
 
-  const dimensions = `XY${hasZ ? "Z" : ""}${hasM ? "M" : ""}` as Dimensions;
+  const dimensions = dimensionsWith(hasZ, hasM);
   return { srid: source.srid, dimensions, root: partOf(geometry) };
 }

@@ -1,10 +1,11 @@
 import type { Transform } from "../../../engine/transform";
+import { geometryOf } from "../../../formats/features/reshape";
 import { isEmpty, type Shape } from "../../../geometry/shape";
 import { appendFields } from "../../../values/fields";
 import { newField } from "../../../values/masks";
 import { concatRows } from "../../../values/source-text";
 import { requireText, textsOf } from "../../options/settings";
-import { GeometryInput, geometryValue, joinedFields } from "./fields";
+import { GeometryInput, joinedFields } from "./fields";
 import { type Libraries, loadLibraries } from "./libraries";
 import { operationOf, overlayScaleOf } from "./options";
 import { combined, membersOf } from "./parts";
@@ -103,7 +104,7 @@ export const layerOverlay: Transform = {
               const whole = primary.linear(row);
               for (const { shape, feature } of whole ? cut(whole) : []) {
                 if (isEmpty(shape)) continue;
-                output.put(concatRows(concatRows(row, feature?.row ?? unmatched), [geometryValue(shape)]));
+                output.put(concatRows(concatRows(row, feature?.row ?? unmatched), [geometryOf(shape)]));
                 if (output.full) await output.flush();
               }
             });

@@ -1,19 +1,11 @@
 import { InspectorError } from "../../../errors";
+import { asMulti, mapPaths, withoutOrdinate } from "../../../formats/features/reshape";
 import { grouped, LIMITS } from "../../../geometry/grammar";
 import { linearized } from "../../../geometry/linearize";
 import { isEmpty, type Part, type Shape } from "../../../geometry/shape";
 import type { BufferStyle, Overlay } from "./geos";
 import type { Libraries } from "./libraries";
-import {
-  asMulti,
-  collectionOf,
-  isOfKind,
-  mapPaths,
-  membersOf,
-  verticesIn,
-  verticesOf,
-  without,
-} from "./parts";
+import { collectionOf, isOfKind, membersOf, verticesIn, verticesOf } from "./parts";
 
 export interface Arguments extends Libraries {
   readonly distance: number;
@@ -143,7 +135,7 @@ export const OPERATIONS = {
   snap_to_self: within((shape, tolerance, { jts }) => jts.snapToSelf(shape, tolerance)),
   split: needing("second")((shape, { jts, second }) => jts.split(shape, required(second))),
   sym_difference: overlay("SymDifference"),
-  to_2d: plain((shape) => without(shape, "Z")),
+  to_2d: plain((shape) => withoutOrdinate(shape, "Z")),
   to_multi: plain(asMulti),
   union: overlay("Union"),
 };

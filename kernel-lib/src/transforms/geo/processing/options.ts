@@ -47,7 +47,7 @@ export function overlayScaleOf(settings: XmlElement, context: ConfigureContext):
   return mode === "FIXED_PRECISION" ? scaleOf(settings, context) : undefined;
 }
 
-export function numberReader(
+function numberReader(
   fields: readonly Field[],
   name: string,
   env: ValueEnvironment,

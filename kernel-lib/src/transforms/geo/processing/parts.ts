@@ -1,20 +1,14 @@
 import { InspectorError } from "../../../errors";
+import { dimensionsWith, MULTI_TYPES, withDimensions } from "../../../formats/features/reshape";
 import { MEMBERS } from "../../../geometry/grammar";
 import {
   type CompositePart,
-  type Dimensions,
   type Extent,
   extentOf,
   type Part,
   type Shape,
   visitVertexParts,
 } from "../../../geometry/shape";
-
-const MULTI_TYPES: Partial<Record<Part["type"], CompositePart["type"]>> = {
-  Point: "MultiPoint",
-  LineString: "MultiLineString",
-  Polygon: "MultiPolygon",
-};
 
 export function isOfKind({ root }: Shape, kind: "Point" | "LineString" | "Polygon"): boolean {
   return root.type === kind || root.type === MULTI_TYPES[kind];
@@ -33,18 +27,12 @@ export function leavesOf(shape: Shape): Shape[] {
   return MULTI_TYPES[shape.root.type] ? [shape] : membersOf(shape).flatMap(leavesOf);
 }
 
-export function asMulti(shape: Shape): Shape {
-  const type = MULTI_TYPES[shape.root.type];
-  return type ? { ...shape, root: { type, parts: [shape.root] } } : shape;
-}
-
 export function collectionOf(
   shapes: readonly Shape[],
   type: CompositePart["type"] = "GeometryCollection",
 ): Shape {
-  const has = (letter: string): string =>
-    shapes.some(({ dimensions }) => dimensions.includes(letter)) ? letter : "";
-  const dimensions = `XY${has("Z")}${has("M")}` as Dimensions;
+  const has = (letter: string): boolean => shapes.some(({ dimensions }) => dimensions.includes(letter));
+  const dimensions = dimensionsWith(has("Z"), has("M"));
   const parts = shapes.map((shape) => withDimensions(shape, dimensions).root);
   return { srid: shapes[0]?.srid ?? 0, dimensions, root: { type, parts } };
 }
@@ -55,15 +43,6 @@ export function combined(shapes: readonly Shape[]): Shape {
   const type = shapes[0] && MULTI_TYPES[shapes[0].root.type];
   const isUniform = type && shapes.every(({ root }) => MEMBERS[type].allowed.includes(root.type));
   return collectionOf(shapes, isUniform ? type : "GeometryCollection");
-}
-
-/** Works on curves too. */
-export function mapPaths(shape: Shape, change: (coordinates: number[]) => number[]): Shape {
-  const changed = (part: Part): Part =>
-    "parts" in part
-      ? { type: part.type, parts: part.parts.map(changed) }
-      : { type: part.type, coordinates: change(part.coordinates) };
-  return { ...shape, root: changed(shape.root) };
 }
 
 export function verticesIn(coordinates: readonly number[], stride: number): number[][] {
@@ -78,21 +57,6 @@ export function verticesOf(shape: Shape): number[][] {
     paths.push(verticesIn(coordinates, shape.dimensions.length)),
   );
   return paths.flat();
-}
-
-/** An ordinate that it lacks becomes NaN. */
-export function withDimensions(shape: Shape, dimensions: Dimensions): Shape {
-  if (shape.dimensions === dimensions) return shape;
-  const places = [...dimensions].map((letter) => shape.dimensions.indexOf(letter));
-  const picked = (coordinates: number[]): number[] =>
-    verticesIn(coordinates, shape.dimensions.length).flatMap((vertex) =>
-      places.map((place) => vertex[place] ?? NaN),
-    );
-  return { ...mapPaths(shape, picked), dimensions };
-}
-
-export function without(shape: Shape, letter: "Z" | "M"): Shape {
-  return withDimensions(shape, shape.dimensions.replace(letter, "") as Dimensions);
 }
 
 /** The one SRID that two may share, where 0 goes with any. */

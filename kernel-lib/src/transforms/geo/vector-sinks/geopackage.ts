@@ -1,6 +1,6 @@
 import { InspectorError } from "../../../errors";
+import { fitsDouble, longOfDecimal } from "../../../formats/exact-numbers";
 import type { Feature } from "../../../formats/features/feature-layer";
-import { fitsDouble } from "../../../formats/features/plain-layer";
 import { dimensionsOf, withDimensions } from "../../../formats/features/reshape";
 import type { TargetColumn, TargetLayer } from "../../../formats/geopackage/schema";
 import {
@@ -126,12 +126,7 @@ function fittedValue(given: Value, { name, type, isRequired }: TargetColumn): Va
   const bits = INTEGER_BITS[type.replace(/\s*\(.*/, "")] as number | undefined;
   const decimal = (): BigDecimal => (value instanceof BigDecimal ? value : BigDecimal.parse(String(value)));
   if (bits) {
-    const whole =
-      typeof value === "bigint"
-        ? value
-        : decimal().stripTrailingZeros().scale <= 0
-          ? decimal().toBigInt()
-          : undefined;
+    const whole = typeof value === "bigint" ? value : longOfDecimal(decimal());
     return whole !== undefined && BigInt.asIntN(bits, whole) === whole ? whole : fail(String(value));
   }
   const double = typeof value === "number" ? value : isDouble(decimal()) ? decimal().toDouble() : NaN;

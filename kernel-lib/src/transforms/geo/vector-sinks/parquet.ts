@@ -1,5 +1,6 @@
 import { DECIMAL, DuckDBDecimalValue, DuckDBTimestampNanosecondsValue, TIMESTAMP_NS } from "@duckdb/node-api";
 import { InspectorError, Refusal } from "../../../errors";
+import { fitsLong } from "../../../formats/exact-numbers";
 import { uniqueNames } from "../../../formats/features/unique-names";
 import { BYTES, ColumnSurvey, type ParquetColumn } from "../../../formats/parquet/columns";
 import { type NamedColumn, writeParquetTable } from "../../../formats/parquet/write-table";
@@ -59,8 +60,7 @@ function columnOf(field: Field): ParquetColumn {
       type: TIMESTAMP_NS,
       write(value) {
         const { epochNanos } = value as Timestamp;
-        if (BigInt.asIntN(64, epochNanos) === epochNanos)
-          return new DuckDBTimestampNanosecondsValue(epochNanos);
+        if (fitsLong(epochNanos)) return new DuckDBTimestampNanosecondsValue(epochNanos);
         throw new InspectorError(
           `"${name}" has a time outside the years 1677 to 2262, which Parquet's nanoseconds span.`,
         );

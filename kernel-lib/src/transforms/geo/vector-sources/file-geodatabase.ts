@@ -7,15 +7,11 @@ import { newField } from "../../../values/masks";
 import { geometryFieldBeside, type VectorSource } from "./vector-source";
 
 export const fileGeodatabaseSource: VectorSource = (
-  { path, layerName, geometryField, srid },
-  settings,
-  { variables, environment },
+  { path, layerName, geometryField, srid, option },
+  _,
+  { environment },
 ) => {
-  const window = windowOf(
-    ["XMin", "YMin", "XMax", "YMax"].map(
-      (side) => variables.resolve(settings.text(`fileGdb${side}`))?.trim() ?? "",
-    ),
-  );
+  const window = windowOf(["XMin", "YMin", "XMax", "YMax"].map((side) => option(`fileGdb${side}`) ?? ""));
   return {
     files: () => geodatabaseFiles(path),
 

@@ -1,16 +1,18 @@
 import { parse } from "node:path";
 import { InspectorError, withContext } from "../../../errors";
 import type { Charset } from "../../../formats/charset";
+import { longOfDecimal } from "../../../formats/exact-numbers";
 import { geometryOf, requireShape } from "../../../formats/features/reshape";
 import {
   cellBytes,
+  columnName,
   dbfCharset,
-  dbfDay,
+  dbfDate,
   dbfDecimal,
   dbfFlag,
-  type DbfHeader,
   DELETED,
   plainCell,
+  type StoredColumn,
 } from "../../../formats/shapefile/dbf";
 import {
   describeShapefile,
@@ -26,17 +28,15 @@ import { newField } from "../../../values/masks";
 import type { Value } from "../../../values/value";
 import { geometryFieldBeside, type VectorSource } from "./vector-source";
 
-type Column = DbfHeader["columns"][number];
-
 const ADVICE = "Set the DBF encoding in the transform.";
 
 export const shapefileSource: VectorSource = (
-  { path, layerName, geometryField, srid },
-  settings,
-  { variables, environment },
+  { path, layerName, geometryField, srid, option },
+  _,
+  { environment },
 ) => {
-  const encoding = variables.resolve(settings.text("charset"))?.trim();
-  const zone = timeZoneNamed(variables.resolve(settings.text("timezone"))?.trim() || "UTC");
+  const encoding = option("charset");
+  const zone = timeZoneNamed(option("timezone") ?? "UTC");
   return {
     files: () => shapefileParts(path),
 
@@ -48,14 +48,10 @@ export const shapefileSource: VectorSource = (
       const file = await describeShapefile(path);
       const { table, prj } = file;
       if (!table) throw new InspectorError(`${sidecarOf(path, "dbf")} does not exist.`);
-      const named = encoding || file.cpg || table.encoding;
+      const named = encoding ?? file.cpg ?? table.encoding;
       const charset = dbfCharset(named ?? "ISO-8859-1");
       const attributes = table.columns.map((column): Field => {
-        const field = newField(
-          charset.decode(Buffer.from(column.name, "latin1")),
-          typeOf(column),
-          environment,
-        );
+        const field = newField(columnName(column, charset), typeOf(column), environment);
         return { ...field, length: column.width, precision: column.decimals };
       });
       if (new Set(attributes.map((field) => field.name.toLowerCase())).size < attributes.length) {
@@ -93,7 +89,7 @@ export const shapefileSource: VectorSource = (
   };
 };
 
-function typeOf({ name, type, width, decimals }: Column): ValueType {
+function typeOf({ name, type, width, decimals }: StoredColumn): ValueType {
   if (type === "N" || type === "F") return decimals === 0 && width <= 20 ? "Integer" : "BigNumber";
   const known = ({ C: "String", L: "Boolean", D: "Date" } as const)[type];
   if (known) return known;
@@ -102,7 +98,13 @@ function typeOf({ name, type, width, decimals }: Column): ValueType {
   );
 }
 
-function valueOf(record: Buffer, column: Column, type: ValueType, charset: Charset, zone: TimeZone): Value {
+function valueOf(
+  record: Buffer,
+  column: StoredColumn,
+  type: ValueType,
+  charset: Charset,
+  zone: TimeZone,
+): Value {
   if (type === "String") {
     const bytes = cellBytes(record, column);
     // Blanks are the empty string, and only zero bytes are null.
@@ -113,10 +115,10 @@ function valueOf(record: Buffer, column: Column, type: ValueType, charset: Chars
   const text = plainCell(record, column);
   if (text === undefined) return null;
   if (type === "Boolean") return dbfFlag(text);
-  if (type === "Date") return new Date(dbfDay(text) - zone.offsetAtWall(dbfDay(text)));
+  if (type === "Date") return dbfDate(text, zone);
   const decimal = dbfDecimal(text);
   if (type === "BigNumber") return decimal;
-  if (decimal.stripTrailingZeros().scale <= 0 && decimal.toBigInt() === decimal.toLong())
-    return decimal.toLong();
+  const long = longOfDecimal(decimal);
+  if (long !== undefined) return long;
   throw new InspectorError(`${text} is no 64-bit integer.`);
 }

@@ -14,6 +14,8 @@ export interface VectorRequest {
   readonly geometryField: string | undefined;
   /** Labels the geometry, without reprojecting it; 0 is unknown. Undefined for the file's own. */
   readonly srid: number | undefined;
+  /** A setting with its variables resolved; undefined if it is blank. */
+  option(key: string): string | undefined;
 }
 
 /** How the Vector Reader reads one format. It takes that format's own options from the settings. */

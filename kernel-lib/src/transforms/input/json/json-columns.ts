@@ -1,5 +1,6 @@
 import type { ConfigureContext } from "../../../engine/transform";
 import { InspectorError } from "../../../errors";
+import { fitsLong } from "../../../formats/exact-numbers";
 import { JsonPath } from "../../../formats/json/json-path";
 import { type Json, jsonText } from "../../../formats/json/json-tree";
 import type { XmlElement } from "../../../pipeline/xml";
@@ -47,7 +48,7 @@ export function readJsonColumns(
 /** Every other number, a small whole one included, is read as text, by the field's mask and symbols. */
 function isNative(json: Json, { type }: Field): boolean {
   if (typeof json === "bigint")
-    return type === "Integer" && BigInt.asIntN(32, json) !== json && BigInt.asIntN(64, json) === json;
+    return type === "Integer" && BigInt.asIntN(32, json) !== json && fitsLong(json);
   return type === "Number" ? typeof json === "number" : type === "BigNumber" && json instanceof BigDecimal;
 }
 

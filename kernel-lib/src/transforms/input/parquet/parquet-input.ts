@@ -1,6 +1,6 @@
 import type { ConfigureContext, OpenContext, Step, Transform } from "../../../engine/transform";
 import { InspectorError } from "../../../errors";
-import { ParquetReader } from "../../../formats/parquet-file";
+import { StoredValueReader } from "../../../formats/parquet/stored-values";
 import type { XmlElement } from "../../../pipeline/xml";
 import { timeZoneNamed } from "../../../values/dates/time-zone";
 import type { Field } from "../../../values/field";
@@ -43,7 +43,7 @@ function readColumn(element: XmlElement): Column {
 }
 
 async function columnsOf(path: string, { environment }: ConfigureContext): Promise<Column[]> {
-  const reader = await ParquetReader.open();
+  const reader = await StoredValueReader.open();
   try {
     const columns = await reader.columns(path);
     return columns.map((column) => ({
@@ -79,7 +79,7 @@ function open(
   return {
     fields,
     async run({ input, output, note }) {
-      const reader = await ParquetReader.open();
+      const reader = await StoredValueReader.open();
       let hasRows = false;
       async function read(path: string, passed: Row): Promise<void> {
         const stored = await reader.columns(path);

@@ -1,5 +1,5 @@
 import { InspectorError, Refusal } from "../../../errors";
-import type { ParquetColumn, StoredValue, TimeUnit } from "../../../formats/parquet-file";
+import type { StoredColumn, StoredValue, TimeUnit } from "../../../formats/parquet/stored-values";
 import { BigDecimal } from "../../../values/big-decimal";
 import { DAY_MILLIS } from "../../../values/dates/calendar";
 import type { TimeZone } from "../../../values/dates/time-zone";
@@ -16,7 +16,7 @@ const SECOND = 1_000_000_000n;
 const DECIMAL_TEXT = /^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,4})?$/;
 
 /** The type that Hop gives a column when no fields are listed. */
-export function defaultType({ storage, annotation: { kind } }: ParquetColumn): ValueType {
+export function defaultType({ storage, annotation: { kind } }: StoredColumn): ValueType {
   const byAnnotation: Record<string, ValueType> = {
     timestamp: "Timestamp",
     time: "Timestamp",
@@ -39,7 +39,7 @@ export function defaultType({ storage, annotation: { kind } }: ParquetColumn): V
 
 /** Hop goes by how a value is stored, and has only some conversions. `note` hears where they change it. */
 export function valueReader(
-  column: ParquetColumn,
+  column: StoredColumn,
   field: Field,
   zone: TimeZone,
   note: (text: string) => void,
@@ -80,7 +80,7 @@ export function valueReader(
 }
 
 function wholeReaders(
-  { name, storage, annotation }: ParquetColumn,
+  { name, storage, annotation }: StoredColumn,
   zone: TimeZone,
   note: (text: string) => void,
 ): Readers<bigint | number> {
@@ -116,7 +116,7 @@ function wholeReaders(
 }
 
 function byteReaders(
-  { name, byteLength, annotation }: ParquetColumn,
+  { name, byteLength, annotation }: StoredColumn,
   note: (text: string) => void,
 ): Readers<string | bigint | Uint8Array> {
   const bytesOf = (value: string | bigint | Uint8Array): Buffer =>

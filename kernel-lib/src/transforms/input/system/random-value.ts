@@ -1,6 +1,7 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import type { Transform } from "../../../engine/transform";
 import { Refusal } from "../../../errors";
+import { longOfText } from "../../../formats/exact-numbers";
 import type { ValueEnvironment } from "../../../values/field";
 import { JavaRandom } from "../../../values/java-random";
 import { newField } from "../../../values/masks";
@@ -26,8 +27,7 @@ export const randomValue: Transform = {
 /** Hop takes text that is no number for 0. */
 function seedOf(text: string | undefined): bigint {
   if (text === undefined) return randomBytes(8).readBigInt64BE();
-  const seed = /^\s*[+-]?\d+\s*$/.test(text) ? BigInt(text) : 0n;
-  return BigInt.asIntN(64, seed) === seed ? seed : 0n;
+  return longOfText(text.trim()) ?? 0n;
 }
 
 function randomColumn(

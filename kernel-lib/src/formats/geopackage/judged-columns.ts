@@ -1,4 +1,3 @@
-import { sridOfPrj } from "../../geometry/crs-registry";
 import { quoteName } from "../../system/sqlite";
 import type { Field, ValueType } from "../../values/field";
 import { type GeoPackageLayer, withGeoPackage } from "./layer";
@@ -49,18 +48,4 @@ function firstRowsOf(table: string, { rowId }: GeoPackageLayer, count: number): 
   return rowId
     ? `(SELECT * FROM ${table} ORDER BY ${rowId} LIMIT ${count})`
     : `MATERIALIZED (SELECT * FROM ${table} LIMIT ${count})`;
-}
-
-/** The EPSG code behind the file's own number: 0 if we know none, and undefined if the file has no system. */
-export function epsgCodeOf({ path, srsId }: GeoPackageLayer): Promise<number | undefined> {
-  return withGeoPackage(path, async (database) => {
-    const system = await database.get<{ organization: string; code: number; definition: string }>(
-      `SELECT upper(organization) AS organization, CAST(organization_coordsys_id AS INTEGER) AS code,
-         ifnull(CAST(definition AS TEXT), 'undefined') AS definition FROM gpkg_spatial_ref_sys WHERE srs_id = ?`,
-      [srsId],
-    );
-    if (system?.organization === "EPSG" && system.code > 0) return system.code;
-    if (!system || /^(undefined|LOCAL_CS)/i.test(system.definition)) return undefined;
-    return sridOfPrj(system.definition) ?? 0;
-  });
 }

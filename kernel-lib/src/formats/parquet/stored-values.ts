@@ -1,7 +1,8 @@
 import type { DuckDBConnection, DuckDBValue } from "@duckdb/node-api";
-import { InspectorError, messageOf } from "../errors";
-import { describeFileError } from "../system/file-errors";
+import { InspectorError } from "../../errors";
+import { describeFileError } from "../../system/file-errors";
 import { access } from "node:fs/promises";
+import { literalPattern, unreadable } from "./duckdb-reading";
 
 export type TimeUnit = "MILLIS" | "MICROS" | "NANOS";
 
@@ -11,7 +12,7 @@ export type Annotation =
   | { readonly kind: "decimal"; readonly precision: number; readonly scale: number }
   | { readonly kind: "timestamp" | "time"; readonly unit: TimeUnit; readonly isUtc: boolean };
 
-export interface ParquetColumn {
+export interface StoredColumn {
   readonly name: string;
   /** Parquet's physical type, such as INT64 or BYTE_ARRAY. */
   readonly storage: string;
@@ -23,14 +24,14 @@ export interface ParquetColumn {
 /** A date is a count of days, a time one of nanoseconds, and a decimal its unscaled digits. */
 export type StoredValue = null | boolean | bigint | number | string | Uint8Array;
 
-/** Reads flat Parquet files through an offline DuckDB. The caller closes it. */
-export class ParquetReader {
+/** Reads flat Parquet files as they are stored, which Hop's conversions go by, through an offline DuckDB. The caller closes it. */
+export class StoredValueReader {
   private constructor(
     private readonly connection: DuckDBConnection,
     readonly close: () => void,
   ) {}
 
-  static async open(): Promise<ParquetReader> {
+  static async open(): Promise<StoredValueReader> {
     const { DuckDBInstance } = await import("@duckdb/node-api");
     const instance = await DuckDBInstance.create(":memory:", {
       autoinstall_known_extensions: "false",
@@ -42,19 +43,19 @@ export class ParquetReader {
     });
     const connection = await instance.connect();
     await connection.run("SET enable_geoparquet_conversion = false");
-    return new ParquetReader(connection, () => {
+    return new StoredValueReader(connection, () => {
       connection.closeSync();
       instance.closeSync();
     });
   }
 
-  async columns(path: string): Promise<ParquetColumn[]> {
+  async columns(path: string): Promise<StoredColumn[]> {
     await access(path).catch((error) => {
       throw new InspectorError(describeFileError(error, path));
     });
     const schema = await explained(
       path,
-      this.connection.runAndReadAll("FROM parquet_schema($1)", [literally(path)]),
+      this.connection.runAndReadAll("FROM parquet_schema($1)", [literalPattern(path)]),
     );
     return schema
       .getRowObjects()
@@ -75,7 +76,7 @@ export class ParquetReader {
   async *batches(path: string, positions: readonly number[]): AsyncGenerator<StoredValue[][]> {
     const { connection } = this;
     const source = "read_parquet($1, hive_partitioning = false)";
-    const parameters = [literally(path)];
+    const parameters = [literalPattern(path)];
     const counted = await explained(
       path,
       connection.runAndReadAll("SELECT num_rows FROM parquet_file_metadata($1)", parameters),
@@ -92,19 +93,8 @@ export class ParquetReader {
   }
 }
 
-/** DuckDB would take these characters for wildcards. */
-function literally(path: string): string {
-  return path.replace(/[*?[]/g, "[$&]");
-}
-
-async function explained<T>(path: string, work: Promise<T>): Promise<T> {
-  try {
-    return await work;
-  } catch (error) {
-    throw new InspectorError(
-      `${path} cannot be read as Parquet: ${messageOf(error).split("\n")[0].replace(/\.$/, "")}.`,
-    );
-  }
+function explained<T>(path: string, work: Promise<T>): Promise<T> {
+  return work.catch((error: unknown) => Promise.reject(unreadable(path, error)));
 }
 
 function annotationOf(element: Record<string, DuckDBValue>): Annotation {

@@ -1,0 +1,43 @@
+import type { Client } from "pg";
+import { messageOf, Refusal } from "../../errors";
+import type { Connection } from "./dialect";
+import { connectIn, pemOption, tlsModeNamed } from "./tls";
+
+/** Values stay the server's text, so that no digit is lost. */
+export const AS_TEXT = { getTypeParser: () => (text: string) => text };
+
+export async function connect(connection: Connection): Promise<Client> {
+  const { default: pg } = await import("pg");
+  const { host, port, user, database, password, options } = connection;
+  const factory = options.get("sslfactory") ?? "";
+  if (!/^$|\.(NonValidating|LibPQ|DefaultJavaSSL)Factory$/.test(factory)) {
+    throw new Refusal(`The SSL factory ${factory} is not supported.`);
+  }
+  const wantsTls = /^(true)?$/i.test(options.get("ssl") ?? "false");
+  const implied = !wantsTls ? "prefer" : factory.includes("NonValidating") ? "require" : "verify-full";
+  const mode = tlsModeNamed(options.get("sslmode") ?? implied);
+  const attempt = async (usesTls: boolean): Promise<Client> => {
+    const client = new pg.Client({
+      ...{ host, port, user, database: database || user, password: () => password, types: AS_TEXT },
+      application_name: options.get("applicationname") ?? "Hop Inspector",
+      options: options.get("options"),
+      connectionTimeoutMillis: 1000 * Number(options.get("connecttimeout") ?? 10),
+      ssl: usesTls && {
+        rejectUnauthorized: mode.startsWith("verify"),
+        ...(mode === "verify-ca" && { checkServerIdentity: () => undefined }),
+        ca: pemOption(connection, "sslrootcert"),
+        cert: pemOption(connection, "sslcert"),
+        key: pemOption(connection, "sslkey"),
+        passphrase: options.get("sslpassword"),
+      },
+    });
+    // A lost connection also fails the statement that needs it.
+    client.on("error", () => undefined);
+    await client.connect().catch(async (error: unknown) => {
+      await client.end();
+      throw error;
+    });
+    return client;
+  };
+  return connectIn(mode, attempt, (error) => /does not support SSL|pg_hba/.test(messageOf(error)));
+}

@@ -1,0 +1,66 @@
+import {
+  type DuckDBBlobValue,
+  type DuckDBDecimalValue,
+  DuckDBTypeId,
+  type DuckDBType,
+  type DuckDBValue,
+} from "@duckdb/node-api";
+import { InspectorError } from "../../errors";
+import { Geometry } from "../../geometry/geometry";
+import { BigDecimal } from "../../values/big-decimal";
+import type { ValueType } from "../../values/field";
+import { Timestamp } from "../../values/timestamp";
+import type { Value } from "../../values/value";
+
+export type Decoder = [
+  type: ValueType,
+  select: (column: string) => string,
+  decode: (cell: DuckDBValue) => Value,
+];
+
+const cast = (type: string) => (column: string) => `${column}::${type}`;
+const same = (cell: DuckDBValue): Value => cell as Value;
+const bytesOf = (cell: DuckDBValue): Uint8Array => new Uint8Array((cell as DuckDBBlobValue).bytes);
+
+export function decoderOf(type: DuckDBType): Decoder {
+  const name = DuckDBTypeId[type.typeId];
+  if (/^(UBIGINT|U?HUGEINT)$/.test(name))
+    return ["BigNumber", String, (cell) => BigDecimal.fromBigInt(cell as bigint)];
+  if (/INT(EGER)?$/.test(name)) return ["Integer", cast("BIGINT"), same];
+  if (/^(FLOAT|DOUBLE)$/.test(name)) return ["Number", cast("DOUBLE"), same];
+  if (/^(DATE|TIMESTAMP_S|TIMESTAMP_MS)$/.test(name))
+    return ["Date", (column) => `epoch_ms(${column})`, (cell) => dateOf(Number(cell))];
+  if (name === "TIMESTAMP_NS")
+    return ["Timestamp", (column) => `epoch_ns(${column})`, (cell) => new Timestamp(cell as bigint)];
+  if (/^TIMESTAMP/.test(name))
+    return ["Timestamp", (column) => `epoch_us(${column})`, (cell) => timestampOf(cell as bigint)];
+  if (/^(LIST|STRUCT|MAP|ARRAY)$/.test(name))
+    return ["JSON", (column) => `to_json(${column})::VARCHAR`, same];
+  if (name === "BOOLEAN") return ["Boolean", String, same];
+  if (name === "BLOB") return ["Binary", String, bytesOf];
+  if (name !== "DECIMAL") return ["String", cast("VARCHAR"), same];
+  return [
+    "BigNumber",
+    String,
+    (cell) => new BigDecimal((cell as DuckDBDecimalValue).value, (cell as DuckDBDecimalValue).scale),
+  ];
+}
+
+export function geometryDecoder({ typeId }: DuckDBType, srid: number | undefined): Decoder {
+  return [
+    "Geometry",
+    (column) => (typeId === DuckDBTypeId.BLOB ? column : `ST_AsWKB(${column})`),
+    (cell) => new Geometry(bytesOf(cell), srid),
+  ];
+}
+
+function dateOf(millis: number): Date {
+  const date = new Date(millis);
+  if (Number.isNaN(date.getTime())) throw new InspectorError("it has a date beyond the year 275760");
+  return date;
+}
+
+function timestampOf(micros: bigint): Timestamp {
+  dateOf(Number(micros / 1000n));
+  return new Timestamp(micros * 1000n);
+}
