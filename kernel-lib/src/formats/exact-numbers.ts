@@ -18,6 +18,7 @@ export function longOfText(text: string): bigint | undefined {
 
 /** Undefined for a fraction, or beyond 64 bits. */
 export function longOfDecimal(value: BigDecimal): bigint | undefined {
+  if (value.stripTrailingZeros().scale > 0) return undefined;
   const long = value.toLong();
   return BigDecimal.fromBigInt(long).compare(value) === 0 ? long : undefined;
 }

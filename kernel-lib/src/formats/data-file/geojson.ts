@@ -1,7 +1,7 @@
 import { InspectorError } from "../../errors";
 import { Geometry } from "../../geometry/geometry";
 import { PART_TYPES } from "../../geometry/grammar";
-import { extentOf, growExtent, noExtent, type Shape } from "../../geometry/shape";
+import { type Extent, extentOf, growExtent, noExtent, type Shape } from "../../geometry/shape";
 import { countLabel } from "../../protocol/labels";
 import type { Field } from "../../values/field";
 import type { Row } from "../../values/value";
@@ -17,50 +17,67 @@ import { type Members, membersOf } from "../geojson/raw-json";
 import type { DataTable, OpenRequest } from "./data-table";
 import { JsonColumn } from "./json-column";
 
-/** Reads a FeatureCollection, a Feature, a geometry, or a sequence of them. */
-export async function openGeoJson(request: OpenRequest): Promise<DataTable> {
-  const { path, encoding, timeZone, notes } = request;
-  const id = new JsonColumn(timeZone);
-  const columns = new Map<string, JsonColumn>();
-  const extent = noExtent();
-  const malformed = { count: 0, cause: "" };
-  const roots: JsonObject[] = [];
+/** What the features that it is shown say about the fields and the coordinates. */
+class FeatureSurvey {
+  readonly id: JsonColumn;
+  readonly columns = new Map<string, JsonColumn>();
+  /** Of the geometries that name no system. */
+  readonly extent = noExtent();
+  readonly malformed = { count: 0, cause: "" };
+  /** The first collection, once it has ended. */
+  root?: JsonObject;
+  /** With the one that was one too many. */
+  count = 0;
 
-  function survey(feature: ExactObject): void {
-    id.add(idOf(feature));
+  constructor(private readonly request: OpenRequest) {
+    this.id = new JsonColumn(request.timeZone);
+  }
+
+  async read(mostFeatures: number): Promise<void> {
+    const { path, encoding } = this.request;
+    const take = (feature: ExactObject): boolean => {
+      if (++this.count <= mostFeatures) this.add(feature);
+      return this.count <= mostFeatures;
+    };
+    for await (const isTaken of mapFeatures(path, encoding, take, (root) => this.addRoot(root))) {
+      if (!isTaken) return;
+    }
+    if (this.count === 0 && !this.root) throw new InspectorError(`${path} is empty.`);
+  }
+
+  private add(feature: ExactObject): void {
+    const { columns, malformed } = this;
+    const { path, timeZone } = this.request;
+    this.id.add(idOf(feature));
     for (const [name, json] of propertiesOf(feature)) {
       if (!columns.has(name)) checkColumnCount(path, columns.set(name, new JsonColumn(timeZone)).size);
       columns.get(name)!.add(json);
     }
     const reading = readShape(feature, {}, 0);
     const box = reading && "shape" in reading && reading.isUnlabelled && extentOf(reading.shape);
-    if (box) growExtent(extent, box, 2);
+    if (box) growExtent(this.extent, box, 2);
     if (reading && "cause" in reading && malformed.count++ === 0) malformed.cause = reading.cause;
   }
-  const keepRoot = ({ parsed }: ExactObject): void => {
-    if (roots.length === 0) roots.push(parsed);
-    if (JSON.stringify(parsed.crs) !== JSON.stringify(roots[0].crs))
+
+  private addRoot({ parsed }: ExactObject): void {
+    this.root ??= parsed;
+    if (JSON.stringify(parsed.crs) !== JSON.stringify(this.root.crs))
       throw new InspectorError("Its collections have different coordinate systems.");
-  };
+  }
+}
+
+/** Reads a FeatureCollection, a Feature, a geometry, or a sequence of them. */
+export async function openGeoJson(request: OpenRequest): Promise<DataTable> {
+  const { path, encoding, notes } = request;
   const opening = request.rowsToJudge < Infinity ? await openingOf(path, encoding) : undefined;
   const rowsToJudge = opening ? request.rowsToJudge : Infinity;
-  let count = 0;
-  const isJudged = (feature: ExactObject): boolean => {
-    if (++count <= rowsToJudge) survey(feature);
-    return count <= rowsToJudge;
-  };
-  for await (const judged of mapFeatures(path, encoding, isJudged, keepRoot)) if (!judged) break;
-  if (count === 0 && roots.length === 0) throw new InspectorError(`${path} is empty.`);
+  const survey = new FeatureSurvey(request);
+  await survey.read(rowsToJudge);
+  const { id, columns, malformed } = survey;
   if (malformed.count > 0)
     notes.push(`The geometry is malformed in ${countLabel(malformed.count, "feature")}. ${malformed.cause}`);
-
-  const root = roots[0] ?? opening ?? {};
-  if (root.crs && !sridOfReference(root.crs))
-    notes.push(`The file's coordinate system "${nameOf(root.crs)}" has no EPSG code that we know.`);
-  const isOnEarth = !(extent[0] < -360 || extent[2] > 360 || extent[1] < -90.1 || extent[3] > 90.1);
-  if (!isOnEarth && !("crs" in root) && request.crs === undefined)
-    notes.push("The coordinates are no longitudes and latitudes, although GeoJSON asks for those.");
-  const usualSrid = request.crs ?? (isOnEarth ? 4326 : 0);
+  const root = survey.root ?? opening ?? {};
+  const usualSrid = usualSridOf(root, survey.extent, request);
 
   const idName = [...columns.keys()].some((name) => name.toLowerCase() === "id") ? "feature_id" : "id";
   const all = [...(id.isUsed ? [[idName, id] as const] : []), ...columns];
@@ -80,9 +97,23 @@ export async function openGeoJson(request: OpenRequest): Promise<DataTable> {
   }
   return {
     fields: names.map((name, position): Field => ({ name, type: judged[position]?.type ?? "Geometry" })),
-    judgedRows: count > rowsToJudge ? rowsToJudge : undefined,
+    judgedRows: survey.count > rowsToJudge ? rowsToJudge : undefined,
     batches: () => inBatches(mapFeatures(path, encoding, rowOf)),
   };
+}
+
+/** For geometry that names no system, and has none from its collection. */
+function usualSridOf(
+  root: JsonObject,
+  [west, south, east, north]: Extent,
+  { crs, notes }: OpenRequest,
+): number {
+  if (root.crs && !sridOfReference(root.crs))
+    notes.push(`The file's coordinate system "${nameOf(root.crs)}" has no EPSG code that we know.`);
+  const isOnEarth = !(west < -360 || east > 360 || south < -90.1 || north > 90.1);
+  if (!isOnEarth && !("crs" in root) && crs === undefined)
+    notes.push("The coordinates are no longitudes and latitudes, although GeoJSON asks for those.");
+  return crs ?? (isOnEarth ? 4326 : 0);
 }
 
 function isBareGeometry({ parsed }: ExactObject): boolean {

@@ -1,48 +1,20 @@
-import type { ConfigureContext, OpenContext, RunContext, Step, Transform } from "../../engine/transform";
-import { InspectorError, Refusal } from "../../errors";
+import type { OpenContext, RunContext, Step, Transform } from "../../engine/transform";
+import { InspectorError } from "../../errors";
 import { Database } from "../../formats/database/database";
 import type { Result } from "../../formats/database/dialect";
-import { quoteName, quoteTable } from "../../formats/database/names";
 import { tokenize, unquote } from "../../formats/database/sql-text";
-import type { XmlElement } from "../../pipeline/xml";
 import { converter, textParser } from "../../values/convert";
-import type { Field, TrimType, ValueEnvironment, ValueType } from "../../values/field";
+import type { Field, ValueEnvironment, ValueType } from "../../values/field";
 import { appendFields, requireField } from "../../values/fields";
 import { rowGroupingKey } from "../../values/grouping-key";
 import { newField } from "../../values/masks";
 import { concatRows } from "../../values/source-text";
-import { trimTypeNamed, valueTypeNamed } from "../../values/type-names";
 import type { Row, Value } from "../../values/value";
-import { requireText } from "../options/settings";
-import { type Key, keyBinder, keyPositions, readKeys, whereClause } from "./keys";
-import { checkLoadable, LoadedTable } from "./loaded-table";
+import { keyBinder, keyPositions } from "./keys";
+import { LoadedTable } from "./loaded-table";
+import { type LookupOptions, readDatabaseLookup } from "./lookup-options";
 import { ResultCache } from "./result-cache";
 import { rejectOrThrow } from "./row-errors";
-import { Source } from "./source";
-import { connectionOf } from "./target";
-
-interface Returned {
-  readonly column: string;
-  readonly name: string;
-  /** By default that of the column. */
-  readonly type?: ValueType;
-  readonly fallback?: string;
-  readonly trim: TrimType;
-}
-
-interface Options {
-  /** One row's lookup, or the whole table if that is loaded. */
-  readonly source: Source;
-  readonly table: string;
-  readonly keys: readonly Key[];
-  readonly returned: readonly Returned[];
-  readonly loadsAll: boolean;
-  /** Absent without a cache. */
-  readonly cacheSize?: number;
-  readonly failsOnSeveral: boolean;
-  readonly dropsUnmatched: boolean;
-  readonly environment: ValueEnvironment;
-}
 
 export const databaseLookup: Transform = {
   ids: ["DBLookup"],
@@ -52,60 +24,7 @@ export const databaseLookup: Transform = {
   },
 };
 
-export function readDatabaseLookup(settings: XmlElement, context: ConfigureContext): Options {
-  const { variables, environment } = context;
-  const connection = connectionOf(settings, context);
-  const keys = readKeys(settings);
-  if (keys.some(({ condition }) => condition === "= ~NULL"))
-    throw new Refusal('The comparator "= ~NULL" is not supported.');
-  const returned = settings.children("lookup/value").map((element) => ({
-    column: element.text("name") ?? "",
-    name: element.text("rename") ?? element.text("name") ?? "",
-    type: valueTypeNamed(element.text("type")),
-    fallback: element.text("default"),
-    trim: trimTypeNamed(element.text("trim_type")),
-  }));
-  const isCached = settings.flag("cache");
-  const wantsAll = isCached && settings.flag("cache_load_all");
-  const loadsAll = wantsAll && keys.every(({ condition }) => condition !== "LIKE");
-  if (loadsAll) checkLoadable(keys);
-
-  const table = quoteTable(
-    variables.resolve(settings.text("lookup/schema")),
-    variables.resolve(requireText(settings, "lookup/table", "Lookup table")),
-    connection,
-  );
-  const columns = [...(loadsAll ? keys : []), ...returned].map(({ column }) => quoteName(column, connection));
-  const order = settings.text("lookup/orderby");
-  const sql = `SELECT ${columns.join(", ") || "1"} FROM ${table} ${loadsAll ? "" : whereClause(keys, connection)} ${order ? `ORDER BY ${order}` : ""}`;
-  const cachesKeys = isCached && keys.every(({ condition }) => condition === "=" || condition === "IS NULL");
-  return {
-    source: new Source(connection, sql, context),
-    table,
-    keys,
-    returned,
-    loadsAll,
-    cacheSize: cachesKeys && !wantsAll ? settings.integer("cache_size", 0) : undefined,
-    failsOnSeveral: settings.flag("lookup/fail_on_multiple"),
-    dropsUnmatched: settings.flag("lookup/eat_row_on_failure"),
-    environment,
-  };
-}
-
-/** The key columns of the table's first rows, from a session that only reads. */
-export function scanKeys(
-  { source: { connection }, keys, table }: Options,
-  limit: number,
-  signal: AbortSignal,
-  visit: (result: Result) => void,
-): Promise<void> {
-  const sql = `SELECT ${keys.map(({ column }) => quoteName(column, connection)).join(", ")} FROM ${table}`;
-  return Database.use(connection, { access: "read", signal }, async (database) => {
-    for await (const result of database.query(sql, [], limit)) visit(result);
-  });
-}
-
-async function open(options: Options, opening: OpenContext): Promise<Step> {
+async function open(options: LookupOptions, opening: OpenContext): Promise<Step> {
   const { inputFields, handlesErrors } = opening;
   const { source, keys, returned, environment, cacheSize } = options;
   const columns = await source.describe(opening, [], `SELECT * FROM ${options.table} LIMIT 0`);
@@ -132,7 +51,7 @@ async function open(options: Options, opening: OpenContext): Promise<Step> {
   // A key's value takes the type of its column.
   const positions = keyPositions(keys, inputFields);
   const keyTypes = keys.flatMap(({ column, fields }) => fields.map(() => columnNamed(column).type));
-  const keyFields = positions.map((position, index) => retyped(inputFields[position], keyTypes[index]));
+  const keyFields = positions.map((position, index) => asKeyField(inputFields[position], keyTypes[index]));
   const keyConverters = positions.map((position, index) =>
     changer(inputFields[position], keyFields[index], environment),
   );
@@ -178,7 +97,7 @@ async function open(options: Options, opening: OpenContext): Promise<Step> {
   };
 }
 
-function retyped(field: Field, type: ValueType): Field {
+function asKeyField(field: Field, type: ValueType): Field {
   if (field.type === type) return field;
   return { ...field, type, precision: field.type === "String" ? undefined : field.precision };
 }
@@ -196,7 +115,7 @@ function convertedRows(result: Result, fields: readonly Field[], environment: Va
 
 type Search = (values: Row) => Promise<Row | undefined>;
 
-function querySearch(database: Database, options: Options, keyFields: Field[], added: Field[]): Search {
+function querySearch(database: Database, options: LookupOptions, keyFields: Field[], added: Field[]): Search {
   const { source, keys, failsOnSeveral, environment } = options;
   const bind = keyBinder(keys, keyFields, source.connection);
   return async (values) => {
@@ -209,7 +128,7 @@ function querySearch(database: Database, options: Options, keyFields: Field[], a
 
 async function tableSearch(
   database: Database,
-  { source, keys, environment }: Options,
+  { source, keys, environment }: LookupOptions,
   fields: Field[],
   context: RunContext,
 ): Promise<Search> {

@@ -4,9 +4,9 @@ import { type Parameter, rowBinder } from "../../formats/database/parameters";
 import { firstWord, splitStatements } from "../../formats/database/sql-text";
 import type { Field, ValueEnvironment } from "../../values/field";
 import { appendFields, requireField } from "../../values/fields";
-import { newField } from "../../values/masks";
 import { concatRows } from "../../values/source-text";
 import type { Row } from "../../values/value";
+import { counterField } from "../options/added-fields";
 import { rejectOrThrow } from "./row-errors";
 import { scriptFiller } from "./script-arguments";
 import { Target } from "./target";
@@ -47,9 +47,7 @@ export const executeSql: Transform = {
       quotesStrings: settings.flag("quoteString"),
       counts: Object.entries(COUNT_SETTINGS).flatMap(([verb, path]) => {
         const name = settings.text(path);
-        return name
-          ? [{ verb, field: { ...newField(name, "Integer", environment), length: 10, precision: 0 } }]
-          : [];
+        return name ? [{ verb, field: counterField(name, environment) }] : [];
       }),
       environment,
     };

@@ -12,8 +12,9 @@ import { newField } from "../../values/masks";
 import { concatRows } from "../../values/source-text";
 import { Timestamp } from "../../values/timestamp";
 import type { Row } from "../../values/value";
+import { isRejectable } from "../faults";
 import { type ColumnSource, InsertStatement } from "./insert-statement";
-import { isRowFault, rejectOrThrow } from "./row-errors";
+import { rejectOrThrow } from "./row-errors";
 import { Target } from "./target";
 import { readCommitSize, Transaction, writingStep } from "./writing";
 
@@ -42,10 +43,10 @@ export const tableOutput: Transform = {
   ids: ["TableOutput"],
   configure(settings, context) {
     const options = readOptions(settings, context);
-    const { target, table, tableField, partition, keyField } = options;
+    const { target, keyField } = options;
     return {
       effects: target.effects(
-        tableField || partition ? undefined : table,
+        fixedTable(options),
         keyField && "its rows get the keys that the database generates",
         unsupportedOption(settings, options, context),
       ),
@@ -85,6 +86,11 @@ function readOptions(settings: XmlElement, context: ConfigureContext): Options {
   };
 }
 
+/** Undefined if each row chooses its table. */
+function fixedTable({ table, tableField, partition }: Options): string | undefined {
+  return tableField || partition ? undefined : table;
+}
+
 function unsupportedOption(
   settings: XmlElement,
   options: Options,
@@ -105,8 +111,8 @@ function open(options: Options, opening: OpenContext): Step {
   const { keyField, environment } = options;
   const added = keyField ? [newField(keyField, "Integer", environment)] : [];
   return writingStep(appendFields(inputFields, added), (context) => {
-    const { target, tableField, partition, commitSize } = options;
-    const table = tableField || partition ? undefined : options.table;
+    const { target, commitSize } = options;
+    const table = fixedTable(options);
     return Transaction.use({ connection: target.connection, table, commitSize }, context, (transaction) =>
       write(options, opening, context, transaction),
     );
@@ -155,7 +161,7 @@ async function write(
       );
       transaction.count(rows.length);
     } catch (error) {
-      if (options.ignoresErrors && !isBatched && !handlesErrors && isRowFault(error))
+      if (options.ignoresErrors && !isBatched && !handlesErrors && isRejectable(error))
         waiting.push(...withKey(null));
       else rejectOrThrow(error, rows[0], isBatched ? "TOP0002" : "TOP001", handlesErrors, context);
     }

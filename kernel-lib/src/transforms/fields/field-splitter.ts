@@ -4,9 +4,10 @@ import { textFormatter } from "../../values/convert";
 import { concatRows, pickValues } from "../../values/source-text";
 import { isTrueText } from "../../values/text";
 import type { Row } from "../../values/value";
+import { uniquelyNamed } from "../options/added-fields";
 import { withoutBlanks } from "../options/field-definition";
 import { textOr } from "../options/settings";
-import { editingStep, uniquelyNamed } from "./row-mapping";
+import { editingStep } from "./row-mapping";
 import { readPart } from "./text/text-part";
 import { requireStringField } from "./text/text-targets";
 

@@ -1,12 +1,11 @@
 import type { Transform } from "../../engine/transform";
 import { valueComparator } from "../../values/compare";
 import { appendFields, requireField } from "../../values/fields";
-import { newField } from "../../values/masks";
 import { concatRows } from "../../values/source-text";
 import type { Row } from "../../values/value";
-import { textOr } from "../options/settings";
+import { counterField } from "../options/added-fields";
+import { intOr, textOr } from "../options/settings";
 import { editingStep } from "./row-mapping";
-import { intOr } from "./text/text-targets";
 
 export const fieldsChangeSequence: Transform = {
   ids: ["FieldsChangeSequence"],
@@ -37,7 +36,7 @@ export const fieldsChangeSequence: Transform = {
           previous = row;
           return concatRows(row, [count]);
         };
-        const added = { ...newField(name, "Integer", environment), length: 10, precision: 0 };
+        const added = counterField(name, environment);
         const failures = { handlesErrors, code: "FieldsChangeSequence001", field: name };
         return editingStep(appendFields(inputFields, [added]), [number], failures);
       },

@@ -5,6 +5,7 @@ import type { Field } from "../../values/field";
 import { appendFields } from "../../values/fields";
 import { newField } from "../../values/masks";
 import type { Value } from "../../values/value";
+import { precisionOf } from "../options/added-fields";
 import { textOr } from "../options/settings";
 
 interface Subject {
@@ -32,7 +33,7 @@ const COLUMNS: readonly Column[] = [
   { option: "Comments", tag: "comments", name: "Comments", type: "String", valueOf: commentsOf },
   { option: "Type", tag: "type", name: "Type", type: "String", valueOf: ({ field }) => field.type },
   { option: "Length", tag: "length", name: "Length", type: "Integer", valueOf: ({ field }) => BigInt(field.length ?? -1) },
-  { option: "Precision", tag: "precision", name: "Precision", type: "Integer", valueOf: precisionOf },
+  { option: "Precision", tag: "precision", name: "Precision", type: "Integer", valueOf: ({ field }) => BigInt(precisionOf(field) ?? -1) },
   { option: "Mask", tag: "mask", name: "FormatMask", type: "String", valueOf: ({ field }) => field.mask ?? null },
   { option: "Origin", tag: "origin", name: "Origin", type: "String", valueOf: (subject) => requireOrigin(subject).transform },
 ];
@@ -72,11 +73,6 @@ export const metaStructure: Transform = {
     };
   },
 };
-
-function precisionOf({ field: { type, precision = -1 } }: Subject): bigint {
-  if (type === "Integer" || type === "Binary") return 0n;
-  return type === "String" || type === "Boolean" ? -1n : BigInt(precision);
-}
 
 function commentsOf(subject: Subject): null {
   const { type } = requireOrigin(subject);

@@ -7,9 +7,10 @@ import { textFormatter } from "../../values/convert";
 import type { Field } from "../../values/field";
 import { indexOfField, requireField } from "../../values/fields";
 import type { Row } from "../../values/value";
+import { retyped, uniquelyNamed } from "../options/added-fields";
 import { withoutBlanks } from "../options/field-definition";
 import { requireText, textOr } from "../options/settings";
-import { editingStep, lazyFieldError, retyped, uniquelyNamed, withValue } from "./row-mapping";
+import { editingStep, lazyFieldError, withValue } from "./row-mapping";
 import { readPart } from "./text/text-part";
 
 const FLAGS = { caseinsensitive: "i", comment: "x", dotall: "s", multiline: "m", unicode: "u", unix: "d" };

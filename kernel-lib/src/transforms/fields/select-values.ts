@@ -9,6 +9,7 @@ import { pickValues } from "../../values/source-text";
 import { compareNaturally } from "../../values/text";
 import { roundingTypeNamed, valueTypeNamed } from "../../values/type-names";
 import { Unconverted, type Value } from "../../values/value";
+import { precisionOf, retyped, uniquelyNamed } from "../options/added-fields";
 import { size, withoutBlanks } from "../options/field-definition";
 import { textOr } from "../options/settings";
 
@@ -169,30 +170,17 @@ function withUnlisted(
 
 function changedField(field: Field, change: Change, others: readonly Field[]): Field {
   const { type = field.type, rename = field.name } = change;
-  const retyped = type !== field.type;
-  const lostWithType = retyped && {
-    currencySymbol: undefined,
-    descending: undefined,
-    padded: undefined,
-    precision: precisionOf(field),
-  };
+  const isRetyped = type !== field.type;
   const changed = {
-    ...field,
-    ...lostWithType,
+    ...retyped(field, type),
+    ...(isRetyped && { precision: precisionOf(field) }),
     ...change.sizes,
     ...change.format,
     name: rename,
-    type,
     lazy: undefined,
   };
   // Hop makes a new name unique only along with a new type.
-  return withoutBlanks(retyped ? appendFields(others, [changed])[others.length] : changed);
-}
-
-/** Some types have a fixed precision in Hop, whatever was set. */
-function precisionOf({ type, precision }: Field): number | undefined {
-  if (type === "Integer" || type === "Binary") return 0;
-  return type === "String" || type === "Boolean" ? undefined : precision;
+  return withoutBlanks(isRetyped ? uniquelyNamed(changed, others) : changed);
 }
 
 function requireConverted(value: Value, field: Field): Value {

@@ -1,8 +1,9 @@
 import type { Transform } from "../../engine/transform";
 import { textFormatter } from "../../values/convert";
 import type { Row } from "../../values/value";
+import { intOr } from "../options/settings";
 import { editingStep, withValue } from "./row-mapping";
-import { intOr, TextTargets } from "./text/text-targets";
+import { TextTargets } from "./text/text-targets";
 
 export const stringCut: Transform = {
   ids: ["StringCut"],

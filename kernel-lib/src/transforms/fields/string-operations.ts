@@ -3,10 +3,11 @@ import type { XmlElement } from "../../pipeline/xml";
 import { textFormatter } from "../../values/convert";
 import { trimText } from "../../values/text";
 import type { Row } from "../../values/value";
+import { intOr } from "../options/settings";
 import { editingStep, withValue } from "./row-mapping";
 import * as escapes from "./text/escapes";
 import * as edits from "./text/text-edits";
-import { intOr, TextTargets } from "./text/text-targets";
+import { TextTargets } from "./text/text-targets";
 
 type Edit = (text: string) => string | null;
 

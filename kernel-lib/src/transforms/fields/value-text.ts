@@ -1,8 +1,9 @@
 import { Refusal } from "../../errors";
+import type { BigDecimal } from "../../values/big-decimal";
 import { nullTest } from "../../values/compare";
+import { compatibleFormatter, textFormatter } from "../../values/convert";
 import type { Field, ValueEnvironment, ValueType } from "../../values/field";
 import type { Value } from "../../values/value";
-import { javaText } from "../output/java-text";
 
 const WITHOUT_STEADY_TEXT: readonly ValueType[] = ["Binary", "Internet Address", "Geometry"];
 
@@ -16,4 +17,27 @@ export function unmaskedText(field: Field, environment: ValueEnvironment): (valu
     if (typeof value === "string") return value;
     return requireConverted(value) ? null : format(value);
   };
+}
+
+type TextOf = (value: Value) => string | null;
+
+/** What Java's toString gives for a value, with no mask at all. */
+export function javaText({ name, type }: Field, environment: ValueEnvironment): TextOf {
+  switch (type) {
+    case "Boolean":
+      return (value) => (value === null ? null : String(value));
+    case "BigNumber":
+      return (value) => (value === null ? null : (value as BigDecimal).toJavaString());
+    case "Date":
+      return textFormatter(
+        { name, type, mask: "EEE MMM dd HH:mm:ss zzz yyyy", dateLocale: "en_US" },
+        environment,
+      );
+    case "Timestamp": {
+      const format = textFormatter({ name, type, mask: "yyyy-MM-dd HH:mm:ss.SSSSSSSSS" }, environment);
+      return (value) => format(value)?.replace(/0{1,8}$/, "") ?? null;
+    }
+    default:
+      return compatibleFormatter({ name, type }, environment);
+  }
 }

@@ -8,6 +8,7 @@ import type { Field, ValueType } from "../../values/field";
 import { appendFields } from "../../values/fields";
 import { valueTypeNamed } from "../../values/type-names";
 import { asTextField, size, withoutBlanks } from "../options/field-definition";
+import { checkedMetadata } from "../options/metadata-shape";
 import { requireText } from "../options/settings";
 import { statsOf } from "./files/file-list";
 
@@ -70,12 +71,11 @@ export const dataSetInput: Transform = {
 };
 
 function readDataSet(name: string, context: ConfigureContext): { path: string; fields: Field[] } {
-  const parsed = dataSetDefinition.safeParse(context.metadata.get("dataset", name));
-  if (!parsed.success) {
-    const [{ path, message }] = parsed.error.issues;
-    throw new InspectorError(`The data set "${name}" is malformed at ${path.join(".")}: ${message}.`);
-  }
-  const { folder_name, base_filename, dataset_fields } = parsed.data;
+  const { folder_name, base_filename, dataset_fields } = checkedMetadata(
+    dataSetDefinition,
+    context.metadata.get("dataset", name),
+    `The data set "${name}"`,
+  );
   const folder = folder_name || context.variables.get("HOP_DATASETS_FOLDER") || ".";
   const fields = dataset_fields.map((field) =>
     withoutBlanks({

@@ -6,19 +6,10 @@ import type { Field } from "../../values/field";
 import { appendFields } from "../../values/fields";
 import { newField } from "../../values/masks";
 import type { Row, Value } from "../../values/value";
-import { counterField, fileFacts } from "./files/file-facts";
-import {
-  entryKindsNamed,
-  type EntryKinds,
-  type FileEntry,
-  filesRead,
-  filesToRead,
-  isAllowed,
-  listFiles,
-  type Listing,
-  logSource,
-  readFileEntries,
-} from "./files/file-list";
+import { counterField } from "../options/added-fields";
+import { type EntryKinds, entryKindsNamed, type FileEntry, readFileEntries } from "./files/file-entries";
+import { fileFacts } from "./files/file-facts";
+import { filesRead, filesToRead, isAllowed, listFiles, type Listing, logSource } from "./files/file-list";
 import { fieldText } from "./files/named-files";
 
 export const getFileNames: Transform = {

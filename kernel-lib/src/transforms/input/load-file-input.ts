@@ -9,9 +9,11 @@ import { appendFields } from "../../values/fields";
 import { valueTypeNamed } from "../../values/type-names";
 import type { Row, Value } from "../../values/value";
 import { asTextField, readField } from "../options/field-definition";
-import { fileFacts, SourceColumns } from "./files/file-facts";
-import { filesRead, filesToRead, readFileEntries, statsOf } from "./files/file-list";
+import { readFileEntries } from "./files/file-entries";
+import { fileFacts } from "./files/file-facts";
+import { filesRead, filesToRead, statsOf } from "./files/file-list";
 import { fieldText, pathInField } from "./files/named-files";
+import { SourceColumns } from "./files/source-columns";
 
 export const loadFileInput: Transform = {
   ids: ["LoadFileInput"],

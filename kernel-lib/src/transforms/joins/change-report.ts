@@ -3,7 +3,7 @@ import { quotedForWeb } from "../../formats/json/json-tree";
 import { valueComparator } from "../../values/compare";
 import type { Field, ValueEnvironment } from "../../values/field";
 import type { Row, Value } from "../../values/value";
-import { javaText } from "../output/java-text";
+import { javaText } from "../fields/value-text";
 import type { Keys } from "../rows/row-order";
 
 export const NO_CHANGES = '{"changes":[]}';

@@ -62,6 +62,7 @@ function open(options: readonly SideOptions[], context: OpenContext, environment
 async function join(left: Side, right: Side, order: RowOrder, context: RunContext): Promise<void> {
   const { output } = context;
   const [lefts, rights] = [left, right].map(({ source }) => new RowCursor(context.inputFrom(source)));
+  /** Also notes a key that comes out of order. */
   const sameKey = (side: Side, row: Row, next: Row | undefined): boolean => {
     const step = next ? side.order(row, next) : -1;
     if (step > 0) {
@@ -79,25 +80,17 @@ async function join(left: Side, right: Side, order: RowOrder, context: RunContex
     const lead = leftRow && rightRow ? order(leftRow, rightRow) : leftRow ? -1 : 1;
     if (leftRow && rightRow && lead === 0) {
       const matches: Row[] = [];
-      for (
-        let row: Row | undefined = rightRow;
-        row;
-        row = sameKey(right, rightRow, rights.row) ? rights.row : undefined
-      ) {
-        matches.push(row);
+      do {
+        matches.push(rights.row as Row);
         if (!rights.advance()) await rights.fetch();
-      }
-      for (
-        let row: Row | undefined = leftRow;
-        row;
-        row = sameKey(left, leftRow, lefts.row) ? lefts.row : undefined
-      ) {
+      } while (sameKey(right, rightRow, rights.row));
+      do {
         for (const match of matches) {
-          output.put(concatRows(row, match));
+          output.put(concatRows(lefts.row as Row, match));
           if (output.full) await output.flush();
         }
         if (!lefts.advance()) await lefts.fetch();
-      }
+      } while (sameKey(left, leftRow, lefts.row));
     } else if (leftRow && lead < 0) {
       if (left.keepsUnmatched) output.put(concatRows(leftRow, right.nulls));
       if (!lefts.advance()) await lefts.fetch();

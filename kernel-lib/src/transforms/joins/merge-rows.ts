@@ -8,7 +8,7 @@ import { appendFields, indexOfField, requireField } from "../../values/fields";
 import { concatRows, pickValues } from "../../values/source-text";
 import type { Row, Value } from "../../values/value";
 import { requireText, textOr, textsOf } from "../options/settings";
-import { rowOrder } from "../rows/row-order";
+import { rowOrder, type RowOrder } from "../rows/row-order";
 import { changeReporter, NO_CHANGES } from "./change-report";
 import { RowCursor } from "./row-cursor";
 import { sideFields, strictConflict, unsortedNote } from "./side-inputs";
@@ -90,6 +90,11 @@ function alignedLayout([reference, compared]: (readonly Field[])[], environment:
   return { fields, fit: [(row) => concatRows(row, padding), fitCompared] };
 }
 
+function flagOf(before: Row | undefined, after: Row | undefined, order: RowOrder): string {
+  if (!before || !after) return before ? "deleted" : "new";
+  return order(before, after) === 0 ? "identical" : "changed";
+}
+
 function open(options: Options, context: OpenContext, environment: ValueEnvironment): Step {
   const { sources, changesField } = options;
   const sides = sources.map((source) => sideFields(context, source));
@@ -113,13 +118,7 @@ function open(options: Options, context: OpenContext, environment: ValueEnvironm
       const order = heads[0] && heads[1] ? keyOrder(heads[0], heads[1]) : heads[0] ? -1 : 1;
       const taken = [order <= 0 ? heads[0] : undefined, order >= 0 ? heads[1] : undefined];
       const [before, after] = taken;
-      const flag = !after
-        ? "deleted"
-        : !before
-          ? "new"
-          : valueOrder(before, after) === 0
-            ? "identical"
-            : "changed";
+      const flag = flagOf(before, after, valueOrder);
       const added = changesOf ? [before && after ? changesOf(before, after) : NO_CHANGES, flag] : [flag];
       let row = concatRows((after ?? before) as Row, added);
       for (const { side, index } of passed)

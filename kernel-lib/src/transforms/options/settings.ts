@@ -46,3 +46,9 @@ export function parseCount(text: string): number | undefined {
 export function findPeer(peers: readonly string[], name: string | undefined): string | undefined {
   return peers.find((peer) => peer.toLowerCase() === name?.toLowerCase());
 }
+
+/** Text that is no 32-bit integer gives the fallback, as in Hop. */
+export function intOr(text: string | undefined, fallback: number): number {
+  const value = /^[+-]?\d+$/.test(text ?? "") ? Number(text) : NaN;
+  return value === (value | 0) ? value : fallback;
+}

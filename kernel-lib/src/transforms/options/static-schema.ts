@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { InspectorError } from "../../errors";
 import { TRIM_BY_NUMBER } from "../../formats/hop-rows/codes";
 import type { Metadata } from "../../pipeline/metadata";
 import type { Field } from "../../values/field";
 import { roundingTypeNamed, valueTypeNamed } from "../../values/type-names";
 import { size, withoutBlanks } from "./field-definition";
+import { checkedMetadata } from "./metadata-shape";
 
 const text = z
   .string()
@@ -30,12 +30,9 @@ const schemaDefinition = z.object({
 
 /** The fields of one of the project's static schema definitions. */
 export function readStaticSchema(metadata: Metadata, name: string): Field[] {
-  const parsed = schemaDefinition.safeParse(metadata.get("schema-definition", name));
-  if (!parsed.success) {
-    const [{ path, message }] = parsed.error.issues;
-    throw new InspectorError(`The static schema "${name}" is malformed at ${path.join(".")}: ${message}.`);
-  }
-  return parsed.data.fieldDefinitions.map((definition) =>
+  const content = metadata.get("schema-definition", name);
+  const { fieldDefinitions } = checkedMetadata(schemaDefinition, content, `The static schema "${name}"`);
+  return fieldDefinitions.map((definition) =>
     withoutBlanks({
       name: definition.name,
       type: valueTypeNamed(definition.hopType) ?? "String",

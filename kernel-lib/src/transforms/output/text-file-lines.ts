@@ -8,7 +8,7 @@ import { isNumericType } from "../../values/masks";
 import { sourceTexts } from "../../values/source-text";
 import { fitToLength, trimText } from "../../values/text";
 import type { Row, Value } from "../../values/value";
-import { javaText } from "./java-text";
+import { javaText } from "../fields/value-text";
 import type { Column, TextFileOptions } from "./text-file-options";
 
 export interface PlacedColumn extends Omit<Column, "format"> {
@@ -45,9 +45,9 @@ export class TextFileLines {
   lineOf(row: Row): ByteText {
     const sources = sourceTexts(row);
     return this.format.line(
-      this.columns.map(({ index, field }, position) => {
-        return this.writers[position](row[index], field.lazy ? sources?.[index] : undefined);
-      }),
+      this.columns.map(({ index, field }, position) =>
+        this.writers[position](row[index], field.lazy ? sources?.[index] : undefined),
+      ),
     );
   }
 

@@ -1,4 +1,5 @@
 import { InspectorError } from "../../errors";
+import { isRejectable } from "../faults";
 import { isKind, type ScriptValue, UNDEFINED } from "./script-values";
 
 export type Builtin = (...values: ScriptValue[]) => ScriptValue;
@@ -42,5 +43,17 @@ export function remembering<K extends unknown[], T>(compile: (...key: K) => T): 
       known.set(id, compile(...key));
     }
     return known.get(id) as T;
+  };
+}
+
+/** What `compute` gives, or `fallback` where it fails as it does in Hop. */
+export function orElse(fallback: ScriptValue, compute: Builtin): Builtin {
+  return (...values) => {
+    try {
+      return compute(...values);
+    } catch (error) {
+      if (isRejectable(error)) return fallback;
+      throw error;
+    }
   };
 }

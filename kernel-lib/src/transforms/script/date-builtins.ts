@@ -4,11 +4,10 @@ import { type DatePart, DAY_MILLIS } from "../../values/dates/calendar";
 import { checkedInstant } from "../../values/dates/date-text";
 import type { Field, ValueEnvironment } from "../../values/field";
 import { LocalCalendar } from "../fields/local-calendar";
-import { type Builtin, type Builtins, nullSafe, remembering, taking } from "./builtin";
-import { orElse } from "./number-builtins";
-import { type Coercions, javaObject, scriptNumber, type ScriptValue } from "./script-values";
+import { type Builtin, type Builtins, nullSafe, orElse, remembering, taking } from "./builtin";
+import type { Coercions } from "./coercions";
+import { javaObject, NOT_A_NUMBER, type ScriptValue } from "./script-values";
 
-const NOT_A_NUMBER = scriptNumber(NaN);
 const UNIT_MILLIS = new Map(Object.entries({ ms: 1, ss: 1000, mi: 60_000, hh: 3_600_000 }));
 const DAY_PARTS = new Map<string, DatePart>([
   ["m", "day"],

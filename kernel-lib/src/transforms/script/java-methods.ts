@@ -8,8 +8,8 @@ import { VALUE_TYPE_IDS } from "../../values/type-names";
 import { LocalCalendar } from "../fields/local-calendar";
 import { lowerCase, upperCase } from "../fields/text/text-edits";
 import type { Builtin, Builtins } from "./builtin";
+import type { Coercions } from "./coercions";
 import {
-  type Coercions,
   heldValue,
   isKind,
   type JavaObject,

@@ -2,25 +2,11 @@ import { InspectorError } from "../../errors";
 import { converter, textFormatter } from "../../values/convert";
 import type { ValueEnvironment } from "../../values/field";
 import { trimText } from "../../values/text";
-import { isRejectable } from "../fields/row-mapping";
-import { type Builtin, type Builtins, givingText, nullSafe, remembering, taking } from "./builtin";
-import { type Coercions, isKind, scriptNumber, type ScriptValue } from "./script-values";
+import { type Builtin, type Builtins, givingText, nullSafe, orElse, remembering, taking } from "./builtin";
+import type { Coercions } from "./coercions";
+import { isKind, NOT_A_NUMBER, scriptNumber, type ScriptValue } from "./script-values";
 
 const DEFAULT_MASK = "#,##0.###";
-const NOT_A_NUMBER = scriptNumber(NaN);
-
-/** What `compute` gives, or `fallback` where it fails as it does in Hop. */
-export function orElse(fallback: ScriptValue, compute: Builtin): Builtin {
-  return (...values) => {
-    try {
-      return compute(...values);
-    } catch (error) {
-      if (isRejectable(error)) return fallback;
-      throw error;
-    }
-  };
-}
-
 export function numberBuiltins(as: Coercions, environment: ValueEnvironment): Builtins {
   const name = "number";
   const writer = remembering((mask: string, locale: string) =>

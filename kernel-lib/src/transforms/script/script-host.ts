@@ -5,20 +5,13 @@ import type { Field } from "../../values/field";
 import { isNumericType } from "../../values/masks";
 import type { Row } from "../../values/value";
 import { type Builtin, type Builtins, taking } from "./builtin";
+import { Coercions } from "./coercions";
 import { dateBuiltins } from "./date-builtins";
 import { readDate } from "./date-reading";
 import { javaString, layoutMethods, rowMetaObject, valueMethods } from "./java-methods";
 import { numberBuiltins } from "./number-builtins";
 import { refusalOf } from "./refused-names";
-import {
-  Coercions,
-  heldValue,
-  isKind,
-  javaObject,
-  scriptNumber,
-  type ScriptValue,
-  UNDEFINED,
-} from "./script-values";
+import { heldValue, isKind, javaObject, scriptNumber, type ScriptValue, UNDEFINED } from "./script-values";
 import { textBuiltins } from "./text-builtins";
 
 /** Hop only logs or shows these. */

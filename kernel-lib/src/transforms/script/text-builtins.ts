@@ -3,12 +3,13 @@ import { javaRegex } from "../../formats/java-regex";
 import { encodingNamed, UTF_8 } from "../../values/encoding";
 import type { ValueEnvironment } from "../../values/field";
 import { foldCase, trimText } from "../../values/text";
-import { FatalError } from "../fields/row-mapping";
+import { FatalError } from "../faults";
 import { asCdata, escapeHtml, escapeSql, escapeXml, unescapeHtml, unescapeXml } from "../fields/text/escapes";
 import { replacerOf } from "../fields/text/replacement";
 import * as edits from "../fields/text/text-edits";
 import { type Builtin, type Builtins, givingText, nullSafe, remembering, taking } from "./builtin";
-import { type Coercions, isKind, javaObject, type ScriptValue } from "./script-values";
+import type { Coercions } from "./coercions";
+import { isKind, javaObject, type ScriptValue } from "./script-values";
 
 const LONGEST_FILLING = 100_000_000;
 

@@ -1,8 +1,8 @@
 import { requireSource } from "../../../engine/layouts";
 import { InspectorError } from "../../../errors";
 import { countLabel } from "../../../protocol/labels";
-import { readDatabaseLookup, scanKeys } from "../../../transforms/database/database-lookup";
 import { keyPositions } from "../../../transforms/database/keys";
+import { readDatabaseLookup, scanKeys } from "../../../transforms/database/lookup-options";
 import { keyMaker, keyReader, readLookup } from "../../../transforms/joins/stream-lookup";
 import { requireField } from "../../../values/fields";
 import type { Row } from "../../../values/value";

@@ -1,5 +1,5 @@
 import { characterEntitiesHtml4 } from "character-entities-html4";
-import { FatalError } from "../row-mapping";
+import { FatalError } from "../../faults";
 
 const XML_ENTITIES = new Map(Object.entries({ quot: '"', amp: "&", lt: "<", gt: ">", apos: "'" }));
 const HTML_ENTITIES = new Map(Object.entries(characterEntitiesHtml4));

@@ -1,4 +1,4 @@
-import { FatalError } from "../row-mapping";
+import { FatalError } from "../../faults";
 
 const SPECIAL = /\\([^]?)|\$(?:(\d+)|\{([a-zA-Z][a-zA-Z\d]*)\})?/g;
 

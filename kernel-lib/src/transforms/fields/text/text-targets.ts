@@ -3,9 +3,9 @@ import type { Variables } from "../../../pipeline/variables";
 import type { XmlElement } from "../../../pipeline/xml";
 import type { Field } from "../../../values/field";
 import { requireField } from "../../../values/fields";
+import { uniquelyNamed } from "../../options/added-fields";
 import { withoutBlanks } from "../../options/field-definition";
 import { textOr } from "../../options/settings";
-import { uniquelyNamed } from "../row-mapping";
 
 export function requireStringField(fields: readonly Field[], name: string): number {
   const index = requireField(fields, name);
@@ -35,10 +35,4 @@ export class TextTargets {
     const field = withoutBlanks({ ...describeNew(this.inputFields[from]), name, type: "String" as const });
     return { from, to: this.fields.push(uniquelyNamed(field, this.fields)) - 1 };
   }
-}
-
-/** Text that is no 32-bit integer gives the fallback, as in Hop. */
-export function intOr(text: string | undefined, fallback: number): number {
-  const value = /^[+-]?\d+$/.test(text ?? "") ? Number(text) : NaN;
-  return value === (value | 0) ? value : fallback;
 }

@@ -1,4 +1,4 @@
-import { InspectorError, Refusal } from "../../../errors";
+import { InspectorError } from "../../../errors";
 import { wallMillisOfSerial } from "../../../formats/workbook/serial-dates";
 import type { Cell } from "../../../formats/workbook/workbook";
 import { converter } from "../../../values/convert";
@@ -7,6 +7,7 @@ import { type TimeZone, timeZoneNamed } from "../../../values/dates/time-zone";
 import type { ValueEnvironment, ValueType } from "../../../values/field";
 import { trimText } from "../../../values/text";
 import type { Value } from "../../../values/value";
+import { isRejectable } from "../../faults";
 import type { Doubts } from "../files/doubts";
 import type { ExcelOptions } from "./excel-options";
 import type { Cells } from "./sheet-rows";
@@ -61,17 +62,12 @@ export class CellReader {
           );
         }
       } catch (error) {
-        if (error instanceof Refusal || !(error instanceof InspectorError)) throw error;
+        if (!isRejectable(error)) throw error;
         const reason = `${place()}: ${error.message}`;
         // Hop does not catch the failure of a negative number as a Timestamp.
-        if (
-          !ignoresErrors ||
-          (field.type === "Timestamp" &&
-            typeof value === "number" &&
-            value < 0 &&
-            !(strictTypes && skipsBadRows))
-        )
-          throw new InspectorError(reason);
+        const isNegativeTimestamp = field.type === "Timestamp" && typeof value === "number" && value < 0;
+        const isUncaught = isNegativeTimestamp && !(strictTypes && skipsBadRows);
+        if (!ignoresErrors || isUncaught) throw new InspectorError(reason);
         this.doubts.once("ignored", () => `${reason} This is the first error that Hop ignores.`);
         if (skipsBadRows) return undefined;
       }

@@ -4,11 +4,13 @@ import { javaRegex } from "../../../formats/java-regex";
 import type { XmlElement } from "../../../pipeline/xml";
 import type { Field, TrimType } from "../../../values/field";
 import type { Value } from "../../../values/value";
+import { counterField } from "../../options/added-fields";
 import { readField, withoutBlanks } from "../../options/field-definition";
 import { textOr } from "../../options/settings";
 import { readStaticSchema } from "../../options/static-schema";
-import { counterField, type FileFacts, readFactColumns } from "../files/file-facts";
-import { type FileEntry, readFileEntries } from "../files/file-list";
+import { type FileEntry, readFileEntries } from "../files/file-entries";
+import type { FileFacts } from "../files/file-facts";
+import { readFactColumns } from "../files/source-columns";
 
 /** Hop's "Spreadsheet type". Each has its own idea of rows and cells. */
 export type ExcelEngine = "POI" | "SAX_POI" | "ODS";

@@ -58,18 +58,7 @@ export function valueReader(
   ) {
     refuse("UTC timestamps in nanoseconds");
   }
-  const readers = (
-    storage === "BOOLEAN"
-      ? { Boolean, String, Integer: BigInt }
-      : storage === "FLOAT" || storage === "DOUBLE"
-        ? { Number, String: doubleText, BigNumber: BigDecimal.fromDouble }
-        : storage === "INT96"
-          ? { Timestamp: (nanos: bigint) => legacyTimestamp(nanos, name, note) }
-          : storage.startsWith("INT")
-            ? wholeReaders(column, zone, note)
-            : byteReaders(column, note)
-  ) as Readers<StoredValue>;
-  const read = readers[field.type];
+  const read = (readersOf(column, zone, note) as Readers<StoredValue>)[field.type];
   return (value) => {
     if (value === null) return null;
     if (read) return read(value);
@@ -77,6 +66,15 @@ export function valueReader(
       `Hop cannot read the ${storage} column "${name}" as ${field.type}. Its own type is ${defaultType(column)}.`,
     );
   };
+}
+
+function readersOf(column: StoredColumn, zone: TimeZone, note: (text: string) => void): Readers<never> {
+  const { name, storage } = column;
+  if (storage === "BOOLEAN") return { Boolean, String, Integer: BigInt };
+  if (storage === "FLOAT" || storage === "DOUBLE")
+    return { Number, String: doubleText, BigNumber: BigDecimal.fromDouble };
+  if (storage === "INT96") return { Timestamp: (nanos) => legacyTimestamp(nanos, name, note) };
+  return storage.startsWith("INT") ? wholeReaders(column, zone, note) : byteReaders(column, note);
 }
 
 function wholeReaders(

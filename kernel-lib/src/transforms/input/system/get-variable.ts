@@ -2,7 +2,7 @@ import type { Transform } from "../../../engine/transform";
 import { Refusal } from "../../../errors";
 import { converter } from "../../../values/convert";
 import { valueTypeNamed } from "../../../values/type-names";
-import type { Value } from "../../../values/value";
+import { whenNeeded } from "../../fields/row-mapping";
 import { asTextField, readField } from "../../options/field-definition";
 import { addingValues } from "./added-values";
 
@@ -15,9 +15,7 @@ export const getVariable: Transform = {
         throw new Refusal(`The field "${field.name}" has no type, which is not supported.`);
       const text = context.variables.resolve(element.child("variable")?.content) ?? null;
       const convert = converter(asTextField(field), field, context.environment);
-      // Text that does not convert fails only once there is a row.
-      let value: Value | undefined;
-      return { field, value: () => (value ??= convert(text)) };
+      return { field, value: whenNeeded(() => convert(text)) };
     });
     return addingValues(added, context);
   },

@@ -5,7 +5,7 @@ import { longOfText } from "../../../formats/exact-numbers";
 import type { ValueEnvironment } from "../../../values/field";
 import { JavaRandom } from "../../../values/java-random";
 import { newField } from "../../../values/masks";
-import { counterField } from "../files/file-facts";
+import { counterField } from "../../options/added-fields";
 import { type AddedValue, addingValues } from "./added-values";
 
 /** An HMAC under a random key is so many random bytes. */

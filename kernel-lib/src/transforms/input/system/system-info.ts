@@ -2,7 +2,7 @@ import { availableParallelism, freemem, hostname, networkInterfaces, totalmem } 
 import type { ConfigureContext, RunContext, Transform } from "../../../engine/transform";
 import { Refusal } from "../../../errors";
 import type { ValueType } from "../../../values/field";
-import { counterField } from "../files/file-facts";
+import { counterField } from "../../options/added-fields";
 import { type AddedValue, addingValues } from "./added-values";
 import { periodBoundary } from "./periods";
 

@@ -7,11 +7,13 @@ import type { ValueSyntax } from "../../../formats/text/line-values";
 import type { Compression } from "../../../formats/text/text-stream";
 import type { XmlElement } from "../../../pipeline/xml";
 import type { Field } from "../../../values/field";
+import { counterField } from "../../options/added-fields";
 import { readField, withoutBlanks } from "../../options/field-definition";
 import { textOr } from "../../options/settings";
 import { readStaticSchema } from "../../options/static-schema";
-import { counterField, SourceColumns } from "../files/file-facts";
-import { type FileEntry, listFiles, readFileEntries } from "../files/file-list";
+import { type FileEntry, readFileEntries } from "../files/file-entries";
+import { listFiles } from "../files/file-list";
+import { SourceColumns } from "../files/source-columns";
 import { type Layout, readLayout } from "./line-selection";
 
 export interface TextColumn {

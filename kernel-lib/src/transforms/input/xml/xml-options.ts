@@ -6,7 +6,7 @@ import { converter } from "../../../values/convert";
 import type { Field, TrimType } from "../../../values/field";
 import type { Value } from "../../../values/value";
 import { asTextField, readField, withoutBlanks } from "../../options/field-definition";
-import { SourceColumns } from "../files/file-facts";
+import { SourceColumns } from "../files/source-columns";
 
 export interface XmlColumn {
   readonly field: Field;

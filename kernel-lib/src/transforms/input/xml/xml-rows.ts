@@ -1,5 +1,5 @@
 import type { RunContext } from "../../../engine/transform";
-import { inContext, InspectorError, Refusal } from "../../../errors";
+import { inContext, InspectorError } from "../../../errors";
 import { byteOrderMark } from "../../../formats/charset";
 import { chunkDecoder, fileChunks } from "../../../formats/text/text-stream";
 import { markupOf } from "../../../formats/xml/xml-markup";
@@ -8,6 +8,7 @@ import { XmlReader } from "../../../formats/xml/xml-reader";
 import { type Namespaces, XPath } from "../../../formats/xml/xpath";
 import { trimText } from "../../../values/text";
 import type { Row, Value } from "../../../values/value";
+import { isRejectable } from "../../faults";
 import { Doubts } from "../files/doubts";
 import { fileFacts, type FileFacts } from "../files/file-facts";
 import { DefaultNamespaces } from "./default-namespaces";
@@ -80,7 +81,7 @@ export class XmlRows {
 
   private canReject(error: unknown): error is InspectorError {
     const isStop = this.running.signal.aborted;
-    return this.handlesErrors && !isStop && error instanceof InspectorError && !(error instanceof Refusal);
+    return this.handlesErrors && !isStop && isRejectable(error);
   }
 
   private async readDocument(pieces: AsyncIterable<string> | string[], origin: Origin): Promise<void> {

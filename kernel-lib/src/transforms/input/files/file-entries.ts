@@ -1,0 +1,82 @@
+import type { ConfigureContext } from "../../../engine/transform";
+import { InspectorError, inContext, Refusal } from "../../../errors";
+import { javaRegex } from "../../../formats/java-regex";
+import type { XmlElement } from "../../../pipeline/xml";
+
+/** One line of a "Selected files" table, with its variables resolved. */
+export interface FileEntry {
+  readonly path: string;
+  /** Regular expressions for the names in a folder. */
+  readonly wildcard?: string;
+  readonly exclusion?: string;
+  readonly required: boolean;
+  readonly subfolders: boolean;
+  readonly kinds: EntryKinds;
+  /** Hop loses this line when it loads the pipeline. */
+  readonly isLost?: boolean;
+}
+
+export type EntryKinds = "all_files" | "only_files" | "only_folders";
+
+export interface ListReading {
+  readonly kinds?: EntryKinds;
+  /** What Hop 2.20 keeps of an older list. By default, all. */
+  readonly olderLines?: "first" | "every other";
+}
+
+/** Reads `<files><file>`, and the older single `<file>` that repeats its tags for each line. */
+export function readFileEntries(
+  settings: XmlElement,
+  context: ConfigureContext,
+  { kinds, olderLines }: ListReading = {},
+): FileEntry[] {
+  const older = settings.children("file").filter((file) => file.child("name"));
+  return (older.length > 0 ? older : settings.children("files/file")).flatMap((file) =>
+    file.children("name").flatMap(({ content: name }, line) => {
+      const setting = (tag: string): string | undefined =>
+        context.variables.resolve(file.children(tag)[line]?.content) || undefined;
+      const flag = (tag: string): boolean => /^(y|yes|true)$/i.test(setting(tag) ?? "");
+      if (!context.variables.resolve(name)) return [];
+      const entry: FileEntry = {
+        path: context.resolvePath(name),
+        wildcard: setting("filemask"),
+        exclusion: setting("exclude_filemask"),
+        required: flag("file_required"),
+        subfolders: flag("include_subfolders"),
+        kinds: kinds ?? entryKindsNamed(setting("type_filter")),
+        isLost: olderLines === "first" ? line > 0 : olderLines === "every other" && line % 2 === 1,
+      };
+      refuseUnsupportedPatterns(entry);
+      return [entry];
+    }),
+  );
+}
+
+export function entryKindsNamed(code: string | undefined): EntryKinds {
+  return code === "all_files" || code === "only_folders" ? code : "only_files";
+}
+
+function refuseUnsupportedPatterns(entry: FileEntry): void {
+  try {
+    nameTest(entry);
+  } catch (error) {
+    if (error instanceof Refusal) throw error;
+  }
+}
+
+export function nameTest({ wildcard, exclusion }: FileEntry): (name: string) => boolean {
+  const [wanted, unwanted] = [wildcard, exclusion].map((pattern) => {
+    // What people type for a shell is no pattern to Java.
+    if (pattern && /^[*+?]/.test(pattern)) {
+      throw new InspectorError(
+        `The wildcard "${pattern}" is no regular expression. For *.csv, write .*\\.csv.`,
+      );
+    }
+    try {
+      return pattern ? javaRegex(pattern, { whole: true }) : undefined;
+    } catch (error) {
+      throw inContext(`The wildcard "${pattern}"`, error);
+    }
+  });
+  return (name) => (wanted?.test(name) ?? true) && !unwanted?.test(name);
+}
