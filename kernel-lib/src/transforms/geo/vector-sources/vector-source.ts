@@ -41,8 +41,8 @@ export interface VectorRows {
 export function readingOf(dataset: VectorDataset): Configured {
   return {
     effects: { reads: () => dataset.files().map((name) => ({ kind: "file", name })) },
-    async open() {
-      const { fields, batches } = await dataset.describe();
+    async open({ firstRows }) {
+      const { fields, batches } = await dataset.describe(firstRows);
       return {
         fields,
         async run(context) {
