@@ -47,7 +47,11 @@ export async function openShapefile(request: OpenRequest): Promise<DataTable> {
 
   function valueOf(record: Buffer, column: StoredColumn, type: ValueType): Value {
     if (type === "Binary") return new Uint8Array(record.subarray(column.start, column.start + column.width));
-    if (type === "String") return strictText(charset, cellBytes(record, column), ADVICE) || null;
+    if (type === "String") {
+      const text = strictText(charset, cellBytes(record, column), ADVICE);
+      // A column of numbers is padded on the left, even one that turns out to be text.
+      return (column.type === "C" ? text : text.trimStart()) || null;
+    }
     const cell = plainCell(record, column);
     if (cell === undefined) return null;
     if (type === "Date") return dbfDate(cell, zone);

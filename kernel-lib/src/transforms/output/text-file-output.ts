@@ -6,7 +6,7 @@ import type {
   Step,
   Transform,
 } from "../../engine/transform";
-import { InspectorError } from "../../errors";
+import { unlessFaulty } from "../../errors";
 import type { OutputFile } from "../../formats/output-file";
 import { textFormatter } from "../../values/convert";
 import { requireField } from "../../values/fields";
@@ -37,12 +37,7 @@ function refusalToWrite({ compression, linesPerFile, naming }: TextFileOptions):
 /** A path that cannot be resolved matters only once the writer really writes. */
 function knownFiles(options: TextFileOptions, context: ConfigureContext): Resource[] {
   if (options.naming.stemField !== undefined) return [];
-  try {
-    return [{ kind: "file", name: new TextFileSet(options, context, 0).pathOf(options.naming.stem, 0) }];
-  } catch (error) {
-    if (error instanceof InspectorError) return [];
-    throw error;
-  }
+  return unlessFaulty(() => [new TextFileSet(options, context, 0).resource()]) ?? [];
 }
 
 function open(options: TextFileOptions, configuring: ConfigureContext, { inputFields }: OpenContext): Step {

@@ -1,9 +1,13 @@
 import { basename } from "node:path";
-import type { ConfigureContext } from "../../engine/transform";
+import type { ConfigureContext, FileResource } from "../../engine/transform";
 import { InspectorError } from "../../errors";
 import { OutputFile, type Packing } from "../../formats/output-file";
+import { escapeRegExp } from "../../system/escape-regexp";
 import { textFormatter } from "../../values/convert";
 import type { TextFileOptions } from "./text-file-options";
+
+/** Of private use, so no file name has it. */
+const ANY_NUMBER = "\ue000";
 
 /** The files of one copy of Text File Output. Creating it touches nothing. */
 export class TextFileSet {
@@ -16,7 +20,16 @@ export class TextFileSet {
     private readonly copy: number,
   ) {}
 
-  pathOf(stem: string | null, part: number): string {
+  /** The first file, and if the name has the number of a copy or a part, a pattern for all. */
+  resource(): FileResource {
+    const { stem } = this.options.naming;
+    const [name, anyNumber] = [this.pathOf(stem, 0), this.pathOf(stem, ANY_NUMBER, ANY_NUMBER)];
+    if (name === anyNumber) return { kind: "file", name };
+    const pattern = new RegExp(`^${anyNumber.split(ANY_NUMBER).map(escapeRegExp).join("\\d+")}$`);
+    return { kind: "file", name, pattern };
+  }
+
+  pathOf(stem: string | null, part: number | string, copy: number | string = this.copy): string {
     if (!stem) throw new InspectorError("The file name is empty.");
     const { naming, compression, linesPerFile } = this.options;
     const { timeMask: mask, extension } = naming;
@@ -27,7 +40,7 @@ export class TextFileSet {
       [
         stem,
         this.timeText(new Date()),
-        naming.withCopy ? `_${this.copy}` : "",
+        naming.withCopy ? `_${copy}` : "",
         naming.withPartition ? "_null" : "",
         linesPerFile > 0 ? `_${part}` : "",
         compression === "Zip" ? ".zip" : extension && `.${extension}`,
