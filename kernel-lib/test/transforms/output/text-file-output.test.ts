@@ -54,6 +54,21 @@ test.each(["${UNSET}/rows", "s3://bucket/rows"])("held, it does not mind the pat
   expect((await runStream(pipeline({ file: { name } }))).rows).toHaveLength(2);
 });
 
+test.each([{ splitevery: 1 }, { split: true }])(
+  "held with %j, none of its numbered files can be read",
+  async (file) => {
+    const reading = (filename: string) => {
+      const Read = { type: "CSVInput", filename, fields: Grid.fields };
+      const transforms = { ...pipeline({ file, copies: 2 }).transforms, Read, End: { type: "Dummy" } };
+      return runStream({ transforms, hops: ["Source > Write > End", "Read > End"] }, "End", {
+        files: { [filename]: "old,1\n" },
+      });
+    };
+    await expect(reading("out/rows_1.txt")).rejects.toThrow("which it would have changed");
+    expect((await reading("out/rows_old.txt")).rows).toHaveLength(3);
+  },
+);
+
 test.each([
   [{ header: true, format: "DOS" }, 's;n\r\na;"b";1.5\r\nÃ©;\r\n'],
   [{ enclosure_fix_disabled: false, encoding: "ISO-8859-1" }, '"a;""b""";1.5\né;\n'],
