@@ -57,7 +57,7 @@ export interface Coverage {
   rows: number;
   /**
    * Deflated, as base64. The upper four bits say how strongly lines and polygons colour the cell. The lower four
-   * are the number of binary digits in its count of points and tiny features.
+   * are the number of binary digits in the count of points and tiny features there.
    */
   cells: string;
   /** Likewise, the class of a feature in the cell. */
@@ -118,8 +118,8 @@ export interface LayerSource {
   /** With `provisional` the answer may come early, and then has `progress`. Each next one has more. */
   geometry(request: { field: number; provisional?: boolean }, signal?: AbortSignal): Promise<GeometrySummary>;
   scene(request: SceneRequest, signal?: AbortSignal): Promise<Scene>;
-  /** The rows whose geometry touches a small rectangle: at most 100, the smallest first. */
-  pick(request: MapRequest, signal?: AbortSignal): Promise<RowNumber[]>;
+  /** The rows whose geometry touches a small rectangle: at most 100, the smallest first. With `provisional`, of the rows that the map has so far. */
+  pick(request: MapRequest & { provisional?: boolean }, signal?: AbortSignal): Promise<RowNumber[]>;
   /** The first `limit` rows, in capture order, whose geometry touches a rectangle, and how many do. */
   box(
     request: MapRequest & { limit: number },
