@@ -15,7 +15,8 @@ import {
   tableOutput,
 } from "../../kernel-lib/test/support/databases";
 import { grid, type RunSettings, runStream } from "../../kernel-lib/test/support/pipelines";
-import { databaseServers, PASSWORD, type Server, whyNoServers } from "./support/database-servers";
+import { databaseServers, type Server, whyNoServers } from "./support/database-servers";
+import { PASSWORD } from "./support/loopback";
 
 const { postgres, mariadb } = databaseServers();
 const describeWithServers = whyNoServers ? describe.skip : describe;

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { CLI, jsonLines, cli, startNode, until } from "../../kernel-lib/test/support/built";
-import { counting, DUMMY, idFilter, jobRunner } from "../../kernel-lib/test/support/jobs";
+import { counting, idFilter, jobRunner } from "../../kernel-lib/test/support/jobs";
 import { folderWith, grid, pipelineXml, savePipeline } from "../../kernel-lib/test/support/pipelines";
-import { example, formula, FORMULA, janino } from "./support/hop-cases";
+import { ENDLESS, example, formula, FORMULA, janino } from "./support/hop-cases";
 import { runConfiguration } from "./support/hop-server";
 import { contentOf, describeWithHop, onHop, processesIn, QUICK_JAVA } from "./support/real-hop";
 
@@ -127,18 +127,7 @@ describeWithHop("the Hop on this machine", () => {
 
   test("shows no secret on a command line, and ends when we are killed", async () => {
     const cache = folderWith();
-    const file = savePipeline({
-      transforms: {
-        Tick: {
-          type: "RowGenerator",
-          never_ending: true,
-          interval_in_ms: 50,
-          row_time_field: "now",
-          last_time_field: "before",
-        },
-        End: DUMMY,
-      },
-    });
+    const file = savePipeline(ENDLESS);
     const env = { HOP_OPTIONS: QUICK_JAVA, HOP_AES_ENCODER_KEY: "canary-key" };
     const { ended, signalGroup } = startNode([CLI, "record", file, "--engine", "hop"], { cache, env });
     const hopFiles = () => filesIn(cache).filter((name) => /[\\/]hop-/.test(String(name)));

@@ -28,24 +28,13 @@ import {
   type PipelineSpec,
   savePipeline,
 } from "../../kernel-lib/test/support/pipelines";
-import { databaseServers, PASSWORD, whyNoServers } from "./support/database-servers";
-import { example, FORMULA, janino, ROUTING, ROUTING_STREAMS } from "./support/hop-cases";
+import { databaseServers, whyNoServers } from "./support/database-servers";
+import { ENDLESS, example, FORMULA, janino, ROUTING, ROUTING_STREAMS } from "./support/hop-cases";
 import { hopServer, SERVER_PASSWORD } from "./support/hop-server";
+import { PASSWORD } from "./support/loopback";
 import { contentOf, describeWithHop } from "./support/real-hop";
 
 const REMOTE: JobSettings = { engine: "auto", runConfig: "remote" };
-const ENDLESS = {
-  transforms: {
-    Tick: {
-      type: "RowGenerator",
-      never_ending: true,
-      interval_in_ms: 20,
-      row_time_field: "now",
-      last_time_field: "before",
-    },
-    End: DUMMY,
-  },
-};
 const first = (size: number) => ({ sampling: { mode: "first" as const, size } });
 
 // The clone is the same wherever it runs, so what it must do is tested here, where one JVM serves all tests.

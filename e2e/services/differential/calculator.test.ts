@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { grid } from "../../../kernel-lib/test/support/pipelines";
 import { gridOf, maskFor, oneOf, SAMPLE_TYPES, type SampleType, sometimes } from "../support/arbitraries";
 import { type Case, compareWithHop, generated, PROJECT_FOLDER } from "../support/differential";
-import { AWKWARD_TEXTS, type Settings, through } from "../support/field-cases";
+import { AWKWARD_TEXTS, type Settings, through } from "../support/cases";
 
 const words = (text: string) => text.trim().split(/\s+/);
 const draw = <T>(item: fc.Arbitrary<T>, numRuns: number) =>

@@ -1,8 +1,8 @@
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { encodeValue } from "../../../kernel-lib/src/values/wire";
 import { connectionFiles, execute, type Rdbms, select } from "../../../kernel-lib/test/support/databases";
-import { folderWith } from "../../../kernel-lib/test/support/pipelines";
+import { folderWith, writeFiles } from "../../../kernel-lib/test/support/pipelines";
 import { type DatabaseCase, fixedCases, generatedCase, type Kind } from "../support/database-cases";
 import { databaseServers, whyNoServers } from "../support/database-servers";
 import { type Case, compareWithHop, generated } from "../support/differential";
@@ -46,10 +46,7 @@ function onDatabase(kind: Kind, spec: DatabaseCase): Case {
         rdbms = await emptied(kind, name);
         await execute(rdbms, ...spec.setup);
         const files = connectionFiles({ ...rdbms, attributes: { ...rdbms.attributes, ...spec.attributes } });
-        for (const [path, content] of Object.entries(files)) {
-          mkdirSync(dirname(join(project, path)), { recursive: true });
-          writeFileSync(join(project, path), content);
-        }
+        writeFiles(project, files);
       },
       async state() {
         const tables = [];

@@ -3,16 +3,7 @@ import { fileLine, inputFields, olderFileList } from "../../../kernel-lib/test/s
 import { grid } from "../../../kernel-lib/test/support/pipelines";
 import { oneOf } from "../support/arbitraries";
 import { type Case, compareWithHop, generated, PROJECT_FOLDER } from "../support/differential";
-
-function withErrorHop(spec: Case): Case {
-  const errorFields = { nr_valuename: "count", fields_valuename: "where", codes_valuename: "code" };
-  return {
-    ...spec,
-    transforms: { ...spec.transforms, Good: { type: "Dummy" }, Bad: { type: "Dummy" } },
-    hops: [`${Object.keys(spec.transforms).join(" > ")} > Good`, "Read > Bad"],
-    errors: [{ source_transform: "Read", target_transform: "Bad", ...errorFields }],
-  };
-}
+import { withErrorHop } from "../support/cases";
 
 const FACTS = {
   include: true,

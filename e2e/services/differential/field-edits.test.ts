@@ -3,6 +3,7 @@ import { grid } from "../../../kernel-lib/test/support/pipelines";
 import {
   cellOf,
   everyType,
+  few,
   maskFor,
   oneOf,
   SAMPLE_TEXTS,
@@ -10,9 +11,8 @@ import {
   sometimes,
 } from "../support/arbitraries";
 import { type Case, compareWithHop, generated } from "../support/differential";
-import { AWKWARD_TEXTS, caught, type Settings, through } from "../support/field-cases";
+import { AWKWARD_TEXTS, caught, lazyCsv, type Settings, through } from "../support/cases";
 
-const few = <T>(item: fc.Arbitrary<T>, maxLength = 2) => fc.array(item, { minLength: 1, maxLength });
 const flag = fc.boolean();
 const filled = everyType.filter((source) => source.data.line.length > 0);
 const anyName = oneOf(...SAMPLE_TYPES);
@@ -62,14 +62,8 @@ const pieces = fc
   .array(oneOf(",", ",", ",", '"', "\\", "a", "1", " "), { maxLength: 9 })
   .map((all) => all.join(""));
 
-const lazyFile = {
-  type: "CSVInput",
-  filename: "${PROJECT_HOME}/in.csv",
-  lazy_conversion: true,
-  fields: grid(["a", "b:Integer"], []).fields,
-};
 const lazily = (settings: Settings, fails = false): Case => ({
-  ...through(lazyFile, settings),
+  ...through(lazyCsv("a", "b:Integer"), settings),
   files: { "in.csv": "x,007\n,\n" },
   fails,
 });

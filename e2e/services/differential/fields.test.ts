@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { grid } from "../../../kernel-lib/test/support/pipelines";
-import { cellOf, everyType, maskFor, oneOf, SAMPLE_TYPES, sometimes } from "../support/arbitraries";
+import { cellOf, everyType, few, maskFor, oneOf, SAMPLE_TYPES, sometimes } from "../support/arbitraries";
 import { type Case, compareWithHop, generated } from "../support/differential";
+import { caught, lazyCsv, type Settings } from "../support/cases";
 
 const Rows = { type: "RowGenerator", limit: 7 };
 const counter = {
@@ -41,8 +42,6 @@ const constantField = oneOf(...SAMPLE_TYPES).chain((type) =>
 const name = oneOf(...SAMPLE_TYPES, "integer");
 const rename = sometimes(oneOf("x", "y", "String"), 4);
 const sizes = { length: sometimes(oneOf(-2, -1, 6)), precision: sometimes(oneOf(-2, -1, 2)) };
-const few = <T>(item: fc.Arbitrary<T>) => fc.array(item, { minLength: 1, maxLength: 3 });
-
 const change = oneOf(...SAMPLE_TYPES).chain((from) =>
   fc.record({
     name: oneOf(from),
@@ -60,37 +59,9 @@ const change = oneOf(...SAMPLE_TYPES).chain((from) =>
   }),
 );
 
-function selecting(Source: Case["transforms"][string], fields: object): Case {
-  return {
-    transforms: {
-      Source,
-      Select: { type: "SelectValues", fields },
-      Good: { type: "Dummy" },
-      Bad: { type: "Dummy" },
-    },
-    hops: ["Source > Select > Good", "Select > Bad"],
-    errors: [
-      {
-        source_transform: "Select",
-        target_transform: "Bad",
-        nr_valuename: "count",
-        descriptions_valuename: "why",
-        fields_valuename: "where",
-        codes_valuename: "code",
-      },
-    ],
-    opaque: ["why"],
-  };
-}
-
-const lazyFile = {
-  type: "CSVInput",
-  filename: "${PROJECT_HOME}/in.csv",
-  lazy_conversion: true,
-  fields: grid(["a", "b:Integer"], []).fields,
-};
+const selecting = (Source: Settings, fields: object) => caught(Source, { type: "SelectValues", fields });
 const selectingLazily = (fields: object): Case => ({
-  ...selecting(lazyFile, fields),
+  ...selecting(lazyCsv("a", "b:Integer"), fields),
   files: { "in.csv": "1,007\nx,y\n" },
 });
 
@@ -120,7 +91,7 @@ compareWithHop({
   ...generated(
     "constant",
     60,
-    few(constantField).map((field) => constants(...field)),
+    few(constantField, 3).map((field) => constants(...field)),
   ),
 
   "select nothing": { ...selecting(grid(["a"], [["x"]]), {}), fails: true },
@@ -135,7 +106,7 @@ compareWithHop({
       .tuple(
         everyType,
         fc.record({
-          field: sometimes(few(fc.record({ name, rename, ...sizes })), 2),
+          field: sometimes(few(fc.record({ name, rename, ...sizes }), 3), 2),
           select_unspecified: fc.boolean(),
           remove: sometimes(fc.record({ name }), 2),
         }),

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { grid } from "../../../kernel-lib/test/support/pipelines";
 import { cellOf, everyType, oneOf, SAMPLE_TYPES, sometimes } from "../support/arbitraries";
 import { type Case, compareWithHop, generated } from "../support/differential";
+import { lazyCsv } from "../support/cases";
 
 const dummy = { type: "Dummy" };
 const numbers = grid(["n:Integer"], [[1], [2], [null]]);
@@ -124,11 +125,8 @@ const oneToA = {
 };
 
 const lazyNumbers = {
-  type: "CSVInput",
-  filename: "${PROJECT_HOME}/in.csv",
+  ...lazyCsv({ name: "n", type: "Number", decimal: ",", group: "." }, "s"),
   separator: ";",
-  lazy_conversion: true,
-  fields: grid([{ name: "n", type: "Number", decimal: ",", group: "." }, "s"], []).fields,
 };
 const lazily = (condition: object, content = "1,5;a\n15;b\n;\n"): Case => ({
   ...filtering(lazyNumbers, condition),

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { grid, pipelineXml } from "../../../kernel-lib/test/support/pipelines";
 import { gridOf, oneOf, SAMPLE_TYPES, type SampleType, sometimes } from "../support/arbitraries";
 import { type Case, compareWithHop, generated } from "../support/differential";
+import { ERROR_FIELDS, sortBy } from "../support/cases";
 
 const NUMERIC: SampleType[] = ["Integer", "Number", "BigNumber"];
 const ANY_TYPE = [
@@ -65,8 +66,7 @@ function prepared(key: SampleType, value: SampleType) {
     .map(({ Grid, order, isSized }) => {
       if (isSized && NUMERIC.includes(value))
         Object.assign(Grid.fields.field[2], { length: 9, precision: 2, format: "#.###" });
-      const field = ["k", "v"].map((name) => ({ name, ...order }));
-      return { Grid, Sort: order ? { type: "SortRows", fields: { field } } : { type: "Dummy" } };
+      return { Grid, Sort: sortBy(["k", "v"], order) };
     });
 }
 
@@ -133,16 +133,11 @@ const uniqueness = (type: string) =>
         // For an error stream without rows, Hop reports fields that its rows would not have.
         const [first = { item: [null, null, null] }, ...rest] = before.Grid.data.line;
         before.Grid.data.line = [first, first, ...rest];
-        const names = {
-          nr_valuename: "count",
-          descriptions_valuename: "why",
-          fields_valuename: "where",
-          codes_valuename: "code",
-        };
+
         return {
           transforms: { ...before, Unique, Kept: { type: "Dummy" }, Twice: { type: "Dummy" } },
           hops: ["Grid > Sort > Unique > Kept", "Unique > Twice"],
-          errors: [{ source_transform: "Unique", target_transform: "Twice", ...names }],
+          errors: [{ source_transform: "Unique", target_transform: "Twice", ...ERROR_FIELDS }],
           // After the first name, Hop's hash set lists the addresses of objects.
           opaque: type !== "Unique" && keys.length > 1 ? ["where"] : [],
         };

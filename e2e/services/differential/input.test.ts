@@ -3,6 +3,7 @@ import iconv from "iconv-lite";
 import { grid } from "../../../kernel-lib/test/support/pipelines";
 import { cellOf, everyType, maskFor, oneOf, SAMPLE_TYPES, sometimes } from "../support/arbitraries";
 import { type Case, compareWithHop, generated, PROJECT_FOLDER } from "../support/differential";
+import { withErrorHop } from "../support/cases";
 
 const fieldsOf = (...specs: string[]) => ({ field: grid(specs, []).fields.field });
 
@@ -12,22 +13,6 @@ function csv(content: string | Uint8Array, settings: object = {}, rest: Partial<
     transforms: { Read: { type: "CSVInput", ...defaults, ...settings } },
     ...rest,
     files: { "in.csv": content, ...rest.files },
-  };
-}
-
-function withErrorHop(spec: Case): Case {
-  const errorFields = {
-    nr_valuename: "count",
-    descriptions_valuename: "why",
-    fields_valuename: "where",
-    codes_valuename: "code",
-  };
-  return {
-    ...spec,
-    transforms: { ...spec.transforms, Good: { type: "Dummy" }, Bad: { type: "Dummy" } },
-    hops: ["Read > Good", "Read > Bad"],
-    errors: [{ source_transform: "Read", target_transform: "Bad", ...errorFields }],
-    opaque: ["why"],
   };
 }
 

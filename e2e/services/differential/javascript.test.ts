@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { grid } from "../../../kernel-lib/test/support/pipelines";
 import { oneOf } from "../support/arbitraries";
 import { type Case, compareWithHop, generated } from "../support/differential";
-import { caught } from "../support/field-cases";
+import { caught } from "../support/cases";
 
 const source = grid(
   ["text", "whole:Integer", "real:Number", "big:BigNumber", "flag:Boolean", "day:Date", "stamp:Timestamp"],

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { grid } from "../../../kernel-lib/test/support/pipelines";
 import { gridOf, oneOf, type SampleType } from "../support/arbitraries";
 import { type Case, compareWithHop, generated } from "../support/differential";
+import { sortBy } from "../support/cases";
 
 const join = {
   type: "MergeJoin",
@@ -34,9 +35,7 @@ const mergeJoin = keyTypes
     }),
   )
   .map(({ Left, Right, join_type, key, order }): Case => {
-    const sort = order
-      ? { type: "SortRows", fields: { field: key.map((name) => ({ name, ...order })) } }
-      : { type: "Dummy" };
+    const sort = sortBy(key, order);
     const Join = { ...join, join_type, keys_1: { key }, keys_2: { key } };
     return {
       transforms: { Left, Right, L: sort, R: sort, Join },

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { grid } from "../../../kernel-lib/test/support/pipelines";
 import { gridOf, oneOf, SAMPLE_TYPES, type SampleType, sometimes } from "../support/arbitraries";
 import { type Case, compareWithHop, generated } from "../support/differential";
+import { sortBy } from "../support/cases";
 
 const DEFAULTS: Partial<Record<SampleType, string[]>> = {
   String: ["none"],
@@ -25,9 +26,6 @@ const sameOrMixed = fc.oneof(
 );
 
 const order = fc.option(fc.record({ ascending: fc.boolean(), case_sensitive: fc.boolean() }), { freq: 4 });
-const sortBy = (names: string[], how: object | null) =>
-  how ? { type: "SortRows", fields: { field: names.map((name) => ({ name, ...how })) } } : { type: "Dummy" };
-
 const streamLookup = fc.tuple(sameOrMixed, oneOf(...SAMPLE_TYPES, "Integer")).chain(([[own, theirs], type]) =>
   fc
     .record({

@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import { SAVE } from "../../../kernel-lib/test/support/jobs";
 import { grid, type PipelineSpec, pipelineXml } from "../../../kernel-lib/test/support/pipelines";
 import { gridOf, oneOf, sometimes } from "../support/arbitraries";
 import { type Case, compareWithHop, generated } from "../support/differential";
@@ -99,22 +100,15 @@ const swap = {
     { parent: "c", child: "b" },
   ],
 };
-const save = {
-  type: "TextFileOutput",
-  separator: ";",
-  header: true,
-  format: "UNIX",
-  file: { name: "${PROJECT_HOME}/out", extention: "csv" },
-};
 const alone = (type: string): Case => ({ transforms: { Start: { ...In, type }, End: { type: "Dummy" } } });
 
 compareWithHop({
   "a child that sorts": withChild({
     transforms: { In, Sort: { type: "SortRows", fields: { field: { name: "a", ascending: true } } }, Out },
   }),
-  "a child that writes": withChild({ transforms: { In, Save: save, Out } }),
+  "a child that writes": withChild({ transforms: { In, Save: SAVE, Out } }),
   "a child with a writer behind a disabled hop": withChild({
-    transforms: { In, Save: save, Out },
+    transforms: { In, Save: SAVE, Out },
     hops: ["In > Out", "In x Save"],
   }),
   "a child with its own source": withChild({

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { grid } from "../../../kernel-lib/test/support/pipelines";
 import { everyType, maskFor, oneOf, SAMPLE_TYPES, type SampleType, sometimes } from "../support/arbitraries";
 import { type Case, compareWithHop, generated } from "../support/differential";
+import { lazyCsv } from "../support/cases";
 
 type Transforms = Case["transforms"];
 
@@ -134,12 +135,7 @@ const lazyNumber = fc
     ),
   );
 
-const Read = {
-  type: "CSVInput",
-  filename: "${PROJECT_HOME}/in.csv",
-  lazy_conversion: true,
-  fields: grid(["s", { name: "n", type: "Number", format: "#" }], []).fields,
-};
+const Read = lazyCsv("s", { name: "n", type: "Number", format: "#" });
 const padded = { files: { "in.csv": "b,007\na,010\nc,7\n" } };
 const Names = grid(
   ["file", "n:Integer"],

@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import { counting } from "../../../kernel-lib/test/support/jobs";
 import { grid } from "../../../kernel-lib/test/support/pipelines";
 import { gridOf, oneOf, SAMPLE_TYPES, sometimes } from "../support/arbitraries";
 import { type Case, compareWithHop, generated } from "../support/differential";
@@ -83,15 +84,7 @@ const reservoir = fc
   .tuple(oneOf("0", "-1", "1", "7", "150", "1k"), fc.integer())
   .map(([sample_size, seed]): Case => ({
     transforms: {
-      Rows: { type: "RowGenerator", limit: 600 },
-      Count: {
-        type: "Sequence",
-        valuename: "id",
-        use_counter: true,
-        start_at: 1,
-        increment_by: 1,
-        max_value: 1e15,
-      },
+      ...counting(600),
       Sample: { type: "ReservoirSampling", reservoir_sampling: { sample_size, seed } },
     },
   }));

@@ -1,7 +1,7 @@
 import fc from "fast-check";
-import { grid } from "../../../kernel-lib/test/support/pipelines";
 import { everyType, oneOf, SAMPLE_TYPES, sometimes } from "../support/arbitraries";
 import { compareWithHop, generated } from "../support/differential";
+import { lazyCsv } from "../support/cases";
 
 const key = fc.record({
   name: oneOf(...SAMPLE_TYPES, "String", "String"),
@@ -18,12 +18,7 @@ const sort = fc.record({
   fields: fc.record({ field: fc.array(key, { maxLength: 3 }) }),
 });
 
-const Read = {
-  type: "CSVInput",
-  filename: "${PROJECT_HOME}/in.csv",
-  lazy_conversion: true,
-  fields: grid(["a:Integer", "b:Integer"], []).fields,
-};
+const Read = lazyCsv("a:Integer", "b:Integer");
 const sortingLazily = (name: string) => ({
   transforms: { Read, Sort: { type: "SortRows", fields: { field: { name, ascending: true } } } },
   files: { "in.csv": "10,x\n02,1\n" },

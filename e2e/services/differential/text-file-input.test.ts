@@ -6,6 +6,7 @@ import { fileLine, inputFields } from "../../../kernel-lib/test/support/input-fi
 import { grid } from "../../../kernel-lib/test/support/pipelines";
 import { oneOf, sometimes } from "../support/arbitraries";
 import { type Case, compareWithHop, generated, PROJECT_FOLDER } from "../support/differential";
+import { withErrorHop } from "../support/cases";
 
 const DEFAULTS = {
   type: "TextFileInput2",
@@ -226,21 +227,14 @@ compareWithHop({
   }),
   "accepted names": accepting(["in.txt", "in.txt"], { passing_through_fields: true }),
   "accepted name that is missing": { ...accepting(["no"], {}), fails: true },
-  "skipped bad file": (({ transforms, files }) => ({
-    transforms: { ...transforms, Good: { type: "Dummy" }, Bad: { type: "Dummy" } },
-    hops: ["Names > Read > Good", "Read > Bad"],
-    errors: [
-      { source_transform: "Read", target_transform: "Bad", nr_valuename: "count", codes_valuename: "code" },
-    ],
-    files,
-    opaque: ["why"],
-  }))(
+  "skipped bad file": withErrorHop(
     accepting(["no", "in.txt"], {
       error_ignored: true,
       skip_bad_files: true,
       file_error_field: "file",
       file_error_message_field: "why",
     }),
+    { nr_valuename: "count", codes_valuename: "code" },
   ),
   "row numbers of copied rows": {
     transforms: {

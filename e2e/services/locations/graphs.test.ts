@@ -6,15 +6,14 @@ import { FalkorClient } from "../../../kernel-lib/src/executions/graph/falkordb"
 import { open } from "../../../kernel-lib/test/executions/support/locations";
 import { statementsOf, uniqueName } from "../../../kernel-lib/test/executions/support/tables";
 import { folderWith } from "../../../kernel-lib/test/support/pipelines";
+import { freePort, PASSWORD } from "../support/loopback";
 import { graphCases, graphPlace, settingsOf } from "./support/graphs";
 import { bothWaysWithHop } from "./support/hop-peer";
 import {
   describeUnless,
   during,
-  freePort,
   homeOf,
   javaHome,
-  PASSWORD,
   prints,
   SMALL_JVM,
   startServer,

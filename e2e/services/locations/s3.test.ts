@@ -3,7 +3,8 @@ import { locationContract } from "../../../kernel-lib/test/executions/support/co
 import { folderPlace, names, open, record } from "../../../kernel-lib/test/executions/support/locations";
 import { uniqueName } from "../../../kernel-lib/test/executions/support/tables";
 import { folderWith } from "../../../kernel-lib/test/support/pipelines";
-import { describeUnless, during, freePort, homeOf, PASSWORD, startServer, whyNo } from "./support/servers";
+import { freePort, PASSWORD } from "../support/loopback";
+import { describeUnless, during, homeOf, startServer, whyNo } from "./support/servers";
 
 process.env.AWS_EC2_METADATA_DISABLED = "true";
 

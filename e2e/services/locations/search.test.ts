@@ -17,16 +17,15 @@ import {
 import { uniqueName } from "../../../kernel-lib/test/executions/support/tables";
 import { folderWith } from "../../../kernel-lib/test/support/pipelines";
 import { isRoot } from "../support/debian-packages";
+import { freePort, PASSWORD } from "../support/loopback";
 import { bothWaysWithHop } from "./support/hop-peer";
 import {
   basic,
   describeUnless,
   during,
   fetchJson,
-  freePort,
   homeOf,
   javaHome,
-  PASSWORD,
   SMALL_JVM,
   startServer,
   unlessAskedFor,

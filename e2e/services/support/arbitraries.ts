@@ -44,3 +44,5 @@ export function maskFor(type: SampleType) {
   if (type === "Date" || type === "Timestamp") return oneOf(null, "yyyy-MM-dd", "dd.MM.yyyy HH:mm");
   return type === "String" || type === "Boolean" ? oneOf(null) : oneOf(null, "#", "0.00", "#,##0.###", "000");
 }
+
+export const few = <T>(item: fc.Arbitrary<T>, maxLength = 2) => fc.array(item, { minLength: 1, maxLength });

@@ -1,14 +1,12 @@
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { execute, type Rdbms } from "../../../kernel-lib/test/support/databases";
 import { installPackages, isRoot } from "./debian-packages";
-
-export const PASSWORD = "canary-7f3k";
+import { freePort, PASSWORD } from "./loopback";
 
 const PACKAGES = [
   "postgresql",
@@ -68,10 +66,7 @@ async function prepare(server: Server, account: string, databaseName: string) {
   const user = isRoot ? { uid: id("-u"), gid: id("-g") } : undefined;
   const folder = mkdtempSync(join(tmpdir(), "hop-inspector-db-"));
   if (user) chownSync(folder, user.uid, user.gid);
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const port = String((probe.address() as AddressInfo).port);
-  await new Promise((closed) => probe.close(closed));
+  const port = String(await freePort());
   Object.assign(server, { folder, certificate: join(folder, "cert.pem") });
   Object.assign(server.rdbms, {
     hostname: "127.0.0.1",

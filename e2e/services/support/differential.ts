@@ -12,6 +12,7 @@ import type { Field } from "../../../kernel-lib/src/values/field";
 import { type Row, Unconverted } from "../../../kernel-lib/src/values/value";
 import { encodeValue } from "../../../kernel-lib/src/values/wire";
 import {
+  ENVIRONMENT,
   folderWith,
   type PipelineSpec,
   runStreams,
@@ -38,8 +39,6 @@ export interface Case extends PipelineSpec {
 
 /** Stands for the project's folder where Hop resolves no variables, such as in a grid's cells. */
 export const PROJECT_FOLDER = "@PROJECT_FOLDER@";
-
-const ENVIRONMENT = { timeZone: "Europe/Zurich", locale: "en-US", emptyStringDiffersFromNull: false };
 
 /** Seeded cases, named "NAME 1" and so on. DIFFERENTIAL_SEED and DIFFERENTIAL_SCALE give others and more. */
 export function generated(name: string, count: number, cases: fc.Arbitrary<Case>): Record<string, Case> {

@@ -1,7 +1,7 @@
-import { cpSync, mkdirSync, writeFileSync } from "node:fs";
+import { cpSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { counting, DUMMY, idFilter } from "../../../kernel-lib/test/support/jobs";
-import { folderWith, type PipelineSpec } from "../../../kernel-lib/test/support/pipelines";
+import { folderWith, type PipelineSpec, writeFiles } from "../../../kernel-lib/test/support/pipelines";
 
 /** A copy of one of our examples, with more files in its project. */
 export function example(path: string, files: Record<string, string> = {}) {
@@ -9,11 +9,7 @@ export function example(path: string, files: Record<string, string> = {}) {
   cpSync(join(__dirname, "../../../examples", dirname(path)), join(folder, dirname(path)), {
     recursive: true,
   });
-  for (const [name, content] of Object.entries(files)) {
-    const file = join(folder, dirname(path), name);
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, content);
-  }
+  writeFiles(join(folder, dirname(path)), files);
   return join(folder, path);
 }
 
@@ -72,3 +68,17 @@ export const ROUTING_STREAMS = [
   { transform: "Twice", input: "Source" },
   { transform: "Both", input: "Filter" },
 ];
+
+/** "Tick" makes rows slowly and for ever. */
+export const ENDLESS = {
+  transforms: {
+    Tick: {
+      type: "RowGenerator",
+      never_ending: true,
+      interval_in_ms: 20,
+      row_time_field: "now",
+      last_time_field: "before",
+    },
+    End: DUMMY,
+  },
+};

@@ -1,19 +1,16 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { folderWith, xml } from "../../../kernel-lib/test/support/pipelines";
+import { freePort } from "./loopback";
 import { hopHome, QUICK_JAVA } from "./real-hop";
 
 export const SERVER_PASSWORD = "canary-server-9q2";
 
 /** A Hop Server on loopback, started by its own launcher, in the zone and locale of our tests. */
 export async function hopServer(home = hopHome) {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), "close");
+  const port = await freePort();
   const settings = { name: "test", hostname: "127.0.0.1", port, username: "ops", password: SERVER_PASSWORD };
   const folder = folderWith({
     "server.xml": xml({ "hop-server-config": { "hop-server": settings } }),

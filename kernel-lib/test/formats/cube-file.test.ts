@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { readCubeFile } from "../../src/formats/hop-rows/cube-file";
 import { Timestamp } from "../../src/values/timestamp";
-import { folderWith } from "../support/pipelines";
+import { ENVIRONMENT, folderWith } from "../support/pipelines";
 
 const int = (value: number) => (value >>> 0).toString(16).padStart(8, "0");
 const text = (value: string) => int(Buffer.byteLength(value)) + Buffer.from(value).toString("hex");
@@ -27,12 +27,7 @@ const field = (name: string, type: number, storage = int(0)) =>
 async function read(hex: string) {
   const file = join(folderWith({ cube: gzipSync(Buffer.from(hex, "hex")) }), "cube");
   const batches = [];
-  for await (const batch of readCubeFile(file, {
-    timeZone: "UTC",
-    locale: "en-US",
-    emptyStringDiffersFromNull: false,
-  }))
-    batches.push(batch);
+  for await (const batch of readCubeFile(file, ENVIRONMENT)) batches.push(batch);
   return { fields: batches[0].fields, rows: batches.flatMap(({ rows }) => rows) };
 }
 

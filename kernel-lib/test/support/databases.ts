@@ -2,9 +2,9 @@ import { Database } from "../../src/formats/database/database";
 import { readConnection } from "../../src/formats/database/connection";
 import { Metadata } from "../../src/pipeline/metadata";
 import { Variables } from "../../src/pipeline/variables";
-import { folderWith } from "./pipelines";
+import { ENVIRONMENT, folderWith } from "./pipelines";
 
-export const NATIVE_TYPES = { SUPPORTS_BOOLEAN_DATA_TYPE: "Y", SUPPORTS_TIMESTAMP_DATA_TYPE: "Y" };
+const NATIVE_TYPES = { SUPPORTS_BOOLEAN_DATA_TYPE: "Y", SUPPORTS_TIMESTAMP_DATA_TYPE: "Y" };
 
 /** A database as Hop's `rdbms` metadata describes it. */
 export interface Rdbms {
@@ -23,7 +23,7 @@ export function connectionTo(rdbms: Rdbms, variables: Record<string, string> = {
   return readConnection("db", {
     metadata: new Metadata([`${folderWith(connectionFiles(rdbms))}/metadata`]),
     variables: new Variables(new Map(Object.entries(variables))),
-    environment: { timeZone: "Europe/Zurich", locale: "en-US", emptyStringDiffersFromNull: false },
+    environment: ENVIRONMENT,
     resolvePath: (path) => path,
   });
 }

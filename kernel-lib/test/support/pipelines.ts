@@ -8,6 +8,9 @@ import type { StreamId } from "../../src/protocol/result";
 import { registry } from "../../src/transforms/registry";
 import type { Row } from "../../src/values/value";
 
+/** How the pipelines of tests convert values. */
+export const ENVIRONMENT = { timeZone: "Europe/Zurich", locale: "en-US", emptyStringDiffersFromNull: false };
+
 const folders: string[] = [];
 afterAll(() => folders.forEach((folder) => rmSync(folder, { recursive: true, force: true })));
 
@@ -15,11 +18,15 @@ afterAll(() => folders.forEach((folder) => rmSync(folder, { recursive: true, for
 export function folderWith(files: Record<string, string | Uint8Array> = {}) {
   const folder = mkdtempSync(join(tmpdir(), "hop-inspector-test-"));
   folders.push(folder);
+  writeFiles(folder, files);
+  return folder;
+}
+
+export function writeFiles(folder: string, files: Record<string, string | Uint8Array>) {
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), content);
   }
-  return folder;
 }
 
 /** Settings as XML: an array repeats its tag, a boolean is Y or N, null is an empty element. */
@@ -91,8 +98,8 @@ export function savePipeline(spec: PipelineSpec, files: Record<string, string | 
 }
 
 export function sourceOf(file: string, options: Partial<PipelineSource> = {}): PipelineSource {
-  const defaults = { parameters: {}, variables: {}, timeZone: "Europe/Zurich", locale: "en-US" };
-  return { file, workingFolder: dirname(file), ...defaults, ...options };
+  const { timeZone, locale } = ENVIRONMENT;
+  return { file, workingFolder: dirname(file), parameters: {}, variables: {}, timeZone, locale, ...options };
 }
 
 export interface RunSettings extends Partial<PipelineSource> {

@@ -16,7 +16,7 @@ import {
   sample,
 } from "../../../../kernel-lib/test/executions/support/locations";
 import { valueText } from "../../../../kernel-lib/src/values/cell-text";
-import { PASSWORD } from "./servers";
+import { PASSWORD } from "../../support/loopback";
 
 export function graphPlace(settings: object, port: number, connection: object = {}): Place {
   const content = {

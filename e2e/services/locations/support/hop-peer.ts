@@ -17,8 +17,9 @@ import {
   sample,
 } from "../../../../kernel-lib/test/executions/support/locations";
 import { folderWith } from "../../../../kernel-lib/test/support/pipelines";
+import { freePort } from "../../support/loopback";
 import { describeWithHop, hopHome } from "../../support/real-hop";
-import { basic, fetchJson, freePort, javaHome, SMALL_JVM, startServer } from "./servers";
+import { basic, fetchJson, javaHome, SMALL_JVM, startServer } from "./servers";
 
 /** The user and the password that Hop Server comes with. */
 const ACCOUNT = "cluster";

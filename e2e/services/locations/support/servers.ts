@@ -1,11 +1,10 @@
 import { spawn, type SpawnOptions, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import { PASSWORD } from "../../support/loopback";
 
-export const PASSWORD = "canary-7f3k";
 export const SMALL_JVM = ["-Xmx512m", "-XX:TieredStopAtLevel=1"];
 
 export const homeOf = (name: string) => join(__dirname, "../../../../.cache/servers", name);
@@ -39,14 +38,6 @@ export function whyNo(name: string, { needsJava = false } = {}) {
     encoding: "utf8",
   });
   return status === 0 ? undefined : stderr.trim();
-}
-
-export async function freePort() {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await new Promise((closed) => probe.close(closed));
-  return port;
 }
 
 /** Starts a server, waits until `probe` succeeds, and gives the way to end it with its children. */

@@ -1,13 +1,13 @@
 import fc from "fast-check";
 import { chmodSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { InspectorError } from "../../../src/errors";
 import { describeLayer } from "../../../src/formats/geopackage/layer";
 import { featureBatches } from "../../../src/formats/geopackage/reader";
 import { BATCH_BYTES, BATCH_ROWS } from "../../../src/formats/geopackage/records";
 import { SqliteDatabase } from "../../../src/system/sqlite";
-import { folderWith } from "../../support/pipelines";
-import { changedSample, moreValues, SAMPLE, withGeometryText } from "./sample";
+import { saved, withWkt } from "../../support/geodata";
+import { changedSample, moreValues, SAMPLE } from "./sample";
 
 async function read(path: string, name?: string) {
   const layer = await describeLayer(path, name);
@@ -18,11 +18,11 @@ async function read(path: string, name?: string) {
     layer,
     columns,
     sizes: batches.map((batch) => batch.length),
-    rows: withGeometryText(batches.flat()),
+    rows: withWkt(batches.flat()),
   };
 }
 
-const fileWith = (content: string | Uint8Array) => join(folderWith({ "a.gpkg": content }), "a.gpkg");
+const fileWith = (content: string | Uint8Array) => saved("a.gpkg", content);
 
 describe("what GDAL wrote", () => {
   test("every column type is exact, and may be null", async () => {

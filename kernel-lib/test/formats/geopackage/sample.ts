@@ -1,9 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Geometry } from "../../../src/geometry/geometry";
-import { geometryText } from "../../../src/geometry/write";
 import { SqliteDatabase } from "../../../src/system/sqlite";
-import type { Row } from "../../../src/values/value";
 import { folderWith } from "../../support/pipelines";
 
 /** Written by GDAL: see make.sh beside it. */
@@ -22,8 +19,4 @@ export async function changedSample(sql: string) {
 export function moreValues(count: number, name = "n") {
   return `WITH RECURSIVE c(n) AS (SELECT 4 UNION ALL SELECT n + 1 FROM c LIMIT ${count})
     INSERT INTO "values" (name) SELECT ${name} FROM c;`;
-}
-
-export function withGeometryText(rows: readonly Row[]) {
-  return rows.map((row) => row.map((value) => (value instanceof Geometry ? geometryText(value) : value)));
 }

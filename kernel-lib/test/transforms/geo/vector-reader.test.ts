@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { Refusal } from "../../../src/errors";
 import { geoPackageSource } from "../../../src/transforms/geo/vector-sources/geopackage";
 import { SqliteDatabase } from "../../../src/system/sqlite";
-import { changedSample, moreValues, SAMPLE, withGeometryText } from "../../formats/geopackage/sample";
+import { changedSample, moreValues, SAMPLE } from "../../formats/geopackage/sample";
+import { withWkt } from "../../support/geodata";
 import { runStream, runStreams, type RunSettings } from "../../support/pipelines";
 
 const reader = (settings: object) => ({
@@ -17,7 +18,7 @@ test("gives the first layer without its key, with the geometry last under its ow
     { name: "kind", type: "String" },
     { name: "shape", type: "Geometry" },
   ]);
-  expect(withGeometryText(rows)[4]).toEqual(["arc", "SRID=2056;CIRCULARSTRING (0 0, 1 1, 2 0)"]);
+  expect(withWkt(rows)[4]).toEqual(["arc", "SRID=2056;CIRCULARSTRING (0 0, 1 1, 2 0)"]);
 });
 
 test("options take variables, and a chosen format needs no extension", async () => {
@@ -39,7 +40,7 @@ test.each([
   ["4326", "SRID=4326;POINT (2600000 1200000)"],
   ['LOCAL_CS["site"]', "POINT (2600000 1200000)"],
 ])("the CRS override %s labels, and does not reproject", async (crsOverride, text) => {
-  expect(withGeometryText((await read({ layerName: "values", crsOverride })).rows)[0].at(-1)).toBe(text);
+  expect(withWkt((await read({ layerName: "values", crsOverride })).rows)[0].at(-1)).toBe(text);
 });
 
 test("a sample ends the reading", async () => {

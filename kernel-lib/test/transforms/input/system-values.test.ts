@@ -1,7 +1,7 @@
 import { Refusal } from "../../../src/errors";
 import { periodBoundary } from "../../../src/transforms/input/system/periods";
 import { inputFields } from "../../support/input-files";
-import { grid, runStream } from "../../support/pipelines";
+import { ENVIRONMENT, grid, runStream } from "../../support/pipelines";
 
 const coded = (...codes: string[]) => ({ field: codes.map((type) => ({ name: type, type })) });
 
@@ -23,11 +23,7 @@ test.each([
   ["next quarter start", "2024-03-31T22:00:00.000Z"],
   ["prev year end", "2023-12-31T22:59:59.999Z"],
 ])("%s, on the Sunday when Zurich's clocks change", (code, expected) => {
-  const boundary = periodBoundary(code, {
-    timeZone: "Europe/Zurich",
-    locale: "de-CH",
-    emptyStringDiffersFromNull: false,
-  });
+  const boundary = periodBoundary(code, { ...ENVIRONMENT, locale: "de-CH" });
   expect(boundary?.(Date.UTC(2024, 2, 31, 12)).toISOString()).toBe(expected);
 });
 
