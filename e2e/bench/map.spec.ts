@@ -1,33 +1,21 @@
 // What a map costs the browser at two sizes, and whether inspectors leak.
 // Usage: npm run bench:browser
 import type { Page } from "@playwright/test";
-import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { InspectorPage } from "../galata/support/inspector";
-import { expect, PROJECT, test } from "../galata/support/lab";
+import { expect, test } from "../galata/support/lab";
 
 const SIZES = (process.env.HOP_INSPECTOR_BENCH_ROWS ?? "1000000,10000000").split(",").map(Number);
 const MOST_GROWTH = 1.5;
 const ZOOM_STEPS = 10;
 const CYCLES = 50;
-const CACHES = join(process.env.HOP_INSPECTOR_CACHE!, "caches");
+const CACHE_FOLDER = process.env.HOP_INSPECTOR_CACHE!;
 
-/** Records the parcels unless that was done before, and removes their map's index. */
-async function cacheOf(rowCount: number) {
-  const find = () =>
-    (existsSync(CACHES) ? readdirSync(CACHES) : []).find((id) => {
-      const manifest = JSON.parse(readFileSync(join(CACHES, id, "manifest.json"), "utf8"));
-      return manifest.rowCount === rowCount && manifest.ending === "completed";
-    });
-  if (!find()) {
-    const { parcelsIn } = await import("./parcels.mjs");
-    const { pipeline } = parcelsIn(process.env.HOP_INSPECTOR_BENCH_DATA, rowCount);
-    execFileSync(process.execPath, [join(PROJECT, "dist/cli/main.js"), "record", pipeline, "Source"]);
-  }
-  rmSync(join(CACHES, find()!, "map-5.index"), { force: true });
-  return find()!;
-}
+const shared = import("./support/map-scenes.mjs");
+
+const codeToView = async (rowCount: number) =>
+  (await shared).unmappedParcels(CACHE_FOLDER, process.env.HOP_INSPECTOR_BENCH_DATA, rowCount);
 
 /** Gives what the page holds after a garbage collection. The heap includes the memory of typed arrays. */
 async function gaugeOf(page: Page) {
@@ -50,20 +38,8 @@ const figures: { overviewBytes: number; mostBytes: number; mostHeap: number }[] 
 
 for (const rowCount of SIZES) {
   test(`a walk into a map of ${rowCount.toLocaleString("en-US")} polygons`, async ({ lab, page }, info) => {
-    const view = `await (await caches()).get("${await cacheOf(rowCount)}").view()`;
-    let [received, largest] = [0, 0];
-    const scenes: { at: number; progress: number }[] = [];
-    page.on("websocket", (socket) =>
-      socket.on("framereceived", ({ payload }) => {
-        received += payload.length;
-        if (!payload.includes('"shapes"')) return;
-        largest = payload.length;
-        scenes.push({
-          at: performance.now(),
-          progress: Number(/"progress":([\d.]+)/.exec(String(payload))?.[1] ?? 1),
-        });
-      }),
-    );
+    const view = await codeToView(rowCount);
+    const log = new (await shared).SceneLog(page);
     await lab.openNew([
       `const first = ${view};\nfirst`,
       `await first.close();\n${view}`,
@@ -74,11 +50,11 @@ for (const rowCount of SIZES) {
     const empty = await gauge();
 
     const open = async (cell: number) => {
-      scenes.length = 0;
       const started = performance.now();
-      const inspector = await (await lab.run(cell)).live();
-      await expect.poll(() => scenes.at(-1)?.progress, { intervals: [20] }).toBe(1);
+      await log.untilDrawn(page, () => lab.run(cell));
+      const inspector = await (await lab.show(cell)).live();
       await settled(inspector);
+      const { scenes } = log;
       const seconds = ({ at }: { at: number }) => ((at - started) / 1000).toFixed(1);
       console.log(
         `First scene after ${seconds(scenes[0])} s, last of ${scenes.length} after ${seconds(scenes.at(-1)!)} s.`,
@@ -90,14 +66,14 @@ for (const rowCount of SIZES) {
     console.log("Opened again, with the kept index:");
     const inspector = await open(1);
 
-    const steps = [{ bytes: largest, heap: (await gauge()).heap }];
+    const steps = [{ bytes: log.scenes.at(-1).bytes, heap: (await gauge()).heap }];
     for (let step = 1; step <= ZOOM_STEPS; step++) {
       await inspector.map.screenshot({ path: info.outputPath(`zoom-${step - 1}.png`) });
-      received = 0;
+      log.bytes = 0;
       await inspector.map.press("+");
-      await expect.poll(() => received).toBeGreaterThan(0);
+      await expect.poll(() => log.bytes).toBeGreaterThan(0);
       await settled(inspector);
-      steps.push({ bytes: received, heap: (await gauge()).heap });
+      steps.push({ bytes: log.bytes, heap: (await gauge()).heap });
     }
     console.table(
       steps.map(({ bytes, heap }) => ({
@@ -119,9 +95,8 @@ for (const rowCount of SIZES) {
 // JupyterLab itself keeps every cell toolbar and some of every tab, so the same steps without inspectors are the control.
 test(`opening and closing ${CYCLES} inspectors leaks nothing`, async ({ lab, page }) => {
   const rowCount = 50_000;
-  const id = await cacheOf(rowCount);
   await lab.openNew([
-    `const shown = await (await caches()).get("${id}").view();\nshown`,
+    `const shown = ${await codeToView(rowCount)};\nshown`,
     "await shown.close()",
     '"control"',
   ]);
@@ -170,7 +145,7 @@ test(`opening and closing ${CYCLES} inspectors leaks nothing`, async ({ lab, pag
 
   await page.getByRole("button", { name: "Refresh the caches" }).click();
   await expect(item, "the lease").not.toContainText("open");
-  const work = readdirSync(join(CACHES, "../work"), { recursive: true, encoding: "utf8" });
+  const work = readdirSync(join(CACHE_FOLDER, "work"), { recursive: true, encoding: "utf8" });
   expect(
     work.filter((path) => /maps.[\da-f-]{36}$/.test(path)),
     "indexes",
