@@ -33,7 +33,8 @@ export default async function (bench) {
       work,
       peer: "GeoPandas and lonboard",
       atMost: 0.3,
-      ours: async () => noted(ourRuns, await ourMap(lab, await unmappedParcels(cacheFolder, bench.data, rowCount))),
+      ours: async () =>
+        noted(ourRuns, await ourMap(lab, await unmappedParcels(cacheFolder, bench.data, rowCount))),
       theirs: async () => noted(theirRuns, await theirMap(lab, peer, geoParquet, rowCount)),
       agree: (ours, theirs) => agree(ours, theirs, rowCount),
     });
@@ -49,19 +50,22 @@ export default async function (bench) {
 function ourMap({ inNotebook, serverPid }, view) {
   let log;
   const prepare = (page) => (log = new SceneLog(page));
-  return inNotebook({ kernel: "hop-inspector", cells: ["(await caches()).length", view], prepare }, async (page, run) => {
-    await run(0);
-    await setTimeout(SETTLING_MILLISECONDS);
-    const started = performance.now();
-    const measured = await measure(() => log.untilDrawn(page, () => run(1)), serverPid);
-    const value = {
-      early: (log.scenes[0].at - started) / 1000,
-      count: Number(/"drawn":(\d+)/.exec(log.summary)[1]),
-      extent: JSON.parse(/"extent":(\[.*?\])/.exec(log.summary)[1]),
-      ink: await inkOf(page.locator(".hop-Map-target"), "ours"),
-    };
-    return { ...measured, value };
-  });
+  return inNotebook(
+    { kernel: "hop-inspector", cells: ["(await caches()).length", view], prepare },
+    async (page, run) => {
+      await run(0);
+      await setTimeout(SETTLING_MILLISECONDS);
+      const started = performance.now();
+      const measured = await measure(() => log.untilDrawn(page, () => run(1)), serverPid);
+      const value = {
+        early: (log.scenes[0].at - started) / 1000,
+        count: Number(/"drawn":(\d+)/.exec(log.summary)[1]),
+        extent: JSON.parse(/"extent":(\[.*?\])/.exec(log.summary)[1]),
+        ink: await inkOf(page.locator(".hop-Map-target"), "ours"),
+      };
+      return { ...measured, value };
+    },
+  );
 }
 
 /** lonboard at its fastest: no other columns, no outlines, and nothing to reproject. */
@@ -88,9 +92,14 @@ function theirMap({ inNotebook, serverPid }, peer, geoParquet, rowCount) {
 
 /** The blue pixels in a screenshot, which stays in test-results/: their number, and their box's width to its height. */
 async function inkOf(map, name) {
-  const png = await map.screenshot({ path: inRoot("test-results", "bench", `map-${name}.png`), style: ".hop-Map-stage button { visibility: hidden }" });
+  const png = await map.screenshot({
+    path: inRoot("test-results", "bench", `map-${name}.png`),
+    style: ".hop-Map-stage button { visibility: hidden }",
+  });
   return map.evaluate(async (_, base64) => {
-    const image = await globalThis.createImageBitmap(await (await fetch(`data:image/png;base64,${base64}`)).blob());
+    const image = await globalThis.createImageBitmap(
+      await (await fetch(`data:image/png;base64,${base64}`)).blob(),
+    );
     const context = new globalThis.OffscreenCanvas(image.width, image.height).getContext("2d");
     context.drawImage(image, 0, 0);
     const { data } = context.getImageData(0, 0, image.width, image.height);

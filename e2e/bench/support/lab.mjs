@@ -18,7 +18,12 @@ export async function inLab(folder, env, work) {
   const [root, port] = [join(folder, "root"), await freePort()];
   for (const path of [root, dirname(join(folder, SETTINGS))]) mkdirSync(path, { recursive: true });
   writeFileSync(join(folder, SETTINGS), JSON.stringify({ background: "none" }));
-  const [program, ...args] = python("-m", "jupyterlab", "--config", inRoot("e2e/galata/jupyter_server_config.py"));
+  const [program, ...args] = python(
+    "-m",
+    "jupyterlab",
+    "--config",
+    inRoot("e2e/galata/jupyter_server_config.py"),
+  );
   const server = spawn(program, args, {
     stdio: "ignore",
     env: {

@@ -30,7 +30,9 @@ const run = ([program, ...args]) => execFileSync(program, args, { stdio: "pipe" 
 export class Lonboard {
   /** Installs it into the folder, unless that was done before. */
   constructor(data) {
-    const versions = createHash("sha256").update(String([FROM_PYPI, FROM_NPM])).digest("hex");
+    const versions = createHash("sha256")
+      .update(String([FROM_PYPI, FROM_NPM]))
+      .digest("hex");
     this.folder = join(data, `lonboard-${versions.slice(0, 8)}`);
     this.python = join(this.folder, process.platform === "win32" ? "Scripts" : "bin", "python");
     /** Its kernel and its JupyterLab extensions. */

@@ -1,5 +1,6 @@
 import { epsgSystem, type Caveat } from "./epsg-systems";
 import { esriSystem } from "./esri-systems";
+import type { CrsSource } from "./projection";
 
 export { sridOfPrj } from "./prj";
 
@@ -33,6 +34,10 @@ export function crsDefinition(srid: number): string | undefined {
 export function crsCaveat(srid: number): string | undefined {
   const { reason } = resolve(srid);
   return reason && `Positions in EPSG:${srid} are approximate: ${reason}.`;
+}
+
+export function registeredCrs(assumedSrid?: number): CrsSource {
+  return { definitionOf: crsDefinition, caveatOf: crsCaveat, assumedSrid };
 }
 
 /** Esri's WKT, as in a .prj file. */

@@ -16,18 +16,42 @@ const WORST = 1 / Math.sqrt(3);
 /** Cells to either side of the origin, so that a key is a small integer. */
 const REACH = 2 ** 14;
 
+/** Positions go in and out by an array: as arguments or results, each would be allocated. */
 class Cell {
   visits = 0;
   /** The coefficients of x, then those of y. */
   fit: Float64Array | null = null;
   quarters: Cell[] | null = null;
 
+  // Fields that start as doubles stay doubles, which the compiler reads without a check.
+  readonly x: number = NaN;
+  readonly y: number = NaN;
+  readonly half: number = NaN;
+
   constructor(
-    readonly x: number,
-    readonly y: number,
-    readonly half: number,
+    x: number,
+    y: number,
+    half: number,
     readonly depth: number,
-  ) {}
+  ) {
+    [this.x, this.y, this.half] = [x, y, half];
+  }
+
+  holds(xy: Float64Array, i: number): boolean {
+    return Math.abs(xy[i] - this.x) <= this.half && Math.abs(xy[i + 1] - this.y) <= this.half;
+  }
+
+  project(xy: Float64Array, i: number): void {
+    const fit = this.fit as Float64Array;
+    const u = (xy[i] - this.x) / this.half;
+    const v = (xy[i + 1] - this.y) / this.half;
+    for (let axis = 0, at = 0; axis < 2; axis++, at += 9) {
+      const constant = fit[at] + v * (fit[at + 1] + v * fit[at + 2]);
+      const linear = fit[at + 3] + v * (fit[at + 4] + v * fit[at + 5]);
+      const square = fit[at + 6] + v * (fit[at + 7] + v * fit[at + 8]);
+      xy[i + axis] = constant + u * (linear + u * square);
+    }
+  }
 }
 
 /** Stands in for a slow projection: quadratic pieces, made where positions crowd and only where they fit. */
@@ -49,26 +73,16 @@ export class FittedProjection {
   };
 
   projectInPlace(xy: Float64Array, length: number): void {
-    let cell = this.last;
     for (let i = 0; i < length; i += 2) {
-      const x = xy[i];
-      const y = xy[i + 1];
-      if (!(Math.abs(x - cell.x) <= cell.half && Math.abs(y - cell.y) <= cell.half)) {
-        const found = this.fittedCell(x, y);
-        if (!found) {
-          [xy[i], xy[i + 1]] = this.exact(x, y);
-          continue;
-        }
-        cell = this.last = found;
-      }
-      const u = (x - cell.x) / cell.half;
-      const v = (y - cell.y) / cell.half;
-      xy[i] = valueAt(cell.fit as Float64Array, 0, u, v);
-      xy[i + 1] = valueAt(cell.fit as Float64Array, 9, u, v);
+      const cell = this.last.holds(xy, i) ? this.last : this.fittedCell(xy, i);
+      if (cell) (this.last = cell).project(xy, i);
+      else xy.set(this.exact(xy[i], xy[i + 1]), i);
     }
   }
 
-  private fittedCell(x: number, y: number): Cell | null {
+  private fittedCell(xy: Float64Array, i: number): Cell | null {
+    const x = xy[i];
+    const y = xy[i + 1];
     if (this.side === 0 && !this.measure(x, y)) return null;
     const { side, originX, originY } = this;
     const column = Math.round((x - originX) / side);
@@ -99,16 +113,20 @@ export class FittedProjection {
     const { x, y, half, depth } = cell;
     const exactAt = (u: number, v: number): number[] => this.exact(x + u * half, y + v * half);
     const nodes = [-1, 0, 1].map((v) => [-1, 0, 1].map((u) => exactAt(u, v)));
-    const fit = Float64Array.from(
+    cell.fit = Float64Array.from(
       [0, 1].flatMap((axis) => {
         const rows = nodes.map((row) => quadraticThrough(row.map((node) => node[axis])));
         return [0, 1, 2].flatMap((power) => quadraticThrough(rows.map((row) => row[power])));
       }),
     );
-    const fitsAt = (u: number, v: number): boolean =>
-      exactAt(u, v).every((value, axis) => Math.abs(value - valueAt(fit, 9 * axis, u, v)) <= TOLERANCE);
-    if ([-WORST, WORST].every((u) => fitsAt(u, -WORST) && fitsAt(u, WORST))) cell.fit = fit;
-    else if (depth < MAX_DEPTH && (this.cellCount += 4) < MAX_CELLS) {
+    const fitsAt = (u: number, v: number): boolean => {
+      const fitted = Float64Array.of(x + u * half, y + v * half);
+      cell.project(fitted, 0);
+      return exactAt(u, v).every((value, axis) => Math.abs(value - fitted[axis]) <= TOLERANCE);
+    };
+    if ([-WORST, WORST].every((u) => fitsAt(u, -WORST) && fitsAt(u, WORST))) return;
+    cell.fit = null;
+    if (depth < MAX_DEPTH && (this.cellCount += 4) < MAX_CELLS) {
       cell.quarters = [-0.5, 0.5].flatMap((v) =>
         [-0.5, 0.5].map((u) => new Cell(x + u * half, y + v * half, half / 2, depth + 1)),
       );
@@ -119,15 +137,4 @@ export class FittedProjection {
 /** The coefficients of 1, t and t², from the values at -1, 0 and 1. */
 function quadraticThrough([before, middle, after]: number[]): number[] {
   return [middle, (after - before) / 2, (after + before) / 2 - middle];
-}
-
-function valueAt(fit: Float64Array, at: number, u: number, v: number): number {
-  return (
-    fit[at] +
-    v * (fit[at + 1] + v * fit[at + 2]) +
-    u *
-      (fit[at + 3] +
-        v * (fit[at + 4] + v * fit[at + 5]) +
-        u * (fit[at + 6] + v * (fit[at + 7] + v * fit[at + 8])))
-  );
 }

@@ -3,12 +3,20 @@ import { WORLD_EDGE } from "./antimeridian";
 import type { FlatShape, Project } from "./flatten";
 import { extentOrNull, growExtent, noExtent, type Extent } from "./shape";
 
-const WEB_MERCATOR = 3857;
+export const WEB_MERCATOR = 3857;
 const WGS84 = 4326;
 const EARTH_RADIUS = 6_378_137;
 const RADIANS = Math.PI / 180;
 
 export { WORLD_EDGE };
+
+/** What is known of coordinate systems. */
+export interface CrsSource {
+  definitionOf(srid: number): string | undefined;
+  caveatOf(srid: number): string | undefined;
+  /** For geometry without an SRID. */
+  readonly assumedSrid?: number;
+}
 
 interface Projection {
   toMap: Project;
@@ -113,6 +121,11 @@ export class ExtentUnion {
 
   add(extent: Extent): void {
     growExtent(extent[0] + extent[2] < 0 ? this.west : this.east, extent, 2);
+  }
+
+  /** Adding these to another union is like adding all that were added here. */
+  get parts(): Extent[] {
+    return [this.west, this.east].filter(extentOrNull);
   }
 
   /**

@@ -82,6 +82,15 @@ export function extentOrNull(extent: Extent): Extent | null {
   return extent[0] <= extent[2] ? extent : null;
 }
 
+export function grown([minX, minY, maxX, maxY]: Extent, margin: number): Extent {
+  return [minX - margin, minY - margin, maxX + margin, maxY + margin];
+}
+
+/** Its min lies beyond its max if they have nothing in common. */
+export function intersection(a: Extent, b: Extent): Extent {
+  return [Math.max(a[0], b[0]), Math.max(a[1], b[1]), Math.min(a[2], b[2]), Math.min(a[3], b[3])];
+}
+
 export function growExtent(extent: Extent, coordinates: readonly number[], stride: number): void {
   for (let i = 0; i < coordinates.length; i += stride) {
     const x = coordinates[i];

@@ -1,6 +1,6 @@
 import { extentOfFlat, flatten, type FlatShape, type Project, touchesExtent } from "../geometry/flatten";
 import { Geometry } from "../geometry/geometry";
-import { extentOnMap, ExtentUnion, MapProjector, WORLD_EDGE } from "../geometry/projection";
+import { type CrsSource, extentOnMap, ExtentUnion, MapProjector, WORLD_EDGE } from "../geometry/projection";
 import { type Reading, readGeometry } from "../geometry/read";
 import { type Extent, isEmpty, type Shape } from "../geometry/shape";
 import type { Value } from "../values/value";
@@ -29,14 +29,6 @@ export function readCell(value: Value): Reading | null {
   return { error: "The value is no geometry." };
 }
 
-/** What is known of coordinate systems. */
-export interface CrsSource {
-  definitionOf(srid: number): string | undefined;
-  caveatOf(srid: number): string | undefined;
-  /** For geometry without an SRID. */
-  readonly assumedSrid?: number;
-}
-
 export function savedCrs({ info, crs, crsCaveats }: LayerSnapshot): CrsSource {
   return {
     definitionOf: (srid) => crs[srid],
@@ -45,16 +37,26 @@ export function savedCrs({ info, crs, crsCaveats }: LayerSnapshot): CrsSource {
   };
 }
 
+/** What a `Placer` has counted, as plain data. */
+export interface Tally {
+  /** As the geometries have them. */
+  readonly srids: number[];
+  readonly counts: Record<"null" | "empty" | "malformed", number>;
+  /** Those that are not georeferenced, and those that are. */
+  readonly placed: { count: number; extents: Extent[] }[];
+}
+
+const nothingPlaced = (): { count: number; union: ExtentUnion } => ({ count: 0, union: new ExtentUnion() });
+
 /** Places the values of one geometry field on the map, and sums them up. */
 export class Placer {
   private readonly projector: MapProjector;
   private readonly crs: CrsDefinitions = {};
   private readonly caveats: Record<number, string> = {};
-  private assumes = false;
-  private readonly srids = new Set<number>();
-  private readonly counts = { null: 0, empty: 0, malformed: 0 };
-  private readonly onEarth = { count: 0, union: new ExtentUnion() };
-  private readonly elsewhere = { count: 0, union: new ExtentUnion() };
+  private readonly ownSrids = new Set<number>();
+  private counts = { null: 0, empty: 0, malformed: 0 };
+  private onEarth = nothingPlaced();
+  private elsewhere = nothingPlaced();
 
   constructor(
     private readonly source: CrsSource,
@@ -82,23 +84,42 @@ export class Placer {
 
   /** Notes a geometry's SRID. Gives the one that it is drawn with, and its way to Web Mercator. */
   meet(own: number): { srid: number; project: Project | null } {
-    const srid = own || (this.source.assumedSrid ?? 0);
-    this.assumes ||= srid !== own;
-    if (!this.srids.has(srid)) this.learn(srid);
+    const srid = this.drawnSrid(own);
+    if (!this.ownSrids.has(own)) this.learn(srid);
+    this.ownSrids.add(own);
     return { srid, project: this.projector.toMap(srid) };
+  }
+
+  /** Gives what was counted, for another placer to add, and starts again from nothing. */
+  takeTally(): Tally {
+    const { counts, elsewhere, onEarth } = this;
+    this.counts = { null: 0, empty: 0, malformed: 0 };
+    [this.elsewhere, this.onEarth] = [nothingPlaced(), nothingPlaced()];
+    const placed = [elsewhere, onEarth].map(({ count, union }) => ({ count, extents: union.parts }));
+    return { srids: [...this.ownSrids], counts, placed };
+  }
+
+  addTally({ srids, counts, placed }: Tally): void {
+    for (const srid of srids) this.meet(srid);
+    for (const kind of ["null", "empty", "malformed"] as const) this.counts[kind] += counts[kind];
+    for (const [index, group] of [this.elsewhere, this.onEarth].entries()) {
+      group.count += placed[index].count;
+      for (const extent of placed[index].extents) group.union.add(extent);
+    }
   }
 
   /** The map shows the placements whose `georeferenced` equals the summary's. */
   summary(): GeometrySummary {
     const georeferenced = this.onEarth.count > 0;
+    const { assumedSrid } = this.source;
     const drawn = georeferenced ? this.onEarth : this.elsewhere;
     return {
       georeferenced,
       extent: drawn.union.extent(georeferenced),
-      srids: [...this.srids].sort((a, b) => a - b),
+      srids: [...new Set([...this.ownSrids].map((own) => this.drawnSrid(own)))].sort((a, b) => a - b),
       crs: this.crs,
       ...(Object.keys(this.caveats).length > 0 && { crsCaveats: this.caveats }),
-      ...(this.assumes && { assumedSrid: this.source.assumedSrid }),
+      ...(this.ownSrids.has(0) && assumedSrid ? { assumedSrid } : {}),
       counts: { drawn: drawn.count, ...this.counts, unplaced: georeferenced ? this.elsewhere.count : 0 },
     };
   }
@@ -122,8 +143,11 @@ export class Placer {
     return extent && { extent, georeferenced: false, flat };
   }
 
+  private drawnSrid(own: number): number {
+    return own || (this.source.assumedSrid ?? 0);
+  }
+
   private learn(srid: number): void {
-    this.srids.add(srid);
     const definition = srid > 0 ? this.source.definitionOf(srid) : undefined;
     if (!definition) return;
     this.crs[srid] = definition;

@@ -29,7 +29,7 @@ export class IndexFile {
 
   private constructor(
     private readonly descriptor: number,
-    private readonly path: string,
+    readonly path: string,
     private isKept: boolean,
   ) {}
 
@@ -78,7 +78,7 @@ export class IndexFile {
   }
 
   /** Gives the offset. */
-  append(data: Uint32Array | Buffer): number {
+  append(data: Uint8Array): number {
     this.checkOpen();
     const offset = this.length;
     try {
@@ -92,7 +92,7 @@ export class IndexFile {
     return offset;
   }
 
-  read(target: Uint32Array | Buffer, length: number, offset: number): void {
+  read(target: Uint32Array | Uint8Array, length: number, offset: number): void {
     this.checkOpen();
     if (readSync(this.descriptor, target, 0, length, offset) < length)
       throw new InspectorError(`${this.path} was cut short.`);

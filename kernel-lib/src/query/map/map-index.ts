@@ -1,30 +1,26 @@
-import { endianness } from "node:os";
+import { availableParallelism, endianness } from "node:os";
 import { dirname, join } from "node:path";
 import { InspectorError } from "../../errors";
-import { crsCaveat, crsDefinition } from "../../geometry/crs-registry";
-import type { CrsSource } from "../../protocol/placement";
+import { registeredCrs } from "../../geometry/crs-registry";
+import type { CrsSource } from "../../geometry/projection";
 import type { GeometrySummary } from "../../protocol/requests";
 import { mapIndexName } from "../../store/cache-folder";
 import { digestOf } from "../../store/manifest";
+import { totalOf } from "../../store/parts";
 import type { StoreReader } from "../../store/store-reader";
 import { cachesFolderBeside } from "../../store/workspace";
 import type { Database } from "../../system/duckdb";
 import { unlessAborted } from "../../system/unless-aborted";
+import { buildIndex } from "./building/build-index";
 import { IndexFile } from "./index-file";
-import { PartPlacer } from "./part-placer";
-import { type Segment, SegmentWriter } from "./segment-writer";
-import { Stage } from "./stage";
+import { INDEX_VERSION } from "./layout";
+import { Stage, type StageContents } from "./stage";
 
-/** Raise it when the file's layout, or where a geometry is placed, changes. Kept indexes are then built anew. */
-const INDEX_VERSION = 1;
-/** The least time between two provisional stages. Later ones are further apart, since each costs a scene. */
-const STAGE_MILLISECONDS = 1000;
-const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
+/** A second process takes a moment to start, which a smaller store does not win back. */
+const HELPED_FROM_BYTES = 48e6;
 
-interface Contents {
+interface Contents extends StageContents {
   readonly basis: string;
-  readonly summary: GeometrySummary;
-  readonly segments: Segment[];
 }
 
 /** A copy of one geometry field in map coordinates, in a file where neighbours lie together. It builds itself. */
@@ -42,7 +38,7 @@ export class MapIndex {
     readonly field: number,
     assumedSrid?: number,
   ) {
-    this.crs = { definitionOf: crsDefinition, caveatOf: crsCaveat, assumedSrid };
+    this.crs = registeredCrs(assumedSrid);
     this.next = this.follow(this.stages());
   }
 
@@ -82,42 +78,22 @@ export class MapIndex {
     const kept = isWorthKeeping ? await IndexFile.open(path, signal) : null;
     const contents = kept?.contents as Contents | undefined;
     if (kept && contents?.summary && contents.basis === this.basisOf(contents.summary) && !signal.aborted)
-      return new Stage((this.file = kept.file), contents.segments, contents.summary);
+      return new Stage((this.file = kept.file), contents);
     kept?.file.close();
     signal.throwIfAborted();
 
     const file = (this.file = IndexFile.create(database.workFolder));
-    const final = yield* this.build(file);
-    const { summary, segments } = final;
+    const isHelped = availableParallelism() > 1 && totalOf(parts, "bytes") >= HELPED_FROM_BYTES;
+    const final = yield* buildIndex({ database, reader, field, crs: this.crs, file, isHelped }, signal);
     if (isWorthKeeping)
-      file.keep(path, { basis: this.basisOf(summary), summary, segments } satisfies Contents);
+      file.keep(path, { ...final.contents, basis: this.basisOf(final.summary) } satisfies Contents);
     return final;
   }
 
   /** A digest of all that an index depends on. */
   private basisOf({ srids }: GeometrySummary): string {
-    const systems = srids.map((srid) => srid > 0 && [crsDefinition(srid), crsCaveat(srid)]);
+    const systems = srids.map((srid) => srid > 0 && [this.crs.definitionOf(srid), this.crs.caveatOf(srid)]);
     const checksums = this.reader.parts.map(({ sha256 }) => sha256);
     return digestOf([INDEX_VERSION, endianness(), checksums, this.field, this.crs.assumedSrid, systems]);
-  }
-
-  private async *build(file: IndexFile): AsyncGenerator<Stage, Stage> {
-    const { parts, rowCount } = this.reader;
-    const segments: Segment[] = [];
-    const writer = new SegmentWriter(rowCount, file, (segment) => segments.push(segment));
-    const source = new PartPlacer(this.database, this.reader, this.field, this.crs, writer);
-    // Spread over the store, so that an early stage of sorted rows has nearly their whole extent.
-    const turn = (index: number): number => (index === parts.length - 1 ? 0.01 : (index * GOLDEN_RATIO) % 1);
-    const started = performance.now();
-    let [rows, due] = [0, 0];
-    for (const index of [...parts.keys()].sort((a, b) => turn(a) - turn(b))) {
-      await source.place(parts[index], this.controller.signal);
-      rows += parts[index].rows;
-      const now = performance.now();
-      if (rows === rowCount || now < due) continue;
-      due = now + Math.max(STAGE_MILLISECONDS, (now - started) / 2);
-      yield new Stage(file, segments, { ...source.placer.summary(), progress: rows / rowCount });
-    }
-    return new Stage(file, segments, source.placer.summary());
   }
 }

@@ -2,14 +2,15 @@ import type { FlatShape } from "../../geometry/flatten";
 
 /** Of 15. */
 const FILL_INK = 3;
+const MAX_DOTS = 2 ** 15 - 1;
 
 /** Draws features into the cells of a scene's coverage. Positions are in cells, from the top left. */
 export class Raster {
-  /** Features too small for a shape, counted up to 65,535. */
+  /** Features too small for a shape. */
   private readonly dots: Uint16Array;
   private readonly ink: Uint8Array;
   private readonly fill: Uint8Array;
-  /** Of the last dot or strongest stroke. */
+  /** Of the largest crowd or strongest stroke. */
   private readonly classes: Uint8Array | null;
   /** One bit for each cell at which a row of cells enters or leaves the polygon that is being filled. */
   private readonly crossings: Int32Array;
@@ -28,10 +29,10 @@ export class Raster {
     this.crossings = new Int32Array(this.rowWords * rows);
   }
 
-  dot(x: number, y: number, colour: number): void {
-    if (!(x >= 0 && x <= this.columns && y >= 0 && y <= this.rows)) return;
-    const cell = Math.min(this.rows - 1, y | 0) * this.columns + Math.min(this.columns - 1, x | 0);
-    if (this.dots[cell] < 65_535) this.dots[cell]++;
+  /** Of several crowds in a cell the largest counts: a sum would show the pattern of their grid. */
+  crowd(cell: number, count: number, colour: number): void {
+    if (count <= this.dots[cell]) return;
+    this.dots[cell] = Math.min(MAX_DOTS, count);
     if (this.classes) this.classes[cell] = colour;
   }
 
@@ -52,9 +53,15 @@ export class Raster {
         ink[cell] = FILL_INK;
         if (classes && dots[cell] === 0) classes[cell] = fill[cell] - 1;
       }
-      ink[cell] = (ink[cell] << 4) | Math.min(15, 32 - Math.clz32(dots[cell]));
+      ink[cell] = (ink[cell] << 4) | (32 - Math.clz32(dots[cell]));
     }
     return { cells: ink, classes };
+  }
+
+  private dot(x: number, y: number, colour: number): void {
+    if (!(x >= 0 && x <= this.columns && y >= 0 && y <= this.rows)) return;
+    const cell = Math.min(this.rows - 1, y | 0) * this.columns + Math.min(this.columns - 1, x | 0);
+    this.crowd(cell, this.dots[cell] + 1, colour);
   }
 
   private stroke(path: number[], colour: number): void {

@@ -1,10 +1,10 @@
-import { FIT_ERROR } from "../../geometry/fitted-projection";
 import { touchesExtent } from "../../geometry/flatten";
 import { ExtentUnion } from "../../geometry/projection";
-import type { Extent } from "../../geometry/shape";
-import { MAX_PICKED_ROWS, placementTouches, Placer, worldCopies } from "../../protocol/placement";
+import { type Extent, grown } from "../../geometry/shape";
+import { MAX_PICKED_ROWS, placementTouches, Placer } from "../../protocol/placement";
 import type { RowNumber } from "../../protocol/requests";
 import { RowSet } from "../row-set";
+import type { Block } from "./block";
 import type { MapIndex } from "./map-index";
 import type { Stage } from "./stage";
 
@@ -51,12 +51,9 @@ export async function pickRows(search: Search, extent: Extent): Promise<RowNumbe
 export async function extentOfRows({ stage, shown, signal }: Search): Promise<Extent | null> {
   if (!shown) return stage.summary.extent;
   const union = new ExtentUnion();
-  for await (const block of stage.blocks(null, shown, signal)) {
-    for (let feature = 0; feature < block.count; feature++) {
-      if (!shown.has(block.row(feature))) continue;
-      const [x, y] = [block.minX(feature), block.minY(feature)];
-      union.add([x, y, x + block.width(feature), y + block.height(feature)]);
-    }
+  for await (const block of stage.blocks(() => true, shown, signal)) {
+    for (let feature = 0; feature < block.count; feature++)
+      if (shown.has(block.rows[feature])) union.add(block.box(feature));
   }
   return union.extent(stage.summary.georeferenced);
 }
@@ -68,10 +65,8 @@ async function findTouching(
   isWanted: (area: number) => boolean,
   found: (row: RowNumber, area: number) => unknown,
 ): Promise<void> {
-  const { georeferenced } = stage.summary;
-  const hair = (georeferenced ? FIT_ERROR : 0) + 1e-14 * Math.max(...extent.map(Math.abs));
-  const copies = worldCopies(extent, georeferenced);
-  const [outer, inner] = [hair, -hair].map((margin) => copies.map((copy) => grown(copy, margin)));
+  const copies = stage.copiesOf(extent);
+  const [outer, inner] = [1, -1].map((sign) => copies.map((copy) => grown(copy, sign * stage.slackAt(copy))));
   const placer = new Placer(index.crs);
   const doubtful = new Map<RowNumber, number>();
   const settle = async (): Promise<void> => {
@@ -83,33 +78,29 @@ async function findTouching(
     doubtful.clear();
   };
 
-  for await (const block of stage.blocks(outer, shown, signal)) {
-    const near = [...copies.keys()].filter((copy) => block.reaches(outer[copy]));
-    for (let feature = 0; feature < block.count; feature++) {
-      const row = block.row(feature);
-      const [width, height] = [block.width(feature), block.height(feature)];
-      if (shown?.has(row) === false || !isWanted(width * height)) continue;
-      let verdict: "no" | "maybe" | "yes" = "no";
-      for (let at = 0; at < near.length && verdict !== "yes"; at++) {
-        const copy = near[at];
-        if (!block.meets(feature, outer[copy])) continue;
-        if (block.liesIn(feature, inner[copy])) verdict = "yes";
-        else {
-          const shape = block.shape(feature);
-          const step = Math.max(width, height) * 2 ** -31;
-          const core = grown(inner[copy], -step);
-          if (core[0] <= core[2] && core[1] <= core[3] && touchesExtent(shape, core)) verdict = "yes";
-          else if (touchesExtent(shape, grown(outer[copy], step))) verdict = "maybe";
-        }
-      }
-      if (verdict === "yes") found(row, width * height);
-      else if (verdict === "maybe") doubtful.set(row, width * height);
+  for await (const block of stage.blocksIn(outer, shown, signal)) {
+    for (const feature of block.meeting(outer, shown)) {
+      const area = block.widths[feature] * block.heights[feature];
+      if (!isWanted(area)) continue;
+      const verdict = verdictOn(block, feature, inner, outer);
+      if (verdict === "yes") found(block.rows[feature], area);
+      else if (verdict === "maybe") doubtful.set(block.rows[feature], area);
     }
     if (doubtful.size >= DOUBTFUL_BATCH) await settle();
   }
   await settle();
 }
 
-function grown([minX, minY, maxX, maxY]: Extent, margin: number): Extent {
-  return [minX - margin, minY - margin, maxX + margin, maxY + margin];
+/** Whether a feature touches one of some extents, each of which lies between an inner and an outer one. */
+function verdictOn(block: Block, feature: number, inner: Extent[], outer: Extent[]): "yes" | "no" | "maybe" {
+  let verdict: "no" | "maybe" = "no";
+  for (let copy = 0; copy < outer.length; copy++) {
+    if (block.liesIn(feature, inner[copy])) return "yes";
+    if (!block.meets(feature, outer[copy])) continue;
+    const [shape, error] = [block.shape(feature), block.shapeError(feature)];
+    const core = grown(inner[copy], -error);
+    if (core[0] <= core[2] && core[1] <= core[3] && touchesExtent(shape, core)) return "yes";
+    if (touchesExtent(shape, grown(outer[copy], error))) verdict = "maybe";
+  }
+  return verdict;
 }

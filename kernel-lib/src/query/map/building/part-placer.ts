@@ -1,29 +1,40 @@
 import type { DuckDBDataChunk } from "@duckdb/node-api";
-import { InspectorError } from "../../errors";
-import { FittedProjection } from "../../geometry/fitted-projection";
-import type { Project } from "../../geometry/flatten";
-import { Geometry } from "../../geometry/geometry";
-import type { Paths } from "../../geometry/paths";
-import { WORLD_EDGE } from "../../geometry/projection";
-import { QuickReader } from "../../geometry/quick-reader";
-import { type Extent, noExtent } from "../../geometry/shape";
-import { type CrsSource, Placer } from "../../protocol/placement";
-import type { RowNumber } from "../../protocol/requests";
-import type { PlacedPart } from "../../store/parts";
-import type { StoreReader } from "../../store/store-reader";
-import type { Database } from "../../system/duckdb";
-import { rawIntegers, visitRawBytes } from "../../system/raw-vectors";
-import type { Value } from "../../values/value";
-import { Pacer } from "./pacer";
-import type { SegmentWriter } from "./segment-writer";
+import { InspectorError } from "../../../errors";
+import { FittedProjection } from "../../../geometry/fitted-projection";
+import type { Project } from "../../../geometry/flatten";
+import { Geometry } from "../../../geometry/geometry";
+import type { Paths } from "../../../geometry/paths";
+import { type CrsSource, WEB_MERCATOR, WORLD_EDGE } from "../../../geometry/projection";
+import { QuickReader } from "../../../geometry/quick-reader";
+import { type Extent, noExtent } from "../../../geometry/shape";
+import { Placer, type Tally } from "../../../protocol/placement";
+import type { RowNumber } from "../../../protocol/requests";
+import type { PlacedPart } from "../../../store/parts";
+import type { StoreReader } from "../../../store/store-reader";
+import type { Database } from "../../../system/duckdb";
+import { rawIntegers, visitRawBytes } from "../../../system/raw-vectors";
+import type { Value } from "../../../values/value";
+import type { Segment } from "../layout";
+import { Pacer } from "../pacer";
+import { Features } from "./features";
+import { packSegment, type Store } from "./pack-segment";
 
 /** What a cell holds. An irregular value is in the column `exact`. */
 const [NULL, TEXT, BINARY, IRREGULAR] = [0, 1, 2, 3];
-const WEB_MERCATOR = 3857;
+/** The more features a segment has, the smaller the area of a block. These bound its memory. */
+const SEGMENT_FEATURES = 2 ** 18;
+const SEGMENT_WORDS = 2 ** 22;
 
-/** Takes the geometry of one field from a store's parts to the map. */
+export interface IndexedPart {
+  readonly segments: Segment[];
+  readonly tally: Tally;
+}
+
+/** Takes the geometry of one field from a store's parts to the map, one part at a time. */
 export class PartPlacer {
-  readonly placer: Placer;
+  private readonly placer: Placer;
+  private readonly features: Features;
+  private segments: Segment[] = [];
   private readonly quick = new QuickReader();
   private readonly extent = noExtent();
   private readonly fitted = new Map<number, FittedProjection>();
@@ -37,15 +48,17 @@ export class PartPlacer {
     private readonly reader: StoreReader,
     private readonly field: number,
     crs: CrsSource,
-    private readonly writer: SegmentWriter,
+    private readonly store: Store,
   ) {
+    this.features = new Features(Math.min(reader.rowCount, SEGMENT_FEATURES));
     this.isGeometry = reader.store.fields[field].type === "Geometry";
     this.placer = new Placer(crs, (project, srid) =>
       srid === WEB_MERCATOR ? project : this.fittedTo(project, srid).project,
     );
   }
 
-  async place(part: PlacedPart, signal: AbortSignal): Promise<void> {
+  async place(part: PlacedPart, signal: AbortSignal): Promise<IndexedPart> {
+    this.segments = [];
     const irregular: RowNumber[] = [];
     const chunks = this.database.chunks(this.query(part), signal);
     const pacer = new Pacer(signal);
@@ -66,7 +79,8 @@ export class PartPlacer {
     if (row !== part.firstRow + part.rows) throw new InspectorError(`Reading ${part.path} ended early.`);
     const values = await this.reader.fetch(irregular, [this.field], signal);
     irregular.forEach((number, index) => this.placeValue(number, values[index][0]));
-    this.writer.flush();
+    this.pack();
+    return { segments: this.segments, tally: this.placer.takeTally() };
   }
 
   private query(part: PlacedPart): string {
@@ -106,7 +120,7 @@ export class PartPlacer {
     const georeferenced = projection !== "none";
     if (!measure(paths, extent) || (georeferenced && extent[2] - extent[0] >= WORLD_EDGE)) return false;
     this.placer.count(extent, georeferenced);
-    this.writer.add(row, paths, extent, georeferenced);
+    this.add(row, paths, extent, georeferenced);
     return true;
   }
 
@@ -115,7 +129,18 @@ export class PartPlacer {
     if (!placement) return;
     const { paths } = this.quick;
     paths.load(placement.flat);
-    this.writer.add(row, paths, placement.extent, placement.georeferenced);
+    this.add(row, paths, placement.extent, placement.georeferenced);
+  }
+
+  private add(row: RowNumber, paths: Paths, extent: Extent, georeferenced: boolean): void {
+    const { features } = this;
+    features.add(row, paths, extent, georeferenced);
+    if (features.count === features.capacity || features.shapeWords > SEGMENT_WORDS) this.pack();
+  }
+
+  private pack(): void {
+    if (this.features.count > 0) this.segments.push(packSegment(this.features, this.store));
+    this.features.clear();
   }
 
   private useSrid(own: number): void {
