@@ -5,9 +5,15 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { findChromium } from "./lib/chromium.mjs";
 import { exitCodeOf, inRoot, main, npm, root, run, tool } from "./lib/commands.mjs";
-import { findPython } from "./lib/jupyter.mjs";
+import { findPython, programsIn } from "./lib/jupyter.mjs";
 import { installPackages, readJson } from "./lib/packages.mjs";
 import { buildWheel } from "./lib/wheel.mjs";
+
+/** Each is a project in e2e/install/playwright.config.ts. */
+const JUPYTERS = {
+  newest: ["jupyterlab>=4,<5", "notebook>=7,<8"],
+  oldest: ["jupyterlab==4.2.*", "notebook==7.2.*"],
+};
 
 /** Offers the checkout's sqlite3 as a prebuilt binary, which saves compiling it three more times. */
 async function withPrebuiltSqlite(folder) {
@@ -32,18 +38,11 @@ async function prepare(folder) {
   await installInto(join(folder, "tarball in Zürich"), join(folder, tarball), env);
   await installInto(join(folder, "git"), `git+${pathToFileURL(root)}`, env);
 
-  await run([...findPython(), "-m", "venv", join(folder, "venv")]);
-  const python = join(folder, "venv", process.platform === "win32" ? "Scripts" : "bin", "python");
-  await run([
-    python,
-    "-m",
-    "pip",
-    "install",
-    "--quiet",
-    "--no-compile",
-    "jupyterlab>=4,<5",
-    "notebook>=7,<8",
-  ]);
+  for (const [name, packages] of Object.entries(JUPYTERS)) {
+    const venv = join(folder, name);
+    await run([...findPython(), "-m", "venv", venv]);
+    await run([join(programsIn(venv), "python"), "-m", "pip", "install", "--quiet", "--no-compile", ...packages]);
+  }
 }
 
 await main(async () => {

@@ -1,7 +1,7 @@
-import { readFileSync } from "node:fs";
+import { cpSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expectAccessible } from "./support/axe";
-import { expect, test } from "./support/lab";
+import { expect, PROJECT, test } from "./support/lab";
 import { PipelinePage } from "./support/pipeline-page";
 import { gridPipeline } from "./support/pipelines";
 import { picture, takesPictures } from "./support/pictures";
@@ -115,6 +115,31 @@ test("a workspace gathers layers, and survives a reload and a restart", async ({
     await expect((await workspace.live()).counts).toHaveText("1 of 8 rows");
     await expect(layers).toHaveCount(1);
   });
+});
+
+test("a workspace of format 1 comes back, on caches of format 1", async ({ lab, page }) => {
+  // Every release must open this state, so it is never regenerated.
+  const [[key, value]] = Object.entries(
+    JSON.parse(readFileSync(join(__dirname, "fixtures/workspace-1.json"), "utf8")),
+  );
+  const caches = join(process.env.HOP_INSPECTOR_CACHE!, "caches");
+  cpSync(join(PROJECT, "kernel-lib/test/store/fixtures/caches-1"), caches, { recursive: true });
+  await page.evaluate(
+    async ([key, value]) => (await window.galata.getPlugin("@jupyterlab/apputils-extension:state")).save(key, value),
+    [key, value],
+  );
+  await lab.reload();
+  const { workspace } = lab;
+  await lab.activate("Inspector: types.hpl");
+  await expect(workspace.root.locator(".hop-Layer-name")).toHaveText(["Types · MAIN", "Lazy · MAIN"]);
+  await workspace.button("Start a kernel").click();
+  await expect((await workspace.live()).search).toHaveValue("e");
+  await expect(workspace.column(0)).toHaveText(["-9223372036854775807", "9007199254740993"]);
+  await expect(workspace.selectedRows).toContainText("-9223372036854775807");
+  const splitter = workspace.root.getByRole("separator", { name: "Height of the table" });
+  await expect(splitter).toHaveAttribute("aria-valuenow", "46");
+  await lab.closeTab("Inspector");
+  rmSync(caches, { recursive: true });
 });
 
 test("the cache browser, and cells that repeat a table", async ({ lab, page }) => {

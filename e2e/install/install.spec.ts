@@ -3,7 +3,7 @@ import { cpSync, existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { InspectorPage } from "../galata/support/inspector";
 import { PipelinePage } from "../galata/support/pipeline-page";
-import { INSTALLED, test, type User, VENV } from "./user";
+import { INSTALLED, test, type User } from "./user";
 
 const [TARBALL, GIT] = [join(INSTALLED, "tarball in Zürich"), join(INSTALLED, "git")];
 const EXTENSION = join("labextensions", "jupyterlab-hop-inspector");
@@ -16,12 +16,12 @@ record(await loadPipeline(resolve("linear.hpl")), "Source")`;
 const hopInspector = (user: User, project: string, ...args: string[]) =>
   user.run(process.execPath, [join(project, "node_modules/hop-inspector/dist/cli/main.js"), ...args]);
 
-function writeNotebook(user: User, name: string) {
+function writeNotebook(user: User, name: string, source = CELL) {
   user.write(`work/${name}`, {
     nbformat: 4,
     nbformat_minor: 4,
     metadata: { kernelspec: { name: "hop-inspector", display_name: "Hop Inspector" } },
-    cells: [{ cell_type: "code", metadata: {}, outputs: [], execution_count: null, source: CELL }],
+    cells: [{ cell_type: "code", metadata: {}, outputs: [], execution_count: null, source }],
   });
 }
 
@@ -29,7 +29,7 @@ const outputOf = (page: Page) =>
   new InspectorPage(page.locator(".jp-Notebook:visible .hop-Inspector").first());
 const workspaceOf = (page: Page) => new InspectorPage(page.locator(".hop-Workspace:visible"));
 
-async function runFirstCell(page: Page) {
+async function startFirstCell(page: Page) {
   await page.locator(".jp-Notebook:visible").waitFor();
   await page
     .locator(".jp-KernelName:visible, .jp-Toolbar-kernelName:visible")
@@ -37,7 +37,17 @@ async function runFirstCell(page: Page) {
     .waitFor();
   await page.locator(".jp-Notebook:visible .cm-content").first().click();
   await page.keyboard.press("Control+Enter");
+}
+
+async function runFirstCell(page: Page) {
+  await startFirstCell(page);
   return outputOf(page).live();
+}
+
+async function showSidebar(page: Page, name: string) {
+  await page.getByRole("menuitem", { name: "View" }).click();
+  await page.locator(".lm-Menu").getByText("Left Sidebar").click();
+  await page.locator(".lm-Menu").getByText(name).click();
 }
 
 async function expectLinked(inspector: InspectorPage) {
@@ -62,7 +72,7 @@ for (const [name, project, scope] of [
   });
 
   test(`${name}, installed with ${scope}, runs a cell in both front ends`, async ({ user, page }) => {
-    const data = scope === "--user" ? user.env.JUPYTER_DATA_DIR : join(VENV, "share", "jupyter");
+    const data = scope === "--user" ? user.env.JUPYTER_DATA_DIR : join(user.venv, "share", "jupyter");
     hopInspector(user, project, "install", scope);
     expect(existsSync(join(data, EXTENSION))).toBe(true);
     const address = await user.startJupyter();
@@ -86,18 +96,13 @@ for (const [name, project, scope] of [
   });
 }
 
-test("in Notebook, which has no tabs, a pipeline and the sidebars work", async ({ user, page }, {
+test("in Notebook, which has no tabs, a pipeline opens in a page of its own", async ({ user, page }, {
   outputDir,
 }) => {
   hopInspector(user, TARBALL, "install", "--user");
   const address = await user.startJupyter();
   await page.goto(address("edit/linear.hpl"));
   const graph = await new PipelinePage(page.locator(".hop-Pipeline"), "linear.hpl").live();
-  const showSidebar = async (name: string) => {
-    await page.getByRole("menuitem", { name: "View" }).click();
-    await page.locator(".lm-Menu").getByText("Left Sidebar").click();
-    await page.locator(".lm-Menu").getByText(name).click();
-  };
 
   await test.step("a recording opens beside the graph", async () => {
     await graph.choose("Source", "Record complete cache…");
@@ -106,10 +111,8 @@ test("in Notebook, which has no tabs, a pipeline and the sidebars work", async (
     await page.screenshot({ path: join(outputDir, "pipeline.png") });
   });
 
-  await test.step("the sidebars list caches and executions", async () => {
-    await showSidebar("Hop Executions");
-    await expect(page.locator("#hop-inspector-executions .hop-History")).toBeVisible();
-    await showSidebar("Hop Caches");
+  await test.step("the sidebar lists the cache", async () => {
+    await showSidebar(page, "Hop Caches");
     await expect(page.getByRole("region", { name: "Hop Caches" })).toContainText(/Source · MAIN.*1,425 rows/);
   });
 
@@ -118,6 +121,23 @@ test("in Notebook, which has no tabs, a pipeline and the sidebars work", async (
     await workspaceOf(page).button("Insert as cell").click();
     await expect((await runFirstCell(await opened)).counts).toHaveText("1,425 rows");
   });
+});
+
+test("in Notebook, the history leads to a run's rows, and a cell shows its pipeline", async ({ user, page }, { outputDir }) => {
+  hopInspector(user, TARBALL, "install", "--user");
+  const cell = 'await run("north-of.hpl", { profile: { first: 50 } });\nawait loadPipeline("north-of.hpl")';
+  writeNotebook(user, "history.ipynb", cell);
+  await page.goto((await user.startJupyter())("notebooks/history.ipynb"));
+  await startFirstCell(page);
+  await new PipelinePage(page.locator(".jp-Notebook .hop-Pipeline"), "north-of.hpl").live();
+  await showSidebar(page, "Hop Executions");
+  await page.locator("#hop-inspector-executions .hop-Listed").first().click();
+  const execution = page.locator("#jp-right-stack");
+  await expect(execution.getByRole("row", { name: /Source/ })).toContainText("finished");
+  await page.screenshot({ path: join(outputDir, "execution.png") });
+  await execution.getByText("Samples", { exact: true }).click();
+  await (await new InspectorPage(execution.locator(".hop-Inspector:visible")).live()).drawn("features");
+  await page.screenshot({ path: join(outputDir, "samples.png") });
 });
 
 test("the wheel shows a saved notebook in both front ends, without Node or kernel", async ({
@@ -147,7 +167,7 @@ test("the wheel shows a saved notebook in both front ends, without Node or kerne
     });
   }
 
-  const extension = join(VENV, "share", "jupyter", EXTENSION);
+  const extension = join(user.venv, "share", "jupyter", EXTENSION);
   expect(hopInspector(user, TARBALL, "install", "--sys-prefix")).toContain(`Kept ${extension}`);
   hopInspector(user, TARBALL, "uninstall", "--sys-prefix");
   expect(existsSync(extension)).toBe(true);

@@ -8,6 +8,8 @@ export default defineConfig({
   expect: { timeout: 60_000 },
   reporter: "list",
   reportSlowTests: null,
+  // Each is named after the Python environment that it uses.
+  projects: [{ name: "newest" }, { name: "oldest", grepInvert: /git URL|a pipeline opens/ }],
   use: {
     viewport: { width: 1440, height: 1000 },
     actionTimeout: 60_000,

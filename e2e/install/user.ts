@@ -6,25 +6,26 @@ import { delimiter, dirname, join } from "node:path";
 
 /** What scripts/test-install.mjs has prepared. */
 export const INSTALLED = process.env.HOP_INSPECTOR_INSTALLED!;
-export const VENV = join(INSTALLED, "venv");
-const PROGRAMS = join(VENV, process.platform === "win32" ? "Scripts" : "bin");
 
 /** Somebody with a Jupyter of their own, an empty home, and a copy of an example. */
 export class User {
-  readonly home = mkdtempSync(join(INSTALLED, "user-"));
+  readonly home = mkdtempSync(join(INSTALLED, "Zoë Müller-"));
   readonly work = join(this.home, "work");
-  readonly env = {
-    ...process.env,
-    PATH: [PROGRAMS, dirname(process.execPath)].join(delimiter),
-    JUPYTER_PATH: undefined,
-    JUPYTER_CONFIG_DIR: join(this.home, "config"),
-    JUPYTER_DATA_DIR: join(this.home, "data"),
-    JUPYTER_RUNTIME_DIR: join(this.home, "runtime"),
-    HOP_INSPECTOR_CACHE: join(this.home, "cache"),
-  };
+  readonly env: NodeJS.ProcessEnv;
+  private readonly programs: string;
   private server?: ChildProcess;
 
-  constructor() {
+  constructor(readonly venv: string) {
+    this.programs = join(venv, process.platform === "win32" ? "Scripts" : "bin");
+    this.env = {
+      ...process.env,
+      PATH: [this.programs, dirname(process.execPath)].join(delimiter),
+      JUPYTER_PATH: undefined,
+      JUPYTER_CONFIG_DIR: join(this.home, "config"),
+      JUPYTER_DATA_DIR: join(this.home, "data"),
+      JUPYTER_RUNTIME_DIR: join(this.home, "runtime"),
+      HOP_INSPECTOR_CACHE: join(this.home, "cache"),
+    };
     cpSync(join(__dirname, "../../examples/swiss-places"), this.work, { recursive: true });
     this.write("config/lab/user-settings/jupyterlab-hop-inspector/plugin.jupyterlab-settings", {
       background: "none",
@@ -52,7 +53,7 @@ export class User {
   async startJupyter() {
     this.server = spawn("jupyter-notebook", ["--no-browser", "--log-level=ERROR"], {
       cwd: this.work,
-      env: { ...this.env, PATH: PROGRAMS },
+      env: { ...this.env, PATH: this.programs },
       stdio: ["ignore", "ignore", "inherit"],
     });
     let address = { url: "", token: "" };
@@ -71,8 +72,8 @@ export class User {
 }
 
 export const test = base.extend<{ user: User }>({
-  user: async ({ context }, use) => {
-    const user = new User();
+  user: async ({ context }, use, { project }) => {
+    const user = new User(join(INSTALLED, project.name));
     const errors: string[] = [];
     context.on("weberror", (event) => errors.push(event.error().stack ?? ""));
     context.on("console", (message) => message.type() === "error" && errors.push(message.text()));

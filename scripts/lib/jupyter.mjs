@@ -5,8 +5,10 @@ import { BUILT_EXTENSION } from "./compile.mjs";
 import { readJson } from "./packages.mjs";
 import { step } from "./steps.mjs";
 
+export const programsIn = (venv) => join(venv, process.platform === "win32" ? "Scripts" : "bin");
+
 const venv = inRoot(".venv");
-const programs = join(venv, process.platform === "win32" ? "Scripts" : "bin");
+const programs = programsIn(venv);
 
 export const python = (...args) => [join(programs, "python"), ...args];
 

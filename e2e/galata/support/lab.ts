@@ -185,8 +185,8 @@ export const test = base.extend<{ lab: Lab }>({
     expect(errors, "uncaught errors in the extension").toEqual([]);
   },
   lab: async ({ page, tmpPath, navigationTimeout }, use) => {
-    // galata would answer with 201, which JupyterLab takes for a restart that failed.
-    await page.route(/\/api\/kernels\/[^/]+\/restart/, (route) => route.continue());
+    // galata would answer with 201, which JupyterLab takes for a restart that failed, and chokes on an interrupt's empty answer.
+    await page.route(/\/api\/kernels\/[^/]+\/(restart|interrupt)/, (route) => route.continue());
     await page.mainFrame().goto("/lab?reset", { waitUntil: "domcontentloaded" });
     await page.locator(".jp-Launcher").waitFor({ timeout: navigationTimeout });
     await page.locator("#jupyterlab-splash").waitFor({ state: "detached" });

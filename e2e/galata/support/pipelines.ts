@@ -23,3 +23,13 @@ export function latticePipeline(count: number) {
 export function inspectCell(file: string, rest = '"Source"', options = "{}") {
   return `inspect(await loadPipeline("${file}", ${options}), ${rest})`;
 }
+
+/** A pipeline whose "Source" gives a row every 10 ms, for ever. */
+export function endlessPipeline() {
+  const transform = {
+    ...{ name: "Source", type: "RowGenerator", copies: 1, never_ending: "Y", interval_in_ms: 10 },
+    ...{ row_time_field: "now", last_time_field: "before" },
+    fields: { field: { name: "name", type: "String", nullif: "a" } },
+  };
+  return new XMLBuilder().build({ pipeline: { info: { name: "test" }, order: "", transform } });
+}

@@ -87,4 +87,7 @@ const documentPlugin: JupyterFrontEndPlugin<void> = {
   },
 };
 
-export const pipelinePlugins: JupyterFrontEndPlugin<unknown>[] = [outputPlugin, documentPlugin];
+/** Before 4.4, JupyterLab lacks the means to open a file without copying it into a checkpoint. */
+export const pipelinePlugins: JupyterFrontEndPlugin<unknown>[] = IDefaultDrive
+  ? [outputPlugin, documentPlugin]
+  : [outputPlugin];

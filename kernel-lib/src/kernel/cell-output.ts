@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { inspect } from "node:util";
+import { PROGRESS_KEY, type ProgressMark } from "../protocol/progress";
 import type { MimeBundle } from "../protocol/result";
 import { type Displayable, toMimeBundle } from "../session/host";
 import type { ErrorContent } from "./traceback";
@@ -35,6 +36,7 @@ export class CellOutput {
     private readonly parent: Header,
     private readonly executionCount: number,
     private readonly silent: boolean,
+    private readonly cellId?: string,
   ) {}
 
   stream(name: StreamText["name"], text: string): void {
@@ -71,9 +73,11 @@ export class CellOutput {
     const type = this.progressId ? "update_display_data" : "display_data";
     this.progressId ??= randomUUID();
     this.showsProgress = true;
+    const { parent, executionCount, cellId } = this;
+    const mark: ProgressMark = { execution: parent.msg_id, executionCount, cellId };
     this.publish(type, {
       data: { "text/plain": text },
-      metadata: {},
+      metadata: text ? { [PROGRESS_KEY]: mark } : {},
       transient: { display_id: this.progressId },
     });
   }

@@ -81,7 +81,7 @@ export class CellQueue {
     this.connection.status("busy", header);
     if (!silent) this.connection.publish("execute_input", { code, execution_count }, header);
 
-    const output = new CellOutput(this.connection, header, execution_count, silent);
+    const output = new CellOutput(this.connection, header, execution_count, silent, request.metadata.cellId);
     if (!silent) this.output = output;
     const run = new CellRun(this.evaluator, output, (error) => this.interrupt(error));
     this.current = { header, run };

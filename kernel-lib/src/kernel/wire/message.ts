@@ -12,6 +12,7 @@ export interface Request<Content = unknown> {
   /** The routing frames that lead back to the sender. */
   identities: Uint8Array[];
   header: Header;
+  metadata: { cellId?: string };
   content: Content;
 }
 
@@ -49,7 +50,8 @@ export class MessageCodec {
     const header = JSON.parse(parts[0].toString()) as Header;
     if (typeof header.msg_type !== "string") throw new Error("it has no type");
     const identities = frames.slice(0, start).map((frame) => new Uint8Array(frame));
-    return { channel, identities, header, content: JSON.parse(parts[3].toString()) };
+    const [metadata, content] = parts.slice(2).map((part): object => JSON.parse(part.toString()));
+    return { channel, identities, header, metadata, content };
   }
 
   encode({ channel, identities, type, parent, content }: Outgoing): (string | Uint8Array)[] {
