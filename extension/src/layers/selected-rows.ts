@@ -14,7 +14,7 @@ export interface WholeRow {
 }
 
 /** The whole values of those `rows` that `view` keeps, in its order. */
-export async function wholeRows(
+async function wholeRows(
   layer: LayerModel,
   rows: Iterable<RowNumber>,
   view: View,

@@ -22,7 +22,7 @@ export async function pickRows(
     if (field === null) return [];
     const picks = areas
       .flatMap((area) => piecesOf(area, frame))
-      .map(({ extent }) => source.pick({ view, field, extent }, signal));
+      .map(({ extent }) => source.pick({ view, field, extent, provisional: true }, signal));
     return [...new Set((await Promise.all(picks)).flat())].map((row) => ({ layer, row }));
   });
   return (await Promise.all(hits)).flat();

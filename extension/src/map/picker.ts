@@ -117,7 +117,9 @@ export class Picker extends Component {
     });
     markChosen();
     const isCut = this.layers.all.some(
-      (layer) => hits.filter((hit) => hit.layer === layer).length >= MAX_PICKED_ROWS,
+      (layer) =>
+        (layer.isVisible && layer.isSummarising) ||
+        hits.filter((hit) => hit.layer === layer).length >= MAX_PICKED_ROWS,
     );
     const title = isCut
       ? trans.__("%1 or more here", hits.length)

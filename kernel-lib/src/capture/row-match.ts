@@ -1,6 +1,7 @@
 import { flatten, touchesExtent } from "../geometry/flatten";
 import type { Extent } from "../geometry/shape";
 import { type Condition, conditionLabel, filterGroups } from "../protocol/criteria";
+import { geometryTraits } from "../protocol/geometry-traits";
 import { readCell } from "../protocol/placement";
 import { filterTest } from "../protocol/row-filter";
 import type { Field } from "../values/field";
@@ -28,7 +29,7 @@ export function rowMatcher(
   geometry: GeometryFields,
 ): (rows: readonly Row[]) => readonly Row[] {
   const groups = filterGroups(where, fields).map((group) =>
-    group.map((filter) => filterTest(filter, fields, timeZone)),
+    group.map((filter) => filterTest(filter, fields, timeZone, geometryTraits)),
   );
   return (rows) => {
     const matching =

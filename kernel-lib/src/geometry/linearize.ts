@@ -3,7 +3,7 @@ import { grouped, LIMITS } from "./grammar";
 import { hasCurveType, type CompositePart, type Part, type Shape } from "./shape";
 
 /** How far a chord may stray from its arc when the geo plugins compute with a curve. */
-export const CHORD_TOLERANCE = 0.001;
+const CHORD_TOLERANCE = 0.001;
 
 const TURN = 2 * Math.PI;
 const LINEAR_TYPES: Partial<Record<Part["type"], CompositePart["type"]>> = {

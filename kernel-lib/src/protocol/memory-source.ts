@@ -19,6 +19,7 @@ import type { LayerSource, RowNumber } from "./requests";
 import type { LayerSnapshot } from "./result";
 import { applyView, fieldAt } from "./row-filter";
 import { sceneShape, Screen } from "./screen";
+import { loadTraits } from "./traits";
 import type { View } from "./view";
 
 type PlacedRow = Placement & { row: RowNumber };
@@ -34,7 +35,7 @@ export class MemorySource implements LayerSource {
   }
 
   readonly page: LayerSource["page"] = async ({ view, offset, limit, fields }) => {
-    const shown = this.shown(view);
+    const shown = await this.shown(view);
     const cells = (row: RowNumber): (string | null)[] =>
       (fields?.map((field) => this.values[row][field]) ?? this.values[row]).map((value) =>
         cellText(value, this.snapshot.info.timeZone),
@@ -48,7 +49,7 @@ export class MemorySource implements LayerSource {
   readonly rows: LayerSource["rows"] = async ({ rows }) => rows.map((row) => this.snapshot.rows[row]);
 
   readonly position: LayerSource["position"] = async ({ view, row }) => {
-    const position = this.shown(view).indexOf(row);
+    const position = (await this.shown(view)).indexOf(row);
     return position < 0 ? null : position;
   };
 
@@ -58,7 +59,7 @@ export class MemorySource implements LayerSource {
     const { view, field, extent, colourBy } = request;
     const classOf = colourBy && classifier(colourBy.classes, this.typeOf(colourBy.field));
     const screen = Screen.forShapes(request);
-    const shapes = this.drawn(this.shown(view), field).flatMap(({ row, ...placement }) => {
+    const shapes = this.drawn(await this.shown(view), field).flatMap(({ row, ...placement }) => {
       const shifts = worldCopies(extent, placement.georeferenced)
         .filter((copy) => extentsMeet(copy, placement.extent))
         .map((copy) => extent[0] - copy[0]);
@@ -71,27 +72,27 @@ export class MemorySource implements LayerSource {
 
   readonly extent: LayerSource["extent"] = async ({ view, field }) => {
     const union = new ExtentUnion();
-    const drawn = this.drawn(this.shown(view), field);
+    const drawn = this.drawn(await this.shown(view), field);
     for (const { extent } of drawn) union.add(extent);
     return union.extent(drawn[0]?.georeferenced);
   };
 
   readonly pick: LayerSource["pick"] = async ({ view, field, extent }) => {
     const area = ([minX, minY, maxX, maxY]: Extent): number => (maxX - minX) * (maxY - minY);
-    return this.touching(this.shown(view), field, extent)
+    return this.touching(await this.shown(view), field, extent)
       .sort((a, b) => area(a.extent) - area(b.extent) || a.row - b.row)
       .slice(0, MAX_PICKED_ROWS)
       .map(({ row }) => row);
   };
 
   readonly box: LayerSource["box"] = async ({ view, field, extent, limit }) => {
-    const rows = this.touching(this.shown(view), field, extent).map(({ row }) => row);
+    const rows = this.touching(await this.shown(view), field, extent).map(({ row }) => row);
     return { rows: rows.slice(0, limit), total: rows.length };
   };
 
   readonly legend: LayerSource["legend"] = async ({ view, field }) => {
     const type = this.typeOf(field);
-    const rows = this.shown({ ...view, sort: [] });
+    const rows = await this.shown({ ...view, sort: [] });
     const valueOf = (row: RowNumber): Value => this.values[row][field];
     const keyed = rows.flatMap((row) => {
       const key = sortKey(valueOf(row));
@@ -128,11 +129,12 @@ export class MemorySource implements LayerSource {
     return fieldAt(this.snapshot.info.fields, field).type;
   }
 
-  private shown(view: View): RowNumber[] {
+  private async shown(view: View): Promise<RowNumber[]> {
+    const traitsOf = await loadTraits(view.filters);
     const key = JSON.stringify(view);
     const { fields, timeZone } = this.snapshot.info;
     if (this.lastView?.key !== key) {
-      const rows = applyView(view, this.values, fields, timeZone);
+      const rows = applyView(view, this.values, fields, timeZone, traitsOf);
       const { within } = view;
       const kept = within && new Set(this.touching(rows, within.field, within.extent).map(({ row }) => row));
       this.lastView = { key, rows: kept ? rows.filter((row) => kept.has(row)) : rows };

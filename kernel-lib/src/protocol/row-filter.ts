@@ -5,7 +5,7 @@ import type { Field, ValueType } from "../values/field";
 import { parseLocalTime } from "../values/local-time";
 import { compareKeys, decimalKey, foldCase, type SortKey, sortKey } from "../values/sort-key";
 import type { Row, Value } from "../values/value";
-import { hasTrait, isTrait } from "./traits";
+import { hasTrait, isTrait, type TraitsOf } from "./traits";
 import { FILTER_OPERATORS, type Filter, type View } from "./view";
 
 const TEXT_TYPES: readonly ValueType[] = ["String", "JSON", "UUID", "Internet Address"];
@@ -104,10 +104,11 @@ export function filterTest(
   filter: Filter,
   fields: readonly Field[],
   timeZone: string,
+  traitsOf?: TraitsOf,
 ): (row: Row) => boolean {
   const { field, operator, matchCase } = filter;
   const operand = filterOperand(filter, fields, timeZone);
-  if (operator === "is") return (row) => hasTrait(row[field], String(operand));
+  if (operator === "is") return (row) => hasTrait(row[field], String(operand), traitsOf);
   const cased = (text: string): string => (matchCase ? text : foldCase(text));
   const isText = isTextType(fields[field].type);
   const test = (value: Value): boolean => {
@@ -136,9 +137,12 @@ export function applyView(
   rows: readonly Row[],
   fields: readonly Field[],
   timeZone: string,
+  traitsOf?: TraitsOf,
 ): number[] {
-  const filters = view.filters.map((filter) => filterTest(filter, fields, timeZone));
-  const searches = searchFilters(view.search, fields).map((filter) => filterTest(filter, fields, timeZone));
+  const filters = view.filters.map((filter) => filterTest(filter, fields, timeZone, traitsOf));
+  const searches = searchFilters(view.search, fields).map((filter) =>
+    filterTest(filter, fields, timeZone, traitsOf),
+  );
   const listed = view.rows && new Set(view.rows);
   const shown = [...rows.keys()].filter(
     (row) =>

@@ -1,8 +1,5 @@
-import { Geometry } from "../geometry/geometry";
-import { readGeometry } from "../geometry/read";
-import { isEmpty, type Shape } from "../geometry/shape";
-import { invalidReason } from "../geometry/validity";
 import { Unconverted, type Value } from "../values/value";
+import type { Filter } from "./view";
 
 /**
  * What the filter operator `is` tests. Any value may be "null or empty", "filled", "unconverted" or of
@@ -24,35 +21,20 @@ export function isTrait(trait: string): boolean {
   return !isGeometryTrait(trait) || known.test(trait);
 }
 
-export function hasTrait(value: Value, trait: string): boolean {
+/** `geometryTraits`. It needs jsts, which the browser loads only for a filter on such a trait. */
+export type TraitsOf = (value: Value) => { traits: string[] };
+
+export function hasTrait(value: Value, trait: string, traitsOf?: TraitsOf): boolean {
   if (trait === "null or empty" || trait === "filled")
     return (value === null || value === "") === (trait !== "filled");
   if (trait === "unconverted") return value instanceof Unconverted;
-  if (isGeometryTrait(trait)) return geometryTraits(value).traits.includes(trait);
-  return typeof value === "string" && value.length === lengthOfTrait(trait);
+  if (!isGeometryTrait(trait)) return typeof value === "string" && value.length === lengthOfTrait(trait);
+  if (!traitsOf) throw new Error(`Testing for "${trait}" needs geometryTraits.`);
+  return traitsOf(value).traits.includes(trait);
 }
 
-/** Such as "Polygon", "XYZ", "SRID 2056", "invalid" and "invalid: Self-intersection". Null has none. */
-export function geometryTraits(value: Value): { traits: string[]; shape?: Shape } {
-  const holdsGeometry = typeof value === "string" || value instanceof Geometry || ArrayBuffer.isView(value);
-  if (!holdsGeometry || value === "") return { traits: [] };
-  const reading = readGeometry(value);
-  if ("error" in reading) return { traits: ["malformed", `malformed: ${kindOfFault(reading.error)}`] };
-  const { shape } = reading;
-  const traits = [shape.root.type, shape.dimensions, shape.srid > 0 ? `SRID ${shape.srid}` : "no SRID"];
-  if (isEmpty(shape)) return { traits: [...traits, "empty"], shape };
-  const reason = shape.root.type.endsWith("Point") ? null : invalidReason(shape);
-  return {
-    traits: [...traits, ...(reason ? ["invalid", `invalid: ${reason.replace(/ at \(.*/, "")}`] : ["valid"])],
-    shape,
-  };
-}
-
-/** Without the place and the value's own words, so that like faults count together. */
-function kindOfFault(diagnostic: string): string {
-  return diagnostic
-    .replace(/^Malformed [^:]*: |\.$/g, "")
-    .replace(/(:|,? but| between) .*/s, "")
-    .replace(/ \(.*\)/s, "")
-    .replace(/".*"|(?<!of [\d,]*|least |than \d*)\b\d+/gs, "…");
+/** What `hasTrait` needs for these filters. */
+export async function loadTraits(filters: readonly Filter[]): Promise<TraitsOf | undefined> {
+  const isNeeded = filters.some(({ operator, value = "" }) => operator === "is" && isGeometryTrait(value));
+  return isNeeded ? (await import("./geometry-traits.js")).geometryTraits : undefined;
 }

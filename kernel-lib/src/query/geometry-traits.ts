@@ -1,5 +1,5 @@
 import { type Extent, extentOf, growExtent, noExtent } from "../geometry/shape";
-import { geometryTraits } from "../protocol/traits";
+import { geometryTraits } from "../protocol/geometry-traits";
 import type { StoreReader } from "../store/store-reader";
 import type { Database } from "../system/duckdb";
 import { newTableName } from "./table-name";

@@ -74,7 +74,10 @@ test("every figure of any table is the number of rows that its filters give", as
         expect(histogram.length).toBeLessThanOrEqual(21);
         for (const figure of figuresOf(profile)) {
           const view = { ...WHOLE_VIEW, filters: figure.filters!.map((filter) => ({ ...filter, field })) };
-          expect([figure, applyView(view, rows, fields, TIME_ZONE).length]).toEqual([figure, figure.count]);
+          expect([figure, applyView(view, rows, fields, TIME_ZONE, geometryTraits).length]).toEqual([
+            figure,
+            figure.count,
+          ]);
         }
       }
     }),

@@ -221,12 +221,14 @@ test("a shape across the antimeridian is drawn from either side", async () => {
 
 test("a provisional map comes from the first part, says so, and ends as the final one", async () => {
   const source = await sourceOf(CROWD, 100_000);
-  const [summary, first] = await Promise.all([
+  const [summary, first, picked] = await Promise.all([
     source.geometry({ field: 0, provisional: true }),
     source.scene({ ...SQUARE, after: 0 }),
+    source.pick({ ...SQUARE, extent: [0, 0, 1, 50], provisional: true }),
   ]);
   expect(summary.progress).toBe(source.reader.parts[0].rows / CROWD.length);
   expect([first.progress, first.shapes.length]).toEqual([summary.progress, summary.counts.drawn]);
+  expect(picked).toEqual(first.shapes.map(({ row }) => row).filter((row) => row % 100 === 0));
   let scene = first;
   while (scene.progress !== undefined) scene = await source.scene({ ...SQUARE, after: scene.progress });
   expect(scene).toEqual(await (await sourceOf(CROWD)).scene(SQUARE));

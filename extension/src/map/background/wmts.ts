@@ -120,7 +120,7 @@ function namesOf(parts: { Identifier: string }[]): string {
  * Corners are written in the order of the system's axes, and many national systems put north first.
  * Our definitions do not say which, but only the right order puts the tiles where the layer is.
  */
-export function inAxisOrder(set: MatrixSet, projection: Projection, bounds: number[] | undefined): MatrixSet {
+function inAxisOrder(set: MatrixSet, projection: Projection, bounds: number[] | undefined): MatrixSet {
   const [matrix] = set.TileMatrix;
   const centre = bounds && transform(getCenter(bounds), "EPSG:4326", projection);
   const pixel = (matrix.ScaleDenominator * PIXEL_SIZE) / (projection.getMetersPerUnit() ?? 1);

@@ -50,8 +50,8 @@ export class StoredMap {
     });
   };
 
-  readonly pick: LayerSource["pick"] = ({ view, field, extent }, signal) =>
-    this.search(view, field, signal, (search) => pickRows(search, checkExtent(extent)));
+  readonly pick: LayerSource["pick"] = ({ view, field, extent, provisional }, signal) =>
+    this.search(view, field, signal, (search) => pickRows(search, checkExtent(extent)), provisional ? 0 : 1);
 
   readonly box: LayerSource["box"] = ({ view, field, extent, limit }, signal) =>
     this.search(view, field, signal, async (search) => {
@@ -82,10 +82,11 @@ export class StoredMap {
     field: number,
     signal: AbortSignal | undefined,
     use: (search: Search) => Promise<R>,
+    after = 1,
   ): Promise<R> {
     return this.withIndex(field, signal, async (index) => {
       const shown = view && (await this.rowsOf(view, signal));
-      return use({ index, stage: await index.stageAfter(1, signal), shown, signal });
+      return use({ index, stage: await index.stageAfter(after, signal), shown, signal });
     });
   }
 
