@@ -1,5 +1,4 @@
 import { SpillFile } from "../system/spill-file";
-import type { Field } from "../values/field";
 import { batchBytes } from "../values/row-size";
 import type { Row } from "../values/value";
 
@@ -19,10 +18,7 @@ export class Channel {
   private ended = false;
   private abandoned = false;
 
-  constructor(
-    private readonly fields: readonly Field[],
-    private readonly budget: BufferBudget,
-  ) {}
+  constructor(private readonly budget: BufferBudget) {}
 
   /** Whether `take` has an answer: rows, or the end. */
   get readable(): boolean {
@@ -34,7 +30,7 @@ export class Channel {
     // A single waiting batch is the normal case, and not worth measuring.
     const bytes = this.batches.length > 0 ? batchBytes(rows) : 0;
     if (this.spill || bytes > this.budget.freeBytes) {
-      this.spill ??= await SpillFile.create(this.budget.scratchFolder, this.fields);
+      this.spill ??= await SpillFile.create(this.budget.scratchFolder);
       await this.spill.append(rows);
     } else {
       this.budget.freeBytes -= bytes;

@@ -127,7 +127,7 @@ export class Network {
       to,
       toCopy,
       kind: this.topology.hopKind(from, to),
-      channel: connected ? new Channel(this.run.layouts.onHop(from, to), this.budget) : undefined,
+      channel: connected ? new Channel(this.budget) : undefined,
       taps: [],
       rowCount: 0,
     }));

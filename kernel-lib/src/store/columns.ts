@@ -14,23 +14,27 @@ import {
 } from "@duckdb/node-api";
 import { InspectorError } from "../errors";
 import { Geometry } from "../geometry/geometry";
+import { readCells } from "../system/read-cells";
+import { writeCells } from "../system/write-cells";
 import { BigDecimal } from "../values/big-decimal";
 import type { Field, ValueType } from "../values/field";
+import { wholeToLong } from "../values/java-numbers";
 import { decimalKey } from "../values/sort-key";
 import { Timestamp } from "../values/timestamp";
 import { type Row, Unconverted, type Value } from "../values/value";
 import { decodeValue, encodeValue, type WireValue } from "../values/wire";
-import { restoreSourceTexts, sourceCell } from "./source-columns";
+import { restoreSourceTexts, type SourceCell, sourceColumns } from "./source-columns";
 
 /**
  * How a field lies in Parquet: one or more columns, named by a letter and the field's position, since
- * DuckDB's names ignore case. docs/cache-format.md describes this, and released caches depend on it.
+ * DuckDB's names ignore case. docs/formats.md describes this, and released caches depend on it.
  */
 interface Codec<T extends Value> {
   holds(value: NonNullable<Value>): value is NonNullable<T>;
-  columns: { letter: string; type: DuckDBType; write(value: T): DuckDBValue }[];
-  /** From the cells of `columns`, of which the first is not null. */
-  read(first: DuckDBValue, second: DuckDBValue, third: DuckDBValue): T;
+  /** Without `write`, the value is the cell. */
+  columns: { letter: string; type: DuckDBType; write?(value: T): DuckDBValue }[];
+  /** From the cells of `columns`, of which the first is not null. Without it, that cell is the value. */
+  read?(first: DuckDBValue, second: DuckDBValue, third: DuckDBValue): T;
   /** False for a value that the columns would change. The `exact` column then has it. */
   survives?(value: T): boolean;
 }
@@ -38,12 +42,11 @@ interface Codec<T extends Value> {
 function plain<T extends string | bigint | number | boolean>(type: DuckDBType, jsType: string): Codec<T> {
   return {
     holds: (value): value is T => typeof value === jsType,
-    columns: [{ letter: "c", type, write: (value) => value }],
-    read: (cell) => cell as T,
+    columns: [{ letter: "c", type }],
   };
 }
 
-/** UTF-8 has no lone surrogates, and the driver drops a leading byte-order mark. */
+/** UTF-8 has no lone surrogates, and many readers drop a leading byte-order mark. */
 const textSurvives = (text: string): boolean => text.isWellFormed() && text.charCodeAt(0) !== 0xfeff;
 const bytesOf = (cell: DuckDBValue): Uint8Array => new Uint8Array((cell as DuckDBBlobValue).bytes);
 const text: Codec<string> = { ...plain<string>(VARCHAR, "string"), survives: textSurvives };
@@ -70,8 +73,8 @@ const CODECS: Record<ValueType, Codec<Value>> = {
     read: (cell) => BigDecimal.parse(cell as string),
   } satisfies Codec<BigDecimal>,
   Date: {
-    holds: (value): value is Date => typeof (value as Date).getTime === "function",
-    columns: [{ letter: "c", type: BIGINT, write: (value) => BigInt(value.getTime()) }],
+    holds: (value): value is Date => Number.isFinite((value as Partial<Date>).getTime?.()),
+    columns: [{ letter: "c", type: BIGINT, write: (value) => wholeToLong(value.getTime()) }],
     read: (cell) => new Date(Number(cell)),
   } satisfies Codec<Date>,
   Timestamp: {
@@ -142,63 +145,83 @@ export class RowCodec {
         firstRow + odd,
         `it has ${rows[odd].length} values for ${this.fields.length} fields`,
       );
-    const exact: (Record<number, WireValue> | undefined)[] = [];
+    const exact: ExactValues = new Map();
     const columns = this.fields.flatMap((field, position) => {
-      const codec = codecOf(field);
-      const values = rows.map((row, index) => {
-        const value = row[position];
-        if (value === null) return null;
-        const isHeld = value !== undefined && codec.holds(value);
-        if (isHeld && codec.survives?.(value) !== false) return value;
-        if (!isHeld && !((value as Value) instanceof Unconverted)) {
-          throw schemaChange(firstRow + index, `the value of "${field.name}" is no ${field.type}`);
-        }
-        (exact[index] ??= {})[position] = encodeValue(value);
-        return isHeld ? value : null;
-      });
-      return codec.columns.map(({ write }) => values.map((value) => (value === null ? null : write(value))));
+      const values = heldValues(rows, position, field, exact, firstRow);
+      return codecOf(field).columns.map(({ write }) =>
+        write ? values.map((value) => (value === null ? null : write(value))) : (values as DuckDBValue[]),
+      );
     });
-    const chunk = DuckDBDataChunk.create(
-      this.columns.map(({ type }) => type),
-      rows.length,
-    );
-    chunk.setColumns([
-      ...columns,
-      rows.map((_, index) => (exact[index] ? JSON.stringify(exact[index]) : null)),
-      ...this.lazyPositions.map((position) => rows.map((row) => sourceCell(row, position))),
-    ]);
+    const exactCells = new Array<string | null>(rows.length).fill(null);
+    for (const [index, values] of exact) exactCells[index] = JSON.stringify(values);
+    columns.push(exactCells, ...sourceColumns(rows, this.lazyPositions));
+
+    const types = this.columns.map(({ type }) => type);
+    const chunk = DuckDBDataChunk.create(types, rows.length);
+    for (const [column, cells] of columns.entries()) writeCells(chunk, column, types[column], cells);
     return chunk;
   }
 
   /** The chunk starts with `columns`. */
   decode(chunk: DuckDBDataChunk): Value[][] {
-    const rows = Array.from({ length: chunk.rowCount }, () => new Array<Value>(this.positions.length));
     let column = 0;
-    for (const [slot, position] of this.positions.entries()) {
-      const codec = codecOf(this.fields[position]);
-      const [first, second, third] = codec.columns.map(() => chunk.getColumnValues(column++));
-      for (let index = 0; index < rows.length; index++) {
-        rows[index][slot] =
-          first[index] === null ? null : codec.read(first[index], second?.[index], third?.[index]);
-      }
-    }
-    chunk.visitColumnValues(column, (json, index) => {
+    const columns = this.positions.map((position) => {
+      const { columns, read } = codecOf(this.fields[position]);
+      const [first, second, third] = columns.map(() => readCells(chunk, column++));
+      if (!read) return first as Value[];
+      return first.map((cell, index) => (cell === null ? null : read(cell, second?.[index], third?.[index])));
+    });
+    const rows = transposed(columns, chunk.rowCount);
+    readCells(chunk, column).forEach((json, index) => {
       if (json === null) return;
       const exact = JSON.parse(json as string) as Record<number, WireValue>;
       for (const [slot, position] of this.positions.entries()) {
         if (position in exact) rows[index][slot] = decodeValue(exact[position], this.fields[position].type);
       }
     });
-    const sources = this.lazyPositions.map(() => chunk.getColumnValues(++column) as (string | null)[]);
-    for (const [index, row] of sources.length > 0 ? rows.entries() : []) {
-      restoreSourceTexts(
-        row,
-        this.lazyPositions,
-        sources.map((cells) => cells[index]),
-      );
-    }
+    const sources = this.lazyPositions.map(() => readCells(chunk, ++column) as SourceCell[]);
+    restoreSourceTexts(rows, this.lazyPositions, sources);
     return rows;
   }
+}
+
+/** By row, then by position: the values that their columns cannot hold. */
+type ExactValues = Map<number, Record<number, WireValue>>;
+
+/** A field's values for its columns. The others go into `exact`. */
+function heldValues(
+  rows: readonly Row[],
+  position: number,
+  field: Field,
+  exact: ExactValues,
+  firstRow: number,
+): Value[] {
+  const { holds, survives } = codecOf(field);
+  const values = new Array<Value>(rows.length).fill(null);
+  for (let index = 0; index < rows.length; index++) {
+    const value = rows[index][position];
+    if (value === null) continue;
+    if (value !== undefined && holds(value)) {
+      values[index] = value;
+      if (!survives || survives(value)) continue;
+    } else if (!((value as Value) instanceof Unconverted)) {
+      throw schemaChange(firstRow + index, `the value of "${field.name}" is no ${field.type}`);
+    }
+    if (!exact.has(index)) exact.set(index, {});
+    (exact.get(index) as Record<number, WireValue>)[position] = encodeValue(value);
+  }
+  return values;
+}
+
+function transposed(columns: readonly Value[][], rowCount: number): Value[][] {
+  const rows: Value[][] = [];
+  const blank = columns.map((): Value => null);
+  for (let index = 0; index < rowCount; index++) {
+    const row = blank.slice();
+    for (let slot = 0; slot < columns.length; slot++) row[slot] = columns[slot][index];
+    rows.push(row);
+  }
+  return rows;
 }
 
 /** SQL for the field's `sortKey`. */

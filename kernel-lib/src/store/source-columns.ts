@@ -7,26 +7,35 @@ import type { Row, Value } from "../values/value";
  */
 const [TEXT_FOLLOWS, FIELD_HAS_NONE, ROW_HAS_NONE] = ["=", "-", "?"];
 
-export function sourceCell(row: Row, position: number): string | null {
-  const texts = sourceTexts(row);
-  const text = texts?.[position];
-  if (text === undefined) return texts ? FIELD_HAS_NONE : ROW_HAS_NONE;
-  return text === plainSpelling(row[position]) ? null : TEXT_FOLLOWS + text;
+export type SourceCell = string | null;
+
+/** A column for each of the fields at `positions`. */
+export function sourceColumns(rows: readonly Row[], positions: readonly number[]): SourceCell[][] {
+  return positions.map((position) =>
+    rows.map((row) => {
+      const texts = sourceTexts(row);
+      const text = texts?.[position];
+      if (text === undefined) return texts ? FIELD_HAS_NONE : ROW_HAS_NONE;
+      return text === plainSpelling(row[position]) ? null : TEXT_FOLLOWS + text;
+    }),
+  );
 }
 
-/** `cells` are the row's cells of the source columns, whose fields are at `positions`. */
 export function restoreSourceTexts(
-  row: Row,
+  rows: readonly Row[],
   positions: readonly number[],
-  cells: readonly (string | null)[],
+  columns: readonly (readonly SourceCell[])[],
 ): void {
-  if (cells[0] === ROW_HAS_NONE) return;
-  const texts: (string | undefined)[] = [];
-  for (const [index, cell] of cells.entries()) {
-    if (cell !== FIELD_HAS_NONE)
-      texts[positions[index]] = cell?.slice(1) ?? plainSpelling(row[positions[index]]);
-  }
-  withSourceTexts(row, texts);
+  if (positions.length === 0) return;
+  rows.forEach((row, index) => {
+    if (columns[0][index] === ROW_HAS_NONE) return;
+    const texts: (string | undefined)[] = [];
+    positions.forEach((position, column) => {
+      const cell = columns[column][index];
+      if (cell !== FIELD_HAS_NONE) texts[position] = cell?.slice(1) ?? plainSpelling(row[position]);
+    });
+    withSourceTexts(row, texts);
+  });
 }
 
 function plainSpelling(value: Value): string | undefined {

@@ -1,12 +1,14 @@
 /** Half of what V8 lets one Map hold. */
 const ENTRIES_PER_MAP = 2 ** 23;
 
+export type MapKey = string | number | null;
+
 /** A Map that only memory limits. */
 export class LargeMap<V extends NonNullable<unknown>> {
-  private readonly maps = [new Map<string | number, V>()];
+  private readonly maps = [new Map<MapKey, V>()];
 
   /** Of a key that was set several times, the last value. */
-  get(key: string | number): V | undefined {
+  get(key: MapKey): V | undefined {
     for (const map of this.maps) {
       const value = map.get(key);
       if (value !== undefined) return value;
@@ -14,7 +16,7 @@ export class LargeMap<V extends NonNullable<unknown>> {
     return undefined;
   }
 
-  set(key: string | number, value: V): void {
+  set(key: MapKey, value: V): void {
     if (this.maps[0].size === ENTRIES_PER_MAP) this.maps.unshift(new Map());
     this.maps[0].set(key, value);
   }

@@ -1,4 +1,3 @@
-import type { Field } from "../values/field";
 import { rowBytes } from "../values/row-size";
 import type { Row } from "../values/value";
 import { SpillFile } from "./spill-file";
@@ -10,7 +9,6 @@ export class RowQueue {
   private file?: SpillFile;
 
   constructor(
-    private readonly fields: readonly Field[],
     private readonly scratchFolder: () => Promise<string>,
     private readonly memoryBytes = 8 * 1024 * 1024,
   ) {}
@@ -49,7 +47,7 @@ export class RowQueue {
   }
 
   private async spill(): Promise<void> {
-    this.file ??= await SpillFile.create(await this.scratchFolder(), this.fields);
+    this.file ??= await SpillFile.create(await this.scratchFolder());
     await this.file.append(this.take());
   }
 }

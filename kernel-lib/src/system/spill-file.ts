@@ -1,11 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { type FileHandle, open, rm } from "node:fs/promises";
 import { join } from "node:path";
-import type { Field } from "../values/field";
-import { sourceTexts, withSourceTexts } from "../values/source-text";
 import type { Row } from "../values/value";
-import { decodeRow, encodeRow, type WireRow } from "../values/wire";
 import { PRIVATE_FILE } from "./private-folder";
+import { readRows, RowWriter } from "./row-bytes";
 
 /** A first-in, first-out queue of row batches on disk. Await each call before the next. */
 export class SpillFile {
@@ -16,21 +14,24 @@ export class SpillFile {
   private constructor(
     private readonly path: string,
     private readonly file: FileHandle,
-    private readonly fields: readonly Field[],
   ) {}
 
-  static async create(folder: string, fields: readonly Field[]): Promise<SpillFile> {
+  static async create(folder: string): Promise<SpillFile> {
     const path = join(folder, `${randomUUID()}.spill`);
-    return new SpillFile(path, await open(path, "ax+", PRIVATE_FILE), fields);
+    return new SpillFile(path, await open(path, "ax+", PRIVATE_FILE));
   }
 
   get isEmpty(): boolean {
     return this.nextBatch === this.batchSizes.length;
   }
 
-  async append(rows: readonly Row[]): Promise<void> {
-    const texts = rows.some(sourceTexts) ? rows.map((row) => sourceTexts(row) ?? null) : [];
-    const bytes = Buffer.from(JSON.stringify([rows.map(encodeRow), texts]));
+  append(rows: readonly Row[]): Promise<void> {
+    const writer = new RowWriter();
+    for (const row of rows) writer.write(row);
+    return this.appendWritten(writer);
+  }
+
+  async appendWritten({ bytes }: RowWriter): Promise<void> {
     await this.file.appendFile(bytes);
     this.batchSizes.push(bytes.length);
   }
@@ -41,13 +42,7 @@ export class SpillFile {
     const bytes = Buffer.alloc(this.batchSizes[this.nextBatch++]);
     await this.file.read(bytes, 0, bytes.length, this.readPosition);
     this.readPosition += bytes.length;
-    const [rows, texts] = JSON.parse(bytes.toString()) as [WireRow[], ((string | null)[] | null)[]];
-    return rows.map((row, index) =>
-      withSourceTexts(
-        decodeRow(row, this.fields),
-        texts[index]?.map((text) => text ?? undefined),
-      ),
-    );
+    return readRows(bytes);
   }
 
   async delete(): Promise<void> {

@@ -1,6 +1,22 @@
 export const LONG_MAX = 2n ** 63n - 1n;
 export const LONG_MIN = -(2n ** 63n);
 
+const long = new BigInt64Array(1);
+const halves = new Int32Array(long.buffer);
+
+/** An Integer as a number, if it fits 32 bits. Maps and sorts take those much faster, and `Number()` is slow. */
+export function smallInteger(value: bigint): number | undefined {
+  long[0] = value;
+  return halves[1] === halves[0] >> 31 ? halves[0] : undefined;
+}
+
+/** A whole number as an Integer, faster than by `BigInt()`. It must be within 2^53. */
+export function wholeToLong(value: number): bigint {
+  halves[0] = value;
+  halves[1] = Math.floor(value / 2 ** 32);
+  return long[0];
+}
+
 /** Java's cast to long: it cuts the fraction, stops at the limits and makes NaN zero. */
 export function truncateToLong(value: number): bigint {
   if (Number.isNaN(value)) return 0n;

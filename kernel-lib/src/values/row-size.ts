@@ -1,17 +1,18 @@
 import { Geometry } from "../geometry/geometry";
-import type { Row } from "./value";
+import type { Row, Value } from "./value";
 
 /** Roughly what a row takes in memory, for capping batches and buffers. */
 export function rowBytes(row: Row): number {
-  let bytes = 32 + 24 * row.length;
-  for (const value of row) {
-    if (typeof value === "string") bytes += value.length;
-    else if (typeof value === "object" && value !== null) {
-      if (value instanceof Geometry) bytes += 100 + value.source.length;
-      else bytes += 100 + (ArrayBuffer.isView(value) ? value.byteLength : 0);
-    }
-  }
+  let bytes = 32;
+  for (let index = 0; index < row.length; index++) bytes += valueBytes(row[index]);
   return bytes;
+}
+
+export function valueBytes(value: Value): number {
+  if (typeof value === "string") return 24 + value.length;
+  if (typeof value !== "object" || value === null) return 24;
+  if (value instanceof Geometry) return 124 + value.source.length;
+  return 124 + (ArrayBuffer.isView(value) ? value.byteLength : 0);
 }
 
 export function batchBytes(rows: readonly Row[]): number {

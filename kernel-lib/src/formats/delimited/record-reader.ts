@@ -95,10 +95,14 @@ export class RecordReader {
     const start = scanner.starts[column];
     const end = scanner.ends[column];
     if (scanner.doubled[column] > 0) return this.charset.decode(this.undoubled(column));
-    if (scanner.wide[column] === 1 || !this.charset.extendsAscii)
-      return this.charset.decode(this.bytes, start, end);
+    if (!this.isAscii(column)) return this.charset.decode(this.bytes, start, end);
     const isShort = end - start < SHORT_TEXT && end <= this.latin1.length;
     return isShort ? this.latin1.slice(start, end) : this.bytes.toString("latin1", start, end);
+  }
+
+  /** If so, a value's text and its source are the same. */
+  isAscii(column: number): boolean {
+    return this.scanner.wide[column] === 0 && this.charset.extendsAscii;
   }
 
   /** One of the record's values as it stands in the file, without its enclosures. */

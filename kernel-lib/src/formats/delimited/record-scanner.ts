@@ -41,6 +41,8 @@ export class RecordScanner {
   /** The bytes that may start a separator or a line break. */
   private readonly stops = new Uint8Array(256);
   private bytes: Buffer = Buffer.alloc(0);
+  /** All the bits that the bytes of the last enclosed value have. */
+  private seenEnclosed = 0;
 
   constructor(readonly dialect: Dialect) {
     const { columns, separator, enclosure, lineBreaks } = dialect;
@@ -76,7 +78,7 @@ export class RecordScanner {
       if (bytes[at] === enclosure[0] && this.has(enclosure, at) && !this.has(separator, at)) {
         at = this.passEnclosed(at, column);
         margin = this.unclosed ? 0 : enclosure.length;
-        seen = 0x80;
+        seen = this.seenEnclosed;
       }
 
       let endsLine = false;
@@ -113,15 +115,25 @@ export class RecordScanner {
   private passEnclosed(start: number, column: number): number {
     const { bytes } = this;
     const { enclosure } = this.dialect;
-    const [mark, step] = [enclosure[0], Math.min(enclosure.length, 2)];
-    for (let at = start + 1; at < bytes.length; at++) {
-      if (bytes[at] !== mark || !this.has(enclosure, at)) continue;
-      at += step;
-      if (!this.has(enclosure, at)) return at;
+    const mark = enclosure[0];
+    const size = bytes.length;
+    // A longer enclosure has bytes that the loop skips.
+    let seen = enclosure.length > 1 ? 0x80 : mark;
+    let at = start + 1;
+    for (; at < size; at++) {
+      const byte = bytes[at];
+      seen |= byte;
+      if (byte !== mark || !this.has(enclosure, at)) continue;
+      at += Math.min(enclosure.length, 2);
+      if (!this.has(enclosure, at)) {
+        this.seenEnclosed = seen;
+        return at;
+      }
       this.doubled[column]++;
     }
+    this.seenEnclosed = seen;
     this.unclosed = true;
-    return bytes.length;
+    return size;
   }
 
   private passLineEnd(start: number): number {

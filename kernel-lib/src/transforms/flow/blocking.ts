@@ -1,6 +1,5 @@
 import type { RunContext, Transform } from "../../engine/transform";
 import { RowQueue } from "../../system/row-queue";
-import type { Field } from "../../values/field";
 import type { Row } from "../../values/value";
 
 export const blocking: Transform = {
@@ -9,9 +8,9 @@ export const blocking: Transform = {
     const passesAll = settings.flag("pass_all_rows");
     return {
       effects: {},
-      open: ({ inputFields: fields }) => ({
-        fields,
-        run: (run) => (passesAll ? passAll(fields, run) : passLast(run)),
+      open: ({ inputFields }) => ({
+        fields: inputFields,
+        run: (run) => (passesAll ? passAll(run) : passLast(run)),
       }),
     };
   },
@@ -23,11 +22,8 @@ async function passLast({ input, output }: RunContext): Promise<void> {
   if (last) output.put(last);
 }
 
-async function passAll(
-  fields: readonly Field[],
-  { input, output, scratchFolder }: RunContext,
-): Promise<void> {
-  const queue = new RowQueue(fields, scratchFolder);
+async function passAll({ input, output, scratchFolder }: RunContext): Promise<void> {
+  const queue = new RowQueue(scratchFolder);
   try {
     await input.forEach((row) => queue.add(row));
     await queue.drain((row) => {

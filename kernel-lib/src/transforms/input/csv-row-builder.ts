@@ -62,7 +62,7 @@ export class CsvRowBuilder {
     let failures: Failure[] | undefined;
     for (let column = 0; column < count; column++) {
       const text = reader.text(column);
-      texts?.push(reader.source(column));
+      texts?.push(reader.isAscii(column) ? text : reader.source(column));
       if (reader.scanner.wide[column] === 1 && !file.misfit && text.includes("\ufffd")) {
         this.noteOnce(
           file,

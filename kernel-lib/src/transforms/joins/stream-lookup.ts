@@ -2,7 +2,7 @@ import type { OpenContext, RunContext, Step, Transform } from "../../engine/tran
 import { InspectorError, withContext } from "../../errors";
 import type { Variables } from "../../pipeline/variables";
 import type { XmlElement } from "../../pipeline/xml";
-import { LargeMap } from "../../system/large-map";
+import { LargeMap, type MapKey } from "../../system/large-map";
 import { MemoryGuard } from "../../system/memory-guard";
 import { compatibleFormatter, converter } from "../../values/convert";
 import type { Field, ValueEnvironment } from "../../values/field";
@@ -91,13 +91,13 @@ function open(options: Options, context: OpenContext, environment: ValueEnvironm
   return { fields: appendFields(inputFields, added), run };
 }
 
-/** Gives the same text for the keys that the lookup takes for the same. */
+/** Gives one map key for the keys that the lookup takes for the same. */
 export function keyMaker(
   index: Options["index"],
   fields: readonly Field[],
   returned: readonly Field[],
   environment: ValueEnvironment,
-): (key: Row) => string {
+): (key: Row) => MapKey {
   const keys = { fields, indexes: [...fields.keys()] };
   if (index === "hashed") return hashTableKey(keys, environment);
   if (index === "sorted") return rowGroupingKey(fields, keys.indexes, environment);

@@ -1,62 +1,70 @@
+import { readRows, RowWriter } from "../../system/row-bytes";
 import { SpillFile } from "../../system/spill-file";
-import type { Field } from "../../values/field";
-import { rowBytes } from "../../values/row-size";
 import type { Row } from "../../values/value";
-import { KeyedRows, type SortKey } from "./sort-keys";
+import { KeyColumns, type SortKey } from "./sort-keys";
 
-const BATCH_BYTES = 256 * 1024;
+/** The merge holds a batch of each run. */
+const BATCH_BYTES = 64 * 1024;
 /** The process takes several times this, since the heap is collected late. */
 const MEMORY_BYTES = 32 * 1024 * 1024;
 
 /** A sorted run during the merge. */
 interface Run {
   readonly number: number;
-  readonly file?: SpillFile;
-  batch: KeyedRows;
+  readonly file: SpillFile;
+  rows: readonly Row[];
+  keys: KeyColumns;
   position: number;
 }
 
-/** A stable sort that holds about `memoryBytes` of rows, and keeps the rest in sorted runs on disk. */
+/**
+ * A stable sort that holds about `memoryBytes` of rows, and keeps the rest in sorted runs on disk.
+ * It holds rows as bytes, which the garbage collector need not move.
+ */
 export class ExternalSort {
-  private rows: Row[] = [];
-  private bytes = 0;
+  private readonly held = new RowWriter();
+  /** Where each held row starts, and where the last one ends. */
+  private bounds = [0];
+  private heldKeys: KeyColumns;
+  private keyBytes = 0;
   private readonly files: SpillFile[] = [];
 
   constructor(
-    private readonly fields: readonly Field[],
     private readonly keys: readonly SortKey[],
     private readonly scratchFolder: () => Promise<string>,
     private readonly memoryBytes = MEMORY_BYTES,
-  ) {}
+  ) {
+    this.heldKeys = new KeyColumns(keys);
+  }
 
   /** Returns a promise only when it has to write. */
   add(row: Row): Promise<void> | undefined {
-    this.rows.push(row);
-    this.bytes += rowBytes(row);
-    return this.bytes > this.memoryBytes ? this.spill() : undefined;
+    this.keyBytes += this.heldKeys.add(row);
+    this.held.write(row);
+    this.bounds.push(this.held.size);
+    return this.held.size + this.keyBytes > this.memoryBytes ? this.spill() : undefined;
   }
 
   /** All the rows in order, in batches. */
   async *sorted(): AsyncGenerator<readonly Row[]> {
-    const rest = this.takeSorted();
-    if (this.files.length === 0) return yield rest;
-
-    const runs: Run[] = [];
-    for (const [number, file] of this.files.entries()) {
-      this.enqueue(runs, { number, file, batch: await this.nextBatch(file), position: 0 });
+    if (this.files.length === 0) {
+      for (const { bytes } of this.takeSorted()) yield readRows(bytes);
+      return;
     }
-    this.enqueue(runs, { number: this.files.length, batch: new KeyedRows(rest, this.keys), position: 0 });
+    await this.spill();
+    const runs: Run[] = [];
+    for (const [number, file] of this.files.entries())
+      enqueue(runs, { number, file, ...(await this.nextBatch(file)) });
 
     let batch: Row[] = [];
     for (let run = runs.pop(); run; run = runs.pop()) {
-      batch.push(run.batch.rows[run.position++]);
-      if (run.position === run.batch.rows.length) {
+      batch.push(run.rows[run.position++]);
+      if (run.position === run.rows.length) {
         yield batch;
         batch = [];
-        run.batch = await this.nextBatch(run.file);
-        run.position = 0;
+        Object.assign(run, await this.nextBatch(run.file));
       }
-      this.enqueue(runs, run);
+      enqueue(runs, run);
     }
   }
 
@@ -64,38 +72,46 @@ export class ExternalSort {
     await Promise.all(this.files.splice(0).map((file) => file.delete()));
   }
 
-  private takeSorted(): Row[] {
-    const rows = new KeyedRows(this.rows, this.keys).sorted();
-    this.rows = [];
-    this.bytes = 0;
-    return rows;
+  /** The held rows in order. Each batch is valid until the next one. */
+  private *takeSorted(): Generator<RowWriter> {
+    const { held, bounds } = this;
+    const order = this.heldKeys.order();
+    const batch = new RowWriter();
+    for (let place = 0; place < order.length; place++) {
+      batch.copy(held, bounds[order[place]], bounds[order[place] + 1]);
+      if (batch.size < BATCH_BYTES && place + 1 < order.length) continue;
+      yield batch;
+      batch.size = 0;
+    }
+    held.size = this.keyBytes = 0;
+    this.bounds = [0];
+    this.heldKeys = new KeyColumns(this.keys);
   }
 
-  private async nextBatch(file: SpillFile | undefined): Promise<KeyedRows> {
-    return new KeyedRows((await file?.read()) ?? [], this.keys);
+  private async nextBatch(file: SpillFile): Promise<Pick<Run, "rows" | "keys" | "position">> {
+    const rows = (await file.read()) ?? [];
+    return { rows, keys: new KeyColumns(this.keys, rows), position: 0 };
   }
 
   private async spill(): Promise<void> {
-    const rows = this.takeSorted();
-    const file = await SpillFile.create(await this.scratchFolder(), this.fields);
+    const file = await SpillFile.create(await this.scratchFolder());
     this.files.push(file);
-    for (let start = 0, end = 0; start < rows.length; start = end) {
-      for (let bytes = 0; end < rows.length && bytes < BATCH_BYTES; end++) bytes += rowBytes(rows[end]);
-      await file.append(rows.slice(start, end));
-    }
+    for (const batch of this.takeSorted()) await file.appendWritten(batch);
   }
+}
 
-  /** Keeps the run with the next row last. Of equal rows, that of the earlier run comes first. */
-  private enqueue(runs: Run[], run: Run): void {
-    if (run.batch.rows.length === 0) return;
-    let [low, high] = [0, runs.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      const other = runs[middle];
-      const order = run.batch.compare(run.position, other.batch, other.position) || run.number - other.number;
-      if (order < 0) low = middle + 1;
-      else high = middle;
-    }
-    runs.splice(low, 0, run);
+/** Keeps the run with the next row last. Of equal rows, that of the earlier run comes first. */
+function enqueue(runs: Run[], run: Run): void {
+  if (run.rows.length === 0) return;
+  let low = 0;
+  let high = runs.length;
+  // The run that gave the last row often has the next one too.
+  for (let middle = high - 1; low < high; middle = (low + high) >>> 1) {
+    const other = runs[middle];
+    const order = run.keys.compare(run.position, other.keys, other.position) || run.number - other.number;
+    if (order < 0) low = middle + 1;
+    else high = middle;
   }
+  for (let place = runs.length; place > low; place--) runs[place] = runs[place - 1];
+  runs[low] = run;
 }

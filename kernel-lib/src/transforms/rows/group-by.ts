@@ -73,7 +73,7 @@ function everyRow(
   if (lineField) added.push(counterField(lineField, environment));
 
   async function run({ input, output, scratchFolder }: RunContext): Promise<void> {
-    const queue = new RowQueue(inputFields, scratchFolder);
+    const queue = new RowQueue(scratchFolder);
     const endGroup = (_: Row, results: Row): Promise<void> => {
       const running = starts.map((start) => start?.());
       let line = 0n;

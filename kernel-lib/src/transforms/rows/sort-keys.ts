@@ -1,7 +1,8 @@
 import { nullTest, valueComparator } from "../../values/compare";
 import type { Field, ValueEnvironment } from "../../values/field";
 import { textShaper } from "../../values/from-text";
-import { compareDoubles } from "../../values/java-numbers";
+import { compareDoubles, smallInteger } from "../../values/java-numbers";
+import { valueBytes } from "../../values/row-size";
 import { compareFolded, compareNaturally, foldCase } from "../../values/text";
 import type { Row, Value } from "../../values/value";
 
@@ -24,6 +25,8 @@ export function sortKey(field: Field, index: number, environment: ValueEnvironme
       direction *
       (a === null || b === null ? Number(b === null) - Number(a === null) : compare(a as T, b as T)),
   });
+  if (field.type === "Integer")
+    return prepared((value) => smallInteger(value as bigint) ?? (value as bigint), compareNaturally);
   if (field.type === "Number") return prepared((value) => value as number, compareDoubles);
   if (field.type === "Date") return prepared((value) => (value as Date).getTime(), compareDoubles);
   if (field.type !== "String" || field.collatorStrength !== undefined)
@@ -34,18 +37,32 @@ export function sortKey(field: Field, index: number, environment: ValueEnvironme
     : prepared((value) => shape(value as string), compareNaturally);
 }
 
-/** Rows with their keys in columns, which a sort reads much faster than the rows themselves. */
-export class KeyedRows {
+/** The keys of some rows in columns, which a sort reads much faster than the rows themselves. */
+export class KeyColumns {
+  length = 0;
   private readonly columns: Value[][];
 
   constructor(
-    readonly rows: readonly Row[],
     private readonly keys: readonly SortKey[],
+    rows: readonly Row[] = [],
   ) {
-    this.columns = keys.map((key) => rows.map(key.of));
+    this.columns = keys.map(() => []);
+    for (const row of rows) this.add(row);
   }
 
-  compare(position: number, other: KeyedRows, otherPosition: number): number {
+  /** Gives about how much memory that takes. */
+  add(row: Row): number {
+    let bytes = 0;
+    for (let key = 0; key < this.keys.length; key++) {
+      const value = this.keys[key].of(row);
+      this.columns[key].push(value);
+      bytes += valueBytes(value);
+    }
+    this.length++;
+    return bytes;
+  }
+
+  compare(position: number, other: KeyColumns, otherPosition: number): number {
     const { keys, columns } = this;
     for (let key = 0; key < keys.length; key++) {
       const order = keys[key].compare(columns[key][position], other.columns[key][otherPosition]);
@@ -54,11 +71,43 @@ export class KeyedRows {
     return 0;
   }
 
-  /** Equal rows keep their order. */
-  sorted(): Row[] {
-    return this.rows
-      .map((_, position) => position)
-      .sort((a, b) => this.compare(a, this, b))
-      .map((position) => this.rows[position]);
+  /** The rows' positions, sorted. Equal rows keep their order. */
+  order(): Uint32Array {
+    let positions: Uint32Array = new Uint32Array(this.length).map((_, position) => position);
+    for (let key = this.keys.length - 1; key >= 0; key--)
+      positions = sortedByRank(positions, ranksOf(this.columns[key], this.keys[key]));
+    return positions;
   }
+}
+
+/** For each value, how many different ones come before it. A value that repeats is compared only once. */
+function ranksOf(values: readonly Value[], { compare }: SortKey): Uint32Array {
+  const numbers = new Map<Value | undefined, number>();
+  const distinct: Value[] = [];
+  const ranks = new Uint32Array(values.length);
+  values.forEach((value, position) => {
+    // A Map takes -0 for 0.
+    const name = Object.is(value, -0) ? undefined : value;
+    let number = numbers.get(name);
+    if (number === undefined) numbers.set(name, (number = distinct.push(value) - 1));
+    ranks[position] = number;
+  });
+  const order = distinct.map((_, number) => number).sort((a, b) => compare(distinct[a], distinct[b]));
+  const rankByNumber = new Uint32Array(distinct.length);
+  for (let place = 1, rank = 0; place < order.length; place++) {
+    if (compare(distinct[order[place - 1]], distinct[order[place]]) !== 0) rank++;
+    rankByNumber[order[place]] = rank;
+  }
+  return ranks.map((number) => rankByNumber[number]);
+}
+
+/** A counting sort, which is stable. */
+function sortedByRank(positions: Uint32Array, ranks: Uint32Array): Uint32Array {
+  const starts = new Uint32Array(ranks.length + 1);
+  for (let position = 0; position < ranks.length; position++) starts[ranks[position] + 1]++;
+  for (let rank = 1; rank < starts.length; rank++) starts[rank] += starts[rank - 1];
+  const sorted = new Uint32Array(positions.length);
+  for (let place = 0; place < positions.length; place++)
+    sorted[starts[ranks[positions[place]]]++] = positions[place];
+  return sorted;
 }

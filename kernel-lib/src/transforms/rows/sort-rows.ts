@@ -54,7 +54,7 @@ function open({ keys, unique }: Options, { inputFields }: OpenContext, environme
   return {
     fields,
     async run({ input, output, scratchFolder }) {
-      const sort = new ExternalSort(fields, sortKeys, scratchFolder);
+      const sort = new ExternalSort(sortKeys, scratchFolder);
       try {
         await input.forEach((row) => {
           for (const index of lazyKeys) {

@@ -1,4 +1,5 @@
 import { BigDecimal } from "../big-decimal";
+import { wholeToLong } from "../java-numbers";
 import type { NumberMask } from "./number-mask";
 
 /** Up to here, the digits and their power of ten are exact doubles, so one division rounds correctly. */
@@ -38,7 +39,7 @@ export function plainNumberReaders(mask: NumberMask): PlainNumberReaders | undef
   }
 
   const unscaled = (text: string, value: number): bigint =>
-    BigInt(count <= EXACT_DIGITS ? value : text.replace(symbols.decimal, ""));
+    count <= EXACT_DIGITS ? wholeToLong(value) : BigInt(text.replace(symbols.decimal, ""));
 
   return {
     Integer(text) {

@@ -1,27 +1,25 @@
 import { readdirSync } from "node:fs";
 import fc from "fast-check";
 import { ExternalSort } from "../../../src/transforms/rows/external-sort";
+import { rowOrder } from "../../../src/transforms/rows/row-order";
 import { sortKey } from "../../../src/transforms/rows/sort-keys";
 import { valueComparator } from "../../../src/values/compare";
 import { sourceTexts, withSourceTexts } from "../../../src/values/source-text";
-import type { Row } from "../../../src/values/value";
+import { type Row, Unconverted } from "../../../src/values/value";
 import { folderWith } from "../../support/pipelines";
+import { tables } from "../../support/values";
 
 const ENVIRONMENT = { timeZone: "UTC", locale: "en-US", emptyStringDiffersFromNull: false };
 const fields = [
   { name: "key", type: "Number" },
   { name: "text", type: "String" },
 ] as const;
+const ORDERED_TYPES = ["String", "Integer", "Number", "BigNumber", "Date", "Timestamp", "Boolean", "Binary"];
 const byKey = (a: Row, b: Row) => Number(a[0]) - Number(b[0]);
 
-async function sorted(rows: Row[], memoryBytes: number) {
+async function sorted(rows: Row[], memoryBytes: number, keys = [sortKey(fields[0], 0, ENVIRONMENT)]) {
   const folder = folderWith();
-  const sort = new ExternalSort(
-    fields,
-    [sortKey(fields[0], 0, ENVIRONMENT)],
-    async () => folder,
-    memoryBytes,
-  );
+  const sort = new ExternalSort(keys, async () => folder, memoryBytes);
   for (const row of rows) await sort.add(row);
   const spills = readdirSync(folder).length;
   const result: Row[] = [];
@@ -56,6 +54,7 @@ test("merges runs of many batches, and keeps the texts of lazily read values", a
 test.each([
   ["String", [null, "", " ", " b", "a", "A", "ä", "Ä", "µ", "Μ", "ß", "ÿ", "Ÿ", "İ", "\uffe0", "😀"]],
   ["Number", [null, NaN, -Infinity, -1, -0, 0, 1.5]],
+  ["Integer", [null, -(2n ** 63n), -1n, 0n, 2n ** 31n, 2n ** 53n, 2n ** 53n + 1n, 2n ** 63n - 1n]],
   ["Date", [null, new Date(-1), new Date(0), new Date(1)]],
 ] as const)("prepared %s keys order as their values do", (type, values) => {
   const settings = [{}, { descending: true }, { caseInsensitive: true }, { trim: "both" }] as const;
@@ -65,4 +64,30 @@ test.each([
     for (const a of values)
       for (const b of values) expect(key.compare(key.of([a]), key.of([b])) || 0).toBe(compare(a, b));
   }
+});
+
+test("several keys order as their comparators do, in memory and on disk", async () => {
+  const comparable = tables(40).map(({ fields, rows }) => ({
+    fields: fields.map((field, index) => ({
+      ...field,
+      descending: index % 2 === 1,
+      caseInsensitive: index === 0,
+    })),
+    // Repeats make the later keys count.
+    rows: rows
+      .map((row, index) => row.map((_, at) => rows[index % (at + 3)][at]))
+      .filter((row) => !row.some((value) => value instanceof Unconverted)),
+  }));
+  const property = fc.asyncProperty(
+    comparable,
+    fc.constantFrom(1500, Infinity),
+    async ({ fields, rows }, memory) => {
+      const indexes = [...fields.keys()].filter((index) => ORDERED_TYPES.includes(fields[index].type));
+      const keys = indexes.map((index) => sortKey(fields[index], index, ENVIRONMENT));
+      expect((await sorted(rows, memory, keys)).result).toEqual(
+        rows.toSorted(rowOrder({ fields, indexes }, ENVIRONMENT)),
+      );
+    },
+  );
+  await fc.assert(property, { seed: 1, numRuns: 60 });
 });

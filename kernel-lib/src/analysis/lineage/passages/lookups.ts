@@ -5,6 +5,7 @@ import { keyPositions } from "../../../transforms/database/keys";
 import { readDatabaseLookup, scanKeys } from "../../../transforms/database/lookup-options";
 import { keyMaker, keyReader, readLookup } from "../../../transforms/joins/stream-lookup";
 import { requireField } from "../../../values/fields";
+import type { MapKey } from "../../../system/large-map";
 import type { Row } from "../../../values/value";
 import { type Explainer, type PassageReader, type Search, unchanged } from "../passage";
 import { NearKeys } from "./near-keys";
@@ -29,7 +30,7 @@ export const streamLookup: PassageReader = (step) => {
   const readers = keyFields(own).map((field, at) =>
     keyReader([field], field.name, keyFields(other)[at], environment),
   );
-  const ownKey = (key: Row): string => keyOf(readers.map((read, at) => read([key[at]])));
+  const ownKey = (key: Row): MapKey => keyOf(readers.map((read, at) => read([key[at]])));
   const finder = new PartnerFinder(step, { ...own, keyOf: ownKey }, { ...other, keyOf });
   return [
     {

@@ -1,4 +1,5 @@
 import { unlessFaulty } from "../../../errors";
+import type { MapKey } from "../../../system/large-map";
 import type { Field, ValueEnvironment } from "../../../values/field";
 import type { Row } from "../../../values/value";
 import type { Explainer, Found, Search, StepFacts, Visit } from "../passage";
@@ -10,7 +11,7 @@ export interface KeySide {
   readonly fields: readonly Field[];
   readonly positions: readonly number[];
   /** Of the values at `positions`: a text that is the same for the keys that the join takes for equal. */
-  keyOf(key: Row): string;
+  keyOf(key: Row): MapKey;
 }
 
 export interface PartnerSource extends KeySide {
