@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { dataFolderOf } from "../../src/kernel/jupyter-folders";
 import { cli, DIST, startNode } from "../support/built";
 import { folderWith } from "../support/pipelines";
+import { filesBelow } from "../support/outputs";
 
 const ROOT = join(DIST, "..");
 const VENV = join(ROOT, ".venv");
@@ -13,10 +14,6 @@ const KERNEL = "share/jupyter/kernels/hop-inspector";
 const EXTENSION = "share/jupyter/labextensions/jupyterlab-hop-inspector";
 
 const readJson = (...path: string[]) => JSON.parse(readFileSync(join(...path), "utf8"));
-const filesIn = (folder: string) =>
-  readdirSync(folder, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => join(entry.parentPath, entry.name));
 
 test("an upgrade keeps the kernel's variables, and uninstall leaves what others own", async () => {
   const other = "share/jupyter/kernels/python3/kernel.json";
@@ -34,7 +31,7 @@ test("an upgrade keeps the kernel's variables, and uninstall leaves what others 
   expect(existsSync(join(prefix, EXTENSION, "static/old.js"))).toBe(false);
 
   expect((await cli(["uninstall", "--prefix", prefix])).code).toBe(0);
-  expect(filesIn(prefix)).toEqual([join(prefix, other)]);
+  expect(filesBelow(prefix)).toEqual([join(prefix, other)]);
 });
 
 test("the wheel's extension is left to pip", async () => {
@@ -42,7 +39,7 @@ test("the wheel's extension is left to pip", async () => {
   const prefix = folderWith({ [note]: readFileSync(join(ROOT, "scripts/wheel/install.json")) });
   expect((await cli(["install", "--prefix", prefix])).stdout).toContain("which pip installed");
   await cli(["uninstall", "--prefix", prefix]);
-  expect(filesIn(prefix)).toEqual([join(prefix, note)]);
+  expect(filesBelow(prefix)).toEqual([join(prefix, note)]);
   expect(await cli(["uninstall", "--prefix", prefix])).toMatchObject({
     code: 1,
     stderr: expect.stringContaining("has registered nothing"),
@@ -99,7 +96,7 @@ test("the tarball has what runs, and nothing else", () => {
 
 test("the built code loads only packages that an installation has", () => {
   const loads = /\b(?:require(?:\.resolve)?|import)\("((?:@[\w-]+\/)?\w[\w:.-]*)/g;
-  const loaded = filesIn(DIST)
+  const loaded = filesBelow(DIST)
     .filter((file) => file.endsWith(".js"))
     .flatMap((file) => [...readFileSync(file, "utf8").matchAll(loads)].map(([, name]) => name));
   const { dependencies } = readJson(ROOT, "package.json");

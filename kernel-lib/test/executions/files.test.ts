@@ -6,6 +6,7 @@ import { newState } from "../../src/executions/documents";
 import { folderWith } from "../support/pipelines";
 import { expectNightly, FIXTURES } from "./support/hop-records";
 import { execution, folderPlace, metadataFor, names, open, record } from "./support/locations";
+import { DIST, until } from "../support/built";
 
 const CACHING = "caching-file-location";
 
@@ -106,10 +107,6 @@ describe("a caching location", () => {
     return { root, location, run, file, update, stored: () => JSON.parse(readFileSync(file, "utf8")) };
   }
 
-  async function until(isDone: () => boolean) {
-    while (!isDone()) await setTimeout(10);
-  }
-
   test("holds updates back for the persistence delay, or until it is closed", async () => {
     const patient = await running({ persistenceDelay: "3600000" });
     const eager = await running({ persistenceDelay: "20" });
@@ -169,7 +166,7 @@ describe("a caching location", () => {
       const variables = new (require("./pipeline/variables").Variables)(new Map());
       const location = require("./executions/open-location").locationFrom(content, { variables, environment: { timeZone: "UTC" }, workingFolder: "." });
       location.register(run).then(() => location.updateState(state));`;
-    execFileSync(process.execPath, ["-e", script], { cwd: join(__dirname, "../../../dist") });
+    execFileSync(process.execPath, ["-e", script], { cwd: DIST });
     expect(await open(place).log(run.id)).toBe("last words");
   });
 });

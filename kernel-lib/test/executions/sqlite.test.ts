@@ -9,6 +9,7 @@ import { folderWith } from "../support/pipelines";
 import { expectNightly, FIXTURES } from "./support/hop-records";
 import { closedAfterTest, contextOf, execution, names, NOON, open, record } from "./support/locations";
 import { tableCases, tablePlace } from "./support/tables";
+import { DIST } from "../support/built";
 
 const sqlite = (databaseName = `${folderWith()}/runs.db`) => ({ pluginId: "SQLITE", databaseName });
 
@@ -59,8 +60,7 @@ describe("the embedded location", () => {
       const location = require("./executions/open-location").openEmbeddedLocation(process.argv[1], { variables, environment: {}, timeoutMillis: 60000 });
       for (let count = 0; count < 10; count++) location.register({ id: crypto.randomUUID(), name: "a", executionType: "Pipeline" });
       location.close();`;
-    const run = () =>
-      promisify(execFile)(process.execPath, ["-e", script, root], { cwd: join(__dirname, "../../../dist") });
+    const run = () => promisify(execFile)(process.execPath, ["-e", script, root], { cwd: DIST });
     await Promise.all([run(), run(), run()]);
     expect(await names(embedded(root))).toHaveLength(30);
     expect([root, join(root, "executions"), fileIn(root)].map((path) => statSync(path).mode & 0o777)).toEqual(

@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { cli, script } from "../support/built";
 import { csvSource, DUMMY, type JobSettings, jobRunner } from "../support/jobs";
 import { folderWith, grid, pipelineXml, savePipeline } from "../support/pipelines";
+import { notebookWith } from "../support/outputs";
 
 const CHILD = {
   In: { type: "MappingInput" },
@@ -110,10 +111,7 @@ test("an archive has the child without its secrets, and replays elsewhere", asyn
     'return (await record("test.hpl", "Map"))[Symbol.for("hop-inspector.toMimeBundle")]();',
     settings,
   );
-  writeFileSync(
-    join(project, "n.ipynb"),
-    JSON.stringify({ nbformat: 4, cells: [{ cell_type: "code", source: "", outputs: [{ data }] }] }),
-  );
+  writeFileSync(join(project, "n.ipynb"), notebookWith({ outputs: [{ data }] }));
   const inbox = folderWith();
   expect(await cli(["share", "n.ipynb", join(inbox, "n.zip")], settings)).toMatchObject({ code: 0 });
   rmSync(project, { recursive: true });

@@ -7,11 +7,10 @@ import { openArchive } from "../../src/replay/open-archive";
 import { cli, script } from "../support/built";
 import { csvSource, DUMMY, idFilter, SAVE } from "../support/jobs";
 import { folderWith, pipelineXml } from "../support/pipelines";
+import { notebookWith } from "../support/outputs";
 
 const ENCRYPTED = "Encrypted 2be98afc86aa7f2e4cb1aa265cd86aac8";
 const variables = (values: object) => Object.entries(values).map(([name, value]) => ({ name, value }));
-const notebookWith = (...cells: object[]) =>
-  JSON.stringify({ nbformat: 4, cells: cells.map((cell) => ({ cell_type: "code", source: "", ...cell })) });
 
 /** What the notebook's cells do. It gives their results. */
 const cells = (project: string) => `

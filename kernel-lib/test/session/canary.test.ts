@@ -1,17 +1,18 @@
-import { unzipSync } from "fflate";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { readFileSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { gunzipSync } from "node:zlib";
+import { unzipSync } from "fflate";
 import { diffIn } from "../../src/session/analyses/diff";
-import { executionsIn } from "../../src/session/history/executions";
-import { toMimeBundle } from "../../src/session/host";
 import { lostIn, traceIn } from "../../src/session/analyses/lineage";
 import { profileIn } from "../../src/session/analyses/profile";
+import { executionsIn } from "../../src/session/history/executions";
+import { toMimeBundle } from "../../src/session/host";
 import { comparison, filterOn } from "../analysis/lineage/support";
-import { fileLocation, metadataFile } from "./history/support";
 import { cli, newSession } from "../support/built";
 import { csvSource, DUMMY, SAVE } from "../support/jobs";
+import { filesBelow, notebookWith } from "../support/outputs";
 import { folderWith, savePipeline } from "../support/pipelines";
+import { fileLocation, metadataFile } from "./history/support";
 
 /** Longer than the values in sentences and cells, which must be masked before they are shortened. */
 const parameters = { DB_PASSWORD: `canary"\\${"x".repeat(300)}` };
@@ -27,9 +28,9 @@ const readable = (bytes: Uint8Array) =>
     });
 
 const filesIn = (folder: string) =>
-  readdirSync(folder, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile() && !entry.name.endsWith(".lock"))
-    .map(({ parentPath, name }) => [name, readable(readFileSync(join(parentPath, name)))]);
+  filesBelow(folder)
+    .filter((path) => !path.endsWith(".lock"))
+    .map((path) => [basename(path), readable(readFileSync(path))]);
 
 test("a password is in no output, cache, record, log or archive", async () => {
   const cache = folderWith();
@@ -89,10 +90,7 @@ test("a password is in no output, cache, record, log or archive", async () => {
 
   const notebook = join(dirname(file), "analysis.ipynb");
   const outputs = [bundles[2], bundles[3], bundles[9]].map((data) => ({ data }));
-  writeFileSync(
-    notebook,
-    JSON.stringify({ nbformat: 4, cells: [{ cell_type: "code", source: "", outputs }] }),
-  );
+  writeFileSync(notebook, notebookWith({ outputs }));
   const { archive } = await share(notebook, join(folderWith(), "analysis.zip"));
   const packed = Object.entries(unzipSync(readFileSync(archive))).map(([name, bytes]) => [
     name,

@@ -7,6 +7,7 @@ import { type Call, toMimeBundle } from "../../src/session/host";
 import { newSession, script, until } from "../support/built";
 import { counting, csvSource, DUMMY, SAVE } from "../support/jobs";
 import { folderWith, grid, savePipeline } from "../support/pipelines";
+import { savedResultOf } from "../support/outputs";
 
 const { session, loadPipeline, inspect, record, replay, run, caches } = newSession();
 const never = new AbortController().signal;
@@ -123,8 +124,7 @@ describe("the output", () => {
       fields: { field: { name: "text", type: "String", nullif: "x".repeat(20_000) } },
     };
     const file = savePipeline({ transforms: { ...counting(3000), Narrow: DUMMY, Wide: wide } });
-    const saved = async (names: string[]) =>
-      (await (await record(file, names))[toMimeBundle]())[RESULT_MIME_TYPE] as SavedResult;
+    const saved = (names: string[]) => savedResultOf(record(file, names));
     expect((await saved(["Source", "Narrow"])).layers.map(({ rows }) => rows.length)).toEqual([500, 500]);
     const size = Buffer.byteLength(JSON.stringify(await saved(["Source", "Wide"])));
     expect([size > 900_000, size <= 1_000_000]).toEqual([true, true]);
@@ -169,9 +169,7 @@ describe("calls", () => {
   });
 
   test("say that a parameter is undefined, as from an unset environment variable", () =>
-    expect(
-      session.inspector.loadPipeline(places, { parameters: { DB_PASSWORD: undefined as never } }),
-    ).rejects.toThrow(
+    expect(loadPipeline(places, { parameters: { DB_PASSWORD: undefined as never } })).rejects.toThrow(
       "The option parameters.DB_PASSWORD is wrong. It is undefined, and must be a text, a number or a boolean.",
     ));
 

@@ -1,9 +1,9 @@
-import { RESULT_MIME_TYPE, type SavedResult } from "../../src/protocol/result";
 import type { KernelSettings } from "../../src/protocol/settings";
 import { toMimeBundle } from "../../src/session/host";
 import type { Session } from "../../src/session/session";
 import { UserSettings } from "../../src/session/user-settings";
 import { newSession } from "../support/built";
+import { savedResultOf } from "../support/outputs";
 import { grid, savePipeline } from "../support/pipelines";
 
 const lines = [1, 2, 3, 4].map((id) => [`private-${id}`, `SRID=2056;POINT(260000${id} 1200000)`]);
@@ -14,8 +14,7 @@ const choose = (session: Session, params: KernelSettings) =>
 test("the browser's settings size the sample and the snapshot, and a call's own size wins", async () => {
   const { session, inspect } = newSession();
   await choose(session, { sampleSize: 3, snapshotRows: 2 });
-  const [layer] = ((await (await inspect(file, "Source"))[toMimeBundle]())[RESULT_MIME_TYPE] as SavedResult)
-    .layers;
+  const [layer] = (await savedResultOf(inspect(file, "Source"))).layers;
   expect([layer.info.rowCount, layer.rows.length]).toEqual([3, 2]);
   expect((await inspect(file, "Source", { size: 4 })).layers[0].info.rowCount).toBe(4);
 });

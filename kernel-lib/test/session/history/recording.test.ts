@@ -8,6 +8,7 @@ import { cli, newSession, until } from "../../support/built";
 import { counting, csvSource, DUMMY, idFilter, SAVE } from "../../support/jobs";
 import { grid, savePipeline } from "../../support/pipelines";
 import { ALL_FIGURES, fileLocation, locationFile, metadataFile, runConfigFile } from "./support";
+import { filesBelow } from "../../support/outputs";
 
 const { session, run, inspect, loadPipeline } = newSession();
 const listOf = (file: string, location?: string) =>
@@ -211,10 +212,9 @@ test("no secret is stored", async () => {
     }),
   );
   const folder = join(dirname(file), "runs");
-  const stored = readdirSync(folder, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) =>
-      readFileSync(join(entry.parentPath, entry.name), "utf8").replace(/H4sI[\w+/=]+/, (rows) =>
+  const stored = filesBelow(folder)
+    .map((path) =>
+      readFileSync(path, "utf8").replace(/H4sI[\w+/=]+/, (rows) =>
         gunzipSync(Buffer.from(rows, "base64")).toString(),
       ),
     )

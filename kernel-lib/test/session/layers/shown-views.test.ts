@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
 import type { Provenance } from "../../../src/protocol/caches-panel";
 import { type Code, codeText, literal, showCode } from "../../../src/protocol/cell-code";
-import { RESULT_MIME_TYPE, type SavedResult } from "../../../src/protocol/result";
 import { type View, WHOLE_VIEW } from "../../../src/protocol/view";
 import { type Displayable, toMimeBundle } from "../../../src/session/host";
 import type { Layer } from "../../../src/session/layers/layer";
 import { newSession } from "../../support/built";
 import { counting } from "../../support/jobs";
+import { savedResultOf } from "../../support/outputs";
 import { grid, savePipeline } from "../../support/pipelines";
 
 const { session, loadPipeline, inspect, record, replay, caches } = newSession();
@@ -39,10 +39,6 @@ async function codeOf({ id }: Layer) {
   return ((await session.answer(request, never)) as Provenance).code;
 }
 
-async function saved(shown: Displayable) {
-  return (await shown[toMimeBundle]())[RESULT_MIME_TYPE] as SavedResult;
-}
-
 test("a literal is its value, and hides no character", async () => {
   const value = { [ODD]: ["\0\u2028\u200b\ud800", -1.5, 2n ** 63n, null], ["__proto__"]: true };
   expect(await evaluate(`(${literal(value)})`)).toEqual(value);
@@ -65,7 +61,7 @@ test.each<Partial<View>>([
   const view = { ...WHOLE_VIEW, ...part };
   const [layer] = (await inspect(towns, ODD)).layers;
   const shown = await evaluate<Displayable>(showCode((await codeOf(layer))!, layer.info, view));
-  expect((await saved(shown)).layers[0].view).toEqual(view);
+  expect((await savedResultOf(shown)).layers[0].view).toEqual(view);
 });
 
 test("the static forms of a view have its rows, also from beyond the snapshot", async () => {

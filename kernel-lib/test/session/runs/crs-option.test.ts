@@ -1,9 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { MemorySource } from "../../../src/protocol/memory-source";
-import { RESULT_MIME_TYPE, type SavedResult } from "../../../src/protocol/result";
-import { toMimeBundle } from "../../../src/session/host";
 import { newSession } from "../../support/built";
+import { savedResultOf } from "../../support/outputs";
 import { folderWith, grid, savePipeline } from "../../support/pipelines";
 
 const { inspect, record, replay, session } = newSession();
@@ -24,7 +23,7 @@ test("crs places and exports geometry without an SRID, live and from a snapshot,
     assumedSrid: 21781,
     crsCaveats: { 21781: expect.stringContaining("correction grid") },
   });
-  const saved = (await result[toMimeBundle]())[RESULT_MIME_TYPE] as SavedResult;
+  const saved = await savedResultOf(result);
   expect(await new MemorySource(saved.layers[0]).geometry({ field: 0 })).toEqual(live);
 
   const path = join(folderWith(), "out.geojson");

@@ -5,6 +5,7 @@ import { toMimeBundle } from "../../../src/session/host";
 import { cli, jsonLines, newSession } from "../../support/built";
 import { saved } from "../../support/geodata";
 import { folderWith } from "../../support/pipelines";
+import { notebookWith } from "../../support/outputs";
 
 const { inspect, record, caches, share } = newSession();
 const TOWNS = "id;day;E;N\n1;2024-03-31;2600000;1200000\n2;2024-04-01;2600100;1200100\n";
@@ -33,14 +34,7 @@ test("its cache goes stale with the file, and is shared without the file", async
 
   const notebook = join(folderWith(), "analysis.ipynb");
   const outputs = [{ output_type: "display_data", metadata: {}, data: await result[toMimeBundle]() }];
-  writeFileSync(
-    notebook,
-    JSON.stringify({
-      nbformat: 4,
-      metadata: {},
-      cells: [{ cell_type: "code", source: "", metadata: {}, outputs }],
-    }),
-  );
+  writeFileSync(notebook, notebookWith({ outputs }));
   const names = Object.keys(unzipSync(readFileSync((await share(notebook)).archive)));
   expect([".parquet", ".csv"].map((ending) => names.some((name) => name.endsWith(ending)))).toEqual([
     true,
