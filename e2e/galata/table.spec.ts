@@ -192,6 +192,36 @@ test("2,037 rows page to the last, leave the wheel to the notebook, and survive 
     await lab.show(0);
   });
 
+  await test.step("a view's first rows show while it is counted, and Ctrl+End waits for its last", async () => {
+    const finishCounting = await page.evaluateHandle(() => {
+      const [output] = window.jupyterapp.shell.currentWidget.content.widgets[0].outputArea.widgets.slice(-1);
+      const [layer] = output.widgets[1].widgets[0].layers.all;
+      const { source } = layer;
+      const { promise, resolve } = Promise.withResolvers<void>();
+      // So few rows are counted too soon to see it, so all but the table's first page waits.
+      const held = Object.entries(source).map(([method, ask]) => [
+        method,
+        async (request, signal) => {
+          if (request.view?.search && !request.provisional) await promise;
+          return ask(request, signal);
+        },
+      ]);
+      layer.useLiveSource(Object.fromEntries(held));
+      return resolve;
+    });
+    await inspector.search.fill("point 1");
+    await expect(inspector.counts).toHaveText("At least 200 of 2,037 rows · 1 selected · counting…");
+    await expect(inspector.grid).toHaveAttribute("aria-rowcount", "-1");
+    await inspector.cell(1, 1).click();
+    await expect(inspector.fact("name")).toHaveText("point 10");
+    await page.keyboard.press("Control+End");
+    await finishCounting.evaluate((finish) => finish());
+    await expect(inspector.counts).toHaveText("1,111 of 2,037 rows · 1 selected");
+    await expect(inspector.fact("name")).toHaveText("point 1999");
+    await expect(inspector.column(0).last()).toHaveText("1999");
+    await inspector.button("Show all").click();
+  });
+
   await test.step("a restart leaves the snapshot, and running the cell brings all rows back", async () => {
     await lab.restartKernel();
     await expect(inspector.origin).toContainText("Snapshot only: 1,000 of 2,037 rows");
