@@ -53,7 +53,7 @@ export class Columns {
 
   /**
    * Widens each column for the first values that it gets. Cut text is still readable, but a cut number or time
-   * is not, so those of the columns in sight keep growing.
+   * is not, so those of the columns in sight keep growing. Text does so while the table has room to spare.
    */
   growFor(visible: PageRow[], nearby: () => PageRow[], shown: number[]): void {
     const grow = (column: number, rows: PageRow[]): void => {
@@ -67,7 +67,8 @@ export class Columns {
     for (const column of shown) {
       const { type } = this.fields[column];
       const length = Math.max(0, ...visible.map(({ cells }) => cells[column]?.length ?? 0));
-      if (length <= (this.longest[column] ?? 0) || !(isNumericType(type) || isTemporal(type))) continue;
+      const keepsGrowing = isNumericType(type) || isTemporal(type) || this.totalWidth < this.room;
+      if (length <= (this.longest[column] ?? 0) || !keepsGrowing) continue;
       this.longest[column] = length;
       grow(column, visible);
     }
