@@ -11,7 +11,7 @@ import { CHANGE_FIELD, ChangedRows } from "./changed-rows";
 import { bySide, matchSchemas, type Schema, type SchemaChange, type Side, SIDES, type Sides } from "./schema";
 import { SideTables } from "./side-tables";
 
-const MEMORY = { memoryMiB: 256, peakMiB: 2048 };
+const MEMORY = { memoryMiB: 192, peakMiB: 2048 };
 
 export interface ComparisonRequest {
   readonly layers: Sides<StoredLayer>;
