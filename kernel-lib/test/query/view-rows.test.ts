@@ -1,13 +1,17 @@
 import fc from "fast-check";
+import { join } from "node:path";
 import { MemorySource } from "../../src/protocol/memory-source";
 import { type Filter, type View, WHOLE_VIEW } from "../../src/protocol/view";
 import { RowSet } from "../../src/query/row-set";
 import { StoreSource } from "../../src/query/store-source";
 import { FIRST_MATCHES, FIRST_SORTED } from "../../src/query/view-rows";
+import { partName } from "../../src/store/parts";
+import { sqlPath } from "../../src/system/duckdb";
 import type { Field } from "../../src/values/field";
 import type { Row } from "../../src/values/value";
 import { encodeRow } from "../../src/values/wire";
-import { infoOf, storeWith, TIME_ZONE } from "../support/stores";
+import { folderWith } from "../support/pipelines";
+import { infoOf, storeWith, testDatabase, TIME_ZONE } from "../support/stores";
 
 const seed = Number(process.env.SEED ?? 1);
 const ROW_COUNT = 5003;
@@ -103,6 +107,21 @@ test("a first page says that it is uncounted, until a page of no rows has counte
   expect(await source.page(first)).toEqual({ rows, total: FIRST_MATCHES, isUncounted: true });
   expect(await source.page({ view, offset: 0, limit: 0 })).toEqual({ rows: [], total: 5000 });
   expect(await source.page(first)).toEqual({ rows, total: 5000 });
+});
+
+test("matches are found and counted on both sides of row 16,777,216", async () => {
+  const [database, folder, rows] = [await testDatabase(), folderWith(), 2 ** 24 + 1000];
+  const query = `SELECT range AS n, range >= ${2 ** 24 - 300} AS c0 FROM range(${rows})`;
+  await database.all(`COPY (${query}) TO ${sqlPath(join(folder, partName(0)))}`);
+  const fields: Field[] = [{ name: "late", type: "Boolean" }];
+  const source = new StoreSource(
+    database,
+    { folder, fields, parts: [{ rows, bytes: 0, sha256: "" }] },
+    "UTC",
+  );
+  const view: View = { ...WHOLE_VIEW, filters: [{ field: 0, operator: "eq", value: "true" }] };
+  const page = await source.page({ view, offset: 299, limit: 2, fields: [] });
+  expect([page.total, ...page.rows.map(({ row }) => row)]).toEqual([1300, 2 ** 24 - 1, 2 ** 24]);
 });
 
 test("a set of rows slices, ranks and intersects like a sorted list", () => {
