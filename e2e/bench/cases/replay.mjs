@@ -19,7 +19,7 @@ export default async function (bench) {
       inWarmKernel(ourCache, ({ inspector }) => measure(() => inspector.replay(file, { from: "Last" }))),
     theirs: () => inWarmKernel(theirCache, ({ inspector }) => measure(() => inspector.record(file, "Last"))),
     async agree({ plan }) {
-      assert.deepEqual(plan.executed, ["Last"]);
+      assert.deepEqual(plan.transforms, [{ name: "Last" }]);
       assert.deepEqual(await digestOfCache(ourCache, "Last"), await digestOfCache(theirCache, "Last"));
     },
   });

@@ -1,4 +1,5 @@
 import { looksLikeGeometry } from "../geometry/detect";
+import type { StoreReader } from "../store/store-reader";
 import type { Field } from "../values/field";
 import type { Row, Value } from "../values/value";
 
@@ -12,6 +13,7 @@ const GEOMETRY_NAME = /(^|[^a-z])(geom|geometry|geometrie|e?wkt|e?wkb)$/i;
 interface Candidate {
   readonly position: number;
   readonly isNamed: boolean;
+  isKnown?: boolean;
   probed: number;
   hits: number;
 }
@@ -36,11 +38,20 @@ export class GeometryFields {
     for (const candidate of this.candidates) {
       for (let index = 0; index < rows.length && candidate.hits < ENOUGH_HITS; index++) {
         const value = rows[index][candidate.position];
-        if (value === null || value === "") continue;
+        if (!value) continue;
         if (isGeometry(value)) candidate.hits++;
         if (++candidate.probed >= PROBED_VALUES) break;
       }
     }
+  }
+
+  /** For fields whose values come from another store, and are not observed. `known` are its geometry fields. */
+  async inherit(reader: StoreReader, known: readonly number[]): Promise<void> {
+    for await (const rows of reader.scan()) {
+      this.observe(rows);
+      break;
+    }
+    for (const candidate of this.candidates) candidate.isKnown = known.includes(candidate.position);
   }
 
   /** The likeliest first. */
@@ -48,7 +59,7 @@ export class GeometryFields {
     const typed = this.fields.flatMap(({ type }, position) => (type === "Geometry" ? [position] : []));
     const isMostly = ({ hits, probed }: Candidate): number => Number(hits > 0 && hits * 4 >= probed);
     const found = this.candidates
-      .filter(({ hits, isNamed }) => hits > 0 || isNamed)
+      .filter(({ hits, isNamed, isKnown }) => hits > 0 || isNamed || isKnown)
       .sort((a, b) => isMostly(b) - isMostly(a) || Number(b.isNamed) - Number(a.isNamed))
       .map(({ position }) => position);
     return [...new Set([...(this.chosen === undefined ? [] : [this.chosen]), ...typed, ...found])];

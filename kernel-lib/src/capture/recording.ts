@@ -1,5 +1,5 @@
 import type { PreparedRun } from "../engine/engine";
-import { producerOf } from "../engine/topology";
+import { producerOf, streamKey } from "../engine/topology";
 import type { StreamId } from "../protocol/result";
 import { type Cache, cacheInfo, newId, storeOf } from "../store/cache-folder";
 import type { Catalog } from "../store/catalog";
@@ -8,6 +8,7 @@ import { judgeCache } from "../store/freshness";
 import { CACHE_FORMAT_VERSION, type Manifest, type TransformPrint, writeManifest } from "../store/manifest";
 import { asSpaceError, OutOfSpace } from "../store/out-of-space";
 import { totalOf } from "../store/parts";
+import { StoreReader } from "../store/store-reader";
 import { StoreWriter } from "../store/store-writer";
 import type { StoredLayer } from "../query/query-service";
 import {
@@ -44,14 +45,19 @@ export class Recording implements Destination {
     const partBytes = UNWRITTEN_BYTES / Math.max(3, this.streams.length);
     for (const stream of this.streams) {
       const [id, fields] = [newId("cache"), start.run.fieldsOf(stream)];
+      const base = this.baseOf(stream);
       const writer = new StoreWriter(start.database, this.catalog.folderOf(id), fields, {
         partBytes,
+        base: base && storeOf(base),
         onPart: async (parts) => {
           await this.catalog.account(id, totalOf(parts, "bytes"));
           await writeManifest(writer.folder, this.manifest(tap, "recording"));
         },
       });
-      const tap: StoreTap = new StoreTap(id, stream, writer, new GeometryFields(fields));
+      const geometry = new GeometryFields(fields);
+      if (base)
+        await geometry.inherit(new StoreReader(start.database, storeOf(base)), base.manifest.geometryFields);
+      const tap: StoreTap = new StoreTap(id, stream, writer, geometry);
       this.taps.push(tap);
     }
     await this.orDiscard(async () => {
@@ -81,6 +87,11 @@ export class Recording implements Destination {
     });
     await this.catalog.tidy();
     return layers;
+  }
+
+  private baseOf(stream: StreamId): Cache | undefined {
+    const fed = this.start?.run.baseOf?.(stream);
+    return fed && this.inputs.find(({ manifest }) => streamKey(manifest.stream) === streamKey(fed));
   }
 
   private async orDiscard<T>(work: () => Promise<T>): Promise<T> {

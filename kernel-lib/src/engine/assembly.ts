@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { inContext } from "../errors";
 import type { StreamId } from "../protocol/result";
 import type { Activity } from "./activity";
+import type { Carriage } from "./carrying";
 import { type ConfiguredChild, type ConfiguredCopy, isWriter } from "./configure";
 import type { HopCount, RunOptions, RunOutcome, Section, Tap } from "./engine";
 import { Layouts, type OpenedCopy } from "./layouts";
@@ -18,12 +19,13 @@ export interface Conduct {
   /** Whether any writer really writes. */
   readonly writes: boolean;
   readonly keepsSourceTexts: boolean;
+  readonly carriages?: readonly Carriage[];
 }
 
 /** The configured transforms of a section, opened so that their fields are known, and ready to run once. */
 export class Assembly {
   readonly layouts: Layouts;
-  private readonly opened: OpenedCopy[] = [];
+  readonly opened: OpenedCopy[] = [];
   private network?: Network;
 
   private constructor(
@@ -63,14 +65,15 @@ export class Assembly {
 
   async execute(
     taps: readonly Tap[],
-    { held, ...conduct }: Conduct,
+    { held, carriages = [], ...conduct }: Conduct,
     { signal, scratchFolder }: RunOptions,
   ): Promise<RunOutcome> {
     const { topology, section, layouts } = this;
     const run: RunState = { layouts, scratchFolder, ...conduct, notes: new Set(), shared: new Map() };
     const network = new Network(topology, section, run, { freeBytes: this.bufferBytes, scratchFolder });
     this.network = network;
-    for (const feed of section.feeds) network.addFeed(feed);
+    for (const feed of section.feeds)
+      network.addFeed(feed, carriages.find((carriage) => carriage.feed === feed)?.positions);
     for (const copy of this.opened) network.addStep(copy, held.includes(copy.name));
     for (const copy of this.opened) network.addWaits(copy);
     for (const tap of taps) network.addTap(tap);

@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { withContext } from "../errors";
 import { requireLocalEngine } from "../pipeline/run-configuration";
 import { Assembly } from "./assembly";
+import { findCarriages } from "./carrying";
 import { configureTransforms, familyOfCopies, isWriter, resourcesRead } from "./configure";
 import type { Engine, PreparedRun, Section } from "./engine";
 import { holdWriters } from "./holding";
@@ -46,16 +47,19 @@ export class BuiltinEngine implements Engine {
     }
     const assembly = await Assembly.open(topology, section, configured, this.bufferBytes, allowed);
     const keepsSourceTexts = section.isRecorded || written.length > 0 || assembly.usesSourceTexts;
+    const carriages = findCarriages(section, topology, assembly.opened, [...written, ...allowed]);
+    const conduct = { held, allowed, writes: written.length > 0, keepsSourceTexts, carriages };
     return {
       engine: BUILTIN_LABEL,
       held,
       written,
       fieldsOf: (stream) => assembly.layouts.of(stream),
+      baseOf: ({ transform, kind }) =>
+        carriages.find(({ transforms }) => kind === "MAIN" && transforms.includes(transform))?.feed.stream,
       usageOf: (transform) => usageOf(transform, configured),
       hopCounts: () => assembly.hopCounts(),
       activity: () => assembly.activity(),
-      execute: (taps, options) =>
-        assembly.execute(taps, { held, allowed, writes: written.length > 0, keepsSourceTexts }, options),
+      execute: (taps, options) => assembly.execute(taps, conduct, options),
     };
   }
 }

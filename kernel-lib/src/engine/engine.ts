@@ -31,6 +31,8 @@ export interface Feed {
   readonly stream: StreamId;
   readonly fields: readonly Field[];
   batches(): AsyncIterable<readonly Row[]>;
+  /** The same rows with null in all but these fields. Absent if a recording cannot fill in the others. */
+  narrowBatches?(positions: readonly number[]): AsyncIterable<readonly Row[]>;
 }
 
 export interface Tap {
@@ -87,6 +89,8 @@ export interface PreparedRun {
   /** Ends what `start` began, whether or not `execute` was called. */
   dispose?(): Promise<void>;
   fieldsOf(stream: StreamId): readonly Field[];
+  /** The fed stream whose rows this one extends, one by one. If there is one, its tap gets only the added values for sure. */
+  baseOf?(stream: StreamId): StreamId | undefined;
   /** For a transform of the section, after the run. */
   usageOf(transform: string): Usage;
   /** The rows sent so far. */

@@ -31,7 +31,8 @@ export class Network {
     return this.producers.map(({ task }) => task);
   }
 
-  addFeed(feed: Feed): void {
+  /** With `positions`, only those fields are read. */
+  addFeed(feed: Feed, positions?: readonly number[]): void {
     const { transform, peer, copy = 0 } = feed.stream;
     const successors = this.topology.pipeline.graph.successors(transform);
     // MAIN takes turns over every hop but the error hop, yet a target's rows come from its own feed.
@@ -41,7 +42,7 @@ export class Network {
             this.links(transform, copy, to, this.topology.hopKind(transform, to) === "MAIN"),
           )
         : this.links(transform, copy, peer, true);
-    const task = new Task(transform, this.outbox(transform, links), (self) => runFeed(self, feed));
+    const task = new Task(transform, this.outbox(transform, links), (self) => runFeed(self, feed, positions));
     this.producers.push({ task, copy, stream: feed.stream });
   }
 

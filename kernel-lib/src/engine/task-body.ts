@@ -111,9 +111,9 @@ function mixingCheck(
 }
 
 /** Plays a recorded stream into the hops that the transform would have fed. */
-export async function runFeed(task: Task, feed: Feed): Promise<void> {
+export async function runFeed(task: Task, feed: Feed, positions?: readonly number[]): Promise<void> {
   const { peer } = feed.stream;
-  for await (const rows of feed.batches()) {
+  for await (const rows of (positions && feed.narrowBatches?.(positions)) ?? feed.batches()) {
     for (const row of rows) {
       if (peer === undefined) task.outbox.put(row);
       else task.outbox.putTo(peer, row);

@@ -151,6 +151,11 @@ export interface Step {
   readonly startsFirst?: boolean;
   /** Its rows depend on the texts that lazily read values had in their files. */
   readonly usesSourceTexts?: boolean;
+  /**
+   * Declares that it puts one row for each row of its main input, in order: that row with fields added. It looks
+   * at no other input field than these. A writer declares it for when it is held. It makes a replay faster.
+   */
+  readonly onlyAdds?: { readonly lookingAt: readonly number[] };
   /** A stopped run throws from any `await`, so release things in `finally`. */
   run(context: RunContext): Promise<void>;
 }

@@ -348,5 +348,9 @@ function feedOf(cache: JudgedCache, spillFolder: string): Feed {
     stream: cache.manifest.stream,
     fields: cache.manifest.fields,
     batches: () => storedRows(storeOf(cache), spillFolder),
+    // A recording counts the values that lazy conversion left as text, so it must see them.
+    ...(!cache.manifest.unconvertedCount && {
+      narrowBatches: (positions) => storedRows(storeOf(cache), spillFolder, positions),
+    }),
   };
 }

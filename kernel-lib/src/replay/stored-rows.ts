@@ -8,11 +8,15 @@ import { decodeValue } from "../values/wire";
 
 const BATCH_ROWS = 1024;
 
-/** Streams a store whose parts have been verified. */
-export async function* storedRows(store: RowStore, spillFolder: string): AsyncGenerator<Row[]> {
+/** Streams a store whose parts have been verified. With `positions`, the other fields are null. */
+export async function* storedRows(
+  store: RowStore,
+  spillFolder: string,
+  positions?: readonly number[],
+): AsyncGenerator<Row[]> {
   const database = await Database.open({ workFolder: spillFolder, memoryMiB: 256, threads: 1 });
   try {
-    yield* new StoreReader(database, store).scanForEngine();
+    yield* new StoreReader(database, store).scanForEngine(positions);
   } finally {
     database.close();
   }

@@ -119,13 +119,20 @@ export class RowCodec {
   /** The lazy fields, whose source texts have the last columns. */
   private readonly lazyPositions: number[];
 
-  /** `positions` picks the fields to read. Writing needs all, and `withSourceTexts`. */
+  /** Where each of `positions` is in a row. */
+  private readonly slots: readonly number[];
+
+  /**
+   * `positions` picks fields. Rows have only those, unless they are `forEngine`: such rows have a place for
+   * every field, and their source texts. Only they can be encoded.
+   */
   constructor(
     private readonly fields: readonly Field[],
     private readonly positions: readonly number[] = [...fields.keys()],
-    withSourceTexts = false,
+    private readonly forEngine = false,
   ) {
-    this.lazyPositions = withSourceTexts ? positions.filter((position) => fields[position].lazy) : [];
+    this.slots = forEngine ? positions : [...positions.keys()];
+    this.lazyPositions = forEngine ? positions.filter((position) => fields[position].lazy) : [];
     const sources = this.lazyPositions.map((position) => ({ name: `s${position}`, type: VARCHAR }));
     const own = positions.flatMap((position) =>
       codecOf(fields[position]).columns.map(({ letter, type }) => ({ name: letter + position, type })),
@@ -146,7 +153,8 @@ export class RowCodec {
         `it has ${rows[odd].length} values for ${this.fields.length} fields`,
       );
     const exact: ExactValues = new Map();
-    const columns = this.fields.flatMap((field, position) => {
+    const columns = this.positions.flatMap((position) => {
+      const field = this.fields[position];
       const values = heldValues(rows, position, field, exact, firstRow);
       return codecOf(field).columns.map(({ write }) =>
         write ? values.map((value) => (value === null ? null : write(value))) : (values as DuckDBValue[]),
@@ -171,16 +179,29 @@ export class RowCodec {
       if (!read) return first as Value[];
       return first.map((cell, index) => (cell === null ? null : read(cell, second?.[index], third?.[index])));
     });
-    const rows = transposed(columns, chunk.rowCount);
+    const rows = this.rowsOf(columns, chunk.rowCount);
     readCells(chunk, column).forEach((json, index) => {
       if (json === null) return;
       const exact = JSON.parse(json as string) as Record<number, WireValue>;
-      for (const [slot, position] of this.positions.entries()) {
-        if (position in exact) rows[index][slot] = decodeValue(exact[position], this.fields[position].type);
+      for (const [at, position] of this.positions.entries()) {
+        if (position in exact)
+          rows[index][this.slots[at]] = decodeValue(exact[position], this.fields[position].type);
       }
     });
     const sources = this.lazyPositions.map(() => readCells(chunk, ++column) as SourceCell[]);
     restoreSourceTexts(rows, this.lazyPositions, sources);
+    return rows;
+  }
+
+  private rowsOf(columns: readonly Value[][], rowCount: number): Value[][] {
+    const { slots } = this;
+    const rows: Value[][] = [];
+    const blank = (this.forEngine ? this.fields : slots).map((): Value => null);
+    for (let index = 0; index < rowCount; index++) {
+      const row = blank.slice();
+      for (let at = 0; at < slots.length; at++) row[slots[at]] = columns[at][index];
+      rows.push(row);
+    }
     return rows;
   }
 }
@@ -211,17 +232,6 @@ function heldValues(
     (exact.get(index) as Record<number, WireValue>)[position] = encodeValue(value);
   }
   return values;
-}
-
-function transposed(columns: readonly Value[][], rowCount: number): Value[][] {
-  const rows: Value[][] = [];
-  const blank = columns.map((): Value => null);
-  for (let index = 0; index < rowCount; index++) {
-    const row = blank.slice();
-    for (let slot = 0; slot < columns.length; slot++) row[slot] = columns[slot][index];
-    rows.push(row);
-  }
-  return rows;
 }
 
 /** SQL for the field's `sortKey`. */

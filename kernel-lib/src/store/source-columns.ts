@@ -28,11 +28,13 @@ export function restoreSourceTexts(
 ): void {
   if (positions.length === 0) return;
   rows.forEach((row, index) => {
-    if (columns[0][index] === ROW_HAS_NONE) return;
+    // Columns that a replay carried over may say so while the added ones do not.
+    if (columns.every((cells) => cells[index] === ROW_HAS_NONE)) return;
     const texts: (string | undefined)[] = [];
     positions.forEach((position, column) => {
       const cell = columns[column][index];
-      if (cell !== FIELD_HAS_NONE) texts[position] = cell?.slice(1) ?? plainSpelling(row[position]);
+      if (cell !== FIELD_HAS_NONE && cell !== ROW_HAS_NONE)
+        texts[position] = cell?.slice(1) ?? plainSpelling(row[position]);
     });
     withSourceTexts(row, texts);
   });

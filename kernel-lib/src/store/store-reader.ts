@@ -15,6 +15,12 @@ export interface Selection {
 /** DuckDB sets memory aside per column, and a few reads of 1,000 columns at once would use it up. */
 const FETCHED_FIELDS = 100;
 
+export function partsSql(parts: readonly PlacedPart[]): string {
+  // DuckDB reads a path as a pattern, and folders named a=b as columns.
+  const paths = parts.map(({ path }) => sqlPath(path.replace(/[[*?]/g, "[$&]")));
+  return `read_parquet([${paths.join(", ")}], hive_partitioning = false, can_have_nan = true)`;
+}
+
 /** Reads a store whose parts have been verified. */
 export class StoreReader {
   readonly parts: PlacedPart[];
@@ -36,9 +42,7 @@ export class StoreReader {
       );
       return `(SELECT 0::BIGINT AS n, ${columns.join(", ")} LIMIT 0)`;
     }
-    // DuckDB reads a path as a pattern, and folders named a=b as columns.
-    const paths = parts.map(({ path }) => sqlPath(path.replace(/[[*?]/g, "[$&]")));
-    return `read_parquet([${paths.join(", ")}], hive_partitioning = false, can_have_nan = true)`;
+    return partsSql(parts);
   }
 
   /** All rows in capture order, with the fields at `positions` or all of them. */
@@ -46,9 +50,9 @@ export class StoreReader {
     return this.scanWith(new RowCodec(this.store.fields, positions), signal);
   }
 
-  /** All rows as the engine had them, with the texts that lazily read values had in their files. */
-  scanForEngine(): AsyncGenerator<Row[]> {
-    return this.scanWith(new RowCodec(this.store.fields, undefined, true));
+  /** All rows as the engine had them, with the texts that lazily read values had in their files. Fields outside `positions` are null. */
+  scanForEngine(positions?: readonly number[]): AsyncGenerator<Row[]> {
+    return this.scanWith(new RowCodec(this.store.fields, positions, true));
   }
 
   private async *scanWith(codec: RowCodec, signal?: AbortSignal): AsyncGenerator<Row[]> {

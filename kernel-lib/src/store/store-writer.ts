@@ -5,10 +5,11 @@ import { PRIVATE_FILE } from "../system/private-folder";
 import type { Field } from "../values/field";
 import { rowBytes } from "../values/row-size";
 import type { Row } from "../values/value";
+import { extendedRowsSql } from "./carried-columns";
 import { CHUNK_ROWS, RowCodec } from "./columns";
 import { type Database, sqlPath } from "../system/duckdb";
 import { asSpaceError } from "./out-of-space";
-import { type Part, partName, type RowStore, sha256OfFile } from "./parts";
+import { type Part, partName, type PlacedPart, placedParts, type RowStore, sha256OfFile } from "./parts";
 
 /** Small groups make a page of scattered rows cheap to fetch. */
 const ROW_GROUP_ROWS = 8192;
@@ -20,6 +21,8 @@ const PART_MILLISECONDS = 10_000;
 export interface WriterOptions {
   /** A part is closed when its rows take about this much memory. */
   partBytes?: number;
+  /** A store whose rows these extend, one by one. Its columns are copied, whatever the rows have for them. */
+  base?: RowStore;
   /** Called when a part is on disk. The next one waits for it. */
   onPart?: (parts: readonly Part[]) => Promise<void>;
 }
@@ -34,6 +37,8 @@ interface OpenPart {
 export class StoreWriter implements RowStore {
   readonly parts: Part[] = [];
   private readonly codec: RowCodec;
+  /** Those that have rows yet to come. A part ends where one of them does. */
+  private readonly baseParts: PlacedPart[];
   private open?: OpenPart;
   private waiting: Row[] = [];
   private appendedRows = 0;
@@ -46,7 +51,9 @@ export class StoreWriter implements RowStore {
     readonly fields: readonly Field[],
     private readonly options: WriterOptions = {},
   ) {
-    this.codec = new RowCodec(fields, undefined, true);
+    const { base } = options;
+    this.codec = new RowCodec(fields, [...fields.keys()].slice(base?.fields.length), true);
+    this.baseParts = base ? placedParts(base) : [];
   }
 
   async append(rows: readonly Row[]): Promise<void> {
@@ -54,7 +61,8 @@ export class StoreWriter implements RowStore {
     for (const row of rows) {
       this.waiting.push(row);
       this.filled.bytes += rowBytes(row);
-      if (++this.filled.rows >= PART_ROWS || this.filled.bytes >= partBytes) await this.closePart();
+      const isFull = ++this.filled.rows >= PART_ROWS || this.filled.bytes >= partBytes;
+      if (isFull || this.endsBasePart) await this.closePart();
       else if (this.waiting.length === CHUNK_ROWS) await this.appendWaiting();
     }
     if (performance.now() - this.filled.since > PART_MILLISECONDS) await this.closePart();
@@ -69,6 +77,11 @@ export class StoreWriter implements RowStore {
       this.open = undefined;
       await this.saving;
     }
+  }
+
+  private get endsBasePart(): boolean {
+    const part = this.baseParts.at(0);
+    return part !== undefined && part.firstRow + part.rows === this.appendedRows + this.waiting.length;
   }
 
   private async appendWaiting(): Promise<void> {
@@ -97,17 +110,25 @@ export class StoreWriter implements RowStore {
     this.open = undefined;
     this.filled = { rows: 0, bytes: 0, since: performance.now() };
     if (!open) return;
-    this.saving = this.save(open, this.appendedRows - open.firstRow);
+    const rows = this.appendedRows - open.firstRow;
+    this.saving = this.save(open, rows, this.rowsSql(open.firstRow, rows));
+    if (this.endsBasePart) this.baseParts.shift();
     // The next part, or `finish`, reports the failure.
     this.saving.catch(() => {});
   }
 
-  private async save(part: OpenPart, rows: number): Promise<void> {
+  private rowsSql(firstRow: number, rows: number): string {
+    const { base } = this.options;
+    if (!base) return `SELECT rowid + ${firstRow} AS n, * FROM part`;
+    return extendedRowsSql(this.fields, base.fields, this.baseParts[0], { table: "part", firstRow, rows });
+  }
+
+  private async save(part: OpenPart, rows: number, rowsSql: string): Promise<void> {
     const path = join(this.folder, partName(this.parts.length));
     try {
       part.appender.flushSync();
       await part.connection.run(
-        `COPY (SELECT rowid + ${part.firstRow} AS n, * FROM part) TO ${sqlPath(path)} ` +
+        `COPY (${rowsSql}) TO ${sqlPath(path)} ` +
           `(FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, ROW_GROUP_SIZE ${ROW_GROUP_ROWS}, WRITE_BLOOM_FILTER false)`,
       );
       await chmod(path, PRIVATE_FILE);

@@ -18,6 +18,7 @@ export function readCommitSize(settings: XmlElement, { variables }: ConfigureCon
 export function writingStep(fields: readonly Field[], write: (context: RunContext) => Promise<void>): Step {
   return {
     fields,
+    onlyAdds: { lookingAt: [] },
     run: (context) =>
       context.held ? context.input.forEach((row) => context.output.put(row)) : write(context),
   };

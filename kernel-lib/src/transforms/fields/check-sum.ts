@@ -30,9 +30,8 @@ export const checkSum: Transform = {
     return {
       effects: {},
       open({ inputFields, handlesErrors }) {
-        const readers = names.map((name) =>
-          bytesReader(inputFields, requireField(inputFields, name), environment),
-        );
+        const lookingAt = names.map((name) => requireField(inputFields, name));
+        const readers = lookingAt.map((index) => bytesReader(inputFields, index, environment));
         const add = (row: Row): Row => {
           const values = readers.map((read) => read(row)).filter((bytes) => bytes !== null);
           if (values.length + prefix.length + suffix.length === 0) return concatRows(row, [null]);
@@ -40,7 +39,10 @@ export const checkSum: Transform = {
           return concatRows(row, [sumOf(Buffer.concat([prefix, ...content, suffix]))]);
         };
         const failures = { handlesErrors, code: "CheckSum001", field: resultName };
-        return editingStep(appendFields(inputFields, [field]), [add], failures);
+        return {
+          ...editingStep(appendFields(inputFields, [field]), [add], failures),
+          onlyAdds: { lookingAt },
+        };
       },
     };
   },

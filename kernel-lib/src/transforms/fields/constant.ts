@@ -19,6 +19,7 @@ export const constant: Transform = {
       effects: {},
       open: ({ inputFields }) => ({
         fields: appendFields(inputFields, constants.fields),
+        onlyAdds: { lookingAt: [] },
         run: ({ input, output }) => input.forEach((row) => output.put(concatRows(row, constants.row))),
       }),
     };

@@ -32,10 +32,11 @@ export const numberRange: Transform = {
           return concatRows(row, [(value !== null && labelsOf(value)) || fallback]);
         };
         const added = { name: textOr(settings, "outputField", ""), type: "String", length: 255 } as const;
-        return editingStep(appendFields(inputFields, [added]), [classify], {
-          handlesErrors,
-          code: "NumberRange001",
-        });
+        const failures = { handlesErrors, code: "NumberRange001" };
+        return {
+          ...editingStep(appendFields(inputFields, [added]), [classify], failures),
+          onlyAdds: { lookingAt: [index] },
+        };
       },
     };
   },

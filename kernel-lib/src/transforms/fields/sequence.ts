@@ -43,6 +43,7 @@ function readOptions(settings: XmlElement, { variables, environment }: Configure
 function open(options: Options, { inputFields }: OpenContext): Step {
   return {
     fields: appendFields(inputFields, [options.field]),
+    onlyAdds: { lookingAt: [] },
     run({ input, output, shared }) {
       const next = shared(`counter ${options.counterName}`, () => counter(options));
       return input.forEach((row) => output.put(concatRows(row, [next()])));

@@ -6,6 +6,7 @@ export const dummy: Transform = {
     effects: {},
     open: ({ inputFields }) => ({
       fields: inputFields,
+      onlyAdds: { lookingAt: [] },
       run: ({ input, output }) => input.forEach(output.put),
     }),
   }),

@@ -88,7 +88,8 @@ function open(options: Options, context: OpenContext, environment: ValueEnvironm
       output.put(concatRows(row, found ?? defaults()));
     });
   }
-  return { fields: appendFields(inputFields, added), run };
+  const lookingAt = keys.map(({ own }) => requireField(inputFields, own));
+  return { fields: appendFields(inputFields, added), onlyAdds: { lookingAt }, run };
 }
 
 /** Gives one map key for the keys that the lookup takes for the same. */

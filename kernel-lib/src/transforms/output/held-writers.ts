@@ -166,6 +166,7 @@ export const heldWriters: readonly Transform[] = WRITERS.map((writer) => ({
       },
       open: ({ inputFields }) => ({
         fields: writer.fields?.(inputFields, settings) ?? inputFields,
+        onlyAdds: emitsNone ? undefined : { lookingAt: [] },
         run: ({ input, output }) => input.forEach((row) => (emitsNone ? undefined : output.put(row))),
       }),
     };

@@ -65,6 +65,7 @@ function open(options: TextFileOptions, configuring: ConfigureContext, { inputFi
 
   return {
     fields,
+    onlyAdds: { lookingAt: [] },
     async run(context) {
       const { input, output } = context;
       if (context.held) return input.forEach(output.put);

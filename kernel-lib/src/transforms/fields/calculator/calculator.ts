@@ -106,6 +106,7 @@ function open(
     inputFields,
     lines.map(({ field }) => field),
   );
+  const lookingAt: number[] = [];
   const compile = ({
     field: target,
     calculation,
@@ -114,6 +115,7 @@ function open(
     const [a, b, c] = operands.map((name, position) => {
       // For a blank B, Hop takes the row's first field.
       const index = name !== undefined ? requireField(allFields, name) : position === 1 ? 0 : -1;
+      lookingAt.push(index);
       return new Operand("ABC"[position], allFields, index, environment);
     });
     const { type, evaluate } = calculation.compile({ a, b, c, target, context, failsWithoutFile });
@@ -132,6 +134,7 @@ function open(
       inputFields,
       lines.flatMap(({ field, isTemporary }) => (isTemporary ? [] : field)),
     ),
+    onlyAdds: { lookingAt },
     run({ input, output }) {
       /** Adds the remaining results to `values`. It waits only where a function reads a file. */
       const complete = (values: Value[]): void | Promise<void> => {
