@@ -40,10 +40,10 @@ export default async function (bench) {
     });
     const middle = (runs) => {
       const { value, peakBytes } = runs.toSorted((a, b) => a.value.early - b.value.early)[runs.length >> 1];
-      return { seconds: value.early, peakBytes };
+      return { seconds: value.early, peakBytes, isMemoryLimited: false };
     };
-    bench.alone("  until our first scene of the cache arrives", middle(ourRuns));
-    bench.alone("  until lonboard draws its first triangle", middle(theirRuns));
+    bench.report({ work: "  until our first, provisional scene arrives", ...middle(ourRuns) });
+    bench.report({ work: "  until lonboard draws its first triangle", ...middle(theirRuns) });
   });
 }
 

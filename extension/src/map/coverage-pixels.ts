@@ -11,51 +11,77 @@ const LONE_ALPHA = 150;
 
 /** RGBA for each cell. `colours` are RGB by class, the last also for no class; `dotSize` is in cells. */
 export function coveragePixels(
-  { columns, rows, cells, classes }: Cells,
+  coverage: Cells,
   colours: number[][],
   dotSize: number,
 ): Uint8ClampedArray<ArrayBuffer> {
-  const last = colours.length - 1;
-  const alphas = new Uint8Array(cells.length);
-  const shown = classes?.slice() ?? null;
-  let densest = 1;
-  for (let cell = 0; cell < cells.length; cell++) {
-    alphas[cell] = 17 * (cells[cell] >> 4);
-    densest = Math.max(densest, cells[cell] & 15);
-  }
-
+  const { cells, classes } = coverage;
+  const painted = { alphas: new Uint8Array(cells.length), classes: classes?.slice() ?? null };
+  const densest = paintInk(cells, painted.alphas);
   const disc = discOf(dotSize);
+  const stamps = Array.from({ length: 16 }, (_, level) => {
+    const alpha = densest === 1 ? 230 : LONE_ALPHA + ((255 - LONE_ALPHA) * (level - 1)) / (densest - 1);
+    return disc.map((value, i) => (i % 3 === 2 ? (alpha * value) >> 8 : value));
+  });
   // Dots that nearly cover each other are drawn once, so that a crowd costs no more than the screen.
   const spacing = Math.max(1, Math.floor(dotSize / 3));
-  const drawn = new Uint8Array(columns);
-  for (let y = 0; y < rows; y++) {
+  const drawn = new Uint8Array(coverage.columns);
+  for (let y = 0; y < coverage.rows; y++) {
     if (y % spacing === 0) drawn.fill(0);
-    for (let x = 0; x < columns; x++) {
-      const level = cells[y * columns + x] & 15;
-      const slot = x - (x % spacing);
-      if (level <= drawn[slot]) continue;
-      drawn[slot] = level;
-      const alpha = densest === 1 ? 230 : LONE_ALPHA + ((255 - LONE_ALPHA) * (level - 1)) / (densest - 1);
-      for (let i = 0; i < disc.length; i += 3) {
-        const column = x + disc[i];
-        const row = y + disc[i + 1];
-        if (column < 0 || column >= columns || row < 0 || row >= rows) continue;
-        const cell = row * columns + column;
-        const own = (alpha * disc[i + 2]) >> 8;
-        if (own <= alphas[cell]) continue;
-        alphas[cell] = own;
-        if (shown && classes && (cells[cell] & 15) === 0) shown[cell] = classes[y * columns + x];
-      }
+    paintDots(coverage, y, stamps, spacing, drawn, painted);
+  }
+  return coloured(painted, colours);
+}
+
+interface Painted {
+  readonly alphas: Uint8Array;
+  readonly classes: Uint8Array | null;
+}
+
+/** Gives the highest level of dots. */
+function paintInk(cells: Uint8Array, alphas: Uint8Array): number {
+  let densest = 1;
+  for (let cell = 0; cell < cells.length; cell++) {
+    const value = cells[cell];
+    if (value > 15) alphas[cell] = 17 * (value >> 4);
+    if ((value & 15) > densest) densest = value & 15;
+  }
+  return densest;
+}
+
+/** Of one row. `drawn` has the highest level so far at each multiple of `spacing`. */
+function paintDots(
+  { columns, rows, cells, classes }: Cells,
+  y: number,
+  stamps: Int32Array[],
+  spacing: number,
+  drawn: Uint8Array,
+  { alphas, classes: shown }: Painted,
+): void {
+  for (let x = 0; x < columns; x++) {
+    const level = cells[y * columns + x] & 15;
+    if (level === 0 || level <= drawn[x - (x % spacing)]) continue;
+    drawn[x - (x % spacing)] = level;
+    const stamp = stamps[level];
+    for (let i = 0; i < stamp.length; i += 3) {
+      const column = x + stamp[i];
+      const row = y + stamp[i + 1];
+      const cell = row * columns + column;
+      if (column < 0 || column >= columns || row < 0 || row >= rows || stamp[i + 2] <= alphas[cell]) continue;
+      alphas[cell] = stamp[i + 2];
+      if (shown && classes && (cells[cell] & 15) === 0) shown[cell] = classes[y * columns + x];
     }
   }
+}
 
-  const pixels = new Uint8ClampedArray(4 * cells.length);
-  for (let cell = 0; cell < cells.length; cell++) {
+function coloured({ alphas, classes }: Painted, colours: number[][]): Uint8ClampedArray<ArrayBuffer> {
+  const last = colours.length - 1;
+  const palette = new Uint32Array(Uint8Array.from(colours.flatMap((rgb) => [...rgb.slice(0, 3), 0])).buffer);
+  const pixels = new Uint8ClampedArray(4 * alphas.length);
+  const words = new Uint32Array(pixels.buffer);
+  for (let cell = 0; cell < alphas.length; cell++) {
     if (alphas[cell] === 0) continue;
-    const colour = colours[shown ? Math.min(last, shown[cell]) : last];
-    pixels[4 * cell] = colour[0];
-    pixels[4 * cell + 1] = colour[1];
-    pixels[4 * cell + 2] = colour[2];
+    words[cell] = palette[classes ? Math.min(last, classes[cell]) : last];
     pixels[4 * cell + 3] = alphas[cell];
   }
   return pixels;

@@ -10,7 +10,7 @@ import { buildPyramid } from "./build-pyramid";
 import { Helper } from "./helper";
 import { type IndexedPart, PartPlacer } from "./part-placer";
 
-/** The least time between two provisional stages. Later ones are further apart, since each costs a scene. */
+/** The least time from one stage to the next, or to the end. Later ones are further apart, since each costs a scene. */
 const STAGE_MILLISECONDS = 1000;
 const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 
@@ -54,7 +54,8 @@ export async function* buildIndex(job: IndexJob, signal: AbortSignal): AsyncGene
       total.addTally(indexed.tally);
       rows += part.rows;
       const now = performance.now();
-      if (rows === reader.rowCount || now < due) continue;
+      const remaining = ((now - started) * (reader.rowCount - rows)) / rows;
+      if (rows === reader.rowCount || now < due || (due > 0 && remaining < STAGE_MILLISECONDS)) continue;
       due = now + Math.max(STAGE_MILLISECONDS, (now - started) / 2);
       yield stageAt(rows / reader.rowCount);
     }
