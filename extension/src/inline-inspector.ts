@@ -1,6 +1,7 @@
 import { PathExt } from "@jupyterlab/coreutils";
 import { launchIcon } from "@jupyterlab/ui-components";
 import type { Widget } from "@lumino/widgets";
+import { fileName } from "../../kernel-lib/src/protocol/labels";
 import type { SavedResult } from "../../kernel-lib/src/protocol/result";
 import { Inspector } from "./inspector";
 import { provenanceOf } from "./kernel/cache-requests";
@@ -50,7 +51,7 @@ async function workspaceRequest(
   const savedFile = result.origin && PathExt.join(PathExt.dirname(link?.path ?? ""), result.origin.file);
   return {
     key: file ?? savedFile ?? result.pipeline,
-    title: file?.split(/[\\/]/).at(-1) ?? result.pipeline,
+    title: file === undefined ? result.pipeline : fileName(file),
     link,
     result: { ...result, layers: all.map(({ snapshot }) => snapshot) },
     layerStates: all.map((layer) => ({ ...saveLayerState(layer), selection: [...layer.selection] })),

@@ -15,7 +15,7 @@ import { LayerProfile } from "./profile/layer-profile";
 import { TablePane } from "./table/table-pane";
 import type { IHopInspector } from "./tokens";
 import type { Component } from "./ui/component";
-import { textButton } from "./ui/controls";
+import { alertMessage, textButton } from "./ui/controls";
 import { element, fill } from "./ui/dom";
 import type { MenuItem } from "./ui/menu";
 import { keepFromNotebook } from "./ui/notebook-keys";
@@ -85,12 +85,7 @@ export class Inspector extends Widget {
   /** Runs an action, and shows its failure. */
   attempt(action: () => Promise<unknown>): void {
     fill(this.problem);
-    action().catch((error: unknown) =>
-      fill(
-        this.problem,
-        element("div", { class: "hop-Message hop-mod-error", role: "alert" }, messageOf(error)),
-      ),
-    );
+    action().catch((error: unknown) => fill(this.problem, alertMessage(messageOf(error))));
   }
 
   /** Inserts the cell that shows the active layer with its filters, search and sort. */

@@ -1,10 +1,26 @@
-import type { IRenderMime } from "@jupyterlab/rendermime";
+import type { IRenderMimeRegistry, IRenderMime } from "@jupyterlab/rendermime";
 import { Panel, Widget } from "@lumino/widgets";
 import { messageOf } from "../../kernel-lib/src/errors";
-import { element } from "./ui/dom";
+import { alertMessage } from "./ui/controls";
+
+/** Shows the outputs of one MIME type. `load` gives the function that makes a widget of an output's data. */
+export function addRenderer(
+  rendermime: IRenderMimeRegistry,
+  mimeType: string,
+  load: (resolver: IRenderMime.IResolver | null) => Promise<(data: unknown) => Widget>,
+): void {
+  rendermime.addFactory({
+    // Untrusted notebooks may show them too: values and names only ever become text, and only the kernel that
+    // made an output knows its handle.
+    safe: true,
+    mimeTypes: [mimeType],
+    defaultRank: 0,
+    createRenderer: ({ resolver }) => new LazyRenderer(mimeType, () => load(resolver)),
+  });
+}
 
 /** A cell's output. It loads the code of its widget only when there is something to show. */
-export class LazyRenderer extends Panel implements IRenderMime.IRenderer {
+class LazyRenderer extends Panel implements IRenderMime.IRenderer {
   private shown: unknown = null;
 
   constructor(
@@ -26,7 +42,7 @@ export class LazyRenderer extends Panel implements IRenderMime.IRenderer {
     try {
       this.addWidget(open(data));
     } catch (error) {
-      const node = element("div", { class: "hop-Message hop-mod-error", role: "alert" }, messageOf(error));
+      const node = alertMessage(messageOf(error));
       this.addWidget(new Widget({ node }));
     }
   }

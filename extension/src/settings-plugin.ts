@@ -2,10 +2,11 @@ import type { JupyterFrontEnd, JupyterFrontEndPlugin } from "@jupyterlab/applica
 import type { ISessionContext } from "@jupyterlab/apputils";
 import { IConsoleTracker } from "@jupyterlab/console";
 import { INotebookTracker } from "@jupyterlab/notebook";
-import { type Kernel, KernelMessage } from "@jupyterlab/services";
-import { type JSONObject, UUID } from "@lumino/coreutils";
-import { COMM_TARGET, type CommRequest } from "../../kernel-lib/src/protocol/comm";
+import type { Kernel } from "@jupyterlab/services";
+import { UUID } from "@lumino/coreutils";
+import type { CommRequest } from "../../kernel-lib/src/protocol/comm";
 import type { KernelSettings } from "../../kernel-lib/src/protocol/settings";
+import { postComm } from "./kernel/comm-messages";
 import { KERNEL_NAME } from "./kernel/kernel-link";
 import type { Preferences } from "./preferences";
 import { IHopInspector } from "./tokens";
@@ -64,15 +65,8 @@ function send(kernel: Kernel.IKernelConnection, { sampleSize, snapshotRows }: Ke
     id: 0,
     request: { panel: "settings", method: "set", params: { sampleSize, snapshotRows } },
   };
-  const comm = { comm_id: UUID.uuid4(), target_name: COMM_TARGET };
-  const steps = { comm_open: {}, comm_msg: request as unknown as JSONObject, comm_close: {} };
-  for (const [msgType, data] of Object.entries(steps)) {
-    const message = KernelMessage.createMessage<KernelMessage.ICommMsgMsg<"shell">>({
-      channel: "shell",
-      session: kernel.clientId,
-      msgType: msgType as "comm_msg",
-      content: { ...comm, data },
-    });
-    kernel.sendShellMessage(message).dispose();
-  }
+  const id = UUID.uuid4();
+  postComm(kernel, "comm_open", id);
+  postComm(kernel, "comm_msg", id, request);
+  postComm(kernel, "comm_close", id);
 }

@@ -1,13 +1,13 @@
-import { Dialog, showDialog } from "@jupyterlab/apputils";
 import { refreshIcon } from "@jupyterlab/ui-components";
 import { messageOf } from "../../../kernel-lib/src/errors";
 import type { CacheListing, ListedCache } from "../../../kernel-lib/src/protocol/caches-panel";
 import { cacheCall } from "../../../kernel-lib/src/protocol/cell-code";
-import { bytesLabel } from "../../../kernel-lib/src/protocol/labels";
+import { bytesLabel, fileName } from "../../../kernel-lib/src/protocol/labels";
 import { askCaches } from "../kernel/cache-requests";
 import type { IHopInspector, IWorkspaces } from "../tokens";
 import { Component } from "../ui/component";
-import { iconButton, textButton } from "../ui/controls";
+import { confirmLoss } from "../ui/confirm";
+import { alertMessage, iconButton, listRemark, textButton } from "../ui/controls";
 import { type Child, element, fill } from "../ui/dom";
 import { LatestTask } from "../ui/latest-task";
 import { type CacheAction, cacheItem, cacheName } from "./cache-item";
@@ -85,7 +85,9 @@ export class CacheBrowser extends Component {
     this.drawn = "";
     this.budget.hidden = this.search.hidden = true;
     this.node.setAttribute("aria-busy", "false");
-    fill(this.list, element("div", { class: "hop-Caches-remark", role: "status" }, ...content));
+    const remark = listRemark(...content);
+    remark.setAttribute("role", "status");
+    fill(this.list, remark);
   }
 
   private showFailure(message: string): void {
@@ -120,13 +122,7 @@ export class CacheBrowser extends Component {
       listing.caches.length > 0
         ? trans.__("No cache matches.")
         : trans.__("There are no caches. Record one from a transform's menu, or with record(…) in a cell.");
-    this.keepingFocus(() =>
-      fill(
-        this.list,
-        ...sections,
-        groups.size === 0 && element("div", { class: "hop-Caches-remark" }, remark),
-      ),
-    );
+    this.keepingFocus(() => fill(this.list, ...sections, groups.size === 0 && listRemark(remark)));
   }
 
   private renderBudget({ caches, budgetBytes }: CacheListing): void {
@@ -175,9 +171,7 @@ export class CacheBrowser extends Component {
   private act(action: CacheAction, cache: ListedCache): void {
     fill(this.problem);
     this.perform(action, cache)
-      .catch((error: unknown) =>
-        fill(this.problem, element("div", { class: "hop-Message", role: "alert" }, messageOf(error))),
-      )
+      .catch((error: unknown) => fill(this.problem, alertMessage(messageOf(error))))
       .finally(() => this.refresh(false));
   }
 
@@ -203,18 +197,12 @@ export class CacheBrowser extends Component {
       throw new Error(
         trans.__("%1 is open in an inspector, or a variable holds it. Close it first.", cacheName(cache)),
       );
-    const { button } = await showDialog({
-      title: trans.__("Delete the cache?"),
-      body: trans.__("The recorded rows of %1 are removed from the disk for good.", cacheName(cache)),
-      buttons: [Dialog.cancelButton(), Dialog.warnButton({ label: trans.__("Delete") })],
-      defaultButton: 0,
-    });
-    return button.accept;
+    return confirmLoss(
+      trans.__("Delete the cache?"),
+      trans.__("The recorded rows of %1 are removed from the disk for good.", cacheName(cache)),
+      trans.__("Delete"),
+    );
   }
-}
-
-function fileName(path: string): string {
-  return path.split(/[\\/]/).at(-1) ?? path;
 }
 
 function buttonLike(

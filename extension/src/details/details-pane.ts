@@ -10,7 +10,7 @@ import type { LayerChange, LayerModel } from "../layers/layer-model";
 import { changedFields, changeMark, valueContent } from "../table/grid-cells";
 import { spreadsheetCell } from "../table/spreadsheet-text";
 import { Component } from "../ui/component";
-import { copyText, iconButton, textButton } from "../ui/controls";
+import { alertMessage, copyText, iconButton, textButton } from "../ui/controls";
 import { type Child, countText, element, fill } from "../ui/dom";
 import { LatestTask } from "../ui/latest-task";
 import type { MenuItem } from "../ui/menu";
@@ -33,7 +33,7 @@ export class DetailsPane extends Component {
     new LatestTask((message) => {
       this.shown = null;
       fill(this.heading, this.trans.__("Details"));
-      fill(this.content, element("div", { class: "hop-Message hop-mod-error", role: "alert" }, message));
+      fill(this.content, alertMessage(message));
     }),
   );
   // A failure here is also one of the table, which reports it.

@@ -5,7 +5,10 @@ import {
 } from "../../../kernel-lib/src/protocol/execution-labels";
 import type { ComparedRuns, ListedExecution } from "../../../kernel-lib/src/protocol/executions";
 import { element } from "../ui/dom";
-import { cell, HistoryView, scrollingTable, type Services, statusBadge } from "./parts";
+import { HistoryView } from "./history-view";
+import { cell, scrollingTable } from "./scrolling-table";
+import type { Services } from "./services";
+import { statusBadge } from "./status-badge";
 import type { Destination } from "./trail";
 
 /** The row counts of two runs, side by side. */

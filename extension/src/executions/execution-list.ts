@@ -7,12 +7,14 @@ import type {
   LocationChoice,
 } from "../../../kernel-lib/src/protocol/executions";
 import { positionByArrow } from "../layers/arrow-keys";
-import { choice, iconButton, textButton } from "../ui/controls";
+import { choice, iconButton, listRemark, textButton } from "../ui/controls";
 import { type Child, element, fill } from "../ui/dom";
 import { FilterBar } from "./filter-bar";
 import type { HistorySource } from "./history-source";
-import { HistoryView, type Services, statusBadge } from "./parts";
+import { HistoryView } from "./history-view";
+import type { Services } from "./services";
 import { SettingsEditor } from "./settings-editor";
+import { statusBadge } from "./status-badge";
 import type { Destination } from "./trail";
 
 /** A location's executions, page by page. It asks nothing until it is told to, or the user acts. */
@@ -90,7 +92,7 @@ export class ExecutionList extends HistoryView {
   /** In the rows' place. */
   say(...content: Child[]): void {
     this.show(undefined, { items: [], faults: [] });
-    fill(this.ending, element("div", { class: "hop-History-remark" }, ...content));
+    fill(this.ending, listRemark(...content));
   }
 
   show(choice: LocationChoice | undefined, page: ExecutionPage): void {
@@ -108,7 +110,7 @@ export class ExecutionList extends HistoryView {
       fill(
         this.ending,
         next !== undefined && more,
-        choice !== undefined && items.length === 0 && element("div", { class: "hop-History-remark" }, remark),
+        choice !== undefined && items.length === 0 && listRemark(remark),
         ...faults.map((fault) => element("div", { class: "hop-Note" }, fault)),
       );
     });

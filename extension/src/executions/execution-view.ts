@@ -1,12 +1,14 @@
-import { Dialog, showDialog } from "@jupyterlab/apputils";
 import { codeIcon, deleteIcon, refreshIcon } from "@jupyterlab/ui-components";
 import { literal } from "../../../kernel-lib/src/protocol/cell-code";
 import { durationLabel, figureLabel, startLabel } from "../../../kernel-lib/src/protocol/execution-labels";
 import type { ExecutionDetail, ListedExecution, RowsKind } from "../../../kernel-lib/src/protocol/executions";
 import { GraphView } from "../pipeline/graph-view";
+import { confirmLoss } from "../ui/confirm";
 import { iconButton, textButton } from "../ui/controls";
 import { element, fill } from "../ui/dom";
-import { historyChanged, HistoryView, type Services, statusBadge } from "./parts";
+import { HistoryView } from "./history-view";
+import { historyChanged, type Services } from "./services";
+import { statusBadge } from "./status-badge";
 import { stepTable } from "./step-table";
 import type { Destination } from "./trail";
 
@@ -73,7 +75,7 @@ export class ExecutionView extends HistoryView {
         : steps.some(({ rows }) => rows.some((kind) => SAMPLE_KINDS.includes(kind)));
     const insert = async (): Promise<void> =>
       void (await cells.insert((await source.reference(this.id)).code, this.node));
-    const buttons = Object.entries({
+    const buttons = {
       samples:
         mayHaveSamples && textButton(trans.__("Show samples"), () => this.showRows(execution, SAMPLE_KINDS)),
       compare: textButton(trans.__("Compare with previous"), () =>
@@ -84,7 +86,8 @@ export class ExecutionView extends HistoryView {
       delete: iconButton(deleteIcon, trans.__("Delete the execution"), () =>
         this.attempt(() => this.delete(execution)),
       ),
-    }).map(([key, button]) => button && (Object.assign(button.dataset, { key }), button));
+    };
+    for (const [key, button] of Object.entries(buttons)) if (button) button.dataset.key = key;
     const when = [`${startLabel(execution, timeZone)} ${timeZone}`, durationLabel(execution.seconds)].filter(
       Boolean,
     );
@@ -94,7 +97,7 @@ export class ExecutionView extends HistoryView {
       statusBadge(execution.status, trans),
       element("span", { class: "hop-Note" }, when.join(" · ")),
       parent ? textButton(trans.__("Started by %1", parent.name), () => this.open(parent)) : null,
-      element("div", { class: "hop-History-actions" }, ...buttons),
+      element("div", { class: "hop-History-actions" }, ...Object.values(buttons)),
       element(
         "dl",
         {},
@@ -164,18 +167,17 @@ export class ExecutionView extends HistoryView {
   private async delete(execution: ListedExecution): Promise<void> {
     const { trans } = this.services.core;
     const { source, timeZone } = this.destination;
-    const { button } = await showDialog({
-      title: trans.__("Delete the execution?"),
-      body: trans.__(
+    const isConfirmed = await confirmLoss(
+      trans.__("Delete the execution?"),
+      trans.__(
         "The run of %1 from %2, with all that it started, is removed from the location “%3” for good.",
         execution.name,
         startLabel(execution, timeZone),
         source.location,
       ),
-      buttons: [Dialog.cancelButton(), Dialog.warnButton({ label: trans.__("Delete") })],
-      defaultButton: 0,
-    });
-    if (!button.accept) return;
+      trans.__("Delete"),
+    );
+    if (!isConfirmed) return;
     await source.ask("delete", { id: this.id });
     this.owner.deleted();
     historyChanged.emit();

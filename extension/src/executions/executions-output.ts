@@ -6,7 +6,7 @@ import { readSavedOutput } from "../saved-output";
 import { keepFromNotebook } from "../ui/notebook-keys";
 import { ExecutionList } from "./execution-list";
 import { HistorySource } from "./history-source";
-import type { Services } from "./parts";
+import type { Services } from "./services";
 import { Trail } from "./trail";
 
 const text = z.optional(z.string());

@@ -4,7 +4,7 @@ import { textButton } from "../ui/controls";
 import { element } from "../ui/dom";
 import { ExecutionList } from "./execution-list";
 import { HistorySource } from "./history-source";
-import { historyChanged, type Services } from "./parts";
+import { historyChanged, type Services } from "./services";
 import { type Destination, Trail } from "./trail";
 
 /** The executions of the project around the file browser's folder. One that is chosen opens in the main area. */

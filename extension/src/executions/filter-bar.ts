@@ -3,7 +3,7 @@ import type { ExecutionQuery, ExecutionStatus } from "../../../kernel-lib/src/pr
 import { Component } from "../ui/component";
 import { choice } from "../ui/controls";
 import { element } from "../ui/dom";
-import { statusNames } from "./parts";
+import { statusNames } from "./status-badge";
 
 const TYPING_PAUSE_MS = 300;
 

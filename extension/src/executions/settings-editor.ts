@@ -1,15 +1,16 @@
-import { Dialog, showDialog } from "@jupyterlab/apputils";
 import { addIcon, copyIcon } from "@jupyterlab/ui-components";
 import type {
   FormCatalog,
   FormSubject,
   MetadataForm,
 } from "../../../kernel-lib/src/protocol/executions-panel";
+import { confirmLoss } from "../ui/confirm";
 import { choice, copyText, textButton } from "../ui/controls";
 import { type Child, element, fill } from "../ui/dom";
 import { formFields, formRow } from "./form-fields";
 import type { HistorySource } from "./history-source";
-import { historyChanged, HistoryView, type Services } from "./parts";
+import { HistoryView } from "./history-view";
+import { historyChanged, type Services } from "./services";
 
 const SUBJECTS = ["location", "profile"] as const;
 
@@ -52,13 +53,11 @@ export class SettingsEditor extends HistoryView {
   async mayLeave(): Promise<boolean> {
     if (!this.isDirty) return true;
     const { trans } = this.services.core;
-    const { button } = await showDialog({
-      title: trans.__("Discard the changes?"),
-      body: trans.__("The form has changes that are not saved."),
-      buttons: [Dialog.cancelButton(), Dialog.warnButton({ label: trans.__("Discard") })],
-      defaultButton: 0,
-    });
-    return button.accept;
+    return confirmLoss(
+      trans.__("Discard the changes?"),
+      trans.__("The form has changes that are not saved."),
+      trans.__("Discard"),
+    );
   }
 
   private async readCatalog(): Promise<FormCatalog> {

@@ -13,7 +13,8 @@ import type {
 } from "../../../kernel-lib/src/protocol/executions";
 import { textButton } from "../ui/controls";
 import { element } from "../ui/dom";
-import { cell, scrollingTable, statusBadge } from "./parts";
+import { cell, scrollingTable } from "./scrolling-table";
+import { statusBadge } from "./status-badge";
 
 /** A transform may have started thousands. */
 const SHOWN_RUNS = 20;

@@ -5,7 +5,8 @@ import { element, fill } from "../ui/dom";
 import { ComparisonView } from "./comparison-view";
 import { ExecutionView } from "./execution-view";
 import type { HistorySource } from "./history-source";
-import { focusByKey, type Services } from "./parts";
+import { focusByKey } from "./history-view";
+import type { Services } from "./services";
 
 export interface Destination {
   target: { id: string } | { before: string; after: string };

@@ -1,14 +1,9 @@
 import type { ISessionContext } from "@jupyterlab/apputils";
 import { type Kernel, KernelMessage } from "@jupyterlab/services";
-import { type JSONObject, UUID } from "@lumino/coreutils";
+import { UUID } from "@lumino/coreutils";
 import { Signal } from "@lumino/signaling";
-import {
-  COMM_TARGET,
-  type CommReply,
-  type CommRequest,
-  type KernelRequest,
-  type RollCall,
-} from "../../../kernel-lib/src/protocol/comm";
+import type { CommReply, CommRequest, KernelRequest, RollCall } from "../../../kernel-lib/src/protocol/comm";
+import { postComm } from "./comm-messages";
 import { loseComm, takeLostComms } from "./lost-comms";
 
 export const KERNEL_NAME = "hop-inspector";
@@ -102,7 +97,7 @@ export class KernelLink implements RequestChannel {
     this.follow(null);
     window.removeEventListener("pagehide", this.hangUp);
     if (!farewell || !commId) return;
-    post(farewell, "comm_close", commId);
+    postComm(farewell, "comm_close", commId);
     const patience = new Promise((done) => setTimeout(done, FAREWELL_MS));
     await Promise.race([farewell.info.then(() => farewell.requestKernelInfo()), patience]).catch(
       () => undefined,
@@ -138,7 +133,7 @@ export class KernelLink implements RequestChannel {
   /** Makes the kernel let go of all that this page holds there. */
   private readonly hangUp = (): void => {
     if (!this.kernel || !this.commId) return;
-    post(this.kernel, "comm_close", this.commId);
+    postComm(this.kernel, "comm_close", this.commId);
     loseComm(this.kernel.id, this.commId);
   };
 
@@ -156,7 +151,7 @@ export class KernelLink implements RequestChannel {
     if (next === this.kernel) return;
     if (this.kernel && this.commId) loseComm(this.kernel.id, this.commId);
     this.kernel = next;
-    if (next) for (const id of takeLostComms(next.id)) post(next, "comm_close", id);
+    if (next) for (const id of takeLostComms(next.id)) postComm(next, "comm_close", id);
     this.startOver();
   }
 
@@ -208,31 +203,8 @@ export class KernelLink implements RequestChannel {
     if (!this.kernel) throw new Error("The kernel is not running.");
     if (this.commId === null) {
       this.commId = UUID.uuid4();
-      post(this.kernel, "comm_open", this.commId);
+      postComm(this.kernel, "comm_open", this.commId);
     }
-    post(this.kernel, "comm_msg", this.commId, request);
+    postComm(this.kernel, "comm_msg", this.commId, request);
   }
-}
-
-function post(
-  kernel: Kernel.IKernelConnection,
-  msgType: "comm_open" | "comm_msg" | "comm_close",
-  id: string,
-  data: object = {},
-): void {
-  if (kernel.isDisposed) return;
-  const message = KernelMessage.createMessage<KernelMessage.ICommMsgMsg<"shell">>({
-    channel: "shell",
-    session: kernel.clientId,
-    username: kernel.username,
-    // The three have the same form, but for the target's name.
-    msgType: msgType as "comm_msg",
-    content: {
-      comm_id: id,
-      data: data as JSONObject,
-      ...(msgType === "comm_open" && { target_name: COMM_TARGET }),
-    },
-  });
-  // The kernel sends no status around comm messages, so their futures would never finish.
-  kernel.sendShellMessage(message).dispose();
 }

@@ -2,6 +2,7 @@ import { UUID } from "@lumino/coreutils";
 import { Signal } from "@lumino/signaling";
 import { messageOf } from "../../../kernel-lib/src/errors";
 import type { Code } from "../../../kernel-lib/src/protocol/cell-code";
+import { fileName } from "../../../kernel-lib/src/protocol/labels";
 import { actionCode, type PipelineAction } from "../../../kernel-lib/src/protocol/pipeline-actions";
 import type {
   CacheFacts,
@@ -122,7 +123,7 @@ export class ActionRunner extends Owner {
       const { result, error, again } = await work(link, description);
       Object.assign(activity, { status: result?.status, error });
       const key = description.file;
-      const title = key.split(/[\\/]/).at(-1) ?? key;
+      const title = fileName(key);
       if (result)
         await this.services.workspaces.show({
           key,

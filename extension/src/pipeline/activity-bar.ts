@@ -2,7 +2,7 @@ import type { TranslationBundle } from "@jupyterlab/translation";
 import { closeIcon } from "@jupyterlab/ui-components";
 import { statusLabel, statusNotes } from "../../../kernel-lib/src/protocol/labels";
 import { Component } from "../ui/component";
-import { iconButton, textButton } from "../ui/controls";
+import { alertMessage, iconButton, textButton } from "../ui/controls";
 import { element, fill } from "../ui/dom";
 import type { ActionRunner } from "./action-runner";
 
@@ -61,7 +61,7 @@ export class ActivityBar extends Component {
     this.text.textContent = [title, ...(isRunning ? [this.trans.__("running")] : ending)].join(" · ");
     // A cancelled run's error only repeats its ending.
     const isNews = error !== undefined && !isRunning && status?.ending !== "cancelled";
-    fill(this.error, isNews && element("div", { class: "hop-Message", role: "alert" }, error));
+    fill(this.error, isNews && alertMessage(error));
 
     clearInterval(this.timer);
     this.clock.textContent = "";

@@ -1,7 +1,7 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
 import { settingsIcon } from "@jupyterlab/ui-components";
 import { Component } from "../ui/component";
-import { textButton } from "../ui/controls";
+import { alertMessage, textButton } from "../ui/controls";
 import { element, fill } from "../ui/dom";
 import { checkbox } from "./sheets/fields";
 import type { SheetHost } from "./sheets/sheet";
@@ -56,8 +56,7 @@ export class PipelineHeader extends Component {
     ];
     const label = trans.__("Environment and parameters");
     this.settings.textContent = chosen.length > 0 ? `${label}: ${chosen.join(", ")}` : label;
-    if (this.fault.textContent !== (fault ?? ""))
-      fill(this.fault, fault !== null && element("div", { class: "hop-Message", role: "alert" }, fault));
+    if (this.fault.textContent !== (fault ?? "")) fill(this.fault, fault !== null && alertMessage(fault));
   }
 
   private statusText(trans: TranslationBundle): string {

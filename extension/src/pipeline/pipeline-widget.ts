@@ -5,10 +5,10 @@ import { selectorsOf, streamOnHop, usedOutputs } from "../../../kernel-lib/src/p
 import type { PipelineAction } from "../../../kernel-lib/src/protocol/pipeline-actions";
 import type { Preferences } from "../preferences";
 import { element } from "../ui/dom";
+import { type MenuItem, openMenu } from "../ui/menu";
 import { keepFromNotebook } from "../ui/notebook-keys";
 import { ActionRunner, type Services } from "./action-runner";
 import { ActivityBar } from "./activity-bar";
-import { type MenuEntry, openMenu } from "./graph-menu";
 import { type GraphChoice, GraphView } from "./graph-view";
 import { withOverlays } from "./overlays";
 import { PipelineHeader } from "./pipeline-header";
@@ -98,43 +98,47 @@ export class PipelineWidget extends Widget implements SheetHost {
     if (hop && (!isMenu || hop.kind === "disabled")) return this.showRows(hop);
     if (transform && !isMenu && this.sheet?.pick?.(transform.name)) return;
     this.menu?.dispose();
-    this.menu = openMenu(hop ? this.hopMenu(hop) : this.transformMenu(transform.name), at, () =>
-      this.view.focus(),
-    );
+    this.menu = openMenu(hop ? this.hopMenu(hop) : this.transformMenu(transform.name), at.x, at.y);
+    this.menu.activateNextItem();
   }
 
-  private transformMenu(transform: string): MenuEntry[] {
+  private transformMenu(transform: string): MenuItem[][] {
     const { trans } = this;
     const streams = usedOutputs(this.model.graph, transform);
     return [
-      this.opener("inspect-data", trans.__("Inspect data…"), { kind: "inspect", streams }),
-      this.opener("record-cache", trans.__("Record complete cache…"), { kind: "record", streams }),
-      this.opener("show-caches", trans.__("Caches / replay…"), { kind: "caches", transform }),
-      "separator",
-      this.opener("run-to", trans.__("Run TO…"), { kind: "to", transform }),
-      this.opener("run-from", trans.__("Run FROM…"), { kind: "from", transform }),
-      this.opener("run-between", trans.__("Run BETWEEN…"), { kind: "between", transform }),
+      [
+        this.opener(trans.__("Inspect data…"), { kind: "inspect", streams }),
+        this.opener(trans.__("Record complete cache…"), { kind: "record", streams }),
+        this.opener(trans.__("Caches / replay…"), { kind: "caches", transform }),
+      ],
+      [
+        this.opener(trans.__("Run TO…"), { kind: "to", transform }),
+        this.opener(trans.__("Run FROM…"), { kind: "from", transform }),
+        this.opener(trans.__("Run BETWEEN…"), { kind: "between", transform }),
+      ],
     ];
   }
 
-  private hopMenu(hop: GraphHop): MenuEntry[] {
+  private hopMenu(hop: GraphHop): MenuItem[][] {
     const { trans } = this;
     const streams = [streamOnHop(this.model.graph, hop)];
     return [
-      { id: "show-rows", label: trans.__("Show rows"), execute: () => this.showRows(hop) },
-      {
-        id: "insert-rows",
-        label: trans.__("Insert as cell"),
-        execute: () => this.runner.insert(this.rowsAction(hop)),
-      },
-      "separator",
-      this.opener("inspect-data", trans.__("Inspect data…"), { kind: "inspect", streams }),
-      this.opener("record-cache", trans.__("Record complete cache…"), { kind: "record", streams }),
+      [
+        { label: trans.__("Show rows"), execute: () => this.showRows(hop) },
+        {
+          label: trans.__("Insert as cell"),
+          execute: () => this.runner.insert(this.rowsAction(hop)),
+        },
+      ],
+      [
+        this.opener(trans.__("Inspect data…"), { kind: "inspect", streams }),
+        this.opener(trans.__("Record complete cache…"), { kind: "record", streams }),
+      ],
     ];
   }
 
-  private opener(id: string, label: string, request: SheetRequest): MenuEntry {
-    return { id, label, execute: () => this.showSheet(request) };
+  private opener(label: string, request: SheetRequest): MenuItem {
+    return { label, execute: () => this.showSheet(request) };
   }
 
   private showRows(hop: GraphHop): void {

@@ -7,7 +7,7 @@ import { type Contents, IDefaultDrive } from "@jupyterlab/services";
 import { IStateDB } from "@jupyterlab/statedb";
 import { LabIcon } from "@jupyterlab/ui-components";
 import { PIPELINE_MIME_TYPE } from "../../../kernel-lib/src/protocol/pipeline-panel";
-import { LazyRenderer } from "../lazy-renderer";
+import { addRenderer } from "../lazy-renderer";
 import { IHopInspector, IWorkspaces } from "../tokens";
 import {
   FACTORY,
@@ -34,16 +34,9 @@ const outputPlugin: JupyterFrontEndPlugin<void> = {
     workspaces: IWorkspaces,
     rendermime: IRenderMimeRegistry,
   ): void {
-    rendermime.addFactory({
-      // Names and notes only ever become text, and only the kernel that made an output knows its handle.
-      safe: true,
-      mimeTypes: [PIPELINE_MIME_TYPE],
-      defaultRank: 0,
-      createRenderer: ({ resolver }) =>
-        new LazyRenderer(PIPELINE_MIME_TYPE, async () => {
-          const { openPipelineOutput } = await import("./pipeline-output");
-          return (data) => openPipelineOutput(data, core.linkOf(resolver), { core, workspaces });
-        }),
+    addRenderer(rendermime, PIPELINE_MIME_TYPE, async (resolver) => {
+      const { openPipelineOutput } = await import("./pipeline-output");
+      return (data) => openPipelineOutput(data, core.linkOf(resolver), { core, workspaces });
     });
   },
 };

@@ -1,6 +1,6 @@
 import { Clipboard } from "@jupyterlab/apputils";
 import type { LabIcon } from "@jupyterlab/ui-components";
-import { element } from "./dom";
+import { type Child, element } from "./dom";
 
 export function iconNode(icon: LabIcon): HTMLElement {
   const node = icon.element({ tag: "span" });
@@ -25,6 +25,16 @@ export function choice(label: string, options: [value: string | number, text: st
   const select = element("select", { class: "hop-Input", "aria-label": label, title: label });
   select.append(...options.map(([value, text]) => element("option", { value }, text)));
   return select;
+}
+
+/** What went wrong, which a screen reader says at once. */
+export function alertMessage(...content: Child[]): HTMLElement {
+  return element("div", { class: "hop-Message", role: "alert" }, ...content);
+}
+
+/** Words in the place of a list. */
+export function listRemark(...content: Child[]): HTMLElement {
+  return element("div", { class: "hop-Remark" }, ...content);
 }
 
 export function swatch(colour: string): HTMLElement {

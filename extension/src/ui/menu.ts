@@ -9,7 +9,7 @@ export interface MenuItem {
 }
 
 /** Opens a menu of JupyterLab's own kind, with a line between the groups. The focus returns to where it was. */
-export function openMenu(groups: MenuItem[][], x: number, y: number): void {
+export function openMenu(groups: MenuItem[][], x: number, y: number): MenuSvg {
   const commands = new CommandRegistry();
   const menu = new MenuSvg({ commands });
   menu.addClass("jp-ThemedContainer");
@@ -21,11 +21,12 @@ export function openMenu(groups: MenuItem[][], x: number, y: number): void {
     }
     menu.addItem({ type: "separator" });
   }
-  const opener = document.activeElement;
+  const opener = document.activeElement as HTMLElement | SVGElement | null;
   menu.aboutToClose.connect(() => {
     const hasFocus = menu.node.contains(document.activeElement);
-    if (hasFocus && opener instanceof HTMLElement) opener.focus({ preventScroll: true });
+    if (hasFocus) opener?.focus({ preventScroll: true });
     setTimeout(() => menu.dispose());
   });
   menu.open(x, y);
+  return menu;
 }

@@ -1,7 +1,7 @@
 import { ILayoutRestorer, type JupyterFrontEnd, type JupyterFrontEndPlugin } from "@jupyterlab/application";
 import { IRenderMimeRegistry } from "@jupyterlab/rendermime";
 import { RESULT_MIME_TYPE } from "../../../kernel-lib/src/protocol/result";
-import { LazyRenderer } from "../lazy-renderer";
+import { addRenderer } from "../lazy-renderer";
 import { IHopInspector, IWorkspaces } from "../tokens";
 import { Workspaces } from "./workspaces";
 
@@ -22,16 +22,9 @@ const outputPlugin: JupyterFrontEndPlugin<void> = {
   autoStart: true,
   requires: [IHopInspector, IWorkspaces, IRenderMimeRegistry],
   activate(_app, core: IHopInspector, workspaces: IWorkspaces, rendermime: IRenderMimeRegistry): void {
-    rendermime.addFactory({
-      // Values and names only ever become text, so untrusted notebooks may show them too.
-      safe: true,
-      mimeTypes: [RESULT_MIME_TYPE],
-      defaultRank: 0,
-      createRenderer: ({ resolver }) =>
-        new LazyRenderer(RESULT_MIME_TYPE, async () => {
-          const { openResult } = await import("../inline-inspector");
-          return (data) => openResult(data, core.linkOf(resolver), core, workspaces);
-        }),
+    addRenderer(rendermime, RESULT_MIME_TYPE, async (resolver) => {
+      const { openResult } = await import("../inline-inspector");
+      return (data) => openResult(data, core.linkOf(resolver), core, workspaces);
     });
   },
 };

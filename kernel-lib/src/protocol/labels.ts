@@ -16,6 +16,11 @@ export function bytesLabel(bytes: number): string {
   return `${(bytes / 1024 ** unit).toFixed(unit === 0 ? 0 : 1)} ${["B", "KiB", "MiB", "GiB", "TiB"][unit]}`;
 }
 
+/** Of a path from any system. */
+export function fileName(path: string): string {
+  return path.split(/[\\/]/).at(-1) ?? path;
+}
+
 export function namesLabel(names: readonly string[]): string {
   return names.map((name) => `"${name}"`).join(", ");
 }

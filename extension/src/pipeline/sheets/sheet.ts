@@ -5,7 +5,7 @@ import type { PipelineAction } from "../../../../kernel-lib/src/protocol/pipelin
 import type { StreamId } from "../../../../kernel-lib/src/protocol/result";
 import type { Preferences } from "../../preferences";
 import { Component } from "../../ui/component";
-import { iconButton, textButton } from "../../ui/controls";
+import { alertMessage, iconButton, textButton } from "../../ui/controls";
 import { type Child, element, fill } from "../../ui/dom";
 import type { ActionRunner } from "../action-runner";
 import type { PipelineModel } from "../pipeline-model";
@@ -78,11 +78,7 @@ export class Sheet extends Component<HTMLFormElement> {
   protected accept(): void {}
 
   protected showFault(text: string | null, ...remedies: Child[]): void {
-    fill(
-      this.message,
-      text !== null &&
-        element("div", { class: "hop-Message", role: "alert" }, element("div", {}, text), ...remedies),
-    );
+    fill(this.message, text !== null && alertMessage(element("div", {}, text), ...remedies));
   }
 }
 

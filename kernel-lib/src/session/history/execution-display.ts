@@ -96,9 +96,7 @@ export function detailBundle(
   const end = lines.slice(-SHOWN_LOG_LINES).map((line) => shorten(line, SHOWN_LINE_LENGTH));
   return blocksBundle([
     headline(execution, timeZone),
-    facts
-      .map(([name, value]) => `${name}: ${name === "File" ? value.split(/[\\/]/).at(-1) : value}`)
-      .join(" · "),
+    facts.map(([name, value]) => `${name}: ${name === "File" ? fileName(value) : value}`).join(" · "),
     ...faults,
     ...(graph ? [{ svg: graphSvg(graph, execution.name) }] : []),
     ...(rows.length > 0 ? [{ header, rows, alignsRight }] : []),
