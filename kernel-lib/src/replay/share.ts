@@ -8,7 +8,7 @@ import { familyOf } from "../pipeline/children";
 import { dataFormatOf } from "../pipeline/data-file";
 import { homeOf, type LoadedPipeline, type PipelineSource, readPipeline } from "../pipeline/load";
 import { secretMask } from "../pipeline/secret-text";
-import { bytesLabel, countLabel, streamLabel } from "../protocol/labels";
+import { bytesLabel, countLabel, namesLabel, streamLabel } from "../protocol/labels";
 import type { Origin } from "../protocol/result";
 import { type Cache, CACHE_ID, storeOf } from "../store/cache-folder";
 import type { Catalog } from "../store/catalog";
@@ -103,7 +103,7 @@ export async function writeArchive(
   return {
     archive,
     contents,
-    notes: [...notes, ...faults, ...uncoveredSamples(notebook, pipelines, caches)],
+    notes: [...notes, ...faults, ...uncoveredLayers(notebook, pipelines, caches)],
   };
 }
 
@@ -154,25 +154,39 @@ async function cachesOf(
   };
 }
 
-function uncoveredSamples(
+/** Sentences on the samples, lost rows and traces whose cells cannot run from the packed caches alone. */
+function uncoveredLayers(
   notebook: Notebook,
   pipelines: readonly LoadedPipeline[],
   caches: readonly Cache[],
 ): string[] {
+  const cached = new Set(caches.map(({ manifest }) => manifest.stream.transform));
   const notes = notebook.results.flatMap(({ origin, layers }) => {
     const file = origin && resolve(dirname(notebook.file), origin.file);
     const graph = pipelines.find(({ source }) => source.file === file)?.graph;
-    const cached = new Set(caches.map(({ manifest }) => manifest.stream.transform));
     const isCovered = (name: string): boolean => {
       const sources = graph?.find(name) ? graph.predecessors(name) : [];
       return cached.has(name) || (sources.length > 0 && sources.every(isCovered));
     };
-    return layers
-      .filter(({ info }) => info.kind === "sample" && !isCovered(info.stream.transform))
-      .map(
-        ({ info }) =>
-          `No packed cache covers the sample of "${info.stream.transform}". Running its cell needs the pipeline's sources; record it to share its rows.`,
-      );
+    return layers.flatMap(
+      ({
+        info: {
+          kind,
+          stream: { transform },
+        },
+      }) => {
+        if (kind === "sample" && !isCovered(transform))
+          return `No packed cache covers the sample of "${transform}". Running its cell needs the pipeline's sources; record it to share its rows.`;
+        if (kind !== "derived" || !graph?.find(transform)) return [];
+        // Following rows also takes what joins them on their way.
+        const way = graph.downstream([transform]);
+        const later = [...way].filter((name) => name !== transform);
+        const joining = later.flatMap((name) => graph.predecessors(name)).filter((name) => !way.has(name));
+        const missing = [...new Set([transform, ...joining])].filter((name) => !isCovered(name));
+        if (missing.length === 0) return [];
+        return `No packed cache covers ${namesLabel(missing)}, for following the rows of "${transform}". Running that cell needs the pipeline's sources; record them to share their rows.`;
+      },
+    );
   });
   return [...new Set(notes)];
 }

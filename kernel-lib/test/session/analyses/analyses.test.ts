@@ -1,5 +1,8 @@
 /** What profile, diff, lost and trace have in common. */
-import { readdirSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { type Displayable, toMimeBundle } from "../../../src/session/host";
+import { notebookWith } from "../../support/outputs";
 import { diffIn } from "../../../src/session/analyses/diff";
 import { lineageWorker, lostIn } from "../../../src/session/analyses/lineage";
 import { profileIn } from "../../../src/session/analyses/profile";
@@ -84,4 +87,30 @@ test.each(["profile", "diff"])("%s on the command line runs on the engine that i
     code: 1,
     stderr: expect.stringContaining("There is no Apache Hop here"),
   });
+});
+
+test("share names what a finding needs that no packed cache covers", async () => {
+  const file = savePipeline({
+    transforms: { ...counting(2), More: grid(["id:Integer"], [[9]]), Result: DUMMY },
+    hops: ["Rows > Source > Result", "More > Result"],
+  });
+  const notesWith = async (...results: Displayable[]) => {
+    const outputs = await Promise.all(
+      results.map(async (result) => ({ data: await result[toMimeBundle]() })),
+    );
+    const notebook = join(dirname(file), "analysis.ipynb");
+    writeFileSync(notebook, notebookWith({ outputs }));
+    return (await session.inspector.share(notebook)).notes;
+  };
+  // As in a kernel: an output names its pipeline from the notebook's folder.
+  const cwd = jest.spyOn(process, "cwd").mockReturnValue(dirname(file));
+  try {
+    const lost = await lostIn(session, file, route);
+    expect(await notesWith(lost)).toEqual([
+      expect.stringContaining('No packed cache covers "Source", "More"'),
+    ]);
+    expect(await notesWith(lost, await record(file, ["Source", "More"]))).toEqual([]);
+  } finally {
+    cwd.mockRestore();
+  }
 });
