@@ -47,6 +47,16 @@ class Caches(unittest.TestCase):
         self.assertEqual(cell.reply["status"], "ok", cell.texts)
         return cell.outputs[-1]["data"][RESULT]
 
+    def test_a_cache_is_deleted_once_no_variable_has_it(self):
+        kernel = Kernel()
+        self.addCleanup(kernel.stop)
+        (kernel.folder / "towns.csv").write_text("id,name\n1,Bern\n")
+        delete = 'await (await caches("towns.csv"))[0].delete()'
+        self.result(kernel, 'record("towns.csv")')
+        self.assertEqual(kernel.run(delete).reply["status"], "ok")
+        self.result(kernel, 'const kept = await record("towns.csv"); kept')
+        self.assertIn("is open", kernel.run(delete).reply["evalue"])
+
     def test_examples_replay_after_a_restart_without_their_sources(self):
         project = copy_of_project() / "examples" / "swiss-places"
         starts = {"linear": "Filter", "branch": "Result", "places": "Join"}

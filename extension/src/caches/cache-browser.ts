@@ -4,6 +4,7 @@ import type { CacheListing, ListedCache } from "../../../kernel-lib/src/protocol
 import { cacheCall } from "../../../kernel-lib/src/protocol/cell-code";
 import { bytesLabel, fileName } from "../../../kernel-lib/src/protocol/labels";
 import { askCaches } from "../kernel/cache-requests";
+import { KernelLink } from "../kernel/kernel-link";
 import type { IHopInspector, IWorkspaces } from "../tokens";
 import { Component } from "../ui/component";
 import { confirmLoss } from "../ui/confirm";
@@ -182,7 +183,7 @@ export class CacheBrowser extends Component {
     const link = await kernels.ready();
     if (action === "pin") return askCaches(link, "setPinned", { id, pinned: !cache.pinned });
     if (action === "delete") {
-      if (await this.confirmDeletion(cache)) await askCaches(link, "delete", { id });
+      if (await this.confirmDeletion(cache, link)) await askCaches(link, "delete", { id });
       return;
     }
     const result = await askCaches(link, "view", { id, pipeline, freshness });
@@ -190,10 +191,10 @@ export class CacheBrowser extends Component {
     await this.workspaces.show({ key: pipeline ?? id, title: fileName(pipeline ?? id), link, result, call });
   }
 
-  private async confirmDeletion(cache: ListedCache): Promise<boolean> {
+  private async confirmDeletion(cache: ListedCache, link: KernelLink): Promise<boolean> {
     const { trans } = this.core;
     if (cache.pinned) throw new Error(trans.__("%1 is pinned. Unpin it first.", cacheName(cache)));
-    if (cache.open)
+    if (cache.open && (await askCaches(link, "isOpen", { id: cache.id })))
       throw new Error(
         trans.__("%1 is open in an inspector, or a variable holds it. Close it first.", cacheName(cache)),
       );

@@ -15,7 +15,7 @@ export function layerOverview(layer: LayerModel, trans: TranslationBundle): Chil
   if (!summary || geometryField === null) return [hint];
 
   const { counts, srids } = summary;
-  const facts: [Child, Child][] = [[trans.__("On the map"), countText(counts.drawn)]];
+  const facts: [Child, Child][] = [[trans.__("With a place"), countText(counts.drawn)]];
   const words = { null: trans.__("Null"), empty: trans.__("Empty"), malformed: trans.__("Malformed") };
   for (const mark of ["null", "empty", "malformed"] as const) {
     if (counts[mark] > 0)

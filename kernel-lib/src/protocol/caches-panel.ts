@@ -38,6 +38,8 @@ export interface CacheMethods {
   list(params: object): CacheListing;
   view(params: Pick<ListedCache, "id" | "freshness" | "pipeline">): SavedResult;
   setPinned(params: { id: string; pinned: boolean }): void;
+  /** Surer than a listing, which also counts a result that no variable has any more. */
+  isOpen(params: { id: string }): boolean;
   delete(params: { id: string }): void;
   provenance(params: { id: string }): Provenance;
 }

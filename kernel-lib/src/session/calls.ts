@@ -82,7 +82,8 @@ export class CallQueue {
       (value) => ({ value }),
       (error: Error) => ({ error }),
     );
-    this.last = outcome;
+    // Without the value, which would keep its caches open.
+    this.last = outcome.then(() => {});
     const promise = new WatchedPromise<T>((resolve, reject) => void result.then(resolve, reject));
     const call: Call = {
       promise,

@@ -17,7 +17,7 @@ import {
   type SavedExecutions,
 } from "../../protocol/executions";
 import { graphSvg } from "../../protocol/graph-picture";
-import { countLabel, namesLabel } from "../../protocol/labels";
+import { countLabel, fileName, namesLabel } from "../../protocol/labels";
 import type { MimeBundle } from "../../protocol/result";
 import { shorten } from "../../values/cell-text";
 import { blocksBundle } from "../display/blocks";

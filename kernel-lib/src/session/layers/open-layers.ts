@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { InspectorError } from "../../errors";
 import type { Provenance } from "../../protocol/caches-panel";
 import type { WidgetState } from "../../protocol/requests";
@@ -9,12 +10,14 @@ import { ArchiveFolder, CACHES_PATH } from "../../replay/archive-folder";
 import { type Cache, CACHE_ID, cacheInfo, ownFiles, storeOf } from "../../store/cache-folder";
 import type { Catalog } from "../../store/catalog";
 import { readManifest } from "../../store/manifest";
+import { collectGarbage } from "../../system/collect-garbage";
 import { removeFolder } from "../../system/private-folder";
 
 /** How long a layer that was made for a widget waits for it. */
 const HAND_OVER_MS = 30_000;
 /** How long such a sample outlasts its last widget, since a page that is reloaded asks for it again. */
 const UNSHOWN_SAMPLE_MS = 600_000;
+const FINALIZER_TURNS = 20;
 
 interface OpenLayer {
   readonly layer: StoredLayer;
@@ -89,6 +92,15 @@ export class OpenLayers {
     if (open.holders.code + open.holders.widget > 0) return;
     if (open.layer.info.kind === "cache") await this.close(id);
     else if (open.isForWidgets) this.closeAfter(open, UNSHOWN_SAMPLE_MS);
+  }
+
+  /** A `Layer` that no variable has any more holds on until it is collected. This does not wait for that. */
+  async letGoIfUnreachable(id: string): Promise<void> {
+    const isHeld = (): boolean => Boolean(this.layers.get(id)?.holders.code);
+    if (isHeld()) collectGarbage();
+    // Finalizers run in later turns of the event loop.
+    for (let turn = 0; turn < FINALIZER_TURNS && isHeld(); turn++) await sleep(1);
+    await this.closing.get(id);
   }
 
   /** Ends one hold of code, but leaves a widget the time to open the layer. */

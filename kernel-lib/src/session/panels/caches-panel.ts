@@ -1,6 +1,6 @@
 import type { CacheMethods } from "../../protocol/caches-panel";
 import { currentSurroundings } from "../pipelines/pipeline-source";
-import { openCache } from "../runs/cache-list";
+import { deleteCache, openCache } from "../runs/cache-list";
 import type { Session } from "../session";
 import { handOver, type PanelOf } from "./panel";
 
@@ -14,7 +14,11 @@ export function cachesPanel(session: Session): PanelOf<CacheMethods> {
     }),
     view: async (cache, { signal }) => handOver(await openCache(session, cache, signal)),
     setPinned: async ({ id, pinned }) => (await session.catalog()).setPinned(id, pinned),
-    delete: async ({ id }) => (await session.catalog()).delete(id),
+    async isOpen({ id }) {
+      await session.layers.letGoIfUnreachable(id);
+      return (await (await session.catalog()).entries()).some((entry) => entry.id === id && entry.open);
+    },
+    delete: ({ id }) => deleteCache(session, id),
     provenance: async ({ id }) => (session.layers.has(id) && session.layers.get(id).provenance) || {},
   };
 }

@@ -50,9 +50,14 @@ export function cacheActions(
   return {
     pin: () => calls.add(async () => (await session.catalog()).setPinned(id, true)),
     unpin: () => calls.add(async () => (await session.catalog()).setPinned(id, false)),
-    delete: () => calls.add(async () => (await session.catalog()).delete(id)),
+    delete: () => calls.add(() => deleteCache(session, id)),
     view: () => calls.add(({ signal }) => openCache(session, { id, freshness, pipeline }, signal)),
   };
+}
+
+export async function deleteCache(session: Session, id: string): Promise<void> {
+  await session.layers.letGoIfUnreachable(id);
+  await (await session.catalog()).delete(id);
 }
 
 export async function openCache(
