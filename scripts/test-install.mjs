@@ -41,7 +41,15 @@ async function prepare(folder) {
   for (const [name, packages] of Object.entries(JUPYTERS)) {
     const venv = join(folder, name);
     await run([...findPython(), "-m", "venv", venv]);
-    await run([join(programsIn(venv), "python"), "-m", "pip", "install", "--quiet", "--no-compile", ...packages]);
+    await run([
+      join(programsIn(venv), "python"),
+      "-m",
+      "pip",
+      "install",
+      "--quiet",
+      "--no-compile",
+      ...packages,
+    ]);
   }
 }
 

@@ -3,7 +3,10 @@ import { join } from "node:path";
 import { expect, test } from "./support/lab";
 import { endlessPipeline } from "./support/pipelines";
 
-test("a recording goes on through a reload, and its progress never passes for current", async ({ lab, page }) => {
+test("a recording goes on through a reload, and its progress never passes for current", async ({
+  lab,
+  page,
+}) => {
   lab.write("endless.hpl", endlessPipeline());
   await lab.openNew(['record("endless.hpl", "Source")']);
   const output = lab.cell(0).locator(".jp-OutputArea");

@@ -125,7 +125,8 @@ test("a workspace of format 1 comes back, on caches of format 1", async ({ lab, 
   const caches = join(process.env.HOP_INSPECTOR_CACHE!, "caches");
   cpSync(join(PROJECT, "kernel-lib/test/store/fixtures/caches-1"), caches, { recursive: true });
   await page.evaluate(
-    async ([key, value]) => (await window.galata.getPlugin("@jupyterlab/apputils-extension:state")).save(key, value),
+    async ([key, value]) =>
+      (await window.galata.getPlugin("@jupyterlab/apputils-extension:state")).save(key, value),
     [key, value],
   );
   await lab.reload();

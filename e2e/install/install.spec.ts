@@ -123,7 +123,9 @@ test("in Notebook, which has no tabs, a pipeline opens in a page of its own", as
   });
 });
 
-test("in Notebook, the history leads to a run's rows, and a cell shows its pipeline", async ({ user, page }, { outputDir }) => {
+test("in Notebook, the history leads to a run's rows, and a cell shows its pipeline", async ({ user, page }, {
+  outputDir,
+}) => {
   hopInspector(user, TARBALL, "install", "--user");
   const cell = 'await run("north-of.hpl", { profile: { first: 50 } });\nawait loadPipeline("north-of.hpl")';
   writeNotebook(user, "history.ipynb", cell);
@@ -133,10 +135,10 @@ test("in Notebook, the history leads to a run's rows, and a cell shows its pipel
   await showSidebar(page, "Hop Executions");
   await page.locator("#hop-inspector-executions .hop-Listed").first().click();
   const execution = page.locator("#jp-right-stack");
-  await expect(execution.getByRole("row", { name: /Source/ })).toContainText("finished");
+  await expect(execution.getByRole("row", { name: /^Source/ })).toContainText("1,425");
   await page.screenshot({ path: join(outputDir, "execution.png") });
-  await execution.getByText("Samples", { exact: true }).click();
-  await (await new InspectorPage(execution.locator(".hop-Inspector:visible")).live()).drawn("features");
+  await execution.getByRole("button", { name: "First: rows of Result" }).click();
+  await (await workspaceOf(page).live()).drawn("features");
   await page.screenshot({ path: join(outputDir, "samples.png") });
 });
 

@@ -72,7 +72,8 @@ class RunningCells {
 
   private receive(message: KernelMessage.IMessage): void {
     const { msg_id: execution, msg_type: type, session } = message.parent_header as KernelMessage.IHeader;
-    if (type !== "execute_request" || session === this.context.sessionContext.session?.kernel?.clientId) return;
+    if (type !== "execute_request" || session === this.context.sessionContext.session?.kernel?.clientId)
+      return;
     const content = message.content as Partial<KernelMessage.IDisplayDataMsg["content"]>;
     const mark = markOf(content.metadata);
     const cell = this.adopted?.execution === execution ? this.adopted.cell : this.adopt(execution, mark);
