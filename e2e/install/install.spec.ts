@@ -35,6 +35,8 @@ async function startFirstCell(page: Page) {
     .locator(".jp-KernelName:visible, .jp-Toolbar-kernelName:visible")
     .getByText("Hop Inspector")
     .waitFor();
+  // Some releases ignore a cell that is run while the kernel starts.
+  await page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").waitFor();
   await page.locator(".jp-Notebook:visible .cm-content").first().click();
   await page.keyboard.press("Control+Enter");
 }

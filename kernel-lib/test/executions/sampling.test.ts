@@ -1,3 +1,4 @@
+import { fittedInto } from "../../src/executions/sampling/limits";
 import { OutputSampler } from "../../src/executions/sampling/output-sampler";
 import { readProfile, withDefaults } from "../../src/executions/sampling/profile";
 import { roleOf } from "../../src/executions/sampling/set-names";
@@ -15,7 +16,7 @@ function sampled(profile: DataProfile, fields: Field[], rows: Row[], emptyString
   const environment = { timeZone: "UTC", locale: "en-US", emptyStringDiffersFromNull };
   const sampler = new OutputSampler(owner, fields, withDefaults(profile), environment);
   for (let start = 0; start < rows.length; start += 3) sampler.add(rows.slice(start, start + 3));
-  const sets = sampler.sets();
+  const sets = [...sampler.sampleSets(), ...sampler.figureSets()];
   const rowsOf = (key: string) => sets.find(({ meta }) => meta.setKey === key)?.rows;
   return {
     sets,
@@ -166,4 +167,14 @@ test("metadata is read as Hop reads it", () => {
     expect.stringContaining("Custom is not supported"),
     expect.stringContaining("no number"),
   ]);
+});
+
+test("samples are cut only when they are too large together, and then each keeps its first rows", () => {
+  const [large, small] = [["x".repeat(1000)], ["x"]];
+  const sets = [[small, large, large, small], [small]].map((rows) => ({ rows })) as never;
+  const onCut = jest.fn();
+  expect(fittedInto(2400, sets, onCut)).toBe(sets);
+  expect(onCut).not.toHaveBeenCalled();
+  expect(fittedInto(2250, sets, onCut)).toEqual([{ rows: [small, large] }, { rows: [small] }]);
+  expect(onCut).toHaveBeenCalled();
 });

@@ -8,12 +8,15 @@ import { valueText } from "../../values/cell-text";
 import type { Field, ValueEnvironment } from "../../values/field";
 import type { Value } from "../../values/value";
 import type { DataSet } from "../execution-data";
+import { fittedInto } from "../sampling/limits";
 import { OutputSampler } from "../sampling/output-sampler";
 import type { Profile } from "../sampling/profile";
 import type { SetOwner } from "../sampling/set-names";
 
 /** For the rows behind a run's figures. Its profiled transforms share them evenly. */
 const EXAMPLE_MIB = 32;
+/** For its first, last and random rows. A record that is much larger could not be read again. */
+const SAMPLE_MIB = 256;
 
 /** The samples and profiles of all transforms of a run. As in Hop, rows to targets and error hops pass unseen. */
 export class RunSamples {
@@ -64,9 +67,18 @@ export class RunSamples {
       ...field,
       dateTimeZone: field.dateTimeZone ?? this.environment.timeZone,
     });
-    const sets = [...this.samplers]
-      .flatMap(([stream, sampler]) => sampler.sets(share, () => onCut(stream)))
-      .map((set) => ({ ...set, fields: set.fields.map(zoned) }));
+    const samples = fittedInto(
+      SAMPLE_MIB * 1024 ** 2,
+      [...this.samplers.values()].flatMap((sampler) => sampler.sampleSets()),
+      () =>
+        note(
+          `Samples in the record are cut short: a run stores at most ${SAMPLE_MIB} MiB of them. A profile's limits keep large values out.`,
+        ),
+    );
+    const figures = [...this.samplers].flatMap(([stream, sampler]) =>
+      sampler.figureSets(share, () => onCut(stream)),
+    );
+    const sets = [...samples, ...figures].map((set) => ({ ...set, fields: set.fields.map(zoned) }));
     if (this.secrets.length === 0) return sets;
     return sets.map((set) => ({
       ...set,

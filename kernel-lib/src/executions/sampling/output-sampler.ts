@@ -39,20 +39,26 @@ export class OutputSampler {
     });
   }
 
-  /**
-   * What it holds now. Each figure of each field has whole rows as examples, which grow with the square of the
-   * fields, so they end where `exampleBytes` are used up.
-   */
-  sets(exampleBytes = Infinity, onCut?: () => void): DataSet[] {
-    const { owner, fields } = this;
-    const limiters = fields.map((field) => valueLimiter(field, this.profile.limits));
-    const stored = (rows: readonly Row[]): Row[] =>
-      rows.map((row) => limiters.map((limited, position) => limited(row[position])));
-    const sets: DataSet[] = this.samples.map(({ mode, sampler, taken }) => {
-      const rows = stored([...taken, ...sampler.rest()]);
+  /** The first, last and random rows so far. */
+  sampleSets(): DataSet[] {
+    return this.samples.map(({ mode, sampler, taken }) => {
+      const rows = this.stored([...taken, ...sampler.rest()]);
       // Hop has the last row first.
-      return { meta: sampleMeta(owner, mode), fields, rows: mode === "last" ? rows.reverse() : rows };
+      return {
+        meta: sampleMeta(this.owner, mode),
+        fields: this.fields,
+        rows: mode === "last" ? rows.reverse() : rows,
+      };
     });
+  }
+
+  /**
+   * Each figure of each field has whole rows as examples, which grow with the square of the fields, so they
+   * end where `exampleBytes` are used up.
+   */
+  figureSets(exampleBytes = Infinity, onCut?: () => void): DataSet[] {
+    const { owner, fields } = this;
+    const sets: DataSet[] = [];
     let room = exampleBytes;
     for (const profile of this.profiles) {
       for (const figure of FIGURE_NAMES) {
@@ -61,12 +67,17 @@ export class OutputSampler {
         const { field, value, examples } = finding;
         sets.push({ meta: figureMeta(owner, figure, "value", field.name), fields: [field], rows: [[value]] });
         if (examples.length === 0 || room < 0) continue;
-        const rows = stored(examples);
+        const rows = this.stored(examples);
         room -= batchBytes(rows) + LAYOUT_BYTES * fields.length;
         if (room < 0) onCut?.();
         else sets.push({ meta: figureMeta(owner, figure, "samples", field.name), fields, rows });
       }
     }
     return sets;
+  }
+
+  private stored(rows: readonly Row[]): Row[] {
+    const limiters = this.fields.map((field) => valueLimiter(field, this.profile.limits));
+    return rows.map((row) => limiters.map((limited, position) => limited(row[position])));
   }
 }
