@@ -1,6 +1,6 @@
 import { Signal } from "@lumino/signaling";
 import type { LayerSnapshot } from "../../../kernel-lib/src/protocol/result";
-import { firstColour } from "../../../kernel-lib/src/protocol/static-map";
+import { firstColour } from "../../../kernel-lib/src/protocol/layer-colours";
 import type { Frame } from "../map/frame";
 import { clamp } from "../ui/dom";
 import { Owner } from "../ui/owner";

@@ -1,5 +1,5 @@
 import type { LegendClass } from "../../../kernel-lib/src/protocol/requests";
-import { LAYER_COLOURS } from "../../../kernel-lib/src/protocol/static-map";
+import { LAYER_COLOURS } from "../../../kernel-lib/src/protocol/layer-colours";
 
 const VALUE_COLOURS = [...LAYER_COLOURS, "#7fa828", "#f08fb4", "#2a56a8", "#a33030"];
 /** It darkens steadily, so that its order does not rest on hue. Both ends show on light and dark maps. */

@@ -5,7 +5,6 @@ import View from "ol/View";
 import type { Extent } from "../../../kernel-lib/src/geometry/shape";
 import type { CameraState } from "../layers/layer-set";
 import { type Frame, nearestCopy, WORLD_WIDTH } from "./frame";
-import type { Sight } from "./scene-layer";
 
 const PLANE = new Projection({ code: "hop-inspector:plane", units: "pixels" });
 const PADDING = 20;
@@ -15,6 +14,14 @@ const SIDE_PADDING = 56;
 const MARGIN = 48;
 /** A town and its surroundings. */
 const RESOLUTION_FOR_POINT = 20;
+
+/** What the map has in sight. */
+export interface Sight {
+  frame: Frame;
+  extent: Extent;
+  /** Map units per CSS pixel. */
+  resolution: number;
+}
 
 type Place = Omit<CameraState, "frame">;
 

@@ -5,21 +5,7 @@ import MultiLineString from "ol/geom/MultiLineString";
 import MultiPoint from "ol/geom/MultiPoint";
 import MultiPolygon from "ol/geom/MultiPolygon";
 import type { FlatShape } from "../../../kernel-lib/src/geometry/flatten";
-import { MapProjector } from "../../../kernel-lib/src/geometry/projection";
-import {
-  type GeometrySummary,
-  type Scene,
-  SCENE_STEPS,
-  type SceneRequest,
-} from "../../../kernel-lib/src/protocol/requests";
-
-const projectors = new WeakMap<GeometrySummary, MapProjector>();
-
-export function projectorOf(summary: GeometrySummary): MapProjector {
-  const projector = projectors.get(summary) ?? new MapProjector((srid) => summary.crs[srid]);
-  projectors.set(summary, projector);
-  return projector;
-}
+import { type Scene, SCENE_STEPS, type SceneRequest } from "../../../kernel-lib/src/protocol/requests";
 
 /** A scene's shapes in map coordinates, each with its `class`. */
 export function featuresOf(shapes: Scene["shapes"], { extent, width, height }: SceneRequest): Feature[] {

@@ -4,7 +4,8 @@ import type { RowNumber } from "../../../kernel-lib/src/protocol/requests";
 import type { LayerModel } from "../layers/layer-model";
 import { LatestTask } from "../ui/latest-task";
 import { Owner } from "../ui/owner";
-import { Picture, type Sight } from "./picture";
+import type { Sight } from "./camera";
+import { Picture } from "./picture";
 import { type MapTheme, readTheme, selectionStyle } from "./styles";
 
 /** Draws a layer's selected rows over all layers, and knows where they are. */

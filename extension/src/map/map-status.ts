@@ -3,7 +3,7 @@ import type { GeometrySummary } from "../../../kernel-lib/src/protocol/requests"
 import type { CameraState } from "../layers/layer-set";
 import { element, fill } from "../ui/dom";
 import type { Credit } from "./background/background";
-import { coordinatesText, crsLabel, scaleText } from "./map-notes";
+import { coordinatesText, crsLabel, scaleText } from "./place-texts";
 
 /** The line under the map, and the attribution in its corner. */
 export class MapStatus {

@@ -10,9 +10,9 @@ import { Component } from "../ui/component";
 import { iconButton, swatch, textButton } from "../ui/controls";
 import { countText, element, fill } from "../ui/dom";
 import { LatestTask } from "../ui/latest-task";
+import type { Sight } from "./camera";
 import { layersIn } from "./frame";
 import { describeHits, type Hit, pickRows } from "./pick";
-import type { Sight } from "./scene-layer";
 
 /** What lies under the pointer comes before what is only near it. */
 const REACH_PIXELS = [3, 6];

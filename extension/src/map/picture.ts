@@ -4,21 +4,12 @@ import LayerGroup from "ol/layer/Group";
 import VectorLayer from "ol/layer/Vector";
 import VectorSource from "ol/source/Vector";
 import type { StyleFunction } from "ol/style/Style";
-import type { Extent } from "../../../kernel-lib/src/geometry/shape";
 import type { LayerSource, SceneRequest } from "../../../kernel-lib/src/protocol/requests";
 import { LatestTask } from "../ui/latest-task";
 import { Owner } from "../ui/owner";
+import type { Sight } from "./camera";
 import { CoverageLayer, type CoverageStyle, unpack, type UnpackedCoverage } from "./coverage-layer";
 import { featuresOf } from "./features";
-import type { Frame } from "./frame";
-
-/** What the map has in sight. */
-export interface Sight {
-  frame: Frame;
-  extent: Extent;
-  /** Map units per CSS pixel. */
-  resolution: number;
-}
 
 export type Subject = Pick<SceneRequest, "view" | "field" | "colourBy">;
 

@@ -1,9 +1,8 @@
 import type { LayerModel } from "../layers/layer-model";
 import { Owner } from "../ui/owner";
-import { Picture, type PictureStyle, type Sight, type Subject } from "./picture";
+import type { Sight } from "./camera";
+import { Picture, type PictureStyle, type Subject } from "./picture";
 import { layerStyle, type MapTheme } from "./styles";
-
-export type { Sight };
 
 /** Draws what one layer has in sight. */
 export class SceneLayer extends Owner {

@@ -1,4 +1,4 @@
-import { layerColours } from "../../../kernel-lib/src/protocol/static-map";
+import { layerColours } from "../../../kernel-lib/src/protocol/layer-colours";
 import { LayerSet } from "../../src/layers/layer-set";
 import { restoreLayerState, saveLayerState } from "../../src/layers/layer-state";
 import { layerOf, settled, snapshotOf } from "../support";

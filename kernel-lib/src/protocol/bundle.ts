@@ -7,7 +7,8 @@ import { escapeHtml, htmlTable, inertBlock } from "./markup";
 import { PIPELINE_MIME_TYPE, type SavedPipeline } from "./pipeline-panel";
 import { isNumeric, printable, resultText } from "./plain-text";
 import { type LayerSnapshot, type MimeBundle, RESULT_MIME_TYPE, type SavedResult } from "./result";
-import { layerColours, staticMap } from "./static-map";
+import { layerColours } from "./layer-colours";
+import { staticMap } from "./static-map";
 
 const TABLE_ROWS = 100;
 const TABLE_CELLS = 2000;

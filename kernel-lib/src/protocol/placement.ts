@@ -124,14 +124,6 @@ export class Placer {
     };
   }
 
-  /** A placed value in map coordinates. */
-  flatShape(value: Value): FlatShape | null {
-    const reading = readCell(value);
-    if (!reading || "error" in reading) return null;
-    const project = this.onEarth.count > 0 ? this.meet(reading.shape.srid).project : null;
-    return flatten(reading.shape, project ?? undefined);
-  }
-
   private place(shape: Shape): Placement | null {
     if (isEmpty(shape)) return null;
     const { srid, project } = this.meet(shape.srid);

@@ -1,43 +1,15 @@
-import type { FlatShape } from "../geometry/flatten";
 import { ExtentUnion, WORLD_EDGE } from "../geometry/projection";
-import type { Extent } from "../geometry/shape";
 import { decodeValue } from "../values/wire";
-import { Placer, savedCrs } from "./placement";
-import type { LayerInfo, LayerSnapshot } from "./result";
+import { layerColours } from "./layer-colours";
+import { type Placement, Placer, savedCrs } from "./placement";
+import type { LayerSnapshot } from "./result";
 
 const [WIDTH, HEIGHT, MARGIN] = [720, 360, 14];
 
-/** For the widget too. Legible on light and dark maps. None is yellow, which marks the selection. */
-export const LAYER_COLOURS = [
-  "#1f83d6",
-  "#e0602a",
-  "#14a078",
-  "#b55bc4",
-  "#d9436f",
-  "#7b6fe0",
-  "#12a4b8",
-  "#96794f",
-];
-
-const TONE_COLOURS = { added: "#14a078", removed: "#dc3d43", changed: "#1f83d6", before: "#8a9097" };
-
-/** A finding's colour by what it means, and for any other layer the one that `others` use least. */
-export function firstColour({ tone }: LayerInfo, others: readonly string[]): string {
-  if (tone) return TONE_COLOURS[tone];
-  const uses = LAYER_COLOURS.map((colour) => others.filter((other) => other === colour).length);
-  return LAYER_COLOURS[uses.indexOf(Math.min(...uses))];
-}
-
-/** As the widget gives them to a result's layers. */
-export function layerColours(snapshots: readonly LayerSnapshot[]): string[] {
-  return snapshots.reduce<string[]>((colours, { info }) => [...colours, firstColour(info, colours)], []);
-}
-
 interface DrawnLayer {
   readonly colour: string;
-  readonly shapes: FlatShape[];
   readonly georeferenced: boolean;
-  readonly extents: Extent[];
+  readonly placements: Placement[];
 }
 
 /** The snapshots as one SVG, for readers without the extension. Empty if nothing can be drawn. */
@@ -45,11 +17,11 @@ export function staticMap(snapshots: readonly LayerSnapshot[]): string {
   const colours = layerColours(snapshots);
   const all = snapshots
     .map((snapshot, index) => drawnLayer(snapshot, colours[index]))
-    .filter(({ shapes }) => shapes.length > 0);
+    .filter(({ placements }) => placements.length > 0);
   const georeferenced = all.some((layer) => layer.georeferenced);
   const layers = all.filter((layer) => layer.georeferenced === georeferenced);
   const union = new ExtentUnion();
-  for (const { extents } of layers) for (const extent of extents) union.add(extent);
+  for (const { placements } of layers) for (const { extent } of placements) union.add(extent);
   const extent = union.extent(georeferenced);
   if (!extent) return "";
 
@@ -73,7 +45,8 @@ export function staticMap(snapshots: readonly LayerSnapshot[]): string {
   const dots = (points: number[]): string =>
     points.map((x, index) => (index % 2 ? "" : path([x, points[index + 1]]))).join("");
 
-  const groups = layers.toReversed().map(({ colour, shapes }) => {
+  const groups = layers.toReversed().map(({ colour, placements }) => {
+    const shapes = placements.map(({ flat }) => flat);
     const areas = shapes
       .flatMap(({ polygons }) => polygons)
       .map((rings) => `<path d="${rings.map(path).join("")}"/>`);
@@ -96,13 +69,11 @@ function drawnLayer(snapshot: LayerSnapshot, colour: string): DrawnLayer {
   const placer = new Placer(savedCrs(snapshot));
   const values =
     field === undefined ? [] : rows.map((row) => decodeValue(row[field], info.fields[field].type));
-  const placements = values.map((value) => placer.add(value));
+  const placements = values.flatMap((value) => placer.add(value) ?? []);
   const { georeferenced } = placer.summary();
-  const isDrawn = (_: unknown, row: number): boolean => placements[row]?.georeferenced === georeferenced;
   return {
     colour,
-    shapes: values.filter(isDrawn).flatMap((value) => placer.flatShape(value) ?? []),
     georeferenced,
-    extents: placements.filter(isDrawn).flatMap((placement) => (placement ? [placement.extent] : [])),
+    placements: placements.filter((one) => one.georeferenced === georeferenced),
   };
 }

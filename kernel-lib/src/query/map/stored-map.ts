@@ -19,8 +19,8 @@ const MAX_CLASSES = 250;
 /** Answers a store's requests about the map. */
 export class StoredMap {
   private readonly indexes = new SharedWork<MapIndex>(2, async (index) => index.close());
-  private readonly inSight = new SharedWork<RowSet>(2, async () => {});
-  private readonly colourings = new SharedWork<Uint8Array>(1, async () => {});
+  private readonly inSight = new SharedWork<RowSet>(2);
+  private readonly colourings = new SharedWork<Uint8Array>(1);
 
   constructor(
     private readonly database: Database,
@@ -70,7 +70,7 @@ export class StoredMap {
   rowsWithin({ field, extent }: NonNullable<View["within"]>, signal?: AbortSignal): Promise<RowSet> {
     const find = (finding: AbortSignal): Promise<RowSet> =>
       this.search(null, field, finding, (search) => rowsTouching(search, checkExtent(extent)));
-    return this.inSight.with(JSON.stringify([field, extent]), find, signal, (rows) => rows);
+    return this.inSight.get(JSON.stringify([field, extent]), find, signal);
   }
 
   close(): void {
@@ -120,7 +120,7 @@ export class StoredMap {
       });
       return classes;
     };
-    return this.colourings.with(query, read, signal, (classes) => classes);
+    return this.colourings.get(query, read, signal);
   }
 }
 
