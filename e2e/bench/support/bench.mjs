@@ -20,17 +20,20 @@ export class Bench {
   }
 
   /** Runs us and the peer in turn. `agree` gets both values, and throws if they differ. */
-  async compare({ work, peer, atMost, ours, theirs, agree, rounds = this.rounds }) {
+  async compare({ ours, theirs, agree, rounds = this.rounds, ...line }) {
     const [ourRuns, theirRuns] = [[], []];
     for (let round = 0; round < rounds; round++) {
       ourRuns.push(await ours());
       theirRuns.push(await theirs());
       await agree(ourRuns[round].value, theirRuns[round].value);
     }
+    this.reportRounds(line, ourRuns, theirRuns);
+  }
+
+  /** The ratio is the median of the rounds' ratios. */
+  reportRounds(line, ourRuns, theirRuns) {
     this.report({
-      work,
-      peer,
-      atMost,
+      ...line,
       ratio: median(ourRuns.map(({ seconds }, round) => seconds / theirRuns[round].seconds)),
       seconds: median(ourRuns.map(({ seconds }) => seconds)),
       peerSeconds: median(theirRuns.map(({ seconds }) => seconds)),
