@@ -53,7 +53,7 @@ export async function writeDerivedLayer(
   );
 }
 
-export function derivedLayer(description: DerivedDescription, store: RowStore): StoredLayer {
+function derivedLayer(description: DerivedDescription, store: RowStore): StoredLayer {
   const rowCount = totalOf(store.parts, "rows");
   return {
     store,

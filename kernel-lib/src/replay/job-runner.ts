@@ -1,11 +1,9 @@
-import { dirname } from "node:path";
 import { type Capture, capture } from "../capture/capture";
 import { type Destination, layerTraits } from "../capture/destination";
-import { Recording } from "../capture/recording";
 import { type SampleRequest, Samples } from "../capture/samples";
-import { chooseStreams, type StreamChoice } from "../capture/streams";
+import { chooseStreams } from "../capture/streams";
 import { BUILTIN_LABEL } from "../engine/builtin-engine";
-import type { Engine, Feed, HopCount, PreparedRun } from "../engine/engine";
+import type { Engine, HopCount, PreparedRun } from "../engine/engine";
 import { producerOf, type Registry, streamKey, Topology } from "../engine/topology";
 import { inContext, InspectorError, messageOf, Refusal } from "../errors";
 import { startedTransforms } from "../pipeline/definition";
@@ -13,20 +11,15 @@ import { faultIn } from "../pipeline/data-file";
 import { readPipeline } from "../pipeline/load";
 import { secretMask } from "../pipeline/secret-text";
 import { findSecrets } from "../pipeline/secrets";
-import type { RunStatus, StreamId } from "../protocol/result";
-import { cacheInfo, readCaches, storeOf } from "../store/cache-folder";
-import { Catalog } from "../store/catalog";
-import { Fingerprinter } from "../store/fingerprint";
+import type { StreamId } from "../protocol/result";
 import { asSpaceError } from "../store/out-of-space";
-import { verifyStore } from "../store/parts";
 import { workFolder } from "../store/workspace";
-import { ArchiveFolder } from "./archive-folder";
-import { CacheFinder, type Generation, type JudgedCache } from "./cache-finder";
 import type { Job, JobReport, JobRequest } from "./job";
+import { JobCaches } from "./job-caches";
 import type { NormalRun } from "./normal-run";
 import { type Plan, planOf, planSentences } from "./plan";
 import { type Cut, Planner } from "./planner";
-import { givenRows, storedRows } from "./stored-rows";
+import { feedOf, givenRows } from "./stored-rows";
 
 export interface JobContext {
   readonly engine: Engine;
@@ -44,7 +37,9 @@ export async function runJob(job: Job, context: JobContext): Promise<JobReport> 
   const pipeline = readPipeline(job.source);
   const secrets = findSecrets(pipeline).values;
   const mask = secretMask(secrets);
-  const runner = new JobRunner(job, new Topology(pipeline, context.registry), {
+  const topology = new Topology(pipeline, context.registry);
+  const caches = new JobCaches(job, topology, context.engine.behaviour, context.signal);
+  const runner = new JobRunner(job, topology, caches, {
     ...context,
     onProgress: (text, hops) => context.onProgress(mask(text), hops),
   });
@@ -79,22 +74,17 @@ export async function runJob(job: Job, context: JobContext): Promise<JobReport> 
     error.message = mask(faultIn(job.source.file, messageOf(cause)));
     throw error;
   } finally {
-    await runner.close();
+    await caches.close();
   }
 }
 
 class JobRunner {
-  private readonly archive: ArchiveFolder | undefined;
-  private catalog?: Catalog;
-  private fingerprinter?: Fingerprinter;
-
   constructor(
     private readonly job: Job,
     private readonly topology: Topology,
+    private readonly caches: JobCaches,
     private readonly context: JobContext,
-  ) {
-    this.archive = ArchiveFolder.around(dirname(job.source.file));
-  }
+  ) {}
 
   async run(): Promise<Capture & { plan?: Plan }> {
     const { request } = this.job;
@@ -113,15 +103,12 @@ class JobRunner {
     return request.kind === "replay" ? this.replay(request, write) : this.tap(request, write);
   }
 
-  async close(): Promise<void> {
-    await this.catalog?.close();
-  }
-
   private refuseInArchive(what: string): void {
-    if (!this.archive || this.archive.allowsWrites) return;
+    const { archive } = this.caches;
+    if (!archive || archive.allowsWrites) return;
     throw new Refusal(
       `It came in a shared archive, so ${what} are refused. If you trust it, allow them with: ` +
-        `hop-inspector open ${JSON.stringify(this.archive.folder)} --allow-writes`,
+        `hop-inspector open ${JSON.stringify(archive.folder)} --allow-writes`,
     );
   }
 
@@ -134,77 +121,26 @@ class JobRunner {
       running: this.topology.pipeline.graph.upstream([...streams.map(producerOf), ...write]),
       inputs: [],
     };
-    if (this.archive) {
-      const finder = new CacheFinder(
-        (await this.archive.caches()).caches,
-        await this.prints(),
-        this.context.signal,
-      );
+    const { caches } = this;
+    if (caches.archive) {
+      const finder = await caches.packed();
+      // In an opened archive, a recording that the sender made is not made again.
       const packed =
-        request.kind === "record" &&
-        write.size === 0 &&
-        (await this.packedAnswer(finder, { streams, notes }));
-      if (packed) return packed;
+        request.kind === "record" && write.size === 0 && (await caches.layersOf(finder, streams));
+      if (packed) return idle(["Answered from the archive's packed caches; nothing ran.", ...notes], packed);
       cut = await new Planner(this.topology, finder).nearestCut(write, streams);
     }
-    const reused =
-      request.kind === "record" && request.reuses && (await this.freshAnswer({ streams, notes }));
-    if (reused) return reused;
+    const reused = request.kind === "record" && request.reuses && (await caches.freshLayersOf(streams));
+    if (reused) return idle(["Reused fresh caches; nothing ran.", ...notes], reused);
     const run = await this.prepare(cut, streams, write);
     const destination =
       request.kind === "inspect"
         ? new Samples(streams, request.sample, this.job.source.timeZone, this.workFolder)
-        : await this.recording(streams, cut);
+        : await this.caches.recording(streams, cut.inputs);
     return this.capture(run, destination, [
       ...(cut.inputs.length > 0 ? this.sentences(cut, run) : []),
       ...notes,
     ]);
-  }
-
-  /** In an opened archive, a recording that the sender made is not made again. */
-  private async packedAnswer(
-    finder: CacheFinder,
-    { streams, notes }: StreamChoice,
-  ): Promise<Capture | undefined> {
-    const generation = (await finder.generations(streams)).find(({ size }) => size === streams.length);
-    if (!generation) return undefined;
-    return this.answerFrom(generation, streams, [
-      "Answered from the archive's packed caches; nothing ran.",
-      ...notes,
-    ]);
-  }
-
-  /** Caches of an engine that the caller has ruled out do not count. */
-  private async freshAnswer({ streams, notes }: StreamChoice): Promise<Capture | undefined> {
-    const { caches } = await readCaches((await this.openCatalog()).cachesFolder);
-    const { engine = "auto" } = this.job;
-    const fitting = caches.filter(
-      ({ manifest }) =>
-        engine === "auto" ||
-        (engine === "builtin") === ((manifest.engine ?? BUILTIN_LABEL) === BUILTIN_LABEL),
-    );
-    const finder = new CacheFinder(fitting, await this.prints(), this.context.signal);
-    const generation = (await finder.generations(streams)).find(
-      (found) =>
-        found.size === streams.length &&
-        [...found.values()].every(({ verdict }) => verdict.freshness.state === "fresh"),
-    );
-    return (
-      generation && this.answerFrom(generation, streams, ["Reused fresh caches; nothing ran.", ...notes])
-    );
-  }
-
-  private async answerFrom(generation: Generation, streams: StreamId[], notes: string[]): Promise<Capture> {
-    const caches = streams.map((stream) => generation.get(streamKey(stream)) as JudgedCache);
-    await this.secure(caches);
-    return {
-      status: idleStatus(notes),
-      layers: caches.map((cache) => ({
-        info: cacheInfo(cache, cache.verdict.freshness),
-        store: storeOf(cache),
-      })),
-      hops: [],
-    };
   }
 
   private async replay(
@@ -212,15 +148,8 @@ class JobRunner {
     write: Set<string>,
   ): Promise<Capture & { plan: Plan }> {
     const { graph } = this.topology.pipeline;
-    const own = await readCaches((await this.openCatalog()).cachesFolder);
-    const packed = await this.archive?.caches();
-    const finder = new CacheFinder(
-      [...(packed?.caches ?? []), ...own.caches],
-      await this.prints(),
-      this.context.signal,
-    );
+    const { finder, faults } = await this.caches.all();
     const cut = await new Planner(this.topology, finder).replay(request, write).catch((error: unknown) => {
-      const faults = [...own.unreadable, ...(packed?.unreadable ?? [])].map(({ fault }) => fault);
       if (error instanceof InspectorError && faults.length > 0) error.message += ` Also: ${faults[0]}`;
       throw error;
     });
@@ -237,24 +166,11 @@ class JobRunner {
     const run = await this.prepare(cut, streams, write);
     const plan = planOf(cut, graph.order, run);
     const sentences = [...this.sentences(cut, run), ...notes];
-    if (!request.planOnly)
-      return { ...(await this.capture(run, await this.recording(streams, cut), sentences)), plan };
+    if (request.planOnly) return { ...idle(["This is only the plan; nothing ran.", ...sentences]), plan };
     return {
-      status: idleStatus(["This is only the plan; nothing ran.", ...sentences]),
-      layers: [],
-      hops: [],
+      ...(await this.capture(run, await this.caches.recording(streams, cut.inputs), sentences)),
       plan,
     };
-  }
-
-  /** The caches are leased and checked before anything runs. */
-  private async secure(caches: readonly JudgedCache[]): Promise<void> {
-    for (const cache of caches) {
-      const { id } = cache.manifest;
-      if (!cache.packed && !(await this.catalog?.lease(id)))
-        throw new InspectorError(`${id} was deleted just now.`);
-      await verifyStore(storeOf(cache), this.context.signal);
-    }
   }
 
   private async prepare(
@@ -262,7 +178,7 @@ class JobRunner {
     streams: StreamId[],
     write: Set<string> | "all",
   ): Promise<PreparedRun> {
-    await this.secure(inputs);
+    await this.caches.secure(inputs);
     const feeds = inputs.map((cache) => feedOf(cache, this.workFolder));
     const { pipeline } = this.topology;
     const given = new Map(
@@ -306,32 +222,8 @@ class JobRunner {
     return planSentences(planOf(cut, this.topology.pipeline.graph.order, run), this.job.source.timeZone);
   }
 
-  private async recording(streams: StreamId[], { inputs }: Cut): Promise<Recording> {
-    return new Recording(
-      streams,
-      await this.openCatalog(),
-      await this.prints(),
-      inputs,
-      this.context.signal,
-      this.job.assumedSrid,
-    );
-  }
-
   private get workFolder(): string {
     return workFolder(this.job.cache.root, this.job.owner);
-  }
-
-  private async openCatalog(): Promise<Catalog> {
-    return (this.catalog ??= await Catalog.open(this.job.cache, this.job.owner));
-  }
-
-  private async prints(): Promise<Fingerprinter> {
-    const key = async (): Promise<string> => (await this.openCatalog()).localKey();
-    return (this.fingerprinter ??= new Fingerprinter(
-      this.topology,
-      this.context.engine.behaviour,
-      await key(),
-    ));
   }
 }
 
@@ -339,18 +231,6 @@ function firstRowsOf({ sampling, where, bbox }: SampleRequest): number | undefin
   return sampling.mode === "first" && where.length === 0 && !bbox ? sampling.size : undefined;
 }
 
-function idleStatus(notes: string[]): RunStatus {
-  return { ending: "completed", held: [], written: [], notes, seconds: 0 };
-}
-
-function feedOf(cache: JudgedCache, spillFolder: string): Feed {
-  return {
-    stream: cache.manifest.stream,
-    fields: cache.manifest.fields,
-    batches: () => storedRows(storeOf(cache), spillFolder),
-    // A recording counts the values that lazy conversion left as text, so it must see them.
-    ...(!cache.manifest.unconvertedCount && {
-      narrowBatches: (positions) => storedRows(storeOf(cache), spillFolder, positions),
-    }),
-  };
+function idle(notes: string[], layers: Capture["layers"] = []): Capture {
+  return { status: { ending: "completed", held: [], written: [], notes, seconds: 0 }, layers, hops: [] };
 }

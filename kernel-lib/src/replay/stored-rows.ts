@@ -1,6 +1,8 @@
+import type { Feed } from "../engine/engine";
 import type { GivenRows } from "../engine/transform";
 import type { PipelineInput } from "../pipeline/inputs";
 import { Database } from "../system/duckdb";
+import { type Cache, storeOf } from "../store/cache-folder";
 import { type RowStore, verifyStore } from "../store/parts";
 import { StoreReader } from "../store/store-reader";
 import type { Row } from "../values/value";
@@ -36,5 +38,17 @@ export function givenRows({ fields, content }: PipelineInput, spillFolder: strin
         yield rows.map((row) => row.map(([type, wire]) => decodeValue(wire, type)));
       }
     },
+  };
+}
+
+export function feedOf(cache: Cache, spillFolder: string): Feed {
+  return {
+    stream: cache.manifest.stream,
+    fields: cache.manifest.fields,
+    batches: () => storedRows(storeOf(cache), spillFolder),
+    // A recording counts the values that lazy conversion left as text, so it must see them.
+    ...(!cache.manifest.unconvertedCount && {
+      narrowBatches: (positions) => storedRows(storeOf(cache), spillFolder, positions),
+    }),
   };
 }

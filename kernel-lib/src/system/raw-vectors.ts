@@ -1,6 +1,7 @@
 // DuckDB's vectors as its C API lays them out. The driver makes a native call for each value; this makes a few per chunk.
-import type { DuckDBDataChunk } from "@duckdb/node-api";
+import { type DuckDBDataChunk, DuckDBTypeId } from "@duckdb/node-api";
 import duckdb from "@duckdb/node-bindings";
+import { InspectorError } from "../errors";
 
 /** A text or blob is a length, then its bytes if they fit, or else four of them and a pointer. */
 export const STRING_BYTES = 16;
@@ -11,6 +12,11 @@ const PAGES_PER_WORD = 2 ** 32 / PAGE_BYTES;
 
 export function vectorOf({ chunk }: DuckDBDataChunk, column: number): duckdb.Vector {
   return duckdb.data_chunk_get_vector(chunk, column);
+}
+
+export function typeOf(chunk: DuckDBDataChunk, column: number): DuckDBTypeId {
+  const id: number = duckdb.get_type_id(duckdb.vector_get_column_type(vectorOf(chunk, column)));
+  return id;
 }
 
 /** Valid until the chunk is reset. */
@@ -39,6 +45,10 @@ export function visitRawBytes(
   column: number,
   visit: (index: number, bytes: Buffer, start: number, end: number) => void,
 ): void {
+  // Another type's bytes would be taken for pointers.
+  const type = typeOf(chunk, column);
+  if (type !== DuckDBTypeId.VARCHAR && type !== DuckDBTypeId.BLOB)
+    throw new InspectorError(`A column holds ${DuckDBTypeId[type]} in place of text or bytes.`);
   const structs = asBuffer(vectorBytes(chunk, column, STRING_BYTES));
   const { rowCount } = chunk;
   const words = new Uint32Array(structs.buffer, structs.byteOffset, 4 * rowCount);

@@ -1,22 +1,20 @@
 import { type DuckDBDataChunk, DuckDBTypeId, type DuckDBValue } from "@duckdb/node-api";
-import duckdb from "@duckdb/node-bindings";
 import {
   INLINE_BYTES,
   isPresent,
   STRING_BYTES,
+  typeOf,
   validityOf,
   vectorBytes,
-  vectorOf,
   visitRawBytes,
 } from "./raw-vectors";
 
 /** A column's values as the driver gives them, but several times faster, and with a text's byte-order mark. */
 export function readCells(chunk: DuckDBDataChunk, column: number): DuckDBValue[] {
   const { rowCount } = chunk;
-  const type: number = duckdb.get_type_id(duckdb.vector_get_column_type(vectorOf(chunk, column)));
   const validity = validityOf(chunk, column);
   const cells = new Array<DuckDBValue>(rowCount).fill(null);
-  switch (type as DuckDBTypeId) {
+  switch (typeOf(chunk, column)) {
     case DuckDBTypeId.BIGINT: {
       const { buffer, byteOffset } = vectorBytes(chunk, column, 8);
       const integers = new BigInt64Array(buffer, byteOffset, rowCount);

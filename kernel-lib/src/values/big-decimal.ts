@@ -4,7 +4,7 @@ import { doubleText } from "./java-numbers";
 import { divideRounding, magnitude } from "./rounding";
 
 /** An exponent never makes us write out more digits than this. PostgreSQL's longest number fits. */
-export const MOST_DIGITS = 150_000;
+const MOST_DIGITS = 150_000;
 
 export function checkDigitCount(count: number): void {
   if (count > MOST_DIGITS) throw new InspectorError(`The number would have more than ${MOST_DIGITS} digits`);

@@ -2,6 +2,7 @@ import { BIGINT, BLOB, DOUBLE, DuckDBDataChunk, VARCHAR } from "@duckdb/node-api
 import fc from "fast-check";
 import { join } from "node:path";
 import { sqlPath } from "../../src/system/duckdb";
+import { visitRawBytes } from "../../src/system/raw-vectors";
 import { readCells } from "../../src/system/read-cells";
 import { writeCells } from "../../src/system/write-cells";
 import { folderWith } from "../support/pipelines";
@@ -60,4 +61,9 @@ test("texts from Parquet's dictionaries, a sort and a constant are read as the d
     }
   }
   expect(count).toBe(12_000);
+});
+
+test("numbers are never taken for texts", () => {
+  const chunk = DuckDBDataChunk.create([BIGINT], 1);
+  expect(() => visitRawBytes(chunk, 0, () => {})).toThrow("holds BIGINT in place of text");
 });

@@ -5,7 +5,8 @@ import type { Expectation } from "../../formats/delimited/misfits";
 import type { Dialect } from "../../formats/delimited/record-scanner";
 import type { XmlElement } from "../../pipeline/xml";
 import type { Field } from "../../values/field";
-import { isNumericType, newField } from "../../values/masks";
+import { isNumericType } from "../../values/masks";
+import { counterField } from "../options/added-fields";
 import { readField, withoutBlanks } from "../options/field-definition";
 import { parseCount, textOr } from "../options/settings";
 import { readStaticSchema } from "../options/static-schema";
@@ -79,9 +80,7 @@ export function readCsvOptions(settings: XmlElement, context: ConfigureContext):
       withoutBlanks({ ...field, encoding, storageMask: field.mask ?? "", lazy: lazy || undefined }),
     ),
     addedFileName: addsFileName ? { name: fileNameField, type: "String" } : undefined,
-    addedRowNumber: rowNumberField
-      ? { ...newField(rowNumberField, "Integer", environment), length: 10, precision: 0 }
-      : undefined,
+    addedRowNumber: rowNumberField ? counterField(rowNumberField, environment) : undefined,
   };
 }
 

@@ -59,11 +59,11 @@ export function firstWeekStart(periodStart: number, weeks: WeekRules): number {
   return start - periodStart >= weeks.minimalDays ? start - 7 : start;
 }
 
-export function weekInPeriod(day: number, periodStart: number, weeks: WeekRules): number {
+function weekInPeriod(day: number, periodStart: number, weeks: WeekRules): number {
   return Math.floor((day - firstWeekStart(periodStart, weeks)) / 7) + 1;
 }
 
-export function weekYearOf(day: number, year: number, weeks: WeekRules): number {
+function weekYearOf(day: number, year: number, weeks: WeekRules): number {
   if (day < firstWeekStart(firstOfMonth(year, 1), weeks)) return year - 1;
   return day >= firstWeekStart(firstOfMonth(year + 1, 1), weeks) ? year + 1 : year;
 }

@@ -8,7 +8,7 @@ export interface Digits {
   readonly point: number;
 }
 
-export const NO_DIGITS: Digits = { digits: "", point: 0 };
+const NO_DIGITS: Digits = { digits: "", point: 0 };
 
 export function trimmedDigits(digits: string, point: number): Digits {
   let start = 0;

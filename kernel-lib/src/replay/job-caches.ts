@@ -1,0 +1,114 @@
+import { dirname } from "node:path";
+import { Recording } from "../capture/recording";
+import { BUILTIN_LABEL } from "../engine/builtin-engine";
+import { streamKey, type Topology } from "../engine/topology";
+import { InspectorError } from "../errors";
+import type { StreamId } from "../protocol/result";
+import type { StoredLayer } from "../query/query-service";
+import { type Cache, cacheInfo, readCaches, storeOf } from "../store/cache-folder";
+import { Catalog } from "../store/catalog";
+import { Fingerprinter } from "../store/fingerprint";
+import { verifyStore } from "../store/parts";
+import { ArchiveFolder } from "./archive-folder";
+import { CacheFinder, type JudgedCache } from "./cache-finder";
+import type { Job } from "./job";
+
+/** The caches that one job finds, reads and records. A job that needs none never opens the catalog. */
+export class JobCaches {
+  /** The opened archive that the pipeline lies in. */
+  readonly archive: ArchiveFolder | undefined;
+  private catalog?: Catalog;
+  private fingerprinter?: Fingerprinter;
+
+  constructor(
+    private readonly job: Job,
+    private readonly topology: Topology,
+    private readonly behaviour: string,
+    private readonly signal: AbortSignal,
+  ) {
+    this.archive = ArchiveFolder.around(dirname(job.source.file));
+  }
+
+  async packed(): Promise<CacheFinder> {
+    return this.finderOf((await this.archive?.caches())?.caches ?? []);
+  }
+
+  /** The packed ones first. `faults` say why others cannot be read. */
+  async all(): Promise<{ finder: CacheFinder; faults: string[] }> {
+    const own = await readCaches((await this.openCatalog()).cachesFolder);
+    const packed = await this.archive?.caches();
+    return {
+      finder: await this.finderOf([...(packed?.caches ?? []), ...own.caches]),
+      faults: [...own.unreadable, ...(packed?.unreadable ?? [])].map(({ fault }) => fault),
+    };
+  }
+
+  /** From the first generation that has every stream, in caches that are `usable`. */
+  async layersOf(
+    finder: CacheFinder,
+    streams: StreamId[],
+    usable: (cache: JudgedCache) => boolean = () => true,
+  ): Promise<StoredLayer[] | undefined> {
+    const generation = (await finder.generations(streams)).find(
+      (found) => found.size === streams.length && [...found.values()].every(usable),
+    );
+    if (!generation) return undefined;
+    const caches = streams.map((stream) => generation.get(streamKey(stream)) as JudgedCache);
+    await this.secure(caches);
+    return caches.map((cache) => ({
+      info: cacheInfo(cache, cache.verdict.freshness),
+      store: storeOf(cache),
+    }));
+  }
+
+  /** Caches of an engine that the caller has ruled out do not count. */
+  async freshLayersOf(streams: StreamId[]): Promise<StoredLayer[] | undefined> {
+    const { caches } = await readCaches((await this.openCatalog()).cachesFolder);
+    const { engine = "auto" } = this.job;
+    const fitting = caches.filter(
+      ({ manifest }) =>
+        engine === "auto" ||
+        (engine === "builtin") === ((manifest.engine ?? BUILTIN_LABEL) === BUILTIN_LABEL),
+    );
+    return this.layersOf(
+      await this.finderOf(fitting),
+      streams,
+      ({ verdict }) => verdict.freshness.state === "fresh",
+    );
+  }
+
+  /** Leases and checks them. */
+  async secure(caches: readonly JudgedCache[]): Promise<void> {
+    for (const cache of caches) {
+      const { id } = cache.manifest;
+      if (!cache.packed && !(await this.catalog?.lease(id)))
+        throw new InspectorError(`${id} was deleted just now.`);
+      await verifyStore(storeOf(cache), this.signal);
+    }
+  }
+
+  async recording(streams: StreamId[], inputs: readonly Cache[]): Promise<Recording> {
+    const [catalog, prints] = [await this.openCatalog(), await this.prints()];
+    return new Recording(streams, catalog, prints, inputs, this.signal, this.job.assumedSrid);
+  }
+
+  async close(): Promise<void> {
+    await this.catalog?.close();
+  }
+
+  private async finderOf(caches: readonly Cache[]): Promise<CacheFinder> {
+    return new CacheFinder(caches, await this.prints(), this.signal);
+  }
+
+  private async openCatalog(): Promise<Catalog> {
+    return (this.catalog ??= await Catalog.open(this.job.cache, this.job.owner));
+  }
+
+  private async prints(): Promise<Fingerprinter> {
+    return (this.fingerprinter ??= new Fingerprinter(
+      this.topology,
+      this.behaviour,
+      await (await this.openCatalog()).localKey(),
+    ));
+  }
+}
