@@ -1,6 +1,7 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
+import { countText } from "../../../kernel-lib/src/protocol/labels";
 import { textButton } from "../ui/controls";
-import { type Child, countText, element, fill } from "../ui/dom";
+import { type Child, element, fill } from "../ui/dom";
 
 export function factList(facts: [term: Child, ...description: Child[]][]): HTMLElement {
   const list = element("dl", { class: "hop-Facts" });

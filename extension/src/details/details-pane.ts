@@ -1,6 +1,7 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
 import { closeIcon, copyIcon } from "@jupyterlab/ui-components";
 import { messageOf } from "../../../kernel-lib/src/errors";
+import { countText } from "../../../kernel-lib/src/protocol/labels";
 import type { RowNumber } from "../../../kernel-lib/src/protocol/requests";
 import { valueText } from "../../../kernel-lib/src/values/cell-text";
 import { Unconverted } from "../../../kernel-lib/src/values/value";
@@ -11,7 +12,7 @@ import { changedFields, changeMark, valueContent } from "../table/grid-cells";
 import { spreadsheetCell } from "../table/spreadsheet-text";
 import { Component } from "../ui/component";
 import { alertMessage, copyText, iconButton, textButton } from "../ui/controls";
-import { type Child, countText, element, fill } from "../ui/dom";
+import { type Child, element, fill } from "../ui/dom";
 import { LatestTask } from "../ui/latest-task";
 import type { MenuItem } from "../ui/menu";
 import { factList, longText, section } from "./detail-parts";

@@ -2,10 +2,11 @@ import type { TranslationBundle } from "@jupyterlab/translation";
 import { messageOf } from "../../../kernel-lib/src/errors";
 import { type Shape, vertexCount } from "../../../kernel-lib/src/geometry/shape";
 import { geometryText } from "../../../kernel-lib/src/geometry/write";
+import { countText } from "../../../kernel-lib/src/protocol/labels";
 import type { CellGeometry } from "../layers/cell-geometry";
 import { markNode } from "../table/grid-cells";
 import { textButton } from "../ui/controls";
-import { type Child, countText, element, fill } from "../ui/dom";
+import { type Child, element, fill } from "../ui/dom";
 import { factList, longText, section, sridText } from "./detail-parts";
 
 /** The check holds up the page, so for larger geometry it waits to be asked. */

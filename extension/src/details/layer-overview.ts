@@ -1,7 +1,8 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
+import { countText } from "../../../kernel-lib/src/protocol/labels";
 import type { LayerModel } from "../layers/layer-model";
 import { markNode } from "../table/grid-cells";
-import { type Child, countText, element } from "../ui/dom";
+import { type Child, element } from "../ui/dom";
 import { factList, section, sridText } from "./detail-parts";
 
 /** What the details show while no row is selected. */

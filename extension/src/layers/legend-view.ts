@@ -1,8 +1,8 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
-import { layerName } from "../../../kernel-lib/src/protocol/labels";
+import { countText, layerName } from "../../../kernel-lib/src/protocol/labels";
 import type { LegendClass } from "../../../kernel-lib/src/protocol/requests";
 import { Component } from "../ui/component";
-import { countText, element, fill } from "../ui/dom";
+import { element, fill } from "../ui/dom";
 import type { LayerModel } from "./layer-model";
 
 /** The classes of a layer that is coloured by a field, with their numbers of rows. */

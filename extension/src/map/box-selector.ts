@@ -1,14 +1,14 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
 import { Signal } from "@lumino/signaling";
-import DragBox from "ol/interaction/DragBox";
 import type OlMap from "ol/Map";
+import DragBox from "ol/interaction/DragBox";
 import type { Extent } from "../../../kernel-lib/src/geometry/shape";
-import { layerName } from "../../../kernel-lib/src/protocol/labels";
+import { countText, layerName } from "../../../kernel-lib/src/protocol/labels";
 import type { LayerModel } from "../layers/layer-model";
 import type { LayerSet } from "../layers/layer-set";
 import { MAX_SELECTION } from "../layers/selected-rows";
 import { Component } from "../ui/component";
-import { clamp, countText, element } from "../ui/dom";
+import { clamp, element } from "../ui/dom";
 import { LatestTask } from "../ui/latest-task";
 import type { Camera } from "./camera";
 import { layersIn } from "./frame";

@@ -1,9 +1,8 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
-import { layerName } from "../../../kernel-lib/src/protocol/labels";
+import { countText, layerName } from "../../../kernel-lib/src/protocol/labels";
 import { sridText } from "../details/detail-parts";
 import type { LayerModel } from "../layers/layer-model";
 import type { LayerSet } from "../layers/layer-set";
-import { countText } from "../ui/dom";
 import { type Frame, frameOf } from "./frame";
 
 /** What the map leaves out or cannot know, for each visible layer of its frame. */

@@ -1,14 +1,14 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
 import { closeIcon } from "@jupyterlab/ui-components";
 import type { Extent } from "../../../kernel-lib/src/geometry/shape";
-import { layerName } from "../../../kernel-lib/src/protocol/labels";
+import { countText, layerName } from "../../../kernel-lib/src/protocol/labels";
 import { MAX_PICKED_ROWS } from "../../../kernel-lib/src/protocol/placement";
 import { moveFocusByArrow } from "../layers/arrow-keys";
 import type { LayerModel } from "../layers/layer-model";
 import type { LayerSet } from "../layers/layer-set";
 import { Component } from "../ui/component";
 import { iconButton, swatch, textButton } from "../ui/controls";
-import { countText, element, fill } from "../ui/dom";
+import { element, fill } from "../ui/dom";
 import { LatestTask } from "../ui/latest-task";
 import type { Sight } from "./camera";
 import { layersIn } from "./frame";

@@ -6,9 +6,8 @@ import {
   type PipelineGraph,
   type Tone,
 } from "../../../kernel-lib/src/protocol/graph";
-import { countLabel, streamLabel } from "../../../kernel-lib/src/protocol/labels";
+import { countLabel, countText, streamLabel } from "../../../kernel-lib/src/protocol/labels";
 import type { CacheFacts, RunProgress } from "../../../kernel-lib/src/protocol/pipeline-panel";
-import { countText } from "../ui/dom";
 
 /** The most useful first. */
 const CACHE_STATES = ["fresh", "unverified", "stale", "incomplete"] as const;

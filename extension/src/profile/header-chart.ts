@@ -1,6 +1,7 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
+import { countText } from "../../../kernel-lib/src/protocol/labels";
 import type { FieldProfile, Figure } from "../../../kernel-lib/src/protocol/profile";
-import { countText, element } from "../ui/dom";
+import { element } from "../ui/dom";
 import type { LayerProfile } from "./layer-profile";
 
 /**

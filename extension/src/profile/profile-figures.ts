@@ -1,8 +1,9 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
+import { countText } from "../../../kernel-lib/src/protocol/labels";
 import type { FieldProfile, Figure } from "../../../kernel-lib/src/protocol/profile";
 import { valueContent } from "../table/grid-cells";
 import { Component } from "../ui/component";
-import { type Child, countText, element, fill } from "../ui/dom";
+import { type Child, element, fill } from "../ui/dom";
 import type { LayerProfile } from "./layer-profile";
 
 /** The figures of the table's current column, each a button that filters to its rows. */

@@ -1,8 +1,9 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
+import { countText } from "../../../kernel-lib/src/protocol/labels";
 import type { LayerModel } from "../layers/layer-model";
 import { Component } from "../ui/component";
 import { textButton } from "../ui/controls";
-import { clamp, countText, element, fill } from "../ui/dom";
+import { clamp, element, fill } from "../ui/dom";
 import { columnsIcon } from "../ui/icons";
 
 const LISTED_AT_ONCE = 200;

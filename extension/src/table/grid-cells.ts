@@ -1,9 +1,10 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
+import { countText } from "../../../kernel-lib/src/protocol/labels";
 import type { LayerInfo } from "../../../kernel-lib/src/protocol/result";
 import type { SortKey } from "../../../kernel-lib/src/protocol/view";
 import type { Field } from "../../../kernel-lib/src/values/field";
 import { isNumericType } from "../../../kernel-lib/src/values/masks";
-import { type Child, countText, element } from "../ui/dom";
+import { type Child, element } from "../ui/dom";
 import type { GeometryMark } from "./geometry-marks";
 
 /** ARIA counts columns from 1, and the row numbers come first. */

@@ -1,11 +1,11 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
 import { UUID } from "@lumino/coreutils";
 import { Signal } from "@lumino/signaling";
-import { layerName } from "../../../kernel-lib/src/protocol/labels";
+import { countText, layerName } from "../../../kernel-lib/src/protocol/labels";
 import type { LayerChange, LayerModel } from "../layers/layer-model";
 import type { LayerProfile } from "../profile/layer-profile";
 import { Component } from "../ui/component";
-import { clamp, countText, element, textMeasurer } from "../ui/dom";
+import { clamp, element, textMeasurer } from "../ui/dom";
 import { LatestTask } from "../ui/latest-task";
 import { Columns } from "./columns";
 import { GeometryMarks } from "./geometry-marks";

@@ -1,8 +1,8 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
+import { countText } from "../../../kernel-lib/src/protocol/labels";
 import type { RowNumber } from "../../../kernel-lib/src/protocol/requests";
 import type { LayerModel } from "../layers/layer-model";
 import { MAX_SELECTION } from "../layers/selected-rows";
-import { countText } from "../ui/dom";
 import { LatestTask } from "../ui/latest-task";
 import { Owner } from "../ui/owner";
 import type { RowPager } from "./row-pager";

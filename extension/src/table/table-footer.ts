@@ -1,8 +1,9 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
+import { countText } from "../../../kernel-lib/src/protocol/labels";
 import type { LayerChange, LayerModel } from "../layers/layer-model";
 import { Component } from "../ui/component";
 import { textButton } from "../ui/controls";
-import { countText, element } from "../ui/dom";
+import { element } from "../ui/dom";
 import { LatestTask } from "../ui/latest-task";
 import { isTemporal } from "./columns";
 import type { RowPager } from "./row-pager";

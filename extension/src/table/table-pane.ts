@@ -1,12 +1,13 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
 import { copyIcon } from "@jupyterlab/ui-components";
+import { countText } from "../../../kernel-lib/src/protocol/labels";
 import type { LayerModel, TableMode } from "../layers/layer-model";
 import { selectedRows } from "../layers/selected-rows";
 import type { LayerProfile } from "../profile/layer-profile";
 import { ProfileFigures } from "../profile/profile-figures";
 import { Component } from "../ui/component";
 import { choice, copyText, iconButton, textButton } from "../ui/controls";
-import { countText, element, fill } from "../ui/dom";
+import { element, fill } from "../ui/dom";
 import { outlineIcon } from "../ui/icons";
 import { LatestTask } from "../ui/latest-task";
 import { type MenuItem, openMenu } from "../ui/menu";

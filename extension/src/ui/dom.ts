@@ -32,10 +32,6 @@ export function clamp(value: number, lowest: number, highest: number): number {
   return Math.max(lowest, Math.min(value, highest));
 }
 
-export function countText(count: number): string {
-  return count.toLocaleString("en-US");
-}
-
 /** Measures text in JupyterLab's interface font, without a layout of the page. */
 export function textMeasurer(): (text: string) => number {
   const style = getComputedStyle(document.body);
