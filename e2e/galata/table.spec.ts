@@ -24,10 +24,17 @@ test("values are exact, whole, and only ever text", async ({ lab, page }) => {
     ),
   );
   lab.write("empty.hpl", gridPipeline(["id:Integer", "name:String"], []));
+  const features = [null, "", "null"].map((name) => ({
+    type: "Feature",
+    geometry: null,
+    properties: { name },
+  }));
+  lab.write("absent.geojson", JSON.stringify({ type: "FeatureCollection", features }));
   await lab.openNew([
     inspectCell("values.hpl", '"Source"', '{ timeZone: "Europe/Zurich" }'),
     inspectCell("wide.hpl"),
     inspectCell("empty.hpl"),
+    'inspect("absent.geojson")',
   ]);
   const inspector = await (await lab.run(0)).live();
 
@@ -62,7 +69,7 @@ test("values are exact, whole, and only ever text", async ({ lab, page }) => {
       await page.keyboard.press(key);
     await expect(inspector.column(1).last()).toHaveText("=1+1");
     await expect(inspector.grid.getByRole("columnheader").nth(2)).toHaveAttribute("aria-sort", "ascending");
-    expect(await lab.sources()).toHaveLength(3);
+    expect(await lab.sources()).toHaveLength(4);
   });
 
   await test.step("a column is resized by its edge", async () => {
@@ -111,6 +118,12 @@ test("values are exact, whole, and only ever text", async ({ lab, page }) => {
     await page.keyboard.press("Control+c");
     await expect(wide.root).toContainText("Copied 1 row");
     expect(await lab.clipboard()).toMatch(/^c77(\tc77[1-9]){9}\nunder c77(\tunder c77[1-9]){9}$/);
+  });
+
+  await test.step("null, the empty string and the text null look different", async () => {
+    const absent = await (await lab.run(3)).live();
+    await expect(absent.column(0)).toHaveText(["null", "“”", "null"]);
+    await expect(absent.column(0).locator(".hop-Absent")).toHaveText(["null", "“”"]);
   });
 
   await test.step("an empty stream keeps its fields", async () => {

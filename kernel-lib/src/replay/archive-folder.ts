@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
-import { dirname, isAbsolute, join, relative, sep } from "node:path";
+import { dirname, isAbsolute, join, posix, relative, resolve, sep, win32 } from "node:path";
 import { z } from "zod";
 import { InspectorError } from "../errors";
 import { readJsonFile } from "../pipeline/json-file";
@@ -77,7 +77,7 @@ export class ArchiveFolder {
     const { root, pipelines } = this.index;
     const packed = pipelines
       .flatMap(({ file, home }) => [file, home])
-      .find((own) => join(root, own) === path);
+      .find((own) => resolve(sendersPath(root, own)) === resolve(path));
     return packed === undefined ? path : join(this.folder, packed);
   }
 
@@ -93,7 +93,7 @@ export class ArchiveFolder {
       Object.fromEntries(
         Object.entries(values).map(([name, value]) => [
           name,
-          replaceFolder(value, join(root, packed.home), join(this.folder, packed.home)),
+          replaceFolder(value, sendersPath(root, packed.home), join(this.folder, packed.home)),
         ]),
       );
     return {
@@ -109,6 +109,11 @@ export class ArchiveFolder {
   private get index(): ArchiveIndex {
     return parseIndex(readJsonFile(join(this.folder, INDEX_PATH)));
   }
+}
+
+/** The sender's system may be another than ours. */
+function sendersPath(root: string, packed: string): string {
+  return (posix.isAbsolute(root) ? posix : win32).join(root, packed);
 }
 
 export function isInside(folder: string, path: string): boolean {

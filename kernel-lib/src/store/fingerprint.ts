@@ -1,7 +1,7 @@
 import { createHmac } from "node:crypto";
 import { statSync } from "node:fs";
 import { readdir } from "node:fs/promises";
-import { basename } from "node:path";
+import { basename, normalize, sep } from "node:path";
 import type { Usage } from "../engine/engine";
 import { producerOf, Topology } from "../engine/topology";
 import { childOf } from "../pipeline/children";
@@ -168,11 +168,11 @@ export class Fingerprinter {
 
   /** A recorded path, for the project where it lies now. */
   localPath(path: string): string {
-    return path.replace(HOME, () => this.home);
+    return normalize(path.replace(HOME, () => this.home));
   }
 
   private portable(text: string): string {
-    return replaceFolder(replaceFolder(text, hopUri(this.home), HOME), this.home, HOME);
+    return portablePath(text, this.home);
   }
 
   /** Hop's releases save the same settings in different orders. Only elements of one name form a list. */
@@ -212,4 +212,10 @@ function portablePrint({ files, variables, children, ...print }: TransformPrint)
 
 function withoutSecrets(setting: string, text: string): string {
   return isSecretSetting(setting) ? "" : replaceEmbeddedSecrets(text, () => "");
+}
+
+/** A path in the project, as it reads wherever the project lies and on any system. */
+export function portablePath(text: string, home: string, separator: string = sep): string {
+  const portable = replaceFolder(replaceFolder(text, hopUri(home), HOME), home, HOME);
+  return portable === text ? text : portable.replaceAll(separator, "/");
 }
