@@ -7,7 +7,7 @@ import { rowBytes } from "../values/row-size";
 import type { Row } from "../values/value";
 import { extendedRowsSql } from "./carried-columns";
 import { CHUNK_ROWS, RowCodec } from "./columns";
-import { type Database, sqlPath } from "../system/duckdb";
+import { type Database, sqlDictionaryLimit, sqlPath } from "../system/duckdb";
 import { asSpaceError } from "./out-of-space";
 import { type Part, partName, type PlacedPart, placedParts, type RowStore, sha256OfFile } from "./parts";
 
@@ -17,6 +17,9 @@ const PART_ROWS = 30 * ROW_GROUP_ROWS;
 const PART_BYTES = 64 * 1024 * 1024;
 /** So that a killed recording of a slow source keeps most of its rows. */
 const PART_MILLISECONDS = 10_000;
+
+/** DuckDB cannot spill the blocks that it is appending to, about two for each column. */
+const COLUMN_MIB = 1;
 
 export interface WriterOptions {
   /** A part is closed when its rows take about this much memory. */
@@ -96,6 +99,7 @@ export class StoreWriter implements RowStore {
   }
 
   private async openPart(): Promise<OpenPart> {
+    await this.database.allow(this.codec.columns.length * COLUMN_MIB);
     const connection = await this.database.connect();
     const columns = this.codec.columns.map(({ name, type }) => `${name} ${type.toString()}`);
     await connection.run(`CREATE TEMPORARY TABLE part (${columns.join(", ")})`);
@@ -129,7 +133,8 @@ export class StoreWriter implements RowStore {
       part.appender.flushSync();
       await part.connection.run(
         `COPY (${rowsSql}) TO ${sqlPath(path)} ` +
-          `(FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, ROW_GROUP_SIZE ${ROW_GROUP_ROWS}, WRITE_BLOOM_FILTER false)`,
+          `(FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, ROW_GROUP_SIZE ${ROW_GROUP_ROWS}, ` +
+          `WRITE_BLOOM_FILTER false, ${sqlDictionaryLimit(this.fields.length)})`,
       );
       await chmod(path, PRIVATE_FILE);
       this.parts.push({ rows, bytes: (await stat(path)).size, sha256: await sha256OfFile(path) });

@@ -23,6 +23,7 @@ export class Database {
   private constructor(
     private readonly instance: DuckDBInstance,
     readonly workFolder: string,
+    private limitMiB: number,
     private readonly peakMiB?: number,
   ) {}
 
@@ -36,12 +37,19 @@ export class Database {
       temp_directory: join(workFolder, ownPrefix("spill") + randomUUID()),
       ...(threads && { threads: String(threads) }),
     });
-    return new Database(instance, workFolder, peakMiB);
+    return new Database(instance, workFolder, memoryMiB, peakMiB);
   }
 
   /** The caller closes it. */
   connect(): Promise<DuckDBConnection> {
     return this.instance.connect();
+  }
+
+  /** Raises the memory limit, unless it is that high already. */
+  async allow(memoryMiB: number): Promise<void> {
+    if (memoryMiB <= this.limitMiB) return;
+    await this.all(`SET memory_limit = '${memoryMiB}MiB'`);
+    this.limitMiB = Math.max(this.limitMiB, memoryMiB);
   }
 
   /** For statements, and for queries with few rows. */
@@ -103,7 +111,7 @@ export class Database {
       return await cancellable(connection, signal, statement);
     } catch (error) {
       if (!this.peakMiB || !messageOf(error).includes("Out of Memory Error")) throw error;
-      await connection.run(`SET memory_limit = '${this.peakMiB}MiB'`);
+      await this.allow(this.peakMiB);
       return cancellable(connection, signal, statement);
     }
   }
@@ -140,4 +148,9 @@ export function sqlPath(path: string): string {
 
 export function sqlDouble(value: number): string {
   return `'${Number(value)}'::DOUBLE`;
+}
+
+/** An option of COPY to Parquet. By default each text column takes 1 MiB for its dictionary, however many there are. */
+export function sqlDictionaryLimit(columns: number): string {
+  return `STRING_DICTIONARY_PAGE_SIZE_LIMIT ${Math.floor(2 ** 20 * Math.min(1, 64 / columns))}`;
 }

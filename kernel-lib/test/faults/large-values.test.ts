@@ -1,10 +1,11 @@
 import { createHash } from "node:crypto";
+import { join } from "node:path";
 import type { GeometrySummary } from "../../src/protocol/requests";
 import { WHOLE_VIEW } from "../../src/protocol/view";
 import { toMimeBundle } from "../../src/session/host";
 import { newSession } from "../support/built";
 import { csvSource, DUMMY } from "../support/jobs";
-import { savePipeline } from "../support/pipelines";
+import { folderWith, savePipeline } from "../support/pipelines";
 
 const { session, record, replay } = newSession();
 /** A failure would otherwise print the value. */
@@ -45,4 +46,13 @@ test("a polygon of a million vertices is kept whole, and thinned for the screen"
   expect(scene).toMatchObject({ shapes: [{ row: 0 }] });
   expect(JSON.stringify(scene).length).toBeLessThan(100_000);
   expect(await ask("pick", { ...map, extent: [0, 0, 1, 1] })).toEqual([0]);
+});
+
+test("1,000 columns of repeated text can be recorded and exported", async () => {
+  const line = (cell: (column: number) => string) =>
+    `${Array.from({ length: 1000 }, (_, column) => cell(column))}\n`;
+  const folder = folderWith({ "wide.csv": line((column) => `c${column}`) + line(() => "a").repeat(50) });
+  const [layer] = (await record(join(folder, "wide.csv"))).layers;
+  expect(await layer.rows({ offset: 49 })).toMatchObject([{ c0: "a", c999: "a" }]);
+  expect(await layer.export(join(folder, "wide.parquet"))).toMatchObject({ rows: 50 });
 });

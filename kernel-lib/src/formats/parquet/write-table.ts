@@ -1,7 +1,7 @@
 import { DuckDBDataChunk } from "@duckdb/node-api";
 import { dirname, join } from "node:path";
 import { InspectorError, messageOf } from "../../errors";
-import { type Database, sqlPath } from "../../system/duckdb";
+import { type Database, sqlDictionaryLimit, sqlPath } from "../../system/duckdb";
 import { createPrivateFolder, removeFolder } from "../../system/private-folder";
 import { rowBytes } from "../../values/row-size";
 import type { Row, Value } from "../../values/value";
@@ -57,6 +57,7 @@ export async function writeParquetTable(
     const all = [
       "FORMAT parquet",
       `ROW_GROUP_SIZE ${groupRows}`,
+      sqlDictionaryLimit(columns.length),
       ...options,
       ...(hasNegativeZero ? [NO_DICTIONARY] : []),
     ];
