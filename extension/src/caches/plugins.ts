@@ -3,7 +3,6 @@ import { ICommandPalette } from "@jupyterlab/apputils";
 import { IHopInspector, IWorkspaces } from "../tokens";
 import { cachesIcon } from "../ui/icons";
 import { SidebarTab } from "../ui/sidebar";
-import type { CacheBrowser } from "./cache-browser";
 
 const cachesPlugin: JupyterFrontEndPlugin<void> = {
   id: "jupyterlab-hop-inspector:caches",

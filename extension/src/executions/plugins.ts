@@ -6,7 +6,6 @@ import { EXECUTIONS_MIME_TYPE } from "../../../kernel-lib/src/protocol/execution
 import { addRenderer } from "../lazy-renderer";
 import { IHopInspector, IWorkspaces } from "../tokens";
 import { SidebarTab } from "../ui/sidebar";
-import type { ExecutionsSidebar } from "./executions-sidebar";
 import type { Services } from "./services";
 import { historyIcon, HistoryTabs } from "./tabs";
 
