@@ -46,7 +46,7 @@ export async function inLab(folder, env, work) {
     }
     // Without a graphics card, WebGL needs that flag.
     const args = [...LOOPBACK_ONLY, "--enable-unsafe-swiftshader"];
-    browser = await chromium.launch({ executablePath: await findChromium(), args });
+    browser = await chromium.launch({ executablePath: await findChromium(), args, handleSIGTERM: false });
     const inNotebook = (notebook, use) => withNotebook(browser, url, root, notebook, use);
     return await work({ serverPid: server.pid, inNotebook });
   } finally {
