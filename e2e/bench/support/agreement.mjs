@@ -1,7 +1,7 @@
 // Whether our rows are Hop's: all of them, in their order.
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
-import { readCubeFile } from "../../../dist/formats/cube-file.js";
+import { readCubeFile } from "../../../dist/formats/hop-rows/cube-file.js";
 import { storedRows } from "../../../dist/replay/stored-rows.js";
 import { readCaches, storeOf } from "../../../dist/store/cache-folder.js";
 import { encodeRow } from "../../../dist/values/wire.js";
