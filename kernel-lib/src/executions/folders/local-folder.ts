@@ -1,9 +1,9 @@
-import { randomBytes } from "node:crypto";
-import { mkdir, readdir, readFile, rename, rm, rmdir, stat, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { readdir, readFile, rm, rmdir, stat } from "node:fs/promises";
+import { join } from "node:path";
 import { InspectorError } from "../../errors";
 import { describeFileError, errorCode } from "../../system/file-errors";
 import { fileStamp, isSettled } from "../../system/file-stamp";
+import { writeWhole } from "../../system/write-whole";
 import { DamagedRecord } from "../documents";
 import type { Folder, FolderItem, Steps } from "./folder";
 
@@ -43,17 +43,12 @@ export class LocalFolder implements Folder {
   }
 
   async write(steps: Steps, text: string): Promise<void> {
-    const path = join(this.root, ...steps);
-    const draft = `${path}.${randomBytes(4).toString("hex")}.new`;
-    try {
-      if (!this.mayCreate) await stat(this.root);
-      await mkdir(dirname(path), { recursive: true });
-      await writeFile(draft, text, { flag: "wx" });
-      await rename(draft, path);
-    } catch (error) {
-      await rm(draft, { force: true }).catch(() => undefined);
-      throw new InspectorError(describeFileError(error, errorCode(error) === "ENOENT" ? this.root : path));
+    if (!this.mayCreate) {
+      await stat(this.root).catch((error: unknown) => {
+        throw new InspectorError(describeFileError(error, this.root));
+      });
     }
+    await writeWhole(join(this.root, ...steps), text);
   }
 
   async remove(folder: Steps, names: readonly string[]): Promise<void> {

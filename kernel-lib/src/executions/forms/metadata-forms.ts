@@ -1,6 +1,5 @@
-import { randomUUID } from "node:crypto";
-import { chmod, mkdir, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { realpath, stat } from "node:fs/promises";
+import { join } from "node:path";
 import { InspectorError, UsageError } from "../../errors";
 import { PROJECT_CONFIG } from "../../pipeline/hop-config";
 import type { MetadataObject } from "../../pipeline/metadata";
@@ -13,9 +12,9 @@ import type {
   FormSubject,
   MetadataForm,
 } from "../../protocol/executions-panel";
-import { describeFileError } from "../../system/file-errors";
 import { fileStamp } from "../../system/file-stamp";
 import { PRIVATE_FILE } from "../../system/private-folder";
+import { writeWhole } from "../../system/write-whole";
 import type { OpenScope } from "../history/scope";
 import { COMMON_SETTINGS, LOCATION_KINDS, LOCATION_METADATA } from "../kinds";
 import type { Location } from "../location";
@@ -69,16 +68,15 @@ export class MetadataForms {
         );
       if (this.names(FOLDERS[subject]).some((other) => other.toLowerCase() === name.toLowerCase()))
         throw new InspectorError(`There is a ${subject} named "${name}" already.`);
-      await writeWhole(
-        join(folder, FOLDERS[subject], `${name}.json`),
-        text,
-        isSecret ? PRIVATE_FILE : undefined,
-      );
+      await writeWhole(join(folder, FOLDERS[subject], `${name}.json`), text, {
+        mode: isSecret ? PRIVATE_FILE : undefined,
+        flush: true,
+      });
     } else {
       const { file } = this.stored(subject, name);
       if (fileStamp(file) !== revision)
         throw new InspectorError(`${file} has changed since it was read. Nothing was saved; open it again.`);
-      await writeWhole(await realpath(file), text, (await stat(file)).mode);
+      await writeWhole(await realpath(file), text, { mode: (await stat(file)).mode, flush: true });
     }
     return this.read(subject, name);
   }
@@ -149,19 +147,4 @@ function holdsSecret({ type }: FormSetting, value: unknown): boolean {
   if (typeof value !== "string") return false;
   const secrets = type === "secret" ? [value] : embeddedSecrets(value);
   return secrets.some((secret) => !/^(\$\{[\w.]+\}|%%[\w.]+%%|)$/.test(secret));
-}
-
-/** Readers see the old file or the new one. */
-async function writeWhole(file: string, text: string, mode: number | undefined): Promise<void> {
-  const draft = join(dirname(file), `.${randomUUID()}.tmp`);
-  try {
-    await mkdir(dirname(file), { recursive: true });
-    await writeFile(draft, text, { mode, flush: true });
-    if (mode !== undefined) await chmod(draft, mode);
-    await rename(draft, file);
-  } catch (error) {
-    throw new InspectorError(describeFileError(error, file));
-  } finally {
-    await rm(draft, { force: true }).catch(() => {});
-  }
 }
