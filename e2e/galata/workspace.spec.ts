@@ -125,11 +125,9 @@ test("a workspace of format 1 comes back, on caches of format 1", async ({ lab, 
   const caches = join(process.env.HOP_INSPECTOR_CACHE!, "caches");
   cpSync(join(PROJECT, "kernel-lib/test/store/fixtures/caches-1"), caches, { recursive: true });
   await page.evaluate(
-    async ([key, value]) =>
-      (await window.galata.getPlugin("@jupyterlab/apputils-extension:state")).save(key, value),
-    [key, value],
+    ({ data }) => window.jupyterapp.commands.execute("hop-inspector:restore-workspace", data),
+    value,
   );
-  await lab.reload();
   const { workspace } = lab;
   await lab.activate("Inspector: types.hpl");
   await expect(workspace.root.locator(".hop-Layer-name")).toHaveText(["Types · MAIN", "Lazy · MAIN"]);
@@ -139,6 +137,9 @@ test("a workspace of format 1 comes back, on caches of format 1", async ({ lab, 
   await expect(workspace.selectedRows).toContainText("-9223372036854775807");
   const splitter = workspace.root.getByRole("separator", { name: "Height of the table" });
   await expect(splitter).toHaveAttribute("aria-valuenow", "46");
+  // JupyterLab finds the state by this key.
+  const state = () => page.evaluate(() => window.jupyterapp.serviceManager.workspaces.fetch("default"));
+  await expect.poll(async () => Object.keys((await state()).data)).toContain(key);
   await lab.closeTab("Inspector");
   rmSync(caches, { recursive: true });
 });

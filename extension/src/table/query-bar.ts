@@ -47,7 +47,13 @@ export class QueryBar extends Component {
     this.node.append(element("div", { class: "hop-Toolbar" }, box, this.addButton, this.chips, ...tools));
 
     this.own({ dispose: () => clearTimeout(this.typing) });
-    layer.changed.connect((_layer, change) => change === "view" && this.renderChips(), this);
+    let { search } = layer.view;
+    layer.changed.connect((_layer, change) => {
+      if (change !== "view") return;
+      // Any other change of the view must leave what is being typed.
+      if (layer.view.search !== search) this.search.value = search = layer.view.search;
+      this.renderChips();
+    }, this);
     this.renderChips();
   }
 
