@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { binEdges } from "../../src/analysis/profile/bin-edges";
 import { ProfilingService } from "../../src/analysis/profile/profiling-service";
 import { Geometry } from "../../src/geometry/geometry";
+import { geometryTraits } from "../../src/protocol/geometry-traits";
 import type { FieldProfile, Figure } from "../../src/protocol/profile";
 import type { LayerInfo } from "../../src/protocol/result";
 import { applyView, isSearchable } from "../../src/protocol/row-filter";
