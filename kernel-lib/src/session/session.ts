@@ -169,8 +169,8 @@ export class Session implements Host {
     await (await storage?.opening.catch(() => undefined))?.close();
   }
 
-  private readonly clearAfter = (pid: number): void =>
-    void this.storage?.workspace?.clearAfter(pid, (folder) => this.layers.uses(folder)).catch(() => {});
+  private readonly clearAfter = async (pid: number): Promise<void> =>
+    this.storage?.workspace?.clearAfter(pid, (folder) => this.layers.uses(folder)).catch(() => {});
 
   /** For a script that ends without closing the session. */
   private readonly leaveNothing = (): void => {

@@ -27,12 +27,14 @@ export class WorkerProcess<S extends Service<S>> {
   private child?: ChildProcess;
   private readonly pending = new Map<number, PendingCall>();
   private nextId = 0;
+  private clearing?: Promise<void>;
 
   constructor(
     private readonly script: string,
     /** For messages, such as "The process that runs pipelines". */
     private readonly role: string,
-    private readonly onExit: (pid: number) => void = () => {},
+    /** Removes what a child left behind. The calls that died with it end after that. */
+    private readonly clearAfter?: (pid: number) => Promise<void>,
   ) {}
 
   start(): ChildProcess {
@@ -49,7 +51,7 @@ export class WorkerProcess<S extends Service<S>> {
     child.on("exit", (code, signal) => {
       const hint = signal === "SIGABRT" || signal === "SIGKILL" ? " It may have run out of memory." : "";
       this.lose(child, `ended unexpectedly (${signal ?? `exit code ${code}`}).${hint}`);
-      if (child.pid !== undefined) this.onExit(child.pid);
+      if (child.pid !== undefined) this.clearing = this.clearAfter?.(child.pid);
     });
     this.child = child;
     this.holdParent();
@@ -87,6 +89,7 @@ export class WorkerProcess<S extends Service<S>> {
       signal?.removeEventListener("abort", cancel);
       this.pending.delete(id);
       this.holdParent();
+      await this.clearing;
     }
   }
 
