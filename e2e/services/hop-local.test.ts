@@ -7,7 +7,15 @@ import { ENDLESS, example, formula, FORMULA, janino } from "./support/hop-cases"
 import { runConfiguration } from "./support/hop-server";
 import { contentOf, describeWithHop, onHop, processesIn, QUICK_JAVA } from "./support/real-hop";
 
-const filesIn = (folder: string) => readdirSync(folder, { recursive: true }).sort();
+function filesIn(folder: string): unknown[] {
+  try {
+    return readdirSync(folder, { recursive: true }).sort();
+  } catch (error) {
+    // A subfolder was removed while it was being listed.
+    if ((error as NodeJS.ErrnoException).code === "ENOENT" && existsSync(folder)) return filesIn(folder);
+    throw error;
+  }
+}
 
 /** Would write "logged.txt", "executions/" and "probed.txt", if Hop got to see it. */
 const OBSERVED = {
