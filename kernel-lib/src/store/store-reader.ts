@@ -14,6 +14,8 @@ export interface Selection {
 
 /** DuckDB sets memory aside per column, and a few reads of 1,000 columns at once would use it up. */
 const FETCHED_FIELDS = 100;
+/** Up to this many rows for each wanted one, reading them all is faster than picking and ordering. */
+const DENSE_SPREAD = 4;
 
 export function partsSql(parts: readonly PlacedPart[]): string {
   // DuckDB reads a path as a pattern, and folders named a=b as columns.
@@ -88,19 +90,22 @@ export class StoreReader {
     const sorted = [...new Set(numbers)].sort((a, b) => a - b);
     if (sorted.length === 0) return [];
     const [first, last] = [sorted[0], sorted[sorted.length - 1]];
+    const span = last - first + 1;
+    const isDense = span <= DENSE_SPREAD * sorted.length;
+    const read = isDense ? Array.from({ length: span }, (_, at) => first + at) : sorted;
     const parts = this.parts.filter(({ firstRow, rows }) =>
-      sorted.some((n) => n >= firstRow && n < firstRow + rows),
+      read.some((n) => n >= firstRow && n < firstRow + rows),
     );
-    const scattered = last - first + 1 > sorted.length ? `AND n IN (${sorted.join(",")})` : "";
+    const scattered = isDense ? "" : `AND n IN (${sorted.join(",")}) ORDER BY n`;
     const wanted = positions ?? [...this.store.fields.keys()];
     const found = new Map<number, Row>();
     for (let start = 0; start < wanted.length; start += FETCHED_FIELDS) {
       const codec = new RowCodec(this.store.fields, wanted.slice(start, start + FETCHED_FIELDS));
-      const sql = `SELECT ${codec.columnList} FROM ${this.table(parts)} WHERE n BETWEEN ${first} AND ${last} ${scattered} ORDER BY n`;
+      const sql = `SELECT ${codec.columnList} FROM ${this.table(parts)} WHERE n BETWEEN ${first} AND ${last} ${scattered}`;
       let index = 0;
-      for await (const rows of this.stream(codec, sql, sorted.length, signal)) {
+      for await (const rows of this.stream(codec, sql, read.length, signal)) {
         for (const row of rows) {
-          const number = sorted[index++];
+          const number = read[index++];
           found.set(number, found.get(number)?.concat(row) ?? row);
         }
       }

@@ -46,6 +46,10 @@ test("rows keep their order and numbers over parts and chunks", async () => {
   expect(store.parts.length).toBeGreaterThan(3);
   expect(await allRows(reader.scan())).toEqual(numbered(20_000));
   expect(await reader.fetch([19_999, 0, 7000, 0])).toEqual([[19_999n], [0n], [7000n], [0n]]);
+  for (const step of [1, 2, 4, 5]) {
+    const wanted = numbered(20_000).filter((_, row) => row > 100 && row % step === 0);
+    expect(await reader.fetch(wanted.map(Number))).toEqual(wanted);
+  }
   await expect(reader.fetch([20_000])).rejects.toThrow("no row number 20000");
 });
 
