@@ -6,8 +6,10 @@ import { csvInput } from "../support/project.mjs";
 
 export default async function (bench) {
   const orders = await ordersInput(bench.data, bench.rows(5_000_000));
+  // Once it spills, Hop reorders equal rows, which would change the last digits of a sum of prices.
   const totals = [
-    ["SUM", "price"],
+    ["SUM", "quantity"],
+    ["MIN", "price"],
     ["MAX", "ordered"],
     ["COUNT_ALL", "id"],
   ];

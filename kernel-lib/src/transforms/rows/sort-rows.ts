@@ -1,30 +1,36 @@
 import type { OpenContext, Step, Transform } from "../../engine/transform";
+import type { Variables } from "../../pipeline/variables";
 import type { XmlElement } from "../../pipeline/xml";
 import { ConversionError } from "../../values/conversion-error";
 import type { Field, ValueEnvironment } from "../../values/field";
 import { requireField } from "../../values/fields";
 import { type Row, Unconverted } from "../../values/value";
 import { withoutBlanks } from "../options/field-definition";
-import { textOr } from "../options/settings";
+import { parseCount, textOr } from "../options/settings";
 import { ExternalSort } from "./external-sort";
 import { rowOrder } from "./row-order";
 import { sortKey } from "./sort-keys";
 
 export const sortRows: Transform = {
   ids: ["SortRows"],
-  configure(settings, { environment }) {
-    const options = readOptions(settings);
+  configure(settings, { environment, variables }) {
+    const options = readOptions(settings, variables);
     return { effects: {}, open: (context) => open(options, context, environment) };
   },
 };
+
+const TIES_NOTE =
+  "Rows with equal keys keep their order here. With more rows than its sort size, Hop may put them in another.";
 
 interface Options {
   /** The ordering stays on the field, where later joins and groupings find it. */
   readonly keys: readonly { readonly name: string; readonly ordering: Partial<Field> }[];
   readonly unique: boolean;
+  /** The rows that Hop sorts in memory. */
+  readonly sortSize?: number;
 }
 
-function readOptions(settings: XmlElement): Options {
+function readOptions(settings: XmlElement, variables: Variables): Options {
   return {
     keys: settings.children("fields/field").map((element) => ({
       name: textOr(element, "name", ""),
@@ -37,10 +43,15 @@ function readOptions(settings: XmlElement): Options {
       },
     })),
     unique: settings.flag("unique_rows"),
+    sortSize: parseCount(variables.resolve(textOr(settings, "sort_size", ""))),
   };
 }
 
-function open({ keys, unique }: Options, { inputFields }: OpenContext, environment: ValueEnvironment): Step {
+function open(
+  { keys, unique, sortSize }: Options,
+  { inputFields }: OpenContext,
+  environment: ValueEnvironment,
+): Step {
   const indexes = keys.map(({ name }) => requireField(inputFields, name));
   const lazyKeys = indexes.filter((index) => inputFields[index].lazy);
   const fields = [...inputFields];
@@ -53,10 +64,12 @@ function open({ keys, unique }: Options, { inputFields }: OpenContext, environme
 
   return {
     fields,
-    async run({ input, output, scratchFolder }) {
+    async run({ input, output, scratchFolder, note }) {
       const sort = new ExternalSort(sortKeys, scratchFolder);
       try {
+        let count = 0;
         await input.forEach((row) => {
+          count++;
           for (const index of lazyKeys) {
             const value = row[index];
             if (value instanceof Unconverted) throw new ConversionError(value.reason, fields[index].name);
@@ -64,9 +77,15 @@ function open({ keys, unique }: Options, { inputFields }: OpenContext, environme
           return sort.add(row);
         });
         let previous: Row | undefined;
+        let hopWouldMerge = Boolean(sortSize && count > sortSize);
         for await (const rows of sort.sorted()) {
           for (const row of rows) {
-            if (!(unique && previous && order(row, previous) === 0)) output.put(row);
+            const isTie = (unique || hopWouldMerge) && previous && order(row, previous) === 0;
+            if (isTie && hopWouldMerge) {
+              note(TIES_NOTE);
+              hopWouldMerge = false;
+            }
+            if (!(unique && isTie)) output.put(row);
             previous = row;
             if (output.full) await output.flush();
           }

@@ -37,3 +37,19 @@ test("breaks ties by later keys, and leaves the ordering on the fields", async (
   expect(rows.map(([, id]) => Number(id))).toEqual([3, 4, 2, 5, 1, 6]);
   expect(fields).toMatchObject([{ caseInsensitive: true }, { descending: true }]);
 });
+
+test.each([
+  [5, "s", 1],
+  [6, "s", 0],
+  [5, "id", 0],
+])(
+  "with a sort size of %i, a sort by %s says %i times that Hop may reorder equal rows",
+  async (sort_size, name, count) => {
+    const Sort = { type: "SortRows", sort_size, fields: { field: { name, ascending: true } } };
+    const { rows, notes } = await runStream({ transforms: { Grid, Sort } });
+    expect(rows).toHaveLength(6);
+    expect(notes).toEqual(
+      Array(count).fill(expect.stringContaining("Rows with equal keys keep their order")),
+    );
+  },
+);
