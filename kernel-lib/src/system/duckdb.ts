@@ -33,6 +33,8 @@ export class Database {
       autoload_known_extensions: "false",
       allow_community_extensions: "false",
       enable_external_file_cache: "false",
+      // Otherwise it keeps the memory of its largest query.
+      allocator_background_threads: "true",
       memory_limit: `${memoryMiB}MiB`,
       temp_directory: join(workFolder, ownPrefix("spill") + randomUUID()),
       ...(threads && { threads: String(threads) }),
