@@ -57,6 +57,8 @@ export default async function (bench) {
         work,
         peer: "DuckDB",
         atMost,
+        // An answer in some milliseconds needs more rounds.
+        rounds: bench.rounds * (work === "Filter that half pass" ? 7 : 1),
         ours: () => afresh(view, { offset, limit: PAGE_ROWS, provisional: true }),
         theirs: () => bareDuckDb(`FROM ${partsOf(cache)} ${clauses} LIMIT ${PAGE_ROWS} OFFSET ${offset}`),
         agree: ({ rows }, theirs) =>
