@@ -15,6 +15,7 @@ const layers = [
   "transforms",
   "apache-hop",
   "store",
+  "sandbox",
   "query",
   "capture",
   "replay",
@@ -63,6 +64,24 @@ export default tseslint.config(
     },
   },
   ...layerRules,
+  {
+    files: ["kernel-lib/src/{formats,transforms,workflows}/**"],
+    rules: {
+      "@typescript-eslint/no-restricted-imports": [
+        "error",
+        {
+          patterns: [
+            {
+              regex: "^(node:)?fs(/promises)?$",
+              allowTypeImports: true,
+              allowImportNames: ["mkdtemp", "readSync"],
+              message: "Use system/disk.ts, which a sandbox stands in for.",
+            },
+          ],
+        },
+      ],
+    },
+  },
   {
     files: ["extension/src/**"],
     rules: {

@@ -1,7 +1,7 @@
-import { statSync } from "node:fs";
 import { Refusal } from "../errors";
 import { resultUri } from "../pipeline/paths";
 import { xmlSettings } from "../pipeline/secrets";
+import { statSync } from "../system/disk";
 import type { Activity } from "./activity";
 import { type ConfiguredChild, type ConfiguredCopy, isWriter } from "./configure";
 import type { RunResult } from "./run-result";

@@ -1,9 +1,9 @@
-import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { LoadedPipeline } from "../pipeline/load";
 import { isWithin, type PathSearch } from "../pipeline/paths";
 import { bestMatches, mayGuess } from "../pipeline/source-paths";
 import { isUri, outermostFile, withoutCredentials } from "../pipeline/uris";
+import { existsSync } from "../system/disk";
 import type { Resource } from "./transform";
 
 /** Whether writing to a resource may change a file, or the names in a folder. */

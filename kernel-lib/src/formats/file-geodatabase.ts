@@ -1,9 +1,9 @@
 import { execFile } from "node:child_process";
-import { existsSync, readdirSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { InspectorError, Refusal } from "../errors";
+import { existsSync, readdirSync, statSync } from "../system/disk";
 import { errorCode } from "../system/file-errors";
 import { Guard } from "../system/guard";
 import { createPrivateFolder, temporaryFolder } from "../system/private-folder";

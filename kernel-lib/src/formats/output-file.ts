@@ -1,7 +1,7 @@
-import { type FileHandle, mkdir, open } from "node:fs/promises";
 import { dirname } from "node:path";
 import { Gzip, Zip, ZipDeflate } from "fflate";
 import { InspectorError } from "../errors";
+import { type FileHandle, makeFolder, open } from "../system/disk";
 import { describeFileError, errorCode, fileFailure } from "../system/file-errors";
 import type { ByteText } from "./delimited/line-format";
 
@@ -33,7 +33,7 @@ export class OutputFile {
 
   static async open(path: string, { append, createFolder, packing }: OutputFileOptions): Promise<OutputFile> {
     try {
-      if (createFolder) await mkdir(dirname(path), { recursive: true });
+      if (createFolder) await makeFolder(dirname(path));
       // Nothing can be appended to an existing archive.
       const file = await open(path, !append ? "w" : packing.kind === "zip" ? "wx" : "a");
       return new OutputFile(path, file, (await file.stat()).size === 0, packing);

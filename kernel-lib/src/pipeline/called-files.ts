@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync } from "../system/disk";
 import { type Callers, callOf } from "./children";
 import { folderVariables } from "./initial-variables";
 import type { LoadedPipeline } from "./load";

@@ -1,6 +1,6 @@
-import { realpathSync } from "node:fs";
 import { basename } from "node:path";
 import { InspectorError, orFault, Refusal, withContext } from "../errors";
+import { realpathSync } from "../system/disk";
 import type { Parameter, TransformDefinition } from "./definition";
 import { Graph, reach } from "./graph";
 import { fileVariables, folderVariables, idVariables, withParameters } from "./initial-variables";

@@ -1,6 +1,6 @@
-import { readFileSync, statSync } from "node:fs";
 import { parse } from "node:path";
 import { InspectorError, messageOf, withContext } from "../errors";
+import { readFileSync, statSync } from "../system/disk";
 import { describeFileError } from "../system/file-errors";
 import { type PipelineDefinition, readDefinition } from "./definition";
 import { parseXml, type XmlElement } from "./xml";

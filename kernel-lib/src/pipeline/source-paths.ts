@@ -1,8 +1,8 @@
 // Where the paths in a pipeline lead on this machine, which may not be the one that it was written on.
-import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join, posix, relative, resolve, sep } from "node:path";
 import { InspectorError, Refusal } from "../errors";
 import { option } from "../protocol/next-step";
+import { existsSync } from "../system/disk";
 import { offeringEnvironments } from "./environment-files";
 import { homeOf, type LoadedPipeline } from "./load";
 import {

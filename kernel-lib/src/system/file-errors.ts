@@ -1,5 +1,5 @@
-import { readFileSync } from "node:fs";
 import { InspectorError, messageOf } from "../errors";
+import { readFileSync } from "./disk";
 
 const CAUSES: Record<string, string> = {
   ENOENT: "does not exist",

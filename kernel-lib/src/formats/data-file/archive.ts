@@ -1,10 +1,9 @@
-import { createWriteStream } from "node:fs";
-import { mkdir } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, posix } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { InspectorError } from "../../errors";
 import { type DataFormat, dataFormatOf, requireApplicable } from "../../pipeline/data-file";
+import { createWriteStream, makeFolder } from "../../system/disk";
 import { describeFileError } from "../../system/file-errors";
 import { temporaryFolder } from "../../system/private-folder";
 import { unpackedChunks, zipMembers } from "../features/packed";
@@ -117,7 +116,7 @@ async function unpack(
   }
   for (const [name, path] of parts) {
     const target = join(folder, name);
-    await mkdir(dirname(target), { recursive: true });
+    await makeFolder(dirname(target));
     await pipeline(limited(path), createWriteStream(target), { signal }).catch((error: unknown) => {
       signal?.throwIfAborted();
       throw error instanceof InspectorError ? error : new InspectorError(describeFileError(error, target));

@@ -11,6 +11,7 @@ import {
   type Result,
   type Session,
 } from "./dialect";
+import { privateCopies } from "./private-copies";
 import { wordsIn } from "./sql-text";
 
 export interface DatabaseOptions extends OpenOptions {
@@ -40,11 +41,8 @@ export class Database {
     const allowed =
       options.access === "write" ? setup : setup.filter((sql) => dialect.harmlessSetup.test(sql));
     try {
-      return new Database(
-        connection,
-        await dialect.open({ ...connection, setup: allowed }, options),
-        options,
-      );
+      const session = await (privateCopies.value ?? dialect).open({ ...connection, setup: allowed }, options);
+      return new Database(connection, session, options);
     } catch (error) {
       throw explained(error, connection, options);
     }

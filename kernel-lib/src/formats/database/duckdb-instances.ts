@@ -1,5 +1,5 @@
-import { access as checkAccess, constants } from "node:fs/promises";
 import type { DuckDBInstance } from "@duckdb/node-api";
+import { access as checkAccess, constants } from "../../system/disk";
 import { fileFailure } from "../../system/file-errors";
 import type { Connection, OpenOptions } from "./dialect";
 import type { Driver } from "./duckdb-types";

@@ -1,5 +1,5 @@
-import { type FileHandle, open } from "node:fs/promises";
 import { InspectorError } from "../../errors";
+import { type FileHandle, open } from "../../system/disk";
 import { describeFileError, fileFailure } from "../../system/file-errors";
 import { COPIED_SLICE } from "../../values/text";
 import type { Charset } from "../charset";

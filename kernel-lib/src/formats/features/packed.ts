@@ -1,6 +1,6 @@
 // A file within a zip archive has a path such as download.zip/data/towns.csv.
-import { statSync } from "node:fs";
 import { InspectorError } from "../../errors";
+import { statSync } from "../../system/disk";
 import { fileChunks } from "../text/text-stream";
 import { entryChunks, zipEntries } from "../vfs/zip";
 

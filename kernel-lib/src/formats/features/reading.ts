@@ -1,5 +1,5 @@
-import { type FileHandle, open } from "node:fs/promises";
 import { InspectorError } from "../../errors";
+import { type FileHandle, open } from "../../system/disk";
 import { describeFileError } from "../../system/file-errors";
 import { rowBytes } from "../../values/row-size";
 import type { Row } from "../../values/value";

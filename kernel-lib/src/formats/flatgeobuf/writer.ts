@@ -1,10 +1,10 @@
-import { Builder } from "flatbuffers";
-import { createWriteStream, readSync } from "node:fs";
-import { type FileHandle, open, rm } from "node:fs/promises";
+import { readSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
+import { Builder } from "flatbuffers";
 import { InspectorError } from "../../errors";
 import { crsWkt } from "../../geometry/crs-registry";
 import { type Extent, extentOf, extentOrNull, growExtent, noExtent } from "../../geometry/shape";
+import { createWriteStream, type FileHandle, open, remove } from "../../system/disk";
 import { BigDecimal } from "../../values/big-decimal";
 import type { ValueType } from "../../values/field";
 import { portableText } from "../../values/json-row";
@@ -65,7 +65,7 @@ export async function writeFlatGeobuf(path: string, layer: FeatureLayer, isIndex
     await pipeline(blocks, createWriteStream(path));
   } finally {
     await spill.close();
-    await rm(spillPath);
+    await remove(spillPath);
   }
 }
 

@@ -1,9 +1,9 @@
-import { createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
+import { createWriteStream } from "../../system/disk";
 import { BigDecimal } from "../../values/big-decimal";
 import { valueJson } from "../../values/json-row";
-import type { FeatureLayer } from "../features/feature-layer";
 import { liesOnEarth } from "../data-file/degrees";
+import type { FeatureLayer } from "../features/feature-layer";
 import { oriented } from "../features/rings";
 import { legacyCrs } from "./crs";
 import { jsonOfShape } from "./geometry";

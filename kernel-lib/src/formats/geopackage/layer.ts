@@ -1,6 +1,6 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
 import { InspectorError } from "../../errors";
 import { sridOfPrj } from "../../geometry/crs-registry";
+import { existsSync, realpathSync, statSync } from "../../system/disk";
 import { SqliteDatabase, SqliteError } from "../../system/sqlite";
 import type { Field, ValueType } from "../../values/field";
 

@@ -1,4 +1,3 @@
-import { stat } from "node:fs/promises";
 import { InspectorError } from "../../errors";
 import { readGeometry } from "../../geometry/read";
 import {
@@ -10,6 +9,7 @@ import {
   noExtent,
   type Part,
 } from "../../geometry/shape";
+import { stat } from "../../system/disk";
 import { fileFailure } from "../../system/file-errors";
 import { integerAsText, quoteName, SqliteDatabase, type SqlParameter } from "../../system/sqlite";
 import { BigDecimal } from "../../values/big-decimal";

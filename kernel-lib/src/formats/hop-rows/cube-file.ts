@@ -1,7 +1,7 @@
-import { createReadStream } from "node:fs";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { inContext } from "../../errors";
+import { createReadStream } from "../../system/disk";
 import type { Field, ValueEnvironment } from "../../values/field";
 import type { Row } from "../../values/value";
 import { DataInput, TruncatedRows } from "./java-data";

@@ -1,6 +1,6 @@
-import { access } from "node:fs/promises";
 import type { DuckDBConnection, DuckDBInstance, DuckDBValue } from "@duckdb/node-api";
 import { InspectorError, messageOf } from "../../errors";
+import { access } from "../../system/disk";
 import { fileFailure } from "../../system/file-errors";
 import { localCopy } from "../vfs/files";
 

@@ -1,5 +1,5 @@
-import { open } from "node:fs/promises";
 import { InspectorError } from "../../errors";
+import { open } from "../../system/disk";
 
 /** In Thrift's compact form: the logical type TIMESTAMP, not adjusted to UTC, in MILLIS. */
 const LOCAL_MILLIS = Buffer.from("8c121c1c000000", "hex");

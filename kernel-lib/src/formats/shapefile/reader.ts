@@ -1,7 +1,7 @@
-import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, extname, join } from "node:path";
 import { inContext, InspectorError } from "../../errors";
 import type { Shape } from "../../geometry/shape";
+import { existsSync, readdirSync } from "../../system/disk";
 import type { Row } from "../../values/value";
 import type { Charset } from "../charset";
 import { ByteReader, inBatches } from "../features/reading";

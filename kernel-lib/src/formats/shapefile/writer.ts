@@ -1,7 +1,7 @@
-import { type FileHandle, open, writeFile } from "node:fs/promises";
 import { InspectorError } from "../../errors";
 import { crsWkt } from "../../geometry/crs-registry";
 import { isEmpty } from "../../geometry/shape";
+import { type FileHandle, open, writeFile } from "../../system/disk";
 import type { Value } from "../../values/value";
 import type { Charset } from "../charset";
 import type { FeatureLayer } from "../features/feature-layer";

@@ -1,6 +1,5 @@
 // Files by their paths, whether local, packed or remote: what Hop has its "virtual file system" for.
-import { createReadStream, createWriteStream } from "node:fs";
-import { mkdtemp, readdir, readFile, stat } from "node:fs/promises";
+import { mkdtemp } from "node:fs/promises";
 import { basename, dirname, join, posix } from "node:path";
 import { unescape } from "node:querystring";
 import { pipeline as pipe } from "node:stream";
@@ -9,6 +8,7 @@ import { createGunzip } from "node:zlib";
 import type { Entry } from "yauzl";
 import { InspectorError, messageOf } from "../../errors";
 import { isUri, type PackedUri, parseUri, type Uri, uriText, withoutCredentials } from "../../pipeline/uris";
+import { createReadStream, createWriteStream, readdir, readFile, stat } from "../../system/disk";
 import { describeFileError, errorCode } from "../../system/file-errors";
 import { PRIVATE_FILE } from "../../system/private-folder";
 import { fileAccess, type FileStatus, once } from "./access";

@@ -1,7 +1,7 @@
-import { readFile, stat } from "node:fs/promises";
 import { getHeapStatistics } from "node:v8";
 import type { CellObject, WorkBook, WorkSheet } from "@e965/xlsx";
 import { InspectorError, messageOf } from "../../errors";
+import { readFile, stat } from "../../system/disk";
 import { fileFailure } from "../../system/file-errors";
 import { localCopy } from "../vfs/files";
 import { isDateFormat, wallMillisOfSerial } from "./serial-dates";

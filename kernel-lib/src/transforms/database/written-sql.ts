@@ -1,8 +1,8 @@
-import { readFileSync } from "node:fs";
 import type { ConfigureContext } from "../../engine/transform";
 import { InspectorError, Refusal } from "../../errors";
 import { isUri } from "../../pipeline/uris";
 import type { XmlElement } from "../../pipeline/xml";
+import { readFileSync } from "../../system/disk";
 import { describeFileError } from "../../system/file-errors";
 
 /** The file that holds a transform's SQL, if one does. */

@@ -1,7 +1,7 @@
-import { constants } from "node:fs/promises";
 import type { ConfigureContext, OpenContext, RunContext, Step, Transform } from "../../engine/transform";
 import { InspectorError } from "../../errors";
 import type { XmlElement } from "../../pipeline/xml";
+import { constants } from "../../system/disk";
 import { appendFields, type Field, newField } from "../../values/field";
 import type { Row, Value } from "../../values/value";
 import { counterField } from "../options/added-fields";

@@ -1,8 +1,8 @@
 // What the writers of whole documents share: names with a time and numbers, parts, and safe writing.
-import { access, chmod, constants, mkdir, realpath, stat } from "node:fs/promises";
 import { dirname } from "node:path";
 import type { ConfigureContext, FileResource, Input, RunContext } from "../../engine/transform";
 import { InspectorError, unlessFaulty } from "../../errors";
+import { access, chmod, constants, makeFolder, realpath, stat } from "../../system/disk";
 import { fileFailure } from "../../system/file-errors";
 import { writeStaged } from "../../system/staging";
 import { textFormatter } from "../../values/convert";
@@ -64,7 +64,7 @@ export async function replaceFile(
   run: RunContext,
   write: (draft: string) => Promise<void>,
 ): Promise<void> {
-  if (createsFolder) await mkdir(dirname(path), { recursive: true }).catch(fileFailure(path));
+  if (createsFolder) await makeFolder(dirname(path)).catch(fileFailure(path));
   // As if it were written in place: a link is followed, and the file's permissions hold and stay.
   const old = await stat(path).catch(() => undefined);
   if (old) await access(path, constants.W_OK).catch(fileFailure(path));

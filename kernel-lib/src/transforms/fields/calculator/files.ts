@@ -1,10 +1,9 @@
 import { isUtf8 } from "node:buffer";
-import { createReadStream } from "node:fs";
-import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { InspectorError, Refusal } from "../../../errors";
 import { localCopy, statusOf } from "../../../formats/vfs/files";
 import { isUri } from "../../../pipeline/uris";
+import { createReadStream, readFile } from "../../../system/disk";
 import { describeFileError, errorCode } from "../../../system/file-errors";
 import type { ValueType } from "../../../values/field";
 import { lazyFailure } from "../../../values/lazy";

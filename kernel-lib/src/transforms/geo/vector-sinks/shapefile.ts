@@ -1,4 +1,3 @@
-import { mkdir } from "node:fs/promises";
 import { dirname } from "node:path";
 import { InspectorError } from "../../../errors";
 import type { Charset } from "../../../formats/charset";
@@ -7,6 +6,7 @@ import { sidecarOf } from "../../../formats/shapefile/reader";
 import { familyOf, writeShapefile, type WrittenColumn } from "../../../formats/shapefile/writer";
 import { isEmpty } from "../../../geometry/shape";
 import type { XmlElement } from "../../../pipeline/xml";
+import { makeFolder } from "../../../system/disk";
 import { BigDecimal } from "../../../values/big-decimal";
 import { timeZoneNamed } from "../../../values/dates/time-zone";
 import { type Field, requireField } from "../../../values/field";
@@ -43,7 +43,7 @@ export const writeToShapefile: VectorSink = async (request) => {
       throw new InspectorError(`The geometry is a ${shape.root.type}, and the layer holds ${layer.type}.`);
     return { values, shape: linearShape(shape, layer, run.note) };
   });
-  await mkdir(dirname(path), { recursive: true });
+  await makeFolder(dirname(path));
   const sidecars = SIDECARS.map((ending) => sidecarOf(path, ending));
   await writeNew(
     request,

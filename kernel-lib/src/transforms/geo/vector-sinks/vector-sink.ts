@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import type { ConfigureContext, RunContext } from "../../../engine/transform";
 import { inContext, InspectorError } from "../../../errors";
 import type { Feature, FeatureLayer } from "../../../formats/features/feature-layer";
@@ -15,6 +14,7 @@ import { linearized } from "../../../geometry/linearize";
 import { requireShape } from "../../../geometry/read";
 import { hasCurveType, isEmpty, type Shape } from "../../../geometry/shape";
 import type { XmlElement } from "../../../pipeline/xml";
+import { existsSync } from "../../../system/disk";
 import { writeStaged } from "../../../system/staging";
 import type { Field } from "../../../values/field";
 import { convertedRow } from "../../../values/rows";

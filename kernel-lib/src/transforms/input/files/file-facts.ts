@@ -1,10 +1,10 @@
 import type { Stats } from "node:fs";
-import { stat } from "node:fs/promises";
 import { basename, dirname, parse } from "node:path";
 import { InspectorError } from "../../../errors";
 import { shortNameOf, statusOf } from "../../../formats/vfs/files";
 import { hopUri } from "../../../pipeline/paths";
 import { parseUri, type Uri, uriText, withoutCredentials } from "../../../pipeline/uris";
+import { stat } from "../../../system/disk";
 import { fileFailure } from "../../../system/file-errors";
 
 /** What Hop's file layer says about a file. */

@@ -1,11 +1,11 @@
 import type { Stats } from "node:fs";
-import { access, constants, realpath, stat } from "node:fs/promises";
 import { basename, dirname, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { ConfigureContext, Resource } from "../../../engine/transform";
 import { InspectorError, Refusal } from "../../../errors";
 import { childrenOf, statusOf } from "../../../formats/vfs/files";
 import { isUri, parseUri } from "../../../pipeline/uris";
+import { access, constants, realpath, stat } from "../../../system/disk";
 import { compareNaturally } from "../../../values/text";
 import { isRejectable } from "../../faults";
 import { type FileEntry, nameTest } from "./file-entries";

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { extname } from "node:path";
 import type { ConfigureContext } from "../../../engine/transform";
 import { InspectorError, Refusal } from "../../../errors";
@@ -6,6 +5,7 @@ import { singleSheetDraft } from "../../../formats/workbook/single-sheet-draft";
 import type { DraftFormat, WorkbookDraft } from "../../../formats/workbook/workbook-draft";
 import { XlsxDraft } from "../../../formats/workbook/xlsx/xlsx-draft";
 import type { XmlElement } from "../../../pipeline/xml";
+import { existsSync } from "../../../system/disk";
 import { textOr } from "../../options/settings";
 
 export interface OpenedSheet {

@@ -1,8 +1,8 @@
-import { writeFile } from "node:fs/promises";
 import { oneForOne } from "../../../engine/passage";
 import type { ConfigureContext, RunContext, Transform } from "../../../engine/transform";
 import { InspectorError } from "../../../errors";
 import type { XmlElement } from "../../../pipeline/xml";
+import { writeFile } from "../../../system/disk";
 import { textFormatter } from "../../../values/convert";
 import { type Field, requireField } from "../../../values/field";
 import { lazyFailure } from "../../../values/lazy";

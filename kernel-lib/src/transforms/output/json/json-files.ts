@@ -1,7 +1,7 @@
-import { copyFile, open } from "node:fs/promises";
 import type { ConfigureContext, RunContext } from "../../../engine/transform";
 import { defaultEncoding } from "../../../pipeline/java-properties";
 import type { XmlElement } from "../../../pipeline/xml";
+import { copyFile, open } from "../../../system/disk";
 import { errorCode } from "../../../system/file-errors";
 import { encodingNamed } from "../../../values/encoding";
 import { textOr } from "../../options/settings";
