@@ -2,7 +2,7 @@ import { PathExt } from "@jupyterlab/coreutils";
 import { launchIcon } from "@jupyterlab/ui-components";
 import type { Widget } from "@lumino/widgets";
 import { fileName } from "../../kernel-lib/src/protocol/labels";
-import type { SavedResult } from "../../kernel-lib/src/protocol/result";
+import type { LayerSnapshot, SavedResult } from "../../kernel-lib/src/protocol/result";
 import { Inspector } from "./inspector";
 import type { KernelLink } from "./kernel/kernel-link";
 import { LiveConnection } from "./kernel/live-connection";
@@ -28,11 +28,20 @@ export function openResult(
     if (link) layer.own(new LiveConnection(layer, link));
   }
   layers.activate(layers.all.find((layer) => layer.info.rowCount > 0) ?? layers.active);
+  const added = new WeakMap<LayerSnapshot, SavedResult>();
   const inspector = new Inspector(layers, core, {
     isDocked: false,
-    resultOf: () => result,
+    resultOf: (layer) => (layer && added.get(layer.snapshot)) ?? result,
     linkOf: () => link,
     codeOf: async ({ info }) => (await provenanceOf(info, link)).code,
+    async add(more) {
+      for (const snapshot of more.layers) {
+        added.set(snapshot, more);
+        const layer = layers.add(snapshot, 0);
+        if (link) layer.own(new LiveConnection(layer, link));
+        layers.activate(layer);
+      }
+    },
   });
   inspector.addAction(core.trans.__("Open in workspace"), launchIcon, async () =>
     workspaces.show(await workspaceRequest(result, layers, link)),

@@ -28,6 +28,8 @@ export interface InspectorPlace {
   linkOf(layer: LayerModel): KernelLink | null;
   /** The code that gives the layer again, if it is known. */
   codeOf(layer: LayerModel): Promise<Code | undefined>;
+  /** Shows further layers on top, such as the answer to the table's SQL. */
+  add(result: SavedResult, link: KernelLink | null): Promise<void>;
 }
 
 /** A set of layers as a list and a map, with the table and details of the active one. */
@@ -139,8 +141,12 @@ export class Inspector extends Widget {
             layer,
             LayerProfile.of(layer, () => this.place.linkOf(layer)),
             trans,
-            actions,
-            this.place.isDocked,
+            {
+              isDocked: this.place.isDocked,
+              rowActions: actions,
+              link: () => this.place.linkOf(layer),
+              add: (result) => this.place.add(result, this.place.linkOf(layer)),
+            },
           ),
           new DetailsPane(layer, trans, actions),
         ]

@@ -10,7 +10,7 @@ import { choice, copyText, iconButton, textButton } from "../ui/controls";
 import { div, element, fill, labelledDiv } from "../ui/dom";
 import { outlineIcon } from "../ui/icons";
 import { LatestTask } from "../ui/latest-task";
-import { type MenuItem, openMenu } from "../ui/menu";
+import { openMenu } from "../ui/menu";
 import { cellMenu } from "./cell-menu";
 import { ColumnChooser } from "./column-chooser";
 import { GridInput } from "./grid-input";
@@ -21,6 +21,7 @@ import { RowPager } from "./row-pager";
 import { RowSelector } from "./row-selector";
 import { spreadsheetText } from "./spreadsheet-text";
 import { TableFooter } from "./table-footer";
+import type { TableHost } from "./table-host";
 
 const profileIcon = outlineIcon("profile", "M3 14V9M6.3 14V3M9.7 14V6M13 14v-3");
 
@@ -39,8 +40,7 @@ export class TablePane extends Component {
     private readonly layer: LayerModel,
     private readonly profile: LayerProfile,
     private readonly trans: TranslationBundle,
-    rowActions: (row: number) => MenuItem[],
-    isDocked: boolean,
+    host: TableHost,
   ) {
     super(labelledDiv("hop-Table", "group", trans.__("Table")));
     const pager = (this.pager = this.own(new RowPager(layer)));
@@ -63,7 +63,7 @@ export class TablePane extends Component {
     const tools = [...this.geometryChoice(), this.mode, this.profileButton, chooser.node, this.copyButton];
     const queryBar = this.own(new QueryBar(layer, trans, () => grid.cursor.column, tools));
     this.footer = this.own(
-      new TableFooter(layer, pager, trans, isDocked, () => {
+      new TableFooter(layer, pager, trans, host.isDocked, () => {
         queryBar.clear();
         layer.setTableMode("all");
         grid.grid.focus();
@@ -76,7 +76,7 @@ export class TablePane extends Component {
       openMenu: (x, y) => {
         const row = pager.rowAt(grid.cursor.position)?.row;
         openMenu(
-          [row === undefined ? [] : rowActions(row), ...cellMenu(grid, queryBar, chooser, trans)],
+          [row === undefined ? [] : host.rowActions(row), ...cellMenu(grid, queryBar, chooser, trans)],
           x,
           y,
         );

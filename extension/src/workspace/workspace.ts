@@ -58,6 +58,7 @@ export class Workspace extends Widget {
       resultOf: (layer) => layer && this.entryOf(layer).result,
       linkOf: (layer) => this.entryOf(layer).link,
       codeOf: async (layer) => this.entryOf(layer).code,
+      add: (result, link) => this.add({ key, title: name, result, link }),
     });
     const layout = (this.layout = new BoxLayout());
     layout.addWidget(this.inspector);
