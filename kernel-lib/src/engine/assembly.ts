@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { inContext } from "../errors";
 import type { StreamId } from "../protocol/result";
 import { lazyEffect } from "../values/lazy";
-import { differenceNote } from "../values/releases";
+import { differenceNotes } from "../values/releases";
 import type { Activity } from "./activity";
 import type { Carriage } from "./carrying";
 import { GroupRuns } from "./child-runs";
@@ -89,8 +89,8 @@ export class Assembly {
     for (const { name, sources, variables } of this.opened) {
       if (variables.used.some((used) => topology.pipeline.contested.includes(used)))
         sources.differences.add("variableBeatsDefault");
-      for (const difference of sources.differences)
-        run.notes.add(`"${name}": ${differenceNote(difference, topology.pipeline.hopVersion)}`);
+      for (const note of differenceNotes(sources.differences, topology.pipeline.hopVersion))
+        run.notes.add(`"${name}": ${note}`);
       for (const [field, effect] of sources.lazyEffects)
         run.notes.add(`"${name}": ${lazyEffect(field, effect)}`);
     }

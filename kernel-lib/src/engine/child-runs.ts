@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { defectFrames, inContext, InspectorError, messageOf, Refusal } from "../errors";
 import { childOfRun, type RunCall } from "../pipeline/children";
 import type { Field } from "../values/field";
-import { differenceNote } from "../values/releases";
+import { differenceNotes } from "../values/releases";
 import type { Activity } from "./activity";
 import { ChildSources } from "./child-sources";
 import {
@@ -120,7 +120,7 @@ export class GroupRuns implements ChildRuns {
         addFiles?.(activity, result);
         // The caller takes on the differences between releases, and tells them itself.
         const told = familyOfCopies(child.copies).flatMap(({ sources }) =>
-          [...sources.differences].map((each) => differenceNote(each, topology.pipeline.hopVersion)),
+          differenceNotes(sources.differences, topology.pipeline.hopVersion),
         );
         for (const note of notes)
           if (!told.some((text) => note.endsWith(text))) run.note(`In ${file}, ${note}`);

@@ -8,7 +8,7 @@ import { mayGuess, searchAgain } from "../pipeline/source-paths";
 import { fileName } from "../protocol/labels";
 import type { Freshness } from "../protocol/result";
 import { type Difference, DIFFERENCES } from "../values/differences";
-import { areOtherReleases, differenceNote, hopDoes, type HopRelease } from "../values/releases";
+import { areOtherReleases, differenceNotes, hopDoes, type HopRelease } from "../values/releases";
 import type { Cache } from "./cache-folder";
 import type { Fingerprinter } from "./fingerprint";
 import { firstPrintFit, type PrintFit } from "./first-prints";
@@ -242,7 +242,7 @@ function differencesIn({ differences = {} }: TransformPrint): Difference[] {
 export function releaseNotes(prints: readonly TransformPrint[] = [], release: HopRelease): string[] {
   return prints.flatMap((print) =>
     [
-      ...differencesIn(print).map((each) => differenceNote(each, release.hopVersion)),
+      ...differenceNotes(differencesIn(print), release.hopVersion),
       ...releaseNotes(print.children?.flat(), release),
     ].map((note) => `"${print.name}": ${note}`),
   );

@@ -15,6 +15,12 @@ export const DIFFERENCES = {
   oldExecutorParameters: ["loads an executor's parameters that are saved like these", "-2.14", true, "source"],
   losesEveryOtherFile: ["loses every second file of a list that is saved like this one", "2.15-", false, "run"],
 
+  // Settings that Hop always saves, so that only a file from elsewhere lacks them
+  absentIsEmpty: ["has no default for a setting of a text file that is absent here", "-2.17", false, "run"],
+  absentJoinsLines: ['takes an absent "New line possible in fields" for on', "-2.17", false, "run"],
+  absentRepeats: ['takes an absent "Repeat" for on', "-2.17", false, "run"],
+  absentRepeatsInXml: ['takes an absent "Repeat" for on', "-2.15", false, "run"],
+
   // Settings that older releases ignore
   schemaFields: ["takes fields from a static schema", "2.16-", true, "run"],
   differenceField: ['has "Difference field"', "2.16-", true, "run"],
@@ -53,7 +59,7 @@ export const DIFFERENCES = {
   clearsMasks: ["drops a field's own mask where its format is left empty", "2.18-2.19", false, "run"],
   conditionVariables: ["replaces variables in a condition's value", "2.19-", true, "run"],
   endsGroupWithFile: ["ends a group where the rows name another pipeline", "2.18-", true, "run"],
-  expandsGroupSize: ["reads a group size such as 1k", "2.19-", true, "run"],
+  expandsCounts: ["reads a count such as 1k or 1,000", "2.19-", true, "run"],
   countsRejected: ["gives rejected rows the count field", "2.16-", true, "run"],
   bindsAnyInput: ['takes parameters from its input without "Insert data from transform"', "2.20-", true, "source"],
   headsEmptyFiles: ["writes the header into a file without rows", "2.19-", true, "run"],
@@ -75,7 +81,7 @@ export const DIFFERENCES = {
   keepsReplacedFields: ["keeps the value of a replaced field that the script does not name", "2.20-", true, "notes"],
   failsOnBadTabs: ["fails where LoadScriptFromTab does", "2.20-", false, "notes"],
   timestampDefaults: ["takes a default for a Timestamp", "2.20-", true, "notes"],
-  absentSizeIsZero: ["takes an absent length or precision for 0", "-2.19", false, "notes"],
+  zeroWithoutSize: ["takes an absent length or precision for 0", "-2.19", false, "notes"],
   normalisesByName: ["fills the new fields by name, and makes one of several types a String", "2.20-", true, "source"],
   normalisesAll: ["normalises all fields if none is listed", "2.20-", false, "source"],
 

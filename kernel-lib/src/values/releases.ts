@@ -29,7 +29,14 @@ export function isNewer(version: string, other: string): boolean {
 
 export const areOtherReleases = (a: string, b: string): boolean => isNewer(a, b) || isNewer(b, a);
 
-export function differenceNote(difference: Difference, hopVersion: string | undefined): string {
+/** An absent setting is worth a note only with a release that has no default for it. */
+export function differenceNotes(differences: Iterable<Difference>, hopVersion: string | undefined): string[] {
+  return [...differences]
+    .filter((difference) => !difference.startsWith("absent") || hopDoes({ hopVersion }, difference))
+    .map((difference) => differenceNote(difference, hopVersion));
+}
+
+function differenceNote(difference: Difference, hopVersion: string | undefined): string {
   const [does, releases] = DIFFERENCES[difference];
   const [first, last] = releases.split("-");
   const span = !first ? `up to ${last}` : !last ? `from ${first}` : [...new Set([first, last])].join(" to ");

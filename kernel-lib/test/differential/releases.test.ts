@@ -38,6 +38,17 @@ const latin = (encoding: string | null): Case => ({
   transforms: { Read: xml({ file: fileLine("in.xml"), encoding }) },
 });
 
+const csv = (content: string, settings: object): Case => ({
+  files: { "in.csv": content },
+  transforms: {
+    Read: {
+      type: "CSVInput",
+      ...{ filename: "${PROJECT_HOME}/in.csv", separator: ";", enclosure: '"', buffer_size: 50000 },
+      ...{ newline_possible: false, fields: inputFields("a", "b", "c"), ...settings },
+    },
+  },
+});
+
 const CASES: Record<string, Case> = {
   "escaped XML and HTML": through(TEXTS, {
     type: "Calculator",
@@ -114,6 +125,36 @@ const CASES: Record<string, Case> = {
       ...{ count_rows: true, count_field: "n", reject_duplicate_row: true },
     }),
   ),
+  "short CSV lines without a word on line breaks": csv("1;2;3\n4\n5;6\n7;8;9\n", {
+    newline_possible: undefined,
+  }),
+  "the same in parallel": csv("1;2;3\n4\n5;6\n", { newline_possible: undefined, parallel: true }),
+  "a CSV file without a separator": csv("1,2,3\n", { separator: undefined }),
+  "a CSV file without an enclosure": csv('"1";"2;3"\n', { enclosure: undefined }),
+  "a buffer of 50k": csv("1;2;3\n", { buffer_size: "50k" }),
+  "a lazily read BigNumber without a length": csv("123456789012345678901234.5\n1.0\n", {
+    lazy_conversion: true,
+    fields: { field: { name: "n", type: "BigNumber" } },
+  }),
+  "a file written without separator, enclosure and format": writing(grid(["a", "b"], [["1;", "2"]]), {
+    ...{ separator: undefined, enclosure: undefined, format: undefined },
+  }),
+  "XML without a word on repeating": {
+    files: { "in.xml": "<r><a>1</a><a/></r>" },
+    transforms: {
+      Read: xml({
+        ...{ file: fileLine("in.xml"), loopxpath: "/r/a" },
+        fields: inputFields(["v", { xpath: ".", element_type: "node", result_type: "valueof" }]),
+      }),
+    },
+  },
+  "JSON without a word on repeating": through(grid(["j"], [['[{"a":"x"},{"a":null}]']]), {
+    type: "JsonInput",
+    ...{ IsInFields: true, valueField: "j" },
+    fields: inputFields(["a", { path: "$.[*].a" }]),
+  }),
+  "a limit of 1k": { transforms: { Rows: { type: "RowGenerator", limit: "0.002k" } } },
+  "1k clones": through(TEXTS, { type: "CloneRow", nrclones: "0.002k" }),
   "a parameter's default and a variable": {
     parameters: { "user.language": "default" },
     transforms: {

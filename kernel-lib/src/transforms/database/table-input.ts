@@ -64,7 +64,7 @@ export const tableInput: Transform = {
       : { sql: resolved, names: [] };
     const options: Options = {
       source: new Source(connection, sql, context),
-      limit: Math.max(parseCount(variables.resolve(settings.text("limit") ?? "")) ?? 0, 0),
+      limit: Math.max(parseCount(variables.resolve(settings.text("limit") ?? ""), environment) ?? 0, 0),
       forEachRow: settings.flag("execute_each_row"),
       needsInput: settings.text("lookup") !== undefined,
       parameterNames: names,

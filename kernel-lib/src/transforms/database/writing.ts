@@ -5,9 +5,9 @@ import type { Connection, Parameter } from "../../formats/database/dialect";
 import type { XmlElement } from "../../pipeline/xml";
 import { parseCount } from "../options/settings";
 
-export function readCommitSize(settings: XmlElement, { variables }: ConfigureContext): number {
+export function readCommitSize(settings: XmlElement, { variables, environment }: ConfigureContext): number {
   const text = variables.resolve(settings.text("commit") ?? "0");
-  const size = parseCount(text);
+  const size = parseCount(text, environment);
   if (size === undefined) throw new InspectorError(`The commit size is "${text}", which is no number.`);
   return size;
 }

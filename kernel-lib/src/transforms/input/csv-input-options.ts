@@ -6,9 +6,10 @@ import type { Dialect } from "../../formats/delimited/record-scanner";
 import { defaultEncoding } from "../../pipeline/java-properties";
 import type { XmlElement } from "../../pipeline/xml";
 import { type Field, isNumericType } from "../../values/field";
+import { hopDoes, type HopRelease } from "../../values/releases";
 import { counterField } from "../options/added-fields";
 import { readField, withoutBlanks } from "../options/field-definition";
-import { parseCount, textOr } from "../options/settings";
+import { parseCount, textOr, textOrDefault } from "../options/settings";
 import { readStaticSchema } from "../options/static-schema";
 
 export interface CsvOptions extends Expectation {
@@ -29,21 +30,22 @@ export function readCsvOptions(settings: XmlElement, context: ConfigureContext):
   const { variables, environment } = context;
   const encoding = variables.resolve(settings.text("encoding")) || defaultEncoding(variables);
   const charset = charsetNamed(encoding);
-  const separator = variables.resolve(textOr(settings, "separator", ","));
+  const separator = variables.resolve(textOrDefault(settings, "separator", ",", environment));
   if (!separator) throw new InspectorError("The delimiter is empty.");
-  const enclosure = variables.resolve(textOr(settings, "enclosure", '"'));
+  const enclosure = variables.resolve(textOrDefault(settings, "enclosure", '"', environment));
   const lineBreaks = lineBreaksIn(encoding);
   const markSize = encoding === "UTF-16" ? 2 : 0;
 
-  const bufferText = variables.resolve(textOr(settings, "buffer_size", "50000"));
-  const bufferSize = parseCount(bufferText) ?? 0;
+  const bufferText = variables.resolve(textOrDefault(settings, "buffer_size", "50000", environment));
+  const bufferSize = parseCount(bufferText, environment) ?? 0;
   if (bufferSize < 1) throw new InspectorError(`The buffer size "${bufferText}" is no number of bytes.`);
 
   const lazy = settings.flag("lazy_conversion");
+  const parallel = settings.flag("parallel");
   const fileNameField = settings.text("filename_field");
   const rowNumberField = settings.text("rownum_field");
   const addsFileName = fileNameField !== undefined && settings.flag("include_filename");
-  const listed = settings.children("fields/field").map((element) => readCsvField(element, lazy));
+  const listed = settings.children("fields/field").map((element) => readCsvField(element, lazy, environment));
   const fields = settings.flag("ignoreFields") ? schemaFields(settings, context) : listed;
   if (fields.length === 0) throw new InspectorError('It has no fields. Use "Get Fields" in Hop.');
   // Hop takes the fields from the schema, but the number of columns still from the list.
@@ -72,9 +74,11 @@ export function readCsvOptions(settings: XmlElement, context: ConfigureContext):
       columns,
     },
     header: settings.flag("header"),
-    lineBreaksInValues: settings.flag("newline_possible"),
+    lineBreaksInValues: settings.text("newline_possible")
+      ? settings.flag("newline_possible")
+      : !parallel && hopDoes(environment, "absentJoinsLines"),
     lazy,
-    parallel: settings.flag("parallel"),
+    parallel,
     bufferSize,
     fields: fields.map((field) =>
       withoutBlanks({ ...field, encoding, storageMask: field.mask ?? "", lazy: lazy || undefined }),
@@ -84,11 +88,13 @@ export function readCsvOptions(settings: XmlElement, context: ConfigureContext):
   };
 }
 
-function readCsvField(element: XmlElement, lazy: boolean): Field {
+function readCsvField(element: XmlElement, lazy: boolean, release: HopRelease): Field {
   const field = { mask: "", ...readField(element, -1) };
   // Hop's stand-in for an absent length, which keeps a BigNumber exact, and a writer from copying a Number's text.
   const matters = field.type === "BigNumber" || (lazy && field.type === "Number");
-  return matters && !element.child("length") ? { ...field, length: -9 } : field;
+  return matters && !element.child("length") && !hopDoes(release, "absentIsEmpty")
+    ? { ...field, length: -9 }
+    : field;
 }
 
 /** Hop knows two-byte line breaks only by these exact names. */

@@ -6,6 +6,7 @@ import { defaultEncoding } from "../../pipeline/java-properties";
 import type { XmlElement } from "../../pipeline/xml";
 import { converter } from "../../values/convert";
 import { appendFields, type Field } from "../../values/field";
+import { hopDoes } from "../../values/releases";
 import { valueTypeNamed } from "../../values/type-names";
 import type { Row, Value } from "../../values/value";
 import { asTextField, readField } from "../options/field-definition";
@@ -87,7 +88,7 @@ function readColumn(element: XmlElement, { variables, environment }: ConfigureCo
   return {
     field,
     isSize,
-    repeats: element.flag("repeat"),
+    repeats: element.flag("repeat", !element.text("repeat") && hopDoes(environment, "absentRepeats")),
     convert: converter(asTextField(field), field, environment),
   };
 }

@@ -53,16 +53,17 @@ function readConstants(
   return { fields, row };
 }
 
-function readLimit(settings: XmlElement, { variables }: ConfigureContext): number {
+function readLimit(settings: XmlElement, { variables, environment }: ConfigureContext): number {
   const text = variables.resolve(textOr(settings, "limit", "10"));
-  const limit = parseCount(text);
+  const limit = parseCount(text, environment);
   if (limit === undefined || limit < 0) throw new InspectorError(`The limit "${text}" is no number of rows.`);
   return limit;
 }
 
-function readClock(settings: XmlElement, { variables }: ConfigureContext): Clock {
+function readClock(settings: XmlElement, { variables, environment }: ConfigureContext): Clock {
   return {
-    intervalMillis: parseCount(variables.resolve(textOr(settings, "interval_in_ms", "5000"))) ?? 0,
+    intervalMillis:
+      parseCount(variables.resolve(textOr(settings, "interval_in_ms", "5000")), environment) ?? 0,
     timeField: textOr(settings, "row_time_field", "now"),
     previousTimeField: textOr(settings, "last_time_field", "FiveSecondsAgo"),
   };

@@ -9,6 +9,11 @@ export function textOr(settings: XmlElement, path: string, whenAbsent: string): 
   return settings.child(path)?.content ?? whenAbsent;
 }
 
+/** The same for the transforms of text files, which had no defaults at first. */
+export function textOrDefault(settings: XmlElement, path: string, text: string, release: HopRelease): string {
+  return settings.child(path)?.content ?? (hopDoes(release, "absentIsEmpty") ? "" : text);
+}
+
 /** A value that may be an empty text or null. */
 export function textOrNull(element: XmlElement | undefined, release: HopRelease): string | undefined {
   return element?.content === "" && !hopDoes(release, "emptyIsText") ? undefined : element?.content;
@@ -36,7 +41,13 @@ export function parseLong(text: string, label: string): bigint {
 const SUFFIX_EXPONENTS: Record<string, number> = { k: 3, m: 6, g: 9, b: 9 };
 
 /** A count as Hop lets people write it: 1500, 1,500, 1.500, 1_500, 1.5k, 1.5e3 or 1.5x10^3. */
-export function parseCount(text: string): number | undefined {
+export function parseCount(text: string, release: HopRelease): number | undefined {
+  if (/^[+-]?\d+$/.test(text)) return Number(text);
+  const count = expandedCount(text);
+  return count !== undefined && hopDoes(release, "expandsCounts") ? count : undefined;
+}
+
+function expandedCount(text: string): number | undefined {
   const compact = text.replace(/[\s_]/g, "");
   if (/^[+-]?(\d[\d,]*|\d{1,3}(\.\d{3})+)$/.test(compact)) return Number(compact.replace(/[.,]/g, ""));
   const scaled = /^([+-]?)([\d.,]+)(?:([kmgb])|(?:e|[x×]10\^)\+?(\d+))$/i.exec(

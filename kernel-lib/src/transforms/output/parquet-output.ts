@@ -59,7 +59,10 @@ export const parquetOutput: Transform = {
 
     async function write(fields: readonly Field[], run: RunContext): Promise<void> {
       const splitSize = settings.flag("filename_include_split")
-        ? parseCount(context.variables.resolve(textOr(settings, "filename_split_size", "1000000")))
+        ? parseCount(
+            context.variables.resolve(textOr(settings, "filename_split_size", "1000000")),
+            context.environment,
+          )
         : 0;
       const createsFolder = settings.flag("filename_create_parent_folders");
       using database = await Database.open({

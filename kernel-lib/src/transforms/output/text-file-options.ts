@@ -6,7 +6,7 @@ import type { XmlElement } from "../../pipeline/xml";
 import type { Field } from "../../values/field";
 import { roundingTypeNamed } from "../../values/type-names";
 import { readField } from "../options/field-definition";
-import { textOr } from "../options/settings";
+import { textOr, textOrDefault } from "../options/settings";
 import { readStaticSchema } from "../options/static-schema";
 
 export interface TextFileOptions {
@@ -57,13 +57,13 @@ export interface FileNaming {
 const LINE_ENDS: Record<string, string> = { DOS: "\r\n", UNIX: "\n", CR: "\r", NONE: "" };
 
 export function readTextFileOptions(settings: XmlElement, context: ConfigureContext): TextFileOptions {
-  const resolved = (path: string, whenAbsent = ""): string =>
-    context.variables.resolve(textOr(settings, path, whenAbsent));
+  const { variables, environment } = context;
+  const resolved = (path: string): string => variables.resolve(textOr(settings, path, ""));
   const isUnpadded = ({ tag, content }: XmlElement): boolean =>
     /(no|not|disable).*pad/i.test(tag) && content === "Y";
   if ([settings, ...settings.children("file")].some(({ elements }) => elements.some(isUnpadded)))
     throw new Refusal('"Do not right-pad fields" is not supported.');
-  const encoding = settings.text("encoding") ?? defaultEncoding(context.variables) ?? "UTF-8";
+  const encoding = settings.text("encoding") ?? defaultEncoding(variables) ?? "UTF-8";
   const columns = settings.flag("ignore_fields")
     ? readStaticSchema(context.metadata, textOr(settings, "schema_definition", "")).map((field) =>
         columnOf(field),
@@ -72,9 +72,9 @@ export function readTextFileOptions(settings: XmlElement, context: ConfigureCont
   return {
     columns: columns.map((column) => ({ ...column, format: { ...column.format, encoding, padded: true } })),
     encoding,
-    separator: resolved("separator", ";"),
-    enclosure: resolved("enclosure", '"'),
-    lineEnd: LINE_ENDS[textOr(settings, "format", "DOS").toUpperCase()] ?? EOL,
+    separator: variables.resolve(textOrDefault(settings, "separator", ";", environment)),
+    enclosure: variables.resolve(textOrDefault(settings, "enclosure", '"', environment)),
+    lineEnd: LINE_ENDS[textOrDefault(settings, "format", "DOS", environment).toUpperCase()] ?? EOL,
     enclosesAllText: settings.flag("enclosure_forced"),
     enclosesWhereNeeded: !settings.flag("enclosure_fix_disabled", !settings.child("enclosure_fix_disabled")),
     padded: settings.flag("file/pad"),

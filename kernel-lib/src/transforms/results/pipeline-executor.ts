@@ -77,10 +77,8 @@ export const pipelineExecutor: Transform = {
 function readOptions(settings: XmlElement, { variables, environment }: ConfigureContext): Options {
   const resolved = (tag: string): string => variables.resolve(textOr(settings, tag, ""));
   requireText(settings, "run_configuration", "Run configuration");
-  const sizeText = resolved("group_size");
-  const [plain, expanded] = [intOr(sizeText, -1), intOr(String(parseCount(sizeText)), -1)];
   return {
-    size: plain !== expanded && hopDoes(environment, "expandsGroupSize") ? expanded : plain,
+    size: intOr(String(parseCount(resolved("group_size"), environment)), -1),
     groupField: resolved("group_field") || undefined,
     milliseconds: intOr(resolved("group_time"), -1),
     fileField: settings.flag("filenameInField")

@@ -16,7 +16,9 @@ export const cloneRow = rowByRow({
     const fieldIf = (flag: string, path: string, label: string): string | undefined =>
       settings.flag(flag) ? requireText(settings, path, label) : undefined;
     const countField = fieldIf("nrcloneinfield", "nrclonefield", "Nr clone field");
-    const clones = countField ? 0 : (parseCount(variables.resolve(textOr(settings, "nrclones", ""))) ?? 0);
+    const clones = countField
+      ? 0
+      : (parseCount(variables.resolve(textOr(settings, "nrclones", "")), environment) ?? 0);
     const flagField = variables.resolve(fieldIf("addcloneflag", "cloneflagfield", "Clone flag field"));
     const numberField = variables.resolve(fieldIf("addclonenum", "clonenumfield", "Clone num field"));
     const added: Field[] = [];

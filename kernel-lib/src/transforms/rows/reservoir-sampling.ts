@@ -21,12 +21,12 @@ export const reservoirSampling: Transform = {
         `It was not drawn for the random sample of ${countText(step.outputCount)} in ${countLabel(count)}.`,
     );
   },
-  configure(settings, { variables }) {
+  configure(settings, { variables, environment }) {
     const options = settings.child("reservoir_sampling") ?? settings;
     const [sizeText, seedText] = ["sample_size", "seed"].map((tag) =>
       variables.resolve(textOr(options, tag, "")),
     );
-    const size = requireInt(parseCount(sizeText), "sample size", sizeText);
+    const size = requireInt(parseCount(sizeText, environment), "sample size", sizeText);
     const seed = requireInt(/^[+-]?\d+$/.test(seedText) ? Number(seedText) : undefined, "seed", seedText);
     return {
       open: ({ inputFields }) => ({ fields: inputFields, run: (run) => sample(size, seed, run) }),

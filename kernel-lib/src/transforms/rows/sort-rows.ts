@@ -1,6 +1,5 @@
 import { unchanged } from "../../engine/passage";
-import type { OpenContext, Step, Transform } from "../../engine/transform";
-import type { Variables } from "../../pipeline/variables";
+import type { ConfigureContext, OpenContext, Step, Transform } from "../../engine/transform";
 import type { XmlElement } from "../../pipeline/xml";
 import { usable } from "../../values/conversion-error";
 import { type Field, requireField, type ValueEnvironment } from "../../values/field";
@@ -27,8 +26,9 @@ export const sortRows: Transform = {
         : { ...unchanged(step), decidedBy: keys },
     ];
   },
-  configure(settings, { environment, variables }) {
-    const options = readOptions(settings, variables);
+  configure(settings, context) {
+    const { environment } = context;
+    const options = readOptions(settings, context);
     return { open: (context) => open(options, context, environment) };
   },
 };
@@ -46,7 +46,7 @@ interface Options {
   readonly watchesMemory: boolean;
 }
 
-function readOptions(settings: XmlElement, variables: Variables): Options {
+function readOptions(settings: XmlElement, { variables, environment }: ConfigureContext): Options {
   return {
     keys: settings.children("fields/field").map((element) => ({
       name: textOr(element, "name", ""),
@@ -59,7 +59,7 @@ function readOptions(settings: XmlElement, variables: Variables): Options {
       },
     })),
     unique: settings.flag("unique_rows"),
-    sortSize: parseCount(variables.resolve(textOr(settings, "sort_size", ""))),
+    sortSize: parseCount(variables.resolve(textOr(settings, "sort_size", "")), environment),
     watchesMemory: Number(settings.text("free_memory")) > 0,
   };
 }

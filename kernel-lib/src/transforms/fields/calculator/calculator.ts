@@ -85,7 +85,7 @@ const label = (name: string): string => `The calculation of "${name}"`;
 
 function readLine(element: XmlElement, name: string, release: HopRelease): Line {
   const sizeOf = (tag: string): number | undefined =>
-    element.child(tag) || hopDoes(release, "absentSizeIsZero") ? size(element.integer(tag, 0)) : undefined;
+    element.child(tag) || hopDoes(release, "zeroWithoutSize") ? size(element.integer(tag, 0)) : undefined;
   const code = element.text("calc_type") ?? "-";
   const a = requireText(element, "field_a", "Field A");
   const calculation = code === "CONSTANT" ? giving("String", () => () => a) : CALCULATIONS.get(code);

@@ -43,7 +43,7 @@ export function readJsonColumns(
         path.includes("$[") && !isLiteral
           ? `In the path "${path}", Hop takes $[…] for bytes in hexadecimal. Write $.[…] instead.`
           : undefined,
-      repeats: element.flag("repeat"),
+      repeats: element.flag("repeat", !element.text("repeat") && hopDoes(environment, "absentRepeats")),
       convert: (json) =>
         !isTyped && isNative(json, field) ? (json as Value) : parse(jsonText(json, !isTyped)),
     };

@@ -11,7 +11,7 @@ import type { Field } from "../../../values/field";
 import { hopDoes, type HopRelease } from "../../../values/releases";
 import { counterField } from "../../options/added-fields";
 import { readField, withoutBlanks } from "../../options/field-definition";
-import { textOr } from "../../options/settings";
+import { textOr, textOrDefault } from "../../options/settings";
 import { readStaticSchema } from "../../options/static-schema";
 import { type FileEntry, readFileEntries } from "../files/file-entries";
 import { listFiles } from "../files/file-list";
@@ -63,7 +63,7 @@ export function readTextFileOptions(settings: XmlElement, context: ConfigureCont
     return text;
   });
   const isFixed = (settings.text("file/type") ?? settings.text("file_type") ?? "CSV").toUpperCase() !== "CSV";
-  const separator = variables.resolve(textOr(settings, "separator", ";"));
+  const separator = variables.resolve(textOrDefault(settings, "separator", ";", environment));
   if (!isFixed && !separator) throw new InspectorError("The separator is empty.");
   const format = settings.text("format")?.toLowerCase();
   const ignoresErrors = settings.flag("error_ignored");

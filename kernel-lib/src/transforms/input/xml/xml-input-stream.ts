@@ -36,7 +36,9 @@ export const xmlInputStream: Transform = {
       context.variables.resolve(textOr(settings, tag, whenAbsent));
     const [fromField, showsName] = [settings.flag("sourceFromInput"), settings.flag("includeFilenameField")];
     const columns = readEventColumns(settings, context);
-    const [skipped, limit] = ["nrRowsToSkip", "rowLimit"].map((tag) => parseCount(resolved(tag)) ?? 0);
+    const [skipped, limit] = ["nrRowsToSkip", "rowLimit"].map(
+      (tag) => parseCount(resolved(tag), context.environment) ?? 0,
+    );
     const given = resolved("encoding", "UTF-8");
     const encoding = (own: string): string => (given ? charsetNamed(given).name : own);
     if (fromField && showsName) throw new InspectorError("XML from a field has no file name to include.");

@@ -77,7 +77,7 @@ function readColumn(element: XmlElement, { variables, environment }: ConfigureCo
     xpath: isAttribute ? attribute : xpath,
     takesMarkup: (element.text("result_type") ?? "valueof") !== "valueof",
     trim: given.trim,
-    repeats: element.flag("repeat"),
+    repeats: element.flag("repeat", !element.text("repeat") && hopDoes(environment, "absentRepeatsInXml")),
     convert: converter(asTextField(field), field, environment),
   };
 }
