@@ -85,7 +85,7 @@ function toElement(tag: string, nodes: ParsedNode[]): XmlElement {
   return new XmlElement(tag, elements, elements.length > 0 ? content.trim() : content);
 }
 
-function decodeReferences(text: string): string {
+export function decodeReferences(text: string): string {
   return text.replace(/&(#x[\da-fA-F]+|#\d+|\w+);/g, (reference, name: string) => {
     if (name[0] === "#") return String.fromCodePoint(Number(name.replace("#", "0")));
     const character = PREDEFINED_ENTITIES.get(name);

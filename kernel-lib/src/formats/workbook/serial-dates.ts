@@ -1,4 +1,5 @@
 import { DAY_MILLIS } from "../../values/dates/calendar";
+import type { Cell } from "./sheet";
 
 const verdicts = new Map<string, boolean>();
 
@@ -30,4 +31,10 @@ export function serialOfWallMillis(wallMillis: number): number {
   const sinceStart =
     (wallMillis - days * DAY_MILLIS) / DAY_MILLIS + (days - Date.UTC(1899, 11, 31) / DAY_MILLIS);
   return sinceStart >= 60 ? sinceStart + 1 : sinceStart;
+}
+
+export function numberCell(value: number, hasDateFormat: boolean, from1904: boolean): Cell {
+  return hasDateFormat && value >= 0
+    ? { type: "date", value: wallMillisOfSerial(value, from1904), serial: value }
+    : { type: "number", value };
 }

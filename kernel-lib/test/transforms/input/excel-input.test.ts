@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { zipSync } from "fflate";
 import { readWorkbook } from "../../../src/formats/workbook/workbook";
-import { checkUnpackedSize } from "../../../src/formats/workbook/zip-package";
+import { hasValues, rowsFrom } from "../../../src/formats/workbook/sheet";
 import { dateCell, fileLine, inputFields, odsBytes, workbookBytes } from "../../support/input-files";
 import { folderWith, runStream } from "../../support/pipelines";
 
@@ -22,10 +22,10 @@ test.each(["xlsx", "xls"] as const)("the workbook reader gives the typed cells o
     { S: [["06", 1.5, null, true, dateCell(45382.5), { t: "e", v: 0x07 }]], T: [] },
     format,
   );
-  const workbook = await readWorkbook(join(folderWith({ book }), "book"));
+  await using workbook = await readWorkbook(join(folderWith({ book }), "book"));
   expect(workbook).toMatchObject({ format, sheetNames: ["S", "T"] });
-  expect(workbook.sheet("T").rowCount).toBe(0);
-  expect(workbook.sheet("S").row(0)).toEqual([
+  expect(await hasValues(await workbook.sheet("T"))).toBe(false);
+  expect((await rowsFrom(await workbook.sheet("S"), 0, 1))[0]).toEqual([
     { type: "text", value: "06" },
     { type: "number", value: 1.5 },
     undefined,
@@ -106,7 +106,9 @@ test("refuses a password without showing it, and an archive that unpacks to too 
     /: Workbooks with a password are not supported\.$/,
   );
   const archive = Buffer.from(zipSync({ a: new Uint8Array(2 << 20) }));
-  await expect(checkUnpackedSize(archive, 1 << 20)).rejects.toThrow(/more than the 1 MiB/);
-  archive.writeUInt32LE(10, archive.lastIndexOf("PK\x01\x02") + 24);
-  await expect(checkUnpackedSize(archive, 1 << 20)).rejects.toThrow(/too many bytes/);
+  const claim = (size: number) => archive.writeUInt32LE(size, archive.lastIndexOf("PK\x01\x02") + 24);
+  claim(300 << 20);
+  await expect(read(archive)).rejects.toThrow(/more than the \d+ MiB that xls and ods may have/);
+  claim(10);
+  await expect(read(archive)).rejects.toThrow(/too many bytes/);
 });

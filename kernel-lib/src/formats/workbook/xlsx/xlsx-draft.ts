@@ -10,6 +10,7 @@ import {
   elementsNamed,
   escaped,
   insertedBefore,
+  relationsOf,
   withAttribute,
   withItems,
 } from "./markup";
@@ -29,9 +30,6 @@ const PLAIN_STYLES =
   '<cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>';
 const AFTER_CALCULATION =
   "oleSize customWorkbookViews pivotCaches smartTagPr smartTagTypes webPublishing fileRecoveryPr webPublishObjects extLst /workbook";
-
-const relationsOf = (part: string): string =>
-  posix.join(posix.dirname(part), "_rels", `${posix.basename(part)}.rels`);
 
 /** An xlsx file that is edited in place: the parts and elements that are not written to stay as they are. */
 export class XlsxDraft implements WorkbookDraft {

@@ -1,6 +1,6 @@
 import { InspectorError } from "../../../errors";
 import { wallMillisOfSerial } from "../../../formats/workbook/serial-dates";
-import type { Cell } from "../../../formats/workbook/workbook";
+import type { Cell, Cells } from "../../../formats/workbook/sheet";
 import { converter } from "../../../values/convert";
 import { DAY_MILLIS } from "../../../values/dates/calendar";
 import { type TimeZone, timeZoneNamed } from "../../../values/dates/time-zone";
@@ -10,7 +10,6 @@ import type { Value } from "../../../values/value";
 import { isRejectable } from "../../faults";
 import type { Doubts } from "../files/doubts";
 import type { ExcelOptions } from "./excel-options";
-import type { Cells } from "./sheet-rows";
 
 type CellType = "String" | "Number" | "Boolean" | "Date";
 

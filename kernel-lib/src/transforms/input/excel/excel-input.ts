@@ -1,6 +1,7 @@
 import type { ConfigureContext, OpenContext, RunContext, Step, Transform } from "../../../engine/transform";
 import { InspectorError } from "../../../errors";
-import { readWorkbook, type Sheet } from "../../../formats/workbook/workbook";
+import type { Sheet } from "../../../formats/workbook/sheet";
+import { readWorkbook } from "../../../formats/workbook/workbook";
 import type { XmlElement } from "../../../pipeline/xml";
 import { nullTest } from "../../../values/compare";
 import { withUniqueNames } from "../../../values/field";
@@ -84,16 +85,15 @@ class WorkbookRows {
 
   async read(path: string): Promise<void> {
     if (this.isFull) return;
-    const workbook = await readWorkbook(path);
+    await using workbook = await readWorkbook(path);
     checkFormat(path, workbook, this.options.engine);
     const facts = await fileFacts(path);
-    const chosen = chosenSheets(path, workbook, this.options, this.running.note).map((start) => ({
-      start,
-      sheet: workbook.sheet(start.name),
-    }));
-    const mixed = sheetsMisfit(chosen, this.options);
+    const chosen: { start: SheetStart; sheet: Sheet }[] = [];
+    for (const start of chosenSheets(path, workbook, this.options, this.running.note))
+      chosen.push({ start, sheet: await workbook.sheet(start.name) });
+    const mixed = await sheetsMisfit(chosen, this.options);
     for (const { sheet, start } of chosen)
-      await this.readSheet(facts, sheet, start, headerMisfit(sheet, start, this.options) ?? mixed);
+      await this.readSheet(facts, sheet, start, (await headerMisfit(sheet, start, this.options)) ?? mixed);
   }
 
   private async readSheet(facts: FileFacts, sheet: Sheet, start: SheetStart, misfit?: string): Promise<void> {
@@ -101,43 +101,50 @@ class WorkbookRows {
     const where = `${facts.name}, sheet "${sheet.name}"`;
 
     if (misfit) running.note(`${where} may not fit the settings. ${misfit}`);
-    if (sheet.outline?.lacksEmptyRows && !options.skipsEmpty && !options.stopsOnEmpty)
+    if (sheet.lacksEmptyRows && !options.skipsEmpty && !options.stopsOnEmpty)
       running.note(`${where}: Hop may give further empty rows at its end, if they are formatted.`);
     const first = start.row + (options.header ? 1 : 0);
     let previous: Value[] | undefined;
-    for (const [index, cells] of rowsAsHopSees(sheet, first, options.engine, (oddity) =>
-      doubts.once(oddity.replace(/\d+/g, ""), () => `${where}: ${oddity}`),
-    )) {
-      if (this.isFull) return;
-      const isEmpty = isEmptyRow(cells, options.engine);
-      const stops = isEmpty && options.stopsOnEmpty;
-      if (stops && index + 1 < sheet.rowCount) {
-        doubts.once("stop", () => `${where}: Hop stops at the empty row ${index + 1}, and more rows follow.`);
-      }
-      let values: Value[] | undefined;
-      try {
-        values = this.cells.read(cells, start.column, () => `${where}, row ${index + 1}`);
-      } catch (error) {
-        if (!misfit || !(error instanceof InspectorError)) throw error;
-        throw new InspectorError(`${error.message} The sheet may not fit the settings. ${misfit}`);
-      }
-      if (values && !(isEmpty && options.skipsEmpty)) {
-        for (const [column, { repeats }] of options.columns.entries()) {
-          if (repeats && previous && !stops && this.nullTests[column](values[column]))
-            values[column] = previous[column];
+    let stopRow: number | undefined;
+    const report = (oddity: string): void => {
+      if (!stopRow) doubts.once(oddity.replace(/\d+/g, ""), () => `${where}: ${oddity}`);
+    };
+    for await (const rows of rowsAsHopSees(sheet, first, options.engine, report)) {
+      for (const [index, cells] of rows) {
+        if (stopRow) {
+          if (!cells.some(Boolean)) continue;
+          return doubts.once(
+            "stop",
+            () => `${where}: Hop stops at the empty row ${stopRow}, and more rows follow.`,
+          );
         }
-        const place = {
-          facts,
-          sheet: sheet.name,
-          sheetRow: index + 1,
-          row: this.count++ * this.numberStep + 1,
-        };
-        for (const { value } of options.added) values.push(value(place));
-        running.count("Input");
-        running.output.put((previous = values));
-        if (running.output.full) await running.output.flush();
+        if (this.isFull) return;
+        const isEmpty = isEmptyRow(cells, options.engine);
+        if (isEmpty && options.stopsOnEmpty) stopRow = index + 1;
+        let values: Value[] | undefined;
+        try {
+          values = this.cells.read(cells, start.column, () => `${where}, row ${index + 1}`);
+        } catch (error) {
+          if (!misfit || !(error instanceof InspectorError)) throw error;
+          throw new InspectorError(`${error.message} The sheet may not fit the settings. ${misfit}`);
+        }
+        if (values && !(isEmpty && options.skipsEmpty)) {
+          for (const [column, { repeats }] of options.columns.entries()) {
+            if (repeats && previous && !stopRow && this.nullTests[column](values[column]))
+              values[column] = previous[column];
+          }
+          const place = {
+            facts,
+            sheet: sheet.name,
+            sheetRow: index + 1,
+            row: this.count++ * this.numberStep + 1,
+          };
+          for (const { value } of options.added) values.push(value(place));
+          running.count("Input");
+          running.output.put((previous = values));
+          if (running.output.full) await running.output.flush();
+        }
       }
-      if (stops) return;
     }
   }
 }

@@ -1,9 +1,15 @@
 import { InspectorError, Refusal } from "../../../errors";
-import type { Cell, Sheet, Workbook, WorkbookFormat } from "../../../formats/workbook/workbook";
+import {
+  type Cells,
+  hasValues,
+  rowsFrom,
+  type Sheet,
+  type StoredRow,
+  type Workbook,
+  type WorkbookFormat,
+} from "../../../formats/workbook/sheet";
 import { foldCase } from "../../../values/text";
 import type { ExcelEngine, ExcelOptions } from "./excel-options";
-
-export type Cells = readonly (Cell | undefined)[];
 
 export interface SheetStart {
   readonly name: string;
@@ -46,49 +52,64 @@ export function chosenSheets(
   });
 }
 
-/** Each row's index and cells, from `first` to where the engine finds the end. */
-export function* rowsAsHopSees(
+type SeenRows = Iterable<[index: number, cells: Cells]>;
+
+/** The rows from `first` to where the engine finds the end, in batches. Take each batch whole, or no further one. */
+export async function* rowsAsHopSees(
   sheet: Sheet,
   first: number,
   engine: ExcelEngine,
   report: (oddity: string) => void,
-): Generator<[number, Cells]> {
-  const { storedRows, dimension, hasMixedText } = sheet.outline ?? {};
-  const storedEnd = storedRows ? (storedRows.at(-1) ?? -1) + 1 : sheet.rowCount;
-  if (engine !== "SAX_POI" || !storedRows) {
-    for (let index = first; index < storedEnd; index++) yield [index, sheet.row(index)];
-    return;
+): AsyncGenerator<SeenRows> {
+  if (engine === "SAX_POI") return yield* streamedRows(sheet, first, report);
+  let next = first;
+  function* withGaps(rows: readonly StoredRow[]): SeenRows {
+    for (const { index, cells } of rows)
+      for (; next <= index; next++) yield [next, next === index ? cells : []];
   }
+  for await (const rows of sheet.rows()) yield withGaps(rows);
+}
 
-  if (hasMixedText)
-    throw new Refusal(
-      `Hop's streaming reader cuts the texts with mixed formatting in the sheet "${sheet.name}" short. Choose the spreadsheet type "${ENGINES.POI.label}".`,
-    );
-  // The streaming reader trusts the declared range, and ends with one empty row where that reaches further.
+/** Hop's streaming reader trusts the declared range, and ends with one empty row where that reaches further. */
+async function* streamedRows(
+  sheet: Sheet,
+  first: number,
+  report: (oddity: string) => void,
+): AsyncGenerator<SeenRows> {
+  const { name, dimension } = sheet;
   const declaredEnd = dimension === undefined ? 0 : Number(/:\D*(\d+)/.exec(dimension)?.[1] ?? Infinity);
-  if (declaredEnd < sheet.rowCount) {
-    report(`Hop's streaming reader stops after ${declaredEnd} rows, because the sheet declares no more.`);
-  }
-  let position = 0;
-  for (let index = first; index < declaredEnd; index++) {
-    if (index >= storedEnd) return yield [index, []];
-    while (storedRows[position] < index) position++;
-    const stored = storedRows[position];
-    // It has passed the first stored row when it opened the sheet, and returns to it only for row 1.
-    if (position === 0 && stored > 0) {
-      if (index === stored)
-        report(`Hop's streaming reader takes row ${index + 1}, the first in use, as empty.`);
-      yield [index, []];
-      continue;
+  let next = first;
+  let firstStored: number | undefined;
+  let isCutShort = false;
+  function* seen(rows: readonly StoredRow[]): SeenRows {
+    for (const { index: stored, cells, hasMixedText } of rows) {
+      if (hasMixedText)
+        throw new Refusal(
+          `Hop's streaming reader cuts the texts with mixed formatting in the sheet "${name}" short. Choose the spreadsheet type "${ENGINES.POI.label}".`,
+        );
+      // It has passed the first stored row when it opened the sheet, and returns to it only for row 1.
+      const isPassed = stored === (firstStored ??= stored) && stored > 0;
+      for (; next <= stored && next < declaredEnd; next++) {
+        if (isPassed && next === stored)
+          report(`Hop's streaming reader takes row ${next + 1}, the first in use, as empty.`);
+        if (!isPassed && next < stored)
+          report(
+            `Hop's streaming reader gives row ${stored + 1} once more in place of the empty row ${next + 1}. ` +
+              `The spreadsheet type "${ENGINES.POI.label}" does not.`,
+          );
+        yield [next, isPassed ? [] : cells];
+      }
+      isCutShort ||= stored >= declaredEnd && cells.some(Boolean);
     }
-    if (stored > index) {
-      report(
-        `Hop's streaming reader gives row ${stored + 1} once more in place of the empty row ${index + 1}. ` +
-          `The spreadsheet type "${ENGINES.POI.label}" does not.`,
+  }
+  for await (const rows of sheet.rows()) {
+    yield seen(rows);
+    if (isCutShort)
+      return report(
+        `Hop's streaming reader stops after ${declaredEnd} rows, because the sheet declares no more.`,
       );
-    }
-    yield [index, sheet.row(stored)];
   }
+  if (next < declaredEnd) yield [[next, []]];
 }
 
 export function isEmptyRow(cells: Cells, engine: ExcelEngine): boolean {
@@ -97,39 +118,39 @@ export function isEmptyRow(cells: Cells, engine: ExcelEngine): boolean {
 }
 
 /** A sheet of notes beside the data is read as data, unless the settings name the sheets. */
-export function sheetsMisfit(
+export async function sheetsMisfit(
   chosen: readonly { sheet: Sheet; start: SheetStart }[],
   { sheets, header }: ExcelOptions,
-): string | undefined {
-  if (!header || sheets.some(({ name, pattern }) => name ?? pattern)) return undefined;
-  const used = chosen.filter(({ sheet }) => sheet.rowCount > 0);
-  const headers = used.map(({ sheet, start }) =>
-    sheet
-      .row(start.row)
-      .flatMap((cell) => cell?.value ?? [])
-      .join(),
-  );
-  if (new Set(headers).size <= 1) return undefined;
-  return `No sheet is chosen, so Hop reads all of them, and their headers differ: ${used.map(({ sheet }) => sheet.name).join(", ")}.`;
+): Promise<string | undefined> {
+  if (!header || chosen.length < 2 || sheets.some(({ name, pattern }) => name ?? pattern)) return undefined;
+  const headers = new Map<string, string>();
+  for (const { sheet, start } of chosen) {
+    if (!(await hasValues(sheet))) continue;
+    const [cells] = await rowsFrom(sheet, start.row, 1);
+    headers.set(sheet.name, cells.flatMap((cell) => cell?.value ?? []).join());
+  }
+  if (new Set(headers.values()).size <= 1) return undefined;
+  return `No sheet is chosen, so Hop reads all of them, and their headers differ: ${[...headers.keys()].join(", ")}.`;
 }
 
 const ROWS_TO_JUDGE = 30;
 
 /** Fields are often renamed, so only their names in an unexpected place are a sign. Changes no row. */
-export function headerMisfit(
+export async function headerMisfit(
   sheet: Sheet,
   start: SheetStart,
   { columns, header }: ExcelOptions,
-): string | undefined {
+): Promise<string | undefined> {
   const comparable = (name: unknown): string =>
     String(name ?? "")
       .toLowerCase()
       .replace(/[\s_-]/g, "");
   const names = columns.map(({ field }) => comparable(field.name));
-  for (let index = start.row; index < start.row + ROWS_TO_JUDGE; index++) {
-    const labels = sheet.row(index).map((cell) => comparable(cell?.value));
+  for (const [offset, cells] of (await rowsFrom(sheet, start.row, ROWS_TO_JUDGE)).entries()) {
+    const labels = Array.from(cells, (cell) => comparable(cell?.value));
     if (names.filter((name) => labels.includes(name)).length * 2 <= names.length) continue;
-    if (index > start.row) return `Its header seems to be in row ${index + 1}, and Hop reads it as a row.`;
+    if (offset > 0)
+      return `Its header seems to be in row ${start.row + offset + 1}, and Hop reads it as a row.`;
     if (!header) return 'It starts with a header, but "Header" is off.';
     const moved = names.findIndex(
       (name, column) => labels.includes(name) && labels[start.column + column] !== name,
