@@ -8,19 +8,35 @@ export const GUEST_SOURCE = String.raw`(function (host) {
   const scope = globalThis;
   const evaluate = eval;
   const javaObjects = new WeakMap();
+  const [box, isFinite] = [Object, Number.isFinite];
+  const handlers = new Map();
   let methods, inputs, outputs, rowScript, hasStatus;
+  // The values of the rows in hand, and the answers that the host has not had yet.
+  let batch, rowsLeft, position;
+  let answers = [];
+  let isStopped = false;
 
+  function takeAnswers() {
+    const taken = answers;
+    answers = [];
+    return taken;
+  }
+
+  // The host first gets the answers for the rows before this one, so all happens in the order of the rows.
   function call(name, values) {
-    const answer = parse(host(name, stringify(values.map((value) => encode(value)))));
-    if ("error" in answer) throw new Error(answer.error);
-    return decode(answer.value);
+    for (let index = 0; index < values.length; index++) values[index] = encode(values[index]);
+    const answer = parse(host(stringify([name, values, takeAnswers()])));
+    if (answer === null) isStopped = true;
+    if (isStopped) throw new Error("stopped");
+    if (typeof answer === "string") throw new Error(answer);
+    return decode(answer[0]);
   }
 
   function encode(value, isNested) {
+    if (typeof value === "string" || value === null || typeof value === "boolean") return value;
     if (value === undefined) return { kind: "undefined" };
-    if (value === null || typeof value === "string" || typeof value === "boolean") return value;
     if (typeof value === "number") {
-      if (Object.is(value, -0)) return { kind: "number", text: "-0" };
+      if (value === 0 && 1 / value < 0) return { kind: "number", text: "-0" };
       return isFinite(value) ? value : { kind: "number", text: String(value) };
     }
     if (typeof value === "bigint") return { kind: "java", type: "BigNumber", value: String(value) };
@@ -45,19 +61,33 @@ export const GUEST_SOURCE = String.raw`(function (host) {
   }
 
   function javaObject(wire) {
-    const refuse = (_, member) => call("refuse", ["the Java member " + wire.type + "." + String(member)]);
-    const object = new Proxy({}, {
-      get(_, member) {
+    const object = new Proxy({}, handlers.get(wire.type) ?? handlerOf(wire.type));
+    javaObjects.set(object, wire);
+    return object;
+  }
+
+  function handlerOf(type) {
+    const refuse = (_, member) => call("refuse", ["the Java member " + type + "." + String(member)]);
+    const handler = {
+      get(_, member, object) {
         if (member === Symbol.toPrimitive) return (hint) => call("toPrimitive", [object, hint]);
         if (typeof member === "symbol") return undefined;
-        if (!methods[wire.type]?.includes(member)) return refuse(_, member);
-        return (...values) => call(wire.type + "." + member, [object, ...values]);
+        if (!methods[type]?.includes(member)) return refuse(_, member);
+        return (...values) => call(type + "." + member, [object, ...values]);
       },
       set: refuse,
       ownKeys: () => refuse(null, "*"),
-    });
-    javaObjects.set(object, wire);
-    return object;
+    };
+    handlers.set(type, handler);
+    return handler;
+  }
+
+  // A field's plain value stands for its boxed form.
+  function bindNext() {
+    for (let index = 0, count = inputs.length; index < count; index++) {
+      const value = batch[position++];
+      scope[inputs[index]] = typeof value === "object" ? decode(value) : box(value);
+    }
   }
 
   function define(target, name, value) {
@@ -120,7 +150,8 @@ export const GUEST_SOURCE = String.raw`(function (host) {
       });
     },
     bind(values) {
-      for (let index = 0; index < inputs.length; index++) scope[inputs[index]] = decode(values[index]);
+      [batch, position] = [values, 0];
+      bindNext();
     },
     run(source) {
       evaluate(source);
@@ -129,16 +160,32 @@ export const GUEST_SOURCE = String.raw`(function (host) {
     compile({ source, variables, functions }) {
       for (const name of variables) if (!(name in scope)) scope[name] = undefined;
       const exported = functions.map((name) => "this." + name + "=" + name + ";").join("");
-      rowScript = evaluate("(function(){with(this){" + exported + source + "\n}})");
+      rowScript = evaluate("(function(){with(this){" + exported + source + "\n}})").bind(scope);
     },
-    row(values) {
-      commands.bind(values);
-      rowScript.call(scope);
-      // Hop looks for this variable once, after the first row that does not fail.
-      hasStatus ??= "pipeline_Status" in scope;
-      const status = hasStatus ? Number(scope.pipeline_Status) | 0 : 0;
-      return status || outputs.map((name) => encode(scope[name]));
+    // Goes on with the rows in hand, or takes new ones. It returns early once its time or its room is used up.
+    rows({ values, count, millis, room }) {
+      if (values) [batch, rowsLeft, position] = [values, count, 0];
+      const pause = now() + millis;
+      const width = outputs.length;
+      while (rowsLeft > 0) {
+        rowsLeft--;
+        bindNext();
+        rowScript();
+        if (isStopped) throw new Error("stopped");
+        // Hop looks for this variable once, after the first row that does not fail.
+        hasStatus ??= "pipeline_Status" in scope;
+        const answer = (hasStatus && Number(scope.pipeline_Status) | 0) || [];
+        for (let index = 0; index < width && typeof answer === "object"; index++) {
+          const value = (answer[index] = encode(scope[outputs[index]]));
+          if (typeof value === "string") room -= value.length;
+          else if (typeof value === "object" && value !== null) room -= (value.text ?? value.value)?.length ?? 0;
+        }
+        answers[answers.length] = answer;
+        if (room < 0 || now() > pause) break;
+      }
+      return takeAnswers();
     },
+    takeAnswers,
   };
 
   return (command, argument) => stringify(commands[command](parse(argument)) ?? null);

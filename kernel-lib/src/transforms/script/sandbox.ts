@@ -1,5 +1,5 @@
 import type { QuickJSContext, QuickJSHandle, QuickJSSyncVariant } from "quickjs-emscripten-core";
-import { FatalError, InspectorError } from "../../errors";
+import { FatalError, InspectorError, unlessFaulty } from "../../errors";
 import { isRejectable } from "../faults";
 import { GUEST_SOURCE } from "./guest";
 import type { ScriptValue } from "./script-values";
@@ -19,16 +19,23 @@ const INITIAL_MIB = 16;
 /** Node has WebAssembly, but its types come only with those of a browser. */
 declare const WebAssembly: { Memory: new (pages: { initial: number; maximum: number }) => never };
 
-export type HostCall = (name: string, values: ScriptValue[]) => ScriptValue;
+/** A row's results, or the status other than CONTINUE_PIPELINE that comes in their place. */
+export type Answer = number | ScriptValue[];
 
-/** QuickJS in a WebAssembly instance of its own. Nothing reaches it but `HostCall`. It needs no closing. */
+export interface Host {
+  call(name: string, values: ScriptValue[]): ScriptValue;
+  /** Comes before each call, with the answers for the rows before the one that calls. Its failure is fatal. */
+  catchUp(answers: readonly Answer[]): void;
+}
+
+/** QuickJS in a WebAssembly instance of its own. Nothing reaches it but its `Host`. It needs no closing. */
 export class Sandbox {
   private readonly dispatch: QuickJSHandle;
   private deadline = Infinity;
   /** A failure that the script must not be able to catch. */
   private fatal?: unknown;
 
-  static async create(host: HostCall, limits = LIMITS): Promise<Sandbox> {
+  static async create(host: Host, limits = LIMITS): Promise<Sandbox> {
     const { newQuickJSWASMModuleFromVariant, newVariant } = await import("quickjs-emscripten-core");
     const build = await import("@jitl/quickjs-wasmfile-release-sync");
     const variant = (
@@ -44,21 +51,13 @@ export class Sandbox {
 
   private constructor(
     private readonly context: QuickJSContext,
-    host: HostCall,
+    host: Host,
     private readonly limits: Limits,
   ) {
     context.runtime.setMaxStackSize(STACK_BYTES);
-    context.runtime.setInterruptHandler(() => {
-      if (Date.now() > this.deadline)
-        this.fatal ??= new FatalError(
-          `The script was stopped after ${limits.seconds} s on one row. It may be in an endless loop.`,
-        );
-      return this.fatal !== undefined;
-    });
-    const entry = context.newFunction("host", (name, values) =>
-      context.newString(
-        JSON.stringify(this.answer(host, context.getString(name), context.getString(values))),
-      ),
+    context.runtime.setInterruptHandler(() => this.mustStop());
+    const entry = context.newFunction("host", (json) =>
+      context.newString(JSON.stringify(this.answer(host, context.getString(json)))),
     );
     const guest = context.unwrapResult(context.evalCode(GUEST_SOURCE, "guest", { type: "global" }));
     this.dispatch = context.unwrapResult(context.callFunction(guest, context.undefined, entry));
@@ -80,6 +79,15 @@ export class Sandbox {
     throw this.limitError(description) ?? new InspectorError(`The script failed: ${description}`);
   }
 
+  /** After a command has failed: the answers for the rows before that, unless the instance is broken. */
+  salvage(): Answer[] {
+    const { fatal } = this;
+    this.fatal = undefined;
+    const answers = unlessFaulty(() => this.send<Answer[]>("takeAnswers"));
+    this.fatal = fatal;
+    return answers ?? [];
+  }
+
   private exchange(command: string, json: string): { text: string } | { thrown: unknown } {
     const { context } = this;
     const handles = [command, json].map((text) => context.newString(text));
@@ -89,15 +97,30 @@ export class Sandbox {
     return { text: result.value.consume((handle) => context.getString(handle)) };
   }
 
-  private answer(host: HostCall, name: string, json: string): { value: ScriptValue } | { error: string } {
+  /** The call's value, the message of an error that the script may catch, or null to stop. */
+  private answer(host: Host, json: string): [ScriptValue] | string | null {
     try {
-      if (Date.now() > this.deadline) return { error: "stopped" };
-      return { value: host(name, JSON.parse(json) as ScriptValue[]) };
+      const [name, values, answers] = JSON.parse(json) as [string, ScriptValue[], Answer[]];
+      host.catchUp(answers);
+      if (this.mustStop()) return null;
+      try {
+        return [host.call(name, values)];
+      } catch (error) {
+        if (!isRejectable(error)) throw error;
+        return `${name}: ${error.message}`;
+      }
     } catch (error) {
-      if (isRejectable(error)) return { error: `${name}: ${error.message}` };
       this.fatal ??= error;
-      return { error: "stopped" };
+      return null;
     }
+  }
+
+  private mustStop(): boolean {
+    if (Date.now() > this.deadline)
+      this.fatal ??= new FatalError(
+        `The script was stopped after ${this.limits.seconds} s on one row. It may be in an endless loop.`,
+      );
+    return this.fatal !== undefined;
   }
 
   private limitError(description: string): FatalError | undefined {

@@ -17,6 +17,8 @@ export interface ScriptPlan {
   /** The sources that LoadScriptFromTab can load. */
   readonly tabs: readonly (readonly [name: string, source: string])[];
   readonly referenced: ReadonlySet<string>;
+  /** Whether a script may reach a variable that its text does not name. */
+  readonly isReflective: boolean;
   /** Names to refuse should a script reach them in a way that its text does not show. */
   readonly refused: readonly string[];
 }
@@ -60,6 +62,9 @@ export async function planScripts(
     end: withRole("end"),
     tabs: scripts.map(({ name, source }) => [name, source]),
     referenced,
+    isReflective: scripts.some(({ source }) =>
+      /\b(this|globalThis|eval|Function|constructor)\b/.test(source),
+    ),
     refused: [...REFUSED_NAMES.keys()].filter((name) => !ownNames.has(name)),
   };
 }

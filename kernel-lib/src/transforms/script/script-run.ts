@@ -6,10 +6,11 @@ import { BigDecimal } from "../../values/big-decimal";
 import { usable } from "../../values/conversion-error";
 import type { Field } from "../../values/field";
 import { hopDoes } from "../../values/releases";
+import { rowBytes } from "../../values/row-size";
 import type { Row, Value } from "../../values/value";
 import { isRejectable } from "../faults";
 import { rowMetaObject } from "./java-methods";
-import { Sandbox } from "./sandbox";
+import { type Answer, type Host, Sandbox } from "./sandbox";
 import type { ScriptHost } from "./script-host";
 import type { ScriptPlan } from "./script-plan";
 import { isKind, type ScriptValue, variableOf } from "./script-values";
@@ -33,23 +34,18 @@ interface Job {
 
 const STATUS = { CONTINUE_PIPELINE: 0, SKIP_PIPELINE: 1, ABORT_PIPELINE: -1, ERROR_PIPELINE: -2 };
 const MILLIS_BETWEEN_PAUSES = 50;
+/** Keeps the sandbox's memory for the script. */
+const BATCH = { rows: 1024, bytes: 1024 * 1024 };
 
 export async function runScripts(job: Job, running: RunContext): Promise<void> {
   const { input, output, signal } = running;
-  const { host, handlesErrors } = job;
-  host.running = running;
-  const session = new ScriptSession(job, await Sandbox.create(host.call), running);
+  job.host.running = running;
+  const session = new ScriptSession(job, running);
+  await session.open();
   let lastPause = Date.now();
   for await (const rows of input) {
-    for (const row of rows) {
-      host.counts.r++;
-      try {
-        session.handle(row);
-      } catch (error) {
-        if (!handlesErrors || !isRejectable(error)) throw inContext(`Input row ${host.counts.r}`, error);
-        host.counts.e++;
-        output.reject(row, { description: error.message, field: null, code: "SCR-001" });
-      }
+    session.receive(rows);
+    while (session.advance()) {
       if (output.full) await output.flush();
       if (Date.now() - lastPause < MILLIS_BETWEEN_PAUSES) continue;
       // Slow scripts must not keep a stop from being heard, or a full sample waiting.
@@ -62,35 +58,125 @@ export async function runScripts(job: Job, running: RunContext): Promise<void> {
 }
 
 /** The scripts' scope, from the first row to the end script. */
-class ScriptSession {
+class ScriptSession implements Host {
+  readonly call: Host["call"];
+  private sandbox!: Sandbox;
   private start?: { failure?: unknown };
-
   private hasRun = false;
+  /** What ended the run, with its row's number. */
+  private failure?: unknown;
+  private rows: readonly Row[] = [];
+  /** How many rows came before `rows`, how many of those are done, and how many the sandbox has got. */
+  private earlier = 0;
+  private done = 0;
+  private handed = 0;
   private readonly usesRow: boolean;
-  private readonly readers: ((row: Row) => ScriptValue)[];
+  /** The bound fields that a script can see. */
+  private readonly variables: readonly (Job["bound"][number] & { isUsed: boolean })[];
 
   constructor(
     private readonly job: Job,
-    private readonly sandbox: Sandbox,
     private readonly running: RunContext,
   ) {
-    const { plan, bound } = job;
+    const { plan, bound, results, host } = job;
+    this.call = host.call;
     this.usesRow = plan.referenced.has("row");
-    this.readers = bound.map(({ field, index }) => {
-      const isUsed =
-        plan.referenced.has(field.name) || job.results.some(({ variable }) => variable === field.name);
-      return (row) => {
-        const value = usable(row[index], field);
-        if (isUsed && !isExactInScript(value)) this.noteRounding(field);
-        return variableOf(value, field.type);
-      };
-    });
+    this.variables = bound
+      .map(({ field, index }) => ({
+        field,
+        index,
+        isUsed: plan.referenced.has(field.name) || results.some(({ variable }) => variable === field.name),
+      }))
+      .filter(({ isUsed }) => isUsed || plan.isReflective);
   }
 
-  handle(row: Row): void {
-    const { host, plan, results } = this.job;
-    host.row = row;
-    const values = this.readers.map((read) => read(row));
+  async open(): Promise<void> {
+    this.sandbox = await Sandbox.create(this);
+  }
+
+  receive(rows: readonly Row[]): void {
+    this.earlier += this.rows.length;
+    [this.rows, this.done, this.handed] = [rows, 0, 0];
+  }
+
+  /** Works for a moment. False if all rows were done. */
+  advance(): boolean {
+    if (this.done === this.rows.length) return false;
+    const isNew = this.done === this.handed;
+    try {
+      const values = isNew ? this.nextBatch() : undefined;
+      const order = {
+        values,
+        count: this.handed - this.done,
+        millis: MILLIS_BETWEEN_PAUSES,
+        room: BATCH.bytes,
+      };
+      this.catchUp(this.sandbox.send<Answer[]>("rows", order));
+    } catch (error) {
+      if (this.failure) throw this.failure;
+      this.catchUp(this.sandbox.salvage());
+      this.fail(error);
+    }
+    return true;
+  }
+
+  catchUp(answers: readonly Answer[]): void {
+    for (const answer of answers) {
+      try {
+        this.accept(answer, this.rows[this.done]);
+        this.done++;
+      } catch (error) {
+        this.fail(error);
+      }
+    }
+    this.enter(Math.min(this.done, this.rows.length - 1));
+  }
+
+  private enter(position: number): void {
+    const { host } = this.job;
+    host.row = this.rows[position] ?? host.row;
+    host.counts.r = this.earlier + position + 1;
+  }
+
+  /** Rejects the first row that is not done, or ends the run. */
+  private fail(error: unknown): void {
+    if (!this.job.handlesErrors || !isRejectable(error))
+      throw (this.failure = inContext(`Input row ${this.earlier + this.done + 1}`, error));
+    this.job.host.counts.e++;
+    this.running.output.reject(this.rows[this.done++], {
+      description: error.message,
+      field: null,
+      code: "SCR-001",
+    });
+    this.handed = Math.max(this.handed, this.done);
+  }
+
+  /** The variables of the next rows. It ends before a row that fails, or throws if that is the first. */
+  private nextBatch(): ScriptValue[] {
+    const values: ScriptValue[] = [];
+    const end = Math.min(this.rows.length, this.done + BATCH.rows);
+    for (let bytes = 0; this.handed < end && bytes < BATCH.bytes; this.handed++) {
+      try {
+        values.push(...this.prepare(this.handed));
+      } catch (error) {
+        if (this.handed === this.done) throw error;
+        break;
+      }
+      bytes += rowBytes(this.rows[this.handed]);
+    }
+    return values;
+  }
+
+  private prepare(position: number): ScriptValue[] {
+    const { host, plan, bound } = this.job;
+    const row = this.rows[position];
+    this.enter(position);
+    for (const { field, index } of bound) usable(row[index], field);
+    const values = this.variables.map(({ field, index, isUsed }) => {
+      const value = usable(row[index], field);
+      if (isUsed && !isExactInScript(value)) this.noteRounding(field);
+      return variableOf(value, field.type);
+    });
     if (this.usesRow) values.push(host.javaRow());
     this.start ??= this.begin(values);
     if (this.start.failure) throw this.start.failure;
@@ -99,9 +185,11 @@ class ScriptSession {
         `Hop cannot declare the constant "${plan.row.constants[0]}" again for a second row. Use var.`,
       );
     this.hasRun = true;
+    return values;
+  }
 
-    // A status other than CONTINUE_PIPELINE comes in place of the results.
-    const answer = this.sandbox.send<number | ScriptValue[]>("row", values);
+  private accept(answer: Answer, row: Row): void {
+    const { host, results } = this.job;
     if (answer === STATUS.ERROR_PIPELINE)
       throw new FatalError("The script set pipeline_Status to ERROR_PIPELINE.");
     if (answer === STATUS.ABORT_PIPELINE)
@@ -131,7 +219,7 @@ class ScriptSession {
   }
 
   private begin(values: readonly ScriptValue[]): { failure?: unknown } {
-    const { plan, host, methods, bound, results } = this.job;
+    const { plan, host, methods, results } = this.job;
     const { sandbox } = this;
     const constants: Record<string, ScriptValue> = {
       ...STATUS,
@@ -141,7 +229,7 @@ class ScriptSession {
     };
     sandbox.send("setUp", {
       methods,
-      inputs: [...bound.map(({ field }) => field.name), ...(this.usesRow ? ["row"] : [])],
+      inputs: [...this.variables.map(({ field }) => field.name), ...(this.usesRow ? ["row"] : [])],
       outputs: results.map(({ variable }) => variable),
       constants: Object.entries(constants),
       functions: Object.keys(host.functions),

@@ -51,15 +51,12 @@ export function javaObject(value: Value, type: ValueType, name = ""): ScriptValu
   return value === null ? null : { kind: "java", type, value: encodeValue(value) };
 }
 
-/** A field's variable. As in Hop, text, numbers and booleans are objects, and every number is a double. */
+/** A field's variable. As in Hop, every number is a double. The sandbox boxes text, numbers and booleans. */
 export function variableOf(value: Value, type: ValueType): ScriptValue {
-  if (typeof value === "string" && type === "String") return { kind: "boxed", value };
-  if (typeof value === "boolean") return { kind: "boxed", value };
+  if ((typeof value === "string" && type === "String") || typeof value === "boolean") return value;
   if (value === null || !isNumericType(type)) return javaObject(value, type);
-  return {
-    kind: "boxed",
-    value: scriptNumber(value instanceof BigDecimal ? value.toDouble() : Number(value)),
-  };
+  const number = scriptNumber(value instanceof BigDecimal ? value.toDouble() : Number(value));
+  return typeof number === "number" ? number : { kind: "boxed", value: number };
 }
 
 /** The field's value inside a Java object. */

@@ -124,6 +124,6 @@ test.each([
   ["try { for (;;); } catch (e) {}", { memoryMiB: 32, seconds: 0.05 }, /endless loop/],
   ["var all = []; for (;;) all.push(new Array(100000).fill(1));", { memoryMiB: 32, seconds: 60 }, /32 MiB/],
 ])("stops %s at its limit", async (text, limits, message) => {
-  const sandbox = await Sandbox.create(() => null, limits);
+  const sandbox = await Sandbox.create({ call: () => null, catchUp() {} }, limits);
   expect(() => sandbox.send("run", text)).toThrow(message);
 });
