@@ -21,102 +21,193 @@ const BARE = { "": /[^]*/y, ":": /[^:]*/y, "}": /[^,}]*/y, "]": /[^,\]]*/y };
 // eslint-disable-next-line no-control-regex -- Hop drops control characters in text.
 const PLAIN_TEXT = { '"': /[^"\\\0-\x1f\x7f]*/y, "'": /[^'\\\0-\x1f\x7f]*/y };
 
-/**
- * Hop takes names without quotes in a JSON field. JSON Input `isLenient`: single quotes, texts without quotes and
- * spare commas pass too. `onValue` hears of each value.
- */
+const WHOLE_WORDS = new Map([
+  ["null", null],
+  ["true", true],
+  ["false", false],
+]);
+const CUT_OFF = new Error("The text ends, and more is to come.");
+
+/** The whole of a text; see `JsonReader`. */
 export function readJson<N>(
   text: string,
   isLenient: boolean,
   numberOf: (text: string) => N,
   onValue?: () => void,
 ): JsonDocument<N> {
-  const deepest = isLenient ? 400 : 1000;
-  let position = 0;
-  let bareText: string | undefined;
+  const reader = new JsonReader(text, isLenient, numberOf, onValue);
+  const root = isLenient || reader.peek() ? reader.readValue("", 0) : null;
+  return { root, hasRest: reader.peek() !== "", bareText: reader.bareText };
+}
 
-  function fail(problem?: string): never {
-    if (!isLenient) throw new InspectorError(problem ?? `it is not valid JSON at position ${position + 1}`);
-    let line = 1;
-    for (let at = text.indexOf("\n"); at >= 0 && at < position; at = text.indexOf("\n", at + 1)) line++;
-    problem ??= position < text.length ? `"${text[position]}" is not expected` : "the text ends";
-    throw new InspectorError(`It is not valid JSON: ${problem} in line ${line}.`);
+/**
+ * Hop takes names without quotes in a JSON field. JSON Input `isLenient`: single quotes, texts without quotes and
+ * spare commas pass too. `onValue` hears of each value.
+ */
+export class JsonReader<N> {
+  bareText?: string;
+  /** Whether more text may be appended. Only for a lenient one. */
+  isPartial = false;
+  private position = 0;
+  private droppedLines = 0;
+
+  constructor(
+    private text: string,
+    private readonly isLenient: boolean,
+    private readonly numberOf: (text: string) => N,
+    private readonly onValue?: () => void,
+  ) {}
+
+  get unreadLength(): number {
+    return this.text.length - this.position;
   }
-  function take(form: RegExp): string {
-    form.lastIndex = position;
-    return form.test(text) ? text.slice(position, (position = form.lastIndex)) : "";
+
+  append(text: string): void {
+    this.droppedLines = this.line() - 1;
+    // Unlike +, this makes one flat text, which is quicker to read.
+    this.text = [this.text.slice(this.position), text].join("");
+    this.position = 0;
   }
-  function peek(): string {
-    while (text.charCodeAt(position) <= 0x20 && (isLenient || " \t\r\n".includes(text[position]))) position++;
-    return text[position] ?? "";
-  }
-  function skip(character: string): boolean {
-    return peek() === character && ++position > 0;
-  }
-  /** Undefined if no quote is next. */
-  function readQuoted(): string | undefined {
-    const [quote, start] = [peek(), position];
-    if (quote !== '"' && (quote !== "'" || !isLenient)) return undefined;
-    if (isLenient) return readLenientText(quote);
+
+  /** Undefined, with nothing read, if more text could change the result. */
+  attempt<T>(read: () => T): { value: T } | undefined {
+    const { position, bareText } = this;
     try {
-      return JSON.parse(take(JSON_STRING)) as string;
+      const value = read();
+      if (!this.isCutOff) return { value };
+    } catch (error) {
+      if (!this.isCutOff) throw error;
+    }
+    [this.position, this.bareText] = [position, bareText];
+    return undefined;
+  }
+
+  peek(): string {
+    const { text, isLenient } = this;
+    let { position } = this;
+    while (position < text.length && text.charCodeAt(position) <= 0x20) {
+      if (!isLenient && !" \t\r\n".includes(text[position])) break;
+      position++;
+    }
+    return text.charAt((this.position = position));
+  }
+
+  skip(character: string): boolean {
+    return this.peek() === character && ++this.position > 0;
+  }
+
+  /** With its colon. */
+  readName(): string {
+    let name = this.readQuoted();
+    if (name === undefined) {
+      if (":[]{".includes(this.peek())) this.fail();
+      name = this.isLenient ? this.take(BARE[":"]).trim() : this.take(STRICT_NAME) || this.fail();
+      this.bareText ??= name;
+    }
+    return this.skip(":") ? name : this.fail();
+  }
+
+  endMember(): void {
+    const next = this.peek();
+    if (next !== "," && next !== "}") this.fail();
+  }
+
+  readValue(closing: keyof typeof BARE, depth: number): JsonTree<N> {
+    this.onValue?.();
+    const first = this.peek();
+    if (first !== "[" && first !== "{") return this.readQuoted() ?? this.readWord(closing);
+    const deepest = this.isLenient ? 400 : 1000;
+    if (depth >= deepest) this.fail(`it is nested more than ${deepest} deep`);
+    this.position++;
+    if (first === "[") {
+      const items: JsonTree<N>[] = [];
+      while (this.hasItem("]", items.length)) items.push(this.readValue("]", depth + 1));
+      return items;
+    }
+    const members = new Map<string, JsonTree<N>>();
+    for (; this.hasItem("}", members.size); this.endMember())
+      members.set(this.readName(), this.readValue("}", depth + 1));
+    return members;
+  }
+
+  private get isCutOff(): boolean {
+    return this.isPartial && this.unreadLength <= 0;
+  }
+
+  /** Passes the comma before the next item, or the end of them all. */
+  private hasItem(closing: string, count: number): boolean {
+    if (this.isLenient) while (this.skip(",")) continue;
+    if (this.skip(closing)) return false;
+    return this.isLenient || count === 0 || this.skip(",") || this.fail();
+  }
+
+  private line(): number {
+    const { text, position } = this;
+    let line = this.droppedLines + 1;
+    for (let at = text.indexOf("\n"); at >= 0 && at < position; at = text.indexOf("\n", at + 1)) line++;
+    return line;
+  }
+
+  private fail(problem?: string): never {
+    const { text, position } = this;
+    if (this.isCutOff) throw CUT_OFF;
+    if (!this.isLenient)
+      throw new InspectorError(problem ?? `it is not valid JSON at position ${position + 1}`);
+    problem ??= position < text.length ? `"${text[position]}" is not expected` : "the text ends";
+    throw new InspectorError(`It is not valid JSON: ${problem} in line ${this.line()}.`);
+  }
+
+  private take(form: RegExp): string {
+    const { text, position } = this;
+    form.lastIndex = position;
+    return form.test(text) ? text.slice(position, (this.position = form.lastIndex)) : "";
+  }
+
+  /** Undefined if no quote is next. */
+  private readQuoted(): string | undefined {
+    const quote = this.peek();
+    if (quote !== '"' && (quote !== "'" || !this.isLenient)) return undefined;
+    if (this.isLenient) return this.readLenientText(quote);
+    const start = this.position;
+    try {
+      return JSON.parse(this.take(JSON_STRING)) as string;
     } catch {
-      position = start;
-      return fail();
+      this.position = start;
+      return this.fail();
     }
   }
-  function readLenientText(quote: '"' | "'"): string {
-    position++;
-    for (let result = take(PLAIN_TEXT[quote]); ; result += take(PLAIN_TEXT[quote])) {
-      const character = text[position++] ?? fail();
+
+  private readLenientText(quote: '"' | "'"): string {
+    const { text } = this;
+    const plain = PLAIN_TEXT[quote];
+    this.position++;
+    for (let result = this.take(plain); ; result += this.take(plain)) {
+      const character = text[this.position++] ?? this.fail();
       if (character === quote) return result;
       if (character !== "\\") continue;
-      const code = text[position++] ?? fail();
+      const code = text[this.position++] ?? this.fail();
       if (code === "u" || code === "x") {
-        const digits = text.slice(position, (position += code === "u" ? 4 : 2));
+        const digits = text.slice(this.position, (this.position += code === "u" ? 4 : 2));
         result += /^[\da-f]+$/i.test(digits)
           ? String.fromCharCode(parseInt(digits, 16))
-          : fail("an escape is broken");
+          : this.fail("an escape is broken");
       } else result += ESCAPES[code] ?? ("\\/'\"".includes(code) ? code : "");
     }
   }
-  function readWord(closing: keyof typeof BARE): JsonTree<N> {
-    if (peek() ? ":}]".includes(peek()) : closing) fail();
-    const word = isLenient ? take(BARE[closing]).replace(/[\t\n\r ]+$/, "") : take(STRICT_WORD) || fail();
-    if (word === "null" || word === "true" || word === "false") return JSON.parse(word) as boolean | null;
-    if (!closing && /[^ \t\r\n]/.test(text.charAt(position))) fail();
-    if (NUMBER.test(word)) return numberOf(word);
-    bareText ??= word;
+
+  private readWord(closing: keyof typeof BARE): JsonTree<N> {
+    const first = this.peek();
+    if (first ? ":}]".includes(first) : closing) this.fail();
+    let word = this.isLenient ? this.take(BARE[closing]) : this.take(STRICT_WORD) || this.fail();
+    if (word.charCodeAt(word.length - 1) <= 0x20) word = word.replace(/[\t\n\r ]+$/, "");
+    const known = first > "9" ? WHOLE_WORDS.get(word) : undefined;
+    if (known !== undefined) return known;
+    if (!closing && /[^ \t\r\n]/.test(this.text.charAt(this.position))) this.fail();
+    if (NUMBER.test(word)) return this.numberOf(word);
+    this.bareText ??= word;
     // Hop has by then begun to read it as a number.
     return word.replace(/^((?:-\d*|\d+)\.?\d*)e/, "$1E");
   }
-  function readMember(depth: number): [string, JsonTree<N>] {
-    if (":[]{".includes(peek())) fail();
-    const quoted = readQuoted();
-    const name = quoted ?? (isLenient ? take(BARE[":"]).trim() : take(STRICT_NAME) || fail());
-    if (quoted === undefined) bareText ??= name;
-    const value = skip(":") ? readValue("}", depth) : fail();
-    return peek() === "," || peek() === "}" ? [name, value] : fail();
-  }
-  function readItems<T>(closing: string, readItem: () => T): T[] {
-    const items: T[] = [];
-    for (position++; !skip(closing);) {
-      if (isLenient && skip(",")) continue;
-      items.push(isLenient || items.length === 0 || skip(",") ? readItem() : fail());
-    }
-    return items;
-  }
-  function readValue(closing: keyof typeof BARE, depth: number): JsonTree<N> {
-    onValue?.();
-    const first = peek();
-    if (first !== "[" && first !== "{") return readQuoted() ?? readWord(closing);
-    if (depth >= deepest) fail(`it is nested more than ${deepest} deep`);
-    if (first === "[") return readItems("]", () => readValue("]", depth + 1));
-    return new Map(readItems("}", () => readMember(depth + 1)));
-  }
-
-  const root = isLenient || peek() ? readValue("", 0) : null;
-  return { root, hasRest: peek() !== "", bareText };
 }
 
 export function isJson(text: string): boolean {

@@ -10,7 +10,8 @@ import { inBatches } from "../features/reading";
 import { geometryOf } from "../features/reshape";
 import { uniqueNames } from "../features/unique-names";
 import { nameOf, sridOfReference } from "../geojson/crs";
-import { type ExactObject, type JsonObject, mapFeatures, openingOf } from "../geojson/document";
+import { type ExactObject, type JsonObject, mapFeatures } from "../geojson/document";
+import { rootByEnds } from "../geojson/root-ends";
 import { inherited, placeLayout, shapeOfJson } from "../geojson/geometry";
 import { type Members, membersOf } from "../geojson/raw-json";
 import { type DataTable, type OpenRequest, rowless, type Wanted } from "./data-table";
@@ -67,15 +68,15 @@ class FeatureSurvey {
 /** Reads a FeatureCollection, a Feature, a geometry, or a sequence of them. */
 export async function openGeoJson(request: OpenRequest): Promise<DataTable> {
   const { path, encoding, notes } = request;
-  const opening = request.rowsToJudge < Infinity ? await openingOf(path, encoding) : undefined;
-  const rowsToJudge = opening ? request.rowsToJudge : Infinity;
+  const knownRoot = request.rowsToJudge < Infinity ? (await rootByEnds(path, encoding))?.parsed : undefined;
+  const rowsToJudge = knownRoot ? request.rowsToJudge : Infinity;
   const survey = new FeatureSurvey(request);
   await survey.read(rowsToJudge);
   if (survey.count === 0 && request.like) return rowless(request);
   const { id, columns, malformed } = survey;
   if (malformed.count > 0)
     notes.push(`The geometry is malformed in ${countLabel(malformed.count, "feature")}. ${malformed.cause}`);
-  const root = survey.root ?? opening ?? {};
+  const root = survey.root ?? knownRoot ?? {};
   const usualSrid = usualSridOf(root, survey.placed, request);
 
   const idName = columns.keys.some((name) => name.toLowerCase() === "id") ? "feature_id" : "id";

@@ -1,6 +1,4 @@
 import { inContext, InspectorError, withContext } from "../../errors";
-import { isPacked } from "../features/packed";
-import { ByteReader } from "../features/reading";
 import { type Members, membersOf, parseJson } from "./raw-json";
 import { piecesOf } from "./scanner";
 
@@ -67,26 +65,4 @@ export async function* mapFeatures<T>(
       yield converted;
     }
   }
-}
-
-const TAIL_BYTES = 256 * 1024;
-const WITHIN_FEATURES = /"type"\s*:\s*"Feature"/;
-const INHERITED_MEMBER = /"(crs|coordRefSys|measures)"\s*:/;
-
-/**
- * The members that stand before the features, found without reading those. Empty for a sequence of features.
- * Undefined if the file's end may hold more members that the features inherit.
- */
-export async function openingOf(path: string, encoding?: string): Promise<JsonObject | undefined> {
-  for await (const [first] of piecesOf(path, encoding)) {
-    if (!first) continue;
-    if ("document" in first) return {};
-    if (isPacked(path)) return undefined;
-    await using reader = await ByteReader.open(path);
-    reader.position = Math.max(0, reader.size - TAIL_BYTES);
-    const tail = (await reader.take(reader.size - reader.position)).toString("latin1");
-    if (!WITHIN_FEATURES.test(tail) || INHERITED_MEMBER.test(tail)) return undefined;
-    return withContext(path, () => new ExactObject(`${first.opening}]}`, true).parsed);
-  }
-  return undefined;
 }

@@ -2,7 +2,7 @@
 import { InspectorError } from "../../errors";
 import type { Json } from "./json-tree";
 import { holds } from "./path-filter";
-import { parseJsonPath, type PathStep } from "./path-syntax";
+import { parseJsonPath, type PathStep, type PathTest } from "./path-syntax";
 
 export class JsonPath {
   private readonly steps: readonly PathStep[];
@@ -25,6 +25,18 @@ export class JsonPath {
   /** Whether it names one value. */
   get isDefinite(): boolean {
     return this.steps.every(isDefinite);
+  }
+
+  /** The names before its first wide step, if an array there gives what its items give, each on its own. */
+  get arrayNames(): string[] | undefined {
+    const { steps } = this;
+    const wide = steps.findIndex((step) => step.kind !== "names" || !isDefinite(step));
+    const isLocal = (step: PathStep, at: number): boolean =>
+      step.kind === "filter"
+        ? !looksAtRoot(step.condition)
+        : step.kind !== "descend" || steps[at + 1].kind === "names";
+    if (!/^(all|filter|descend)$/.test(steps[wide]?.kind) || !steps.every(isLocal)) return undefined;
+    return steps.slice(0, wide).flatMap((step) => (step.kind === "names" ? step.names : []));
   }
 
   select(root: Json): Json[] {
@@ -120,4 +132,12 @@ export class JsonPath {
 
 function isDefinite(step: PathStep): boolean {
   return (step.kind === "names" ? step.names : step.kind === "indexes" ? step.indexes : []).length === 1;
+}
+
+function looksAtRoot(test: PathTest): boolean {
+  if ("parts" in test) return test.parts.some(looksAtRoot);
+  if (test.kind === "not") return looksAtRoot(test.part);
+  const operands =
+    test.kind === "compare" ? [test.left, test.right] : [test.kind === "matches" ? test.operand : test];
+  return operands.some((operand) => "path" in operand && operand.path.fromRoot);
 }

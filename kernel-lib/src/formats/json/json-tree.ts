@@ -2,11 +2,11 @@ import { BigDecimal } from "../../values/big-decimal";
 import { doubleText } from "../../values/java-numbers";
 import { type JsonDocument, type JsonTree, readJson } from "../../values/json-reader";
 
-type JsonNumber = bigint | number | BigDecimal;
+export type JsonNumber = bigint | number | BigDecimal;
 export type Json = JsonTree<JsonNumber>;
 
 /** Whole numbers are bigints, and a decimal of more than 18 characters keeps all its digits. */
-function numberOf(text: string): JsonNumber {
+export function numberOf(text: string): JsonNumber {
   if (!/[.eEN]/.test(text)) return BigInt(text);
   return text.length > 18 ? BigDecimal.parse(text) : Number(text);
 }

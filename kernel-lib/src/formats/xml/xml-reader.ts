@@ -19,6 +19,8 @@ export interface XmlReading {
   onStart?(element: XmlNode): void;
   /** True drops the finished element, which lets a large file stream. */
   onEnd?(element: XmlNode): boolean;
+  /** Whether the open element keeps its texts, comments and instructions. */
+  keepsContent?(): boolean;
 }
 
 const DEEPEST_NESTING = 1000;
@@ -58,14 +60,11 @@ export class XmlReader {
       if (this.depth === 0 || (this.hasDropped && last?.nodeType === TEXT && text.trim() === "")) return;
       const parts = text.split(EDGE).filter(Boolean);
       this.hasCutText ||= parts.length > 1;
-      for (const part of parts) this.parent.append(this.node(TEXT, "#text", part));
+      for (const part of parts) this.addContent(TEXT, "#text", part);
     });
-    parser.on("cdata", (text) => this.parent.append(this.node(CDATA, "#cdata-section", text)));
-    parser.on("processinginstruction", ({ target, body }) =>
-      this.parent.append(this.node(INSTRUCTION, target, body)),
-    );
-    if (reading.keepsComments)
-      parser.on("comment", (text) => this.parent.append(this.node(COMMENT, "#comment", text)));
+    parser.on("cdata", (text) => this.addContent(CDATA, "#cdata-section", text));
+    parser.on("processinginstruction", ({ target, body }) => this.addContent(INSTRUCTION, target, body));
+    if (reading.keepsComments) parser.on("comment", (text) => this.addContent(COMMENT, "#comment", text));
   }
 
   write(text: string): void {
@@ -74,6 +73,10 @@ export class XmlReader {
 
   end(): void {
     this.parser.close();
+  }
+
+  private addContent(type: number, name: string, value: string): void {
+    if (this.reading.keepsContent?.() ?? true) this.parent.append(this.node(type, name, value));
   }
 
   private node(type: number, name: string, value: string | null): XmlNode {

@@ -96,11 +96,11 @@ describe("a first sample of GeoJSON", () => {
   });
 
   test.each([
-    ["last", ""],
-    ["far from the end", `,"remark":"${"x".repeat(300_000)}"`],
-  ])("finds a crs after the features, %s", async (_, more) => {
+    ["last", "", 1n],
+    ["far from the end, where it judges all rows", `,"remark":"${"x".repeat(300_000)}"`, "1"],
+  ])("finds a crs after the features, %s", async (_, more, value) => {
     const path = saved("a.geojson", `{"type":"FeatureCollection","features":[${features}],${crs}${more}}`);
-    expect((await sampled(path, first(1))).rows).toEqual([["1", "SRID=4258;POINT (7 47)"]]);
+    expect((await sampled(path, first(1))).rows).toEqual([[value, "SRID=4258;POINT (7 47)"]]);
   });
 });
 

@@ -3,7 +3,8 @@ import { longOfText } from "../../../formats/exact-numbers";
 import { checkColumnCount, inBatches } from "../../../formats/features/reading";
 import { geometryOf } from "../../../formats/features/reshape";
 import { nameOf } from "../../../formats/geojson/crs";
-import { type ExactObject, mapFeatures, readRoot } from "../../../formats/geojson/document";
+import type { ExactObject } from "../../../formats/geojson/document";
+import { openDocument } from "../../../formats/geojson/root-ends";
 import { shapeOfJson } from "../../../formats/geojson/geometry";
 import { itemsOf, kindOf, type Members, membersOf, stringOf } from "../../../formats/geojson/raw-json";
 import type { Field, ValueType } from "../../../values/field";
@@ -17,12 +18,14 @@ export const gisGeoJson: GisSource = ({ path, geometryField }) => ({
   files: () => [path],
 
   async describe() {
-    const root = (await readRoot(path)).parsed;
+    const { root: collection, features } = await openDocument(path);
+    const root = collection.parsed;
     if (root.type !== "FeatureCollection")
       throw new InspectorError(`${path} is no FeatureCollection, and GIS File Input reads only those.`);
     const srid = Number(/(?:^|:)(\d{1,9})$/.exec(nameOf(root.crs))?.[1] ?? 0);
+    // The plugin takes the fields and their types from all features.
     const types = new Map<string, ValueType | undefined>();
-    for await (const properties of mapFeatures(path, undefined, propertiesOf)) {
+    for await (const properties of features(propertiesOf)) {
       for (const [name, json] of properties) types.set(name, merged(types.get(name), typeOf(json)));
       checkColumnCount(path, types.size);
     }
@@ -34,7 +37,7 @@ export const gisGeoJson: GisSource = ({ path, geometryField }) => ({
       fields: [{ name: geometryField, type: "Geometry" }, ...attributes],
       batches: () =>
         inBatches(
-          mapFeatures(path, undefined, (feature) => {
+          features((feature) => {
             const [{ geometry }, properties] = [feature.parsed, propertiesOf(feature)];
             const values = attributes.map((field) => valueOf(properties.get(field.name) ?? "null", field));
             return [geometry ? geometryOf(shapeOfJson(geometry, srid)) : null, ...values];

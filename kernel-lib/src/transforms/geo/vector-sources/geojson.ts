@@ -1,6 +1,6 @@
 import { InspectorError } from "../../../errors";
 import { inBatches } from "../../../formats/features/reading";
-import { mapFeatures, readRoot } from "../../../formats/geojson/document";
+import { openDocument } from "../../../formats/geojson/root-ends";
 import { decodedFields, decodeFeature } from "../geojson/decode";
 import { fileOptions } from "../geojson/options";
 import type { VectorSource } from "./vector-source";
@@ -18,7 +18,7 @@ export const geoJsonSource: VectorSource = (
       Promise.resolve({
         fields: decodedFields(options, environment),
         async *batches() {
-          const root = await readRoot(path);
+          const { root, features } = await openDocument(path);
           const isCollection = Array.isArray(root.parsed.features);
           if (root.parsed.type !== (isCollection ? "FeatureCollection" : "Feature")) {
             throw new InspectorError(
@@ -26,9 +26,7 @@ export const geoJsonSource: VectorSource = (
             );
           }
           yield* inBatches(
-            mapFeatures(path, undefined, (feature) =>
-              decodeFeature(feature, isCollection ? root : undefined, options),
-            ),
+            features((feature) => decodeFeature(feature, isCollection ? root : undefined, options)),
           );
         },
       }),

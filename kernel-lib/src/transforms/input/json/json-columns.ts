@@ -57,24 +57,22 @@ function isNative(json: Json, { type }: Field): boolean {
   return type === "Number" ? typeof json === "number" : type === "BigNumber" && json instanceof BigDecimal;
 }
 
-/** What each path finds. Hop pairs these by position, so they must be equally many, or none. */
-export function selectColumns(
+/** Hop pairs what the paths find by position, so they must find equally many, or none. */
+export function checkCounts(
   columns: readonly JsonColumn[],
-  root: Json,
-  isMissing?: (found: Json[]) => boolean,
-): Json[][] {
-  const selected = columns.map(({ path }) => path.select(root));
-  const first = selected.findIndex((found) => found.length > 0);
-  for (const [index, found] of selected.entries()) {
+  counts: readonly number[],
+  isMissing: (column: number) => boolean,
+): void {
+  const first = counts.findIndex((count) => count > 0);
+  for (const [index, count] of counts.entries()) {
     const { text } = columns[index].path;
-    if (found.length > 0 && found.length !== selected[first].length) {
+    if (count > 0 && count !== counts[first]) {
       // After a path that finds nothing, Hop overlooks it.
-      throw new (selected[index - 1].length > 0 ? InspectorError : Refusal)(
-        `The path "${text}" finds ${found.length} values, but "${columns[first].path.text}" finds ${selected[first].length}. Hop needs as many of each.`,
+      throw new (counts[index - 1] > 0 ? InspectorError : Refusal)(
+        `The path "${text}" finds ${count} values, but "${columns[first].path.text}" finds ${counts[first]}. Hop needs as many of each.`,
       );
     }
-    if (isMissing?.(found))
+    if (isMissing(index))
       throw new InspectorError(columns[index].hint ?? `The path "${text}" finds nothing.`);
   }
-  return selected;
 }

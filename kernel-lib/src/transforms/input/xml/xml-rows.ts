@@ -1,8 +1,9 @@
 import type { RunContext } from "../../../engine/transform";
 import { inContext, InspectorError } from "../../../errors";
+import { localCopy } from "../../../formats/vfs/files";
 import { markupOf } from "../../../formats/xml/xml-markup";
 import { ELEMENT, type XmlNode } from "../../../formats/xml/xml-node";
-import { XmlReader } from "../../../formats/xml/xml-reader";
+import { XmlReader, type XmlReading } from "../../../formats/xml/xml-reader";
 import { xmlFileText } from "../../../formats/xml/xml-text";
 import { type Namespaces, XPath } from "../../../formats/xml/xpath";
 import { hopDoes } from "../../../values/releases";
@@ -12,6 +13,8 @@ import { isRejectable } from "../../faults";
 import { Doubts } from "../files/doubts";
 import { fileFacts, type FileFacts } from "../files/file-facts";
 import { DefaultNamespaces } from "./default-namespaces";
+import { type LoopReach, reachOf } from "./loop-reach";
+import { LoopWindow } from "./loop-window";
 import { TOKEN, type XmlColumn, type XmlOptions } from "./xml-options";
 
 /** Where a document came from. */
@@ -25,6 +28,10 @@ export interface Origin {
 
 /** The characters that Hop's parser surely reads at once. */
 const PARSER_BUFFER = 2048;
+/** A larger file is streamed, which takes a second reading. */
+export const SMALL_FILE_BYTES = 1024 * 1024;
+
+type Pieces = AsyncIterable<string> | string[];
 
 export class XmlRows {
   private count = 0;
@@ -51,7 +58,7 @@ export class XmlRows {
     return this.guarded(origin, async () => {
       if (text?.startsWith("\ufeff"))
         throw new InspectorError(`${origin.place} starts with a byte-order mark.`);
-      await this.readDocument([text ?? ""], origin);
+      await this.readDocument(() => [text ?? ""], origin);
     });
   }
 
@@ -60,21 +67,20 @@ export class XmlRows {
     return this.guarded(origin, async () => {
       const facts = await fileFacts(path);
       if (facts.size === 0n && this.options.ignoresEmptyFiles) return;
+      const isSmall = facts.size >= 0n && facts.size <= SMALL_FILE_BYTES;
+      const reach = isSmall || this.options.prune ? undefined : reachOf(this.options);
+      const file = reach ? await localCopy(path) : path;
       await this.readDocument(
-        xmlFileText(path, (own) => encodingOf(own, this.options)),
+        () => xmlFileText(file, (own) => encodingOf(own, this.options)),
         origin.field ? origin : { ...origin, facts },
+        reach,
       );
     });
   }
 
   /** Here the document's own encoding counts, whatever is set. */
   readUrl(url: string, origin: Origin): Promise<void> {
-    return this.guarded(origin, () =>
-      this.readDocument(
-        xmlFileText(url, (own) => own),
-        origin,
-      ),
-    );
+    return this.guarded(origin, () => this.readDocument(() => xmlFileText(url, (own) => own), origin));
   }
 
   noteEmptyFields(): void {
@@ -98,24 +104,11 @@ export class XmlRows {
     return this.handlesErrors && !isStop && isRejectable(error);
   }
 
-  private async readDocument(pieces: AsyncIterable<string> | string[], origin: Origin): Promise<void> {
+  private async readDocument(pieces: () => Pieces, origin: Origin, reach?: LoopReach): Promise<void> {
     const { loop, prune, keepsComments, namespaceAware } = this.options;
-    const { output } = this.running;
+    const { output, signal } = this.running;
     let items = 0;
     let namespace: string | null = null;
-    const reader: XmlReader = new XmlReader({
-      keepsComments,
-      onStart: (element) => {
-        if (!element.prefix) namespace ??= element.namespaceURI;
-        if (namespaceAware && this.defaults.learn(element)) this.compiled.clear();
-      },
-      onEnd: (element) => {
-        if (!prune || !isAt(element, prune)) return false;
-        const nodes = loop === `/${prune.join("/")}` ? [element] : this.loopNodes(reader.document);
-        for (const node of nodes) if (!this.isFull) this.emit(node, origin, ++items);
-        return true;
-      },
-    });
     const placed = <T>(action: () => T): T => {
       try {
         return action();
@@ -123,12 +116,48 @@ export class XmlRows {
         throw error instanceof InspectorError ? inContext(origin.place, error) : error;
       }
     };
+    const emitAll = async (nodes: () => XmlNode[]): Promise<void> => {
+      for (const node of placed(nodes)) {
+        if (this.isFull) return;
+        placed(() => this.emit(node, origin, ++items));
+        if (output.full) await output.flush();
+      }
+    };
+    const learning: XmlReading = {
+      keepsComments,
+      onStart: (element) => {
+        if (!element.prefix) namespace ??= element.namespaceURI;
+        if (namespaceAware && this.defaults.learn(element)) this.compiled.clear();
+      },
+    };
+    const pruning = (element: XmlNode): boolean => {
+      if (!prune || !isAt(element, prune)) return false;
+      const nodes = loop === `/${prune.join("/")}` ? [element] : this.loopNodes(reader.document);
+      for (const node of nodes) if (!this.isFull) this.emit(node, origin, ++items);
+      return true;
+    };
+    const window =
+      reach &&
+      new LoopWindow(reach, keepsComments, {
+        loopNodes: (document) => this.loopNodes(document),
+        nodesAt: (xpath, node) => this.xpath(xpath).nodesAt(node, this.namespacesAt(node)),
+      });
+    if (window) {
+      // Hop knows all namespaces before its first row, and gives no row of a document that is malformed anywhere.
+      const survey = new XmlReader({ ...learning, onEnd: () => true, keepsContent: () => false });
+      for await (const piece of pieces()) {
+        signal.throwIfAborted();
+        placed(() => survey.write(piece));
+      }
+      placed(() => survey.end());
+    }
+    const reader: XmlReader = new XmlReader(window ?? { ...learning, onEnd: pruning });
     let unread = [loop, ...this.options.columns.map(({ xpath }) => xpath)].some((path) =>
       path.includes("text()"),
     )
       ? PARSER_BUFFER
       : Infinity;
-    for await (const piece of pieces) {
+    for await (const piece of pieces()) {
       if ((unread -= piece.length) < 0)
         this.doubts.once(
           "text",
@@ -136,15 +165,12 @@ export class XmlRows {
             `In a document as long as ${origin.place}, Hop's text() may end early, where its buffer does. Here it does not.`,
         );
       placed(() => reader.write(piece));
+      if (window) await emitAll(() => window.take());
       if (this.isFull) return;
-      if (prune) await output.flush();
+      if (prune || window) await output.flush();
     }
     placed(() => reader.end());
-    for (const node of prune ? [] : placed(() => this.loopNodes(reader.document))) {
-      if (this.isFull) return;
-      placed(() => this.emit(node, origin, ++items));
-      if (output.full) await output.flush();
-    }
+    if (!prune && !window) await emitAll(() => this.loopNodes(reader.document));
     const cut = reader.hasCutText && this.options.columns.find(({ xpath }) => xpath.endsWith("text()"));
     if (cut)
       this.doubts.once(
