@@ -81,6 +81,8 @@ export interface OpenOptions {
   /** "read" can change nothing. "read beside writers" neither, and keeps no lock while its rows wait. */
   readonly access: "read" | "read beside writers" | "write";
   readonly scratchFolder?: string;
+  /** A reader of PostgreSQL sees the database as this exported snapshot does. */
+  readonly snapshot?: string;
 }
 
 export interface Result {

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createConnection, type Socket } from "node:net";
-import type { Client } from "pg";
+import type { Client, Connection as Wire } from "pg";
 import { messageOf, Refusal } from "../../errors";
 import type { Connection } from "./dialect";
 import { connectIn, pemOption, tlsModeNamed } from "./tls";
@@ -77,4 +77,24 @@ export async function requestCancel(client: Client): Promise<void> {
   });
   socket.resume().write(request);
   await once(socket, "close");
+}
+
+/** Sends the data without waiting to be asked for it, since an embedded server cannot wait for its client. */
+export function copyIn(client: Client, sql: string, data: Buffer): Promise<void> {
+  return new Promise((succeed, fail) => {
+    const ignore = (): void => undefined;
+    const request = {
+      submit(plain: Wire): void {
+        const wire = plain as Wire & { sendCopyFromChunk(data: Buffer): void; endCopyFrom(): void };
+        wire.query(sql);
+        wire.sendCopyFromChunk(data);
+        wire.endCopyFrom();
+      },
+      handleCopyInResponse: ignore,
+      handleCommandComplete: ignore,
+      handleReadyForQuery: () => succeed(),
+      handleError: fail,
+    };
+    client.query(request);
+  });
 }

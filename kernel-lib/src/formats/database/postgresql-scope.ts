@@ -23,15 +23,19 @@ export class SessionScope {
   private readonly settings: [name: string, value: string][];
   /** The user's SET statements, as SET LOCAL. */
   private readonly changes: string[] = [];
-  private ownsProcess = false;
+  private readonly access: OpenOptions["access"];
+  private readonly opening: string;
   private isOpen = false;
 
   constructor(
     private readonly connection: Connection,
     private readonly client: Client,
-    private readonly access: OpenOptions["access"],
+    { access, snapshot }: OpenOptions,
     private readonly timeZone: string,
+    private ownsProcess = false,
   ) {
+    this.access = access;
+    this.opening = access === "write" ? "BEGIN;" : beginReading(snapshot);
     const schema = connection.options.get("currentschema");
     this.settings = Object.entries({
       TimeZone: timeZone,
@@ -59,7 +63,7 @@ export class SessionScope {
     if (this.ownsProcess || this.client.getTransactionStatus() !== "I") return;
     this.isOpen = true;
     // Once a transaction has run a query, PostgreSQL no longer lets it become read-write.
-    await this.applySettings(this.access === "write" ? "BEGIN;" : "BEGIN READ ONLY;");
+    await this.applySettings(this.opening);
   }
 
   /** Ends the transaction that `enter` began. Only a reader with no writer beside it keeps its own. */
@@ -133,7 +137,7 @@ export class SessionScope {
     for (const text of this.changes) await this.runAlone(text);
   }
 
-  private settingsSql(isLocal: boolean): string {
+  settingsSql(isLocal: boolean): string {
     const calls = this.settings.map(
       ([name, value]) => `pg_catalog.set_config('${name}', ${this.client.escapeLiteral(value)}, ${isLocal})`,
     );
@@ -157,6 +161,11 @@ export class SessionScope {
   private async awaitStatus(): Promise<void> {
     await this.client.query("");
   }
+}
+
+export function beginReading(snapshot?: string): string {
+  if (!snapshot) return "BEGIN READ ONLY;";
+  return `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET TRANSACTION SNAPSHOT '${snapshot}';`;
 }
 
 /** A SET or RESET as a statement that holds only until the end of its transaction. */

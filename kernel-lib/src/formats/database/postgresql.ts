@@ -1,4 +1,3 @@
-import { pipeline } from "node:stream/promises";
 import { setTimeout } from "node:timers/promises";
 import type { Client, Connection as Wire, FieldDef } from "pg";
 import { messageOf } from "../../errors";
@@ -19,7 +18,7 @@ import {
   started,
 } from "./dialect";
 import { placeholderWriter } from "./parameters";
-import { AS_TEXT, connect, requestCancel } from "./postgresql-client";
+import { AS_TEXT, connect, copyIn, requestCancel } from "./postgresql-client";
 import { SessionScope } from "./postgresql-scope";
 import { postgresField, postgresPlaceholder, postgresReader, postgresText } from "./postgresql-types";
 
@@ -48,8 +47,8 @@ export const postgresql: Dialect = {
       WHERE (a.oid, b.oid) IN ((inhrelid, inhparent), (inhparent, inhrelid))
     UNION ALL SELECT a.relname, b.relname FROM pg_constraint JOIN pg_class a ON a.oid = conrelid JOIN pg_class b ON b.oid = confrelid
       WHERE confdeltype IN ('c', 'n', 'd') OR confupdtype IN ('c', 'n', 'd')`,
-  async open(connection, { access }) {
-    return started(new PostgresSession(connection, await connect(connection), access));
+  async open(connection, options) {
+    return started(new PostgresSession(connection, await connect(connection), options));
   },
 };
 
@@ -59,21 +58,25 @@ interface Layout {
 }
 
 /** Queries go by the extended protocol, which takes only one statement at a time. */
-class PostgresSession implements Session {
+export class PostgresSession implements Session {
   private readonly zone: TimeZone;
   private readonly withPlaceholders = placeholderWriter("postgresql");
   private readonly typeNames = new Map<number, string>();
   private readonly layouts = new Map<string, Layout>();
-  private readonly scope: SessionScope;
+  readonly scope: SessionScope;
+  private readonly access: OpenOptions["access"];
   private isWorking = false;
 
   constructor(
     private readonly connection: Connection,
     private readonly client: Client,
-    private readonly access: OpenOptions["access"],
+    options: OpenOptions,
+    /** Whether others see to the client's settings and transactions. It is then neither started nor closed. */
+    isBorrowed = false,
   ) {
+    this.access = options.access;
     this.zone = timeZoneNamed(connection.environment.timeZone);
-    this.scope = new SessionScope(connection, client, access, this.zone.id);
+    this.scope = new SessionScope(connection, client, options, this.zone.id, isBorrowed);
   }
 
   start(): Promise<void> {
@@ -140,8 +143,7 @@ class PostgresSession implements Session {
   }
 
   async copyIn(sql: string, text: string): Promise<void> {
-    const { from } = await import("pg-copy-streams");
-    await this.working(this.scope.around(() => pipeline([Buffer.from(text)], this.client.query(from(sql)))));
+    await this.working(this.scope.around(() => copyIn(this.client, sql, Buffer.from(text))));
   }
 
   /** A request does nothing if it comes before its statement, or while that waits in a pooler's queue. */
@@ -196,7 +198,7 @@ class PostgresSession implements Session {
   }
 }
 
-function isReadOnlyFault(error: unknown): boolean {
+export function isReadOnlyFault(error: unknown): boolean {
   const code = errorCode(error);
   return code === "25006" || code === "25001";
 }

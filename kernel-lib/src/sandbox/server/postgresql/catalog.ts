@@ -24,6 +24,9 @@ export interface Thing {
   readonly children: Thing[];
   readonly parents: Thing[];
   foreignKey?: { readonly target: Thing; readonly cascades: boolean };
+  isUnique?: boolean;
+  isPartitioned?: boolean;
+  isUnpopulated?: boolean;
   /** A trigger's `tgtype`. */
   events?: number;
   routine?: { readonly definition: string; readonly searchPath?: string };
@@ -39,7 +42,15 @@ const SPACES: Record<string, Name["space"]> = {
 };
 const CATALOGS = [
   ...Object.keys(SPACES),
-  ...["pg_constraint", "pg_trigger", "pg_rewrite", "pg_attrdef", "pg_extension", "pg_ts_config", "pg_opclass"],
+  ...[
+    "pg_constraint",
+    "pg_trigger",
+    "pg_rewrite",
+    "pg_attrdef",
+    "pg_extension",
+    "pg_ts_config",
+    "pg_opclass",
+  ],
 ];
 
 /** What came with an extension that the copy has is left out, like all that came with PostgreSQL. */
@@ -62,6 +73,8 @@ const QUERY = `
     (SELECT json_agg(json_build_array(inhrelid, inhparent)) FROM pg_inherits),
     (SELECT json_agg(json_build_array(oid, confrelid, confdeltype IN ('c', 'n', 'd') OR confupdtype IN ('c', 'n', 'd')))
      FROM pg_constraint WHERE contype = 'f' AND conparentid = 0),
+    (SELECT json_agg(json_build_array(oid, indisunique AND indisvalid, relkind = 'p', NOT relispopulated))
+     FROM pg_class LEFT JOIN pg_index ON indexrelid = oid WHERE oid >= 16384),
     (SELECT json_agg(json_build_array(oid, tgtype)) FROM pg_trigger WHERE NOT tgisinternal),
     (SELECT json_agg(json_build_array(p.oid, pg_get_functiondef(p.oid),
        (SELECT substr(s, 13) FROM unnest(proconfig) s WHERE s LIKE 'search\\_path=%')))
@@ -72,6 +85,7 @@ type Lists = [
   dependencies: [from: string, to: string, type: string][],
   inheritance: [child: string, parent: string][],
   foreignKeys: [oid: string, target: string, cascades: boolean][],
+  relations: [oid: string, isUnique: boolean, isPartitioned: boolean, isUnpopulated: boolean][],
   triggers: [oid: string, events: number][],
   routines: [oid: string, definition: string, searchPath: string | null][],
 ];
@@ -88,14 +102,16 @@ export class Catalog {
   }
 
   private constructor(
-    [objects, dependencies, inheritance, foreignKeys, triggers, routines]: Lists,
+    [objects, dependencies, inheritance, foreignKeys, relations, triggers, routines]: Lists,
     hasOwnTemporaries: boolean,
   ) {
     const all = new Map<string, Thing>();
     for (const [catalog, oid, kind, identity, words] of objects) {
       if (identity === null || words === null) continue;
       // A type's address is one text, with its schema.
-      const [name, schema = ""] = (catalog === "pg_type" ? namesIn(identity) : words.slice(0, 2)).toReversed();
+      const [name, schema = ""] = (
+        catalog === "pg_type" ? namesIn(identity) : words.slice(0, 2)
+      ).toReversed();
       const isHidden = /^pg_(toast|temp_)/.test(schema) || (schema === "pg_temp" && !hasOwnTemporaries);
       if (isHidden || [schema, words.at(-1)].some((word) => word?.startsWith(OWN_SCHEMA))) continue;
       const key = `${catalog}:${oid}`;
@@ -140,6 +156,8 @@ export class Catalog {
       const target = this.get(`pg_class:${targetOid}`);
       if (target) amend(`pg_constraint:${oid}`, { foreignKey: { target, cascades } });
     }
+    for (const [oid, isUnique, isPartitioned, isUnpopulated] of relations)
+      amend(`pg_class:${oid}`, { isUnique, isPartitioned, isUnpopulated });
     for (const [oid, events] of triggers) amend(`pg_trigger:${oid}`, { events });
     for (const [oid, definition, searchPath] of routines)
       amend(`pg_proc:${oid}`, { routine: { definition, searchPath: searchPath ?? undefined } });
@@ -147,6 +165,10 @@ export class Catalog {
 
   get things(): Thing[] {
     return [...this.byKey.values()];
+  }
+
+  get schemas(): string[] {
+    return this.things.flatMap(({ kind, name }) => (kind === "schema" ? name : []));
   }
 
   get(key: string | undefined): Thing | undefined {
@@ -159,7 +181,11 @@ export class Catalog {
       own === space || (space === "any" && own !== "schema") || (space === "type" && own === "relation");
     const entries = (this.byName.get(name) ?? []).filter((entry) => fits(entry.space));
     const schemas = space === "schema" ? [""] : schema ? [schema] : ["pg_temp", "pg_catalog", ...searchPath];
-    return [...new Set(schemas.flatMap((each) => entries.flatMap((entry) => (entry.schema === each ? entry.thing : []))))];
+    return [
+      ...new Set(
+        schemas.flatMap((each) => entries.flatMap((entry) => (entry.schema === each ? entry.thing : []))),
+      ),
+    ];
   }
 }
 

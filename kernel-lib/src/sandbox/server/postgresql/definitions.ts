@@ -21,8 +21,6 @@ const ENABLING = (state: string, what: string, name: string, table: string): str
 const ROUTINE = `SELECT pg_get_functiondef(p.oid) FROM pg_proc p JOIN pg_language l ON l.oid = prolang
   WHERE p.oid = $1 AND lanname IN ('sql', 'plpgsql')`;
 
-const INDEX = `SELECT replace(pg_get_indexdef($1), ' ON ONLY ', ' ON ')`;
-
 const QUERIES: Record<string, string> = {
   schema: `SELECT format('CREATE SCHEMA IF NOT EXISTS %s', $1::oid::regnamespace)`,
   table: `
@@ -62,7 +60,7 @@ const QUERIES: Record<string, string> = {
     SELECT CASE WHEN contype <> 'n'
       THEN format('ALTER DOMAIN %s ADD CONSTRAINT %I %s', contypid::regtype, conname, pg_get_constraintdef(oid)) ELSE '' END
     FROM pg_constraint WHERE oid = $1`,
-  index: INDEX,
+  index: `SELECT replace(pg_get_indexdef(indexrelid), ' ON ONLY ', ' ON ') FROM pg_index WHERE indexrelid = $1 AND indisvalid`,
   trigger: `SELECT concat(pg_get_triggerdef(oid), ${ENABLING("tgenabled", "TRIGGER", "tgname", "tgrelid")}) FROM pg_trigger WHERE oid = $1`,
   rule: `SELECT concat(pg_get_ruledef(oid), ${ENABLING("ev_enabled", "RULE", "rulename", "ev_class")}) FROM pg_rewrite WHERE oid = $1`,
   function: ROUTINE,

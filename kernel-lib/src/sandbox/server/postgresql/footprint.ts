@@ -4,7 +4,12 @@ import { type Catalog, holdsRows, type Thing } from "./catalog";
 import { type Mentions, mentionsOfBody, type Name, namesIn, type Parser, type Use } from "./statement";
 
 /** The bits of `tgtype`. */
-const EVENTS: Partial<Record<Use, number>> = { insert: 4, change: 4 | 8 | 16, empty: 32, "empty with cascade": 32 };
+const EVENTS: Partial<Record<Use, number>> = {
+  insert: 4,
+  change: 4 | 8 | 16,
+  empty: 32,
+  "empty with cascade": 32,
+};
 const INSTEAD = 64;
 
 const bodies = new WeakMap<Thing, Mentions>();
@@ -23,6 +28,7 @@ export class Footprint {
   readonly emptied = new Set<Thing>();
   readonly redefined = new Set<Thing>();
   readonly columns = new Set<string>();
+  readonly newExtensions: string[] = [];
   writes = false;
   defines = false;
   isDynamic = false;
@@ -43,6 +49,7 @@ export class Footprint {
   private follow(mentions: Mentions, searchPath: readonly string[]): void {
     for (const flag of ["writes", "defines", "isDynamic", "orders"] as const) this[flag] ||= mentions[flag];
     this.obstacle ??= mentions.obstacle;
+    this.newExtensions.push(...mentions.newExtensions);
     mentions.columns.forEach((column) => this.columns.add(column));
     for (const { use, ...name } of mentions.names) {
       this.names.push({ name, searchPath });
@@ -53,7 +60,8 @@ export class Footprint {
         this.visit(thing, isRowType ? "named" : use, searchPath);
       }
       if (name.space === "relation" && use === "read" && found.length === 0)
-        this.readsCatalog ||= name.schema === "information_schema" || /^(pg_|geo\w+_columns$)/.test(name.name);
+        this.readsCatalog ||=
+          name.schema === "information_schema" || /^(pg_|geo\w+_columns$)/.test(name.name);
     }
   }
 
@@ -102,7 +110,10 @@ export class Footprint {
     this.written.add(table);
     if (use !== "insert") this.losing.add(table);
     if (empties) this.emptied.add(table);
-    go([...table.needs].filter((other) => use === "refresh" || (!empties && !isRelation(other))), "read");
+    go(
+      [...table.needs].filter((other) => use === "refresh" || (!empties && !isRelation(other))),
+      "read",
+    );
     for (const holder of reach([table], ({ parents }) => parents)) {
       for (const part of holder.parts) {
         const fires = part.events === undefined ? !empties : (part.events & (EVENTS[use] ?? 0)) > 0;

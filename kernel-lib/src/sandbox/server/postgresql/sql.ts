@@ -33,6 +33,26 @@ export async function storedColumns(client: Client, oid: string): Promise<string
 }
 
 /** So that each value's text reads back as that value, and each name is printed with its schema. */
-export const PORTABLE_TEXT = `SET search_path = pg_catalog; SET DateStyle = ISO; SET IntervalStyle = postgres;
-  SET extra_float_digits = 3; SET bytea_output = hex; SET standard_conforming_strings = on; SET TimeZone = UTC;
-  SET xmloption = content`;
+export const PORTABLE_TEXT = [
+  ...["search_path = pg_catalog", "DateStyle = ISO", "IntervalStyle = postgres", "TimeZone = UTC"],
+  ...[
+    "extra_float_digits = 3",
+    "bytea_output = hex",
+    "standard_conforming_strings = on",
+    "xmloption = content",
+  ],
+];
+
+/** Takes all of the work back if it fails. */
+export async function atomically<T>(client: Client, isNested: boolean, work: () => Promise<T>): Promise<T> {
+  await client.query(isNested ? `SAVEPOINT ${OWN_SCHEMA}` : "BEGIN");
+  try {
+    const result = await work();
+    await client.query(isNested ? `RELEASE ${OWN_SCHEMA}` : "COMMIT");
+    return result;
+  } catch (error) {
+    const undo = isNested ? `ROLLBACK TO ${OWN_SCHEMA}; RELEASE ${OWN_SCHEMA}` : "ROLLBACK";
+    await client.query(undo).catch(() => undefined);
+    throw error;
+  }
+}

@@ -29,6 +29,7 @@ export interface Mentions {
   readonly names: (Name & { readonly use: Use })[];
   /** The last part of each column's name. */
   readonly columns: Set<string>;
+  readonly newExtensions: string[];
   /** It does more than read, or takes more than a reader's locks. */
   writes: boolean;
   defines: boolean;
@@ -59,7 +60,8 @@ const NO_EFFECT = /^(Grant|AlterOwner|AlterDefaultPrivileges|Notify|Listen|Unlis
 const OF_A_TABLE = /^OBJECT_(COLUMN|TRIGGER|RULE|POLICY|TABCONSTRAINT)$/;
 const TAKES_A_RELATION = /^(nextval|setval|currval|to_regclass|pg_get_serial_sequence)$/;
 const RUNS_TEXT = /^((query|table|schema|database)_to_xml\w*|crosstab\d?|connectby|ts_stat)$/;
-const NEEDS_THE_COPY = /^(pg_(try_)?advisory_\w+|lastval|currval|set_config|(txid_current|pg_current_xact_id))$/;
+const NEEDS_THE_COPY =
+  /^(pg_(try_)?advisory_\w+|lastval|currval|set_config|(txid_current|pg_current_xact_id))$/;
 
 export async function loadParser(): Promise<Parser> {
   const parser = await import("libpg-query");
@@ -119,7 +121,7 @@ interface Scope {
 
 class Reader {
   readonly mentions: Mentions = {
-    ...{ names: [], columns: new Set<string>() },
+    ...{ names: [], columns: new Set<string>(), newExtensions: [] },
     ...{ writes: false, defines: false, isDynamic: false, orders: false },
   };
 
@@ -156,8 +158,9 @@ class Reader {
       const node = this.parser.parseSync(this.sql).stmts?.[0].stmt;
       const created = node && "CreateFunctionStmt" in node ? node.CreateFunctionStmt : undefined;
       const option = (name: string): Pg.Node | undefined =>
-        created?.options?.flatMap((item) => ("DefElem" in item && item.DefElem.defname === name ? item : []))[0]
-          ?.DefElem.arg;
+        created?.options?.flatMap((item) =>
+          "DefElem" in item && item.DefElem.defname === name ? item : [],
+        )[0]?.DefElem.arg;
       const [language = created ? "sql" : "plpgsql"] = wordsOf([option("language") ?? []].flat());
       const text = option("as");
       if (language === "plpgsql") this.procedural(this.parser.parsePlPgSQLSync(this.sql), scope);
@@ -182,7 +185,8 @@ class Reader {
   private procedural(value: unknown, scope: Scope): void {
     if (typeof value !== "object" || value === null) return;
     for (const [key, child] of Object.entries(value)) {
-      if (/^(PLpgSQL_stmt_dyn\w+|dynquery)$/.test(key) && scope.use === "read") this.mentions.isDynamic = true;
+      if (/^(PLpgSQL_stmt_dyn\w+|dynquery)$/.test(key) && scope.use === "read")
+        this.mentions.isDynamic = true;
       if (key === "typname") {
         const [type, suffix] = String(child).split(/%(?=(?:row)?type\s*$)/i);
         this.add("type", namesIn(type).slice(0, /^type/i.test(suffix ?? "") ? -1 : undefined), scope.use);
@@ -212,6 +216,8 @@ class Reader {
 
   private statement(node: Pg.Node, kind: string, scope: Scope): void {
     const { mentions } = this;
+    if ("VariableSetStmt" in node && node.VariableSetStmt.name === "search_path" && scope.isConditional)
+      mentions.isDynamic ||= scope.use === "read";
     if (RUNS.test(kind) || scope.use === "named") return;
     mentions.writes = true;
     if (CREATES.test(kind) || ALTERS.test(kind) || kind === "DiscardStmt") mentions.defines = true;
@@ -223,7 +229,10 @@ class Reader {
     if (object) this.object(object, objectType ?? renameType ?? objtype, objtype ? "named" : "alter");
 
     if ("InsertStmt" in node)
-      this.relation(relation, node.InsertStmt.onConflictClause?.action === "ONCONFLICT_UPDATE" ? "change" : "insert");
+      this.relation(
+        relation,
+        node.InsertStmt.onConflictClause?.action === "ONCONFLICT_UPDATE" ? "change" : "insert",
+      );
     else if (/^(Update|Delete|Merge)Stmt$/.test(kind)) this.relation(relation, "change");
     else if ("CopyStmt" in node) {
       const { filename, is_program: isProgram, is_from: isFrom } = node.CopyStmt;
@@ -239,7 +248,8 @@ class Reader {
     } else if ("RefreshMatViewStmt" in node) this.relation(relation, "refresh");
     else if ("DropStmt" in node) {
       const { objects = [], removeType } = node.DropStmt;
-      for (const item of objects) this.object(item, removeType, OF_A_TABLE.test(removeType ?? "") ? "redefine" : "drop");
+      for (const item of objects)
+        this.object(item, removeType, OF_A_TABLE.test(removeType ?? "") ? "redefine" : "drop");
     } else if ("IndexStmt" in node) {
       const { unique, idxname } = node.IndexStmt;
       this.relation(relation, "redefine");
@@ -260,12 +270,15 @@ class Reader {
     else if ("CreateStmt" in node) {
       for (const parent of node.CreateStmt.inhRelations ?? [])
         if ("RangeVar" in parent) this.relation(parent.RangeVar, "redefine");
-    } else if ("CreateSchemaStmt" in node) this.add("schema", [node.CreateSchemaStmt.schemaname ?? ""], "named");
+    } else if ("CreateSchemaStmt" in node)
+      this.add("schema", [node.CreateSchemaStmt.schemaname ?? ""], "named");
     else if ("CreateFunctionStmt" in node) {
       this.add("function", wordsOf(node.CreateFunctionStmt.funcname), "redefine");
       this.body("named");
     } else if ("AlterFunctionStmt" in node)
       this.add("function", wordsOf(node.AlterFunctionStmt.func?.objname), "redefine");
+    else if ("CreateExtensionStmt" in node)
+      mentions.newExtensions.push(node.CreateExtensionStmt.extname ?? "");
     else if ("DoStmt" in node) this.body("read");
     else if ("CallStmt" in node) this.expression({ FuncCall: node.CallStmt.funccall ?? {} }, "", scope);
     else if ("ExecuteStmt" in node) mentions.isDynamic = true;
@@ -289,7 +302,8 @@ class Reader {
     if ("ColumnRef" in node) mentions.columns.add(wordsOf(node.ColumnRef.fields?.slice(-1))[0] ?? "*");
     else if ("PartitionCmd" in node) this.relation(node.PartitionCmd.name, "alter");
     else if ("CollateClause" in node) this.add("other", wordsOf(node.CollateClause.collname), use);
-    else if (key === "collClause") this.add("other", wordsOf((Object.values(node)[0] as Pg.CollateClause).collname), use);
+    else if (key === "collClause")
+      this.add("other", wordsOf((Object.values(node)[0] as Pg.CollateClause).collname), use);
     else if ("A_Expr" in node) {
       const words = wordsOf(node.A_Expr.name);
       if (/^([<>]=?|(NOT )?BETWEEN.*)$/.test(words[0])) mentions.orders = true;
@@ -304,10 +318,15 @@ class Reader {
       const argument = constantOf(node.FuncCall.args?.[0]);
       const writes = postgresql.writingFunctions?.test(name) ?? false;
       if (TAKES_A_RELATION.test(name) && argument)
-        this.add("relation", namesIn(argument), use === "read" && name.endsWith("val") ? (writes ? "change" : "read") : "named");
+        this.add(
+          "relation",
+          namesIn(argument),
+          use === "read" && name.endsWith("val") ? (writes ? "change" : "read") : "named",
+        );
       if (use === "named") return;
       if (/^(min|max)$/.test(name)) mentions.orders = true;
-      if (name.startsWith("dblink")) mentions.obstacle = `The function ${name}, which reaches another server,`;
+      if (name.startsWith("dblink"))
+        mentions.obstacle = `The function ${name}, which reaches another server,`;
       if (writes || NEEDS_THE_COPY.test(name)) mentions.writes = true;
       if (RUNS_TEXT.test(name) || (TAKES_A_RELATION.test(name) && !argument)) mentions.isDynamic = true;
     }
