@@ -7,23 +7,11 @@ import { hasEmbeddedCopy, openEmbedded } from "./embedded";
 import { Mirror } from "./mirror";
 import { Original } from "./original";
 import { openScratch } from "./scratch";
-import { RehearsedSession } from "./session";
+import { type Profile, RehearsedSession, type Running, type SessionHome } from "./session";
 import { SharedConnection } from "./shared-connection";
 import { literal, rowsOf } from "./sql";
 import { wholeQuery } from "../whole-query";
 import { loadParser, namesIn, type Parser } from "./statement";
-
-export interface Running {
-  readonly shared: SharedConnection;
-  readonly differences: Differences;
-}
-
-/** What the server sets up for a user. */
-interface Profile {
-  readonly searchPath: readonly string[];
-  /** SET statements. */
-  readonly defaults: readonly string[];
-}
 
 /** Of the settings that a server, a database or a role may have of its own, those that change values. */
 const PROFILE = `
@@ -42,9 +30,8 @@ const KEY = `
   WHERE attrelid = $1 AND attnum = ANY (columns) ORDER BY array_position(columns, attnum)`;
 
 /** The copy of one PostgreSQL database. Its own server starts with the first statement that needs it. */
-export class PostgresCopy implements ServerCopy {
+export class PostgresCopy implements ServerCopy, SessionHome {
   running?: Running;
-  /** Whether all that was asked of the real server depends on its rows alone. */
   isProvable = true;
   private starting?: Promise<Running>;
   private readonly profiles = new Map<string, Profile>();

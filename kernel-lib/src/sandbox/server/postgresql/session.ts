@@ -12,17 +12,45 @@ import { isReadOnlyFault, PostgresSession } from "../../../formats/database/post
 import { variationOfSql } from "../../../formats/database/varying-queries";
 import type { Field } from "../../../values/field";
 import { Backlog } from "./backlog";
-import type { PostgresCopy, Running } from "./copy";
+import type { Catalog } from "./catalog";
+import type { Differences } from "./differences";
+import type { Original } from "./original";
 import { Footprint } from "./footprint";
 import { PreparedStatement } from "./preparation";
 import { type Change, changeOf, Settings } from "./settings";
-import type { Seat } from "./shared-connection";
+import type { Seat, SharedConnection } from "./shared-connection";
 import { literal } from "./sql";
-import { hasNoEffect, parseStatements, type Statement } from "./statement";
+import { hasNoEffect, parseStatements, type Parser, type Statement } from "./statement";
 import { Transaction } from "./transaction";
 
 const ABORTED = "current transaction is aborted, commands ignored until end of transaction block";
 const MOST_PLANS = 200;
+
+export interface Running {
+  readonly shared: SharedConnection;
+  readonly differences: Differences;
+}
+
+/** What the server sets up for a user. */
+export interface Profile {
+  readonly searchPath: readonly string[];
+  /** SET statements. */
+  readonly defaults: readonly string[];
+}
+
+/** What the sessions of one database share. */
+export interface SessionHome {
+  readonly original: Original;
+  readonly source: Catalog;
+  readonly parser: Parser;
+  readonly folder: string;
+  readonly isCancelled: boolean;
+  readonly running?: Running;
+  /** Whether all that was asked of the real server depends on its rows alone. */
+  isProvable: boolean;
+  started(): Promise<Running>;
+  profileOf(connection: Connection): Promise<Profile>;
+}
 
 /** What is known of a statement under the session's present settings. */
 interface Plan {
@@ -47,7 +75,7 @@ export class RehearsedSession implements Session {
   private isWorkingInCopy = false;
 
   constructor(
-    private readonly copy: PostgresCopy,
+    private readonly copy: SessionHome,
     readonly connection: Connection,
     private readonly options: OpenOptions,
   ) {}
