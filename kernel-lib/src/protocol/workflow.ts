@@ -1,0 +1,66 @@
+import {
+  annotated,
+  type Annotation,
+  type GraphHop,
+  type GraphTransform,
+  type PipelineGraph,
+} from "./graph";
+import { countLabel } from "./labels";
+
+/** When a hop of a workflow is followed. */
+export type HopCondition = "success" | "failure" | "always";
+
+export interface GraphAction extends GraphTransform {
+  /** The actions after it start side by side. */
+  isParallel?: boolean;
+  /** What it runs. `file` is as the action spells it. */
+  runs?: { kind: "pipeline" | "workflow"; file: string; forEveryRow?: boolean };
+}
+
+export interface WorkflowHop extends GraphHop {
+  condition: HopCondition;
+}
+
+/** A workflow in the shape of a pipeline's graph. A hop on failure is an error hop, and hops may form loops. */
+export interface WorkflowGraph extends PipelineGraph {
+  transforms: GraphAction[];
+  hops: WorkflowHop[];
+}
+
+/** What one action did in a run, over all of its rounds. */
+export interface ActionOutcome {
+  /** The Workflow actions that lead to it, and then its own name. */
+  path: string[];
+  rounds: number;
+  /** Of its last round. A check that merely does not hold is "false". */
+  result: "true" | "false" | "failed";
+  /** The cause of its last failure. */
+  error?: string;
+  seconds: number;
+}
+
+const RESULTS = {
+  true: { label: "finished", tone: "good" },
+  false: { label: "false", tone: "warning" },
+  failed: { label: "failed", tone: "bad" },
+} as const satisfies Record<string, Annotation>;
+
+export function actionPathLabel(path: readonly string[]): string {
+  return path.join(" › ");
+}
+
+export function outcomeLine({ path, rounds, result, error, seconds }: ActionOutcome): string {
+  const facts = [RESULTS[result].label, rounds > 1 && countLabel(rounds, "round"), `${seconds.toFixed(1)} s`, error];
+  return `${actionPathLabel(path)}: ${facts.filter(Boolean).join(" · ")}`;
+}
+
+export function withOutcomes(graph: WorkflowGraph, outcomes: readonly ActionOutcome[]): PipelineGraph {
+  return annotated(graph, {
+    transform({ name }) {
+      const own = outcomes.find(({ path }) => path.length === 1 && path[0] === name);
+      if (!own) return undefined;
+      const rounds = own.rounds > 1 ? [{ label: countLabel(own.rounds, "round") }] : [];
+      return [{ ...RESULTS[own.result], ...(own.error && { detail: own.error }) }, ...rounds];
+    },
+  });
+}

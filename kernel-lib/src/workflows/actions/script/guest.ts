@@ -1,0 +1,37 @@
+/**
+ * Runs in the sandbox before an action's script. It shows the host's objects as Rhino shows Java's: each has only
+ * its methods, and a Java string those of a JavaScript string too. Values cross as the JSON of `Wire`.
+ */
+export const ACTION_GUEST_SOURCE = String.raw`(function (scope, bridge) {
+  const { parse, stringify } = JSON;
+  const ids = new WeakMap();
+  const encode = (value) => ids.has(value) ? { id: ids.get(value) } : value instanceof Object ? String(value) : value;
+  const ask = (id, member, values) => decode(parse(bridge(id, member, stringify(values.map(encode)))));
+
+  function decode(wire) {
+    if (wire === null || typeof wire !== "object") return wire;
+    if (Array.isArray(wire)) return wire.map(decode);
+    const { id, text, methods, members } = wire;
+    const object = new Proxy({}, {
+      get(_, name) {
+        if (name === Symbol.toPrimitive) return () => text;
+        if (typeof name === "symbol") return undefined;
+        if (name === "toString") return () => text;
+        if (members && name in members) return decode(members[name]);
+        if (methods.includes(name)) return (...values) => ask(id, name, values);
+        if (wire.isString && typeof text[name] === "function") return text[name].bind(text);
+        // Rhino offers getters as properties too.
+        const getter = "get" + name[0].toUpperCase() + name.slice(1);
+        return ask(id, methods.includes(getter) ? getter : name, []);
+      },
+    });
+    ids.set(object, id);
+    return object;
+  }
+
+  return (globals, script) => {
+    for (const [name, wire] of Object.entries(globals))
+      Object.defineProperty(scope, name, { value: decode(wire), writable: true, configurable: true });
+    bridge(-1, "verdict", stringify([Boolean((0, eval)(script))]));
+  };
+})(globalThis, bridge)`;

@@ -1,0 +1,116 @@
+import { REFUSED_NAMES, refusalOf } from "../../../transforms/script/refused-names";
+import { Sandbox } from "../../../transforms/script/sandbox";
+import { readScript, type ScriptSource } from "../../../transforms/script/script-source";
+import type { ScriptValue } from "../../../transforms/script/script-values";
+import { readDate } from "../../../transforms/script/date-reading";
+import type { Action, ResultPart } from "../../action";
+import type { Log } from "../../log";
+import { ActionResult } from "../../result";
+import { ACTION_GUEST_SOURCE } from "./guest";
+import {
+  actionObject,
+  type Answer,
+  type Argument,
+  JavaObject,
+  javaPackage,
+  javaString,
+  logObject,
+  resultObject,
+  rowObject,
+  workflowObject,
+} from "./java-objects";
+
+/** The words by which a script reaches each part of the result. */
+const PARTS: [ResultPart, RegExp][] = [
+  ["rows", /rows/i],
+  ["files", /resultFiles/i],
+  ["lines", /lines/i],
+  ["log", /logText/i],
+];
+
+export const javascript: Action = {
+  ids: ["EVAL"],
+  nature: "pure",
+  keepsErrors: true,
+  async configure(settings, context) {
+    const { name, scope, environment } = context;
+    const text = settings.text("script") ?? "";
+    const script = await readScript(name, text);
+    let actionLog: Log;
+    const objectsOf = (result: ActionResult): Record<string, JavaObject> => {
+      const log = logObject(name, () => actionLog);
+      const [action, workflow] = [actionObject(context, log), workflowObject(scope, log)];
+      return {
+        ...{ log, action, _action_: action, _entry_: action, parent_workflow: workflow, parent_job: workflow },
+        previous_result: resultObject(result, environment),
+        java: javaPackage(context),
+      };
+    };
+    refuseWhatShows(script, objectsOf(new ActionResult()));
+    return {
+      effects: {
+        takes: PARTS.flatMap(([part, words]) => (words.test(text) ? part : [])),
+        gives: ["log"],
+        sets: /set(Variable|Property)|clearProperty/.test(text) ? "any" : undefined,
+        varies: /\bDate\b/.test(text) ? "clock" : /\brandom\b/.test(text) ? "chance" : undefined,
+      },
+      async run(result, { log }) {
+        actionLog = log;
+        const counts = Object.entries(result.lines).map(([counter, count]) => [`lines_${counter.toLowerCase()}`, count]);
+        const globals = {
+          ...Object.fromEntries(counts),
+          ...{ errors: result.errors, files_retrieved: 0, exit_status: 0, nr: result.depth },
+          is_windows: process.platform === "win32",
+          rows: script.referenced.has("rows") ? result.rows.map((row) => rowObject(row, environment)) : [],
+          ...objectsOf(result),
+        };
+        result.end(await evaluate(text, globals));
+      },
+    };
+  },
+};
+
+function refuseWhatShows({ referenced, declared, members }: ScriptSource, objects: Record<string, JavaObject>): void {
+  const isMissing = (object: JavaObject | undefined, member: string): boolean =>
+    object !== undefined &&
+    !Object.keys({ ...object.methods, ...object.members }).some((key) => key.toLowerCase().endsWith(member.toLowerCase()));
+  const javaClass = members.some(([object]) => object === "java") && !members.some(([, member]) => member === "System");
+  const what =
+    [...referenced].find((name) => REFUSED_NAMES.has(name) && !declared.has(name) && (name !== "java" || javaClass)) ??
+    members.find(([object, member]) => !declared.has(object) && isMissing(objects[object], member))?.join(".");
+  if (what) throw refusalOf(what);
+}
+
+/** Whether the script's last value counts as true. */
+async function evaluate(script: string, globals: Record<string, Answer>): Promise<boolean> {
+  const objects: JavaObject[] = [];
+  const wireOf = (answer: Answer): unknown => {
+    if (Array.isArray(answer)) return answer.map(wireOf);
+    const object = typeof answer === "string" ? javaString(answer) : answer;
+    if (!(object instanceof JavaObject)) return object ?? null;
+    const { text, methods, members } = object;
+    const id = objects.push(object) - 1;
+    return { id, text, isString: object !== answer, methods: Object.keys(methods), members: members && wiresOf(members) };
+  };
+  const wiresOf = (some: Record<string, Answer>): unknown =>
+    Object.fromEntries(Object.entries(some).map(([name, answer]) => [name, wireOf(answer)]));
+
+  let verdict = false;
+  const sandbox = await Sandbox.create((name, [id, member, json]): ScriptValue => {
+    if (name === "readDate") return readDate(String(id));
+    if (name === "toPrimitive" || name === "refuse") throw refusalOf("a Date as text");
+    if (name !== "bridge") return false;
+    const values = (JSON.parse(String(json)) as (Exclude<Argument, JavaObject> | { id: number })[]).map((value) =>
+      typeof value === "object" && value ? objects[value.id] : value,
+    );
+    const object = objects.at(Number(id));
+    if (member === "verdict") verdict = values[0] === true;
+    else if (object && Object.hasOwn(object.methods, String(member)))
+      return JSON.stringify(wireOf(object.methods[String(member)](...values)));
+    else throw refusalOf(`the Java member ${String(member)}`);
+    return null;
+  });
+  sandbox.send("setUp", { refused: [], constants: [], functions: ["bridge"], tabs: [] });
+  sandbox.send("run", `${ACTION_GUEST_SOURCE}(${JSON.stringify(wiresOf(globals))}, ${JSON.stringify(script)})`);
+  return verdict;
+}
