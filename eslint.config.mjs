@@ -22,6 +22,7 @@ const layers = [
   "sharing",
   "jobs",
   "unit-tests",
+  "workflows",
   "analysis",
   "executions",
   "session",

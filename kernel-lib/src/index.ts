@@ -30,6 +30,8 @@ export type { Where } from "./session/layers/where";
 export type { ChildRunOptions } from "./session/pipelines/child-run";
 export type { LoadOptions } from "./session/pipelines/inputs";
 export type { Pipeline } from "./session/pipelines/pipeline";
+export type { Workflow, WorkflowOptions } from "./session/pipelines/workflow";
+export type { ActionOutcome } from "./protocol/workflow";
 export type { CacheHandle, CacheList } from "./session/runs/cache-list";
 export type { InspectOptions, RecordOptions, ReplayOptions, RunOptions } from "./session/runs/options";
 export type { Result } from "./session/runs/result";

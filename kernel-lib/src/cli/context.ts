@@ -1,10 +1,13 @@
 import { InspectorError, UsageError } from "../errors";
 import { dataFormatOf } from "../pipeline/data-file";
-import { layerLines, statusLines } from "../protocol/plain-text";
+import { isWorkflowFile } from "../pipeline/workflow-definition";
+import { layerLines, printable, statusLines } from "../protocol/plain-text";
+import { outcomeLine } from "../protocol/workflow";
 import { type LayersLike, namesCaches } from "../session/layers/given-layers";
 import type { Layer } from "../session/layers/layer";
 import { DATA_OPTION_NAMES, type SourceOptions } from "../session/pipelines/load-options";
 import type { Pipeline } from "../session/pipelines/pipeline";
+import type { Workflow } from "../session/pipelines/workflow";
 import type { Inspector } from "../session/runs/inspector";
 import { type Result, RunError } from "../session/runs/result";
 import type { Session } from "../session/session";
@@ -23,6 +26,16 @@ export function load({ inspector }: CommandContext, file: string, options: Commo
     ...(!dataFormatOf(file) && { crs: undefined }),
     ...sourceOptions(options),
   });
+}
+
+export function loadEither(
+  context: CommandContext,
+  file: string,
+  options: CommonOptions,
+): Promise<Pipeline | Workflow> {
+  return isWorkflowFile(file)
+    ? context.inspector.loadWorkflow(file, sourceOptions(options))
+    : load(context, file, options);
 }
 
 export function sourceOptions(options: CommonOptions): SourceOptions {
@@ -65,7 +78,11 @@ export async function report(
     layerLines(info).map((line, index) =>
       index === 0 && info.kind === "cache" ? `${line} · ${info.id}` : line,
     );
-  terminal.status([...layers.flatMap(withId), ...statusLines(status)]);
+  terminal.status([
+    ...layers.flatMap(withId),
+    ...(result.actions ?? []).map(outcomeLine).map(printable),
+    ...statusLines(status),
+  ]);
   if (!isDone) throw new RunError(result);
 
   // A script would take that text for a value of the field's type. Rejected rows are expected to hold it.

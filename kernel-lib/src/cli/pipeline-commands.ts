@@ -5,7 +5,15 @@ import type { HistoryOptions } from "../protocol/data-profile";
 import { countLabel } from "../protocol/labels";
 import { printable } from "../protocol/plain-text";
 import type { Layer } from "../session/layers/layer";
-import { ALL_LAYERS, type CommandContext, load, NO_LAYERS, noTransformNamed, report } from "./context";
+import {
+  ALL_LAYERS,
+  type CommandContext,
+  load,
+  loadEither,
+  NO_LAYERS,
+  noTransformNamed,
+  report,
+} from "./context";
 import {
   collect,
   type CommonOptions,
@@ -100,7 +108,7 @@ export function addPipelineCommands(program: Command, context: CommandContext): 
     .option("--plan", "print the plan and run nothing")
     .action((file: string, options: ReplayOptions) => replay(context, file, options));
 
-  command("run <file>", "Run the whole pipeline. Its writers really write.")
+  command("run <file>", "Run a whole pipeline or workflow. Its writers really write.")
     .option("--profile <name>", "the project's execution data profile that says which rows are kept")
     .option("--location <name>", "the project's execution information location that gets the record")
     .action((file: string, options: CommonOptions & HistoryOptions) => run(context, file, options));
@@ -174,7 +182,7 @@ async function run(
   const { timeout, engine, runConfig, profile, location } = options;
   refuseRowOptions(options, "run");
   session.runner.start();
-  const call = inspector.run(await load(context, file, options), {
+  const call = inspector.run(await loadEither(context, file, options), {
     timeout,
     engine,
     runConfig,

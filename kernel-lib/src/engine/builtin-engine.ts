@@ -5,6 +5,7 @@ import { configureTransforms } from "./configure";
 import type { Engine, PreparedRun, Section } from "./engine";
 import { heldChangesOf, holdWriters, startSources } from "./holding";
 import { withoutOrigin } from "./layouts";
+import { listedFiles } from "./listed-files";
 import { checkRouting } from "./routing-check";
 import { type Registry, Topology } from "./topology";
 import { usageOf } from "./usage";
@@ -51,6 +52,8 @@ export class BuiltinEngine implements Engine {
       usageOf: (transform) => usageOf(transform, configured),
       hopCounts: () => assembly.hopCounts(),
       activity: () => assembly.activity(),
+      addListedFiles: (result) =>
+        listedFiles({ topology, section, copies: configured })(assembly.activity(), result),
       execute: (taps, options) => assembly.execute(taps, conduct, options),
     };
   }

@@ -143,13 +143,7 @@ export class GroupRuns implements ChildRuns {
       this.caller.sources.others.add(`the cause of the failure in ${file}`);
       // Hop reads settings and connects while it prepares, and meets fields and files with the first row.
       const hasStarted = isConfigured && !failure.includes(': Connection "');
-      const isQuiet = activity.some(
-        ({ state, transform }) =>
-          state === "failed" &&
-          topology
-            .declarationOf(transform)
-            ?.stopsWithoutError?.(topology.pipeline.graph.get(transform).settings),
-      );
+      const isQuiet = topology.stopsWithoutError(activity);
       return { id, result, activity, hasHeld: held.length > 0, errors: isQuiet ? 0 : 1, failure, hasStarted };
     }
   }

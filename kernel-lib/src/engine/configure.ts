@@ -136,6 +136,7 @@ export function copyContext(topology: Topology, name: string, copy: number): Cop
   let isSource: boolean | undefined;
   const context: CopyContext = {
     transformName: name,
+    pipeline,
     hasInput: pipeline.graph.predecessors(name).length > 0,
     handlesErrors: pipeline.graph.get(name).errorHandling !== undefined,
     variables,

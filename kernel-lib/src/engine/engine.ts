@@ -128,6 +128,8 @@ export interface PreparedRun {
   hopCounts(): HopCount[];
   /** By transform and copy, where the engine can tell. */
   activity?(): Activity[];
+  /** After the run: adds the files of "Add filenames to result", or refuses if it cannot tell them. */
+  addListedFiles?(result: RunResult): void;
   /** The engine's own log so far. */
   log?(): string;
   /** Runs once, and never rejects. */

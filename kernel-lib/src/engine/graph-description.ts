@@ -94,14 +94,7 @@ function drawnGraph(
   return {
     transforms: hasLayout || placed.length < 2 ? placed : inColumns(placed, hops),
     hops: [...distinct.values()].map((hop) => ({ from: hop.from, to: hop.to, kind: kindOf(hop) })),
-    notes: root.children("notepads/notepad").map((note) => ({
-      text: mask(note.text("note") ?? ""),
-      x: note.integer("xloc", 0),
-      y: note.integer("yloc", 0),
-      width: note.integer("width", 0),
-      // Older files have this spelling.
-      height: note.integer("height", note.integer("heigth", 0)),
-    })),
+    notes: notesOf(root, mask),
   };
 }
 
@@ -122,4 +115,15 @@ function inColumns(transforms: GraphTransform[], hops: readonly Hop[]): GraphTra
     heights[column] = (heights[column] ?? -1) + 1;
     return { ...transform, x: column * SPACING.x, y: heights[column] * SPACING.y };
   });
+}
+
+export function notesOf(root: XmlElement, mask: (text: string) => string): PipelineGraph["notes"] {
+  return root.children("notepads/notepad").map((note) => ({
+    text: mask(note.text("note") ?? ""),
+    x: note.integer("xloc", 0),
+    y: note.integer("yloc", 0),
+    width: note.integer("width", 0),
+    // Older files have this spelling.
+    height: note.integer("height", note.integer("heigth", 0)),
+  }));
 }

@@ -51,6 +51,15 @@ export class RunResult {
     return queue;
   }
 
+  /** For one that may be set with each row: only its last value is kept. */
+  setVariable(variable: ResultVariable): void {
+    const at = this.variables.findIndex(
+      ({ name, scope }) => name === variable.name && scope === variable.scope,
+    );
+    if (at >= 0) this.variables.splice(at, 1);
+    this.variables.push(variable);
+  }
+
   /** What Hop would have as system properties by now. */
   jvmVariables(): Map<string, string> {
     return new Map(

@@ -35,6 +35,8 @@ export interface SurveyOptions {
   readonly maxSourceBytes?: number;
   /** What the pipeline was given in place of its transforms' output. */
   readonly inputs?: Section["inputs"];
+  /** False where its writers will write, or be rehearsed. */
+  readonly holdsWriters?: boolean;
 }
 
 /** Upstream first. */
@@ -81,9 +83,12 @@ class Survey {
         checkWaits(this.topology, copies, name);
       });
     }
-    const unheld = await this.checkHolding(ordered);
+    const { holdsWriters = true } = this.options;
+    const unheld = holdsWriters
+      ? await this.checkHolding(ordered)
+      : copies.flatMap(({ configured }) => configured.effects.writes ?? []);
     for (const name of this.copies.keys()) this.checkSources(name, unheld);
-    for (const [name, [copy]] of this.copies) this.checkConsent(name, copy);
+    for (const [name, [copy]] of holdsWriters ? this.copies : []) this.checkConsent(name, copy);
     await this.checkFields();
     const distinct = new Map(this.found.map((each) => [JSON.stringify([each.step, each.cause]), each]));
     return [...distinct.values()].sort((a, b) => ordered.indexOf(a.step) - ordered.indexOf(b.step));
@@ -129,7 +134,10 @@ class Survey {
       ...handedDown(call).map(([variable]) => variable),
       ...(call?.runsPerGroup ? this.jvmVariablesBefore(name) : []),
     ];
-    const obstacles = await findObstacles(child, { maxSourceBytes: -1 });
+    const obstacles = await findObstacles(child, {
+      maxSourceBytes: -1,
+      holdsWriters: this.options.holdsWriters,
+    });
     return obstacles
       .filter(({ variables }) => !variables?.every((variable) => handed.includes(variable)))
       .map((obstacle) => this.throughChild(name, child, obstacle));

@@ -7,6 +7,7 @@ import type { LoadedPipeline } from "../pipeline/load";
 import { namedPeers } from "../pipeline/peers";
 import type { StreamId } from "../protocol/result";
 import type { Field } from "../values/field";
+import type { Activity } from "./activity";
 import { mayWriteSince, type Nature } from "./nature";
 import type { Neighbours, Ports, Transform } from "./transform";
 
@@ -56,6 +57,15 @@ export class Topology {
     const { nature = mayWriteSince("we do not know its effects") } = this.declarationOf(name) ?? {};
     const declared = typeof nature === "function" ? nature(settings, errorHandling !== undefined) : nature;
     return typeof declared === "string" ? { kind: declared } : declared;
+  }
+
+  /** Whether a failed run was only stopped, which Hop counts as no error. */
+  stopsWithoutError(activity: readonly Activity[]): boolean {
+    return activity.some(
+      ({ state, transform }) =>
+        state === "failed" &&
+        this.declarationOf(transform)?.stopsWithoutError?.(this.pipeline.graph.get(transform).settings),
+    );
   }
 
   /** The transforms that it waits for, as far as they exist. */

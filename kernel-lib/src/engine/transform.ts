@@ -1,4 +1,5 @@
 import type { ChildCall } from "../pipeline/children";
+import type { LoadedPipeline } from "../pipeline/load";
 import type { Metadata } from "../pipeline/metadata";
 import type { Variables } from "../pipeline/variables";
 import type { XmlElement } from "../pipeline/xml";
@@ -33,12 +34,16 @@ export interface Transform {
   readonly takesGivenRows?: boolean;
   /** It gives the rows of the result that its pipeline was started with. */
   readonly takesResultRows?: boolean;
+  /** The same for the result's files. */
+  readonly takesResultFiles?: boolean;
   /** What it is there to add to the run's result. */
   readonly givesResult?: "rows" | "files";
   /** For "Add filenames to result": whether it opens all the files that its effects list. Absent means unknown. */
   opensListedFiles?(settings: XmlElement, hasRows: boolean): boolean;
   /** The variables that it sets for Hop's whole JVM, which every pipeline that starts later sees. */
   jvmVariables?(settings: XmlElement): readonly string[];
+  /** Those that it sets for the workflows above it. "any" if only running tells. */
+  setsVariables?(settings: XmlElement): readonly string[] | "any";
   /** It exists for the case that no row comes, so a source before it may well find no file. */
   readonly expectsNoRows?: boolean;
   /** It exists to end the run. */
@@ -93,6 +98,8 @@ export interface Confinement {
 
 export interface ConfigureContext {
   readonly transformName: string;
+  /** For starting a workflow in its surroundings, and for its log. */
+  readonly pipeline: LoadedPipeline;
   /** Whether an enabled hop leads to it. */
   readonly hasInput: boolean;
   /** Whether an error hop takes rejected rows. */

@@ -25,6 +25,7 @@ import { sourceTraits } from "../store/source-stories";
 import { TrustList } from "../store/trust-list";
 import { workFolder } from "../store/workspace";
 import { registry } from "../transforms/registry";
+import { refuseInArchive } from "./archive-guard";
 import { RunSeeker } from "./child-run";
 import { secretsInFields } from "./field-secrets";
 import type { Job, JobReport, JobRequest, NormalRun } from "./job";
@@ -122,7 +123,7 @@ class JobRunner {
     const { request } = this.job;
     const { graph, definition } = this.topology.pipeline;
     const write = new Set(this.job.write.map((name) => graph.get(name).name));
-    if (request.kind === "run" || write.size > 0) this.refuseInArchive("run and write");
+    if (request.kind === "run" || write.size > 0) refuseInArchive(this.caches.archive, "run and write");
     if (request.kind === "run") {
       const steps: NormalRun = {
         topology: this.topology,
@@ -135,15 +136,6 @@ class JobRunner {
     const senders = await this.caches.sendersAnswer();
     if (senders) return { ...idle([SENDERS_ANSWER], senders.layers), plan: senders.plan };
     return request.kind === "replay" ? this.replay(request, write) : this.tap(request, write);
-  }
-
-  private refuseInArchive(what: string): void {
-    const { archive } = this.caches;
-    if (!archive || archive.allowsWrites) return;
-    throw new Refusal(
-      `It came in a shared archive, so ${what} are refused. If you trust it, allow them with: ` +
-        `hop-inspector open ${JSON.stringify(archive.folder)} --allow-writes`,
-    );
   }
 
   private async tap(
@@ -246,7 +238,7 @@ class JobRunner {
       firstRows: request.kind === "inspect" ? firstRowsOf(request.sample) : undefined,
     });
     if (run.engine !== BUILTIN_LABEL && (trust.size > 0 || source.runConfig))
-      this.refuseInArchive("trust and runConfig on a real Hop");
+      refuseInArchive(this.caches.archive, "trust and runConfig on a real Hop");
     this.prepared = { run, running };
     const isNew = (name: string): boolean => running.has(name) && !remembered.includes(name);
     const isOnlyPlan = request.kind === "replay" && request.planOnly;

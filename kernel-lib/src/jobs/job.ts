@@ -7,7 +7,9 @@ import type { PreparedRun } from "../engine/engine";
 import type { Topology } from "../engine/topology";
 import type { PipelineSource, SoughtRun } from "../pipeline/load";
 import type { HistoryOptions } from "../protocol/data-profile";
+import type { PipelineGraph } from "../protocol/graph";
 import type { StreamId } from "../protocol/result";
+import type { ActionOutcome } from "../protocol/workflow";
 import type { Plan } from "../replay/plan";
 import type { ReplayRequest } from "../replay/planner";
 import type { Trail } from "../sharing/repeating";
@@ -63,6 +65,10 @@ export interface Job {
 export interface JobReport extends Capture {
   readonly plan?: Plan;
   readonly childRun?: ChildRun;
+  /** For a workflow. */
+  readonly actions?: ActionOutcome[];
+  /** Shown above the layers. */
+  readonly graph?: PipelineGraph;
   /** For a job with a `place`: what the notebook saves of it. */
   readonly trail?: Trail;
   /** For masking what is saved of the rows. */

@@ -30,8 +30,9 @@ export function otherCalledFiles(members: readonly LoadedPipeline[], callers: Ca
     }
   };
   return members.flatMap((member) =>
-    member.definition.transforms.flatMap((step) =>
-      read(callOf(step, callers)?.file, member.source.file, member),
-    ),
+    [
+      ...member.definition.transforms.map((step) => callOf(step, callers)?.file),
+      ...member.root.children("actions/action").map((action) => action.text("filename")),
+    ].flatMap((setting) => read(setting, member.source.file, member)),
   );
 }

@@ -126,7 +126,7 @@ function readChild(
   call: ChildCall,
   run?: RunCall,
 ): LoadedPipeline {
-  if (call.isWorkflow) throw new Refusal("Workflows are not supported.");
+  if (call.isWorkflow) throw new Refusal("It runs a workflow, not a pipeline.");
   if (call.isNamedByRows && !run) throw new InspectorError("Its rows name the pipelines that it runs.");
   const outer = parent.variables.fork({
     "Internal.Transform.Name": name,
@@ -149,7 +149,11 @@ function readChild(
     ? [...runConfigurationVariables(parent.metadata.fork(), runConfig), ...fileVariables(file, definition)]
     : [];
   const values = new Map([...(run?.jvmVariables ?? []), ...outer.entries(), ...own, ...idVariables(outer)]);
-  const given = givenValues(call, outer, definition.parameters);
+  const given = givenValues(
+    handedDown(call),
+    outer,
+    (call.inheritsVariables ?? true) ? definition.parameters : [],
+  );
   for (const [variable, value] of run?.parameters ?? []) {
     given.set(variable, value);
     values.delete(variable);
@@ -174,7 +178,11 @@ function readChild(
   };
 }
 
-function childFile(parent: LoadedPipeline, setting: string | undefined, variables: Variables): Location {
+export function childFile(
+  parent: LoadedPipeline,
+  setting: string | undefined,
+  variables: Variables,
+): Location {
   if (!setting) throw new InspectorError("It names no pipeline to run.");
   const { moved } = parent.source;
   const { path } = locate(setting, variables, parent, { isSource: false });
@@ -194,18 +202,15 @@ function refuseRecursion(parent: LoadedPipeline, file: string): void {
 }
 
 /** Each text sees the ones before it, and a blank one leaves a value that the parent has. */
-function givenValues(
-  call: ChildCall,
+export function givenValues(
+  handed: readonly (readonly [name: string, text: string])[],
   outer: Variables,
-  parameters: readonly Parameter[],
+  inherited: readonly Parameter[],
 ): Map<string, string> {
   const known = new Map(outer.entries());
-  const given = new Map<string, string>();
-  if (call.inheritsVariables ?? true) {
-    for (const { name } of parameters) given.set(name, "");
-  }
+  const given = new Map(inherited.map(({ name }) => [name, ""]));
   const variables = new Variables(known);
-  for (const [name, text] of handedDown(call)) {
+  for (const [name, text] of handed) {
     const value = variables.resolveKnown(text);
     given.set(name, value);
     if (value.trim()) known.set(name, value);

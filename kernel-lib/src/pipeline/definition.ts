@@ -56,7 +56,9 @@ export interface PipelineDefinition {
 
 export function readDefinition(root: XmlElement, fileStem: string): PipelineDefinition {
   if (root.tag === "workflow") {
-    throw new InspectorError("This is a workflow. Give one of the pipelines (.hpl) that it runs.");
+    throw new InspectorError(
+      "This is a workflow. Open it with loadWorkflow, or give one of the pipelines (.hpl) that it runs.",
+    );
   }
   if (root.tag !== "pipeline") {
     throw new InspectorError(`This is no Hop pipeline: its root element is <${root.tag}>.`);
@@ -79,11 +81,8 @@ export function readDefinition(root: XmlElement, fileStem: string): PipelineDefi
   return {
     name: root.flag("info/name_sync_with_filename") ? fileStem : (root.text("info/name") ?? fileStem),
     type: root.text("info/pipeline_type") ?? "Normal",
-    savedBy: /^\d+\.\d+\S*/.exec(root.text("info/modified_hop_version")?.trim() ?? "")?.[0],
-    parameters: root.children("info/parameters/parameter").flatMap((parameter) => {
-      const name = parameter.text("name");
-      return name ? [{ name, defaultValue: parameter.text("default_value") ?? "" }] : [];
-    }),
+    savedBy: savingRelease(root.child("info")),
+    parameters: readParameters(root.child("info")),
     transforms: elements.map((settings) => {
       const name = settings.text("name") ?? "";
       return {
@@ -99,6 +98,17 @@ export function readDefinition(root: XmlElement, fileStem: string): PipelineDefi
     }),
     hops,
   };
+}
+
+export function savingRelease(info: XmlElement | undefined): string | undefined {
+  return /^\d+\.\d+\S*/.exec(info?.text("modified_hop_version")?.trim() ?? "")?.[0];
+}
+
+export function readParameters(info: XmlElement | undefined): Parameter[] {
+  return (info?.children("parameters/parameter") ?? []).flatMap((parameter) => {
+    const name = parameter.text("name");
+    return name ? [{ name, defaultValue: parameter.text("default_value") ?? "" }] : [];
+  });
 }
 
 /** Hop starts no transform whose hops are all disabled. */

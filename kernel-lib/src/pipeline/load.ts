@@ -48,6 +48,14 @@ export interface LoadedPipeline extends PipelineFile, InitialVariables {
   /** For a child whose file was looked for in the project. */
   readonly search?: PathSearch;
   readonly soughtRun?: SoughtRun;
+  /** That of the workflow which runs it, if anything there may read what transforms log. */
+  readonly log?: PipelineLog;
+}
+
+export interface PipelineLog {
+  writeOfTransform(subject: string, message: string, level?: string): void;
+  /** Adds the lines of another log. */
+  include(text: string): void;
 }
 
 /** The run of an executor's child that the user asks for. */

@@ -13,20 +13,22 @@ export interface PipelineFile {
 }
 
 export function readPipelineFile(file: string): PipelineFile {
-  const bytes = readPipelineBytes(file);
-  return withContext(file, () => {
-    const root = parsePipelineXml(bytes);
-    return { root, definition: readDefinition(root, parse(file).name) };
-  });
+  const root = readHopXml(file, "pipeline");
+  return withContext(file, () => ({ root, definition: readDefinition(root, parse(file).name) }));
 }
 
-function readPipelineBytes(file: string): Buffer {
+export function readHopXml(file: string, kind: "pipeline" | "workflow"): XmlElement {
+  const bytes = readBytes(file, kind);
+  return withContext(file, () => parsePipelineXml(bytes));
+}
+
+function readBytes(file: string, kind: string): Buffer {
   try {
     if (statSync(file).size <= MAX_PIPELINE_BYTES) return readFileSync(file);
   } catch (error) {
-    throw new InspectorError(`The pipeline ${describeFileError(error, file)}`);
+    throw new InspectorError(`The ${kind} ${describeFileError(error, file)}`);
   }
-  throw new InspectorError(`${file} is larger than 64 MiB, the limit for a pipeline file.`);
+  throw new InspectorError(`${file} is larger than 64 MiB, the limit for a ${kind} file.`);
 }
 
 export function xmlText(bytes: Buffer): string {

@@ -15,8 +15,12 @@ export interface RunConfiguration {
   readonly settings: unknown;
 }
 
-export function readRunConfiguration(metadata: Metadata, name: string): RunConfiguration {
-  const content = metadata.get(RUN_CONFIGURATION_KIND, name);
+export function readRunConfiguration(
+  metadata: Metadata,
+  name: string,
+  kind = RUN_CONFIGURATION_KIND,
+): RunConfiguration {
+  const content = metadata.get(kind, name);
   const [[engine, settings] = ["Local", {}]] = Object.entries(
     member(content, "engineRunConfiguration") ?? {},
   );

@@ -57,7 +57,10 @@ function secretsOf(pipeline: LoadedPipeline, callers: Callers): PipelineSecrets 
 
 /** The metadata objects that the pipeline names, and those that they name. It need not be able to run. */
 export function referencedMetadata(pipeline: LoadedPipeline): MetadataObject[] {
-  return metadataNamedBy(pipeline.root.children("transform"), pipeline);
+  return metadataNamedBy(
+    ["transform", "actions/action"].flatMap((path) => pipeline.root.children(path)),
+    pipeline,
+  );
 }
 
 export function metadataNamedBy(

@@ -42,14 +42,21 @@ export function readActions(root: XmlElement): WorkflowDefinition {
   }));
   const hops = root.children("hops/hop").flatMap((hop): ActionHop[] => {
     const [from, to] = ["from", "to"].map((tag) => actionNamed(actions, hop.text(tag) ?? ""));
-    const condition = hop.flag("unconditional") ? "always" : hop.flag("evaluation", true) ? "success" : "failure";
+    const condition = hop.flag("unconditional")
+      ? "always"
+      : hop.flag("evaluation", true)
+        ? "success"
+        : "failure";
     return from && to ? [{ from, to, enabled: hop.flag("enabled", true), condition }] : [];
   });
   return { actions, hops };
 }
 
 /** Like Hop, ignores case where it must. */
-export function actionNamed(actions: readonly ActionDefinition[], name: string): ActionDefinition | undefined {
+export function actionNamed(
+  actions: readonly ActionDefinition[],
+  name: string,
+): ActionDefinition | undefined {
   return (
     actions.find((action) => action.name === name) ??
     actions.find((action) => action.name.toLowerCase() === name.toLowerCase())

@@ -70,7 +70,11 @@ export function readChildWorkflow(
 }
 
 /** A file in the surroundings of the one that runs it, still with that one's variables. */
-export function calledBy(caller: LoadedPipeline, path: string, { root, definition }: PipelineFile): LoadedPipeline {
+export function calledBy(
+  caller: LoadedPipeline,
+  path: string,
+  { root, definition }: PipelineFile,
+): LoadedPipeline {
   const { source, project, metadata, variables, hopVersion = definition.savedBy } = caller;
   return {
     source: { ...source, file: path, inputs: undefined, runConfig: undefined },
@@ -87,7 +91,10 @@ export function calledBy(caller: LoadedPipeline, path: string, { root, definitio
   };
 }
 
-function declaredAmong(given: ReadonlyMap<string, string>, { definition }: PipelineFile): Map<string, string> {
+function declaredAmong(
+  given: ReadonlyMap<string, string>,
+  { definition }: PipelineFile,
+): Map<string, string> {
   return new Map([...given].filter(([key]) => definition.parameters.some(({ name }) => name === key)));
 }
 

@@ -1,10 +1,4 @@
-import {
-  annotated,
-  type Annotation,
-  type GraphHop,
-  type GraphTransform,
-  type PipelineGraph,
-} from "./graph";
+import { annotated, type Annotation, type GraphHop, type GraphTransform, type PipelineGraph } from "./graph";
 import { countLabel } from "./labels";
 
 /** When a hop of a workflow is followed. */
@@ -50,7 +44,12 @@ export function actionPathLabel(path: readonly string[]): string {
 }
 
 export function outcomeLine({ path, rounds, result, error, seconds }: ActionOutcome): string {
-  const facts = [RESULTS[result].label, rounds > 1 && countLabel(rounds, "round"), `${seconds.toFixed(1)} s`, error];
+  const facts = [
+    RESULTS[result].label,
+    rounds > 1 && countLabel(rounds, "round"),
+    `${seconds.toFixed(1)} s`,
+    error,
+  ];
   return `${actionPathLabel(path)}: ${facts.filter(Boolean).join(" · ")}`;
 }
 

@@ -25,6 +25,9 @@ export const check = (path?: PipelineLike, options?: SourceOptions): Promise<Che
 /** Opens a `.hpl` file with its project. The file is never changed, and each call reads it anew. */
 export const loadPipeline = inspector.loadPipeline;
 
+/** Opens a `.hwf` file with its project. `pipeline("Action")` leads to a pipeline as that action runs it. */
+export const loadWorkflow = inspector.loadWorkflow;
+
 /**
  * Samples streams, by default their first 1,000 rows. Only what they need runs, and writers are held.
  * A data file needs no pipeline and no stream: `inspect("parcels.csv", { crs: 2056 })`.
@@ -37,7 +40,7 @@ export const record = inspector.record;
 /** Runs a section from caches, and records what it gives as a new generation. Writers are held. */
 export const replay = inspector.replay;
 
-/** A normal run of the whole pipeline. Its writers really write, and `executions()` lists it. */
+/** A normal run of a whole pipeline or workflow. Its writers really write, and `executions()` lists it. */
 export const run = inspector.run;
 
 /** Lists all caches, or those of one pipeline, each with whether it is complete and whether it is fresh. */

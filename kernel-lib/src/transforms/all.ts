@@ -104,6 +104,7 @@ export { pipelineExecutor } from "./results/pipeline-executor";
 export { filesFromResult, filesToResult } from "./results/result-files";
 export { rowsToResult } from "./results/rows-to-result";
 export { setVariables } from "./results/set-variables";
+export { workflowExecutor } from "./results/workflow-executor";
 export { analyticQuery } from "./rows/analytic-query";
 export { cloneRow } from "./rows/clone-row";
 export { denormaliser } from "./rows/denormaliser";

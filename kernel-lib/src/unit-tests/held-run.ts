@@ -6,14 +6,20 @@ import { convertedRow } from "../values/rows";
 import type { Row } from "../values/value";
 import type { TestRows } from "./definition";
 
-/** Runs transforms to their end with every writer held, and gives the MAIN rows of those that are `wanted`. */
+/** Runs transforms to their end with every writer held unless it `writes`, and gives the MAIN rows of those that are `wanted`. */
 export async function rowsOfRun(
   topology: Topology,
   {
     running,
     wanted,
     inputs,
-  }: { running: ReadonlySet<string>; wanted: readonly string[]; inputs?: Section["inputs"] },
+    writes,
+  }: {
+    writes?: boolean;
+    running: ReadonlySet<string>;
+    wanted: readonly string[];
+    inputs?: Section["inputs"];
+  },
   options: RunOptions,
 ): Promise<TestRows[]> {
   const streams = wanted.flatMap((transform) => topology.perCopy({ transform, kind: "MAIN" }));
@@ -23,7 +29,7 @@ export async function rowsOfRun(
     feeds: [],
     inputs,
     streams,
-    write: new Set<string>(),
+    write: writes ? ("all" as const) : new Set<string>(),
   };
   const run = await new BuiltinEngine(topology.registry).prepare(section);
   const guard = new MemoryGuard("the rows of a unit test");

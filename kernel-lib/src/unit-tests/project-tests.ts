@@ -12,7 +12,7 @@ import { Variables } from "../pipeline/variables";
 import type { TestOutcome } from "../protocol/unit-tests";
 import { checkedMetadata } from "../transforms/options/settings";
 import { registry } from "../transforms/registry";
-import { UNIT_TEST_KIND, unitTestShape } from "./definition";
+import { UNIT_TEST_KIND, type UnitTest, unitTestShape } from "./definition";
 import { runUnitTest } from "./run-test";
 
 /** `source.file` is a project's folder, a pipeline or a unit test's file. */
@@ -35,16 +35,9 @@ export async function runProjectTests(
     const start = Date.now();
     let [file, pipelineFile] = ["", ""];
     const outcome = await (async () => {
-      const test = checkedMetadata(
-        unitTestShape,
-        metadata.get(UNIT_TEST_KIND, name),
-        `The unit test "${name}"`,
-      );
+      const test = readUnitTest(name, metadata);
       file = test.pipeline_filename;
-      const base = variables.resolve(test.basePath || "${HOP_UNIT_TESTS_FOLDER}");
-      // Tests are also saved on Windows.
-      const setting = variables.resolve(file).replaceAll("\\", "/");
-      pipelineFile = resolve(resolvePath(base, variables, project.home ?? source.workingFolder), setting);
+      pipelineFile = pipelineFileOf(test, variables, project.home ?? source.workingFolder);
       if (!isChosen(pipelineFile)) return undefined;
       progress(`Testing "${name}"`);
       return runUnitTest(
@@ -72,4 +65,15 @@ export async function runProjectTests(
     // A folder inside the project stands for the tests of its pipelines.
     return isFolder ? replaceFolder(pipeline, path, "") !== pipeline : pipeline === path;
   }
+}
+
+export function readUnitTest(name: string, metadata: Metadata): UnitTest {
+  return checkedMetadata(unitTestShape, metadata.get(UNIT_TEST_KIND, name), `The unit test "${name}"`);
+}
+
+export function pipelineFileOf(test: UnitTest, variables: Variables, folder: string): string {
+  const base = variables.resolve(test.basePath || "${HOP_UNIT_TESTS_FOLDER}");
+  // Tests are also saved on Windows.
+  const setting = variables.resolve(test.pipeline_filename).replaceAll("\\", "/");
+  return resolve(resolvePath(base, variables, folder), setting);
 }

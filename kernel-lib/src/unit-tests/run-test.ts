@@ -35,14 +35,24 @@ const storedDataSets: DataSets = async (name, context) => {
   return { fields: dataSet.fields, rows };
 };
 
+export interface TestOptions extends RunOptions {
+  /** For the action "Run pipeline unit tests", which runs the whole pipeline, and like any other. */
+  readonly inWorkflow?: {
+    readonly writes: boolean;
+    adopt(pipeline: LoadedPipeline): LoadedPipeline;
+    inputsOf(topology: Topology): ReadonlyMap<string, GivenRows>;
+  };
+}
+
 /** Runs a pipeline as its unit test changes it. Throws if it cannot run, or fails. */
 export async function runUnitTest(
   test: UnitTest,
   source: PipelineSource,
-  options: RunOptions,
+  { inWorkflow, ...options }: TestOptions,
   dataSets = storedDataSets,
 ): Promise<Pick<TestOutcome, "status" | "message" | "differences">> {
-  const topology = new Topology(pipelineUnderTest(test, source), registry);
+  const pipeline = pipelineUnderTest(test, source);
+  const topology = new Topology(inWorkflow?.adopt(pipeline) ?? pipeline, registry);
   const { graph, definition } = topology.pipeline;
   const present = (locations: SetLocation[]): SetLocation[] =>
     locations.flatMap((location) => {
@@ -50,16 +60,16 @@ export async function runUnitTest(
       return found ? { ...location, transform_name: found.name } : [];
     });
   const goldens = present(test.golden_data_sets);
-  if (goldens.length === 0)
+  if (goldens.length === 0 && !inWorkflow)
     return {
       status: "skipped",
       message: "No transform of its pipeline has a golden data set.",
       differences: [],
     };
-  const context = copyContext(topology, goldens[0].transform_name, 0);
+  const context = copyContext(topology, goldens.at(0)?.transform_name ?? graph.order[0], 0);
   const { environment } = context;
 
-  const inputs = new Map<string, GivenRows>();
+  const inputs = new Map(inWorkflow?.inputsOf(topology));
   for (const location of present(test.input_data_sets))
     inputs.set(
       location.transform_name,
@@ -67,10 +77,14 @@ export async function runUnitTest(
     );
   const wanted = goldens.map(({ transform_name }) => transform_name);
   const run = (running: Iterable<string>): Promise<TestRows[]> =>
-    rowsOfRun(topology, { running: new Set([...running, ...wanted]), wanted, inputs }, options);
+    rowsOfRun(
+      topology,
+      { running: new Set([...running, ...wanted]), wanted, inputs, writes: inWorkflow?.writes },
+      options,
+    );
   // A failure in any branch fails the test, as in Hop. A branch that we cannot run need not stop it.
   const results = await run(startedTransforms(definition)).catch((error: unknown) =>
-    error instanceof Refusal ? run(graph.upstream(wanted)) : Promise.reject(error),
+    error instanceof Refusal && !inWorkflow ? run(graph.upstream(wanted)) : Promise.reject(error),
   );
 
   const failures = [];
@@ -93,7 +107,7 @@ export async function runUnitTest(
   };
 }
 
-function pipelineUnderTest(test: UnitTest, source: PipelineSource): LoadedPipeline {
+export function pipelineUnderTest(test: UnitTest, source: PipelineSource): LoadedPipeline {
   const { root, definition, graph, variables } = readPipeline(source);
   const known = (names: string[]): string[] => names.flatMap((name) => graph.find(name)?.name ?? []);
   const tweaked = (kind: string): string[] =>

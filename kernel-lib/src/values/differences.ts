@@ -85,6 +85,11 @@ export const DIFFERENCES = {
   normalisesByName: ["fills the new fields by name, and makes one of several types a String", "2.20-", true, "source"],
   normalisesAll: ["normalises all fields if none is listed", "2.20-", false, "source"],
 
+  // Workflows
+  branchesLoseRows: ["starts parallel branches without the result rows", "2.16-", true, "source"],
+  filesExistByWildcard: ["looks for a wildcard in Files exist", "2.19-", true, "source"],
+  workflowFromField: ["takes the workflow's name from a field", "2.19-", true, "source"],
+  keepsExecutorInput: ["puts a group's first row before a workflow's execution results", "2.19-", true, "source"],
   // Formula and Fuzzy match
   renamesMatchedFields: ["gives the fields that Fuzzy match returns their new names", "2.17-", true, "run"],
   overwritesMainFields: ["mixes up a field that Fuzzy match returns with one of the main stream", "2.17-", false, "source"],

@@ -67,10 +67,7 @@ export interface ActionEffects {
 }
 
 /** What an action runs, as far as its settings tell. */
-export type Called = (
-  | { readonly pipeline: LoadedPipeline }
-  | { readonly workflow: LoadedWorkflow }
-) & {
+export type Called = ({ readonly pipeline: LoadedPipeline } | { readonly workflow: LoadedWorkflow }) & {
   /** The variables that result rows give it. */
   readonly fromRows?: readonly string[];
 };

@@ -1,3 +1,4 @@
+import type { PipelineLog } from "../pipeline/load";
 import { localTimeText } from "../values/local-time";
 import { Timestamp } from "../values/timestamp";
 
@@ -12,7 +13,7 @@ function rankOf(level: string): number {
 }
 
 /** Hop's log of a workflow or an action, with the lines of all that it runs. */
-export class Log {
+export class Log implements PipelineLog {
   /** For scripts and log files. */
   text = "";
   /** Without the lines of transforms, which hold values of rows. */
@@ -33,13 +34,20 @@ export class Log {
     this.append(lines, lines);
   }
 
-  readonly writeOfTransform = (subject: string, message: string, level = "Basic"): void =>
+  writeOfTransform(subject: string, message: string, level = "Basic"): void {
     this.append(this.linesOf(subject, message, level), "");
+  }
+
+  include(text: string, isOutline = false): void {
+    this.append(text, isOutline ? text : "");
+  }
 
   private linesOf(subject: string, message: string, level: string): string {
     const rank = rankOf(level);
     if (rank === 0 || rank > rankOf(this.level)) return "";
-    const time = localTimeText(Timestamp.fromMillis(Date.now()), this.timeZone).slice(0, 19).replaceAll("-", "/");
+    const time = localTimeText(Timestamp.fromMillis(Date.now()), this.timeZone)
+      .slice(0, 19)
+      .replaceAll("-", "/");
     const lines = `${rank === 1 ? "ERROR: " : ""}${message}`.replace(/\n+$/, "").split("\n");
     return lines.map((line) => `${time} - ${subject} - ${line}\n`).join("");
   }
@@ -52,5 +60,7 @@ export class Log {
 }
 
 function endOf(text: string): string {
-  return text.length > 2 * MOST_CHARACTERS ? text.slice(text.indexOf("\n", text.length - MOST_CHARACTERS) + 1) : text;
+  return text.length > 2 * MOST_CHARACTERS
+    ? text.slice(text.indexOf("\n", text.length - MOST_CHARACTERS) + 1)
+    : text;
 }

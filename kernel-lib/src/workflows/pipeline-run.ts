@@ -97,7 +97,12 @@ export async function runPipeline(
   return { result, variables: kept.variables, notes, run };
 }
 
-async function resultOf({ pipeline }: Topology, run: PreparedRun | undefined, kept: RunResult, log: Log): Promise<ActionResult> {
+async function resultOf(
+  { pipeline }: Topology,
+  run: PreparedRun | undefined,
+  kept: RunResult,
+  log: Log,
+): Promise<ActionResult> {
   const result = new ActionResult();
   const activity = run?.activity?.() ?? [];
   for (const counter of COUNTERS.filter((each) => each !== "Deleted"))
@@ -145,7 +150,8 @@ export function givenBy(previous: ActionResult, topology: Topology): Map<string,
         fields,
         asTheyAre: true,
         async *batches() {
-          for (let start = 0; start < rows.length; start += BATCH_ROWS) yield rows.slice(start, start + BATCH_ROWS);
+          for (let start = 0; start < rows.length; start += BATCH_ROWS)
+            yield rows.slice(start, start + BATCH_ROWS);
         },
       },
     ]),

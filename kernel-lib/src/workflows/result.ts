@@ -89,10 +89,16 @@ function noLines(): Record<(typeof COUNTERS)[number], number> {
 }
 
 /** A value by its field's name or position. */
-export function textAt(row: ResultRow, field: string | number, environment: ValueEnvironment): string | undefined {
+export function textAt(
+  row: ResultRow,
+  field: string | number,
+  environment: ValueEnvironment,
+): string | undefined {
   const position = typeof field === "string" ? requireField(row.fields, field) : field;
   if (position >= row.fields.length)
-    throw new InspectorError(`It needs ${position + 1} fields in each result row, and finds ${row.fields.length}.`);
+    throw new InspectorError(
+      `It needs ${position + 1} fields in each result row, and finds ${row.fields.length}.`,
+    );
   return textFormatter(row.fields[position], environment)(row.values[position] ?? null) ?? undefined;
 }
 

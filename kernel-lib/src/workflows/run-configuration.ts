@@ -6,14 +6,20 @@ import { readRunConfiguration, RUN_CONFIGURATION_KIND } from "../pipeline/run-co
 export const WORKFLOW_CONFIGURATION_KIND = "workflow-run-configuration";
 
 /** Gives its name. */
-export function requireLocalRun(metadata: Metadata, of: "pipeline" | "workflow", name: string | undefined): string {
+export function requireLocalRun(
+  metadata: Metadata,
+  of: "pipeline" | "workflow",
+  name: string | undefined,
+): string {
   if (!name) throw new InspectorError('The setting "Run configuration" is empty.');
   const kind = of === "pipeline" ? RUN_CONFIGURATION_KIND : WORKFLOW_CONFIGURATION_KIND;
   const { engine, settings } = readRunConfiguration(metadata, name, kind);
   if (engine !== "Local")
     throw new Refusal(`The run configuration "${name}" uses the engine ${engine}, which is not supported.`);
   if (of === "workflow" && member(settings, "transactional") === true)
-    throw new Refusal(`The run configuration "${name}" makes the workflow one transaction, which is not supported.`);
+    throw new Refusal(
+      `The run configuration "${name}" makes the workflow one transaction, which is not supported.`,
+    );
   return name;
 }
 

@@ -7,12 +7,12 @@ import { FatalError, inContext, messageOf, Refusal } from "../errors";
 import type { NormalRun } from "../jobs/job";
 import type { LoadedPipeline } from "../pipeline/load";
 import { findSecrets } from "../pipeline/secrets";
-import { type ActionDefinition, hopsFrom, startOf } from "../pipeline/workflow-definition";
 import type { LoadedWorkflow } from "../pipeline/workflow";
+import { type ActionDefinition, hopsFrom, startOf } from "../pipeline/workflow-definition";
 import { countLabel } from "../protocol/labels";
 import { type ActionOutcome, actionPathLabel } from "../protocol/workflow";
 import { registry } from "../transforms/registry";
-import { differenceNote, hopDoes } from "../values/releases";
+import { differenceNotes, hopDoes } from "../values/releases";
 import type { Action, ActionContext, ActionEffects, ActionRun } from "./action";
 import { actionContext, type Witness } from "./context";
 import type { Log } from "./log";
@@ -42,7 +42,11 @@ export interface Watcher extends Witness {
   onEffects?(place: ActionPlace, effects: ActionEffects): void;
   beforePipeline?(place: ActionPlace, pipeline: LoadedPipeline, previous: ActionResult): void;
   conductPipeline?(place: ActionPlace, steps: NormalRun): Promise<Capture>;
-  afterPipeline?(place: ActionPlace, pipeline: LoadedPipeline, outcome?: PipelineOutcome): void | Promise<void>;
+  afterPipeline?(
+    place: ActionPlace,
+    pipeline: LoadedPipeline,
+    outcome?: PipelineOutcome,
+  ): void | Promise<void>;
 }
 
 export interface RunSettings {
@@ -51,13 +55,14 @@ export interface RunSettings {
   readonly mayWrite: boolean;
   /** Whether anything looks at the lines that transforms log. */
   readonly logsRows: boolean;
+  /** The run adds those that it meets. */
+  readonly secrets?: Set<string>;
   readonly watcher?: Watcher;
 }
 
 /** A workflow's run with those of all workflows below it. */
 export class WorkflowRun {
   readonly notes = new Set<string>();
-  readonly secrets = new Set<string>();
   /** By path, in the order in which they first started. */
   readonly outcomes = new Map<string, ActionOutcome>();
   /** The actions that wrote, by path. */
@@ -87,7 +92,12 @@ export class WorkflowRun {
     return work;
   }
 
-  private async runWorkflow(scope: Scope, previous: ActionResult, log: Log, path: readonly string[]): Promise<ActionResult> {
+  private async runWorkflow(
+    scope: Scope,
+    previous: ActionResult,
+    log: Log,
+    path: readonly string[],
+  ): Promise<ActionResult> {
     const { workflow } = scope;
     this.keepSecretsOf(workflow);
     const walk: Walk = { scope, log, path, rounds: new Map() };
@@ -112,7 +122,12 @@ export class WorkflowRun {
   }
 
   /** Runs an action and all that follows it. The last branch that runs decides the result. */
-  private async follow(walk: Walk, action: ActionDefinition, previous: ActionResult, depth: number): Promise<ActionResult> {
+  private async follow(
+    walk: Walk,
+    action: ActionDefinition,
+    previous: ActionResult,
+    depth: number,
+  ): Promise<ActionResult> {
     const { scope } = walk;
     const own = await this.runAction(walk, action, previous.clone(), depth);
     const branches: Promise<ActionResult>[] = [];
@@ -133,7 +148,12 @@ export class WorkflowRun {
     return result;
   }
 
-  private async runAction(walk: Walk, action: ActionDefinition, result: ActionResult, depth: number): Promise<ActionResult> {
+  private async runAction(
+    walk: Walk,
+    action: ActionDefinition,
+    result: ActionResult,
+    depth: number,
+  ): Promise<ActionResult> {
     const { scope, rounds } = walk;
     const path = [...walk.path, action.name];
     const label = actionPathLabel(path);
@@ -167,7 +187,9 @@ export class WorkflowRun {
     outcome.result = result.isTrue ? "true" : hasFailed ? "failed" : "false";
     outcome.error = hasFailed ? result.cause : undefined;
     if (hasFailed || (!result.isTrue && errorsBefore === 0))
-      result.cause = hasFailed ? `"${action.name}": ${result.cause}` : `The result of "${action.name}" is false.`;
+      result.cause = hasFailed
+        ? `"${action.name}": ${result.cause}`
+        : `The result of "${action.name}" is false.`;
     result.depth = depth;
     result.logText = log.text + result.logText;
     walk.log.write(workflowName, `Finished action [${action.name}] (result=[${result.isTrue}])`);
@@ -190,7 +212,9 @@ export class WorkflowRun {
     try {
       const declaration = requireSupported(action);
       const context = this.contextOf(scope, action, declaration, label);
-      const [id = "", workflowId = ""] = ["Action", "Workflow"].map((of) => context.variables.get(`Internal.${of}.ID`));
+      const [id = "", workflowId = ""] = ["Action", "Workflow"].map((of) =>
+        context.variables.get(`Internal.${of}.ID`),
+      );
       const place = { id, workflowId, path };
       onEnd = watcher?.onAction?.(place);
       const configured = await declaration.configure(action.settings, context);
@@ -216,12 +240,20 @@ export class WorkflowRun {
     onEnd?.(result);
   }
 
-  private contextOf(scope: Scope, action: ActionDefinition, declaration: Action, label: string): ActionContext {
+  private contextOf(
+    scope: Scope,
+    action: ActionDefinition,
+    declaration: Action,
+    label: string,
+  ): ActionContext {
     const { watcher } = this.settings;
     return actionContext(scope, action, declaration, {
       onPath: (path) => watcher?.onPath?.(path),
       onConnection: (connection) => watcher?.onConnection?.(connection),
-      onDifference: (difference) => this.notes.add(`"${label}": ${differenceNote(difference, scope.workflow.hopVersion)}`),
+      onDifference: (difference) =>
+        differenceNotes([difference], scope.workflow.hopVersion).forEach((note) =>
+          this.notes.add(`"${label}": ${note}`),
+        ),
     });
   }
 
@@ -231,7 +263,7 @@ export class WorkflowRun {
     const adopt = (pipeline: LoadedPipeline, own: Log): LoadedPipeline => {
       this.keepSecretsOf(pipeline);
       new Downloads(scratchFolder, signal).serve(pipeline);
-      return { ...pipeline, ...(this.settings.logsRows && { log: own.writeOfTransform }) };
+      return { ...pipeline, ...(this.settings.logsRows && { log: own }) };
     };
     return {
       signal,
@@ -245,14 +277,21 @@ export class WorkflowRun {
       },
       adopt: (pipeline) => (void watcher?.afterPipeline?.(place, pipeline), adopt(pipeline, log)),
       leave: (work) => void this.leftWork.push(this.breakingOff(work).catch(() => {})),
-      runWorkflow: (workflow, previous, own) => this.runWorkflow(new Scope(workflow, scope), previous, own, place.path),
+      runWorkflow: (workflow, previous, own) =>
+        this.runWorkflow(new Scope(workflow, scope), previous, own, place.path),
       runPipeline: async (loaded, previous, own) => {
         watcher?.beforePipeline?.(place, loaded, previous);
         const pipeline = adopt(loaded, own);
         const file = basename(pipeline.source.file);
         const conduct = watcher?.conductPipeline?.bind(watcher, place);
-        const outcome = await runPipeline(pipeline, previous, { signal, scratchFolder, mayWrite, log: own, conduct }).catch(
-          (error: unknown) => Promise.reject(error instanceof Refusal ? inContext(file, error) : error),
+        const outcome = await runPipeline(pipeline, previous, {
+          signal,
+          scratchFolder,
+          mayWrite,
+          log: own,
+          conduct,
+        }).catch((error: unknown) =>
+          Promise.reject(error instanceof Refusal ? inContext(file, error) : error),
         );
         for (const note of outcome.notes) this.notes.add(`In ${file}, ${note}`);
         if (outcome.run?.written.length) this.written.add(actionPathLabel(place.path));
@@ -260,7 +299,8 @@ export class WorkflowRun {
           scope.set(name, value, LEVELS_OF[reach]);
           if (reach === "JVM") scope.setProperty(name, value);
         }
-        if (outcome.variables.length > 0) this.keepSecretsOf({ ...scope.workflow, variables: scope.variables() });
+        if (outcome.variables.length > 0)
+          this.keepSecretsOf({ ...scope.workflow, variables: scope.variables() });
         await watcher?.afterPipeline?.(place, pipeline, outcome);
         return outcome.result;
       },
@@ -268,7 +308,7 @@ export class WorkflowRun {
   }
 
   private keepSecretsOf(file: LoadedPipeline): void {
-    for (const secret of findSecrets(file, registry).values) this.secrets.add(secret);
+    for (const secret of findSecrets(file, registry).values) this.settings.secrets?.add(secret);
   }
 }
 

@@ -9,7 +9,7 @@ import { releaseOf } from "./release";
 /** They would lead Hop back to the user's own folders. */
 const NOT_INHERITED = /^HOP_(PROJECT_NAME|ENVIRONMENT_NAME|(METADATA|CONFIG|AUDIT)_FOLDER)$/;
 /** A project may not choose the code that Java loads, and its other folders travel with each run. */
-const NOT_FROM_PROJECT =
+export const NOT_FROM_PROJECT =
   /^HOP_((JAVA_)?HOME|OPTIONS|PLUGIN_(BASE_FOLDERS|CLASSES)|SHARED_JDBC_FOLDERS?|(DATASETS|UNIT_TESTS)_FOLDER)$/;
 const LINEAGE = "HOP_LINEAGE_ENABLED";
 /** Databases that live on in the JVM, with their tables or their locks, after the last connection. */

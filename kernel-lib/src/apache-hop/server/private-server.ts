@@ -123,7 +123,7 @@ export class PrivateServer {
   }
 }
 
-function ownOptions(folder: string): string[] {
+export function ownOptions(folder: string): string[] {
   const properties = {
     "java.io.tmpdir": join(folder, "tmp"),
     "spark.sql.warehouse.dir": join(folder, "tmp", "warehouse"),
@@ -139,11 +139,11 @@ function ownOptions(folder: string): string[] {
   ];
 }
 
-function quoted(option: string): string {
+export function quoted(option: string): string {
   return `"${option.replace(/["\\]/g, "\\$&")}"`;
 }
 
-async function save(path: string, content: string): Promise<void> {
+export async function save(path: string, content: string): Promise<void> {
   await mkdir(dirname(path), { recursive: true, mode: PRIVATE_FOLDER });
   await writeFile(path, content, { mode: PRIVATE_FILE });
 }

@@ -29,28 +29,16 @@ function metricAnnotations(metrics: Record<string, number>): Annotation[] {
   ];
 }
 
-/** The workflow in the shape of a pipeline, with how each action ended. A hop on failure is an error hop. */
-export function workflowGraph(xml: string, steps: readonly ExecutionStep[]): PipelineGraph {
-  const root = parseXml(xml);
-  const transforms = root.children("actions/action").map((action) => {
-    const name = action.text("name") ?? "";
-    const own = steps.filter((step) => step.name === name);
-    const { status, seconds } = own.findLast((step) => step.status === "failed") ?? own.at(-1) ?? {};
-    const tone = status === "finished" ? "good" : status === "failed" ? "bad" : "warning";
-    const detail = [countLabel(own.length, "run"), durationLabel(seconds)].filter(Boolean).join(", ");
-    return {
-      name,
-      type: action.text("type") ?? "",
-      x: action.integer("xloc", 0),
-      y: action.integer("yloc", 0),
-      ...(status && { annotations: [{ label: status, tone, detail } satisfies Annotation] }),
-    };
+/** The workflow as it was when it ran, with how each action ended. */
+export async function workflowGraph(xml: string, steps: readonly ExecutionStep[]): Promise<PipelineGraph> {
+  const drawing = await import("../../workflows/graph.js");
+  return annotated(drawing.workflowGraph(parseXml(xml)), {
+    transform({ name }) {
+      const own = steps.filter((step) => step.name === name);
+      const { status, seconds } = own.findLast((step) => step.status === "failed") ?? own.at(-1) ?? {};
+      const tone = status === "finished" ? "good" : status === "failed" ? "bad" : "warning";
+      const detail = [countLabel(own.length, "run"), durationLabel(seconds)].filter(Boolean).join(", ");
+      return status && { label: status, tone, detail };
+    },
   });
-  const hops = root.children("hops/hop").map((hop) => {
-    const isOnFailure = !hop.flag("unconditional") && !hop.flag("evaluation", true);
-    const kind = !hop.flag("enabled", true) ? "disabled" : isOnFailure ? "error" : "main";
-    return { from: hop.text("from") ?? "", to: hop.text("to") ?? "", kind } as const;
-  });
-  const names = new Set(transforms.map(({ name }) => name));
-  return { transforms, hops: hops.filter(({ from, to }) => names.has(from) && names.has(to)), notes: [] };
 }

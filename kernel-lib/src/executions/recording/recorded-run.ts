@@ -19,6 +19,8 @@ import { RunSamples } from "./run-samples";
 
 export interface RecordingRequest extends HistoryOptions {
   readonly cacheRoot: string;
+  /** Of the action that runs it. */
+  readonly parentId?: string;
   readonly onProgress: (text: string, hops: readonly HopCount[]) => void;
 }
 
@@ -81,7 +83,7 @@ export class RecordedRun {
     location: Location,
     samples: RunSamples | undefined,
   ): Promise<Capture> {
-    const record = new RunRecord(this.steps.topology, run);
+    const record = new RunRecord(this.steps.topology, run, this.request.parentId);
     const reporter = new Reporter(location, record, () => samples?.sets(this.note) ?? []);
     const execute: PreparedRun["execute"] = (taps, options) => {
       const own = samples?.taps(run, (stream) => record.ownerOf(stream), this.note) ?? [];
@@ -109,7 +111,7 @@ export class RecordedRun {
   }
 
   private async recordFailure(location: Location, error: unknown): Promise<void> {
-    const record = new RunRecord(this.steps.topology, undefined);
+    const record = new RunRecord(this.steps.topology, undefined, this.request.parentId);
     record.finish({ ending: "failed", error: messageOf(error), notes: [] });
     await this.finish(new Reporter(location, record, () => []), []);
   }

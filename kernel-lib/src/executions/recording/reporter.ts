@@ -1,15 +1,22 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../errors";
-import { ALL_TRANSFORMS } from "../documents";
+import { ALL_TRANSFORMS, type Execution, type ExecutionState } from "../documents";
 import type { DataSet } from "../execution-data";
 import type { Location } from "../location";
-import type { RunRecord } from "./run-record";
 
 const MIN_INTERVAL_MILLISECONDS = 50;
 /** The longest delay that a timer takes. */
 const MAX_DELAY_MILLISECONDS = 2 ** 31 - 1;
 const TICK_MILLISECONDS = 250;
 const PATIENCE_SECONDS = 5;
+
+/** The run of a pipeline or workflow, as Hop's documents describe it. */
+export interface Reported {
+  readonly execution: Execution;
+  readonly parts: readonly Execution[];
+  readonly hasEnded: boolean;
+  states(): { run: ExecutionState; parts: ExecutionState[] };
+}
 
 /** Keeps a location informed of a run. The run never waits for it, and each update makes good what earlier ones lost. */
 export class Reporter {
@@ -23,7 +30,7 @@ export class Reporter {
 
   constructor(
     private readonly location: Location,
-    private readonly record: RunRecord,
+    private readonly record: Reported,
     private readonly sets: () => DataSet[],
   ) {}
 

@@ -33,12 +33,14 @@ export class RunRecord {
   constructor(
     private readonly topology: Topology,
     private readonly run: PreparedRun | undefined,
+    parentId?: string,
   ) {
     const { pipeline } = topology;
     const metadata: Record<string, unknown[]> = {};
     for (const { kind, content } of referencedMetadata(pipeline)) (metadata[kind] ??= []).push(content);
     this.execution = newExecution({
       id: randomUUID(),
+      parentId,
       name: pipeline.definition.name,
       executionType: "Pipeline",
       filename: pipeline.source.file,

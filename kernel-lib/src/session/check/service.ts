@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { join, resolve, sep } from "node:path";
 import { howToAddHop } from "../../apache-hop/server/chosen-hop";
@@ -10,16 +9,19 @@ import { InspectorError, messageOf, UsageError } from "../../errors";
 import { givenRows } from "../../jobs/stored-rows";
 import { startedTransforms } from "../../pipeline/definition";
 import { homeOf, type LoadedPipeline, type PipelineSource, readPipeline } from "../../pipeline/load";
-import { parsePipelineXml, readPipelineFile } from "../../pipeline/pipeline-file";
+import { readPipelineFile } from "../../pipeline/pipeline-file";
 import { type Listings, withListings } from "../../pipeline/project-files";
 import { secretMask } from "../../pipeline/secret-text";
 import { findSecrets } from "../../pipeline/secrets";
+import { type LoadedWorkflow, readWorkflow } from "../../pipeline/workflow";
+import { isWorkflowFile } from "../../pipeline/workflow-definition";
 import { option } from "../../protocol/next-step";
 import type { CheckedFile, ReportedObstacle } from "../../protocol/obstacles";
 import { fileFailure } from "../../system/file-errors";
 import type { CallContext } from "../../system/worker-port";
 import { registry } from "../../transforms/registry";
 import { escapeRegExp } from "../../values/text";
+import { WorkflowSurvey } from "../../workflows/survey";
 import type { SourceOptions } from "../pipelines/load-options";
 import { sourceFor, type Surroundings } from "../pipelines/pipeline-source";
 import { Providers } from "./providers";
@@ -31,7 +33,6 @@ export interface CheckRequest {
 }
 
 const HOP_FILE = /\.(hpl|hwf)$/i;
-const WORKFLOW = /\.hwf$/i;
 
 export async function check(
   { target, hasHop }: CheckRequest,
@@ -52,8 +53,8 @@ export async function check(
     signal.throwIfAborted();
     if (checked.length % 50 === 49) emit(`Checked ${checked.length} of ${files.length} files`);
     try {
-      const verdict = WORKFLOW.test(file)
-        ? checkWorkflow(resolve(folder, file))
+      const verdict = isWorkflowFile(file)
+        ? await checkWorkflow(readWorkflow(sourceOf(file)), hasHop)
         : await checkPipeline(withListings(readPipeline(sourceOf(file)), listings), providers, hasHop);
       checked.push({ file, ...verdict });
     } catch (error) {
@@ -92,7 +93,7 @@ async function filesAt(path: string, workingFolder: string): Promise<string[]> {
 /** In a folder, an input is for the pipelines that have such a transform. */
 function withOwnInputs(source: PipelineSource): PipelineSource {
   const given = Object.entries(source.inputs ?? {});
-  if (given.length === 0) return source;
+  if (given.length === 0 || isWorkflowFile(source.file)) return source;
   const names = readPipelineFile(source.file).definition.transforms.map(({ name }) => name.toLowerCase());
   return {
     ...source,
@@ -120,15 +121,13 @@ async function checkPipeline(
     for (const [key, rows] of given) inputs.set(key, rows);
   }
   const obstacles = await findObstacles(topology, { inputs });
-  // Paths in the project are shown from its folder.
-  const home = new RegExp(`(?<=^|\\s)${escapeRegExp(join(homeOf(pipeline), sep))}`, "g");
   const mask = secretMask(obstacles.length > 0 ? findSecrets(pipeline, registry).values : []);
   return {
     obstacles: obstacles.map((obstacle) =>
       reported({
         ...obstacle,
         cause: mask(
-          [obstacle.cause.replaceAll(home, ""), ...providers.sentencesOn(obstacle, pipeline)].join(" "),
+          [fromHome(obstacle.cause, pipeline), ...providers.sentencesOn(obstacle, pipeline)].join(" "),
         ),
         remedy: remedyOf(obstacle, topology, hasHop),
       }),
@@ -149,25 +148,32 @@ function remedyOf({ step, remedy, isForHop }: Obstacle, topology: Topology, hasH
   return `${remedy} ${onHop}`.trim();
 }
 
-function checkWorkflow(file: string): Omit<CheckedFile, "file"> {
-  const root = parsePipelineXml(readFileSync(file));
-  if (root.tag !== "workflow")
-    throw new InspectorError(`This is no Hop workflow: its root element is <${root.tag}>.`);
-  const actions = root.children("actions/action");
-  const pipelines = actions.flatMap((action) => /[^\\/}]+\.hpl$/i.exec(action.text("filename") ?? "") ?? []);
-  const first = actions.find((action) => action.text("type") === "SPECIAL") ?? actions.at(0);
-  const obstacle = reported({
-    step: first?.text("name") ?? "",
-    kind: "action",
-    cause: "The actions of a workflow are not supported.",
-    remedy:
-      pipelines.length > 0
-        ? `Open its pipelines by themselves: ${[...new Set(pipelines)].join(", ")}.`
-        : "Run it in Hop.",
-  });
-  return { obstacles: [obstacle], opens: [] };
+async function checkWorkflow(workflow: LoadedWorkflow, hasHop: boolean): Promise<Omit<CheckedFile, "file">> {
+  const { obstacles, actions, secrets } = await WorkflowSurvey.of(workflow);
+  const mask = secretMask([...secrets]);
+  const onHop = hasHop
+    ? "Your Hop may run the workflow."
+    : `A real Apache Hop may run it. ${howToAddHop(process.env)}`;
+  return {
+    obstacles: obstacles.map((obstacle) =>
+      reported({
+        ...obstacle,
+        cause: mask(fromHome(obstacle.cause, workflow)),
+        // A pipeline's way around is for a look at that pipeline.
+        remedy: obstacle.isForHop ? onHop : obstacle.variables ? obstacle.remedy : "",
+      }),
+    ),
+    opens: actions.flatMap(({ path, action, obstacles }) =>
+      path.length === 1 && action.type === "PIPELINE" && obstacles.length === 0 ? path : [],
+    ),
+  };
+}
+
+/** Paths in the project are shown from its folder. */
+function fromHome(text: string, file: LoadedPipeline): string {
+  return text.replaceAll(new RegExp(`(?<=^|\\s)${escapeRegExp(join(homeOf(file), sep))}`, "g"), "");
 }
 
 function reported({ step, kind, cause, remedy }: Obstacle): ReportedObstacle {
-  return { step, kind, message: `${cause} ${remedy}`, remedy };
+  return { step, kind, message: `${cause} ${remedy}`.trim(), remedy };
 }

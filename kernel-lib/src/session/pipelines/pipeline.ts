@@ -111,7 +111,7 @@ export async function sourceIn(session: Session, pipeline: PipelineLike): Promis
 }
 
 /** A shared cell takes the sender's password from `process.env`. The recipient needs none until something connects. */
-function withMarksForSecrets(options: LoadOptions | undefined): LoadOptions | undefined {
+export function withMarksForSecrets(options: LoadOptions | undefined): LoadOptions | undefined {
   const takenOut = ArchiveFolder.around(process.cwd())?.namesTakenOut;
   const filled = (["parameters", "variables"] as const).flatMap((group) => {
     const values = options?.[group] ?? {};

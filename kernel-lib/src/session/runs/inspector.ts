@@ -10,6 +10,13 @@ import { type Report, reportOf } from "../display";
 import { conditionsOf } from "../layers/where";
 import type { LoadOptions } from "../pipelines/inputs";
 import { loadPipelineIn, type Pipeline, type PipelineLike, sourceIn } from "../pipelines/pipeline";
+import {
+  loadWorkflowIn,
+  runSourceIn,
+  type Workflow,
+  type WorkflowLike,
+  type WorkflowOptions,
+} from "../pipelines/workflow";
 import type { Session } from "../session";
 import { type CacheList, cacheList } from "./cache-list";
 import { dataCallOf, type DataCallOptions } from "./data-calls";
@@ -36,6 +43,9 @@ export class Inspector {
 
   readonly loadPipeline = (file: string, options?: LoadOptions): Promise<Pipeline> =>
     loadPipelineIn(this.session, file, options);
+
+  readonly loadWorkflow = (file: string, options?: WorkflowOptions): Promise<Workflow> =>
+    loadWorkflowIn(this.session, file, options);
 
   readonly inspect = (
     pipeline: PipelineLike,
@@ -97,7 +107,10 @@ export class Inspector {
   readonly replay = (pipeline: PipelineLike, options: ReplayOptions): Promise<Result> =>
     this.replayAlso(pipeline, options, []);
 
-  readonly run = (pipeline: PipelineLike, options?: RunOptions & HistoryOptions): Promise<Result> =>
+  readonly run = (
+    pipeline: PipelineLike | WorkflowLike,
+    options?: RunOptions & HistoryOptions,
+  ): Promise<Result> =>
     this.#job(pipeline, options, () => {
       const { timeout, profile, location } = checkRunOptions(options);
       return { request: { kind: "run", profile, location }, write: [], timeoutSeconds: timeout };
@@ -147,9 +160,13 @@ export class Inspector {
     });
   }
 
-  #job(pipeline: PipelineLike, options: RecordOptions | undefined, describe: () => JobPart): Promise<Result> {
+  #job(
+    pipeline: PipelineLike | WorkflowLike,
+    options: RecordOptions | undefined,
+    describe: () => JobPart,
+  ): Promise<Result> {
     const order = readNow(() => orderOf(describe(), options));
-    const source = readNow(() => sourceIn(this.session, pipeline));
+    const source = readNow(() => runSourceIn(this.session, pipeline));
     return this.session.calls.add(
       async (context) => performJob(this.session, await source, await order, context),
       options?.signal,

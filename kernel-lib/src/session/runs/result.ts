@@ -9,6 +9,7 @@ import type { PipelineGraph } from "../../protocol/graph";
 import { statusLabel, withLayersSources } from "../../protocol/labels";
 import { type MimeBundle, type Origin, RESULT_FORMAT_VERSION, type RunStatus } from "../../protocol/result";
 import type { View } from "../../protocol/view";
+import type { ActionOutcome } from "../../protocol/workflow";
 import type { StoredLayer } from "../../query/query-service";
 import type { Plan } from "../../replay/plan";
 import { type Displayable, toMimeBundle } from "../display";
@@ -26,14 +27,12 @@ export class Result implements Displayable {
   readonly hops: HopCount[];
   /** For a replay: the caches that it read and the transforms that it executed. */
   readonly plan?: Plan;
+  /** For a workflow: what each action that started did. */
+  readonly actions?: ActionOutcome[];
   readonly [toMimeBundle]: () => Promise<MimeBundle>;
 
   /** @internal A result without a pipeline has its heading as `source`. */
-  constructor(
-    session: Session,
-    source: PipelineSource | string = "cache",
-    report: JobReport & { graph?: PipelineGraph },
-  ) {
+  constructor(session: Session, source: PipelineSource | string = "cache", report: JobReport) {
     const { status } = report;
     for (const secret of report.secrets) session.secrets.add(secret);
     const display = async (
@@ -65,6 +64,7 @@ export class Result implements Displayable {
     this.status = status;
     this.hops = report.hops;
     this.plan = report.plan;
+    if (report.actions) this.actions = report.actions;
     this[toMimeBundle] = () => display(this.layers, report.graph);
   }
 

@@ -1,9 +1,13 @@
+import { provideWorkflows } from "../../engine/workflow-host";
 import { serve } from "../../system/worker-port";
+import { executorHost } from "../../workflows/executor-host";
 import { check } from "../check/service";
 import { describe, geometryFields } from "../pipeline-view/service";
+import { describeWorkflow } from "../pipeline-view/workflow-view";
 import { ExecutionsService } from "./executions-service";
 
-const service = Object.assign(new ExecutionsService(), { check, describe, geometryFields });
+const service = Object.assign(new ExecutionsService(), { check, describe, describeWorkflow, geometryFields });
 export type ProjectService = typeof service;
 
+provideWorkflows(executorHost);
 serve(service);

@@ -1,12 +1,15 @@
 import { chooseEngine } from "../../apache-hop/engine-choice";
 import { WarmHop } from "../../apache-hop/server/warm-hop";
 import { BuiltinEngine } from "../../engine/builtin-engine";
+import { provideWorkflows } from "../../engine/workflow-host";
 import { withDefaultRunConfiguration } from "../../executions/choice";
 import { RecordedRun } from "../../executions/recording/recorded-run";
+import { WorkflowRecorder } from "../../executions/recording/workflow-record";
 import { type CacheEntry, listCaches, type ListRequest } from "../../jobs/cache-list";
 import type { Job, JobReport } from "../../jobs/job";
 import { type JobContext, runJob } from "../../jobs/job-runner";
 import type { PipelineSource } from "../../pipeline/load";
+import { isWorkflowFile } from "../../pipeline/workflow-definition";
 import type { TestOutcome } from "../../protocol/unit-tests";
 import { ArchiveFolder } from "../../sharing/archive-folder";
 import { type ShareReport, type ShareRequest, writeArchive } from "../../sharing/share";
@@ -19,6 +22,8 @@ import type { CallContext } from "../../system/worker-port";
 import { registry } from "../../transforms/registry";
 import { runProjectTests } from "../../unit-tests/project-tests";
 import { type SaveTestRequest, saveUnitTest } from "../../unit-tests/save-test";
+import { executorHost } from "../../workflows/executor-host";
+import { runWorkflowJob } from "../../workflows/workflow-job";
 import { sourceFor, type Surroundings } from "../pipelines/pipeline-source";
 
 export interface Whereabouts {
@@ -28,6 +33,7 @@ export interface Whereabouts {
 }
 
 const builtin = new BuiltinEngine(registry);
+provideWorkflows(executorHost);
 
 /** What the process that runs pipelines does for its parent. */
 export class RunService {
@@ -43,6 +49,8 @@ export class RunService {
     const context = { engine, registry, signal, onProgress };
     if (job.request.kind !== "run") return runJob(job, context);
     const recording = { ...job.request, cacheRoot: job.cache.root, onProgress };
+    if (isWorkflowFile(job.source.file))
+      return runWorkflowJob(job, context, (secrets) => new WorkflowRecorder(recording, secrets));
     return runJob(
       { ...job, source: withDefaultRunConfiguration(job.source) },
       { ...context, conduct: (steps) => new RecordedRun(steps, recording).run() },

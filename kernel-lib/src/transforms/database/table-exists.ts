@@ -19,19 +19,6 @@ export const tableExists = rowByRow({
     const tableField = requireText(settings, "tablenamefield", "Tablename field");
     const name = variables.resolve(requireText(settings, "resultfieldname", "Result fieldname"));
 
-    /** As in Hop, a table exists if it can be read. */
-    async function exists(database: Database, table: string): Promise<boolean> {
-      try {
-        await database.all(`SELECT 1 FROM ${quoteTable(schema, table, connection)} LIMIT 0`);
-        return true;
-      } catch (error) {
-        if (!isRejectable(error)) throw error;
-        // A lost connection is no missing table.
-        await database.all(source.sql);
-        return false;
-      }
-    }
-
     return {
       effects: source.effects(false),
       plan(row) {
@@ -43,10 +30,23 @@ export const tableExists = rowByRow({
         row.add(
           { name, type: "Boolean" },
           row.compute([position], (_, [cell]) =>
-            exists(database, variables.resolveKnown(format(cell) ?? "")),
+            isReadable(database, quoteTable(schema, variables.resolveKnown(format(cell) ?? ""), connection)),
           ),
         );
       },
     };
   },
 });
+
+/** As in Hop, a table exists if it can be read. Its name is quoted. */
+export async function isReadable(database: Database, table: string): Promise<boolean> {
+  try {
+    await database.all(`SELECT 1 FROM ${table} LIMIT 0`);
+    return true;
+  } catch (error) {
+    if (!isRejectable(error)) throw error;
+    // A lost connection is no missing table.
+    await database.all("SELECT 1");
+    return false;
+  }
+}

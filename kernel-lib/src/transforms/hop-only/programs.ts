@@ -49,11 +49,6 @@ export const programTransforms: readonly Transform[] = [
   }),
   ...hopOnly("SSH", { nature: RUNS_COMMANDS }),
   ...hopOnly("MultiMapping", { nature: RUNS_CHILD, child: mappingCall }),
-  ...hopOnly("WorkflowExecutor", {
-    nature: RUNS_CHILD,
-    child: (settings) => ({ ...executorCall(settings), isWorkflow: true }),
-    onHop: TARGETS_ALL_OR_NONE,
-  }),
   ...hopOnly("MetaInject", {
     nature: (settings) => (settings.text("target_file") ? WRITES_UNKNOWN_ROWS : RUNS_CHILD),
     child: executorCall,

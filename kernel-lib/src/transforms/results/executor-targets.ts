@@ -1,6 +1,6 @@
 import type { Activity } from "../../engine/activity";
 import type { ResultRows } from "../../engine/run-result";
-import type { ChildOutcome, RunContext } from "../../engine/transform";
+import type { ChildOutcome, ConfigureContext, RunContext } from "../../engine/transform";
 import { Refusal } from "../../errors";
 import type { XmlElement } from "../../pipeline/xml";
 import {
@@ -14,6 +14,7 @@ import { convertedRow } from "../../values/rows";
 import { valueTypeNamed } from "../../values/type-names";
 import type { Row, Value } from "../../values/value";
 import { size, withoutBlanks } from "../options/field-definition";
+import { findPeer, intOr, parseCount, textOr } from "../options/settings";
 
 export const TARGET_TAGS = {
   results: "execution_result_target_transform",
@@ -22,7 +23,39 @@ export const TARGET_TAGS = {
   input: "executors_output_transform",
 };
 
-type Measure = (outcome: ChildOutcome, milliseconds: number) => Value;
+export type Role = keyof typeof TARGET_TAGS;
+export type Targets = Partial<Record<Role, string>>;
+
+export function connectedTargets(settings: XmlElement, successors: readonly string[]): Targets {
+  const connected = Object.entries(TARGET_TAGS).flatMap(([role, tag]) => {
+    const target = findPeer(successors, settings.text(tag));
+    return target === undefined ? [] : [[role, target]];
+  });
+  return Object.fromEntries(connected) as Targets;
+}
+
+export interface GroupOptions {
+  /** 0 is all rows. Only without a size do the field, and without that the time, count. */
+  readonly size: number;
+  readonly groupField?: string;
+  readonly milliseconds: number;
+}
+
+export function groupingOf(settings: XmlElement, { variables, environment }: ConfigureContext): GroupOptions {
+  const resolved = (tag: string): string => variables.resolve(textOr(settings, tag, ""));
+  return {
+    size: intOr(String(parseCount(resolved("group_size"), environment)), -1),
+    groupField: resolved("group_field") || undefined,
+    milliseconds: intOr(resolved("group_time"), -1),
+  };
+}
+
+/** What an executor tells of one run. */
+export interface Figures extends Pick<ChildOutcome, "id" | "errors" | "failure" | "hasHeld" | "hasStarted"> {
+  readonly activity: readonly Pick<Activity, "counts">[];
+}
+
+type Measure = (outcome: Figures, milliseconds: number) => Value;
 
 /** The largest among the child's transforms. What a held writer would have counted is unknown. */
 function lines(counter: keyof Activity["counts"], isAWritersToo = false): Measure {
@@ -54,7 +87,7 @@ const MEASURES: [tag: string, type: ValueType, length: number | undefined, Measu
 export interface ExecutionResults {
   readonly fields: readonly Field[];
   readonly varies: boolean;
-  rowOf(outcome: ChildOutcome, milliseconds: number): Row;
+  rowOf(outcome: Figures, milliseconds: number): Row;
 }
 
 export function executionResults(settings: XmlElement, environment: ValueEnvironment): ExecutionResults {

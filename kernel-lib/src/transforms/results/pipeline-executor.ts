@@ -9,24 +9,22 @@ import { lazyFailure } from "../../values/lazy";
 import { hopDoes } from "../../values/releases";
 import type { Row } from "../../values/value";
 import { RUNS_CHILD } from "../flow/simple-mapping";
-import { findPeer, intOr, parseCount, requireText, textOr } from "../options/settings";
+import { requireText } from "../options/settings";
 import { executorCall, ExecutorParameters, lateTexts, type Texts } from "./executor-parameters";
 import {
+  connectedTargets,
   declaredResultFields,
   type ExecutionResults,
   executionResults,
+  groupingOf,
+  type GroupOptions,
   passResultRows,
+  type Role,
   TARGET_TAGS,
+  type Targets,
 } from "./executor-targets";
 
-type Role = keyof typeof TARGET_TAGS;
-type Targets = Partial<Record<Role, string>>;
-
-interface Options {
-  /** 0 is all rows. Only without a size do the field, and without that the time, count. */
-  readonly size: number;
-  readonly groupField?: string;
-  readonly milliseconds: number;
+interface Options extends GroupOptions {
   readonly fileField?: string;
   readonly parameters: ExecutorParameters;
   readonly results: ExecutionResults;
@@ -74,27 +72,17 @@ export const pipelineExecutor: Transform = {
   },
 };
 
-function readOptions(settings: XmlElement, { variables, environment }: ConfigureContext): Options {
-  const resolved = (tag: string): string => variables.resolve(textOr(settings, tag, ""));
+function readOptions(settings: XmlElement, context: ConfigureContext): Options {
+  const { variables, environment } = context;
   requireText(settings, "run_configuration", "Run configuration");
   return {
-    size: intOr(String(parseCount(resolved("group_size"), environment)), -1),
-    groupField: resolved("group_field") || undefined,
-    milliseconds: intOr(resolved("group_time"), -1),
+    ...groupingOf(settings, context),
     fileField: settings.flag("filenameInField")
       ? requireText(settings, "filenameField", "Pipeline field")
       : undefined,
     parameters: new ExecutorParameters(settings, variables, environment),
     results: executionResults(settings, environment),
   };
-}
-
-function connectedTargets(settings: XmlElement, successors: readonly string[]): Targets {
-  const connected = Object.entries(TARGET_TAGS).flatMap(([role, tag]) => {
-    const target = findPeer(successors, settings.text(tag));
-    return target === undefined ? [] : [[role, target]];
-  });
-  return Object.fromEntries(connected) as Targets;
 }
 
 interface Layout {

@@ -8,17 +8,19 @@ import { receivingStep } from "../flow/handed-rows";
 import { textOr } from "../options/settings";
 
 const TEXT_FIELDS = ["type", "filename", "path", "parentorigin", "origin", "comment"];
+export const FILE_FIELDS = [
+  ...TEXT_FIELDS.map((name) => newField(name, "String")),
+  newField("timestamp", "Date"),
+];
 
 export const filesFromResult: Transform = {
   ids: ["FilesFromResult"],
   nature: "pure",
   takesGivenRows: true,
+  takesResultFiles: true,
   passes: fromNothing,
   configure: (_, context) => ({
-    open: ({ given }) => {
-      const fields = [...TEXT_FIELDS.map((name) => newField(name, "String")), newField("timestamp", "Date")];
-      return receivingStep(given, fields, context);
-    },
+    open: ({ given }) => receivingStep(given, FILE_FIELDS, context),
   }),
 };
 

@@ -38,6 +38,7 @@ export const setVariables: Transform = {
     jvmVariables(settings).length > 0 ? mayWriteSince("it sets a variable for the JVM") : "pure",
   passes: oneForOne,
   jvmVariables,
+  setsVariables: (settings) => readAssignments(settings).flatMap(({ name, scope }) => (scope ? name : [])),
   configure(settings, { variables, environment }) {
     const assignments = readAssignments(settings);
     const formatter = settings.flag("use_formatting") ? textFormatter : compatibleFormatter;

@@ -1,5 +1,6 @@
 import type { ConfigureContext, OpenContext, Step, Transform } from "../../engine/transform";
 import { InspectorError } from "../../errors";
+import { xmlSettings } from "../../pipeline/secrets";
 import type { XmlElement } from "../../pipeline/xml";
 import { type Field, indexOfField, newField, requireField, type ValueEnvironment } from "../../values/field";
 import { hopDoes } from "../../values/releases";
@@ -24,6 +25,8 @@ export const javascript: Transform = {
       .some((tab) => tab.text("jsScript_script")?.includes("putRow"));
     return [{ sources: mainSources, match: addsRows ? "unknown" : "order", makes: "anything" }];
   },
+  setsVariables: (settings) =>
+    xmlSettings(settings).some(([, text]) => text.includes("setVariable")) ? "any" : [],
   configure(settings, context) {
     const tabs = settings.children("jsScripts/jsScript").map((tab) => ({
       name: textOr(tab, "jsScript_name", ""),

@@ -1,4 +1,5 @@
 import type { Variation } from "../../engine/nature";
+import type { VariableScope } from "../../engine/run-result";
 import type { ConfigureContext, RunContext } from "../../engine/transform";
 import { InspectorError } from "../../errors";
 import { MemoryGuard } from "../../system/memory-guard";
@@ -18,6 +19,12 @@ import { textBuiltins } from "./text-builtins";
 const silent: Builtin = () => UNDEFINED;
 /** Keeps an absurd size of a row from filling the memory. */
 const SPARE_VALUES = 1000;
+const SCOPES = new Map<string, VariableScope>([
+  ["s", "JVM"],
+  ["r", "ROOT_WORKFLOW"],
+  ["p", "PARENT_WORKFLOW"],
+  ["g", "GP_WORKFLOW"],
+]);
 const LOG_METHODS = ["logBasic", "logDebug", "logDetailed", "logError", "logMinimal", "logRowlevel"];
 
 /** Everything outside the sandbox that a script can call. None of it reaches beyond the run. */
@@ -140,8 +147,11 @@ export class ScriptHost {
       getEnvironmentVar: taking(1, 1, (name) => this.variable(name) ?? ""),
       resolveVariable: taking(1, 1, (text) => this.resolve(text)),
       setVariable: taking(3, 3, (name, value, scope) => {
-        if (!/^[srpg]$/.test(as.text(scope))) throw new InspectorError("the scope must be s, r, p or g");
-        this.ownVariables.set(as.text(name), as.text(value));
+        const reach = SCOPES.get(as.text(scope));
+        if (!reach) throw new InspectorError("the scope must be s, r, p or g");
+        const set = { name: as.text(name), value: as.text(value), scope: reach };
+        this.ownVariables.set(set.name, set.value);
+        this.running?.result.setVariable(set);
         return UNDEFINED;
       }),
       getInputRowMeta: taking(0, 0, () => rowMetaObject("input")),

@@ -22,7 +22,8 @@ export function queryResource(connection: Connection, sql: string): TableResourc
   return {
     ...tableResource(connection),
     mentions: (table) => wordsIn(table).every((word) => words.includes(word)),
-    dependsOn: (table) => Database.use(connection, { access: "read" }, (database) => database.mayDependOn(sql, table)),
+    dependsOn: (table) =>
+      Database.use(connection, { access: "read" }, (database) => database.mayDependOn(sql, table)),
   };
 }
 

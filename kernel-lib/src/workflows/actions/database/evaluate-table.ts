@@ -21,16 +21,23 @@ export const evaluateTable: Action = {
   configure(settings, { variables, connection: connectionNamed }) {
     const connection = connectionNamed(settings.text("connection"));
     const holds =
-      CONDITIONS[settings.text("success_condition")?.toLowerCase() ?? "rows_count_greater"] ?? CONDITIONS.rows_count_equal;
+      CONDITIONS[settings.text("success_condition")?.toLowerCase() ?? "rows_count_greater"] ??
+      CONDITIONS.rows_count_equal;
     const limit = intOr(variables.resolve(settings.text("limit")), 0);
-    const custom = settings.flag("is_custom_sql") ? requireText(settings, "custom_sql", "Custom SQL") : undefined;
+    const custom = settings.flag("is_custom_sql")
+      ? requireText(settings, "custom_sql", "Custom SQL")
+      : undefined;
     const table = (): string =>
       quoteTable(
         variables.resolve(settings.text("schemaname")),
         variables.resolve(requireText(settings, "tablename", "Table name")),
         connection,
       );
-    const sql = custom ? (settings.flag("is_usevars") ? variables.resolve(custom) : custom) : `SELECT count(*) FROM ${table()}`;
+    const sql = custom
+      ? settings.flag("is_usevars")
+        ? variables.resolve(custom)
+        : custom
+      : `SELECT count(*) FROM ${table()}`;
     const writes = whyQueryWrites(sql, connection.dialect) !== undefined;
     const [clears, adds] = [settings.flag("clear_result_rows", true), settings.flag("add_rows_result")];
     return {

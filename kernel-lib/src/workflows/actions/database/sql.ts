@@ -12,16 +12,27 @@ export const sql: Action = {
   nature: "writer",
   configure(settings, { variables, connection: connectionNamed, resolvePath }) {
     const connection = connectionNamed(settings.text("connection"));
-    const file = settings.flag("sqlfromfile") && resolvePath(requireText(settings, "sqlfilename", "SQL filename"));
-    const charset = charsetNamed(variables.resolve(settings.text("sqlfilename_encoding")) || defaultEncoding(variables));
+    const file =
+      settings.flag("sqlfromfile") && resolvePath(requireText(settings, "sqlfilename", "SQL filename"));
+    const charset = charsetNamed(
+      variables.resolve(settings.text("sqlfilename_encoding")) || defaultEncoding(variables),
+    );
     return {
       effects: { reads: file ? [{ kind: "file", name: file }] : [], writes: [tableResource(connection)] },
       async run(result, run) {
-        const text = file ? charset.decode(await readWholeFile(file)).replace(/\r\n?/g, "\n") : settings.text("sql");
-        if (text === undefined && !settings.child("sql")) throw new InspectorError('The setting "SQL" is empty.');
+        const text = file
+          ? charset.decode(await readWholeFile(file)).replace(/\r\n?/g, "\n")
+          : settings.text("sql");
+        if (text === undefined && !settings.child("sql"))
+          throw new InspectorError('The setting "SQL" is empty.');
         const script = settings.flag("useVariableSubstitution") ? variables.resolve(text ?? "") : text;
         const options = { isOneStatement: settings.flag("sendOneStatement"), countedVerbs: [] };
-        await useDatabase(connection, "write", run, async (database) => script && runScript(database, script, [], options));
+        await useDatabase(
+          connection,
+          "write",
+          run,
+          async (database) => script && runScript(database, script, [], options),
+        );
         result.end(true);
       },
     };

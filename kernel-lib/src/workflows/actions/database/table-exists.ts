@@ -8,7 +8,9 @@ export const tableExists: Action = {
   nature: "reader",
   configure(settings, { variables, connection: connectionNamed }) {
     const connection = connectionNamed(settings.text("connection"));
-    const [schema, name = ""] = ["schemaname", "tablename"].map((tag) => variables.resolve(settings.text(tag)));
+    const [schema, name = ""] = ["schemaname", "tablename"].map((tag) =>
+      variables.resolve(settings.text(tag)),
+    );
     const table = quoteTable(schema, name, connection);
     return {
       effects: { reads: [queryResource(connection, table)] },

@@ -16,18 +16,23 @@ export const truncateTables: Action = {
       .map((line) => ["name", "schemaname"].map((tag) => variables.resolve(line.text(tag))));
     return {
       effects: {
-        writes: takesRows ? [tableResource(connection)] : listed.map(([name]) => tableResource(connection, name)),
+        writes: takesRows
+          ? [tableResource(connection)]
+          : listed.map(([name]) => tableResource(connection, name)),
         takes: takesRows ? ["rows"] : [],
       },
       async run(result, run) {
-        const tables = takesRows ? result.rows.map((row) => [0, 1].map((at) => textAt(row, at, environment))) : listed;
+        const tables = takesRows
+          ? result.rows.map((row) => [0, 1].map((at) => textAt(row, at, environment)))
+          : listed;
         result.lines.Deleted = 0;
         if (tables.length === 0) return result.end(true);
         await useDatabase(connection, "write", run, async (database) => {
           for (const [name, schema] of tables) {
             if (!name) continue;
             const table = quoteTable(schema, name, connection);
-            if (!(await isReadable(database, table))) throw new InspectorError(`The table ${table} does not exist.`);
+            if (!(await isReadable(database, table)))
+              throw new InspectorError(`The table ${table} does not exist.`);
             await database.execute(`${connection.dialect.truncate} ${table}`);
             result.lines.Deleted++;
           }

@@ -9,10 +9,17 @@ export const copyFiles: Action = {
   ids: ["COPY_FILES"],
   nature: "writer",
   configure(settings, context) {
-    const list = new FileList(settings, context, ["source_filefolder", "destination_filefolder", "wildcard"], 2);
-    const [toFile, isDeep, addsFiles] = ["destination_is_a_file", "include_subfolders", "add_result_filesname"].map(
-      (tag) => settings.flag(tag),
+    const list = new FileList(
+      settings,
+      context,
+      ["source_filefolder", "destination_filefolder", "wildcard"],
+      2,
     );
+    const [toFile, isDeep, addsFiles] = [
+      "destination_is_a_file",
+      "include_subfolders",
+      "add_result_filesname",
+    ].map((tag) => settings.flag(tag));
 
     async function copyOne(from: string, to: string, result: ActionResult): Promise<void> {
       if (from === to || (kindOf(to) && !settings.flag("overwrite_files"))) return;
@@ -22,7 +29,12 @@ export const copyFiles: Action = {
       if (addsFiles) result.addFile(to, context);
     }
 
-    async function copy(source: string, destination: string, wildcard: string, result: ActionResult): Promise<void> {
+    async function copy(
+      source: string,
+      destination: string,
+      wildcard: string,
+      result: ActionResult,
+    ): Promise<void> {
       const kind = kindOf(source);
       if (!kind) throw new InspectorError(`${source} does not exist.`);
       await requireDestination(destination, settings);
@@ -37,17 +49,25 @@ export const copyFiles: Action = {
       for (const { path, name, isFolder } of await entriesIn(source, isDeep)) {
         const target = join(destination, relative(source, path));
         if (!isFolder && takes(name)) await copyOne(path, target, result);
-        if (isFolder && isDeep && !wildcard && settings.flag("copy_empty_folders", true)) await makeFolder(target);
+        if (isFolder && isDeep && !wildcard && settings.flag("copy_empty_folders", true))
+          await makeFolder(target);
       }
     }
 
     return {
-      effects: { reads: list.resources, writes: list.resources, takes: list.takes, gives: addsFiles ? ["files"] : [] },
+      effects: {
+        reads: list.resources,
+        writes: list.resources,
+        takes: list.takes,
+        gives: addsFiles ? ["files"] : [],
+      },
       async run(result) {
         const tally = new Tally();
         for (const [from, to, wildcard] of list.lines(result)) {
           if (from && to)
-            await tally.attempt(async () => copy(context.resolvePath(from), context.resolvePath(to), wildcard, result));
+            await tally.attempt(async () =>
+              copy(context.resolvePath(from), context.resolvePath(to), wildcard, result),
+            );
         }
         tally.end(result);
       },

@@ -22,7 +22,8 @@ export const deleteFiles: Action = {
         // Hop passes over rows that lack the field for the wildcard.
         const isUsable = !list.takes?.length || result.rows.every(({ fields }) => fields.length > 1);
         for (const [setting, wildcard] of isUsable ? list.lines(result) : [])
-          if (setting.trim()) await tally.attempt(async () => deleteAt(context.resolvePath(setting), wildcard));
+          if (setting.trim())
+            await tally.attempt(async () => deleteAt(context.resolvePath(setting), wildcard));
         tally.end(result);
       },
     };

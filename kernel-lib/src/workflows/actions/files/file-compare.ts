@@ -9,7 +9,9 @@ export const fileCompare: Action = {
   ids: ["FILE_COMPARE"],
   nature: "reader",
   configure(settings, context) {
-    const paths = [1, 2].map((n) => context.resolvePath(requireText(settings, `filename${n}`, `File name ${n}`)));
+    const paths = [1, 2].map((n) =>
+      context.resolvePath(requireText(settings, `filename${n}`, `File name ${n}`)),
+    );
     const addsFiles = settings.flag("add_filename_result");
     return {
       effects: { reads: filesAt(...paths), gives: addsFiles ? ["files"] : [] },

@@ -6,12 +6,21 @@ export const filesExist: Action = {
   ids: ["FILES_EXIST"],
   nature: "reader",
   configure(settings, context) {
-    const list = new FileList(settings, context, ["name", "filemask", "exclude_filemask", "include_subfolders"]);
+    const list = new FileList(settings, context, [
+      "name",
+      "filemask",
+      "exclude_filemask",
+      "include_subfolders",
+    ]);
 
     async function exists([setting, wildcard, excluded, isDeep]: string[]): Promise<boolean> {
       const path = context.resolvePath(setting);
       const kind = kindOf(path);
-      if (kind !== "folder" || !(wildcard || excluded) || !hopDoes(context.environment, "filesExistByWildcard"))
+      if (
+        kind !== "folder" ||
+        !(wildcard || excluded) ||
+        !hopDoes(context.environment, "filesExistByWildcard")
+      )
         return kind !== undefined;
       const [takes, leaves] = [wildcard, excluded].map(matcher);
       const entries = await entriesIn(path, isDeep === "Y");

@@ -83,14 +83,18 @@ export class FileList {
     this.listed = settings
       .children("fields/field")
       .map((line) => tags.map((tag) => line.text(tag)?.replace(/^EMPTY_(SOURCE|DEST)_URL-\d+-/, "")));
-    const paths = this.listed.flatMap((line) => line.slice(0, pathCount)).filter((setting) => setting !== undefined);
+    const paths = this.listed
+      .flatMap((line) => line.slice(0, pathCount))
+      .filter((setting) => setting !== undefined);
     this.resources = this.takesRows ? [ANY_FILE] : paths.map((setting) => this.resourceOf(setting));
   }
 
   /** With their variables resolved. */
   lines({ rows }: ActionResult): string[][] {
     const { environment, variables } = this.context;
-    const lines = this.takesRows ? rows.map((row) => this.tags.map((_, at) => textAt(row, at, environment))) : this.listed;
+    const lines = this.takesRows
+      ? rows.map((row) => this.tags.map((_, at) => textAt(row, at, environment)))
+      : this.listed;
     return lines.map((line) => line.map((text) => variables.resolve(text ?? "")));
   }
 

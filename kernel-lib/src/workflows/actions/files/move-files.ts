@@ -5,20 +5,41 @@ import { makeFolder, move } from "../../../system/disk";
 import { requireText } from "../../../transforms/options/settings";
 import type { Action, ActionContext } from "../../action";
 import type { ActionResult } from "../../result";
-import { entriesIn, FileList, filesAt, kindOf, matcher, nowAs, removeOne, requireDestination, Tally } from "./local-files";
+import {
+  entriesIn,
+  FileList,
+  filesAt,
+  kindOf,
+  matcher,
+  nowAs,
+  removeOne,
+  requireDestination,
+  Tally,
+} from "./local-files";
 
 const UNIQUE_MASK = "ddMMyyyy_HHmmssSSS";
 /** The settings for a date in the destination's name, and in that of a file that is moved aside. */
 const STAMP_TAGS = {
   destination: ["SpecifyFormat", "date_time_format", "add_date", "add_time", "AddDateBeforeExtension"],
-  aside: ["SpecifyMoveFormat", "moved_date_time_format", "add_moved_date", "add_moved_time", "AddMovedDateBeforeExtension"],
+  aside: [
+    "SpecifyMoveFormat",
+    "moved_date_time_format",
+    "add_moved_date",
+    "add_moved_time",
+    "AddMovedDateBeforeExtension",
+  ],
 };
 
 export const moveFiles: Action = {
   ids: ["MOVE_FILES"],
   nature: "writer",
   configure(settings, context) {
-    const list = new FileList(settings, context, ["source_filefolder", "destination_filefolder", "wildcard"], 2);
+    const list = new FileList(
+      settings,
+      context,
+      ["source_filefolder", "destination_filefolder", "wildcard"],
+      2,
+    );
     const aside =
       settings.text("iffileexists") === "move_file"
         ? context.resolvePath(requireText(settings, "destinationFolder", "Destination folder"))
@@ -26,7 +47,9 @@ export const moveFiles: Action = {
     const isStamped = Object.values(STAMP_TAGS).some(([format, , date, time]) =>
       [format, date, time].some((tag) => settings.flag(tag)),
     );
-    const isUnique = ["iffileexists", "ifmovedfileexists"].some((tag) => settings.text(tag) === "unique_name");
+    const isUnique = ["iffileexists", "ifmovedfileexists"].some(
+      (tag) => settings.text(tag) === "unique_name",
+    );
     return {
       effects: {
         reads: list.resources,
@@ -43,7 +66,9 @@ export const moveFiles: Action = {
         for (const [from, to, wildcard] of list.lines(result)) {
           if (tally.isBroken) return tally.end(result, true);
           if (from && to)
-            await tally.attempt(async () => mover.moveAll(context.resolvePath(from), context.resolvePath(to), wildcard));
+            await tally.attempt(async () =>
+              mover.moveAll(context.resolvePath(from), context.resolvePath(to), wildcard),
+            );
         }
         result.lines.Written = tally.successes;
         tally.end(result);
@@ -74,7 +99,9 @@ class Mover {
     if (kind === "file") {
       const intoFolder = kindOf(destination) === "folder";
       if (!intoFolder && !toFile) return;
-      const [folder, name] = intoFolder ? [destination, basename(source)] : [dirname(destination), basename(destination)];
+      const [folder, name] = intoFolder
+        ? [destination, basename(source)]
+        : [dirname(destination), basename(destination)];
       // Hop counts this failure twice.
       if (!(await moveInto(source, folder, name))) throw new InspectorError(tally.causes.at(-1));
       return;
@@ -84,7 +111,9 @@ class Mover {
     for (const { path, name, isFolder } of await entriesIn(source, isDeep)) {
       if (tally.isBroken) return;
       const below = settings.flag("DoNotKeepFolderStructure") ? "" : relative(source, dirname(path));
-      const isTaken = isFolder ? isDeep && !wildcard && settings.flag("move_empty_folders", true) : takes(name);
+      const isTaken = isFolder
+        ? isDeep && !wildcard && settings.flag("move_empty_folders", true)
+        : takes(name);
       if (isTaken) await moveInto(path, join(destination, below), name);
     }
   }
@@ -96,7 +125,8 @@ class Mover {
     else if (choice === "unique_name")
       await this.put(from, join(dirname(to), this.stamped(basename(to), "aside", UNIQUE_MASK)));
     else if (choice === "delete_file") await (settings.flag("simulate") || removeOne(from));
-    else if (choice === "move_file") return this.moveAside(from, join(this.aside, this.stamped(basename(to), "aside")));
+    else if (choice === "move_file")
+      return this.moveAside(from, join(this.aside, this.stamped(basename(to), "aside")));
     else if (choice === "fail") throw new InspectorError(`${to} exists already.`);
     else return;
     this.tally.successes++;
@@ -123,7 +153,8 @@ class Mover {
     const { settings, context } = this;
     const [hasFormat, format, date, time, isBeforeExtension] = STAMP_TAGS[of];
     const mask = ownMask ?? (settings.flag(hasFormat) ? settings.text(format) : undefined);
-    const part = (tag: string, usual: string): string => (settings.flag(tag) ? `_${nowAs(usual, context)}` : "");
+    const part = (tag: string, usual: string): string =>
+      settings.flag(tag) ? `_${nowAs(usual, context)}` : "";
     const stamp = mask ? nowAs(mask, context) : part(date, "yyyyMMdd") + part(time, "HHmmssSSS");
     const at = settings.flag(isBeforeExtension) && name.includes(".") ? name.lastIndexOf(".") : name.length;
     return name.slice(0, at) + stamp + name.slice(at);

@@ -9,7 +9,11 @@ export const abort: Action = {
   configure: (settings, { name, variables, scope }) => ({
     run(result, { log }) {
       const message = variables.resolve(settings.text("message")) ?? "Aborting workflow.";
-      log.write(name, message, settings.text("loglevel") ?? (settings.flag("always_log_rows") ? "Minimal" : "Error"));
+      log.write(
+        name,
+        message,
+        settings.text("loglevel") ?? (settings.flag("always_log_rows") ? "Minimal" : "Error"),
+      );
       result.end(false, [result.isTrue || !result.cause ? message : `${message} (after ${result.cause})`]);
       scope.stop();
     },

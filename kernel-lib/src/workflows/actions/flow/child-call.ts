@@ -90,7 +90,8 @@ export class ChildCall {
 
   private logPath(): string {
     const { settings, context } = this;
-    const stamp = (tag: string, mask: string): string => (settings.flag(tag) ? `_${nowAs(mask, context)}` : "");
+    const stamp = (tag: string, mask: string): string =>
+      settings.flag(tag) ? `_${nowAs(mask, context)}` : "";
     const extension = settings.text("logext");
     const name = `${settings.text("logfile") ?? ""}${stamp("add_date", "yyyyMMdd")}${stamp("add_time", "HHmmss")}`;
     if (!name && !extension) throw new InspectorError('The setting "Name of logfile" is empty.');
@@ -99,7 +100,8 @@ export class ChildCall {
 
   private async openLog(path: string): ReturnType<typeof open> {
     if (this.settings.flag("create_parent_folder")) await makeFolder(dirname(path));
-    if (!existsSync(dirname(path))) throw new InspectorError(`The log's folder ${dirname(path)} does not exist.`);
+    if (!existsSync(dirname(path)))
+      throw new InspectorError(`The log's folder ${dirname(path)} does not exist.`);
     return open(path, this.settings.flag("set_append_logfile") ? "a" : "w");
   }
 }

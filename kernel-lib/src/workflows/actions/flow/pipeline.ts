@@ -23,7 +23,11 @@ export const pipeline: Action = {
 
     function load(row: ResultRow | undefined): LoadedPipeline {
       const { definition } = (file ??= readPipelineFile(path));
-      const runConfig = requireLocalRun(metadata, "pipeline", variables.resolve(settings.text("run_configuration")));
+      const runConfig = requireLocalRun(
+        metadata,
+        "pipeline",
+        variables.resolve(settings.text("run_configuration")),
+      );
       // A line with both a value and a field takes the value.
       const fromRow = call.parameters.flatMap(({ name, value, field }) =>
         field && !value.trim() ? [[name, call.fieldText(row, field)]] : [],

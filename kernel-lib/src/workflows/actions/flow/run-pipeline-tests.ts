@@ -21,8 +21,14 @@ export const runPipelineTests: Action = {
       const file = pipelineFileOf(test, variables, project.home ?? source.workingFolder);
       const declared = readPipelineFile(file).definition.parameters;
       const parameters = declared.map(({ name }) => [name, variables.get(name) ?? ""]);
-      const own = { variables: Object.fromEntries(variables.entries()), parameters: Object.fromEntries(parameters) };
-      return { test, source: { ...source, ...own, file, hopVersion, project: project.home, runConfig: undefined } };
+      const own = {
+        variables: Object.fromEntries(variables.entries()),
+        parameters: Object.fromEntries(parameters),
+      };
+      return {
+        test,
+        source: { ...source, ...own, file, hopVersion, project: project.home, runConfig: undefined },
+      };
     }
 
     return {
@@ -38,7 +44,11 @@ export const runPipelineTests: Action = {
               adopt: (pipeline: LoadedPipeline) => run.adopt(pipeline),
               inputsOf: givenBy.bind(undefined, result),
             };
-            const { status, message } = await runUnitTest(test, source, { ...run, inWorkflow });
+            const { status, message } = await runUnitTest(test, source, {
+              signal: run.signal,
+              scratchFolder: run.scratchFolder,
+              inWorkflow,
+            });
             return status === "failed" ? message : undefined;
           })().catch((error: unknown) => (isHopsFailure(error) ? messageOf(error) : Promise.reject(error)));
           if (failure !== undefined) failures.push(`The unit test "${name}" fails. ${failure}`);

@@ -9,7 +9,11 @@ import { type ActionResult, textAt } from "../../result";
 
 type Test = (value: string) => boolean;
 
-const TAKEN: Readonly<Record<string, ResultPart[]>> = { field: ["rows"], resultfiles: ["files"], logtext: ["log"] };
+const TAKEN: Readonly<Record<string, ResultPart[]>> = {
+  field: ["rows"],
+  resultfiles: ["files"],
+  logtext: ["log"],
+};
 const FORCED_TYPES: Readonly<Record<string, string>> = { resultfiles: "number", logtext: "string" };
 
 export const simpleEvaluation: Action = {
@@ -27,13 +31,20 @@ export const simpleEvaluation: Action = {
         const bare = name.trim().replace(/^(\$\{|%%|\$\[)|([}\]]|%%)$/g, "");
         if (settings.flag("successwhenvarset")) return result.end(context.variables.get(bare) !== undefined);
         // An unset variable is compared as it is written.
-        result.end(holds(context.variables.resolveKnown(/\$[{[]|%%|[}\]]/.test(name) ? name : `\${${name}}`)));
+        result.end(
+          holds(context.variables.resolveKnown(/\$[{[]|%%|[}\]]/.test(name) ? name : `\${${name}}`)),
+        );
       },
     };
   },
 };
 
-function valueInResult(source: string, result: ActionResult, settings: XmlElement, context: ActionContext): string {
+function valueInResult(
+  source: string,
+  result: ActionResult,
+  settings: XmlElement,
+  context: ActionContext,
+): string {
   if (source === "resultfiles") return String(result.files.length);
   if (source === "logtext") return result.logText ?? "";
   if (result.rows.length === 0) throw new InspectorError("The result has no row to evaluate.");
@@ -57,7 +68,7 @@ function testOf(type: string, settings: XmlElement, { variables, environment }: 
   const read =
     type === "number"
       ? readNumber
-      : instantParser(mask, { name: "", type: "Date", dateLenient: true }, environment);
+      : instantParser(mask, { name: "", type: "Date", lenientDates: true }, environment);
   const parse = (text: string): number => withContext(`"${text}"`, () => read(text));
   // Of a list of dates Hop reads only the first.
   const isListed = (value: number): boolean =>
@@ -110,6 +121,8 @@ function textTest(condition: string | undefined, other: string): Test {
     const pattern = javaRegex(other, { whole: true });
     return (value) => pattern.test(value);
   } catch (error) {
-    throw error instanceof InspectorError && !(error instanceof Refusal) ? new FatalError(error.message) : error;
+    throw error instanceof InspectorError && !(error instanceof Refusal)
+      ? new FatalError(error.message)
+      : error;
   }
 }

@@ -20,7 +20,8 @@ export const start: Action = {
       throw new Refusal('With "Repeat" and no Abort it never ends, which is not supported.');
     const count = (tag: string, usual: string, invalid: number): number =>
       intOr(variables.resolve(textOr(settings, tag, usual)), invalid);
-    const seconds = schedule === INTERVAL ? count("intervalSeconds", "0", 0) + 60 * count("intervalMinutes", "60", -1) : 0;
+    const seconds =
+      schedule === INTERVAL ? count("intervalSeconds", "0", 0) + 60 * count("intervalMinutes", "60", -1) : 0;
     return {
       async run(result, run) {
         const waits = started.has(scope) || !settings.flag("doNotWaitOnFirstExecution");

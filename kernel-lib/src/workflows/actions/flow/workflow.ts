@@ -20,7 +20,11 @@ export const workflow: Action = {
     function load(row: ResultRow | undefined): LoadedWorkflow {
       const { variables } = context;
       if (scope.files.includes(path)) throw new InspectorError(`${basename(path)} cannot run itself.`);
-      const runConfig = requireLocalRun(metadata, "workflow", variables.resolve(settings.text("run_configuration")));
+      const runConfig = requireLocalRun(
+        metadata,
+        "workflow",
+        variables.resolve(settings.text("run_configuration")),
+      );
       // Hop passes on the values that the parameters were given, not what their variables hold now.
       const passed = scope.workflow.parameters;
       const given = new Map(call.passesAllParameters || settings.flag("params_from_previous") ? passed : []);
@@ -28,7 +32,13 @@ export const workflow: Action = {
         const text = field ? call.fieldText(row, field) : variables.resolveKnown(value);
         given.set(name, text || (call.passesAllParameters && passed.get(name)) || "");
       }
-      const loaded = readChildWorkflow(scope.workflow, path, variables, given, variables.get("Internal.Action.ID") ?? "");
+      const loaded = readChildWorkflow(
+        scope.workflow,
+        path,
+        variables,
+        given,
+        variables.get("Internal.Action.ID") ?? "",
+      );
       return { ...loaded, source: { ...loaded.source, runConfig } };
     }
 

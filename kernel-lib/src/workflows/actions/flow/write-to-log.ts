@@ -7,7 +7,9 @@ export const writeToLog: Action = {
   configure: (settings, { variables }) => ({
     effects: { gives: ["log"] },
     run(result, { log }) {
-      const [subject, message] = ["logsubject", "logmessage"].map((tag) => variables.resolveKnown(settings.text(tag) ?? ""));
+      const [subject, message] = ["logsubject", "logmessage"].map((tag) =>
+        variables.resolveKnown(settings.text(tag) ?? ""),
+      );
       if (message) log.write(subject, message, settings.text("loglevel"));
       result.isTrue = true;
     },

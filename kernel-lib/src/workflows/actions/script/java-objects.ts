@@ -8,7 +8,14 @@ import { indexOfField, newField, requireField, type ValueEnvironment } from "../
 import { foldCase, trimControls } from "../../../values/text";
 import type { ActionContext } from "../../action";
 import type { Log } from "../../log";
-import { type ActionResult, COUNTERS, fileNameOf, type ResultRow, textAt, type WorkflowFile } from "../../result";
+import {
+  type ActionResult,
+  COUNTERS,
+  fileNameOf,
+  type ResultRow,
+  textAt,
+  type WorkflowFile,
+} from "../../result";
 import { Scope } from "../../scope";
 
 /** A string of the script's own is plain text. The host's become Java strings. */
@@ -68,7 +75,8 @@ function list<T>(items: readonly T[], show: (item: T) => Argument): JavaObject {
 
 export function rowObject(row: ResultRow, environment: ValueEnvironment): JavaObject {
   const { fields, values } = row;
-  const positionOf = (field: Argument): number => (typeof field === "number" ? field : requireField(fields, String(field)));
+  const positionOf = (field: Argument): number =>
+    typeof field === "number" ? field : requireField(fields, String(field));
   const as = (type: "Integer" | "Number" | "Boolean") => (field: Argument, fallback: Argument) => {
     const position = positionOf(field);
     if (!fields[position]) throw new InspectorError(`there is no field at position ${position}`);
@@ -180,7 +188,8 @@ export function actionObject({ name, variables, scope }: ActionContext, log: Jav
 export function javaPackage({ scope }: ActionContext): JavaObject {
   // Java's own properties are variables from the start, and so are Hop's switches.
   const property = (name: Argument): string | undefined =>
-    scope.jvm.get(String(name)) ?? (/\.|^HOP_/.test(String(name)) ? scope.workflow.variables.get(String(name)) : undefined);
+    scope.jvm.get(String(name)) ??
+    (/\.|^HOP_/.test(String(name)) ? scope.workflow.variables.get(String(name)) : undefined);
   const replace = (name: Argument, value?: Argument): string | undefined => {
     const old = property(name);
     scope.setProperty(String(name), optional(value));

@@ -1,8 +1,8 @@
-import { REFUSED_NAMES, refusalOf } from "../../../transforms/script/refused-names";
+import { readDate } from "../../../transforms/script/date-reading";
+import { refusalOf, REFUSED_NAMES } from "../../../transforms/script/refused-names";
 import { Sandbox } from "../../../transforms/script/sandbox";
 import { readScript, type ScriptSource } from "../../../transforms/script/script-source";
 import type { ScriptValue } from "../../../transforms/script/script-values";
-import { readDate } from "../../../transforms/script/date-reading";
 import type { Action, ResultPart } from "../../action";
 import type { Log } from "../../log";
 import { ActionResult } from "../../result";
@@ -41,7 +41,14 @@ export const javascript: Action = {
       const log = logObject(name, () => actionLog);
       const [action, workflow] = [actionObject(context, log), workflowObject(scope, log)];
       return {
-        ...{ log, action, _action_: action, _entry_: action, parent_workflow: workflow, parent_job: workflow },
+        ...{
+          log,
+          action,
+          _action_: action,
+          _entry_: action,
+          parent_workflow: workflow,
+          parent_job: workflow,
+        },
         previous_result: resultObject(result, environment),
         java: javaPackage(context),
       };
@@ -56,7 +63,10 @@ export const javascript: Action = {
       },
       async run(result, { log }) {
         actionLog = log;
-        const counts = Object.entries(result.lines).map(([counter, count]) => [`lines_${counter.toLowerCase()}`, count]);
+        const counts = Object.entries(result.lines).map(([counter, count]) => [
+          `lines_${counter.toLowerCase()}`,
+          count,
+        ]);
         const globals = {
           ...Object.fromEntries(counts),
           ...{ errors: result.errors, files_retrieved: 0, exit_status: 0, nr: result.depth },
@@ -70,14 +80,24 @@ export const javascript: Action = {
   },
 };
 
-function refuseWhatShows({ referenced, declared, members }: ScriptSource, objects: Record<string, JavaObject>): void {
+function refuseWhatShows(
+  { referenced, declared, members }: ScriptSource,
+  objects: Record<string, JavaObject>,
+): void {
   const isMissing = (object: JavaObject | undefined, member: string): boolean =>
     object !== undefined &&
-    !Object.keys({ ...object.methods, ...object.members }).some((key) => key.toLowerCase().endsWith(member.toLowerCase()));
-  const javaClass = members.some(([object]) => object === "java") && !members.some(([, member]) => member === "System");
+    !Object.keys({ ...object.methods, ...object.members }).some((key) =>
+      key.toLowerCase().endsWith(member.toLowerCase()),
+    );
+  const javaClass =
+    members.some(([object]) => object === "java") && !members.some(([, member]) => member === "System");
   const what =
-    [...referenced].find((name) => REFUSED_NAMES.has(name) && !declared.has(name) && (name !== "java" || javaClass)) ??
-    members.find(([object, member]) => !declared.has(object) && isMissing(objects[object], member))?.join(".");
+    [...referenced].find(
+      (name) => REFUSED_NAMES.has(name) && !declared.has(name) && (name !== "java" || javaClass),
+    ) ??
+    members
+      .find(([object, member]) => !declared.has(object) && isMissing(objects[object], member))
+      ?.join(".");
   if (what) throw refusalOf(what);
 }
 
@@ -90,18 +110,24 @@ async function evaluate(script: string, globals: Record<string, Answer>): Promis
     if (!(object instanceof JavaObject)) return object ?? null;
     const { text, methods, members } = object;
     const id = objects.push(object) - 1;
-    return { id, text, isString: object !== answer, methods: Object.keys(methods), members: members && wiresOf(members) };
+    return {
+      id,
+      text,
+      isString: object !== answer,
+      methods: Object.keys(methods),
+      members: members && wiresOf(members),
+    };
   };
   const wiresOf = (some: Record<string, Answer>): unknown =>
     Object.fromEntries(Object.entries(some).map(([name, answer]) => [name, wireOf(answer)]));
 
   let verdict = false;
-  const sandbox = await Sandbox.create((name, [id, member, json]): ScriptValue => {
+  const call = (name: string, [id, member, json]: ScriptValue[]): ScriptValue => {
     if (name === "readDate") return readDate(String(id));
     if (name === "toPrimitive" || name === "refuse") throw refusalOf("a Date as text");
     if (name !== "bridge") return false;
-    const values = (JSON.parse(String(json)) as (Exclude<Argument, JavaObject> | { id: number })[]).map((value) =>
-      typeof value === "object" && value ? objects[value.id] : value,
+    const values = (JSON.parse(String(json)) as (Exclude<Argument, JavaObject> | { id: number })[]).map(
+      (value) => (typeof value === "object" && value ? objects[value.id] : value),
     );
     const object = objects.at(Number(id));
     if (member === "verdict") verdict = values[0] === true;
@@ -109,8 +135,12 @@ async function evaluate(script: string, globals: Record<string, Answer>): Promis
       return JSON.stringify(wireOf(object.methods[String(member)](...values)));
     else throw refusalOf(`the Java member ${String(member)}`);
     return null;
-  });
+  };
+  const sandbox = await Sandbox.create({ call, catchUp: () => {} });
   sandbox.send("setUp", { refused: [], constants: [], functions: ["bridge"], tabs: [] });
-  sandbox.send("run", `${ACTION_GUEST_SOURCE}(${JSON.stringify(wiresOf(globals))}, ${JSON.stringify(script)})`);
+  sandbox.send(
+    "run",
+    `${ACTION_GUEST_SOURCE}(${JSON.stringify(wiresOf(globals))}, ${JSON.stringify(script)})`,
+  );
   return verdict;
 }

@@ -1,0 +1,86 @@
+import { basename } from "node:path";
+import { UsageError } from "../../errors";
+import type { PipelineSource } from "../../pipeline/load";
+import { readWorkflow } from "../../pipeline/workflow";
+import { isWorkflowFile } from "../../pipeline/workflow-definition";
+import { pipelineBundle } from "../../protocol/bundle";
+import { PIPELINE_FORMAT_VERSION, PIPELINE_MIME_TYPE } from "../../protocol/pipeline-panel";
+import type { MimeBundle } from "../../protocol/result";
+import { type Displayable, toMimeBundle } from "../display";
+import type { Session } from "../session";
+import { checkLoadOptions, type LoadOptions } from "./inputs";
+import { type PipelineLike, sourceIn, withMarksForSecrets } from "./pipeline";
+import { currentSurroundings, sourceFor } from "./pipeline-source";
+
+export type WorkflowOptions = Pick<
+  LoadOptions,
+  "parameters" | "variables" | "project" | "environment" | "paths" | "timeZone" | "locale" | "hopVersion"
+>;
+
+const sources = new WeakMap<Workflow, PipelineSource>();
+
+/** A workflow file with its parameters. Each call reads it anew, with all that it runs. */
+export class Workflow implements Displayable {
+  readonly file: string;
+  readonly #session: Session;
+
+  /** @internal Fails if the file is no readable workflow. */
+  constructor(source: PipelineSource, session: Session) {
+    readWorkflow(source);
+    // Out of sight, so that printing a workflow never shows a password.
+    sources.set(this, source);
+    this.file = source.file;
+    this.#session = session;
+  }
+
+  get name(): string {
+    return readWorkflow(workflowSourceOf(this)).definition.name;
+  }
+
+  /** Their names. */
+  get actions(): string[] {
+    return readWorkflow(workflowSourceOf(this)).actions.map(({ name }) => name);
+  }
+
+  async [toMimeBundle](): Promise<MimeBundle> {
+    const graph = await this.#session.projectReader.call("describeWorkflow", workflowSourceOf(this));
+    const bundle = pipelineBundle({
+      version: PIPELINE_FORMAT_VERSION,
+      pipeline: basename(this.file),
+      handle: "",
+      graph,
+    });
+    delete bundle[PIPELINE_MIME_TYPE];
+    return bundle;
+  }
+}
+
+export function workflowSourceOf(workflow: Workflow): PipelineSource {
+  return sources.get(workflow) as PipelineSource;
+}
+
+/** A loaded workflow, or the path of one that needs no options. */
+export type WorkflowLike = Workflow | Promise<Workflow> | string;
+
+/** @internal */
+export async function loadWorkflowIn(
+  session: Session,
+  file: string,
+  options?: WorkflowOptions,
+): Promise<Workflow> {
+  if (typeof file !== "string")
+    throw new UsageError('Give the path of a workflow, as in loadWorkflow("nightly.hwf").');
+  const checked = checkLoadOptions(withMarksForSecrets(options));
+  if (checked.inputs) throw new UsageError("A workflow takes no inputs. They are for pipelines.");
+  return new Workflow(sourceFor(file, checked, currentSurroundings()), session);
+}
+
+/** @internal For the calls that take a pipeline or a workflow. */
+export async function runSourceIn(
+  session: Session,
+  given: PipelineLike | WorkflowLike,
+): Promise<PipelineSource> {
+  const loaded =
+    typeof given === "string" && isWorkflowFile(given) ? await loadWorkflowIn(session, given) : await given;
+  return loaded instanceof Workflow ? workflowSourceOf(loaded) : sourceIn(session, loaded);
+}

@@ -1,0 +1,275 @@
+// What a workflow would do, and what stands in its way. Nothing runs, and no connection is opened.
+import { basename } from "node:path";
+import {
+  configureCopy,
+  type ConfiguredCopy,
+  familyOfCopies,
+  isWriter,
+  resourcesRead,
+} from "../engine/configure";
+import type { Obstacle } from "../engine/obstacle";
+import { findObstacles } from "../engine/survey";
+import { Topology } from "../engine/topology";
+import type { Resource } from "../engine/transform";
+import { InspectorError, messageOf, orFault, Refusal } from "../errors";
+import { UnknownDatabaseType } from "../formats/database/connection";
+import { familyOf } from "../pipeline/children";
+import { startedTransforms } from "../pipeline/definition";
+import type { LoadedPipeline } from "../pipeline/load";
+import { MissingMetadata } from "../pipeline/metadata";
+import { findSecrets, jsonSettings, metadataNamedBy, xmlSettings } from "../pipeline/secrets";
+import { UnsetVariable, type Variables } from "../pipeline/variables";
+import type { LoadedWorkflow } from "../pipeline/workflow";
+import { type ActionDefinition, hopsFrom, startOf } from "../pipeline/workflow-definition";
+import type { XmlElement } from "../pipeline/xml";
+import { registry } from "../transforms/registry";
+import type { ActionEffects, Called, ResultPart } from "./action";
+import { actionContext } from "./context";
+import { actionOf, requireSupported } from "./registry";
+import { Scope } from "./scope";
+
+/** An action, or a pipeline that it runs, as far as can be told before the workflow starts. */
+export interface Footprint {
+  readonly reads: Resource[];
+  readonly writes: Resource[];
+  readonly takes: Set<ResultPart>;
+  readonly gives: Set<ResultPart>;
+  readonly sets: Set<string>;
+  readonly uses: Set<string>;
+  /** It may also touch what is not listed. */
+  isOpen: boolean;
+  setsAny: boolean;
+  isWriter: boolean;
+}
+
+export interface SurveyedAction extends Footprint {
+  /** The Workflow actions that lead to it, and then its own name. */
+  readonly path: readonly string[];
+  readonly action: ActionDefinition;
+  readonly workflow: LoadedWorkflow;
+  readonly pipelines: LoadedPipeline[];
+  /** `step` is the action of the outermost workflow. */
+  readonly obstacles: Obstacle[];
+}
+
+export class WorkflowSurvey {
+  /** Each after those that lead to it. A Workflow action comes before its workflow's. */
+  readonly actions: SurveyedAction[] = [];
+  readonly secrets = new Set<string>();
+  /** The variables whose values only a run tells. */
+  private readonly open = new Set<string>();
+  private readonly firstValues = new Map<string, string | undefined>();
+  private isAnyOpen = false;
+
+  static async of(workflow: LoadedWorkflow, fromRows: readonly string[] = []): Promise<WorkflowSurvey> {
+    const survey = new WorkflowSurvey();
+    for (const name of fromRows) survey.open.add(name);
+    await survey.addWorkflow(new Scope(workflow), []);
+    return survey;
+  }
+
+  get obstacles(): Obstacle[] {
+    return this.actions.flatMap(({ obstacles }) => obstacles);
+  }
+
+  /** Whether anything may look at the lines that transforms log. */
+  get logsRows(): boolean {
+    return this.actions.some(
+      ({ takes, isOpen, action }) => takes.has("log") || (isOpen && action.type === "WORKFLOW"),
+    );
+  }
+
+  private async addWorkflow(scope: Scope, path: readonly string[]): Promise<void> {
+    const { workflow } = scope;
+    for (const secret of findSecrets(workflow, registry).values) this.secrets.add(secret);
+    for (const action of inOrder(workflow)) {
+      const entry: SurveyedAction = {
+        ...{ path: [...path, action.name], action, workflow, pipelines: [], obstacles: [] },
+        ...{ reads: [], writes: [], takes: new Set(), gives: new Set(), sets: new Set(), uses: new Set() },
+        ...{ isOpen: false, setsAny: false, isWriter: actionOf(action.type)?.nature === "writer" },
+      };
+      this.actions.push(entry);
+      const needsRun = this.noteUses(entry, [action.settings], { ...workflow, variables: scope.variables() });
+      try {
+        const declaration = requireSupported(action);
+        const configured = await declaration.configure(
+          action.settings,
+          actionContext(scope, action, declaration),
+        );
+        this.addEffects(entry, configured.effects ?? {}, scope);
+        for (const call of configured.calls?.() ?? []) await this.addCall(entry, call, scope);
+      } catch (error) {
+        if (!(error instanceof InspectorError)) throw error;
+        entry.isOpen = entry.setsAny = true;
+        // With the variable's real value it may be fine.
+        if (!needsRun || !actionOf(action.type)?.configure) this.report(entry, obstacleOf(action, error));
+        else this.isAnyOpen ||= actionOf(action.type)?.child !== undefined;
+      }
+    }
+  }
+
+  private addEffects(entry: SurveyedAction, effects: ActionEffects, scope: Scope): void {
+    const { reads = [], writes = [], takes = [], gives = [], sets = [] } = effects;
+    entry.reads.push(...reads);
+    entry.writes.push(...writes);
+    entry.isWriter ||= writes.length > 0;
+    for (const part of takes) entry.takes.add(part);
+    for (const part of gives) entry.gives.add(part);
+    if (sets === "any") this.isAnyOpen = entry.setsAny = true;
+    else {
+      for (const [name, value, levels] of sets) {
+        // Branches and loops may give it several values.
+        if (entry.isOpen || (this.firstValues.has(name) && this.firstValues.get(name) !== value))
+          this.open.add(name);
+        this.firstValues.set(name, value);
+        entry.sets.add(name);
+        scope.set(name, value, levels);
+      }
+    }
+  }
+
+  private async addCall(entry: SurveyedAction, call: Called, scope: Scope): Promise<void> {
+    for (const name of call.fromRows ?? []) this.open.add(name);
+    if ("workflow" in call) return this.addWorkflow(new Scope(call.workflow, scope), entry.path);
+    const { pipeline } = call;
+    const topology = new Topology(pipeline, registry);
+    entry.pipelines.push(pipeline);
+    for (const secret of findSecrets(pipeline, registry).values) this.secrets.add(secret);
+    const { members } = familyOf(pipeline, registry);
+    const transforms = members.flatMap(({ definition }) => definition.transforms);
+    this.noteUses(
+      entry,
+      transforms.map(({ settings }) => settings),
+      pipeline,
+    );
+
+    const earlier = this.actions.slice(0, -1);
+    for (const obstacle of await findObstacles(topology, { maxSourceBytes: -1, holdsWriters: false })) {
+      const settings = obstacle.step && pipeline.graph.get(obstacle.step).settings;
+      const needsRun = settings && this.needsRun(namesIn([settings], pipeline), pipeline.variables);
+      const isMadeFirst = obstacle.files?.every((file) => earlier.some((other) => mayMake(other, file)));
+      const isSetFirst = obstacle.variables?.every((name) => this.isAnyOpen || this.open.has(name));
+      if (
+        isMadeFirst ||
+        isSetFirst ||
+        (needsRun && obstacle.kind !== "transform" && obstacle.kind !== "database")
+      )
+        continue;
+      const place = `${basename(pipeline.source.file)}${obstacle.step && `, "${obstacle.step}"`}`;
+      this.report(entry, { ...obstacle, cause: `In ${place}: ${obstacle.cause}` });
+    }
+
+    for (const name of startedTransforms(pipeline.definition)) await addTransform(entry, topology, name);
+    for (const { type, settings } of transforms) {
+      const sets = registry(type)?.setsVariables?.(settings) ?? [];
+      if (sets === "any") this.isAnyOpen = entry.setsAny = true;
+      else for (const name of sets) [this.open, entry.sets].forEach((names) => names.add(name));
+    }
+  }
+
+  /** Gives whether the settings have a variable that only a run tells. */
+  private noteUses(entry: Footprint, settings: readonly XmlElement[], file: LoadedPipeline): boolean {
+    const names = namesIn(settings, file);
+    for (const name of [...names, ...file.definition.parameters.map((parameter) => parameter.name)])
+      entry.uses.add(name);
+    const needsRun = this.needsRun(names, file.variables);
+    entry.isOpen ||= needsRun;
+    return needsRun;
+  }
+
+  private needsRun(names: readonly string[], variables: Variables): boolean {
+    return names.some(
+      (name) => this.open.has(name) || (this.isAnyOpen && variables.given(name) === undefined),
+    );
+  }
+
+  private report({ path, obstacles }: SurveyedAction, obstacle: Omit<Obstacle, "step">): void {
+    const within = path.slice(1).map((name) => `"${name}": `);
+    obstacles.push({
+      ...obstacle,
+      step: path[0],
+      blocks: undefined,
+      cause: within.join("") + obstacle.cause,
+    });
+  }
+}
+
+async function addTransform(entry: Footprint, topology: Topology, name: string): Promise<void> {
+  const declaration = topology.declarationOf(name);
+  if (declaration?.takesResultRows) entry.takes.add("rows");
+  if (declaration?.takesResultFiles) entry.takes.add("files");
+  if (declaration?.givesResult === "rows") entry.gives.add("rows");
+  entry.gives.add("files");
+  entry.isWriter ||= topology.natureOf(name).kind === "writer";
+  const top = orFault(() => configureCopy(topology, name, 0));
+  if (top instanceof InspectorError) return void (entry.isOpen = true);
+  for (const copy of familyOfCopies([top])) {
+    const reads = await resourcesRead(copy).catch(() => undefined);
+    const { writes = [] } = copy.configured.effects;
+    entry.reads.push(...(reads ?? []));
+    entry.writes.push(...writes);
+    entry.isWriter ||= isWriter(copy);
+    for (const variable of copy.variables.used) entry.uses.add(variable);
+    entry.isOpen ||= !reads || (copy === top && isLedByRows(topology, copy, reads));
+  }
+}
+
+/** Whether its rows may name what it reads or writes. */
+function isLedByRows(topology: Topology, copy: ConfiguredCopy, reads: readonly Resource[]): boolean {
+  const { kind } = topology.natureOf(copy.name);
+  const { writes } = copy.configured.effects;
+  if (topology.declarationOf(copy.name)?.child) return !copy.child || copy.child.fromRows !== undefined;
+  if (writes) return writes.length === 0;
+  const hasInput = topology.pipeline.graph.predecessors(copy.name).length > 0;
+  return kind === "reader" && hasInput && !reads.some((source) => source.kind === "table");
+}
+
+function mayMake({ isWriter, isOpen, writes }: Footprint, file: string): boolean {
+  return isWriter && (isOpen || writes.some((target) => mayChangeFile(target, file)));
+}
+
+/** A folder stands for all that is in it. */
+export function mayChangeFile(target: Resource, path: string): boolean {
+  if (target.kind !== "file") return target.kind === "table" && target.file === path;
+  const isWithin = (inner: string, outer: string): boolean =>
+    inner === outer || inner.startsWith(`${outer}/`);
+  return isWithin(path, target.name) || isWithin(target.name, path) || (target.pattern?.test(path) ?? false);
+}
+
+/** The variables of some settings and of the connections that they name, and those in the values of these. */
+function namesIn(settings: readonly XmlElement[], file: LoadedPipeline): string[] {
+  const texts = [
+    ...settings.flatMap(xmlSettings),
+    ...metadataNamedBy(settings, file).flatMap(({ content }) => jsonSettings(content)),
+  ];
+  const variables = file.variables.fork();
+  for (const [, text] of texts) variables.resolveIfPossible(text);
+  return variables.used;
+}
+
+function obstacleOf({ type }: ActionDefinition, error: InspectorError): Omit<Obstacle, "step"> {
+  const cause = messageOf(error);
+  if (!actionOf(type)?.configure) return { kind: "action", cause, remedy: "", isForHop: true };
+  if (error instanceof UnsetVariable) return { kind: "variable", cause, remedy: "" };
+  if (error.cause instanceof UnknownDatabaseType)
+    return { kind: "database", cause, remedy: "", isForHop: true };
+  if (error instanceof Refusal) return { kind: "option", cause, remedy: "", isForHop: true };
+  const isConnection =
+    error instanceof MissingMetadata ? error.kind === "rdbms" : /^(The setting ")?Connection/.test(cause);
+  if (isConnection) return { kind: "connection", cause, remedy: "" };
+  const isFile = error instanceof MissingMetadata || / does not exist\./.test(cause);
+  return { kind: isFile ? "file" : "invalid", cause, remedy: isFile ? "" : "Mend it in Hop." };
+}
+
+/** The actions that can be reached, each after those that lead to it, but for loops. */
+export function inOrder(workflow: LoadedWorkflow): ActionDefinition[] {
+  const [seen, finished] = [new Set<ActionDefinition>(), [] as ActionDefinition[]];
+  const visit = (action: ActionDefinition): void => {
+    if (seen.has(action)) return;
+    seen.add(action);
+    for (const { to } of hopsFrom(workflow, action).reverse()) visit(to);
+    finished.push(action);
+  };
+  visit(startOf(workflow));
+  return finished.reverse();
+}
