@@ -54,6 +54,8 @@ export interface WorkspaceRequest {
   call?: Code;
   /** Answers with a new `SavedResult` of the same streams, when the kernel has lost a sample. It must not write. */
   again?: PanelRequest;
+  /** After an edit: the ids of the layers whose place and state the new ones take. The focus stays where it is. */
+  succeeds?: string[];
   /** By layer: how an inline inspector had it. */
   layerStates?: InspectedState[];
   /** The id of the layer that gets the table. By default the first with rows. */
@@ -62,6 +64,8 @@ export interface WorkspaceRequest {
   placement?: "split-bottom" | "split-right" | "tab-after";
   /** Removes the workspace's other layers. */
   replace?: boolean;
+  /** It takes the place of the preview before it, unless that was pinned. */
+  isPreview?: boolean;
 }
 
 /** The dockable inspectors, one per pipeline. */

@@ -13,9 +13,6 @@ import { promptBox } from "../ui/form";
 import { LatestTask } from "../ui/latest-task";
 import { type CacheAction, cacheItem, cacheName } from "./cache-item";
 
-/** Lets a closed widget's lease end, and several changes become one listing. */
-const SETTLE_MS = 400;
-
 /** All caches by pipeline, and their size against the budget. */
 export class CacheBrowser extends Component {
   private readonly search: HTMLInputElement;
@@ -25,7 +22,6 @@ export class CacheBrowser extends Component {
   private readonly loading = this.own(new LatestTask((message) => this.showFailure(message)));
   private listing: CacheListing | null = null;
   private drawn = "";
-  private timer = 0;
 
   constructor(
     private readonly core: IHopInspector,
@@ -42,36 +38,35 @@ export class CacheBrowser extends Component {
     this.node.append(heading, this.budget, this.search, this.problem, this.list);
     this.list.addEventListener("keydown", (event) => this.onKeyDown(event));
 
-    // Listing reads the pipelines and their sources, so it follows events and does not poll.
-    const refreshSoon = (): void => {
+    kernels.shared.changed.connect(() => {
       fill(this.problem);
-      clearTimeout(this.timer);
-      this.timer = window.setTimeout(() => isVisible() && this.refresh(false), SETTLE_MS);
-    };
-    kernels.shared.changed.connect(refreshSoon, this);
-    kernels.cachesTouched.connect(refreshSoon, this);
-    // The user may come back from Hop, having changed a pipeline.
-    window.addEventListener("focus", refreshSoon);
-    this.own({ dispose: () => window.removeEventListener("focus", refreshSoon) });
-    this.own({ dispose: () => clearTimeout(this.timer) });
+      if (isVisible()) this.refresh(false);
+    }, this);
+  }
+
+  /** Judging caches reads their pipelines and sources, so the kernel does that only while the list is in sight. */
+  hide(): void {
+    this.loading.cancel();
   }
 
   refresh(mayStartKernel: boolean): void {
     const { trans, kernels } = this.core;
     if (!mayStartKernel && kernels.shared.kernelId === null) {
-      if (this.loading.isRunning) return;
+      if (this.loading.isRunning && !this.listing) return;
+      this.loading.cancel();
       const start = textButton(trans.__("Start a kernel"), () => this.refresh(true));
       return this.say(trans.__("A kernel lists the caches, and none is running."), start);
     }
     if (!this.listing) this.say(trans.__("Listing the caches…"));
     this.node.setAttribute("aria-busy", "true");
+    const show = (listing: unknown): void => {
+      this.node.setAttribute("aria-busy", "false");
+      this.listing = listing as CacheListing;
+      this.render();
+    };
     this.loading.run(
-      async (signal) => askCaches(await kernels.ready(), "list", {}, signal),
-      (listing) => {
-        this.node.setAttribute("aria-busy", "false");
-        this.listing = listing;
-        this.render();
-      },
+      async (signal) => askCaches(await kernels.ready(), "watch", {}, signal, show),
+      () => undefined,
     );
   }
 
@@ -172,7 +167,7 @@ export class CacheBrowser extends Component {
 
   private async perform(action: CacheAction, cache: ListedCache): Promise<unknown> {
     const { kernels, cells } = this.core;
-    const { id, pipeline, freshness } = cache;
+    const { id, pipeline } = cache;
     if (action === "insert") return cells.insert(cacheCall(id));
     const link = await kernels.ready();
     if (action === "pin") return askCaches(link, "setPinned", { id, pinned: !cache.pinned });
@@ -180,7 +175,7 @@ export class CacheBrowser extends Component {
       if (await this.confirmDeletion(cache, link)) await askCaches(link, "delete", { id });
       return;
     }
-    const result = await askCaches(link, "view", { id, pipeline, freshness });
+    const result = await askCaches(link, "view", { id });
     const call = cacheCall(id);
     await this.workspaces.show({ key: pipeline ?? id, title: fileName(pipeline ?? id), link, result, call });
   }

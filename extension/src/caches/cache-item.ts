@@ -40,6 +40,7 @@ export function cacheItem(
   const facts = [
     rowCount === undefined ? "" : countLabel(rowCount),
     bytesLabel(bytes),
+    cache.isKept && trans.__("kept by an inspection"),
     open && trans.__("open"),
     ranWithLabel(cache),
   ];

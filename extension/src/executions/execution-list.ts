@@ -29,6 +29,7 @@ export class ExecutionList extends HistoryView {
   private page: ExecutionPage = { items: [], faults: [] };
   /** At most two, for a comparison. They outlast a change of the filters. */
   private ticked: ListedExecution[] = [];
+  private isCatchingUp = false;
 
   constructor(
     private readonly services: Services,
@@ -85,6 +86,24 @@ export class ExecutionList extends HistoryView {
       },
       (page) => this.show(this.choice, page),
     );
+  }
+
+  /** Brings the newest page up to date, and keeps the older ones and the user's place. It shows no failure. */
+  catchUp(): void {
+    if (this.isCatchingUp || this.node.ariaBusy === "true" || !this.choice) return;
+    const { source, page } = this;
+    this.isCatchingUp = true;
+    source
+      .ask("list", { query: this.filters.query })
+      .then((newest) => {
+        if (source !== this.source || page !== this.page || this.node.ariaBusy === "true") return;
+        const end = page.items.findIndex(({ id }) => id === newest.items.at(-1)?.id);
+        const older = newest.next && end >= 0 ? page.items.slice(end + 1) : [];
+        const joined = older.length > 0 ? { ...page, items: [...newest.items, ...older] } : newest;
+        if (JSON.stringify(joined.items) !== JSON.stringify(page.items)) this.show(this.choice, joined);
+      })
+      .catch(() => undefined)
+      .finally(() => (this.isCatchingUp = false));
   }
 
   /** In the rows' place. */

@@ -7,12 +7,16 @@ import { ExecutionList } from "./execution-list";
 import { type Destination, historyChanged, HistorySource, type Services } from "./history-source";
 import { Trail } from "./trail";
 
+/** Hop itself may record a run at any time, and few locations can tell of it. */
+const POLL_MILLISECONDS = 3000;
+
 /** The executions of the project around the file browser's folder. One that is chosen opens in the main area. */
 export class ExecutionsSidebar extends Component {
   private readonly list: ExecutionList;
   private readonly environment: HTMLInputElement;
   /** From the server's root. */
   private folder?: string;
+  private timer = 0;
 
   constructor(
     private readonly services: Services,
@@ -35,6 +39,11 @@ export class ExecutionsSidebar extends Component {
 
   refresh(mayStartKernel: boolean): void {
     const { trans, kernels } = this.services.core;
+    this.hide();
+    this.timer = window.setInterval(
+      () => kernels.shared.isReady && !document.hidden && this.poll(),
+      POLL_MILLISECONDS,
+    );
     if (!mayStartKernel && kernels.shared.kernelId === null) {
       const start = textButton(trans.__("Start a kernel"), () => this.refresh(true));
       return this.list.say(trans.__("A kernel reads the executions, and none is running."), start);
@@ -42,6 +51,15 @@ export class ExecutionsSidebar extends Component {
     if (this.folder === this.currentFolder()) return this.list.refresh();
     this.folder = this.currentFolder();
     this.list.change(this.source());
+  }
+
+  hide(): void {
+    clearInterval(this.timer);
+  }
+
+  private poll(): void {
+    if (this.folder === undefined) this.refresh(false);
+    else this.list.catchUp();
   }
 
   private source(): HistorySource {

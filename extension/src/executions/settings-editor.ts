@@ -4,6 +4,7 @@ import type {
   FormSubject,
   MetadataForm,
 } from "../../../kernel-lib/src/protocol/executions-panel";
+import { namesLabel } from "../../../kernel-lib/src/protocol/labels";
 import { choice, confirmLoss, copyText, textButton } from "../ui/controls";
 import { type Child, div, element, fill, span } from "../ui/dom";
 import { field, input, onSubmit } from "../ui/form";
@@ -13,7 +14,7 @@ import { HistoryView } from "./history-view";
 
 const SUBJECTS = ["location", "profile"] as const;
 
-/** Edits a project's locations and profiles. Only Save writes a file. */
+/** Edits a project's locations and profiles. Only Save and Delete change files. */
 export class SettingsEditor extends HistoryView {
   private readonly index = element("nav", { class: "hop-Settings-index" });
   private readonly form = element("form", { class: "hop-Form", novalidate: true });
@@ -67,7 +68,7 @@ export class SettingsEditor extends HistoryView {
       const open = (): void => this.attempt(() => this.open(subject, name));
       const button = name === undefined ? textButton(adders[subject], open, addIcon) : textButton(name, open);
       const { edited } = this;
-      const isCurrent = edited?.subject === subject && name === (edited.revision && edited.name);
+      const isCurrent = edited?.subject === subject && name === edited.storedName;
       button.setAttribute("aria-current", String(isCurrent));
       button.dataset.key = `${subject}/${name ?? ""}`;
       return button;
@@ -101,13 +102,11 @@ export class SettingsEditor extends HistoryView {
     const { trans } = this.services.core;
     const kinds = this.catalog?.[edited.subject].kinds ?? [];
     const kind = kinds.find(({ id }) => id === edited.kind) ?? kinds[0];
-    // Run configurations refer to it by its name.
     const name = input({
       value: edited.name,
       "aria-required": true,
       "data-key": "name",
     });
-    name.readOnly = edited.revision !== undefined;
     name.addEventListener("input", () => (edited.name = name.value));
     const type = choice(
       trans.__("Location type"),
@@ -144,6 +143,8 @@ export class SettingsEditor extends HistoryView {
         div(
           "hop-Form-buttons",
           save,
+          edited.storedName !== undefined &&
+            textButton(trans.__("Delete"), () => this.attempt(() => this.delete(edited))),
           !!kind.hasDdl && textButton(trans.__("Show DDL"), () => this.attempt(() => this.showDdl(edited))),
           !!kind.hasIndex &&
             textButton(trans.__("Create index"), () =>
@@ -171,6 +172,30 @@ export class SettingsEditor extends HistoryView {
     this.edit(saved);
     await this.readCatalog();
     this.tell(this.services.core.trans.__("Saved “%1”.", saved.name));
+    historyChanged.emit();
+  }
+
+  private async delete(form: MetadataForm): Promise<void> {
+    const { trans } = this.services.core;
+    const { storedName, usedBy = [] } = form;
+    const body = [
+      trans.__("Its settings are removed from the project. Recorded executions stay where they are."),
+      usedBy.length > 0 &&
+        trans.__("These run configurations name it, and will need another: %1.", namesLabel(usedBy)),
+    ];
+    if (
+      !(await confirmLoss(
+        trans.__("Delete “%1”?", storedName),
+        body.filter(Boolean).join(" "),
+        trans.__("Delete"),
+      ))
+    )
+      return;
+    await this.source.ask("deleteForm", { form });
+    this.isDirty = false;
+    await this.readCatalog();
+    await this.open(form.subject, undefined);
+    this.tell(trans.__("Deleted “%1”.", storedName));
     historyChanged.emit();
   }
 

@@ -10,6 +10,7 @@ import {
 } from "../../../kernel-lib/src/protocol/requests";
 import type { LayerChange, LayerModel } from "../layers/layer-model";
 import { Owner } from "../ui/component";
+import { watchCurrency } from "./currency-watch";
 import type { RequestChannel } from "./kernel-link";
 
 /** Gives a layer the kernel's rows for as long as the kernel has them, and tells it the user's state. */
@@ -36,6 +37,7 @@ export class LiveConnection extends Owner {
       layer.useLiveSource(null);
     }, this);
     layer.changed.connect(this.onLayerChanged, this);
+    watchCurrency(layer, channel);
     this.reconnect();
   }
 

@@ -16,8 +16,8 @@ type Ask<Methods extends Record<keyof Methods, (params: never) => unknown>> = <
   onEvent?: (event: unknown) => void,
 ) => Promise<ReturnType<Methods[Method]>>;
 
-export const askCaches: Ask<CacheMethods> = (link, method, params, signal) =>
-  link.request({ panel: "caches", method, params }, signal) as never;
+export const askCaches: Ask<CacheMethods> = (link, method, params, signal, onEvent) =>
+  link.request({ panel: "caches", method, params }, signal, onEvent) as never;
 
 export const askPipeline: Ask<PipelineMethods> = (link, method, params, signal, onEvent) =>
   link.request({ panel: "pipeline", method, params }, signal, onEvent) as never;

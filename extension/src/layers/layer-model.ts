@@ -1,5 +1,6 @@
 import { Signal } from "@lumino/signaling";
 import type { Extent } from "../../../kernel-lib/src/geometry/shape";
+import type { Currency } from "../../../kernel-lib/src/protocol/caches-panel";
 import { MemorySource } from "../../../kernel-lib/src/protocol/memory-source";
 import type { GeometrySummary, LayerSource, RowNumber } from "../../../kernel-lib/src/protocol/requests";
 import type { LayerInfo, LayerSnapshot } from "../../../kernel-lib/src/protocol/result";
@@ -14,6 +15,7 @@ export type LayerChange =
   | "selection"
   | "geometryField"
   | "summary"
+  | "currency"
   /** Colour, opacity, visibility or `colourBy`. */
   | "style"
   /** The table's mode, or the selection or extent that it follows. A change of `view` is not told twice. */
@@ -35,6 +37,8 @@ export class LayerModel extends Owner {
   source: LayerSource;
   /** Why the kernel could not open the rows that it has, such as a damaged cache. */
   sourceFault: string | null = null;
+  /** The kernel's latest word on whether its rows are still the pipeline's. */
+  currency: Currency | null = null;
   view: View = WHOLE_VIEW;
   isVisible = true;
   /** From 0 to 1. */
@@ -148,6 +152,11 @@ export class LayerModel extends Owner {
     const kept = [...this.selection].filter((row) => this.hasRow(row));
     if (kept.length < this.selection.size) this.select(kept, "other", this.currentRow);
     this.refresh();
+  }
+
+  setCurrency(currency: Currency): void {
+    this.currency = currency;
+    this.changed.emit("currency");
   }
 
   /** Has every view ask for its rows again. */

@@ -1,19 +1,18 @@
-import { UUID } from "@lumino/coreutils";
 import { Signal } from "@lumino/signaling";
 import { messageOf } from "../../../kernel-lib/src/errors";
-import type { Code } from "../../../kernel-lib/src/protocol/cell-code";
 import { fileName } from "../../../kernel-lib/src/protocol/labels";
 import { actionCode, type PipelineAction } from "../../../kernel-lib/src/protocol/pipeline-actions";
 import type {
+  Activity as KernelActivity,
+  ActivityEvent,
   CacheFacts,
-  PipelineDescription,
-  RunAnswer,
+  Delivery,
+  LoopChoices,
 } from "../../../kernel-lib/src/protocol/pipeline-panel";
-import type { RunStatus } from "../../../kernel-lib/src/protocol/result";
-import type { KernelLink } from "../kernel/kernel-link";
 import { askPipeline, fromRoot } from "../kernel/panel-requests";
 import type { IHopInspector, IWorkspaces, WorkspaceRequest } from "../tokens";
 import { Owner } from "../ui/component";
+import { LatestTask } from "../ui/latest-task";
 import type { PipelineModel } from "./pipeline-model";
 
 export interface Services {
@@ -21,122 +20,158 @@ export interface Services {
   workspaces: IWorkspaces;
 }
 
-/** What the user did last. It has a `status` or an `error` once it has ended. */
-export interface Activity {
-  readonly title: string;
-  readonly action?: PipelineAction;
+export interface Activity extends Omit<KernelActivity, "id"> {
   /** Opens a dialog in which what made it fail can be changed. */
   readonly amend?: () => void;
-  /** How the pipeline was loaded for it. */
-  readonly load?: Code;
-  readonly startedAt: number;
-  isRunning: boolean;
-  status?: RunStatus;
-  error?: string;
 }
 
-/** Does the widget's actions, one at a time, and takes their results to the pipeline's workspace. */
+/** Has the kernel do the widget's actions, shows what it says of them, and takes their layers to the workspace. */
 export class ActionRunner extends Owner {
   readonly changed = new Signal<this, void>(this);
-  activity: Activity | null = null;
+  /** Null until the kernel has told them. */
+  choices: LoopChoices | null = null;
   replacesLayers = false;
-  private runId = "";
-  private readonly lifetime = new AbortController();
+  private reported: KernelActivity | null = null;
+  /** What this page could not do. The kernel's next word replaces it. */
+  private refusal: { title: string; error: string } | null = null;
+  private lastOrder?: { title: string; amend?: () => void };
+  private deliveredId?: string;
+  /** The target that the kernel reports on. */
+  private attended: unknown;
+  private readonly attending = this.own(new LatestTask((error) => this.lose(error)));
 
   constructor(
     private readonly model: PipelineModel,
-    private readonly services: Services,
+    private readonly services: { core: IHopInspector; workspaces: Pick<IWorkspaces, "show"> },
     /** The widget's node. An inserted cell follows the cell that holds it. */
     private readonly node: HTMLElement,
   ) {
     super();
-    this.own({ dispose: () => this.lifetime.abort() });
+    model.changed.connect(this.attend, this);
+    this.attend();
+  }
+
+  /** What runs, or what was done last. One that runs has an `error` if something else was refused meanwhile. */
+  get activity(): Activity | null {
+    const { reported, refusal, lastOrder } = this;
+    if (refusal && reported?.isRunning) return { ...reported, error: refusal.error };
+    if (refusal) return { ...refusal, startedAt: 0, isRunning: false };
+    return (
+      reported && { ...reported, amend: lastOrder?.title === reported.title ? lastOrder.amend : undefined }
+    );
   }
 
   get canStart(): boolean {
-    return this.model.state === "live" && !this.activity?.isRunning;
+    return this.model.state === "live" && !(this.reported?.isRunning && !this.reported.isUnasked);
   }
 
-  run(title: string, action: PipelineAction, amend?: () => void): void {
-    const { target } = this.model;
-    const id = UUID.uuid4();
-    void this.perform({ title, action, amend }, async (link, { revision, portable }) => {
-      this.runId = id;
-      const answer = await askPipeline(link, "run", { target, action, revision, id }, this.lifetime.signal);
-      const isRepeatable =
-        action.call === "inspect" && !action.options.write && !action.options.trust && portable;
-      const params = { target: { origin: portable, settings: {} }, action };
-      return { ...answer, again: isRepeatable ? { panel: "pipeline", method: "sample", params } : undefined };
-    });
+  run(title: string, action: PipelineAction, amend?: () => void, isPreview = false): void {
+    const { link, target, description, state } = this.model;
+    if (!link || !description || state !== "live") return;
+    this.lastOrder = { title, amend };
+    const order = { target, title, action, isPreview, revision: description.revision };
+    this.attempt(title, askPipeline(link, "run", order));
   }
 
-  openCache(title: string, { id, freshness }: CacheFacts): void {
-    void this.perform({ title }, async (link) => ({
-      result: await askPipeline(link, "openCache", { id, freshness }, this.lifetime.signal),
-    }));
+  openCache(title: string, { id }: CacheFacts): void {
+    const { link } = this.model;
+    if (link)
+      this.attempt(
+        title,
+        askPipeline(link, "openCache", { id }).then((result) => this.show({ result })),
+      );
   }
 
   cancel(): void {
+    const { link, target } = this.model;
     // If the kernel is gone, so is the run.
-    if (this.model.link) askPipeline(this.model.link, "cancel", { id: this.runId }).catch(() => undefined);
+    if (link) askPipeline(link, "cancel", { target }).catch(() => undefined);
+  }
+
+  choose(choices: Partial<LoopChoices>): void {
+    const { link, target } = this.model;
+    if (link) askPipeline(link, "choose", { target, choices }).catch(() => this.changed.emit());
   }
 
   insert(action: PipelineAction, load = this.model.description?.load): void {
     const { link } = this.model;
     if (!load || !link) return;
     const { core } = this.services;
-    core.cells
-      .insert(actionCode(fromRoot(load, link), action), this.node)
-      .catch((error: unknown) => this.refuse(core.trans.__("Insert as cell"), messageOf(error)));
+    this.attempt(
+      core.trans.__("Insert as cell"),
+      core.cells.insert(actionCode(fromRoot(load, link), action), this.node),
+    );
   }
 
   /** Says why something cannot be done. */
   refuse(title: string, error: string): void {
-    if (this.activity?.isRunning) return;
-    this.activity = { title, startedAt: Date.now(), isRunning: false, error };
+    this.refusal = { title, error };
     this.changed.emit();
   }
 
   dismiss(): void {
-    if (!this.activity?.isRunning) this.activity = null;
+    const { link, target } = this.model;
+    this.refusal = null;
+    if (!this.reported?.isRunning) this.reported = null;
+    if (link) askPipeline(link, "dismiss", { target }).catch(() => undefined);
     this.changed.emit();
   }
 
-  private async perform(
-    what: Pick<Activity, "title" | "action" | "amend">,
-    work: (
-      link: KernelLink,
-      description: PipelineDescription,
-    ) => Promise<RunAnswer & Pick<WorkspaceRequest, "again">>,
+  private attempt(title: string, work: Promise<unknown>): void {
+    work.catch((error: unknown) => this.isDisposed || this.refuse(title, messageOf(error)));
+  }
+
+  private attend(): void {
+    const { link, target, state, description } = this.model;
+    if (!link || !description || state !== "live" || (target === this.attended && this.attending.isRunning))
+      return;
+    this.attended = target;
+    this.attending.run(
+      (signal) =>
+        askPipeline(link, "attend", { target }, signal, (event) => this.onEvent(event as ActivityEvent)),
+      () => undefined,
+    );
+  }
+
+  private onEvent(event: ActivityEvent): void {
+    if ("delivery" in event) return this.attempt(this.reported?.title ?? "", this.receive(event.delivery));
+    [this.reported, this.choices, this.refusal] = [event.activity, event.choices, null];
+    this.changed.emit();
+  }
+
+  private async receive({ id, result, again, succeeds, isPreview }: Delivery): Promise<void> {
+    const { link, target } = this.model;
+    if (!link || id === this.deliveredId) return;
+    this.deliveredId = id;
+    await this.show({
+      result,
+      succeeds,
+      isPreview,
+      again: again && { panel: "pipeline", method: "sample", params: again },
+    });
+    await askPipeline(link, "received", { target, id });
+  }
+
+  private async show(
+    request: Pick<WorkspaceRequest, "result" | "again" | "succeeds" | "isPreview">,
   ): Promise<void> {
     const { link, description } = this.model;
-    if (!link || !description || !this.canStart) return;
-    const activity: Activity = (this.activity = {
-      ...what,
-      load: description.load,
-      startedAt: Date.now(),
-      isRunning: true,
+    if (!description) return;
+    const key = description.file;
+    await this.services.workspaces.show({
+      ...request,
+      key,
+      title: fileName(key),
+      link,
+      replace: this.replacesLayers,
+      placement: "split-bottom",
     });
-    this.changed.emit();
-    try {
-      const { result, error, again } = await work(link, description);
-      Object.assign(activity, { status: result?.status, error });
-      const key = description.file;
-      const title = fileName(key);
-      if (result)
-        await this.services.workspaces.show({
-          key,
-          title,
-          link,
-          result,
-          again,
-          replace: this.replacesLayers,
-          placement: "split-bottom",
-        });
-    } catch (error) {
-      activity.error = messageOf(error);
-    }
-    activity.isRunning = false;
+  }
+
+  /** A kernel that goes away sends no last word. */
+  private lose(error: string): void {
+    if (this.reported?.isRunning) this.reported = { ...this.reported, isRunning: false, error };
+    this.choices = null;
     this.changed.emit();
   }
 }

@@ -8,6 +8,7 @@ import {
 } from "../../../kernel-lib/src/protocol/graph";
 import { countLabel, countText, streamLabel } from "../../../kernel-lib/src/protocol/labels";
 import type { CacheFacts, RunProgress } from "../../../kernel-lib/src/protocol/pipeline-panel";
+import { shorten } from "../../../kernel-lib/src/values/cell-text";
 
 /** The most useful first. */
 const CACHE_STATES = ["fresh", "unverified", "stale", "incomplete"] as const;
@@ -24,7 +25,9 @@ export function cacheBadge(cache: CacheFacts, trans: TranslationBundle): Require
     stale: [trans.__("stale cache"), "warning"],
     incomplete: [trans.__("incomplete cache"), "bad"],
   };
-  const [label, tone] = looks[stateOf(cache)];
+  const [label, tone]: [string, Tone] = cache.recordedWith
+    ? [trans.__("cache for %1", shorten(cache.recordedWith, 30)), "neutral"]
+    : looks[stateOf(cache)];
   const facts = `${streamLabel(cache.stream)}, ${countLabel(cache.rowCount)}`;
   return { label, tone, detail: [facts, ...(cache.freshness?.reasons ?? [])].join("; ") };
 }
@@ -52,6 +55,8 @@ export function withOverlays(
       const rows = counts.get(hopKey(hop));
       if (rows === undefined) return undefined;
       const count = countText(rows);
+      if (run?.outdated.length)
+        return { label: trans.__("%1 (outdated)", count), tone: "warning", detail: run.outdated.join("; ") };
       if (run?.ending === "completed") return { label: count, detail: trans.__("all its rows") };
       if (!run?.ending) return { label: `${count}…`, tone: "neutral", detail: trans.__("rows so far") };
       return {

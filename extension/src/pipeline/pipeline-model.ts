@@ -25,8 +25,9 @@ export class PipelineModel extends Owner {
   fault: string | null = null;
   description: PipelineDescription | null = null;
   caches: CacheFacts[] = [];
-  /** The latest run of the file as it is now. */
+  /** The latest run of the file with the widget's settings. After those have changed, it is outdated. */
   run: RunProgress | null = null;
+  private runKey?: string;
   private readonly watch = this.own(new LatestTask((fault) => this.onEvent({ fault })));
   private readonly feeds = new Map<KernelLink, LatestTask>();
 
@@ -44,7 +45,6 @@ export class PipelineModel extends Owner {
 
   retarget(change: { origin?: PipelineOrigin; settings?: PipelineSettings }): void {
     this.target = { ...this.target, ...change };
-    this.run = null;
     this.connect();
   }
 
@@ -74,22 +74,26 @@ export class PipelineModel extends Owner {
   }
 
   private follow(link: KernelLink): void {
-    const [feed, file] = [this.feeds.get(link), this.description?.file];
+    const feed = this.feeds.get(link);
     feed?.cancel();
     // A kernel that goes away sends no last report.
-    if (!link.isReady && this.run && !this.run.ending) this.onRun({ ...this.run, ending: "cancelled" });
-    if (!file || !link.isReady) return;
+    if (!link.isReady && this.run && !this.run.ending) this.setRun({ ...this.run, ending: "cancelled" });
+    if (!this.description || !link.isReady) return;
+    const { file, loadKey } = this.description;
+    const onRun = (run: RunProgress): void => {
+      if (this.run && this.runKey === loadKey && this.run.startedAt > run.startedAt) return;
+      this.runKey = loadKey;
+      this.setRun(run.ending && run.hops.length === 0 ? null : run);
+    };
     feed?.run(
-      (signal) => askPipeline(link, "runs", { file }, signal, (event) => this.onRun(event as RunProgress)),
+      (signal) =>
+        askPipeline(link, "runs", { file, loadKey }, signal, (event) => onRun(event as RunProgress)),
       () => undefined,
     );
   }
 
-  private onRun(run: RunProgress): void {
-    // A plan or a refusal ends without having moved a row, and leaves the counts as they are.
-    const isIdle = run.ending !== undefined && run.hops.length === 0;
-    if (isIdle && this.run?.ending) return;
-    this.run = isIdle ? null : run;
+  private setRun(run: RunProgress | null): void {
+    this.run = run;
     this.changed.emit("run");
   }
 
@@ -100,10 +104,16 @@ export class PipelineModel extends Owner {
       return this.changed.emit("caches");
     }
     const [before, { description }] = [this.description, event];
-    if (before?.revision !== description.revision) this.run = null;
+    if (this.run && this.runKey !== description.loadKey)
+      this.run = {
+        ...this.run,
+        ending: this.run.ending ?? "cancelled",
+        outdated: ["the parameters changed"],
+      };
     this.description = description;
     this.graph = description.graph;
-    if (before?.file !== description.file) for (const link of this.feeds.keys()) this.follow(link);
+    if (before?.file !== description.file || before.loadKey !== description.loadKey)
+      for (const link of this.feeds.keys()) this.follow(link);
     this.enter("live");
     this.changed.emit("description");
   }

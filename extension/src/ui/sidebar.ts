@@ -7,6 +7,8 @@ import { messageOf } from "../../../kernel-lib/src/errors";
 export interface SidebarContent {
   readonly node: HTMLElement;
   refresh(mayStartKernel: boolean): void;
+  /** It need not keep up until the next `refresh`. */
+  hide(): void;
 }
 
 export interface SidebarOptions {
@@ -76,6 +78,11 @@ export class SidebarTab extends Widget {
 
   protected override onAfterShow(): void {
     this.refresh(this.isRestored);
+  }
+
+  protected override onAfterHide(): void {
+    // `refresh` reports a failure to load.
+    this.content?.then((content) => content.hide()).catch(() => undefined);
   }
 
   protected override onActivateRequest(): void {

@@ -1,14 +1,14 @@
-import type { PreparedRun } from "../engine/engine";
 import { producerOf, streamKey } from "../engine/topology";
 import type { StreamId } from "../protocol/result";
 import { type Cache, cacheInfo, newId, storeOf } from "../store/cache-folder";
 import type { Catalog } from "../store/catalog";
 import type { Fingerprinter } from "../store/fingerprint";
-import { inheritedPrints, judgeCache } from "../store/freshness";
+import { judgeCache } from "../store/freshness";
 import { loadOptionsOf } from "../store/load-options";
-import { CACHE_FORMAT_VERSION, type Manifest, type TransformPrint, writeManifest } from "../store/manifest";
+import { CACHE_FORMAT_VERSION, type Manifest, writeManifest } from "../store/manifest";
 import { asSpaceError, OutOfSpace } from "../store/out-of-space";
 import { totalOf } from "../store/parts";
+import { type Prints, printsOfRun } from "../store/run-prints";
 import { StoreReader } from "../store/store-reader";
 import { StoreWriter } from "../store/store-writer";
 import type { StoredLayer } from "../query/query-service";
@@ -79,10 +79,7 @@ export class Recording implements Destination {
           folder: tap.writer.folder,
           manifest: this.manifest(tap, ending === "limit" ? "cancelled" : ending),
         };
-        if (prints) {
-          cache.manifest.fingerprint = this.fingerprinter.ofStream(tap.stream, prints);
-          cache.manifest.loadedWith = loadOptionsOf(this.fingerprinter, cache.manifest.fingerprint);
-        }
+        if (prints) cache.manifest = completeManifest(cache.manifest, this.fingerprinter, prints);
         await writeManifest(cache.folder, cache.manifest);
         const verdict = prints && (await judgeCache(cache, this.fingerprinter));
         closed.push({ info: cacheInfo(cache, verdict?.freshness), store: storeOf(cache) });
@@ -107,37 +104,58 @@ export class Recording implements Destination {
     }
   }
 
-  private async prints(): Promise<(transform: string) => TransformPrint> {
-    const inherited = this.inputs.flatMap(inheritedPrints);
-    const prints = new Map(inherited.map((print) => [print.name, print]));
-    const run = this.start?.run as PreparedRun;
-    for (const name of this.fingerprinter.topology.pipeline.graph.upstream(this.streams.map(producerOf))) {
-      if (!prints.has(name))
-        prints.set(name, await this.fingerprinter.ofTransform(name, run.usageOf(name), this.signal));
-    }
-    return (name) => prints.get(name) as TransformPrint;
+  private prints(): Promise<Prints> {
+    const above = this.fingerprinter.topology.pipeline.graph.upstream(this.streams.map(producerOf));
+    return printsOfRun(this.fingerprinter, (this.start as CaptureStart).run, this.inputs, above, this.signal);
   }
 
   private manifest(tap: StoreTap, ending: Manifest["ending"]): Manifest {
-    const { definition, source } = this.fingerprinter.topology.pipeline;
-    const { fields, parts } = tap.writer;
-    return {
-      version: CACHE_FORMAT_VERSION,
-      id: tap.id,
-      generation: this.generation,
-      capturedAt: this.start?.capturedAt ?? "",
-      pipeline: { name: definition.name, file: source.file },
-      stream: tap.stream,
-      ending,
-      rowCount: totalOf(parts, "rows"),
-      ...(this.start && layerTraits(this.start.run, this.fingerprinter.topology)),
-      timeZone: source.timeZone,
-      fields: fields.map((field) => ({ ...field })),
-      geometryFields: tap.geometry.positions,
-      assumedSrid: tap.geometry.positions.length > 0 ? this.assumedSrid : undefined,
-      unconvertedCount: tap.unconverted?.count,
-      notes: streamNotes(tap, this.start?.run.hopCounts() ?? []).map(this.fingerprinter.mask),
-      parts: [...parts],
-    };
+    const { generation, fingerprinter, assumedSrid } = this;
+    return manifestOf(tap, ending, {
+      generation,
+      start: this.start as CaptureStart,
+      fingerprinter,
+      assumedSrid,
+    });
   }
+}
+
+interface Occasion {
+  readonly generation: string;
+  readonly start: CaptureStart;
+  readonly fingerprinter: Fingerprinter;
+  readonly assumedSrid?: number;
+}
+
+export function manifestOf(
+  tap: StoreTap,
+  ending: Manifest["ending"],
+  { generation, start, fingerprinter, assumedSrid }: Occasion,
+): Manifest {
+  const { definition, source } = fingerprinter.topology.pipeline;
+  const { fields, parts } = tap.writer;
+  return {
+    version: CACHE_FORMAT_VERSION,
+    id: tap.id,
+    generation,
+    capturedAt: start.capturedAt,
+    pipeline: { name: definition.name, file: source.file },
+    stream: tap.stream,
+    ending,
+    rowCount: totalOf(parts, "rows"),
+    ...layerTraits(start.run, fingerprinter.topology),
+    timeZone: source.timeZone,
+    fields: fields.map((field) => ({ ...field })),
+    geometryFields: tap.geometry.positions,
+    assumedSrid: tap.geometry.positions.length > 0 ? assumedSrid : undefined,
+    unconvertedCount: tap.unconverted?.count,
+    notes: streamNotes(tap, start.run.hopCounts()).map(fingerprinter.mask),
+    parts: [...parts],
+  };
+}
+
+/** With what its rows depended on. */
+export function completeManifest(manifest: Manifest, fingerprinter: Fingerprinter, prints: Prints): Manifest {
+  const fingerprint = fingerprinter.ofStream(manifest.stream, prints);
+  return { ...manifest, fingerprint, loadedWith: loadOptionsOf(fingerprinter, fingerprint) };
 }

@@ -3,6 +3,7 @@ import { UsageError } from "../errors";
 import { dataFormatOf } from "../pipeline/data-file";
 import type { HistoryOptions } from "../protocol/data-profile";
 import { countLabel } from "../protocol/labels";
+import type { Sources } from "../protocol/pipeline-actions";
 import { printable } from "../protocol/plain-text";
 import type { Layer } from "../session/layers/layer";
 import {
@@ -35,6 +36,7 @@ interface CaptureOptions extends WritingOptions {
   mode?: "first" | "last" | "random";
   size?: number;
   seed?: number;
+  sources?: Sources;
   all?: boolean;
 }
 
@@ -72,10 +74,17 @@ export function addPipelineCommands(program: Command, context: CommandContext): 
     .option("--size <rows>", "how many rows (default: 1000)", numberArgument)
     .option("--seed <number>", "for --mode random", numberArgument)
     .addOption(
+      new Option(
+        "--sources <which>",
+        "ask databases and services, or take their recordings (default: live)",
+      ).choices(["live", "recorded"]),
+    )
+    .addOption(
       new Option("--all", "record the whole stream as a cache, and print it").conflicts([
         "mode",
         "size",
         "seed",
+        "sources",
       ]),
     )
     .option("--write <transform>", WRITE_HELP, collect)
@@ -128,7 +137,7 @@ async function capture(
   options: CaptureOptions,
 ): Promise<void> {
   const { inspector, session } = context;
-  const { target, error, input, mode, size, seed, write } = options;
+  const { target, error, input, mode, size, seed, sources, write } = options;
   session.warmUp();
   const pipeline = await load(context, file, options);
   const transform = named ?? (dataFormatOf(file) && pipeline.transforms[0]);
@@ -137,7 +146,7 @@ async function capture(
   const settings = { write, ...recordOptions(options) };
   const call = options.all
     ? inspector.record(pipeline, stream, settings)
-    : inspector.inspect(pipeline, stream, { mode, size, seed, where: options.where, ...settings });
+    : inspector.inspect(pipeline, stream, { mode, size, seed, sources, where: options.where, ...settings });
   await report(context, call, options.format, ALL_LAYERS);
 }
 

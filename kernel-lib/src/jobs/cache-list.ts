@@ -7,7 +7,9 @@ import type { Catalog } from "../store/catalog";
 import { type Fingerprinter, fingerprinterOf } from "../store/fingerprint";
 import { judgeCache } from "../store/freshness";
 import { asRecorded } from "../store/load-options";
+import type { Fingerprint } from "../store/manifest";
 import { totalOf } from "../store/parts";
+import { filesBehind } from "./made-from";
 
 /** Only a complete cache is replayed, and only that has a `freshness`. */
 export interface CacheEntry extends ListedCache {
@@ -20,26 +22,45 @@ export interface ListRequest {
   readonly only?: PipelineSource;
   /** Lists only these. Without `only`, each is judged with the options that it was recorded with. */
   readonly ids?: readonly string[];
+  /** Judges them so without `ids` too. */
+  readonly asRecorded?: boolean;
+  /** Also lists what inspections kept. */
+  readonly withKept?: boolean;
   /** It names the real Hop. */
   readonly processEnvironment?: ProcessEnvironment;
   /** How a cache's own pipeline is loaded to judge it. */
   readonly sourceOf: (file: string) => PipelineSource;
 }
 
+/** `localKey` is the catalog's. */
+export function judgeOf(
+  source: PipelineSource,
+  localKey: string,
+  environment?: ProcessEnvironment,
+): Fingerprinter {
+  return fingerprinterOf(readPipeline(source), ArchiveFolder.keyFor(source.file) ?? localKey, environment);
+}
+
+export interface CacheSurvey {
+  readonly entries: CacheEntry[];
+  /** The files and folders in which a change can alter them. */
+  readonly files: string[];
+}
+
 export async function listCaches(
   catalog: Catalog,
   archive: ArchiveFolder | undefined,
-  { only, ids, sourceOf, processEnvironment }: ListRequest,
+  request: ListRequest,
   signal?: AbortSignal,
-): Promise<CacheEntry[]> {
+): Promise<CacheSurvey> {
+  const { only, ids, withKept, sourceOf, processEnvironment } = request;
   const key = await catalog.localKey();
   const judges = new Map<string, Fingerprinter | string>();
-  const judgeFor = (source: PipelineSource): Fingerprinter =>
-    fingerprinterOf(readPipeline(source), ArchiveFolder.keyFor(source.file) ?? key, processEnvironment);
+  const judgeFor = (source: PipelineSource): Fingerprinter => judgeOf(source, key, processEnvironment);
   const onlyJudge = only && !ids ? judgeFor(only) : undefined;
   const ownJudge = ({ manifest, packed }: Cache): Fingerprinter | string => {
     const file = packed && archive ? archive.locate(manifest.pipeline.file) : manifest.pipeline.file;
-    const options = ids && !packed ? manifest.loadedWith : undefined;
+    const options = (ids ?? request.asRecorded) && !packed ? manifest.loadedWith : undefined;
     const name = JSON.stringify([file, options]);
     try {
       if (!judges.has(name)) judges.set(name, judgeFor(only ?? asRecorded(sourceOf(file), options)));
@@ -59,17 +80,28 @@ export async function listCaches(
   const [own, packed] = [await readCaches(catalog.cachesFolder), await archive?.caches()];
 
   const entries: CacheEntry[] = [];
-  const byId = new Map([...own.caches, ...(packed?.caches ?? [])].map((cache) => [cache.manifest.id, cache]));
+  const prints = new Map<Fingerprinter, Fingerprint[]>();
+  const files: string[] = [];
+  const kept = withKept || ids ? own.kept : [];
+  const byId = new Map(
+    [...own.caches, ...kept, ...(packed?.caches ?? [])].map((cache) => [cache.manifest.id, cache]),
+  );
   for (const cache of byId.values()) {
     const { id, ending, pipeline, stream, generation, rowCount, capturedAt, parts } = cache.manifest;
     if (ids && !ids.includes(id)) continue;
     const judge = ending === "completed" ? (onlyJudge ?? ownJudge(cache)) : undefined;
     const verdict = typeof judge === "object" ? await judgeCache(cache, judge, signal) : undefined;
     if (onlyJudge && pipeline.file !== only?.file && !verdict?.fitsPipeline) continue;
+    const { fingerprint } = cache.manifest;
+    if (typeof judge === "object" && fingerprint)
+      prints.set(judge, [...(prints.get(judge) ?? []), fingerprint]);
+    // One without a judge may still be recording, in any kernel.
+    else files.push(judge === undefined ? cache.folder : pipeline.file);
     entries.push({
       ...factsOf(id),
       ...(cache.packed && { pinned: true }),
       state: ending === "completed" ? "complete" : "incomplete",
+      ...(cache.manifest.kept && { isKept: true }),
       basis: basisOf(cache),
       pipeline: pipeline.file,
       stream,
@@ -82,8 +114,7 @@ export async function listCaches(
     });
   }
   const damaged = [...own.unreadable, ...(packed?.unreadable ?? [])];
-  return [
-    ...entries,
-    ...damaged.map(({ id, fault }): CacheEntry => ({ ...factsOf(id), state: "damaged", fault })),
-  ];
+  entries.push(...damaged.map(({ id, fault }): CacheEntry => ({ ...factsOf(id), state: "damaged", fault })));
+  const behind = [...prints].flatMap(([{ topology }, fingerprints]) => filesBehind(fingerprints, topology));
+  return { entries, files: [...new Set([...behind, ...files])] };
 }

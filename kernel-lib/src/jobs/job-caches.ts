@@ -14,10 +14,15 @@ import { type Cache, cacheInfo, readCaches, storeOf } from "../store/cache-folde
 import { Catalog } from "../store/catalog";
 import { Fingerprinter } from "../store/fingerprint";
 import { absentSources, judgeCache, releaseNotes, usesSameValues } from "../store/freshness";
-import { verifyStore } from "../store/parts";
-import type { Job } from "./job";
+import { DamagedCache, type PlacedPart, placedParts, verifyPart } from "../store/parts";
+import { sandboxDisk } from "../system/disk";
+import type { Job, JobReport } from "./job";
+import { madeFromOf, type PreparedSection } from "./made-from";
 
-/** The caches that one job finds, reads and records. A job that needs none never opens the catalog. */
+/** The first rows of a large cache need not wait for all its parts to be checked. */
+const CHECKED_AT_ONCE_BYTES = 64 * 1024 * 1024;
+
+/** The caches that one job finds, reads and records. */
 export class JobCaches {
   /** The opened archive that the pipeline lies in. */
   readonly archive: ArchiveFolder | undefined;
@@ -25,6 +30,7 @@ export class JobCaches {
   readonly read: string[] = [];
   /** Where their rows depend on the release of Hop. */
   readonly notes = new Set<string>();
+  private readonly verified = new Set<string>();
   private catalog?: Catalog;
   private fingerprinter?: Fingerprinter;
 
@@ -93,21 +99,42 @@ export class JobCaches {
     }));
   }
 
-  /** Caches of an engine that the caller has ruled out do not count. */
   async freshLayersOf(streams: StreamId[]): Promise<StoredLayer[] | undefined> {
     const { caches } = await readCaches((await this.openCatalog()).cachesFolder);
-    const { engine = "auto" } = this.job;
-    const fitting = caches.filter(
-      ({ manifest: { engine: maker = BUILTIN_LABEL } }) =>
-        engine === "auto" ||
-        (engine === "builtin" ? maker === BUILTIN_LABEL : !maker.includes(BUILTIN_LABEL)),
-    );
     return this.layersOf(
-      await this.finderOf(fitting),
+      await this.finderOf(this.ofEngine(caches)),
       streams,
       ({ verdict }) => verdict.freshness.state === "fresh",
     );
   }
+
+  /** With those that earlier inspections kept. */
+  async forInspection(): Promise<CacheFinder> {
+    const { caches, kept } = await readCaches((await this.openCatalog()).cachesFolder);
+    return this.finderOf(this.ofEngine([...caches, ...kept]));
+  }
+
+  /** Leases a cache that nobody asked for. False if it has gone, or if the parts that are checked at once are damaged. */
+  async borrow(cache: Cache): Promise<boolean> {
+    if (!(await this.catalog?.lease(cache.manifest.id))) return false;
+    let bytes = 0;
+    const first = placedParts(storeOf(cache)).filter(
+      (part) => (bytes += part.bytes) <= CHECKED_AT_ONCE_BYTES,
+    );
+    try {
+      for (const part of first) await this.verify(part);
+      return true;
+    } catch (error) {
+      if (error instanceof DamagedCache) return false;
+      throw error;
+    }
+  }
+
+  /** Reads a part only once for that. */
+  readonly verify = async (part: PlacedPart): Promise<void> => {
+    if (!this.verified.has(part.path)) await verifyPart(part, this.signal);
+    this.verified.add(part.path);
+  };
 
   /** In an opened archive: refuses to make anew what a packed cache holds, where its sources did not come along. */
   async requireSources(running: ReadonlySet<string>): Promise<void> {
@@ -126,14 +153,16 @@ export class JobCaches {
     }
   }
 
-  /** Leases and checks them. */
-  async secure(caches: readonly JudgedCache[]): Promise<void> {
+  /** Leases and checks them, unless `borrow` has. */
+  async secure(caches: readonly JudgedCache[], isBorrowed = false): Promise<void> {
     for (const cache of caches) {
       const { id } = cache.manifest;
-      if (!cache.packed && !(await this.catalog?.lease(id)))
-        throw new InspectorError(`${id} was deleted just now.`);
-      await verifyStore(storeOf(cache), this.signal);
-      this.read.push(id);
+      if (!isBorrowed) {
+        if (!cache.packed && !(await this.catalog?.lease(id)))
+          throw new InspectorError(`${id} was deleted just now.`);
+        for (const part of placedParts(storeOf(cache))) await this.verify(part);
+        this.read.push(id);
+      }
       for (const note of releaseNotes(cache.manifest.fingerprint?.transforms, this.topology.pipeline))
         this.notes.add(note);
     }
@@ -144,6 +173,15 @@ export class JobCaches {
     return new Recording(streams, catalog, prints, inputs, this.signal, this.job.assumedSrid);
   }
 
+  /** Undefined in a rehearsal, and for a run that ended before its transforms had opened. */
+  async madeFrom(prepared: PreparedSection, layers: readonly StoredLayer[]): Promise<JobReport["madeFrom"]> {
+    if (sandboxDisk.value) return undefined;
+    const streams = layers.map(({ info }) => info.stream);
+    return this.newFingerprinter()
+      .then((fingerprinter) => madeFromOf(fingerprinter, prepared, streams))
+      .catch(() => undefined);
+  }
+
   async [Symbol.asyncDispose](): Promise<void> {
     await this.catalog?.close();
   }
@@ -152,16 +190,30 @@ export class JobCaches {
     return new CacheFinder(caches, await this.prints(), this.signal);
   }
 
-  private async openCatalog(): Promise<Catalog> {
+  /** Caches of an engine that the caller has ruled out do not count. */
+  private ofEngine(caches: readonly Cache[]): Cache[] {
+    const { engine = "auto" } = this.job;
+    return caches.filter(
+      ({ manifest: { engine: maker = BUILTIN_LABEL } }) =>
+        engine === "auto" ||
+        (engine === "builtin" ? maker === BUILTIN_LABEL : !maker.includes(BUILTIN_LABEL)),
+    );
+  }
+
+  async openCatalog(): Promise<Catalog> {
     return (this.catalog ??= await Catalog.open(this.job.cache, this.job.owner));
   }
 
-  private async prints(): Promise<Fingerprinter> {
-    return (this.fingerprinter ??= new Fingerprinter(
+  async prints(): Promise<Fingerprinter> {
+    return (this.fingerprinter ??= await this.newFingerprinter());
+  }
+
+  private async newFingerprinter(): Promise<Fingerprinter> {
+    return new Fingerprinter(
       this.topology,
       this.behaviour,
       ArchiveFolder.keyFor(this.job.source.file) ?? (await (await this.openCatalog()).localKey()),
       this.job.processEnvironment,
-    ));
+    );
   }
 }

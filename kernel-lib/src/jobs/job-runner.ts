@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { type Capture, capture } from "../capture/capture";
 import { type Destination, layerTraits } from "../capture/destination";
-import { type SampleRequest, Samples } from "../capture/samples";
+import { Samples } from "../capture/samples";
 import { pathRemedies, storiesOf } from "../capture/source-remarks";
 import { chooseStreams } from "../capture/streams";
 import { BUILTIN_LABEL } from "../engine/builtin-engine";
@@ -28,8 +28,10 @@ import { registry } from "../transforms/registry";
 import { refuseInArchive } from "./archive-guard";
 import { RunSeeker } from "./child-run";
 import { secretsInFields } from "./field-secrets";
+import { Inspection } from "./inspection";
 import type { Job, JobReport, JobRequest, NormalRun } from "./job";
 import { JobCaches } from "./job-caches";
+import { loadKeyOf, type PreparedSection } from "./made-from";
 import { nextSteps } from "./next-steps";
 import { rememberedNote, rememberedTrust, rememberTrust } from "./remembered-trust";
 import { feedOf, givenRows } from "./stored-rows";
@@ -39,6 +41,8 @@ export interface JobContext {
   readonly registry: Registry;
   readonly signal: AbortSignal;
   readonly onProgress: (text: string, hops: readonly HopCount[]) => void;
+  /** See `loadKeyOf`. */
+  readonly onLoaded?: (loadKey: string) => void;
   /** Watches a normal run. */
   readonly conduct?: (run: NormalRun) => Promise<Capture>;
 }
@@ -61,6 +65,7 @@ export async function runJob(job: Job, context: JobContext): Promise<JobReport> 
   const secrets = findSecrets(pipeline, registry);
   const mask = secretMask(secrets.values);
   const topology = new Topology(pipeline, context.registry);
+  context.onLoaded?.(loadKeyOf(topology));
   await using caches = new JobCaches(job, topology, context.engine.behaviour, context.signal);
   const runner = new JobRunner(job, topology, caches, {
     ...context,
@@ -81,7 +86,17 @@ export async function runJob(job: Job, context: JobContext): Promise<JobReport> 
         ...secrets.values,
         ...(await secretsInFields(layers, secrets, workFolder(job.cache.root, job.owner))),
       ],
-      trail: job.place && (await trailOf(pipeline, layers, caches.read, runner.prepared, mask)),
+      madeFrom: runner.prepared && (await caches.madeFrom(runner.prepared, layers)),
+      trail:
+        job.place &&
+        (await trailOf(
+          pipeline,
+          layers,
+          caches.read,
+          runner.prepared,
+          mask,
+          await runner.inspection?.skippedSources(),
+        )),
       status: {
         ...withLayersSources(status, layers),
         ...(status.error !== undefined && { error: mask(faultIn(job.source.file, status.error)) }),
@@ -109,7 +124,8 @@ export async function runJob(job: Job, context: JobContext): Promise<JobReport> 
 }
 
 class JobRunner {
-  prepared?: { run: PreparedRun; running: ReadonlySet<string> };
+  prepared?: PreparedSection;
+  inspection?: Inspection;
   private trustNotes: string[] = [];
 
   constructor(
@@ -159,21 +175,30 @@ class JobRunner {
     const reused = request.kind === "record" && request.reuses && (await caches.freshLayersOf(streams));
     if (reused) return idle(["Reused fresh caches; nothing ran.", ...notes], reused);
     const isWhole = cut.inputs.length === 0 && !this.job.source.data;
+    const inspection = (this.inspection = Inspection.of(this.job, this.topology, caches, streams));
     const stepsAfter = async (message: string, hasStarted: boolean): Promise<string[]> =>
       isWhole ? nextSteps(this.topology, cut.running, message, hasStarted) : [];
-    const run = await this.prepare(cut, streams, write).catch(async (error: unknown) => {
-      if (error instanceof InspectorError && !(error instanceof UsageError))
-        error.message = [error.message, ...(await stepsAfter(error.message, false))].join(" ");
-      throw error;
-    });
+    const prepare = (chosen: Cut, tapped: StreamId[]): Promise<PreparedRun> =>
+      this.prepare(chosen, tapped, write);
+    const run = await (inspection?.prepare(prepare) ?? prepare(cut, streams)).catch(
+      async (error: unknown) => {
+        if (error instanceof InspectorError && !(error instanceof UsageError))
+          error.message = [error.message, ...(await stepsAfter(error.message, false))].join(" ");
+        throw error;
+      },
+    );
+    cut = inspection?.cut ?? cut;
     const destination =
       request.kind === "inspect"
         ? new Samples(streams, request.sample, this.job.source.timeZone, this.workFolder)
         : await this.caches.recording(streams, cut.inputs);
-    const done = await this.capture(run, destination, [
-      ...(cut.inputs.length > 0 ? this.sentences(cut, run) : []),
-      ...notes,
-    ]);
+    const captured = await this.capture(
+      run,
+      (await inspection?.destination(destination, firstRowsOf(request), this.context.signal)) ?? destination,
+      [...(cut.inputs.length > 0 ? this.sentences(cut, run) : []), ...notes],
+    );
+    const plan = cut.isBorrowed && planOf(cut, this.topology.pipeline.graph.order, run);
+    const done = { ...(inspection?.inherit(captured) ?? captured), ...(plan && { plan }) };
     const { status } = done;
     if (status.ending !== "failed" || status.error === undefined) return done;
     return {
@@ -213,15 +238,15 @@ class JobRunner {
   }
 
   private async prepare(
-    { running, inputs }: Cut,
+    { running, inputs, isBorrowed }: Cut,
     streams: StreamId[],
     write: Set<string> | "all",
   ): Promise<PreparedRun> {
     await this.caches.requireSources(running);
     const missing = missingSecret(this.topology, running, write);
     if (missing) throw new Refusal(`${missing.need} ${missing.remedy}`);
-    await this.caches.secure(inputs);
-    const feeds = inputs.map((cache) => feedOf(cache, this.workFolder));
+    await this.caches.secure(inputs, isBorrowed);
+    const feeds = inputs.map((cache) => feedOf(cache, this.workFolder, this.caches.verify));
     const { pipeline } = this.topology;
     const given = await givenRows(pipeline, running, this.workFolder);
     const { request, source, configFolder } = this.job;
@@ -235,11 +260,11 @@ class JobRunner {
       ...{ pipeline, running, feeds, inputs: given, streams, write, trust },
       isRecorded: request.kind === "record" || request.kind === "replay",
       mayStopEarly: request.kind === "inspect" && request.sample.sampling.mode === "first",
-      firstRows: request.kind === "inspect" ? firstRowsOf(request.sample) : undefined,
+      firstRows: firstRowsOf(request),
     });
     if (run.engine !== BUILTIN_LABEL && (trust.size > 0 || source.runConfig))
       refuseInArchive(this.caches.archive, "trust and runConfig on a real Hop");
-    this.prepared = { run, running };
+    this.prepared = { run, running, inputs };
     const isNew = (name: string): boolean => running.has(name) && !remembered.includes(name);
     const isOnlyPlan = request.kind === "replay" && request.planOnly;
     this.trustNotes = [
@@ -263,7 +288,7 @@ class JobRunner {
     });
     const { topology } = this;
     const running = [...(this.prepared?.running ?? [])];
-    const stories = storiesOf(run, running, topology);
+    const stories = [...storiesOf(run, running, topology), ...(this.inspection?.skipped ?? [])];
     const { withoutFile } = sourceTraits(stories);
     const remedies = pathRemedies(run, running, done.status.ending === "failed");
     return {
@@ -304,7 +329,9 @@ function inputNotes(topology: Topology): string[] {
   });
 }
 
-function firstRowsOf({ sampling, where, bbox }: SampleRequest): number | undefined {
+function firstRowsOf(request: JobRequest): number | undefined {
+  if (request.kind !== "inspect") return undefined;
+  const { sampling, where, bbox } = request.sample;
   return sampling.mode === "first" && where.length === 0 && !bbox ? sampling.size : undefined;
 }
 

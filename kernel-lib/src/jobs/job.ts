@@ -8,6 +8,7 @@ import type { Topology } from "../engine/topology";
 import type { PipelineSource, SoughtRun } from "../pipeline/load";
 import type { HistoryOptions } from "../protocol/data-profile";
 import type { PipelineGraph } from "../protocol/graph";
+import type { Sources } from "../protocol/pipeline-actions";
 import type { StreamId } from "../protocol/result";
 import type { ActionOutcome } from "../protocol/workflow";
 import type { Plan } from "../replay/plan";
@@ -16,15 +17,24 @@ import type { Trail } from "../sharing/repeating";
 import type { CallPlace } from "../sharing/saved-calls";
 import type { CacheSettings } from "../store/cache-settings";
 import type { ChildRun } from "./child-run";
+import type { MadeFrom } from "./made-from";
+
+export interface InspectRequest {
+  kind: "inspect";
+  selectors: readonly StreamSelector[];
+  sample: SampleRequest;
+  /** "live" by default. */
+  sources?: Sources;
+  /** It follows an edit. With "recorded", it is then refused rather than ask a database. */
+  isUnasked?: boolean;
+  /** Edits are expected, so the streams that enter the inspected transforms are kept like sources. */
+  keepsInputs?: boolean;
+  /** The sample is then the rows of that run. */
+  soughtRun?: Omit<SoughtRun, "onRun">;
+}
 
 export type JobRequest =
-  | {
-      kind: "inspect";
-      selectors: readonly StreamSelector[];
-      sample: SampleRequest;
-      /** The sample is then the rows of that run. */
-      soughtRun?: Omit<SoughtRun, "onRun">;
-    }
+  | InspectRequest
   | {
       kind: "record";
       selectors?: readonly StreamSelector[];
@@ -71,6 +81,8 @@ export interface JobReport extends Capture {
   readonly graph?: PipelineGraph;
   /** For a job with a `place`: what the notebook saves of it. */
   readonly trail?: Trail;
+  /** For each of `layers`, and for the counts. */
+  readonly madeFrom?: { readonly streams: readonly MadeFrom[]; readonly counts: readonly MadeFrom[] };
   /** For masking what is saved of the rows. */
   readonly secrets: readonly string[];
 }

@@ -6,7 +6,7 @@ import type { PipelineInput } from "../pipeline/inputs";
 import type { LoadedPipeline } from "../pipeline/load";
 import { type Cache, storeOf } from "../store/cache-folder";
 import { type RowStore, verifyStore } from "../store/parts";
-import { StoreReader } from "../store/store-reader";
+import { type PartCheck, StoreReader } from "../store/store-reader";
 import { Database } from "../system/duckdb";
 import type { Row } from "../values/value";
 import { decodeValue } from "../values/wire";
@@ -18,9 +18,10 @@ export async function* storedRows(
   store: RowStore,
   spillFolder: string,
   positions?: readonly number[],
+  verify?: PartCheck,
 ): AsyncGenerator<Row[]> {
   using database = await Database.open({ workFolder: spillFolder, memoryMiB: 256, threads: 1 });
-  yield* new StoreReader(database, store).scanForEngine(positions);
+  yield* new StoreReader(database, store).scanForEngine(positions, verify);
 }
 
 /** The inputs of the running transforms. Only a data file is opened now, to learn its fields. */
@@ -68,14 +69,14 @@ async function rowsOf(
   };
 }
 
-export function feedOf(cache: Cache, spillFolder: string): Feed {
+export function feedOf(cache: Cache, spillFolder: string, verify?: PartCheck): Feed {
   return {
     stream: cache.manifest.stream,
     fields: cache.manifest.fields,
-    batches: () => storedRows(storeOf(cache), spillFolder),
+    batches: () => storedRows(storeOf(cache), spillFolder, undefined, verify),
     // A recording counts the values that lazy conversion left as text, so it must see them.
     ...(!cache.manifest.unconvertedCount && {
-      narrowBatches: (positions) => storedRows(storeOf(cache), spillFolder, positions),
+      narrowBatches: (positions) => storedRows(storeOf(cache), spillFolder, positions, verify),
     }),
   };
 }

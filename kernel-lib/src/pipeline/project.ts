@@ -20,6 +20,8 @@ export interface Project {
   readonly home?: string;
   /** The project's settings. The file need not exist. */
   readonly configFile?: string;
+  /** The files that its variables come from. They need not exist. */
+  readonly files: string[];
   /** The name of the environment in use, which may be Hop's default. */
   readonly environment?: string;
   /** The names of its own environments, or of all that Hop knows if it has none. */
@@ -47,6 +49,7 @@ export function loadProject(request: ProjectRequest): Project {
 class ProjectLoader {
   private readonly metadataFolders: string[] = [];
   private readonly hints: string[] = [];
+  private readonly files: string[] = [];
   private readonly values: Map<string, string>;
   private readonly variables: Variables;
   private readonly projects: Projects;
@@ -79,6 +82,7 @@ class ProjectLoader {
     return {
       home: project?.home,
       configFile: project?.configFile,
+      files: this.files,
       environment: environment?.name ?? (this.values.get("HOP_ENVIRONMENT_NAME") || undefined),
       environments: own.size > 0 ? [...own] : environments.map(({ name }) => name),
       variables: this.values,
@@ -96,6 +100,7 @@ class ProjectLoader {
   ): void {
     if (children.includes(configFile))
       throw new InspectorError(`The project in ${home} is its own ancestor.`);
+    this.files.push(configFile);
     this.applyParent(this.variables.resolve(text(content, "parentProjectName")), [...children, configFile]);
     this.values.set("HOP_PROJECT_NAME", name ?? basename(home));
     this.values.set("PROJECT_HOME", home);
@@ -146,6 +151,7 @@ class ProjectLoader {
           "The path of an environment's JSON file works too.",
       );
     }
+    this.files.push(file);
     this.setAll([["HOP_ENVIRONMENT_NAME", basename(file, ".json")], ...variableSettings(readJsonFile(file))]);
   }
 
@@ -159,6 +165,7 @@ class ProjectLoader {
       const paths = isSet
         ? [hopFolder, home ?? hopFolder].map((from) => resolvePath(setting, this.variables, from))
         : [];
+      this.files.push(...paths);
       const file = paths.find(existsSync);
       if (file) this.setAll(variableSettings(readJsonFile(file)));
       else missing.push(paths.at(-1) ?? setting);

@@ -15,6 +15,8 @@ export interface ListedCache {
   capturedAt?: string;
   freshness?: Freshness;
   ranWith?: RanWith;
+  /** An inspection kept it unasked. It serves only inspections, and is the first to go. */
+  isKept?: boolean;
   bytes: number;
   pinned: boolean;
   open: boolean;
@@ -36,10 +38,21 @@ export interface Provenance {
   call?: { pipeline: Code; options: object };
 }
 
+/** Whether a layer's rows are still its pipeline's. */
+export interface Currency {
+  /** What has changed since they were made, as phrases. */
+  outdated: string[];
+  /** Of a cache. */
+  freshness?: Freshness;
+}
+
 /** The methods of the panel "caches". */
 export interface CacheMethods {
-  list(params: object): CacheListing;
-  view(params: Pick<ListedCache, "id" | "freshness" | "pipeline">): SavedResult;
+  /** Sends a `CacheListing` at once and after each change, until it is cancelled. */
+  watch(params: object): null;
+  /** Sends the `Currency` of an open layer in that way. It answers if the layer has none. */
+  watchLayer(params: { id: string }): null;
+  view(params: { id: string }): SavedResult;
   setPinned(params: { id: string; pinned: boolean }): void;
   /** Surer than a listing, which also counts a result that no variable has any more. */
   isOpen(params: { id: string }): boolean;

@@ -43,6 +43,10 @@ export interface MetadataForm {
   kind: string;
   /** A stored secret is null, and stays as it is when it comes back so. */
   values: Record<string, string | boolean | null>;
+  /** The name that it was read by. Saving it with another renames it. */
+  storedName?: string;
+  /** The run configurations that name it. */
+  usedBy?: string[];
   /** Of the file when it was read. A new object has none. */
   revision?: string;
 }
@@ -64,6 +68,7 @@ export interface ExecutionMethods {
   catalog(params: ProjectPlace): FormCatalog;
   readForm(params: ProjectPlace & { subject: FormSubject; name: string }): MetadataForm;
   saveForm(params: ProjectPlace & { form: MetadataForm }): MetadataForm;
+  deleteForm(params: ProjectPlace & { form: MetadataForm }): void;
   ddl(params: ProjectPlace & { form: MetadataForm }): string;
   createIndex(params: ProjectPlace & { form: MetadataForm }): string;
 }

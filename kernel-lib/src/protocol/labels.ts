@@ -94,6 +94,13 @@ export function timeLabel({ capturedAt, timeZone }: Pick<LayerInfo, "capturedAt"
   return `${clockLabel(capturedAt, timeZone)} ${timeZone}`;
 }
 
+/** Such as "12 min", since an ISO 8601 time. */
+export function ageLabel(time: string): string {
+  const minutes = Math.max(0, Math.round((Date.now() - Date.parse(time)) / 60_000));
+  if (minutes < 120) return `${minutes} min`;
+  return minutes < 48 * 60 ? `${Math.round(minutes / 60)} hours` : `${Math.round(minutes / 1440)} days`;
+}
+
 export function freshnessLabel({ state, reasons }: Freshness): string {
   return reasons.length > 0 ? `${state}: ${reasons.join("; ")}` : state;
 }

@@ -81,8 +81,17 @@ export function allowingWrite(transform: string): string {
 
 /** The step that looks at these transforms. */
 export function inspecting(transforms: readonly string[]): string {
+  return callOn("inspect", transforms);
+}
+
+/** The step that records them. */
+export function recording(transforms: readonly string[]): string {
+  return callOn("record", transforms);
+}
+
+function callOn(call: string, transforms: readonly string[]): string {
   const names = transforms.map((name) => JSON.stringify(name)).join(", ");
-  return `inspect(pipeline, ${transforms.length > 1 ? `[${names}]` : names})`;
+  return `${call}(pipeline, ${transforms.length > 1 ? `[${names}]` : names})`;
 }
 
 /** `file` is the pipeline as a command would name it. */

@@ -1,9 +1,14 @@
 import { type Code, codeText, literal } from "./cell-code";
 import type { Selector } from "./graph-streams";
 
+/** Whether databases and services are asked, or their newest recordings stand in for them. */
+export type Sources = "live" | "recorded";
+
 export interface ActionOptions {
   mode?: "first" | "last" | "random";
   size?: number;
+  seed?: number;
+  sources?: Sources;
   geometryField?: string;
   from?: string;
   to?: string;

@@ -1,7 +1,7 @@
 import type { Code } from "./cell-code";
 import type { PipelineGraph } from "./graph";
-import type { PipelineAction } from "./pipeline-actions";
-import type { Ending, Freshness, SavedResult, StreamId } from "./result";
+import type { PipelineAction, Sources } from "./pipeline-actions";
+import type { Ending, Freshness, RunStatus, SavedResult, StreamId } from "./result";
 
 export const PIPELINE_MIME_TYPE = "application/vnd.hop-inspector.pipeline+json";
 export const PIPELINE_FORMAT_VERSION = 1;
@@ -63,7 +63,11 @@ export interface PipelineDescription {
   file: string;
   /** Changes whenever the file does. */
   revision: string;
+  /** The same for runs of the file that were given the same environment, parameters and inputs. */
+  loadKey: string;
   graph: PipelineGraph;
+  /** The transforms that ask a database or a service. */
+  liveReaders: string[];
   /** Readers that learn only as they run whether they have to write. */
   mayWrite: string[];
   /** The transforms that a real Hop runs only if they are trusted. `why` ends "It may write, since …". */
@@ -95,6 +99,8 @@ export interface CacheFacts {
   capturedAt: string;
   /** Only a complete cache has it. */
   freshness?: Freshness;
+  /** Set if it is stale only because it was recorded with other settings: those, in words. */
+  recordedWith?: string;
 }
 
 export interface PlanFacts {
@@ -109,31 +115,80 @@ export type WatchEvent = { description: PipelineDescription } | { caches: CacheF
 export interface RunProgress {
   hops: readonly { from: string; to: string; rows: number }[];
   ending?: Ending;
+  startedAt: number;
+  /** What has changed since, as phrases. */
+  outdated: string[];
 }
 
-/** A run that fails may still have rows. */
-export interface RunAnswer {
-  result?: SavedResult;
-  error?: string;
+export interface RunOrder {
+  target: PipelineTarget;
+  title: string;
+  action: PipelineAction;
+  /** Its layers take the place of the last preview. */
+  isPreview?: boolean;
+  /** A run that writes or trusts is refused unless the file is still at it. */
+  revision: string;
 }
+
+/** What a widget did last. It has a `status` or an `error` once it has ended. */
+export interface Activity {
+  id: string;
+  title: string;
+  /** It gives the same rows again, so it has the seed that was drawn. */
+  action?: PipelineAction;
+  /** How the pipeline was loaded for it. */
+  load?: Code;
+  startedAt: number;
+  isRunning: boolean;
+  /** It followed an edit. */
+  isUnasked?: boolean;
+  status?: RunStatus;
+  error?: string;
+  /** Set if recordings stood in for databases or services: when the oldest was made. */
+  sourcesReadAt?: string;
+}
+
+export interface LoopChoices {
+  /** Whether the latest inspection runs again once it is outdated. */
+  follows: boolean;
+  sources: Sources;
+}
+
+/** A run's layers. It is sent to each page that attends, until one has `received` it. A run that fails may have some. */
+export interface Delivery {
+  id: string;
+  result: SavedResult;
+  isPreview?: boolean;
+  /** After an edit: the ids of the layers whose place they take. */
+  succeeds?: string[];
+  /** The parameters of `sample` that give them again, in any kernel. */
+  again?: { target: PipelineTarget; action: PipelineAction };
+}
+
+export type ActivityEvent = { activity: Activity | null; choices: LoopChoices } | { delivery: Delivery };
 
 /** The methods of the panel "pipeline". */
 export interface PipelineMethods {
   /** Sends `WatchEvent`s until it is cancelled. It answers only if the kernel does not know the handle. */
   watch(params: { target: PipelineTarget }): null;
-  /** Sends the `RunProgress` of each run of that file, until it is cancelled. */
-  runs(params: { file: string }): null;
+  /** Sends the `RunProgress` of the latest such run and of each later one, until it is cancelled. */
+  runs(params: Pick<PipelineDescription, "file" | "loadKey">): null;
+  /** Sends `ActivityEvent`s until it is cancelled, which ends no run. */
+  attend(params: { target: PipelineTarget }): null;
   describe(params: { target: PipelineTarget }): PipelineDescription;
   /** The fields of these streams that could hold geometry. */
   geometryFields(params: { target: PipelineTarget; streams: StreamId[] }): string[];
   plan(params: { target: PipelineTarget; action: PipelineAction }): PlanFacts;
-  /** A run that writes or trusts is refused unless the file is still at `revision`. */
-  run(params: { target: PipelineTarget; action: PipelineAction; revision: string; id: string }): RunAnswer;
-  /** Ends the run of that id, which then answers with the rows so far. */
-  cancel(params: { id: string }): null;
+  /** Answers when the run has ended, and fails only if it may not start. `attend` tells the rest. */
+  run(params: RunOrder): null;
+  /** Ends the widget's run, which then gives the rows so far. */
+  cancel(params: { target: PipelineTarget }): null;
+  dismiss(params: { target: PipelineTarget }): null;
+  choose(params: { target: PipelineTarget; choices: Partial<LoopChoices> }): null;
+  received(params: { target: PipelineTarget; id: string }): null;
   /** Takes a sample anew, with every writer held. */
   sample(params: { target: PipelineTarget; action: PipelineAction }): SavedResult;
-  openCache(params: Pick<CacheFacts, "id" | "freshness">): SavedResult;
+  openCache(params: { id: string }): SavedResult;
   deleteCache(params: { id: string }): null;
   /** Accepts the `offeredHop`. Any other folder is refused. */
   useHop(params: { folder: string }): null;

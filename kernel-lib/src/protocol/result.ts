@@ -41,6 +41,15 @@ export interface RanWith {
   replaced?: string[];
 }
 
+/** How a sample that followed an edit differs from the one before it. */
+export interface Edits {
+  newFields: number[];
+  newRows: number[];
+  /** By row: the other fields whose values changed. */
+  cells: Record<number, number[]>;
+  goneRowCount: number;
+}
+
 export interface LayerInfo {
   /** Names the live rows in comm requests. A cache keeps its id for good. */
   id: string;
@@ -54,6 +63,7 @@ export interface LayerInfo {
   tone?: "added" | "removed" | "changed" | "before";
   /** In a diff, by position: a field, the field with its earlier value, and the Boolean field that says whether it changed. */
   changes?: { field: number; before: number; flag: number }[];
+  edits?: Edits;
   sampling?: Sampling;
   fields: Field[];
   /** The rows that this layer holds. */
@@ -67,7 +77,7 @@ export interface LayerInfo {
   ending: Ending;
   /** ISO 8601. */
   capturedAt: string;
-  /** For a replay: when the oldest of its rows were read from their sources. */
+  /** For a replay, or a sample of recorded sources: when the oldest of its rows were read from their sources. */
   sourcesReadAt?: string;
   /** The zone that the pipeline ran in. Dates are shown in it. */
   timeZone: string;

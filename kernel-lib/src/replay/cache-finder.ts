@@ -63,7 +63,8 @@ export class CacheFinder {
     return judged;
   }
 
-  private of(streams: readonly StreamId[]): Cache[] {
+  /** Newest first. */
+  of(streams: readonly StreamId[]): Cache[] {
     const keys = new Set(streams.map(streamKey));
     return this.caches.filter(({ manifest }) => keys.has(streamKey(manifest.stream)));
   }

@@ -16,6 +16,8 @@ export interface ReplayRequest {
 export interface Cut {
   readonly running: ReadonlySet<string>;
   readonly inputs: readonly JudgedCache[];
+  /** Nobody asked for these caches: they only spare an inspection some work. */
+  readonly isBorrowed?: boolean;
 }
 
 /** Chooses the section of a replay and its caches, or refuses. */
@@ -133,9 +135,14 @@ export class Planner {
   }
 
   private incoming(name: string): StreamId[] {
-    const sources = this.topology.pipeline.graph.predecessors(name);
-    return sources.flatMap((peer) => this.topology.carriers({ transform: name, kind: "INPUT", peer }));
+    return incomingStreams(this.topology, name);
   }
+}
+
+/** The outputs of other transforms that a transform gets rows from. */
+export function incomingStreams(topology: Topology, name: string): StreamId[] {
+  const sources = topology.pipeline.graph.predecessors(name);
+  return sources.flatMap((peer) => topology.carriers({ transform: name, kind: "INPUT", peer }));
 }
 
 function cachesFor(streams: readonly StreamId[], generation: Generation): JudgedCache[] {

@@ -1,8 +1,10 @@
+import { setMaxListeners } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { ProfilingService } from "../analysis/profile/profiling-service";
 import { userEnvironment } from "../apache-hop/server/chosen-hop";
-import type { CacheEntry, ListRequest } from "../jobs/cache-list";
+import type { CacheEntry, CacheSurvey, ListRequest } from "../jobs/cache-list";
+import type { MadeFrom } from "../jobs/made-from";
 import type { PipelineSource } from "../pipeline/load";
 import { LAYER_METHODS, type LayerRequest } from "../protocol/requests";
 import type { LayerParams, StoredLayer } from "../query/query-service";
@@ -32,6 +34,8 @@ interface Storage {
 export class Session {
   readonly calls = new CallQueue();
   readonly runs = new RunWatchers();
+  /** Its event "change" has all that watch look again. */
+  readonly hints = new EventTarget();
   readonly settings: UserSettings;
   /** Of every run so far: a finding or a reopened cache holds rows of earlier ones. */
   readonly secrets = new Set<string>();
@@ -56,6 +60,7 @@ export class Session {
     /** The compiled `session/`, whose `workers/` has the scripts of the child processes. */
     scriptFolder = __dirname,
   ) {
+    setMaxListeners(0, this.hints);
     this.settings = new UserSettings(environment);
     // Each starts when it is first called, and ends with the session.
     const worker = <S extends Service<S>>(script: string, role: string): WorkerProcess<S> => {
@@ -96,13 +101,27 @@ export class Session {
   }
 
   /** It waits for no call in the queue. */
-  async listCaches(request: Pick<ListRequest, "only" | "ids">, signal: AbortSignal): Promise<CacheEntry[]> {
+  async surveyCaches(request: Omit<ListRequest, "sourceOf">, signal: AbortSignal): Promise<CacheSurvey> {
     const known = { loaded: [...this.loaded.values()], processEnvironment: userEnvironment() };
     return this.runner.call(
       "listCaches",
       { ...(await this.whereabouts()), ...known, ...request },
       { signal },
     );
+  }
+
+  async listCaches(request: Omit<ListRequest, "sourceOf">, signal: AbortSignal): Promise<CacheEntry[]> {
+    return (await this.surveyCaches(request, signal)).entries;
+  }
+
+  /** What has changed for samples or counts, and the files in which more can. It waits for no call either. */
+  async changesSince(
+    made: readonly MadeFrom[],
+    source: PipelineSource,
+    signal: AbortSignal,
+  ): ReturnType<RunService["changesSince"]> {
+    const params = { ...(await this.whereabouts()), made, source, processEnvironment: userEnvironment() };
+    return this.runner.call("changesSince", params, { signal });
   }
 
   /** What the query process needs to know of an open layer. */

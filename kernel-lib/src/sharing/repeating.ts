@@ -31,13 +31,15 @@ export async function trailOf(
   read: string[],
   prepared: { run: PreparedRun; running: ReadonlySet<string> } | undefined,
   mask: (text: string) => string,
+  /** Of the transforms that caches spared an inspection. */
+  skipped?: Pick<SavedCall, "outside" | "stamps">,
 ): Promise<Trail> {
   return {
     outline: outlineOf(
       pipeline,
       layers.map(({ info }) => info.stream.transform),
     ),
-    ...(prepared ? await outsideOf(prepared.run, prepared.running, mask) : { outside: {} }),
+    ...(prepared ? await outsideOf(prepared.run, prepared.running, mask, skipped) : { outside: {} }),
     read,
     secretVariables: [...findSecrets(pipeline, registry).secretVariables],
   };
@@ -47,9 +49,10 @@ async function outsideOf(
   run: PreparedRun,
   running: Iterable<string>,
   mask: (text: string) => string,
+  skipped: Pick<SavedCall, "outside" | "stamps"> | undefined,
 ): Promise<Pick<SavedCall, "outside" | "stamps">> {
-  const stamps: string[] = [];
-  const outside: SavedCall["outside"] = {};
+  const stamps = [...(skipped?.stamps ?? [])];
+  const outside = { ...skipped?.outside };
   for (const name of running) {
     const own = unlessFaulty(() => run.usageOf(name));
     const usages = own ? [own] : [];

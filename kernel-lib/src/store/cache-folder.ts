@@ -32,10 +32,10 @@ export async function cacheIdsIn(parent: string): Promise<string[]> {
   return (await readdir(parent).catch(() => [])).filter((name) => CACHE_ID.test(name));
 }
 
-/** The caches in a folder of caches, newest first. */
+/** The caches in a folder of caches, newest first. Those that inspections `kept` serve only inspections. */
 export async function readCaches(
   parent: string,
-): Promise<{ caches: Cache[]; unreadable: UnreadableCache[] }> {
+): Promise<{ caches: Cache[]; kept: Cache[]; unreadable: UnreadableCache[] }> {
   const caches: Cache[] = [];
   const unreadable: UnreadableCache[] = [];
   for (const id of await cacheIdsIn(parent)) {
@@ -46,7 +46,8 @@ export async function readCaches(
       if ((await ownFiles(folder)).length > 0) unreadable.push({ id, fault: messageOf(error) });
     }
   }
-  return { caches: caches.sort(newestFirst), unreadable };
+  const kept = caches.sort(newestFirst).filter(({ manifest }) => manifest.kept);
+  return { caches: caches.filter(({ manifest }) => !manifest.kept), kept, unreadable };
 }
 
 export function newestFirst(a: Cache, b: Cache): number {

@@ -1,12 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
-import { mkdir, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { mkdir, readdir, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { InspectorError } from "../errors";
 import { bytesLabel } from "../protocol/labels";
 import { createPrivateFile, folderBytes, PRIVATE_FOLDER } from "../system/private-folder";
 import type { SqliteDatabase } from "../system/sqlite";
-import { CACHE_ID, cacheIdsIn, mapIndexesIn, ownFiles, removeCacheFiles } from "./cache-folder";
+import { CACHE_ID, cacheIdsIn, mapIndexesIn, ownFiles, readCaches, removeCacheFiles } from "./cache-folder";
 import type { CacheSettings } from "./cache-settings";
 import { CatalogFile } from "./catalog-file";
 import { OutOfSpace } from "./out-of-space";
@@ -53,6 +53,13 @@ export class Catalog {
   /** That of the process in whose name it acts. */
   get workFolder(): string {
     return workFolder(this.settings.root, this.owner);
+  }
+
+  /** Their lists of files change when a cache comes, goes, is pinned or is opened, in any process. */
+  async changingFolders(): Promise<string[]> {
+    const work = dirname(this.workFolder);
+    const owners = await readdir(work).catch((): string[] => []);
+    return [this.cachesFolder, this.pins, work, ...owners.map((owner) => join(work, owner))];
   }
 
   folderOf(id: string): string {
@@ -117,12 +124,30 @@ export class Catalog {
     });
   }
 
-  /** Deletes expired caches, then indexes, then the longest unused caches until the budget holds. Gives what remains. */
+  /** The bytes that an inspection may keep: only what other inspections kept may have to go for them. */
+  roomForKept(): Promise<number> {
+    return this.file.transaction(async (database) => {
+      const { entries, workBytes } = await this.survey(database);
+      const spare = totalOf(await this.spareAmong(entries), "bytes");
+      return this.settings.budgetBytes - workBytes - totalOf(entries, "bytes") + spare;
+    });
+  }
+
+  /**
+   * Deletes expired caches. Until the budget holds, it deletes what inspections kept, then indexes, then the longest
+   * unused caches. Gives what remains.
+   */
   tidy(): Promise<CatalogEntry[]> {
     return this.file.transaction(async (database) => {
       const { entries, workBytes } = await this.survey(database);
       const expiry = Date.now() - this.settings.maxDays * DAY_MILLISECONDS;
       let excess = workBytes + totalOf(entries, "bytes") - this.settings.budgetBytes;
+      for (const entry of excess > 0 ? await this.spareAmong(entries) : []) {
+        if (excess <= 0) break;
+        await this.remove(database, entry.id);
+        entries.splice(entries.indexOf(entry), 1);
+        excess -= entry.bytes;
+      }
       for (const [position, entry] of entries.entries()) {
         if (excess <= 0) break;
         // A process that has one open can go on reading it.
@@ -189,6 +214,11 @@ export class Catalog {
 
   private get pins(): string {
     return join(this.settings.root, "pins");
+  }
+
+  private async spareAmong(entries: readonly CatalogEntry[]): Promise<CatalogEntry[]> {
+    const kept = new Set((await readCaches(this.cachesFolder)).kept.map(({ manifest }) => manifest.id));
+    return entries.filter((entry) => kept.has(entry.id) && !isProtected(entry));
   }
 
   private async entry(database: SqliteDatabase, id: string): Promise<CatalogEntry> {

@@ -5,7 +5,7 @@ import { startedTransforms } from "../pipeline/definition";
 import { homeOf } from "../pipeline/load";
 import { writtenPath } from "../pipeline/paths";
 import { mayGuess, searchAgain } from "../pipeline/source-paths";
-import { fileName } from "../protocol/labels";
+import { ageLabel, fileName } from "../protocol/labels";
 import type { Freshness } from "../protocol/result";
 import { type Difference, DIFFERENCES } from "../values/differences";
 import { areOtherReleases, differenceNotes, hopDoes, type HopRelease } from "../values/releases";
@@ -29,8 +29,18 @@ export interface Verdict {
   readonly serves: boolean;
   /** A new run would give other rows, so only a replay that is told to start behind it reads it. */
   readonly varies?: boolean;
+  /** Whether it is what a run would give now, unless a source has changed that cannot be checked. */
+  readonly standsIn?: boolean;
+  /** The source files that have gone. */
+  readonly absent?: readonly string[];
   /** Whether at most its sources differ, so that it replays if the user names it. */
   readonly fitsPipeline: boolean;
+}
+
+/** As much of a cache as a verdict needs. */
+export interface Recorded {
+  readonly manifest: Pick<Cache["manifest"], "fingerprint" | "pipeline" | "stream" | "capturedAt">;
+  readonly packed?: boolean;
 }
 
 /** Which run made a transform's rows. */
@@ -44,7 +54,7 @@ interface Placed {
 }
 
 /** A cache's prints, for a cache that is made from it. */
-export function inheritedPrints({ manifest, packed }: Cache): TransformPrint[] {
+export function inheritedPrints({ manifest, packed }: Recorded): TransformPrint[] {
   const { fingerprint, capturedAt } = manifest;
   return (fingerprint?.transforms ?? []).map((print) => ({
     ...print,
@@ -57,12 +67,16 @@ export function inheritedPrints({ manifest, packed }: Cache): TransformPrint[] {
   }));
 }
 
-function placedPrints(cache: Cache, now: Fingerprinter): Placed[] {
+function placedPrints(cache: Recorded, now: Fingerprinter): Placed[] {
   return inheritedPrints(cache).map((print) => ({ print, origin: print.origin as Origin, now }));
 }
 
 /** Compares what a cache depended on with the pipeline and the files as they are now. */
-export async function judgeCache(cache: Cache, now: Fingerprinter, signal?: AbortSignal): Promise<Verdict> {
+export async function judgeCache(
+  cache: Recorded,
+  now: Fingerprinter,
+  signal?: AbortSignal,
+): Promise<Verdict> {
   const { fingerprint, pipeline } = cache.manifest;
   const stale = (reasons: string[], fitsPipeline: boolean): Verdict => ({
     freshness: { state: "stale", reasons: [...new Set(reasons)] },
@@ -101,6 +115,10 @@ export async function judgeCache(cache: Cache, now: Fingerprinter, signal?: Abor
   return {
     freshness: { state: reasons.length > 0 ? "unverified" : "fresh", reasons: [...new Set(reasons)] },
     serves: true,
+    standsIn:
+      absent.length + elsewhere.length === 0 &&
+      placed.every((each) => doubtsOf({ ...each, print: { ...each.print, unchecked: [] } }).length === 0),
+    absent,
     varies: placed.some((each) => !each.origin.packed && variationOf(each) !== undefined),
     fitsPipeline: true,
   };
@@ -130,7 +148,7 @@ export async function absentSources(
 }
 
 function pipelineChanges(
-  { manifest }: Cache,
+  { manifest }: Recorded,
   recorded: Fingerprint,
   placed: readonly Placed[],
   now: Fingerprinter,
@@ -276,7 +294,7 @@ function doubtsOf(placed: Placed): string[] {
   const { print, origin, now } = placed;
   const { unchecked, hop, inputDoubt } = print;
   const aged = (doubt: string, { capturedAt }: { capturedAt: string } = origin): string =>
-    `${doubt}, and the capture is ${ageOf(capturedAt)} old`;
+    `${doubt}, and the capture is ${ageLabel(capturedAt)} old`;
   const variation = variationOf(placed);
   const doubts = unchecked.map((source) => aged(`${source} is not checked`));
   if (origin.engine !== now.engine) doubts.unshift(`it was recorded by the engine ${origin.engine}`);
@@ -318,10 +336,4 @@ export async function declaredFiles(name: string, { topology }: Fingerprinter): 
     // Its settings are as recorded, so only a missing folder or secret can keep it from listing its files.
   }
   return files;
-}
-
-function ageOf(capturedAt: string): string {
-  const minutes = Math.max(0, Math.round((Date.now() - Date.parse(capturedAt)) / 60_000));
-  if (minutes < 120) return `${minutes} min`;
-  return minutes < 48 * 60 ? `${Math.round(minutes / 60)} hours` : `${Math.round(minutes / 1440)} days`;
 }

@@ -16,6 +16,9 @@ export const MANIFEST_DRAFT_NAME = "manifest.json.new";
 /** In place of a file's checksum: a row named it, and it was not there. */
 export const WAS_ABSENT = "absent";
 
+/** In place of a file's checksum, in a sample's print: only its stamp is known. */
+export const NOT_READ = "not read";
+
 const count = z.number().int().nonnegative();
 
 export const streamShape = z.object({
@@ -146,6 +149,8 @@ const manifest = z.object({
   unconvertedCount: count.optional(),
   notes: z.array(z.string()),
   parts: z.array(z.object({ rows: count, bytes: count, sha256: z.string() })),
+  /** Set if an inspection kept it unasked. `notes` are what the transforms above it said in that run. */
+  kept: z.object({ notes: z.array(z.string()) }).optional(),
   /** Absent until the recording has ended. */
   fingerprint: fingerprint.optional(),
 });

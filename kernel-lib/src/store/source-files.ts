@@ -7,7 +7,7 @@ import { succeeds } from "../errors";
 import { hopUri, replaceFolder } from "../pipeline/paths";
 import { fileStamp, isSettled, NOT_A_PLAIN_FILE } from "../system/file-stamp";
 import type { Digester } from "./digester";
-import { digestOf, type FilePrint, WAS_ABSENT } from "./manifest";
+import { digestOf, type FilePrint, NOT_READ, WAS_ABSENT } from "./manifest";
 import { sha256OfFile } from "./parts";
 
 export const HOME = "<project>";
@@ -21,6 +21,9 @@ const DETAILS: Record<FileDetail, { of(path: string, stamp: string): unknown; ch
   },
 };
 
+/** By path, so that each inspection need not read a file again that was saved with the same content. */
+const knownHashes = new Map<string, { stamp: string; sha256: string }>();
+
 /** Phrases on how a transform's sources differ from the recorded ones. */
 export interface SourceFindings {
   readonly changed: string[];
@@ -31,6 +34,8 @@ export interface SourceFindings {
 
 /** Prints the files that transforms read, and compares such prints with the files as they are now. */
 export class SourceFiles {
+  /** False for the prints of a sample, which must not wait for all of a large file to be read. */
+  readsContent = true;
   private readonly hashes = new Map<string, Promise<string>>();
 
   constructor(
@@ -54,6 +59,10 @@ export class SourceFiles {
       };
       prints.push(print);
       if (stamp === undefined) continue;
+      if (!this.readsContent) {
+        Object.assign(print, { stamp, sha256: NOT_READ });
+        continue;
+      }
       const isSteady = (): boolean => stamp !== NOT_A_PLAIN_FILE && fileStamp(path) === stamp;
       if (isSettled(stamp)) print.stamp = stamp;
       // A path that came from a row does not move with the project, so the path itself counts.
@@ -103,7 +112,7 @@ export class SourceFiles {
       if (!file) findings.changed.push(`${describe(path)} is gone`);
       else if (sha256 === null || file.stamp === NOT_A_PLAIN_FILE) {
         findings.changed.push(`${describe(path)} did not stay the same while it was recorded`);
-      } else if (file.stamp !== stamp && (await this.contentOf(file.path, file.stamp, signal)) !== sha256) {
+      } else if (file.stamp !== stamp && !(await this.hasContent(file, sha256, stamp, signal))) {
         findings.changed.push(`${describe(path)} changed`);
       } else {
         if (!fromRows) positions.push(file.position);
@@ -120,16 +129,33 @@ export class SourceFiles {
     return findings;
   }
 
+  private async hasContent(
+    { path, stamp }: { path: string; stamp: string },
+    sha256: string,
+    recordedStamp: string | undefined,
+    signal?: AbortSignal,
+  ): Promise<boolean> {
+    const hasOtherSize = recordedStamp !== undefined && parseInt(recordedStamp) !== parseInt(stamp);
+    if (sha256 === NOT_READ || (hasOtherSize && statSync(path).isFile())) return false;
+    return (await this.contentOf(path, stamp, signal)) === sha256;
+  }
+
   /** Of a file's bytes, or a folder's names. It is read once per stamp, however many transforms and caches ask. */
   private contentOf(path: string, stamp: string, signal?: AbortSignal): Promise<string> {
     const key = `${stamp} ${path}`;
+    const known = knownHashes.get(path);
+    if (known?.stamp === stamp) return Promise.resolve(known.sha256);
+    const mayRemember = isSettled(stamp);
     const hash =
       this.hashes.get(key) ??
       (statSync(path).isDirectory()
         ? readdir(path).then((names) => digestOf(names.sort()))
         : sha256OfFile(path, signal));
     this.hashes.set(key, hash);
-    return hash;
+    return hash.then((sha256) => {
+      if (mayRemember && fileStamp(path) === stamp) knownHashes.set(path, { stamp, sha256 });
+      return sha256;
+    });
   }
 }
 

@@ -23,6 +23,9 @@ export function partsSql(parts: readonly PlacedPart[]): string {
   return `read_parquet([${paths.join(", ")}], hive_partitioning = false, can_have_nan = true)`;
 }
 
+/** For a store whose parts are verified only as they are needed. */
+export type PartCheck = (part: PlacedPart) => Promise<void>;
+
 /** Reads a store whose parts have been verified. */
 export class StoreReader {
   readonly parts: PlacedPart[];
@@ -53,12 +56,13 @@ export class StoreReader {
   }
 
   /** All rows as the engine had them, with the texts that lazily read values had in their files. Fields outside `positions` are null. */
-  scanForEngine(positions?: readonly number[]): AsyncGenerator<Row[]> {
-    return this.scanWith(new RowCodec(this.store.fields, positions, true));
+  scanForEngine(positions?: readonly number[], verify?: PartCheck): AsyncGenerator<Row[]> {
+    return this.scanWith(new RowCodec(this.store.fields, positions, true), undefined, verify);
   }
 
-  private async *scanWith(codec: RowCodec, signal?: AbortSignal): AsyncGenerator<Row[]> {
+  private async *scanWith(codec: RowCodec, signal?: AbortSignal, verify?: PartCheck): AsyncGenerator<Row[]> {
     for (const part of this.parts) {
+      await verify?.(part);
       yield* this.stream(codec, `SELECT ${codec.columnList} FROM ${this.table([part])}`, part.rows, signal);
     }
   }

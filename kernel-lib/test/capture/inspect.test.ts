@@ -175,7 +175,7 @@ test("looking writes nothing, and the next look sees an edit", async () => {
   const report = await jobs.inspect(file, ["Result"]);
   expect([report.status.held, await idsOf(report)]).toEqual([["Save"], [[1, 2]]]);
   expect([readFileSync(file, "utf8"), readdirSync(dirname(file))]).toEqual([text, files]);
-  expect(existsSync(join(jobs.cache.root, "caches"))).toBe(false);
+  expect(readdirSync(join(jobs.cache.root, "caches"))).toEqual([]);
   writeFileSync(file, text.replace("<limit>2", "<limit>3"));
   expect(await idsOf(await jobs.inspect(file, ["Result"]))).toEqual([[1, 2, 3]]);
 });

@@ -1,7 +1,8 @@
-import { realpath, stat } from "node:fs/promises";
-import { join } from "node:path";
-import { InspectorError, UsageError } from "../../errors";
+import { readFile, realpath, rename, rm, stat } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { attempt, InspectorError, UsageError } from "../../errors";
 import { PROJECT_CONFIG } from "../../pipeline/hop-config";
+import { member } from "../../pipeline/json-file";
 import type { MetadataObject } from "../../pipeline/metadata";
 import { embeddedSecrets } from "../../pipeline/secret-text";
 import { Variables } from "../../pipeline/variables";
@@ -27,6 +28,9 @@ import { PROFILE_KIND, profileContent, profileValues } from "./profile-form";
 type Values = Record<string, string | boolean>;
 
 const FOLDERS = { location: LOCATION_METADATA, profile: PROFILE_METADATA };
+const RUN_CONFIGURATIONS = ["pipeline-run-configuration", "workflow-run-configuration"];
+/** The settings by which a run configuration names them. */
+const REFERENCES = { location: "executionInfoLocationName", profile: "dataProfile" };
 
 /** A project's locations and profiles as forms. No stored secret gets into one. */
 export class MetadataForms {
@@ -48,7 +52,16 @@ export class MetadataForms {
       const value = values[setting.key];
       return value === undefined ? [] : [[setting.key, holdsSecret(setting, value) ? null : value]];
     });
-    return { subject, name, kind, values: Object.fromEntries(shown), revision: fileStamp(file) };
+    const usedBy = this.usersOf(subject, name).map((user) => user.name);
+    return {
+      subject,
+      name,
+      kind,
+      values: Object.fromEntries(shown),
+      storedName: name,
+      usedBy,
+      revision: fileStamp(file),
+    };
   }
 
   async save(form: MetadataForm): Promise<MetadataForm> {
@@ -63,25 +76,39 @@ export class MetadataForms {
     const isSecret = this.kind(subject, form.kind).settings.some((one) =>
       holdsSecret(one, form.values[one.key]),
     );
-    if (revision === undefined) {
+    const { storedName = revision === undefined ? undefined : name } = form;
+    const others = this.names(FOLDERS[subject]).filter((other) => other !== storedName);
+    if (name !== storedName && others.some((other) => other.toLowerCase() === name.toLowerCase()))
+      throw new InspectorError(`There is a ${subject} named "${name}" already.`);
+    if (storedName === undefined) {
       const folder = this.scope.project.metadataFolders.at(-1);
       if (!folder)
         throw new InspectorError(
           `There is no project to save it in: no ${PROJECT_CONFIG} lies here or above.`,
         );
-      if (this.names(FOLDERS[subject]).some((other) => other.toLowerCase() === name.toLowerCase()))
-        throw new InspectorError(`There is a ${subject} named "${name}" already.`);
       await writeWhole(join(folder, FOLDERS[subject], `${name}.json`), text, {
         mode: isSecret ? PRIVATE_FILE : undefined,
         flush: true,
       });
     } else {
-      const { file } = this.stored(subject, name);
-      if (fileStamp(file) !== revision)
-        throw new InspectorError(`${file} has changed since it was read. Nothing was saved; open it again.`);
-      await writeWhole(await realpath(file), text, { mode: (await stat(file)).mode, flush: true });
+      const file = this.unchangedFile(form);
+      const users = name === storedName ? [] : this.usersOf(subject, storedName);
+      await replaceText(file, text);
+      if (name !== storedName) await rename(file, join(dirname(file), `${name}.json`));
+      // The rest of such a file stays as Hop wrote it.
+      const reference = new RegExp(String.raw`(?<="${REFERENCES[subject]}"\s*:\s*)"(?:[^"\\]|\\.)*"`);
+      for (const user of users)
+        await replaceText(
+          user.file,
+          (await readFile(user.file, "utf8")).replace(reference, () => JSON.stringify(name)),
+        );
     }
     return this.read(subject, name);
+  }
+
+  /** Only the settings go. What was recorded in a location stays where it is. */
+  async delete(form: MetadataForm): Promise<void> {
+    await rm(this.unchangedFile(form));
   }
 
   /** The location that a form describes, saved or not. */
@@ -89,8 +116,15 @@ export class MetadataForms {
     return locationFrom(this.content(form), this.scope.context);
   }
 
-  private content({ subject, name, kind, values: given, revision }: MetadataForm): Record<string, unknown> {
-    const previous = revision === undefined ? {} : (this.stored(subject, name).content as object);
+  private content({
+    subject,
+    name,
+    storedName = name,
+    kind,
+    values: given,
+    revision,
+  }: MetadataForm): Record<string, unknown> {
+    const previous = revision === undefined ? {} : (this.stored(subject, storedName).content as object);
     const before = storedForm(subject, previous).values;
     const values: Values = {};
     for (const setting of this.kind(subject, kind).settings) {
@@ -109,6 +143,20 @@ export class MetadataForms {
     return subject === "profile"
       ? profileContent(name, values, previous)
       : metadataOf({ name, kind, values }, previous);
+  }
+
+  private unchangedFile({ subject, name, storedName = name, revision }: MetadataForm): string {
+    const { file } = this.stored(subject, storedName);
+    if (fileStamp(file) === revision) return file;
+    throw new InspectorError(`${file} has changed since it was read. Nothing was saved; open it again.`);
+  }
+
+  private usersOf(subject: FormSubject, name: string): MetadataObject[] {
+    const metadata = this.scope.context.metadata.fork();
+    // One that cannot be read names nothing.
+    for (const kind of RUN_CONFIGURATIONS)
+      for (const each of metadata.names(kind)) attempt(() => metadata.get(kind, each));
+    return metadata.used.filter(({ content }) => member(content, REFERENCES[subject]) === name);
   }
 
   private stored(subject: FormSubject, name: string): MetadataObject {
@@ -139,6 +187,10 @@ export class MetadataForms {
     if (kind) return kind;
     throw new InspectorError(`A location of the type "${id}" cannot be edited here.`);
   }
+}
+
+async function replaceText(file: string, text: string): Promise<void> {
+  await writeWhole(await realpath(file), text, { mode: (await stat(file)).mode, flush: true });
 }
 
 function storedForm(subject: FormSubject, content: unknown): { kind: string; values: Partial<Values> } {

@@ -71,6 +71,7 @@ function argumentsOf({ request, write, timeoutSeconds: timeout }: Job, shared: o
       mode: mode === "first" ? undefined : mode,
       size,
       seed,
+      sources: request.sources === "recorded" ? request.sources : undefined,
       where: where.length > 0 ? whereOfConditions(where) : undefined,
       bbox,
       geometryField,

@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InspectorError } from "../../errors";
+import type { MadeFrom } from "../../jobs/made-from";
+import type { PipelineSource } from "../../pipeline/load";
 import type { Provenance } from "../../protocol/caches-panel";
 import type { Viewer } from "../../protocol/requests";
 import type { LayerInfo } from "../../protocol/result";
@@ -26,6 +28,11 @@ interface OpenLayer {
   readonly holders: { code: number; widget: number };
   readonly widgets: Set<string>;
   provenance?: Provenance;
+  /** How its pipeline was loaded, if this process made it or was told. */
+  source?: PipelineSource;
+  /** How the widget that asked for it loads the pipeline now. */
+  wantedSource?: () => PipelineSource;
+  madeFrom?: MadeFrom;
   /** No cell and no variable knows of it. */
   isForWidgets?: boolean;
   expiry?: NodeJS.Timeout;

@@ -31,6 +31,7 @@ export function executionsPanel(session: Session): PanelOf<ExecutionMethods> {
     readForm: ({ subject, name, ...place }, { signal }) =>
       at(place).ask("readForm", { subject, name }, signal),
     saveForm: ({ form, ...place }, { signal }) => at(place).ask("saveForm", { form }, signal),
+    deleteForm: ({ form, ...place }, { signal }) => at(place).ask("deleteForm", { form }, signal),
     ddl: ({ form, ...place }, { signal }) => at(place).ask("ddl", { form }, signal),
     createIndex: ({ form, ...place }, { signal }) => at(place).ask("createIndex", { form }, signal),
   };

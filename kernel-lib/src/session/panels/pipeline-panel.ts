@@ -1,37 +1,27 @@
 import { once } from "node:events";
 import { chooseHop, hopsFound, userEnvironment } from "../../apache-hop/server/chosen-hop";
 import { InspectorError, Refusal } from "../../errors";
-import type { PipelineAction } from "../../protocol/pipeline-actions";
-import type { PipelineMethods, PipelineTarget, RunAnswer } from "../../protocol/pipeline-panel";
+import type { PipelineMethods, PipelineTarget } from "../../protocol/pipeline-panel";
+import { callAction } from "../pipeline-view/actions";
+import { Activities } from "../pipeline-view/activities";
+import { watchCounts } from "../pipeline-view/counts";
 import { describePipeline, sourceOfTarget, watchPipeline } from "../pipeline-view/description";
-import { revisionOf } from "../pipeline-view/watch";
-import { hasInputs, optionsOf } from "../pipelines/load-code";
-import { loadPipelineIn, Pipeline, shownSource } from "../pipelines/pipeline";
-import { cacheActions } from "../runs/cache-list";
+import { shownSource } from "../pipelines/pipeline";
+import { cacheActions, openCache } from "../runs/cache-list";
 import { distrust } from "../runs/hop-choices";
-import { Inspector } from "../runs/inspector";
-import type { ReplayOptions } from "../runs/options";
-import { type Result, RunError } from "../runs/result";
+import { RunError } from "../runs/result";
 import type { Session } from "../session";
 import { handOver, type PanelOf } from "./panel";
 
 /** Answers the pipeline widget. Its runs are the calls that a cell would make. */
 export function pipelinePanel(session: Session): PanelOf<PipelineMethods> {
-  const inspector = new Inspector(session);
-  const running = new Map<string, AbortController>();
+  const widgets = new Map<string, Activities>();
 
-  async function call(target: PipelineTarget, action: PipelineAction, more: ReplayOptions): Promise<Result> {
-    const source = sourceOfTarget(target);
-    // `caches()` judges freshness by what was last given to `loadPipeline`, which cannot take packed inputs.
-    const pipeline = hasInputs(source)
-      ? new Pipeline(source, session)
-      : await loadPipelineIn(session, source.file, optionsOf(source));
-    const options = { ...action.options, ...more };
-    return session.calls.apart(() =>
-      action.call === "replay"
-        ? inspector.replay(pipeline, options)
-        : inspector[action.call](pipeline, action.streams, options),
-    );
+  function activitiesOf(target: PipelineTarget): Activities {
+    const key = JSON.stringify(target.origin);
+    const activities = widgets.get(key) ?? new Activities(session, target);
+    widgets.set(key, activities);
+    return activities;
   }
 
   return {
@@ -40,9 +30,14 @@ export function pipelinePanel(session: Session): PanelOf<PipelineMethods> {
       if ("file" in origin || shownSource(origin.handle)) await watchPipeline(session, target, context);
     },
 
-    async runs({ file }, { signal, emit }) {
-      session.runs.watch(({ hops, ending, ...run }) => run.file === file && emit({ hops, ending }), signal);
-      await once(signal, "abort");
+    async runs({ file, loadKey }, context) {
+      watchCounts(session, file, loadKey, context);
+      await once(context.signal, "abort");
+    },
+
+    async attend({ target }, context) {
+      activitiesOf(target).attend(target, context);
+      await once(context.signal, "abort");
     },
 
     describe: async ({ target }, { signal }) => (await describePipeline(session, target, signal)).description,
@@ -51,29 +46,17 @@ export function pipelinePanel(session: Session): PanelOf<PipelineMethods> {
       session.projectReader.call("geometryFields", { source: sourceOfTarget(target), streams }, { signal }),
 
     plan: async ({ target, action }, { signal }) =>
-      (await call(target, { ...action, call: "replay" }, { planOnly: true, signal })).plan,
+      (await callAction(session, target, { ...action, call: "replay" }, { planOnly: true, signal })).plan,
 
-    async run({ target, action, revision, id }, { signal }): Promise<RunAnswer> {
-      const stopper = new AbortController();
-      running.set(id, stopper);
-      try {
-        const { write, trust } = action.options;
-        if ((write ?? trust) && revision !== (await revisionOf(sourceOfTarget(target).file)))
-          throw new Refusal("The pipeline was saved just now, so nothing ran. Check its writers again.");
-        const result = await call(target, action, { signal: AbortSignal.any([signal, stopper.signal]) });
-        return { result: await handOver(result) };
-      } catch (error) {
-        if (!(error instanceof RunError)) throw error;
-        return { result: await handOver(error.result), error: error.message };
-      } finally {
-        running.delete(id);
-      }
-    },
-
-    cancel: async ({ id }) => running.get(id)?.abort(),
+    run: (order) => activitiesOf(order.target).start(order),
+    cancel: async ({ target }) => activitiesOf(target).cancel(),
+    dismiss: async ({ target }) => activitiesOf(target).dismiss(),
+    choose: async ({ target, choices }) => activitiesOf(target).choose(choices),
+    received: async ({ target, id }) => activitiesOf(target).received(id),
 
     async sample({ target, action }, { signal }) {
-      const result = await call(
+      const result = await callAction(
+        session,
         target,
         { ...action, call: "inspect" },
         { write: [], trust: [], signal },
@@ -94,7 +77,7 @@ export function pipelinePanel(session: Session): PanelOf<PipelineMethods> {
 
     distrust: async ({ file, transform }) => void (await distrust(file, transform)),
 
-    openCache: async (cache) => handOver(await cacheActions(session, cache).view()),
-    deleteCache: async (cache) => cacheActions(session, cache).delete(),
+    openCache: async ({ id }, { signal }) => handOver(await openCache(session, { id }, signal)),
+    deleteCache: async ({ id }) => cacheActions(session, { id }).delete(),
   };
 }

@@ -1,8 +1,10 @@
 import { hopsFound, userEnvironment } from "../../apache-hop/server/chosen-hop";
 import { hasHop } from "../../apache-hop/server/installation";
-import { InspectorError, messageOf } from "../../errors";
+import { InspectorError } from "../../errors";
+import type { CacheEntry } from "../../jobs/cache-list";
 import { readHopConfig } from "../../pipeline/hop-config";
 import type { PipelineSource } from "../../pipeline/load";
+import { ranWithLabel } from "../../protocol/labels";
 import type {
   CacheFacts,
   PipelineDescription,
@@ -82,7 +84,7 @@ export async function describePipeline(
           }
         : undefined,
     },
-    files: ownFile ? [ownFile, ...files] : files,
+    files,
   };
 }
 
@@ -100,27 +102,23 @@ export function watchPipeline(
   };
   const source = sourceOfTarget(target);
   const look = async (): Promise<string[]> => {
-    try {
-      const { description, files } = await describePipeline(session, target, signal);
-      send("file", { description });
-      const caches = await cachesOf(session, source, signal);
-      send("caches", { caches });
-      const catalog = await session.catalog();
-      // An incomplete cache may still be recording, in any kernel.
-      const unfinished = caches.filter(({ freshness }) => !freshness).map(({ id }) => catalog.folderOf(id));
-      return [source.file, ...files, catalog.cachesFolder, ...unfinished];
-    } catch (error) {
-      send("file", { fault: messageOf(error) });
-      return [];
-    }
+    const { description, files } = await describePipeline(session, target, signal);
+    send("file", { description });
+    const survey = await session.surveyCaches({ only: source }, signal);
+    send("caches", { caches: await factsOf(session, survey.entries, signal) });
+    return [source.file, ...files, (await session.catalog()).cachesFolder, ...survey.files];
   };
-  return watchPaths(look, (wake) => session.runs.watch(({ ending }) => ending && wake(), signal), signal);
+  const onFault = (fault: string): void => send("file", { fault });
+  return watchPaths({ look, onFault, hints: session.hints }, signal);
 }
 
-/** Not through the queue of calls, so that badges keep up during a run. */
-async function cachesOf(session: Session, only: PipelineSource, signal: AbortSignal): Promise<CacheFacts[]> {
-  const entries = await session.listCaches({ only }, signal);
-  return entries.flatMap(({ id, stream, rowCount = 0, capturedAt = "", freshness }) =>
-    stream ? [{ id, stream, rowCount, capturedAt, freshness }] : [],
-  );
+/** A cache that is stale here may be fresh for the parameters that it was recorded with, as the cache browser says. */
+async function factsOf(session: Session, entries: CacheEntry[], signal: AbortSignal): Promise<CacheFacts[]> {
+  const ids = entries.filter(({ freshness }) => freshness?.state === "stale").map(({ id }) => id);
+  const asRecorded = ids.length > 0 ? await session.listCaches({ ids }, signal) : [];
+  return entries.flatMap(({ id, stream, rowCount = 0, capturedAt = "", freshness }) => {
+    const own = asRecorded.find((entry) => entry.id === id && entry.freshness?.state !== "stale");
+    const recordedWith = own && (ranWithLabel(own) || "other settings");
+    return stream ? [{ id, stream, rowCount, capturedAt, freshness, recordedWith }] : [];
+  });
 }

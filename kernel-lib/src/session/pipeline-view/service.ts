@@ -7,12 +7,13 @@ import type { Obstacle } from "../../engine/obstacle";
 import { findObstacles, QUICK_SOURCE_BYTES } from "../../engine/survey";
 import { producerOf, Topology } from "../../engine/topology";
 import { InspectorError, messageOf, unlessFaulty } from "../../errors";
+import { liveReaders } from "../../jobs/live-readers";
+import { definingFiles, loadKeyOf } from "../../jobs/made-from";
 import { rememberedTrust } from "../../jobs/remembered-trust";
-import { familyOf } from "../../pipeline/children";
 import { environmentFiles } from "../../pipeline/environment-files";
 import { homeOf, type PipelineSource, readPipeline } from "../../pipeline/load";
 import { secretMask } from "../../pipeline/secret-text";
-import { findSecrets, referencedMetadata } from "../../pipeline/secrets";
+import { findSecrets } from "../../pipeline/secrets";
 import { type GraphTransform, NEEDS_HOP } from "../../protocol/graph";
 import { selectorOf } from "../../protocol/graph-streams";
 import { spelledFor } from "../../protocol/next-step";
@@ -27,6 +28,8 @@ import { parametersOf, secretNames } from "./settings";
 export interface Findings extends Pick<
   PipelineDescription,
   | "graph"
+  | "loadKey"
+  | "liveReaders"
   | "doubts"
   | "trusted"
   | "home"
@@ -58,7 +61,6 @@ export async function describe({
   const mask = secretMask(secrets.values);
   try {
     const { places, mayWrite, files } = await effectsOf(topology);
-    const { configFile } = pipeline.project;
     return {
       ...(await markedGraph(topology, hasHop, mask)),
       trusted: rememberedTrust(new TrustList(configFolder), topology, pipeline.graph.order),
@@ -69,12 +71,9 @@ export async function describe({
       parameters: parametersOf(pipeline, secrets),
       places: places.map((place) => ({ ...place, place: mask(place.place) })),
       secretNames: secretNames(pipeline, secrets),
-      files: [
-        ...familyOf(pipeline, registry).members.map((member) => member.source.file),
-        ...referencedMetadata(pipeline).map(({ file }) => file),
-        ...(configFile ? [configFile] : []),
-        ...files,
-      ],
+      loadKey: loadKeyOf(topology),
+      liveReaders: await liveReaders(topology, pipeline.graph.order),
+      files: [...definingFiles(topology), ...files],
     };
   } catch (error) {
     throw new InspectorError(mask(messageOf(error)), { cause: error });

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { InspectorError } from "../../errors";
 import type { CacheEntry } from "../../jobs/cache-list";
+import type { PipelineSource } from "../../pipeline/load";
 import { figureLabel } from "../../protocol/execution-labels";
 import { bytesLabel, freshnessLabel, ranWithLabel, streamLabel, timeLabel } from "../../protocol/labels";
 import type { MimeBundle } from "../../protocol/result";
@@ -24,32 +25,45 @@ export interface CacheHandle extends CacheEntry {
 
 /** The caches, newest first. As a cell's value it shows as a table. */
 export interface CacheList extends Array<CacheHandle>, Displayable {
+  /** The sources that inspections kept by themselves. They are not among the list's own items. */
+  kept: CacheHandle[];
   /** The cache with this id. Fails if there is none. */
   get(id: string): CacheHandle;
 }
 
-type CacheReference = Pick<CacheEntry, "id" | "freshness" | "pipeline">;
+interface CacheReference {
+  id: string;
+  /** What it is judged by. Without it, the options that it was recorded with. */
+  only?: PipelineSource;
+}
 
-export function cacheList(session: Session, entries: CacheEntry[]): CacheList {
-  const handles = entries.map((entry) => withHidden(entry, cacheActions(session, entry)));
+export function cacheList(session: Session, entries: CacheEntry[], only?: PipelineSource): CacheList {
+  const handles = entries.map((entry) =>
+    withHidden(
+      entry,
+      cacheActions(session, { id: entry.id, only: only ?? session.loaded.get(entry.pipeline ?? "") }),
+    ),
+  );
   const get = (id: string): CacheHandle => {
     const found = handles.find((handle) => handle.id === id);
     if (found) return found;
     throw new InspectorError(`There is no cache "${id}". It may have expired: pin those that you need.`);
   };
-  return withHidden(handles, { get, [toMimeBundle]: () => listBundle(session, entries) });
+  const recorded = handles.filter(({ isKept }) => !isKept);
+  const kept = handles.filter(({ isKept }) => isKept);
+  return withHidden(recorded, { kept, get, [toMimeBundle]: () => listBundle(session, entries) });
 }
 
 export function cacheActions(
   session: Session,
-  { id, freshness, pipeline }: CacheReference,
+  { id, only }: CacheReference,
 ): Omit<CacheHandle, keyof CacheEntry> {
   const { calls } = session;
   return {
     pin: () => calls.add(async () => (await session.catalog()).setPinned(id, true)),
     unpin: () => calls.add(async () => (await session.catalog()).setPinned(id, false)),
     delete: () => calls.add(() => deleteCache(session, id)),
-    view: () => calls.add(({ signal }) => openCache(session, { id, freshness, pipeline }, signal)),
+    view: () => calls.add(({ signal }) => openCache(session, { id, only }, signal)),
   };
 }
 
@@ -60,9 +74,11 @@ export async function deleteCache(session: Session, id: string): Promise<void> {
 
 export async function openCache(
   session: Session,
-  { id, freshness, pipeline }: CacheReference,
+  { id, only }: CacheReference,
   signal: AbortSignal,
 ): Promise<Result> {
+  const { freshness, pipeline } =
+    (await session.listCaches({ ids: [id], only }, signal)).find((each) => each.id === id) ?? {};
   const layer = await session.open(id, "code", signal);
   if (!layer) throw new InspectorError(`There is no cache "${id}".`);
   session.layers.get(id).provenance ??= { file: pipeline };
@@ -86,6 +102,7 @@ function listBundle({ cache }: Session, entries: CacheEntry[]): MimeBundle {
     entry.capturedAt ? timeLabel({ capturedAt: entry.capturedAt, timeZone }) : "",
     [
       entry.basis ? "partial" : entry.state,
+      ...(entry.isKept ? ["kept by inspect"] : []),
       ...(entry.pinned ? ["pinned"] : []),
       ...(entry.open ? ["open"] : []),
     ].join(", "),

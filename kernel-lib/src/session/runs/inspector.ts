@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import type { StreamSelector } from "../../capture/streams";
 import { UsageError } from "../../errors";
 import type { Extent } from "../../geometry/shape";
+import type { InspectRequest } from "../../jobs/job";
 import type { HistoryOptions } from "../../protocol/data-profile";
 import type { ShareReport } from "../../sharing/share";
 import { readNow } from "../calls";
@@ -36,6 +37,7 @@ import {
 import type { Result } from "./result";
 
 type Streams = StreamSelector | readonly StreamSelector[];
+export type InspectManner = Pick<InspectRequest, "isUnasked" | "keepsInputs">;
 
 /** The public functions on one session. api.ts describes them. */
 export class Inspector {
@@ -51,7 +53,7 @@ export class Inspector {
     pipeline: PipelineLike,
     streams?: Streams | DataCallOptions<InspectOptions>,
     options?: InspectOptions,
-  ): Promise<Result> => this.#inspect(...this.#withStreams<InspectOptions>(pipeline, streams, options));
+  ): Promise<Result> => this.inspectAs({}, ...this.#withStreams<InspectOptions>(pipeline, streams, options));
 
   readonly record = (
     pipeline: PipelineLike,
@@ -71,7 +73,13 @@ export class Inspector {
     return [loaded, call.stream, call.options];
   }
 
-  #inspect(pipeline: PipelineLike, streams: Streams = [], options?: InspectOptions): Promise<Result> {
+  /** `inspect`, with what only the widget asks for. */
+  inspectAs(
+    manner: InspectManner,
+    pipeline: PipelineLike,
+    streams: Streams = [],
+    options?: InspectOptions,
+  ): Promise<Result> {
     return this.#job(pipeline, options, () => {
       const {
         mode = "first",
@@ -89,7 +97,13 @@ export class Inspector {
       // A writer must not be cut off by a limit that nobody asked for.
       const timeoutSeconds = rest.timeout ?? (write.length > 0 ? 0 : DEFAULT_INSPECT_SECONDS);
       return {
-        request: { kind: "inspect", selectors: checkSelectors(streams), sample },
+        request: {
+          kind: "inspect",
+          selectors: checkSelectors(streams),
+          sample,
+          sources: rest.sources,
+          ...manner,
+        },
         write,
         timeoutSeconds,
       };
@@ -119,7 +133,7 @@ export class Inspector {
   readonly caches = (pipeline?: PipelineLike): Promise<CacheList> =>
     this.session.calls.add(async ({ signal }) => {
       const only = pipeline === undefined ? undefined : await sourceIn(this.session, pipeline);
-      return cacheList(this.session, await this.session.listCaches({ only }, signal));
+      return cacheList(this.session, await this.session.listCaches({ only, withKept: true }, signal), only);
     });
 
   readonly share = (notebook: string, output?: string): Promise<Report<ShareReport>> =>

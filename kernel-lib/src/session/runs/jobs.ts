@@ -2,13 +2,13 @@ import { userEnvironment } from "../../apache-hop/server/chosen-hop";
 import type { HopCount } from "../../engine/engine";
 import { InspectorError } from "../../errors";
 import type { Job, JobReport } from "../../jobs/job";
+import type { MadeFrom } from "../../jobs/made-from";
 import type { PipelineSource } from "../../pipeline/load";
 import type { Ending } from "../../protocol/result";
 import { configFolder } from "../../system/user-config";
 import { WorkerLost } from "../../system/worker-process";
 import type { CallContext } from "../calls";
 import { rememberCall } from "../layers/layer-code";
-import { rememberSource } from "../layers/present-freshness";
 import { requireOpenInputs } from "../pipelines/inputs";
 import type { Session } from "../session";
 import { type RecordOptions, sridOfOption } from "./options";
@@ -38,7 +38,7 @@ export async function performJob(
     onReport?.(report);
     return resultOf(session, job, report);
   } finally {
-    if (job.request.kind === "record" || job.request.kind === "replay") {
+    if (job.request.kind !== "run") {
       await session.layers.releaseUnheld().catch(() => {});
     }
   }
@@ -49,20 +49,25 @@ async function execute(session: Session, job: Job, { signal, progress }: CallCon
   const backstop = job.timeoutSeconds
     ? AbortSignal.timeout(Math.ceil(job.timeoutSeconds * 1000) + BACKSTOP_MILLISECONDS)
     : undefined;
-  const tell = (hops: readonly HopCount[], ending?: Ending): void =>
-    session.runs.tell({ file: job.source.file, kind: job.request.kind, hops, ending });
+  const { source } = job;
+  const startedAt = Date.now();
+  let loadKey: string | undefined;
+  const tell = (hops: readonly HopCount[], ending?: Ending, madeFrom?: readonly MadeFrom[]): void => {
+    if (loadKey) session.runs.tell({ source, loadKey, startedAt, hops, ending, madeFrom });
+  };
   let hops: readonly HopCount[] = [];
   try {
     const report = await session.runner.call("job", job, {
       signal: backstop ? AbortSignal.any([signal, backstop]) : signal,
       onEvent: (event) => {
-        const step = event as { text: string; hops: readonly HopCount[] };
+        const step = event as { text: string; hops: readonly HopCount[] } | { loadKey: string };
+        if ("loadKey" in step) return void (loadKey = step.loadKey);
         progress(step.text);
         tell((hops = step.hops));
       },
       killIfStuck: true,
     });
-    tell(report.hops, report.status.ending);
+    tell(report.hops, report.status.ending, report.madeFrom?.counts);
     return report;
   } catch (error) {
     tell(hops, signal.aborted ? "cancelled" : "failed");
@@ -74,7 +79,8 @@ async function execute(session: Session, job: Job, { signal, progress }: CallCon
 function resultOf(session: Session, job: Job, report: JobReport): Result {
   const { request, source } = job;
   for (const { info, store } of report.layers) session.layers.hold({ info, store }, "code");
-  for (const layer of report.layers) rememberSource(layer, source);
+  for (const [index, { info }] of report.layers.entries())
+    Object.assign(session.layers.get(info.id), { source, madeFrom: report.madeFrom?.streams[index] });
   rememberCall(session, job, report);
   const result = new Result(session, source, report);
   const { ending } = report.status;

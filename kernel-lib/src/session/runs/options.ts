@@ -37,6 +37,8 @@ export interface InspectOptions extends RecordOptions {
   size?: number;
   /** For "random". Without one, the layer's label says which was drawn. */
   seed?: number;
+  /** For databases and services. "live" by default; "recorded" takes their newest recording, where there is one. */
+  sources?: "live" | "recorded";
   /** Samples only the rows that match. */
   where?: Where;
   /** Samples only the rows whose geometry touches min x, min y, max x, max y, in its own coordinates. */
@@ -86,6 +88,7 @@ const checkInspectShape = checker<InspectOptions>({
   mode: z.enum(["first", "last", "random"]),
   size: countShape.positive(),
   seed: z.number().int(),
+  sources: z.enum(["live", "recorded"]),
   where: whereShape,
   bbox: z
     .array(z.number())

@@ -25,7 +25,7 @@ export class Result implements Displayable {
   readonly status: RunStatus;
   /** The rows that each hop carried until the run ended. */
   readonly hops: HopCount[];
-  /** For a replay: the caches that it read and the transforms that it executed. */
+  /** For a replay, or an inspection that started from caches: those that it read and the transforms that it executed. */
   readonly plan?: Plan;
   /** For a workflow: what each action that started did. */
   readonly actions?: ActionOutcome[];

@@ -1,18 +1,27 @@
 import type { HopCount } from "../../engine/engine";
-import type { JobRequest } from "../../jobs/job";
+import type { MadeFrom } from "../../jobs/made-from";
+import type { PipelineSource } from "../../pipeline/load";
 import type { Ending } from "../../protocol/result";
 
 /** How far a run of this session has come. The last report of a run has its ending. */
 export interface RunReport {
-  readonly file: string;
-  readonly kind: JobRequest["kind"];
+  readonly source: PipelineSource;
+  /** See `loadKeyOf`. */
+  readonly loadKey: string;
+  readonly startedAt: number;
   readonly hops: readonly HopCount[];
   readonly ending?: Ending;
+  readonly madeFrom?: readonly MadeFrom[];
 }
 
-/** Tells pipeline widgets of every run, whether a cell or a click started it. */
+/** The counts of each pipeline's latest run, whether a cell or a click started it. */
 export class RunWatchers {
   private readonly watchers = new Set<(report: RunReport) => void>();
+  private readonly reports = new Map<string, RunReport>();
+
+  latest(file: string, loadKey: string): RunReport | undefined {
+    return this.reports.get(`${loadKey} ${file}`);
+  }
 
   watch(watcher: (report: RunReport) => void, signal: AbortSignal): void {
     this.watchers.add(watcher);
@@ -20,6 +29,11 @@ export class RunWatchers {
   }
 
   tell(report: RunReport): void {
+    const { source, loadKey, ending, hops } = report;
+    // A plan or a refusal ends without having moved a row, and leaves the counts as they are.
+    if (ending && hops.length === 0 && this.latest(source.file, loadKey)?.startedAt !== report.startedAt)
+      return;
+    this.reports.set(`${loadKey} ${source.file}`, report);
     for (const watcher of this.watchers) watcher(report);
   }
 }

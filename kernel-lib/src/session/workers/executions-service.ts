@@ -127,6 +127,10 @@ export class ExecutionsService {
     return forms(scope).save(form);
   }
 
+  deleteForm({ scope, form }: In<{ form: MetadataForm }>): Promise<void> {
+    return forms(scope).delete(form);
+  }
+
   /** Without a form: of the scope's location. */
   async ddl({ scope, form }: In<{ form?: MetadataForm }>): Promise<string> {
     const text = form

@@ -1,3 +1,4 @@
+import { editsBetween } from "../../analysis/diff/edits";
 import { chooseEngine } from "../../apache-hop/engine-choice";
 import { WarmHop } from "../../apache-hop/server/warm-hop";
 import { BuiltinEngine } from "../../engine/builtin-engine";
@@ -5,17 +6,20 @@ import { provideWorkflows } from "../../engine/workflow-host";
 import { withDefaultRunConfiguration } from "../../executions/choice";
 import { RecordedRun } from "../../executions/recording/recorded-run";
 import { WorkflowRecorder } from "../../executions/recording/workflow-record";
-import { type CacheEntry, listCaches, type ListRequest } from "../../jobs/cache-list";
+import { type CacheSurvey, judgeOf, listCaches, type ListRequest } from "../../jobs/cache-list";
 import type { Job, JobReport } from "../../jobs/job";
 import { type JobContext, runJob } from "../../jobs/job-runner";
+import { changesSince, filesBehind, type MadeFrom } from "../../jobs/made-from";
 import type { PipelineSource } from "../../pipeline/load";
 import { isWorkflowFile } from "../../pipeline/workflow-definition";
+import type { Edits } from "../../protocol/result";
 import type { TestOutcome } from "../../protocol/unit-tests";
 import { ArchiveFolder } from "../../sharing/archive-folder";
 import { type ShareReport, type ShareRequest, writeArchive } from "../../sharing/share";
 import type { Loading, SourceOf } from "../../sharing/uses";
 import type { CacheSettings } from "../../store/cache-settings";
 import { Catalog } from "../../store/catalog";
+import type { RowStore } from "../../store/parts";
 import { workFolder } from "../../store/workspace";
 import { temporaryFolder } from "../../system/private-folder";
 import type { CallContext } from "../../system/worker-port";
@@ -46,7 +50,13 @@ export class RunService {
       workFolder: workFolder(job.cache.root, job.owner),
     });
     const onProgress: JobContext["onProgress"] = (text, hops) => emit({ text, hops });
-    const context = { engine, registry, signal, onProgress };
+    const context = {
+      engine,
+      registry,
+      signal,
+      onProgress,
+      onLoaded: (loadKey: string) => emit({ loadKey }),
+    };
     if (job.request.kind !== "run") return runJob(job, context);
     const recording = { ...job.request, cacheRoot: job.cache.root, onProgress };
     if (isWorkflowFile(job.source.file))
@@ -76,13 +86,40 @@ export class RunService {
   async listCaches(
     params: Whereabouts & Omit<ListRequest, "sourceOf"> & { loaded: readonly PipelineSource[] },
     { signal }: CallContext,
-  ): Promise<CacheEntry[]> {
+  ): Promise<CacheSurvey> {
     const { surroundings, loaded } = params;
     const sourceOf = (file: string): PipelineSource =>
       loaded.find((source) => source.file === file) ?? sourceFor(file, {}, surroundings);
     const archive = ArchiveFolder.around(surroundings.workingFolder);
     await using catalog = await Catalog.open(params.cache, params.owner);
     return await listCaches(catalog, archive, { ...params, sourceOf }, signal);
+  }
+
+  async changesSince(
+    params: Whereabouts &
+      Pick<ListRequest, "processEnvironment"> & { made: readonly MadeFrom[]; source: PipelineSource },
+    { signal }: CallContext,
+  ): Promise<{ changes: string[]; files: string[] }> {
+    const { made, source, processEnvironment } = params;
+    await using catalog = await Catalog.open(params.cache, params.owner);
+    const now = judgeOf(source, await catalog.localKey(), processEnvironment);
+    const files = filesBehind(
+      made.map(({ fingerprint }) => fingerprint),
+      now.topology,
+    );
+    return { changes: (await changesSince(made, now, signal)).map(now.mask), files };
+  }
+
+  edits({
+    before,
+    after,
+    workFolder,
+  }: {
+    before: RowStore;
+    after: RowStore;
+    workFolder: string;
+  }): Promise<Edits | undefined> {
+    return editsBetween(before, after, workFolder);
   }
 
   async share(

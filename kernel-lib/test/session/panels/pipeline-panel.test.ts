@@ -20,6 +20,15 @@ function ask(method: string, params: object, emit?: (event: unknown) => void, si
 const at = (file: string, settings = {}) => ({ target: { origin: { file }, settings } });
 const RECORD = { call: "record", options: {} };
 
+/** Runs an action, and takes its layers as a page does. */
+async function perform(order: { target: object; action: object; revision?: string }) {
+  const [seen, stop] = [{}, new AbortController()];
+  void ask("attend", order, (event) => Object.assign(seen, event), stop.signal);
+  await ask("run", order).finally(() => stop.abort());
+  await ask("received", { ...order, id: seen.activity.id });
+  return { result: seen.delivery?.result, error: seen.activity.error };
+}
+
 /** The latest of each kind of event. */
 function watch(params: object) {
   const [seen, stop] = [{}, new AbortController()];
@@ -169,13 +178,13 @@ test("a writer is held unless it is named, and then only for the file that was s
     { name: "Source" },
     { name: "Save", writer: "writing" },
   ]);
-  expect((await ask("run", replay())).result.status.held).toEqual(["Save"]);
+  expect((await perform(replay())).result.status.held).toEqual(["Save"]);
   await ask("sample", {
     ...at(file),
     action: { call: "record", streams: ["Save"], options: { mode: "last", write: ["Save"] } },
   });
   expect(existsSync(output)).toBe(false);
-  await ask("run", replay(["Save"]));
+  await perform(replay(["Save"]));
   expect(readFileSync(output, "utf8")).toBe("id\n1\n");
 
   writeFileSync(file, pipelineXml({ ...spec, parameters: { NEW: "" } }));
@@ -186,7 +195,7 @@ test("only the widget keeps a recorded cache open, and no cell hears of its call
   const file = savePipeline({ transforms: counting(3) });
   const heard = jest.fn();
   session.onCall(heard);
-  const { result } = await ask("run", { ...at(file), action: { ...RECORD, streams: ["Source"] } });
+  const { result } = await perform({ ...at(file), action: { ...RECORD, streams: ["Source"] } });
   const { id } = result.layers[0].info;
   const layer = (method: "open" | "close") => session.answer({ layer: id, method }, stopper.signal);
   expect(await layer("open")).toBe(true);
@@ -204,16 +213,18 @@ test("only the widget keeps a recorded cache open, and no cell hears of its call
 test("reports the counts of this file's runs, and a cancelled run gives its rows so far", async () => {
   const file = savePipeline({ transforms: counting() });
   const reports = [];
-  void ask("runs", { file }, (report) => reports.push(report));
+  const { loadKey } = await ask("describe", at(file));
+  void ask("runs", { file, loadKey }, (report) => reports.push(report));
   await inspect(savePipeline({ transforms: counting(3) }), "Source");
   expect(reports).toEqual([]);
 
-  const answer = ask("run", { ...at(file), action: { ...RECORD, streams: ["Source"] }, id: "endless" });
+  const answer = perform({ ...at(file), action: { ...RECORD, streams: ["Source"] } });
   await until(() => reports.some(({ hops }) => hops[0]?.rows > 0));
-  await ask("cancel", { id: "endless" });
+  await ask("cancel", at(file));
   const { result, error } = await answer;
   expect(error).toContain("Cancelled");
   expect(result.layers[0].info).toMatchObject({ ending: "cancelled", kind: "cache" });
+  await until(() => reports.at(-1).ending);
   expect(reports.map(({ ending }) => ending).filter(Boolean)).toEqual(["cancelled"]);
 });
 
