@@ -40,16 +40,19 @@ test("a cache is live again after a restart, and says so when it is damaged", as
   await test.step("HTML export shows a static map and table", async () => {
     lab.write("export.ipynb", notebook);
     const python = join(PROJECT, ".venv", process.platform === "win32" ? "Scripts" : "bin", "python");
-    execFileSync(python, ["-m", "nbconvert", "--to=html", "--template=basic", "export.ipynb"], {
-      cwd: lab.folder,
-      stdio: "pipe",
-    });
     const exported = await page.context().newPage();
-    await exported.setContent(readFileSync(join(lab.folder, "export.html"), "utf8"));
-    expect(
-      (await exported.getByRole("img", { name: "Map of the saved rows" }).locator("g").boundingBox())!.width,
-    ).toBeGreaterThan(300);
-    await expect(exported.getByRole("row").nth(1)).toContainText("point 1");
-    await expect(exported.locator("script")).toHaveCount(0);
+    for (const sanitizes of ["True", "False"]) {
+      const options = ["--to=html", "--template=basic", `--HTMLExporter.sanitize_html=${sanitizes}`];
+      execFileSync(python, ["-m", "nbconvert", ...options, "export.ipynb"], {
+        cwd: lab.folder,
+        stdio: "pipe",
+      });
+      await exported.setContent(readFileSync(join(lab.folder, "export.html"), "utf8"));
+      await expect(exported.locator("img")).toHaveJSProperty("naturalWidth", 720);
+      await expect(exported.getByRole("row").first()).toHaveText(/^id\s*name\s*geometry$/);
+      await expect(exported.getByRole("row").nth(1)).toContainText("point 1");
+      await expect(exported.locator(".output_html").first()).not.toContainText("<");
+      await expect(exported.locator("script")).toHaveCount(0);
+    }
   });
 });

@@ -119,7 +119,7 @@ test("the map places what it can, and says what it cannot", async ({ lab, page }
 
   const inspector = await (await lab.run(2)).live();
   await expect(inspector.mapStatus).toContainText(
-    "Mixed SRIDs: unknown, 2056, 4326. 1 row cannot be placed.",
+    /Mixed SRIDs: unknown, 2056, 4326\.\s*1 row cannot be placed\./,
   );
 
   await test.step("the dark theme reaches the canvas", async () => {

@@ -4,6 +4,7 @@ import { executionsPlugin } from "./executions/plugin";
 import { runningCellsPlugin } from "./kernel/running-cells";
 import { tracePlugin } from "./lineage/plugin";
 import { mapCommandsPlugin } from "./map/commands-plugin";
+import { picturesPlugin } from "./pictures-plugin";
 import { pipelinePlugins } from "./pipeline/plugins";
 import { settingsPlugin } from "./settings-plugin";
 import { workspacePlugins } from "./workspace/plugins";
@@ -18,4 +19,5 @@ export default [
   cachesPlugin,
   executionsPlugin,
   tracePlugin,
+  picturesPlugin,
 ];

@@ -9,7 +9,6 @@ import { decodeValue, type WireRow } from "../../../kernel-lib/src/values/wire";
 import { cellGeometry } from "../layers/cell-geometry";
 import type { LayerChange, LayerModel } from "../layers/layer-model";
 import { changedFields, changeMark, markNode, valueContent } from "../table/grid-cells";
-import { spreadsheetCell } from "../table/spreadsheet-text";
 import { Component } from "../ui/component";
 import { alertMessage, copyText, iconButton, textButton } from "../ui/controls";
 import { type Child, div, element, fill, labelledDiv, span } from "../ui/dom";
@@ -159,7 +158,7 @@ export class DetailsPane extends Component {
   private copyButton(name: string, text: string): HTMLElement {
     const { trans } = this;
     const button = iconButton(copyIcon, trans.__("Copy %1", name), () => {
-      copyText(spreadsheetCell(text)).then(
+      copyText(text).then(
         () => fill(this.remark, trans.__("Copied %1", name)),
         (error: unknown) => fill(this.remark, messageOf(error)),
       );

@@ -49,7 +49,7 @@ export class Highlight extends Owner {
   /** Asking for the same twice costs nothing. */
   show(model: LayerModel | null, sight: Sight | null): void {
     const field = model?.geometryField ?? null;
-    const asked = [model?.source, field, model?.selection, JSON.stringify(model?.mapView)];
+    const asked = [model?.source, field, model?.selection, model?.currentRow, JSON.stringify(model?.mapView)];
     const isNew = asked.some((part, index) => part !== this.asked[index]);
     this.asked = asked;
     if (!model || field === null || model.selection.size === 0) {

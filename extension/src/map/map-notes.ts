@@ -4,6 +4,8 @@ import { sridText } from "../details/detail-parts";
 import type { LayerModel } from "../layers/layer-model";
 import type { Frame, LayerSet } from "../layers/layer-set";
 import { frameOf } from "./frame";
+import { UNPLACED } from "../../../kernel-lib/src/protocol/traits";
+import type { MenuItem } from "../ui/menu";
 
 /** What the map leaves out or cannot know, for each visible layer of its frame. */
 export function mapNotes(layers: LayerSet, frame: Frame | null, trans: TranslationBundle): string[] {
@@ -15,11 +17,27 @@ export function mapNotes(layers: LayerSet, frame: Frame | null, trans: Translati
     });
 }
 
+/** For each visible layer with rows that the map has no place for: a button that shows those in the table. */
+export function unplacedButtons(layers: LayerSet, trans: TranslationBundle): MenuItem[] {
+  return layers.all.flatMap((layer) => {
+    const { summary, geometryField: field, isVisible } = layer;
+    const count = summary?.progress === undefined ? summary?.counts.unplaced : 0;
+    if (!count || field === null || !isVisible) return [];
+    const note = trans._n("%2 row cannot be placed.", "%2 rows cannot be placed.", count, countText(count));
+    const execute = (): void => {
+      layers.activate(layer);
+      layer.setTableMode("all");
+      layer.updateView({ search: "", filters: [{ field, operator: "is", value: UNPLACED }] });
+    };
+    return { label: layers.all.length > 1 ? `${layerName(layer.info)}: ${note}` : note, execute };
+  });
+}
+
 function layerNotes(layer: LayerModel, trans: TranslationBundle): string[] {
   const { summary, summaryError } = layer;
   if (summaryError !== null) return [summaryError];
   if (!summary) return [];
-  const { srids, counts } = summary;
+  const { srids } = summary;
   const notes: string[] = [];
   if (summary.progress !== undefined) return [];
   if (layer.availableRows === 0)
@@ -31,16 +49,6 @@ function layerNotes(layer: LayerModel, trans: TranslationBundle): string[] {
   if (summary.assumedSrid)
     notes.push(trans.__("Geometry without an SRID is taken as EPSG:%1.", summary.assumedSrid));
   notes.push(...Object.values(summary.crsCaveats ?? {}));
-  if (counts.unplaced > 0) {
-    notes.push(
-      trans._n(
-        "%2 row cannot be placed.",
-        "%2 rows cannot be placed.",
-        counts.unplaced,
-        countText(counts.unplaced),
-      ),
-    );
-  }
   if (layer.isPartial) notes.push(trans.__("Only the snapshot is drawn."));
   return notes;
 }

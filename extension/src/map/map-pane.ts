@@ -16,7 +16,7 @@ import { frameOf, layersIn, leadingLayer } from "./frame";
 import { Framing } from "./framing";
 import { Highlight } from "./highlight";
 import { listenToInput } from "./map-input";
-import { mapNotes } from "./map-notes";
+import { mapNotes, unplacedButtons } from "./map-notes";
 import { MapStatus } from "./map-status";
 import { MapToolbar } from "./map-toolbar";
 import { OtherFrameButton } from "./other-frame";
@@ -267,6 +267,7 @@ export class MapPane extends Component {
       notes.filter((note) => note !== null),
       background.credits,
     );
+    this.status.showLinks(unplacedButtons(layers, this.surroundings.trans));
     const fractions = scenes.flatMap(({ progress, model }) => [
       progress,
       model.isVisible ? model.summary?.progress : null,

@@ -4,6 +4,8 @@ import type { CameraState } from "../layers/layer-set";
 import { div, element, fill, span } from "../ui/dom";
 import type { Credit } from "./background/background";
 import { coordinatesText, crsLabel, scaleText } from "./place-texts";
+import { textButton } from "../ui/controls";
+import type { MenuItem } from "../ui/menu";
 
 /** The line under the map, and the attribution in its corner. */
 export class MapStatus {
@@ -13,7 +15,17 @@ export class MapStatus {
   private readonly coordinates = span("hop-Map-coordinates");
   private readonly notes = element("span", { class: "hop-Map-notes", role: "status" });
   private readonly progress = element("span", { class: "hop-Map-progress", hidden: "" });
-  readonly node = div("hop-StatusLine", this.crs, this.ratio, this.coordinates, this.progress, this.notes);
+  private readonly links = span("hop-Map-links");
+  private linked: MenuItem[] = [];
+  readonly node = div(
+    "hop-StatusLine",
+    this.crs,
+    this.ratio,
+    this.coordinates,
+    this.progress,
+    this.notes,
+    this.links,
+  );
   private summary: GeometrySummary | null = null;
   private camera: CameraState | null = null;
   private pointer: number[] | null = null;
@@ -48,6 +60,16 @@ export class MapStatus {
           : element("span", {}, text),
       ),
     );
+  }
+
+  /** Notes that lead to rows. Their buttons stay while their words do, and so keep the focus. */
+  showLinks(links: MenuItem[]): void {
+    const isSame = String(links.map(({ label }) => label)) === String(this.linked.map(({ label }) => label));
+    this.linked = links;
+    if (isSame) return;
+    const buttons = links.map(({ label }, index) => textButton(label, () => this.linked[index].execute()));
+    for (const button of buttons) button.title = this.trans.__("Show them in the table");
+    fill(this.links, ...buttons);
   }
 
   /** The fractions of their rows that provisional pictures and extents cover. */

@@ -5,8 +5,12 @@ import type { LayerModel } from "../layers/layer-model";
 import { Owner } from "../ui/component";
 import { LatestTask } from "../ui/latest-task";
 import { savedProfiles } from "./saved-profile";
+import { PickedFilters } from "../table/picked-filters";
+import { WHOLE_VIEW } from "../../../kernel-lib/src/protocol/view";
 
-/** A layer's profile. The kernel makes it field by field, for the columns that are looked at. */
+const WHOLE_KEY = JSON.stringify(WHOLE_VIEW);
+
+/** The profile of the rows in a layer's table. The kernel makes it field by field, for the columns that are looked at. */
 export class LayerProfile extends Owner {
   private static readonly byLayer = new WeakMap<LayerModel, LayerProfile>();
 
@@ -21,6 +25,12 @@ export class LayerProfile extends Owner {
   readonly fields = new Map<number, FieldProfile>();
   readonly faults = new Map<number, string>();
   isShown: boolean;
+  /** It rises whenever `fields` may have changed. */
+  revision = 0;
+  private readonly saved: FieldProfile[];
+  private readonly picks = new Map<number, PickedFilters>();
+  /** By field: the view that its profile is of, or is asked for. */
+  private readonly viewKeys = new Map<number, string>();
   private wanted: number[] = [];
   private asked = 0;
   private readonly asking = this.own(
@@ -33,11 +43,12 @@ export class LayerProfile extends Owner {
   ) {
     super();
     this.isShown = layer.info.profile !== undefined;
-    for (const profile of savedProfiles(layer.info.profile)) this.fields.set(profile.field, profile);
-    layer.changed.connect(
-      (_layer, change) => change === "source" && this.receive(() => this.faults.clear()),
-      this,
-    );
+    this.saved = savedProfiles(layer.info.profile);
+    this.followView();
+    layer.changed.connect((_layer, change) => {
+      if (change === "source") this.receive(() => this.faults.clear());
+      else if (change === "view" || change === "tableView") this.receive(() => this.followView());
+    }, this);
   }
 
   toggle(): void {
@@ -54,20 +65,40 @@ export class LayerProfile extends Owner {
   }
 
   isApplied(field: number, { filters }: Figure): boolean {
-    const own = this.layer.view.filters.filter((filter) => filter.field === field);
-    return JSON.stringify(own) === JSON.stringify(filters?.map((filter) => ({ field, ...filter })));
+    return this.picksOf(field).isApplied(filters?.map((filter) => ({ field, ...filter })));
   }
 
-  /** Takes the place of the field's other filters. A second time takes it away. */
-  apply(field: number, figure: Figure): void {
-    if (!figure.filters) return;
-    const others = this.layer.view.filters.filter((filter) => filter.field !== field);
-    const own = this.isApplied(field, figure) ? [] : figure.filters.map((filter) => ({ field, ...filter }));
-    this.layer.updateView({ filters: [...others, ...own] });
+  apply(field: number, { filters }: Figure): void {
+    if (filters) this.picksOf(field).toggle(filters.map((filter) => ({ field, ...filter })));
+  }
+
+  private picksOf(field: number): PickedFilters {
+    const picks = this.picks.get(field) ?? new PickedFilters(this.layer);
+    this.picks.set(field, picks);
+    return picks;
+  }
+
+  private viewKey(field: number): string {
+    return JSON.stringify({ ...WHOLE_VIEW, ...this.picksOf(field).view });
+  }
+
+  /** Drops the figures of other rows than those in the table. The saved ones are of all rows. */
+  private followView(): void {
+    for (const [field, key] of this.viewKeys) {
+      if (key === this.viewKey(field)) continue;
+      for (const known of [this.viewKeys, this.fields, this.faults]) known.delete(field);
+      if (field === this.asked) this.asking.cancel();
+    }
+    for (const profile of this.saved) {
+      if (this.viewKey(profile.field) !== WHOLE_KEY) continue;
+      this.fields.set(profile.field, profile);
+      this.viewKeys.set(profile.field, WHOLE_KEY);
+    }
   }
 
   private receive(note: () => void): void {
     note();
+    this.revision++;
     this.changed.emit();
     this.askNext();
   }
@@ -76,7 +107,8 @@ export class LayerProfile extends Owner {
     const link = this.link();
     const field = this.wanted.find((each) => !this.fields.has(each) && !this.faults.has(each));
     if (!this.isShown || !link || !this.layer.isLive || field === undefined || this.asking.isRunning) return;
-    const params = { layer: this.layer.info.id, field: (this.asked = field) };
+    const params = { layer: this.layer.info.id, field: (this.asked = field), view: this.picksOf(field).view };
+    this.viewKeys.set(field, this.viewKey(field));
     this.asking.run(
       (signal) => link.request({ panel: "profile", method: "field", params }, signal),
       (profile) => this.receive(() => this.fields.set(field, profile as FieldProfile)),

@@ -39,14 +39,24 @@ export class ProfileFigures extends Component {
       const waiting = isLive
         ? trans.__("Profiling…")
         : trans.__("This profile needs a kernel that has the rows.");
-      const basis = trans._n("of %2 row", "of %2 rows", info.rowCount, countText(info.rowCount));
+      const count = found ? found.nulls.count + found.nonNulls.count : info.rowCount;
+      const basis =
+        count < info.rowCount
+          ? trans.__("of %1 of %2 rows", countText(count), countText(info.rowCount))
+          : trans._n("of %2 row", "of %2 rows", count, countText(count));
       const isSample = info.rowCount < info.streamRowCount || !info.streamEnded;
       this.drawn = state;
       this.buttons.clear();
       this.node.setAttribute("aria-label", trans.__("Profile of %1", name));
       fill(
         this.node,
-        element("div", {}, element("b", {}, name), ` ${basis}`, isSample && ` ${trans.__("(a sample)")}`),
+        element(
+          "div",
+          {},
+          element("b", {}, name),
+          found !== undefined && ` ${basis}`,
+          isSample && ` ${trans.__("(a sample)")}`,
+        ),
         ...(found
           ? this.groups(found)
           : [element("div", { class: fault ? "hop-mod-error" : "" }, fault ?? waiting)]),

@@ -1,6 +1,10 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
-import { isSearchable, isTextType } from "../../../kernel-lib/src/protocol/row-filter";
-import type { Filter } from "../../../kernel-lib/src/protocol/view";
+import { messageOf } from "../../../kernel-lib/src/errors";
+import { valueFilter } from "../../../kernel-lib/src/protocol/row-filter";
+import { valueText } from "../../../kernel-lib/src/values/cell-text";
+import type { Value } from "../../../kernel-lib/src/values/value";
+import { decodeValue } from "../../../kernel-lib/src/values/wire";
+import { copyText } from "../ui/controls";
 import type { MenuItem } from "../ui/menu";
 import type { ColumnChooser } from "./column-chooser";
 import type { GridView } from "./grid-view";
@@ -12,27 +16,39 @@ export function cellMenu(
   queryBar: QueryBar,
   chooser: ColumnChooser,
   trans: TranslationBundle,
+  report: (message: string) => void,
 ): MenuItem[][] {
   const { layer, columns } = grid;
   const { position, column: field } = grid.cursor;
-  const { type } = layer.info.fields[field];
-  const text = grid.pager.rowAt(position)?.cells[field];
+  const { fields, timeZone } = layer.info;
+  const row = grid.pager.rowAt(position)?.row;
   const sort = (descending: boolean): void => layer.updateView({ sort: [{ field, descending }] });
-  const filterOf = (value: string | null | undefined): Filter => {
-    if (value === null) return { field, operator: "isNull" };
-    if (!isSearchable(type)) return { field, operator: "notNull" };
-    // A long cell is cut short.
-    if (value?.endsWith("…")) return { field, operator: "contains", value: value.slice(0, -1) };
-    return { field, operator: "eq", value, matchCase: value !== undefined && isTextType(type) };
-  };
+  // A cell has only the start of a long value.
+  const withValue = (use: (value: Value) => unknown) => (): void =>
+    void layer.source
+      .rows({ rows: row === undefined ? [] : [row] })
+      .then(([values]) => use(decodeValue(values[field], fields[field].type)))
+      .catch((error: unknown) => report(messageOf(error)));
+  const ofValue: MenuItem[] =
+    row === undefined
+      ? [{ label: trans.__("Filter…"), execute: () => queryBar.edit({ field, operator: "eq" }) }]
+      : [
+          {
+            label: trans.__("Filter by This Value…"),
+            execute: withValue((value) =>
+              queryBar.edit({ field, ...valueFilter(value, fields[field], timeZone) }),
+            ),
+          },
+          {
+            label: trans.__("Copy This Value"),
+            execute: withValue((value) => copyText(valueText(value, timeZone) ?? "")),
+          },
+        ];
   return [
     [
       { label: trans.__("Sort Ascending"), execute: () => sort(false) },
       { label: trans.__("Sort Descending"), execute: () => sort(true) },
-      {
-        label: text === undefined ? trans.__("Filter…") : trans.__("Filter by This Value…"),
-        execute: () => queryBar.edit(filterOf(text)),
-      },
+      ...ofValue,
     ],
     [
       {

@@ -6,6 +6,7 @@ import { textButton } from "../ui/controls";
 import { clamp, div, element, fill, span } from "../ui/dom";
 import { promptBox } from "../ui/form";
 import { columnsIcon } from "../ui/icons";
+import { toolButton } from "./tool-button";
 
 const LISTED_AT_ONCE = 200;
 const POPUP = { width: 300, height: 360, margin: 8 };
@@ -37,7 +38,7 @@ export class ColumnChooser extends Component {
         textButton(trans.__("Show only these"), () => this.showOnlyFound()),
       ),
     );
-    this.button = textButton(trans.__("Columns"), () => undefined, columnsIcon);
+    this.button = toolButton(trans.__("Columns"), () => undefined, columnsIcon);
     this.button.append(this.count);
     this.button.popoverTargetElement = this.popup;
     this.button.disabled = layer.info.fields.length === 0;

@@ -11,6 +11,8 @@ import { element } from "../ui/dom";
 import { onSubmit } from "../ui/form";
 import { onEscape } from "../ui/keys";
 import { isTemporal } from "./columns";
+import { oneLine } from "./grid-cells";
+import { shorten } from "../../../kernel-lib/src/values/cell-text";
 
 function operatorLabels(trans: TranslationBundle): Record<FilterOperator, string> {
   return {
@@ -28,7 +30,7 @@ function takesValue(operator: FilterOperator): boolean {
 
 export function filterLabel(filter: Filter, { fields }: LayerInfo, trans: TranslationBundle): string {
   const words = [fields[filter.field].name, operatorLabels(trans)[filter.operator]];
-  if (takesValue(filter.operator)) words.push(filter.value || "“”");
+  if (takesValue(filter.operator)) words.push(oneLine(shorten(filter.value ?? "", 200)) || "“”");
   if (filter.matchCase) words.push(trans.__("(matching case)"));
   return words.join(" ");
 }
@@ -44,7 +46,7 @@ export class FilterEditor extends Component<HTMLFormElement> {
 
   constructor(
     private readonly info: LayerInfo,
-    initial: Filter,
+    private readonly initial: Filter,
     trans: TranslationBundle,
     private readonly close: (filter: Filter | null) => void,
   ) {
@@ -62,7 +64,7 @@ export class FilterEditor extends Component<HTMLFormElement> {
     this.caseLabel = element("label", {}, this.matchCase, trans.__("Match case"));
     this.field.value = String(initial.field);
     this.operator.value = initial.operator;
-    this.value.value = initial.value ?? "";
+    this.value.value = oneLine(initial.value ?? "");
     this.matchCase.checked = initial.matchCase ?? false;
 
     const apply = element("button", { class: "hop-Button hop-mod-text hop-mod-accept" }, trans.__("Apply"));
@@ -76,6 +78,12 @@ export class FilterEditor extends Component<HTMLFormElement> {
 
   focus(): void {
     (this.value.hidden ? this.operator : this.value).focus();
+  }
+
+  /** The box cannot hold a line break. Each sign for one stands for what the first value had in its turn. */
+  private get typedValue(): string {
+    const breaks = this.initial.value?.match(/\r\n|[\r\n↵]/g) ?? [];
+    return this.value.value.replaceAll("↵", (sign) => breaks.shift() ?? sign);
   }
 
   private adapt(): void {
@@ -104,7 +112,7 @@ export class FilterEditor extends Component<HTMLFormElement> {
       field: Number(this.field.value),
       operator: this.operator.value as FilterOperator,
     };
-    if (!this.value.hidden) filter.value = this.value.value;
+    if (!this.value.hidden) filter.value = this.typedValue;
     if (!this.caseLabel.hidden && this.matchCase.checked) filter.matchCase = true;
     try {
       checkFilter(filter, this.info.fields, this.info.timeZone);

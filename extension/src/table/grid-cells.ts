@@ -15,6 +15,10 @@ function cellAttributes(field: Field, column: number): Record<string, string | n
   };
 }
 
+export function oneLine(text: string): string {
+  return text.replace(/\r\n|[\r\n]/g, "↵");
+}
+
 /** Null and the empty string are set apart from each other, and from text that reads "null". */
 export function valueContent(text: string | null, trans: TranslationBundle): Child {
   if (text === null) return span("hop-Absent hop-mod-null", trans.__("null"));
@@ -47,10 +51,7 @@ export function dataCell(
   isChanged: boolean,
   trans: TranslationBundle,
 ): HTMLElement {
-  const content =
-    text === undefined
-      ? span("hop-Placeholder")
-      : valueContent(text?.replace(/\r\n|[\r\n]/g, "↵") ?? null, trans);
+  const content = text === undefined ? span("hop-Placeholder") : valueContent(text && oneLine(text), trans);
   const title = text && text.length > 24 ? text : undefined;
   return element(
     "div",

@@ -66,7 +66,7 @@ export class GridRows {
       return drawn.node;
     };
 
-    const charts = this.profile.isShown && [this.profile.fields.size, layer.view.filters];
+    const charts = this.profile.isShown && this.profile.revision;
     reconcile(this.header, [draw(HEADER, JSON.stringify([layer.view.sort, charts]))]);
     const nodes: HTMLElement[] = [];
     for (let position = window.first; position <= window.last; position++) {

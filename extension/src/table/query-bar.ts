@@ -7,6 +7,7 @@ import { iconButton, iconNode, textButton } from "../ui/controls";
 import { div, element, fill, span } from "../ui/dom";
 import { promptBox } from "../ui/form";
 import { FilterEditor, filterLabel } from "./filter-editor";
+import { toolButton } from "./tool-button";
 
 const TYPING_PAUSE_MS = 200;
 
@@ -32,7 +33,7 @@ export class QueryBar extends Component {
       clearTimeout(this.typing);
       this.typing = window.setTimeout(() => layer.updateView({ search: this.search.value }), TYPING_PAUSE_MS);
     });
-    this.addButton = textButton(
+    this.addButton = toolButton(
       trans.__("Filter"),
       () => this.edit({ field: likelyField(), operator: "eq" }),
       filterListIcon,
@@ -66,13 +67,12 @@ export class QueryBar extends Component {
         layer.updateView({ filters: layer.view.filters.filter((other) => other !== filter) });
         this.addButton.focus();
       });
-      return span(
-        "hop-Chip",
-        textButton(label, () => this.edit(filter)),
-        remove,
-      );
+      const edit = textButton(label, () => this.edit(filter));
+      edit.title = label;
+      return span("hop-Chip", edit, remove);
     });
     fill(this.chips, ...chips);
+    this.chips.scrollLeft = this.chips.scrollWidth;
   }
 
   /** Replaces `initial` if it is one of the view's filters, and adds the result otherwise. */

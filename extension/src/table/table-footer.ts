@@ -28,13 +28,14 @@ export class TableFooter extends Component {
     private readonly trans: TranslationBundle,
     private readonly isDocked: boolean,
     showAll: () => void,
+    totals: HTMLElement,
   ) {
-    super(div("hop-StatusLine"));
+    super(div("hop-StatusLine hop-Table-footer"));
     this.clearButton = textButton(trans.__("Show all"), showAll);
-    this.node.append(this.counts, this.clearButton, this.notice, this.origin);
+    this.node.append(this.counts, this.clearButton, totals, this.notice, this.origin);
     const { fields, timeZone } = layer.info;
     if (fields.some(({ type }) => isTemporal(type)))
-      this.origin.before(element("span", {}, trans.__("Times in %1", timeZone)));
+      this.origin.before(span("hop-Table-zone", trans.__("Times in %1", timeZone)));
 
     this.own({ dispose: () => clearTimeout(this.noticeTimer) });
     pager.changed.connect(this.render, this);
@@ -42,10 +43,10 @@ export class TableFooter extends Component {
     this.onLayerChanged(layer, "view");
   }
 
-  notify(message: string): void {
-    this.notice.textContent = message;
+  notify(message: string, lasts = false): void {
+    this.notice.textContent = this.notice.title = message;
     clearTimeout(this.noticeTimer);
-    this.noticeTimer = window.setTimeout(() => (this.notice.textContent = ""), NOTICE_MS);
+    if (!lasts) this.noticeTimer = window.setTimeout(() => (this.notice.textContent = ""), NOTICE_MS);
   }
 
   private onLayerChanged(layer: LayerModel, change: LayerChange): void {
@@ -117,8 +118,8 @@ export class TableFooter extends Component {
     }
     origin.title = layer.isLive
       ? trans.__("The kernel has all rows of this layer.")
-      : trans.__(
+      : `${origin.textContent}\n${trans.__(
           "The kernel does not answer for this layer. Sorting, search and the map see only the rows of its snapshot.",
-        );
+        )}`;
   }
 }

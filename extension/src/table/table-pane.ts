@@ -22,6 +22,8 @@ import { RowSelector } from "./row-selector";
 import { spreadsheetText } from "./spreadsheet-text";
 import { TableFooter } from "./table-footer";
 import type { TableHost } from "./table-host";
+import { ColumnTotals } from "./column-totals";
+import { ExportButton } from "./export-button";
 
 const profileIcon = outlineIcon("profile", "M3 14V9M6.3 14V3M9.7 14V6M13 14v-3");
 
@@ -59,15 +61,32 @@ export class TablePane extends Component {
     this.copyButton = iconButton(copyIcon, trans.__("Copy the selected rows"), () => this.copy());
     this.profileButton = iconButton(profileIcon, trans.__("Profile"), () => profile.toggle());
     const figures = this.own(new ProfileFigures(profile, trans));
-    grid.rendered.connect(() => figures.show(grid.cursor.column), this);
-    const tools = [...this.geometryChoice(), this.mode, this.profileButton, chooser.node, this.copyButton];
+    const totals = this.own(new ColumnTotals(layer, pager, trans));
+    grid.rendered.connect(() => [figures, totals].forEach((part) => part.show(grid.cursor.column)), this);
+    const notify = (message: string, lasts?: boolean): void => this.footer.notify(message, lasts);
+    const exporter = this.own(new ExportButton(layer, host, trans, notify));
+    const tools = [
+      ...this.geometryChoice(),
+      this.mode,
+      this.profileButton,
+      chooser.node,
+      this.copyButton,
+      exporter.node,
+    ];
     const queryBar = this.own(new QueryBar(layer, trans, () => grid.cursor.column, tools));
     this.footer = this.own(
-      new TableFooter(layer, pager, trans, host.isDocked, () => {
-        queryBar.clear();
-        layer.setTableMode("all");
-        grid.grid.focus();
-      }),
+      new TableFooter(
+        layer,
+        pager,
+        trans,
+        host.isDocked,
+        () => {
+          queryBar.clear();
+          layer.setTableMode("all");
+          grid.grid.focus();
+        },
+        totals.node,
+      ),
     );
     this.node.append(queryBar.node, figures.node, grid.node, this.footer.node);
     new GridInput(grid, selector, {
@@ -76,7 +95,10 @@ export class TablePane extends Component {
       openMenu: (x, y) => {
         const row = pager.rowAt(grid.cursor.position)?.row;
         openMenu(
-          [row === undefined ? [] : host.rowActions(row), ...cellMenu(grid, queryBar, chooser, trans)],
+          [
+            row === undefined ? [] : host.rowActions(row),
+            ...cellMenu(grid, queryBar, chooser, trans, notify),
+          ],
           x,
           y,
         );
@@ -109,7 +131,9 @@ export class TablePane extends Component {
       trans.__("Geometry field"),
       geometryFields.map((field) => [field, fields[field].name]),
     );
-    select.value = String(layer.geometryField);
+    const follow = (): void => void (select.value = String(layer.geometryField));
+    layer.changed.connect(follow, this);
+    follow();
     select.addEventListener("change", () => layer.setGeometryField(Number(select.value)));
     return [element("label", { class: "hop-Toolbar-choice" }, trans.__("Geometry"), select)];
   }

@@ -47,14 +47,14 @@ test("the active layer decides between the world and its own coordinates", async
   expect(leadingLayer(layers)).toBe(placed);
 });
 
-test("a pick offers every layer's rows, and follows the search", async () => {
+test("a pick offers every layer's rows, and follows the filters", async () => {
   const { all } = await layersOf(["POLYGON((0 0,9 0,9 9,0 0))", "POINT(5 2)", "POINT(0 9)"], ["POINT(5 2)"]);
   const picked = async () =>
     (await pickRows([...all], [[4, 1, 6, 3]], "plane")).map(
       ({ layer, row }) => `${all.indexOf(layer)}:${row}`,
     );
   expect(await picked()).toEqual(["0:1", "0:0", "1:0"]);
-  all[0].updateView({ search: "polygon" });
+  all[0].updateView({ filters: [{ field: all[0].geometryField!, operator: "contains", value: "polygon" }] });
   expect(await picked()).toEqual(["0:0", "1:0"]);
 });
 

@@ -58,7 +58,7 @@ export function withLoadOptions(command: Command): Command {
     )
     .option(
       "--output <file>",
-      "write to this file instead; rows as .csv, .jsonl, .parquet, .gpkg, .geojson or .fgb",
+      "write to this file instead; rows as .csv, .xlsx, .jsonl, .parquet, .gpkg, .geojson or .fgb",
     );
 }
 

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { inspect } from "node:util";
 import { PROGRESS_KEY, type ProgressMark } from "../protocol/comm";
+import { PICTURES_MIME_TYPE } from "../protocol/markup";
 import type { MimeBundle } from "../protocol/result";
 import type { CellCalls } from "../session/cell-calls";
 import { type Displayable, toMimeBundle } from "../session/display";
@@ -52,11 +53,13 @@ export class CellOutput {
     }
   }
 
-  display(data: MimeBundle): void {
+  display(bundle: MimeBundle): void {
+    const data = this.afterPictures(bundle);
     this.add("display_data", { data, metadata: this.calls.takeMetadata() });
   }
 
-  result(data: MimeBundle): void {
+  result(bundle: MimeBundle): void {
+    const data = this.afterPictures(bundle);
     this.add("execute_result", {
       data,
       metadata: this.calls.takeMetadata(),
@@ -104,6 +107,16 @@ export class CellOutput {
       this.progressId = undefined;
     }
     this.showsProgress = false;
+  }
+
+  /** Shows the bundle's pictures, and gives the rest of it. */
+  private afterPictures({ [PICTURES_MIME_TYPE]: svgs = [], ...rest }: MimeBundle): MimeBundle {
+    const hasWidget = Object.keys(rest).some((type) => type.startsWith("application/"));
+    for (const svg of svgs as string[]) {
+      const data = { "image/svg+xml": svg, ...(hasWidget && { [PICTURES_MIME_TYPE]: {} }) };
+      this.add("display_data", { data, metadata: {} });
+    }
+    return rest;
   }
 
   private noteLastingOutput(): void {

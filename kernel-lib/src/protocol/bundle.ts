@@ -3,11 +3,11 @@ import { decodeRow } from "../values/wire";
 import { graphLines, type PipelineGraph } from "./graph";
 import { graphSvg } from "./graph-picture";
 import { countLabel, countText, layerLabel, statusLabel, statusNotes } from "./labels";
-import { escapeHtml, htmlTable, inertBlock } from "./markup";
+import { layerColours } from "./layer-colours";
+import { escapeHtml, htmlTable, inertBlock, paragraph, pictures } from "./markup";
 import { PIPELINE_MIME_TYPE, type SavedPipeline } from "./pipeline-panel";
 import { isNumeric, printable, resultText, shownRowCount, viewNotes } from "./plain-text";
 import { type LayerSnapshot, type MimeBundle, RESULT_MIME_TYPE, type SavedResult } from "./result";
-import { layerColours } from "./layer-colours";
 import { staticMap } from "./static-map";
 
 const TABLE_ROWS = 100;
@@ -18,7 +18,8 @@ export function resultBundle(result: SavedResult): MimeBundle {
   const { graph, layers } = result;
   const text = { "text/plain": resultText(result) + (graph ? `\n\n${graphText(graph)}` : "") };
   if (layers.length === 0 && !graph) return text;
-  return { [RESULT_MIME_TYPE]: result, "text/html": resultHtml(result), ...text };
+  const drawn = pictures(graph ? graphSvg(graph, result.pipeline) : "", staticMap(layers));
+  return { [RESULT_MIME_TYPE]: result, "text/html": resultHtml(result), ...text, ...drawn };
 }
 
 /** A pipeline for the widget, for HTML export, and for terminals. */
@@ -26,7 +27,8 @@ export function pipelineBundle(saved: SavedPipeline): MimeBundle {
   const { pipeline, graph } = saved;
   return {
     [PIPELINE_MIME_TYPE]: saved,
-    "text/html": inertBlock(`<p><b>${escapeHtml(pipeline)}</b></p>${graphSvg(graph, pipeline)}`),
+    "text/html": inertBlock(paragraph(`<b>${escapeHtml(pipeline)}</b>`)),
+    ...pictures(graphSvg(graph, pipeline)),
     "text/plain": `${printable(pipeline)}\n${graphText(graph)}`,
   };
 }
@@ -37,15 +39,14 @@ function graphText(graph: PipelineGraph): string {
     .join("\n");
 }
 
-function resultHtml({ pipeline, status, layers, graph }: SavedResult): string {
+function resultHtml({ pipeline, status, layers }: SavedResult): string {
   const sentences = [...(status.error ? [status.error] : []), ...statusNotes(status)];
-  const heading = `<p><b>${escapeHtml(pipeline)}</b> · ${statusLabel(status)}${lines(sentences)}</p>`;
+  const heading = paragraph(
+    `<b>${escapeHtml(pipeline)}</b> · ${escapeHtml(statusLabel(status))}${lines(sentences)}`,
+  );
   const colours = layerColours(layers);
   return inertBlock(
-    heading +
-      (graph ? `<div>${graphSvg(graph, pipeline)}</div>` : "") +
-      staticMap(layers) +
-      layers.map((layer, index) => layerHtml(layer, colours[index], layers.length)).join(""),
+    heading + layers.map((layer, index) => layerHtml(layer, colours[index], layers.length)).join(""),
   );
 }
 
@@ -65,7 +66,9 @@ function layerHtml(layer: LayerSnapshot, colour: string, layerCount: number): st
   const partial = shown.length < rowCount ? [extent] : [];
   const swatch = `<span style="color:${colour}">■</span>`;
   return (
-    `<p>${swatch} ${escapeHtml(layerLabel(info))}${lines([...info.notes, ...viewNotes(layer), ...partial])}</p>` +
+    paragraph(
+      `${swatch} ${escapeHtml(layerLabel(info))}${lines([...info.notes, ...viewNotes(layer), ...partial])}`,
+    ) +
     htmlTable(
       fields.map(({ name, type }) =>
         type === "Date" || type === "Timestamp" ? `${name} (${timeZone})` : name,
@@ -77,5 +80,5 @@ function layerHtml(layer: LayerSnapshot, colour: string, layerCount: number): st
 }
 
 function lines(sentences: readonly string[]): string {
-  return sentences.map((sentence) => `<br>${escapeHtml(sentence)}`).join("");
+  return sentences.map((sentence) => `<div>${escapeHtml(sentence)}</div>`).join("");
 }

@@ -4,7 +4,7 @@ export const COMM_TARGET = "hop-inspector";
 
 /** What a panel asks of its counterpart in the kernel. Each panel's protocol file types its methods. */
 export interface PanelRequest {
-  panel: "pipeline" | "caches" | "executions" | "rows" | "profile" | "settings";
+  panel: "pipeline" | "caches" | "executions" | "rows" | "table" | "profile" | "settings";
   method: string;
   params?: unknown;
 }

@@ -90,7 +90,9 @@ export function graphSvg(graph: PipelineGraph, title: string): string {
     "aria-label": title,
     viewBox: `${box.x} ${box.y} ${box.width} ${box.height}`,
     width: box.width,
-    style: "max-width:100%",
+    height: box.height,
+    // As an image it has no page to take its colours from.
+    style: "color:#222;background:#fff",
     "font-family": "sans-serif",
     fill: "currentColor",
   };

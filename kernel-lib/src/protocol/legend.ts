@@ -1,6 +1,6 @@
 import { cellText, shorten } from "../values/cell-text";
 import type { ValueType } from "../values/field";
-import { compareKeys, type SortKey, sortKey } from "../values/sort-key";
+import { compareKeys, compareOrderKeys, orderKeys, type SortKey, sortKey } from "../values/sort-key";
 import type { Value } from "../values/value";
 import type { LegendClass, LegendRule } from "./requests";
 import { isSearchable } from "./row-filter";
@@ -39,7 +39,7 @@ export async function legendOf(
   if (new Set(sample.map(sortKey)).size > MAX_CATEGORIES) classes = ranges(sample, label);
   else if (isSearchable(type)) {
     classes = (await values.commonest(MAX_CATEGORIES))
-      .sort(compareValues)
+      .sort((a, b) => compareOrderKeys(orderKeys(a), orderKeys(b)))
       .filter((value) => keyText(value).length <= MAX_KEY_LENGTH)
       .map((value) => ({ kind: "value", key: keyText(value), label: label(value) }));
   }

@@ -5,6 +5,8 @@ import type { ValueType } from "../values/field";
 import { compareKeys, type SortKey, sortKey } from "../values/sort-key";
 import type { Row, Value } from "../values/value";
 import { decodeRow, type WireRow } from "../values/wire";
+import { type Aggregator, memoryAggregator } from "./aggregator";
+import { groupsOf } from "./groups";
 import { classifier, legendOf, type LegendValues, SAMPLE_STEP } from "./legend";
 import {
   extentsMeet,
@@ -19,7 +21,8 @@ import type { LayerSource, RowNumber } from "./requests";
 import type { LayerSnapshot } from "./result";
 import { applyView, fieldAt } from "./row-filter";
 import { sceneShape, Screen } from "./screen";
-import { loadTraits } from "./traits";
+import { totalsOf } from "./totals";
+import { isUnplacedTest, loadTraits } from "./traits";
 import type { View } from "./view";
 
 type PlacedRow = PlacedGeometry & { row: RowNumber };
@@ -135,6 +138,17 @@ export class MemorySource implements LayerSource {
     return legendOf(values, type, this.snapshot.info.timeZone);
   };
 
+  readonly totals: LayerSource["totals"] = async ({ view, field }) =>
+    totalsOf(await this.aggregator(view), field, this.snapshot.info);
+
+  readonly groups: LayerSource["groups"] = async ({ view, grouping }) =>
+    groupsOf(await this.aggregator(view), grouping, this.snapshot.info);
+
+  private async aggregator(view: View): Promise<Aggregator> {
+    const rows = await this.shown({ ...view, sort: [] });
+    return memoryAggregator(rows.map((row) => this.valuesOf(row)));
+  }
+
   private valuesOf(row: RowNumber): Row {
     return this.values.get(row) as Row;
   }
@@ -144,21 +158,24 @@ export class MemorySource implements LayerSource {
   }
 
   private async shown(view: View): Promise<RowNumber[]> {
-    const traitsOf = await loadTraits(view.filters);
+    const filters = view.filters.filter((filter) => !isUnplacedTest(filter));
+    const traitsOf = await loadTraits(filters);
     const key = JSON.stringify(view);
-    const { fields, timeZone } = this.snapshot.info;
+    const { fields, timeZone, geometryFields } = this.snapshot.info;
     if (this.lastView?.key !== key) {
       const numbers = [...this.values.keys()];
+      const unplaced = view.filters.filter(isUnplacedTest).map(({ field }) => this.unplaced(field));
       const listed = view.rows && new Set(view.rows);
       const rows = applyView(
-        { ...view, rows: undefined },
+        { ...view, filters, rows: undefined },
         [...this.values.values()],
         fields,
         timeZone,
         traitsOf,
+        geometryFields,
       )
         .map((index) => numbers[index])
-        .filter((row) => listed?.has(row) !== false);
+        .filter((row) => listed?.has(row) !== false && unplaced.every((test) => test(row)));
       const { within } = view;
       const kept = within && new Set(this.touching(rows, within.field, within.extent).map(({ row }) => row));
       this.lastView = { key, rows: kept ? rows.filter((row) => kept.has(row)) : rows };
@@ -177,6 +194,12 @@ export class MemorySource implements LayerSource {
       this.placed.set(field, placed);
     }
     return placed;
+  }
+
+  private unplaced(field: number): (row: RowNumber) => boolean {
+    const { placer, placements } = this.place(field);
+    const { georeferenced } = placer.summary();
+    return (row) => georeferenced && placements.get(row)?.georeferenced === false;
   }
 
   private touching(rows: RowNumber[], field: number, extent: Extent): PlacedRow[] {

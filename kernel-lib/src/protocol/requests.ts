@@ -1,6 +1,8 @@
 import type { Extent, FlatShape } from "../geometry/shape";
 import type { WireRow } from "../values/wire";
+import type { Grouping, Groups } from "./groups";
 import type { CrsDefinitions } from "./result";
+import type { Totals } from "./totals";
 import type { View } from "./view";
 
 /** A row's number is its position in capture order, from 0. It is the same in every view. */
@@ -128,6 +130,9 @@ export interface LayerSource {
   extent(request: { view: View; field: number }, signal?: AbortSignal): Promise<Extent | null>;
   /** Classes for colouring by any field, none of them empty: values or ranges ascending, then other and null. */
   legend(request: { view: View; field: number }, signal?: AbortSignal): Promise<LegendClass[]>;
+  /** Of a number field. Null if the view has no value in it. */
+  totals(request: { view: View; field: number }, signal?: AbortSignal): Promise<Totals | null>;
+  groups(request: { view: View; grouping: Grouping }, signal?: AbortSignal): Promise<Groups>;
 }
 
 export type LayerMethod = keyof LayerSource;
@@ -142,6 +147,8 @@ export const LAYER_METHODS: readonly LayerMethod[] = [
   "box",
   "extent",
   "legend",
+  "totals",
+  "groups",
 ];
 
 /** What the user has done in a widget, for `layer.selection()` and `layer.export()`. */

@@ -2,11 +2,20 @@ import { InspectorError } from "../errors";
 import { BigDecimal } from "../values/big-decimal";
 import { valueText } from "../values/cell-text";
 import type { Field, ValueType } from "../values/field";
+import { portableText } from "../values/json-row";
 import { parseLocalTime } from "../values/local-time";
-import { compareKeys, decimalKey, foldCase, type SortKey, sortKey } from "../values/sort-key";
-import type { Row, Value } from "../values/value";
+import {
+  compareKeys,
+  compareOrderKeys,
+  decimalKey,
+  foldCase,
+  orderKeys,
+  type SortKey,
+  sortKey,
+} from "../values/sort-key";
+import { type Row, Unconverted, type Value } from "../values/value";
 import { hasTrait, isTrait, type TraitsOf } from "./traits";
-import { FILTER_OPERATORS, type Filter, type View } from "./view";
+import { type Filter, FILTER_OPERATORS, type View } from "./view";
 
 const TEXT_TYPES: readonly ValueType[] = ["String", "JSON", "UUID", "Internet Address"];
 
@@ -146,6 +155,23 @@ export function groupTest(
     (keys.size > 0 && keys.has(sortKey(row[group[0].field]))) || others.some((test) => test(row));
 }
 
+/** WKT, WKB as hex, or GeoJSON. In a field that holds geometry, a search passes over such text. DuckDB reads it alike. */
+export const GEOMETRY_TEXT =
+  /^[ \t\r\n]*(SRID=|[a-z]*(point|string|polygon|curve|surface|collection)[ zm]*(\(|empty)|(\\x|0x)?0[01][0-9a-f]{16}|\{)/i;
+
+/** The filter that finds just this value, or as near to that as its type allows. */
+export function valueFilter(value: Value, { type }: Field, timeZone: string): Omit<Filter, "field"> {
+  if (value === null) return { operator: "isNull" };
+  if (value instanceof Unconverted) return { operator: "is", value: "unconverted" };
+  if (!isSearchable(type)) return { operator: "notNull" };
+  const text = valueText(value, timeZone) ?? "";
+  if (isTextType(type)) return { operator: "eq", value: text, matchCase: true };
+  // The clocks have one hour twice.
+  const isAmbiguous =
+    (type === "Date" || type === "Timestamp") && OPERAND_FORMS[type].read(text, timeZone) !== sortKey(value);
+  return { operator: "eq", value: isAmbiguous ? portableText(value) : text };
+}
+
 /** A view's search as one `contains` filter per field. A row must pass any of them. */
 export function searchFilters(search: string, fields: readonly Field[]): Filter[] {
   return fields.flatMap(({ type }, field): Filter[] =>
@@ -160,11 +186,14 @@ export function applyView(
   fields: readonly Field[],
   timeZone: string,
   traitsOf?: TraitsOf,
+  geometryFields: readonly number[] = [],
 ): number[] {
   const filters = view.filters.map((filter) => filterTest(filter, fields, timeZone, traitsOf));
-  const searches = searchFilters(view.search, fields).map((filter) =>
-    filterTest(filter, fields, timeZone, traitsOf),
-  );
+  const searches = searchFilters(view.search, fields).map((filter) => {
+    const test = filterTest(filter, fields, timeZone, traitsOf);
+    if (!geometryFields.includes(filter.field)) return test;
+    return (row: Row) => test(row) && !GEOMETRY_TEXT.test(String(row[filter.field]));
+  });
   const listed = view.rows && new Set(view.rows);
   const shown = [...rows.keys()].filter(
     (row) =>
@@ -172,14 +201,12 @@ export function applyView(
       filters.every((test) => test(rows[row])) &&
       (!view.search || searches.some((test) => test(rows[row]))),
   );
-  const keys = view.sort.map(({ field }) => fieldAt(fields, field) && rows.map((row) => sortKey(row[field])));
+  const keys = view.sort.map(
+    ({ field }) => fieldAt(fields, field) && rows.map((row) => orderKeys(row[field])),
+  );
   return shown.sort((a, b) => {
     for (const [index, { descending }] of view.sort.entries()) {
-      const [left, right] = [keys[index][a], keys[index][b]];
-      const order =
-        left === null || right === null
-          ? Number(left === null) - Number(right === null)
-          : compareKeys(left, right) * (descending ? -1 : 1);
+      const order = compareOrderKeys(keys[index][a], keys[index][b], descending);
       if (order !== 0) return order;
     }
     return a - b;

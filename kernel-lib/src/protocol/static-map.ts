@@ -59,7 +59,7 @@ export function staticMap(snapshots: readonly LayerSnapshot[]): string {
   });
   return (
     `<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="Map of the saved rows" viewBox="0 0 ${WIDTH} ${HEIGHT}" ` +
-    `width="${WIDTH}" style="max-width:100%;border:1px solid #8885">${groups.join("")}</svg>`
+    `width="${WIDTH}" height="${HEIGHT}" style="background:#fff"><rect width="100%" height="100%" fill="none" stroke="#8885"/>${groups.join("")}</svg>`
   );
 }
 

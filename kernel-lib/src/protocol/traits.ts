@@ -1,3 +1,4 @@
+import { UsageError } from "../errors";
 import { Unconverted, type Value } from "../values/value";
 import type { Filter } from "./view";
 
@@ -10,6 +11,13 @@ export function lengthOfTrait(trait: string): number | undefined {
   return digits === undefined ? undefined : Number(digits);
 }
 
+/** A geometry that the layer's map has no place for. Only a whole layer can tell. */
+export const UNPLACED = "unplaced";
+
+export function isUnplacedTest({ operator, value }: Filter): boolean {
+  return operator === "is" && value === UNPLACED;
+}
+
 export function isGeometryTrait(trait: string): boolean {
   return !["null or empty", "filled", "unconverted"].includes(trait) && lengthOfTrait(trait) === undefined;
 }
@@ -17,7 +25,9 @@ export function isGeometryTrait(trait: string): boolean {
 export function isTrait(trait: string): boolean {
   const types =
     "(Multi)?(Point|LineString|Polygon)|GeometryCollection|CircularString|CompoundCurve|CurvePolygon|MultiCurve|MultiSurface";
-  const known = new RegExp(`^(${types}|XYZ?M?|SRID \\d+|no SRID|empty|valid|(invalid|malformed)(: .+)?)$`);
+  const known = new RegExp(
+    `^(${types}|XYZ?M?|SRID \\d+|no SRID|empty|${UNPLACED}|valid|(invalid|malformed)(: .+)?)$`,
+  );
   return !isGeometryTrait(trait) || known.test(trait);
 }
 
@@ -29,6 +39,7 @@ export function hasTrait(value: Value, trait: string, traitsOf?: TraitsOf): bool
     return (value === null || value === "") === (trait !== "filled");
   if (trait === "unconverted") return value instanceof Unconverted;
   if (!isGeometryTrait(trait)) return typeof value === "string" && value.length === lengthOfTrait(trait);
+  if (trait === UNPLACED) throw new UsageError(`Only the rows of a layer can be tested for "${UNPLACED}".`);
   if (!traitsOf) throw new Error(`Testing for "${trait}" needs geometryTraits.`);
   return traitsOf(value).traits.includes(trait);
 }

@@ -1,14 +1,21 @@
 import type { Criteria } from "../protocol/criteria";
 import { ruleKey } from "../protocol/legend";
 import type { ColourBy, LegendRule, RowNumber } from "../protocol/requests";
-import { fieldAt, filterOperand, isExactMatch, isTextType, searchFilters } from "../protocol/row-filter";
+import {
+  fieldAt,
+  filterOperand,
+  GEOMETRY_TEXT,
+  isExactMatch,
+  isTextType,
+  searchFilters,
+} from "../protocol/row-filter";
 import { isGeometryTrait, lengthOfTrait } from "../protocol/traits";
 import type { Filter } from "../protocol/view";
 import { isIrregularSql, keySql, valueColumn } from "../store/column-sql";
 import { sqlDouble, sqlText } from "../system/duckdb";
 import type { Field } from "../values/field";
 import type { SortKey } from "../values/sort-key";
-import { containsSql, utf16Length } from "./text-sql";
+import { baseLettersSql, containsSql, utf16Length } from "./text-sql";
 
 const COMPARISONS = { eq: "=", ne: "IS DISTINCT FROM", lt: "<", le: "<=", gt: ">", ge: ">=" };
 /** A longer list of values, such as those of a selection, becomes a join. */
@@ -24,11 +31,11 @@ export class CriteriaSql {
   constructor(
     private readonly fields: readonly Field[],
     private readonly timeZone: string,
+    private readonly geometryFields: readonly number[] = [],
   ) {}
 
   /** `within` is left to the caller, and so are the traits of geometry. */
   where({ groups, search, rows }: Criteria, geometryTrait: GeometryTraitSql = nameOfTrait): string {
-    const all = search ? [...groups, searchFilters(search, this.fields)] : groups;
     const anyOf = (group: Filter[]): string => {
       const isLong = group.filter(isExactMatch).length > MAX_ALTERNATIVES;
       const others = isLong ? group.filter((filter) => !isExactMatch(filter)) : group;
@@ -37,7 +44,9 @@ export class CriteriaSql {
       return `(${[...tests].join(" OR ") || "false"})`;
     };
     const listed = rows ? [`n IN ${sqlRows(rows)}`] : [];
-    return [...listed, ...all.map(anyOf)].join(" AND ") || "true";
+    return (
+      [...listed, ...groups.map(anyOf), ...(search ? [this.search(search)] : [])].join(" AND ") || "true"
+    );
   }
 
   /** As `classifier` gives it. */
@@ -45,7 +54,7 @@ export class CriteriaSql {
     const { type } = fieldAt(this.fields, field);
     const key = keySql(type, field);
     const compare = (operator: string, text?: string): string =>
-      text === undefined ? "true" : `${key} ${operator} ${literal(ruleKey(text, type))}`;
+      text === undefined ? "true" : `${key} ${operator} ${keyLiteral(ruleKey(text, type))}`;
     const test = (rule: LegendRule): string => {
       if (rule.kind === "null") return `${key} IS NULL`;
       if (rule.kind === "other") return `${key} IS NOT NULL`;
@@ -57,16 +66,28 @@ export class CriteriaSql {
     return `(CASE WHEN false THEN 0 ${cases.join(" ")} ELSE ${classes.length} END)::UTINYINT`;
   }
 
+  /** As `orderKeys` gives them. */
   orderBy({ sort }: Criteria): string[] {
-    return sort.map(
-      ({ field, descending }) =>
-        `${keySql(fieldAt(this.fields, field).type, field)} ${descending ? "DESC" : "ASC"} NULLS LAST`,
-    );
+    return sort.flatMap(({ field, descending }) => {
+      const { type } = fieldAt(this.fields, field);
+      const key = keySql(type, field);
+      const keys = isTextType(type) ? [baseLettersSql(key), key] : [key];
+      return keys.map((each) => `${each} ${descending ? "DESC" : "ASC"} NULLS LAST`);
+    });
+  }
+
+  private search(text: string): string {
+    const tests = searchFilters(text, this.fields).map((filter) => {
+      const test = this.filter(filter, nameOfTrait);
+      if (!this.geometryFields.includes(filter.field)) return test;
+      return `(${test} AND NOT regexp_matches(${valueColumn(filter.field)}::VARCHAR, ${sqlText(GEOMETRY_TEXT.source)}, 'i'))`;
+    });
+    return `(${tests.join(" OR ") || "false"})`;
   }
 
   private among(filters: readonly Filter[]): string {
     const [{ field }] = filters;
-    const values = filters.map((filter) => literal(filterOperand(filter, this.fields, this.timeZone)));
+    const values = filters.map((filter) => keyLiteral(filterOperand(filter, this.fields, this.timeZone)));
     return `${keySql(this.fields[field].type, field)} IN (SELECT unnest([${values.join(",")}]))`;
   }
 
@@ -84,7 +105,7 @@ export class CriteriaSql {
     if (operator === "contains")
       return containsSql(type, field, { text: String(operand), matchCase }, this.timeZone);
     const compared = isTextType(type) && !matchCase ? `lower(${key})` : key;
-    return `${compared} ${COMPARISONS[operator]} ${literal(operand)}`;
+    return `${compared} ${COMPARISONS[operator]} ${keyLiteral(operand)}`;
   }
 
   /** As `hasTrait` gives it. */
@@ -104,7 +125,7 @@ function sqlRows(rows: readonly RowNumber[]): string {
   return `(SELECT unnest('[${rows.filter(Number.isSafeInteger).join(",")}]'::BIGINT[]))`;
 }
 
-function literal(key: SortKey): string {
+export function keyLiteral(key: SortKey): string {
   if (typeof key === "string") return sqlText(key);
   return typeof key === "number" ? sqlDouble(key) : `(${key})`;
 }

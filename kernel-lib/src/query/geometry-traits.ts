@@ -2,6 +2,7 @@ import { type Extent, extentOf, growExtent, noExtent } from "../geometry/shape";
 import { geometryTraits } from "../protocol/geometry-traits";
 import type { StoreReader } from "../store/store-reader";
 import { type Database, newTableName } from "../system/duckdb";
+import type { RowSet } from "./row-set";
 
 /** The rows that have the same traits. */
 export interface TraitClass {
@@ -15,6 +16,7 @@ export interface TraitClass {
 /** The type, system and validity of every geometry of one field. Judging them is slow, so it is done once. */
 export class GeometryTraits {
   private constructor(
+    private readonly database: Database,
     readonly table: string,
     readonly classes: readonly TraitClass[],
   ) {}
@@ -50,7 +52,18 @@ export class GeometryTraits {
       await database.all(`DROP TABLE ${table}`);
       throw error;
     }
-    return new GeometryTraits(table, [...classes.values()]);
+    return new GeometryTraits(database, table, [...classes.values()]);
+  }
+
+  /** Without their extents, which are known only for all rows. */
+  async classesAmong(rows: RowSet, signal: AbortSignal): Promise<TraitClass[]> {
+    const query = `SELECT class, count(*) FROM (SELECT rowid AS n, class FROM ${this.table}) WHERE ${rows.sql} GROUP BY ALL ORDER BY ALL`;
+    const counts = await this.database.all(query, signal);
+    return counts.map(([id, count]) => ({
+      ...this.classes[Number(id)],
+      count: Number(count),
+      extent: noExtent(),
+    }));
   }
 
   /** SQL for whether the row numbered `n` has the trait. */

@@ -3,6 +3,7 @@ import { secretMask } from "../pipeline/secret-text";
 import type { Criteria } from "../protocol/criteria";
 import type { LayerMethod } from "../protocol/requests";
 import type { LayerInfo, LayerSnapshot } from "../protocol/result";
+import { fieldAt } from "../protocol/row-filter";
 import type { View } from "../protocol/view";
 import type { RowStore } from "../store/parts";
 import { Database } from "../system/duckdb";
@@ -97,18 +98,28 @@ export class QueryService {
   }
 
   async export(
-    params: SelectionParams & { path: string },
+    params: SelectionParams & { path: string; fields?: readonly number[] },
     { signal }: CallContext,
   ): Promise<{ rows: number; notes: string[] }> {
+    const { layer, criteria, path, fields: kept = [...layer.info.fields.keys()] } = params;
     const source = await this.sourceOf(params, signal);
+    const info = {
+      ...layer.info,
+      fields: kept.map((field) => fieldAt(layer.info.fields, field)),
+      geometryFields: layer.info.geometryFields
+        .map((field) => kept.indexOf(field))
+        .filter((field) => field >= 0),
+    };
     let rows = 0;
     async function* batches(): AsyncGenerator<Row[]> {
-      const selection = await source.select(params.criteria, params, signal);
+      const selection = await source.select(criteria, params, signal);
       rows = selection.count;
-      yield* selection.batches;
+      for await (const batch of selection.batches)
+        yield params.fields ? batch.map((row) => kept.map((field) => row[field])) : batch;
     }
+    const count = async (): Promise<number> => (await source.select(criteria, params, signal)).count;
     const database = await this.databaseIn(params.workFolder);
-    const notes = await exportRows({ info: params.layer.info, batches, path: params.path, database, signal });
+    const notes = await exportRows({ info, batches, count, path, database, signal });
     return { rows, notes };
   }
 
@@ -130,7 +141,10 @@ export class QueryService {
     // A cache that is still being recorded grows.
     if (this.#sources.get(info.id)?.reader.rowCount !== info.rowCount) {
       this.forget(info);
-      this.#sources.set(info.id, new StoreSource(database, store, info.timeZone, info.assumedSrid));
+      this.#sources.set(
+        info.id,
+        new StoreSource(database, store, info.timeZone, info.assumedSrid, info.geometryFields),
+      );
     }
     const source = this.#sources.get(info.id) as StoreSource;
     await source.verify(signal);

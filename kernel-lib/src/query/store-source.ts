@@ -1,8 +1,12 @@
 import { InspectorError } from "../errors";
+import type { Aggregator } from "../protocol/aggregator";
 import { type Criteria, criteriaOf } from "../protocol/criteria";
+import { groupsOf } from "../protocol/groups";
 import { legendOf } from "../protocol/legend";
 import type { LayerSource } from "../protocol/requests";
 import { fieldAt } from "../protocol/row-filter";
+import { type Layout, totalsOf } from "../protocol/totals";
+import type { View } from "../protocol/view";
 import { type RowStore, verifyPart } from "../store/parts";
 import { StoreReader } from "../store/store-reader";
 import type { Database } from "../system/duckdb";
@@ -14,6 +18,7 @@ import { CriteriaSql } from "./criteria-sql";
 import { StoredMap } from "./map/stored-map";
 import { RowConditions } from "./row-conditions";
 import { SharedWork } from "./shared-work";
+import { StoredAggregator } from "./stored-aggregator";
 import { storedLegendValues } from "./stored-legend";
 import { ViewRows } from "./view-rows";
 
@@ -36,13 +41,10 @@ export class StoreSource implements LayerSource {
     store: RowStore,
     private readonly timeZone: string,
     assumedSrid?: number,
+    geometryFields?: readonly number[],
   ) {
     this.reader = new StoreReader(database, store);
-    const sql = new CriteriaSql(store.fields, timeZone);
-    this.conditions = new RowConditions(database, this.reader, sql, (within, signal) =>
-      this.map.rowsWithin(within, signal),
-    );
-    this.views = new ViewRows(database, this.reader, this.conditions);
+    const sql = new CriteriaSql(store.fields, timeZone, geometryFields);
     this.map = new StoredMap(
       database,
       this.reader,
@@ -50,6 +52,8 @@ export class StoreSource implements LayerSource {
       (view, signal) => this.views.rowSet(criteriaOf(view), signal),
       assumedSrid,
     );
+    this.conditions = new RowConditions(database, this.reader, sql, this.map);
+    this.views = new ViewRows(database, this.reader, this.conditions);
   }
 
   /** Checks each part that is new to us or was touched since. Call it before every request. */
@@ -98,6 +102,12 @@ export class StoreSource implements LayerSource {
       return legendOf(values, reader.store.fields[field].type, this.timeZone);
     });
 
+  readonly totals: LayerSource["totals"] = ({ view, field }, signal) =>
+    this.aggregate(view, signal, (rows, layout) => totalsOf(rows, field, layout));
+
+  readonly groups: LayerSource["groups"] = ({ view, grouping }, signal) =>
+    this.aggregate(view, signal, (rows, layout) => groupsOf(rows, grouping, layout));
+
   /** The rows that meet the criteria, as a stream, and how many will come. */
   async select(
     criteria: Criteria,
@@ -120,6 +130,17 @@ export class StoreSource implements LayerSource {
       yield* reader.select({ where: where.result, orderBy, offset }, count, signal);
     }
     return { count, batches: isWhole ? reader.scan(undefined, signal) : selected() };
+  }
+
+  private aggregate<R>(
+    view: View,
+    signal: AbortSignal | undefined,
+    use: (rows: Aggregator, layout: Layout) => Promise<R>,
+  ): Promise<R> {
+    const { database, reader, timeZone } = this;
+    return this.conditions.with(criteriaOf(view), signal, (where) =>
+      use(new StoredAggregator(database, reader, where, signal), { fields: reader.store.fields, timeZone }),
+    );
   }
 
   close(): void {

@@ -27,6 +27,10 @@ export function utf16Length(text: string): string {
   return `(length(${text}) + CASE WHEN strlen(${text}) < length(${text}) + 3 THEN 0 ELSE ${astral} END)`;
 }
 
+export function baseLettersSql(text: string): string {
+  return `lower(strip_accents(replace(${text}, chr(0), chr(1))))`;
+}
+
 /** SQL for whether a field's value, as `valueText` gives it, contains a text. */
 export function containsSql(type: ValueType, field: number, sought: Sought, timeZone: string): string {
   const column = valueColumn(field);

@@ -89,7 +89,7 @@ export class ViewRows {
     const find = (finding: AbortSignal): Promise<RowSet> => this.findMatches(filtering, finding);
     const sets = [
       isFiltered(filtering) && (await this.matches.get(this.keyOf(filtering), find, signal)),
-      within && (await this.conditions.rowsWithin(within, signal)),
+      within && (await this.conditions.places.rowsWithin(within, signal)),
       rows && RowSet.of(rows, this.reader.rowCount),
     ].filter((set) => set instanceof RowSet);
     return sets.length > 0 ? sets.reduce((common, set) => common.and(set)) : null;

@@ -1,5 +1,5 @@
 import type { TextTable } from "../protocol/execution-labels";
-import { escapeHtml, htmlTable, inertBlock } from "../protocol/markup";
+import { escapeHtml, htmlTable, inertBlock, paragraph, pictures } from "../protocol/markup";
 import { columnLayout, printable } from "../protocol/plain-text";
 import type { MimeBundle } from "../protocol/result";
 
@@ -34,8 +34,8 @@ type Block = string | TextTable | { lines: string[] } | { svg: string };
 /** As plain text, and as HTML without script. */
 export function blocksBundle(blocks: readonly Block[]): MimeBundle {
   const html = blocks.map((block) => {
-    if (typeof block === "string") return `<p>${escapeHtml(block)}</p>`;
-    if ("svg" in block) return block.svg;
+    if (typeof block === "string") return paragraph(escapeHtml(block));
+    if ("svg" in block) return "";
     if ("lines" in block) return `<pre>${escapeHtml(block.lines.join("\n"))}</pre>`;
     return htmlTable(block.header, block.rows, block.alignsRight);
   });
@@ -46,5 +46,6 @@ export function blocksBundle(blocks: readonly Block[]): MimeBundle {
     const lines = [block.header, ...block.rows].map((cells) => cells.map(printable));
     return lines.map(columnLayout(lines, block.alignsRight));
   });
-  return { "text/html": inertBlock(html.join("")), "text/plain": text.join("\n") };
+  const svgs = blocks.flatMap((block) => (typeof block === "object" && "svg" in block ? block.svg : []));
+  return { "text/html": inertBlock(html.join("")), "text/plain": text.join("\n"), ...pictures(...svgs) };
 }

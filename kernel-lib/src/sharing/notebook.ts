@@ -5,6 +5,7 @@ import { isTelling, spellsSecret } from "../pipeline/secret-names";
 import { assignedSecrets, embeddedSecrets, knownSecretTest, secretMask } from "../pipeline/secret-text";
 import { jsonSettings } from "../pipeline/secrets";
 import { EXECUTIONS_MIME_TYPE } from "../protocol/executions";
+import { PICTURES_MIME_TYPE } from "../protocol/markup";
 import { RESULT_MIME_TYPE } from "../protocol/result";
 import { CALLS_KEY, codeDigest, type SavedCalls, savedCalls } from "./saved-calls";
 
@@ -120,7 +121,7 @@ export class Notebook {
       if (fault) throw refusal(fault);
       // Our own outputs are masked, and pictures are not text.
       const foreign = outputs
-        .filter(({ data }) => !data?.[RESULT_MIME_TYPE])
+        .filter(({ data }) => !data?.[RESULT_MIME_TYPE] && !data?.[PICTURES_MIME_TYPE])
         .flatMap((output) => jsonSettings(output));
       const texts = foreign.filter(([key]) => !/^(image\/(png|jpeg|gif)|output_type|name)$/.test(key));
       if (texts.some(([, text]) => secretIn(text, mask))) throw refusal("in its output");

@@ -41,3 +41,24 @@ export function decimalKey({ unscaled, scale }: BigDecimal): string {
 export function foldCase(text: string): string {
   return text.replaceAll("İ", "i").replaceAll("Σ", "σ").toLowerCase();
 }
+
+/** What puts text in a dictionary's order: its letters without case and accents. DuckDB's text ends at a NUL. */
+export function baseLetters(text: string): string {
+  return foldCase(text.replaceAll("\0", "\u0001").normalize("NFD").replace(/\p{M}/gu, "").normalize("NFC"));
+}
+
+/** The keys that the table sorts a value by, in turn. */
+export function orderKeys(value: Value): (SortKey | null)[] {
+  const key = sortKey(value);
+  return [typeof value === "string" ? baseLetters(String(key)) : key, key];
+}
+
+/** Nulls come last in either direction. */
+export function compareOrderKeys(
+  a: readonly (SortKey | null)[],
+  b: readonly (SortKey | null)[],
+  descending = false,
+): number {
+  if (a[0] === null || b[0] === null) return Number(a[0] === null) - Number(b[0] === null);
+  return (compareKeys(a[0], b[0]) || compareKeys(a[1] ?? "", b[1] ?? "")) * (descending ? -1 : 1);
+}

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { binEdges } from "../../src/analysis/profile/bin-edges";
+import { binEdges } from "../../src/protocol/bin-edges";
 import { ProfilingService } from "../../src/analysis/profile/profiling-service";
 import { Geometry } from "../../src/geometry/geometry";
 import { geometryTraits } from "../../src/protocol/geometry-traits";

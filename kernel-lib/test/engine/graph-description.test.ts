@@ -16,6 +16,7 @@ import { RESULT_MIME_TYPE } from "../../src/protocol/result";
 import { registry } from "../../src/transforms/registry";
 import { DUMMY, idFilter, SAVE } from "../support/jobs";
 import { folderWith, grid, pipelineXml, sourceOf, xml } from "../support/pipelines";
+import { PICTURES_MIME_TYPE } from "../../src/protocol/markup";
 
 const MARKUP = '<img src=x onerror="alert(1)">';
 const notepad = { note: `${MARKUP}\nThe password is canary.`, xloc: 5, yloc: 6, width: 70, heigth: 8 };
@@ -77,7 +78,7 @@ test("a result shows its annotated graph, in which all text stays text", () => {
   expect(parseXml(svg).tag).toBe("svg");
   const status = { ending: "completed" as const, held: [], written: [], notes: [], seconds: 0 };
   const bundle = resultBundle({ version: 1, pipeline: MARKUP, status, layers: [], graph: marked });
-  expect(bundle["text/html"]).toContain(svg);
+  expect(bundle[PICTURES_MIME_TYPE]).toEqual([svg]);
   expect(bundle["text/plain"]).toContain("Source (DataGrid) → Filter [12], Odd");
   expect(bundle[RESULT_MIME_TYPE]).toMatchObject({ graph: marked });
 });

@@ -17,6 +17,7 @@ async function exported(fields: Field[], rows: Row[], geometryFields: number[] =
   const notes = await exportRows({
     info: infoOf(fields, rows.length, { geometryFields }),
     batches,
+    count: async () => rows.length,
     path,
     database,
   });

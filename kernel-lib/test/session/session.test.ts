@@ -9,6 +9,7 @@ import { newSession, script, until } from "../support/built";
 import { counting, csvSource, DUMMY, SAVE } from "../support/jobs";
 import { folderWith, grid, savePipeline } from "../support/pipelines";
 import { savedResultOf } from "../support/outputs";
+import { PICTURES_MIME_TYPE } from "../../src/protocol/markup";
 
 const { session, loadPipeline, inspect, record, replay, run, caches } = newSession();
 const never = new AbortController().signal;
@@ -112,7 +113,10 @@ describe("the output", () => {
       [2],
       ["2056"],
     ]);
-    expect(bundle["text/html"]).toMatch(/<svg .*<path fill="none"[^>]* d="M\d.*<\/svg>.*<table>/);
+    expect(bundle[PICTURES_MIME_TYPE]).toEqual([
+      expect.stringMatching(/^<svg .*<path fill="none"[^>]* d="M\d.*<\/svg>$/),
+    ]);
+    expect(bundle["text/html"]).toContain("<table>");
     expect(bundle["text/html"]).not.toMatch(/<img|<script/);
     expect(bundle["text/plain"]).toMatch(
       /Source · MAIN · sample: all 4 rows · completed[^]*9007199254740993/,
@@ -155,7 +159,7 @@ describe("the output", () => {
     expect(bundle["text/plain"]).toBe(
       "test.hpl\n  <b> (DataGrid) → Odd\n  Odd (Drools, needs Hop) → Save\n  Save (TextFileOutput, writes)",
     );
-    expect(bundle["text/html"]).toMatch(/<svg.*&#60;b&#62;/);
+    expect(String(bundle[PICTURES_MIME_TYPE])).toMatch(/<svg.*&#60;b&#62;/);
   });
 });
 

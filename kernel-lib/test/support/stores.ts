@@ -18,13 +18,13 @@ export function testDatabase() {
 export async function storeWith(
   fields: Field[],
   rows: readonly Row[],
-  { partBytes = Infinity, folder = folderWith() } = {},
+  { partBytes = Infinity, folder = folderWith(), geometryFields = [] as number[] } = {},
 ) {
   const database = await testDatabase();
   const writer = new StoreWriter(database, folder, fields, { partBytes });
   await writer.append(rows);
   await writer.finish();
-  const source = new StoreSource(database, writer, TIME_ZONE);
+  const source = new StoreSource(database, writer, TIME_ZONE, undefined, geometryFields);
   return { store: writer, source, reader: source.reader, database };
 }
 

@@ -1,16 +1,14 @@
+import { binEdges } from "../../protocol/bin-edges";
 import type { FieldProfile, Figure, ValueFigure } from "../../protocol/profile";
 import type { LayerInfo } from "../../protocol/result";
-import { fieldAt, filterOperand, isTextType } from "../../protocol/row-filter";
+import { fieldAt, valueFilter } from "../../protocol/row-filter";
 import type { Filter } from "../../protocol/view";
 import { CriteriaSql } from "../../query/criteria-sql";
 import type { StoreReader } from "../../store/store-reader";
 import type { Database } from "../../system/duckdb";
-import { cellText, valueText } from "../../values/cell-text";
+import { cellText } from "../../values/cell-text";
 import type { ValueType } from "../../values/field";
-import { portableText } from "../../values/json-row";
-import { sortKey } from "../../values/sort-key";
 import type { Value } from "../../values/value";
-import { binEdges } from "./bin-edges";
 import { distinctValues, type Tally } from "./distinct-values";
 
 /** A filter travels with every request, and is shown. */
@@ -73,22 +71,17 @@ export class FieldProfiler {
 
   private readonly figureOf = ({ row, count }: Tally): ValueFigure => {
     const label = cellText(this.valueAt(row), this.info.timeZone) ?? "";
-    const value = this.operandOf(this.valueAt(row));
-    const filters: Filters = [{ operator: "eq", value, ...(isTextType(this.type) && { matchCase: true }) }];
-    return { label, count, row, ...(value.length <= LONGEST_OPERAND && { filters }) };
+    const filter = this.filterOf(this.valueAt(row));
+    return {
+      label,
+      count,
+      row,
+      ...((filter.value ?? "").length <= LONGEST_OPERAND && { filters: [filter] }),
+    };
   };
 
-  /** As the table shows it, unless that is an hour which the clocks had twice. */
-  private operandOf(value: Value): string {
-    const { timeZone } = this.info;
-    const text = valueText(value, timeZone) ?? "";
-    const isTime = this.type === "Date" || this.type === "Timestamp";
-    return isTime && !this.readsBack(text, value) ? portableText(value ?? "") : text;
-  }
-
-  private readsBack(text: string, value: Value): boolean {
-    const filter = { field: this.field, operator: "eq", value: text } as const;
-    return filterOperand(filter, this.info.fields, this.info.timeZone) === sortKey(value);
+  private filterOf(value: Value): Filters[number] {
+    return valueFilter(value, this.info.fields[this.field], this.info.timeZone);
   }
 
   private async lengths(lengths: number[]): Promise<Pick<FieldProfile, "minLength" | "maxLength">> {
@@ -103,7 +96,7 @@ export class FieldProfiler {
     const [min, max] = ends.map(({ row }) => this.valueAt(row));
     const edges = binEdges(min, max, this.type, this.info.timeZone);
     if (edges.length === 0) return [];
-    const starts = [{ label: ends[0].label, operand: this.operandOf(min) }, ...edges];
+    const starts = [{ label: ends[0].label, operand: this.filterOf(min).value }, ...edges];
     return this.counted(
       starts.map((start, index) => {
         const end = edges.at(index);
@@ -111,7 +104,9 @@ export class FieldProfiler {
           label: `${start.label} to ${end ? `< ${end.label}` : ends[1].label}`,
           filters: [
             { operator: "ge", value: start.operand },
-            end ? { operator: "lt", value: end.operand } : { operator: "le", value: this.operandOf(max) },
+            end
+              ? { operator: "lt", value: end.operand }
+              : { operator: "le", value: this.filterOf(max).value },
           ],
         };
       }),

@@ -8,8 +8,8 @@ const MAX_LOADED_CELLS = 4_000_000;
 /** As they are compressed. */
 const MAX_LOADED_BYTES = 16 * 1024 * 1024;
 
-/** Reads the fields that were copied into a table. */
-class LoadedReader extends StoreReader {
+/** Reads a table or a subquery that has a part of a store: some of its fields, or some of its rows. */
+export class PartReader extends StoreReader {
   constructor(
     database: Database,
     store: RowStore,
@@ -46,7 +46,7 @@ export async function* fieldReaders(
     const { columnList } = new RowCodec(store.fields, some);
     await database.all(`CREATE TABLE ${table} AS SELECT n, ${columnList} FROM ${reader.table()}`, signal);
     try {
-      const loaded = new LoadedReader(database, store, table);
+      const loaded = new PartReader(database, store, table);
       yield* some.map((field) => ({ field, reader: loaded }));
     } finally {
       await database.all(`DROP TABLE ${table}`);

@@ -1,30 +1,38 @@
 import { writeDerivedLayer } from "../../capture/derived-layer";
 import { joinCopies, type JoinRequest } from "../../capture/joined-copies";
 import { secretMask } from "../../pipeline/secret-text";
+import { criteriaOf } from "../../protocol/criteria";
 import { extentLabel, layerName } from "../../protocol/labels";
 import type { FieldProfile, ValueFigure } from "../../protocol/profile";
 import type { LayerInfo } from "../../protocol/result";
+import { type View, WHOLE_VIEW } from "../../protocol/view";
 import { type LayerParams, QueryService, type StoredLayer } from "../../query/query-service";
+import type { RowSet } from "../../query/row-set";
 import type { StoreSource } from "../../query/store-source";
 import type { CallContext } from "../../system/worker-port";
 import { cellText } from "../../values/cell-text";
 import type { Row, Value } from "../../values/value";
 import { FieldProfiler } from "./field-profile";
-import { fieldReaders } from "./field-readers";
+import { fieldReaders, PartReader } from "./field-readers";
 import { geometryProfile } from "./geometry-profile";
 import { PROFILE_FIELDS, profileRow } from "./profile-rows";
 
 /** Profiles are made in the query process, where the filters that their figures lead to need the same tables. */
 export class ProfilingService extends QueryService {
   async profileField(
-    params: LayerParams & { field: number },
+    params: LayerParams & { field: number; view?: View },
     { signal }: CallContext,
   ): Promise<FieldProfile> {
-    const { field, layer, workFolder } = params;
+    const { field, layer, workFolder, view = WHOLE_VIEW } = params;
     const source = await this.sourceOf(params, signal);
     const database = await this.databaseIn(workFolder);
-    const profile = await new FieldProfiler(database, source.reader, layer.info, field, signal).profile();
-    return withGeometry(profile, source, layer.info, signal);
+    // Its rows are found once, for the table and for all fields.
+    const rows = await source.views.rowSet(criteriaOf(view), signal);
+    const reader = rows
+      ? new PartReader(database, layer.store, `(FROM ${source.reader.table()} WHERE ${rows.sql})`)
+      : source.reader;
+    const profile = await new FieldProfiler(database, reader, layer.info, field, signal).profile();
+    return withGeometry(profile, source, layer.info, signal, rows);
   }
 
   /** An analysis is of a stream, however many copies of its transform made it. */
@@ -71,10 +79,14 @@ async function withGeometry(
   source: StoreSource,
   { geometryFields }: LayerInfo,
   signal: AbortSignal,
+  rows: RowSet | null = null,
 ): Promise<FieldProfile> {
   if (!geometryFields.includes(profile.field)) return profile;
   using traits = await source.conditions.leaseTraits(profile.field, signal);
-  return { ...profile, geometry: geometryProfile(traits.result.classes) };
+  return {
+    ...profile,
+    geometry: geometryProfile(rows ? await traits.result.classesAmong(rows, signal) : traits.result.classes),
+  };
 }
 
 function withoutSecrets(

@@ -4,8 +4,9 @@ import { writeStaged } from "../../system/staging";
 import type { Exporter, ExportRequest } from "./exporter";
 import { flatGeobuf, geoJson, geoPackage, geoParquet } from "./geo-formats";
 import { csv, jsonLines } from "./text-formats";
+import { xlsx } from "./xlsx";
 
-const EXPORTERS: readonly Exporter[] = [csv, jsonLines, geoParquet, geoPackage, geoJson, flatGeobuf];
+const EXPORTERS: readonly Exporter[] = [csv, xlsx, jsonLines, geoParquet, geoPackage, geoJson, flatGeobuf];
 
 /** Writes the file that `request.path` names. If that fails, a file that was there stays as it was. */
 export async function exportRows(request: ExportRequest): Promise<string[]> {

@@ -6,6 +6,8 @@ export interface ExportRequest {
   readonly info: LayerInfo;
   /** The rows in the view's order. Each call reads them anew. */
   batches(): AsyncIterable<readonly Row[]>;
+  /** How many they are. */
+  count(): Promise<number>;
   /** A new file in a private folder beside the target. It takes the target's place only after success. */
   readonly path: string;
   readonly database: Database;

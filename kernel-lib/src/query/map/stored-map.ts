@@ -1,13 +1,17 @@
 import { InspectorError } from "../../errors";
+import { WORLD_EDGE } from "../../geometry/antimeridian";
+import { crsCaveat, crsDefinition } from "../../geometry/crs-registry";
 import type { Extent } from "../../geometry/shape";
+import { Placer } from "../../protocol/placement";
 import type { ColourBy, LayerSource } from "../../protocol/requests";
 import { fieldAt } from "../../protocol/row-filter";
 import type { View } from "../../protocol/view";
+import { valueColumn } from "../../store/column-sql";
 import type { StoreReader } from "../../store/store-reader";
 import type { Database } from "../../system/duckdb";
 import { rawIntegers } from "../../system/raw-vectors";
 import type { CriteriaSql } from "../criteria-sql";
-import type { RowSet } from "../row-set";
+import { RowSet } from "../row-set";
 import { SharedWork } from "../shared-work";
 import { MapIndex } from "./map-index";
 import { sceneOf } from "./scene";
@@ -20,6 +24,7 @@ const MAX_CLASSES = 250;
 export class StoredMap {
   private readonly indexes = new SharedWork<MapIndex>(2, async (index) => index.close());
   private readonly inSight = new SharedWork<RowSet>(2);
+  private readonly unplaced = new SharedWork<RowSet>(2);
   private readonly colourings = new SharedWork<Uint8Array>(1);
 
   constructor(
@@ -73,8 +78,35 @@ export class StoredMap {
     return this.inSight.get(JSON.stringify([field, extent]), find, signal);
   }
 
+  /** Only the rows that the map lacks are read again. */
+  rowsUnplaced(field: number, signal?: AbortSignal): Promise<RowSet> {
+    const find = async (finding: AbortSignal): Promise<RowSet> => {
+      const { reader } = this;
+      const found = new RowSet(reader.rowCount);
+      const { counts, extent } = await this.geometry({ field }, finding);
+      if (counts.unplaced === 0 || !extent) return found;
+      const world: Extent = [-WORLD_EDGE, extent[1] - 1, WORLD_EDGE, extent[3] + 1];
+      const drawn = await this.rowsWithin({ field, extent: world }, finding);
+      const placer = new Placer({
+        definitionOf: crsDefinition,
+        caveatOf: crsCaveat,
+        assumedSrid: this.assumedSrid,
+      });
+      const query = `SELECT n FROM ${reader.table()} WHERE ${valueColumn(field)} IS NOT NULL AND NOT ${drawn.sql}`;
+      for await (const chunk of this.database.chunks(query, finding)) {
+        const numbers = chunk.getColumnValues(0).map(Number);
+        const rows = await reader.fetch(numbers, [field], finding);
+        rows.forEach(
+          ([value], index) => placer.add(value)?.georeferenced === false && found.add(numbers[index]),
+        );
+      }
+      return found;
+    };
+    return this.unplaced.get(String(field), find, signal);
+  }
+
   close(): void {
-    for (const work of [this.indexes, this.inSight, this.colourings]) work.clear();
+    for (const work of [this.indexes, this.inSight, this.unplaced, this.colourings]) work.clear();
   }
 
   private search<R>(

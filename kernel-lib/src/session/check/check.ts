@@ -2,7 +2,7 @@ import { userEnvironment } from "../../apache-hop/server/chosen-hop";
 import { hasHop } from "../../apache-hop/server/installation";
 import { UsageError } from "../../errors";
 import { countLabel } from "../../protocol/labels";
-import { escapeHtml, inertBlock } from "../../protocol/markup";
+import { escapeHtml, htmlTable, inertBlock, paragraph } from "../../protocol/markup";
 import { type CheckedFile, OBSTACLE_KINDS, type ReportedObstacle } from "../../protocol/obstacles";
 import { printable } from "../../protocol/plain-text";
 import { readNow } from "../calls";
@@ -88,22 +88,18 @@ function verdictOf({ obstacles, opens }: CheckedFile): string {
 
 /** Its sentences wrap, unlike the cells of other tables. What needs attention comes first. */
 function tableOf(files: readonly CheckedFile[]): string {
-  const cell = (text: string, more = "", tag = "td"): string =>
-    `<${tag} style="text-align:left;vertical-align:top;overflow-wrap:anywhere;min-width:7em"${more}>${escapeHtml(text)}</${tag}>`;
-  const cellsOf = ({ step, kind, message, remedy }: ReportedObstacle): string =>
-    [step, kind, message.slice(0, message.length - remedy.length), remedy].map((text) => cell(text)).join("");
+  const cellsOf = ({ step, kind, message, remedy }: ReportedObstacle): string[] => [
+    step,
+    kind,
+    message.slice(0, message.length - remedy.length),
+    remedy,
+  ];
   const rows = files
     .toSorted((a, b) => Number(b.obstacles.length > 0) - Number(a.obstacles.length > 0))
     .flatMap((each) => {
-      const [first = '<td colspan="4"></td>', ...rest] = each.obstacles.map(cellsOf);
-      const span = ` rowspan="${rest.length + 1}"`;
-      return [cell(each.file, span) + cell(verdictOf(each), span) + first, ...rest];
+      const [first = ["", "", "", ""], ...rest] = each.obstacles.map(cellsOf);
+      return [[each.file, verdictOf(each), ...first], ...rest.map((cells) => ["", "", ...cells])];
     });
-  const head = ["file", "verdict", "step", "kind", "obstacle", "remedy"]
-    .map((name) => cell(name, "", "th"))
-    .join("");
-  const body = rows.map((row) => `<tr>${row}</tr>`).join("");
-  return inertBlock(
-    `<p>${escapeHtml(summaryOf(files))}</p><div style="max-height:36em;overflow:auto"><table style="table-layout:auto"><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div>`,
-  );
+  const header = ["file", "verdict", "step", "kind", "obstacle", "remedy"];
+  return inertBlock(paragraph(escapeHtml(summaryOf(files))) + htmlTable(header, rows, [], true));
 }

@@ -13,6 +13,7 @@ import { converted, type ConvertedValue, type Row } from "../../values/value";
 import { decodeRow, type WireRow } from "../../values/wire";
 import { type Displayable, type Report, reportOf, toMimeBundle } from "../display";
 import type { Session } from "../session";
+import { exportLayer } from "./export";
 import { checkQueryOptions, checkRowsOptions, type QueryOptions, type RowsOptions } from "./query-options";
 import { viewOf } from "./shown-view";
 import { conditionsOf } from "./where";
@@ -107,7 +108,7 @@ export class Layer implements Displayable {
 
   /**
    * Writes the rows that the table shows now, or those of a query. The name's ending chooses the format:
-   * .csv, .jsonl, .parquet, .gpkg, .geojson or .fgb. A file of that name is replaced, but only after success.
+   * .csv, .xlsx, .jsonl, .parquet, .gpkg, .geojson or .fgb. A file of that name is replaced, but only after success.
    */
   export(
     file: string,
@@ -116,20 +117,14 @@ export class Layer implements Displayable {
     const session = this.#session;
     const path = resolve(String(file));
     return session.calls.add(async ({ signal }) => {
-      const { layer, workFolder } = await session.paramsOf(this.id);
       const selection = this.#selection(options);
-      // A format with one geometry column takes the first.
-      const onMap = this.#state.geometryField;
-      const geometryFields = layer.info.geometryFields.toSorted(
-        (a, b) => Number(b === onMap) - Number(a === onMap),
+      const { rows, notes } = await exportLayer(
+        session,
+        this.id,
+        { ...selection, path },
+        this.#state.geometryField,
+        signal,
       );
-      const params = {
-        layer: { ...layer, info: { ...layer.info, geometryFields } },
-        workFolder,
-        ...selection,
-        path,
-      };
-      const { rows, notes } = await session.querier.call("export", params, { signal });
       const filter = secretMask([...session.secrets])(criteriaLabel(selection.criteria, this.fields));
       const count =
         rows < this.rowCount ? `${countText(rows)} of ${countLabel(this.rowCount)}` : countLabel(rows);

@@ -3,12 +3,14 @@ import { InspectorError } from "../../errors";
 import { type Code, literal } from "../../protocol/cell-code";
 import type { KernelSettings, PanelRequest } from "../../protocol/comm";
 import { OWN_FIELD_COUNTS, type TraceCodeParams } from "../../protocol/rows-panel";
+import type { View } from "../../protocol/view";
 import type { CallContext } from "../../system/worker-port";
 import type { Session } from "../session";
 import { cachesPanel } from "./caches-panel";
 import { executionsPanel } from "./executions-panel";
 import type { Panel } from "./panel";
 import { pipelinePanel } from "./pipeline-panel";
+import { tablePanel } from "./table-panel";
 
 /** Answers the browser's panels for one session. */
 export class Panels {
@@ -20,6 +22,7 @@ export class Panels {
       caches: cachesPanel(session),
       executions: executionsPanel(session),
       rows: rowsPanel(session),
+      table: tablePanel(session),
       profile: profilePanel(session),
       settings: { set: (chosen: KernelSettings) => session.settings.choose(chosen) },
     };
@@ -34,8 +37,8 @@ export class Panels {
 
 /** Answers the charts in a table's headers. */
 const profilePanel = (session: Session): Panel => ({
-  field: async ({ layer, field }: { layer: string; field: number }, { signal }) =>
-    session.querier.call("profileField", { ...(await session.paramsOf(layer)), field }, { signal }),
+  field: async ({ layer, field, view }: { layer: string; field: number; view?: View }, { signal }) =>
+    session.querier.call("profileField", { ...(await session.paramsOf(layer)), field, view }, { signal }),
 });
 
 function rowsPanel(session: Session): Panel {

@@ -7,6 +7,7 @@ import { cli, jsonLines, newSession } from "../../support/built";
 import { counting, DUMMY } from "../../support/jobs";
 import { pipelineXml } from "../../support/pipelines";
 import { nightlyProject, shown } from "./support";
+import { PICTURES_MIME_TYPE } from "../../../src/protocol/markup";
 
 const { session, run, loadPipeline } = newSession();
 const HOSTILE = "<img src=x onerror=alert(1)>\u009b";
@@ -27,7 +28,7 @@ test("a workflow that Hop recorded leads to its pipeline's metrics, samples and 
   expect(text).toMatch(/Load places +finished/);
   expect(text).toContain("Loading SO with ***");
   const [pipeline] = await workflow.children();
-  expect((await shown(pipeline))["text/html"]).toMatch(/<svg.*3 written/s);
+  expect(String((await shown(pipeline))[PICTURES_MIME_TYPE])).toMatch(/<svg.*3 written/s);
 
   const [layer] = (await workflow.samples("Source", { mode: "first" })).layers;
   expect(layer.info).toMatchObject({

@@ -1,10 +1,8 @@
-import { BigDecimal } from "../../values/big-decimal";
-import type { ValueType } from "../../values/field";
-import { localTimeText, parseLocalTime } from "../../values/local-time";
-import { Timestamp } from "../../values/timestamp";
-import type { Value } from "../../values/value";
-
-const MOST_BINS = 20;
+import { BigDecimal } from "../values/big-decimal";
+import type { ValueType } from "../values/field";
+import { localTimeText, parseLocalTime } from "../values/local-time";
+import { Timestamp } from "../values/timestamp";
+import type { Value } from "../values/value";
 
 /** Where one range ends and the next begins: for people, and as a filter's value. */
 export interface Edge {
@@ -13,11 +11,12 @@ export interface Edge {
 }
 
 /** Round values above `min` and up to `max`, equally far apart. None for a type that has no distances. */
-export function binEdges(min: Value, max: Value, type: ValueType, timeZone: string): Edge[] {
-  if (type === "Date" || type === "Timestamp") return timeEdges(instantOf(min), instantOf(max), timeZone);
+export function binEdges(min: Value, max: Value, type: ValueType, timeZone: string, most = 20): Edge[] {
+  if (type === "Date" || type === "Timestamp")
+    return timeEdges(instantOf(min), instantOf(max), timeZone, most);
   if (type !== "Integer" && type !== "Number" && type !== "BigNumber") return [];
   const [low, high] = [min, max].map((value) => BigDecimal.parse(String(value)));
-  return roundSteps(low, high, type === "Integer")
+  return roundSteps(low, high, type === "Integer", most)
     .map((edge) => {
       const text =
         type === "Integer"
@@ -31,12 +30,12 @@ export function binEdges(min: Value, max: Value, type: ValueType, timeZone: stri
 }
 
 /** Multiples of 1, 2 or 5 times a power of ten. In decimals, since doubles lose the steps between large Integers. */
-function roundSteps(low: BigDecimal, high: BigDecimal, isWhole: boolean): BigDecimal[] {
+function roundSteps(low: BigDecimal, high: BigDecimal, isWhole: boolean, most: number): BigDecimal[] {
   const span = high.subtract(low);
   if (span.sign === 0) return [];
-  const power = Math.max(span.precision - span.scale - 2, isWhole ? 0 : -Infinity);
-  const steps = [1n, 2n, 5n].map((digit) => new BigDecimal(digit, -power));
-  const step = steps.find((size) => span.divideToScale(size, 0, "down").unscaled < MOST_BINS) ?? steps[2];
+  const power = Math.max(span.precision - span.scale - String(most).length, isWhole ? 0 : -Infinity);
+  const steps = [1n, 2n, 5n, 10n].map((digit) => new BigDecimal(digit, -power));
+  const step = steps.find((size) => span.divideToScale(size, 0, "down").unscaled < most) ?? steps[3];
   const [first, last] = [low, high].map((end) => end.divideToScale(step, 0, "floor").unscaled);
   return Array.from({ length: Number(last - first) }, (_, index) =>
     step.multiply(BigDecimal.fromBigInt(first + BigInt(index + 1))),
@@ -62,10 +61,10 @@ const MONTH_STEPS = [
 ];
 
 /** On the zone's clocks and calendar, so that a range is a whole day, month or year. */
-function timeEdges(min: Timestamp, max: Timestamp, timeZone: string): Edge[] {
+function timeEdges(min: Timestamp, max: Timestamp, timeZone: string, most: number): Edge[] {
   const [first, last] = [min, max].map((instant) => localTimeText(instant, timeZone));
-  const clockStep = CLOCK_STEPS.find((step) => (max.epochMillis - min.epochMillis) / step < MOST_BINS);
-  const labels = clockStep ? clockLabels(first, last, clockStep) : monthLabels(first, last);
+  const clockStep = CLOCK_STEPS.find((step) => (max.epochMillis - min.epochMillis) / step < most);
+  const labels = clockStep ? clockLabels(first, last, clockStep, most) : monthLabels(first, last, most);
   let before = min;
   return labels.flatMap((label) => {
     const instant = parseLocalTime(label, timeZone);
@@ -75,22 +74,22 @@ function timeEdges(min: Timestamp, max: Timestamp, timeZone: string): Edge[] {
   });
 }
 
-function clockLabels(first: string, last: string, step: number): string[] {
+function clockLabels(first: string, last: string, step: number, most: number): string[] {
   const [from, to] = [first, last].map((text) =>
     Math.floor((parseLocalTime(text, "UTC")?.epochMillis ?? NaN) / step),
   );
   // Where the clocks were put forward, they moved further than the time that passed.
-  return Array.from({ length: Math.min(to - from, MOST_BINS) }, (_, index) => {
+  return Array.from({ length: Math.min(to - from, most) }, (_, index) => {
     const text = localTimeText(Timestamp.fromMillis((from + index + 1) * step), "UTC");
     return step >= DAY ? text.slice(0, -9) : step >= MINUTE ? text.slice(0, -3) : text;
   });
 }
 
-function monthLabels(first: string, last: string): string[] {
+function monthLabels(first: string, last: string, most: number): string[] {
   const [from, to] = [first, last].map(
     (text) => parseInt(text) * 12 + Number(text.slice(1).split("-")[1]) - 1,
   );
-  const step = MONTH_STEPS.find((months) => (to - from) / months < MOST_BINS) ?? Infinity;
+  const step = MONTH_STEPS.find((months) => (to - from) / months < most) ?? Infinity;
   return Array.from({ length: Math.floor(to / step) - Math.floor(from / step) }, (_, index) => {
     const month = (Math.floor(from / step) + index + 1) * step;
     const year = Math.floor(month / 12);

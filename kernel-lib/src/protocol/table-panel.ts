@@ -1,0 +1,15 @@
+import type { View } from "./view";
+
+export interface ExportParams {
+  layer: string;
+  view: View;
+  /** The columns in sight. */
+  fields: number[];
+  geometryField?: number;
+  /** From the kernel's folder. */
+  file: string;
+  replace: boolean;
+}
+
+/** Null if the file is there, and may not be replaced. */
+export type ExportAnswer = { path: string; rows: number; notes: string[] } | null;
