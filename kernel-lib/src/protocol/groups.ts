@@ -6,7 +6,7 @@ import { compareOrderKeys, orderKeys, sortKey } from "../values/sort-key";
 import type { Value } from "../values/value";
 import { type Aggregator, type Dimension, placeAmong } from "./aggregator";
 import { binEdges, type Edge } from "./bin-edges";
-import { fieldAt, filterOperand, isSearchable, valueFilter } from "./row-filter";
+import { fieldAt, filterOperand, isSearchable, LONGEST_OPERAND, valueFilter } from "./row-filter";
 import { type Layout, requireNumeric, sumText } from "./totals";
 import type { Filter, View } from "./view";
 
@@ -53,7 +53,6 @@ const LIMITS = {
   line: { groups: 500, ranges: 400 },
   scatter: { groups: 2000, ranges: 40 },
 };
-const LONGEST_OPERAND = 1000;
 
 export function hasDistances(type: ValueType): boolean {
   return isNumericType(type) || type === "Date" || type === "Timestamp";

@@ -159,6 +159,9 @@ export function groupTest(
 export const GEOMETRY_TEXT =
   /^[ \t\r\n]*(SRID=|[a-z]*(point|string|polygon|curve|surface|collection)[ zm]*(\(|empty)|(\\x|0x)?0[01][0-9a-f]{16}|\{)/i;
 
+/** A figure with a longer value cannot be clicked: its filter would travel with every request. */
+export const LONGEST_OPERAND = 1000;
+
 /** The filter that finds just this value, or as near to that as its type allows. */
 export function valueFilter(value: Value, { type }: Field, timeZone: string): Omit<Filter, "field"> {
   if (value === null) return { operator: "isNull" };

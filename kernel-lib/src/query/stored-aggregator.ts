@@ -1,6 +1,6 @@
 import type { DuckDBValue } from "@duckdb/node-api";
 import { addSums, type Aggregator, type Dimension, type Sum } from "../protocol/aggregator";
-import { keySql, valueColumn } from "../store/column-sql";
+import { keySql, numberSql, valueColumn } from "../store/column-sql";
 import type { StoreReader } from "../store/store-reader";
 import { type Database, newTableName } from "../system/duckdb";
 import { BigDecimal } from "../values/big-decimal";
@@ -146,7 +146,7 @@ export class StoredAggregator implements Aggregator {
   }
 
   private key(field: number): string {
-    return keySql(this.typeOf(field), field);
+    return this.typeOf(field) === "Number" ? numberSql(field) : keySql(this.typeOf(field), field);
   }
 
   private all(sql: string): Promise<DuckDBValue[][]> {

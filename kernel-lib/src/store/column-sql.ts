@@ -24,6 +24,11 @@ export function keySql(type: ValueType, position: number): string {
   return (type === "BigNumber" ? "k" : "c") + position;
 }
 
+/** A Number's column for `max`. Of the bare column DuckDB answers NaN, since the files' statistics allow for one. */
+export function numberSql(position: number): string {
+  return `(c${position} + 0)`;
+}
+
 /** SQL for a digest of the values at these positions. DuckDB's own `hash` collides too easily. */
 export function digestSql(fields: readonly Field[], positions: readonly number[], ...more: string[]): string {
   const texts = positions.flatMap((position) => {

@@ -115,7 +115,11 @@ describe.each(["memory", "store"] as const)("the %s source", (kind) => {
       ...{ count: 2, sum: "18446744073709551613", mean: "9223372036854775806.5", isMeanRounded: false },
       ...{ min: "9223372036854775806", max: "9223372036854775807" },
     });
-    expect(await totals("Number", [0.1, 0.2, 1e16, -1e16, 1e-9])).toMatchObject({ sum: "0.300000001" });
+    expect(await totals("Number", [0.1, 0.2, 1e16, -1e16, 1e-9])).toMatchObject({
+      sum: "0.300000001",
+      min: "-1e+16",
+      max: "1e+16",
+    });
     expect(await totals("Number", [1, Infinity])).toMatchObject({ sum: "Infinity", max: "Infinity" });
     const long = `${"9".repeat(45)}.5`;
     expect(await totals("BigNumber", [long, "0.25", "1E+2"].map(BigDecimal.parse))).toMatchObject({

@@ -1,7 +1,7 @@
 import { binEdges } from "../../protocol/bin-edges";
 import type { FieldProfile, Figure, ValueFigure } from "../../protocol/profile";
 import type { LayerInfo } from "../../protocol/result";
-import { fieldAt, valueFilter } from "../../protocol/row-filter";
+import { fieldAt, LONGEST_OPERAND, valueFilter } from "../../protocol/row-filter";
 import type { Filter } from "../../protocol/view";
 import { CriteriaSql } from "../../query/criteria-sql";
 import type { StoreReader } from "../../store/store-reader";
@@ -10,9 +10,6 @@ import { cellText } from "../../values/cell-text";
 import type { ValueType } from "../../values/field";
 import type { Value } from "../../values/value";
 import { distinctValues, type Tally } from "./distinct-values";
-
-/** A filter travels with every request, and is shown. */
-const LONGEST_OPERAND = 1000;
 
 type Filters = Omit<Filter, "field">[];
 
