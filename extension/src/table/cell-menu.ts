@@ -21,14 +21,21 @@ export function cellMenu(
   const { layer, columns } = grid;
   const { position, column: field } = grid.cursor;
   const { fields, timeZone } = layer.info;
-  const row = grid.pager.rowAt(position)?.row;
+  const { row, cells } = grid.pager.rowAt(position) ?? {};
   const sort = (descending: boolean): void => layer.updateView({ sort: [{ field, descending }] });
-  // A cell has only the start of a long value.
-  const withValue = (use: (value: Value) => unknown) => (): void =>
-    void layer.source
-      .rows({ rows: row === undefined ? [] : [row] })
-      .then(([values]) => use(decodeValue(values[field], fields[field].type)))
-      .catch((error: unknown) => report(messageOf(error)));
+  const withValue = (use: (value: Value) => unknown) => (): void => {
+    const text = cells?.[field];
+    // A cell has only the start of a long text, and the looks of any other value.
+    const isWhole =
+      text === null || (text !== undefined && fields[field].type === "String" && !text.endsWith("…"));
+    const finding = async (): Promise<unknown> =>
+      use(
+        isWhole
+          ? text
+          : decodeValue((await layer.source.rows({ rows: [row ?? 0] }))[0][field], fields[field].type),
+      );
+    finding().catch((error: unknown) => report(messageOf(error)));
+  };
   const ofValue: MenuItem[] =
     row === undefined
       ? [{ label: trans.__("Filter…"), execute: () => queryBar.edit({ field, operator: "eq" }) }]
