@@ -27,7 +27,7 @@ test("check shows a table, and the graph marks the same obstacles", async ({ lab
 
   await lab.run(1);
   await lab.show(1);
-  const graph = await new PipelinePage(lab.cell(1).locator(".hop-Pipeline"), "places.hpl").live();
+  const graph = await new PipelinePage(lab.cell(1).locator(".hop-Pipeline")).live();
   await expect(graph.transform("Source")).toContainText("no file");
   await expect(graph.transform("Join")).toContainText("needs Hop");
   await expect(graph.transform("Cantons")).toContainText("unset variable");

@@ -21,7 +21,7 @@ function setApart(file: string) {
 test("pipelines in cells: saved, then both replay examples", async ({ lab, page }) => {
   const widgetOf = async (index: number, file: string) => {
     await lab.show(index);
-    return new PipelinePage(lab.cell(index).locator(".hop-Pipeline"), file);
+    return new PipelinePage(lab.cell(index).locator(".hop-Pipeline"));
   };
   const [saved] = JSON.parse(readFileSync(join(__dirname, "fixtures/pipeline-1.ipynb"), "utf8")).cells;
   for (const name of ["linear.hpl", "branch.hpl"]) setApart(join(lab.folder, EXAMPLES, name));
@@ -156,7 +156,7 @@ test("pipelines in cells: saved, then both replay examples", async ({ lab, page 
 test("a .hpl file in a tab", async ({ lab, page }) => {
   const folder = join(lab.folder, EXAMPLES);
   const file = join(folder, "places.hpl");
-  const graph = new PipelinePage(page.locator(".hop-PipelineTab .hop-Pipeline"), "places.hpl");
+  const graph = new PipelinePage(page.locator(".hop-PipelineTab .hop-Pipeline"));
   const sessions = () =>
     page.evaluate(async () => {
       const { sessions } = window.jupyterapp.serviceManager;
@@ -325,7 +325,7 @@ test("a Hop on this machine is offered, and trust is remembered until it is with
 await loadPipeline("${EXAMPLES}/linear.hpl")`,
   ]);
   await lab.run(0);
-  const graph = await new PipelinePage(lab.cell(0).locator(".hop-Pipeline"), "linear.hpl").live();
+  const graph = await new PipelinePage(lab.cell(0).locator(".hop-Pipeline")).live();
   await graph.choose("Result", "Inspect data…");
   await expect(graph.dialog).toContainText(`Apache Hop 9.9.9 is in ${hop}.`);
   await graph.press("Use this Hop");

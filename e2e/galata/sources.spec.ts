@@ -31,7 +31,7 @@ test("a source without a file is the headline, and the project's environment fil
 
   await lab.run(1);
   await lab.show(1);
-  const graph = await new PipelinePage(lab.cell(1).locator(".hop-Pipeline"), "p.hpl").live();
+  const graph = await new PipelinePage(lab.cell(1).locator(".hop-Pipeline")).live();
   await graph.root.getByRole("button", { name: "Environment and parameters", exact: true }).click();
   await graph.dialog.getByRole("combobox").selectOption("dev.json");
   await expect(graph.dialog).toContainText(`${lab.folder}/orders.csv`);

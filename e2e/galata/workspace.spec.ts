@@ -104,7 +104,7 @@ test("a workspace gathers layers, and survives a reload and a restart", async ({
 
   await test.step("a sample from the pipeline widget replaces the layers, and is inspected again", async () => {
     await lab.run(4);
-    const graph = await new PipelinePage(lab.cell(4).locator(".hop-Pipeline"), "geometry.hpl").live();
+    const graph = await new PipelinePage(lab.cell(4).locator(".hop-Pipeline")).live();
     await graph.root.getByLabel("Replace layers").check();
     await graph.hop("Source", "Convert").press("Enter");
     await expect(layers).toHaveText(["Source · MAIN"]);

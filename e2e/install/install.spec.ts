@@ -104,7 +104,7 @@ test("in Notebook, which has no tabs, a pipeline opens in a page of its own", as
   hopInspector(user, TARBALL, "install", "--user");
   const address = await user.startJupyter();
   await page.goto(address("edit/linear.hpl"));
-  const graph = await new PipelinePage(page.locator(".hop-Pipeline"), "linear.hpl").live();
+  const graph = await new PipelinePage(page.locator(".hop-Pipeline")).live();
 
   await test.step("a recording opens beside the graph", async () => {
     await graph.choose("Source", "Record complete cache…");
@@ -133,7 +133,7 @@ test("in Notebook, the history leads to a run's rows, and a cell shows its pipel
   writeNotebook(user, "history.ipynb", cell);
   await page.goto((await user.startJupyter())("notebooks/history.ipynb"));
   await startFirstCell(page);
-  await new PipelinePage(page.locator(".jp-Notebook .hop-Pipeline"), "north-of.hpl").live();
+  await new PipelinePage(page.locator(".jp-Notebook .hop-Pipeline")).live();
   await showSidebar(page, "Hop Executions");
   await page.locator("#hop-inspector-executions .hop-Listed").first().click();
   const execution = page.locator("#jp-right-stack");

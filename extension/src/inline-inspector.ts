@@ -46,6 +46,8 @@ export function openResult(
   inspector.addAction(core.trans.__("Open in workspace"), launchIcon, async () =>
     workspaces.show(await workspaceRequest(result, layers, link)),
   );
+  // The notes of a finding are its answer.
+  inspector.summary.isOpen = result.layers.every(({ info }) => info.kind === "derived");
   if (result.graph) inspector.banner.before(layers.own(new GraphView(core.trans, result.graph)).node);
   return inspector;
 }

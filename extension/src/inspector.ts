@@ -3,7 +3,6 @@ import { addBelowIcon, type LabIcon } from "@jupyterlab/ui-components";
 import { Widget } from "@lumino/widgets";
 import { messageOf } from "../../kernel-lib/src/errors";
 import { type Code, showCode } from "../../kernel-lib/src/protocol/cell-code";
-import { statusLabel, statusNotes } from "../../kernel-lib/src/protocol/labels";
 import type { SavedResult } from "../../kernel-lib/src/protocol/result";
 import { DetailsPane } from "./details/details-pane";
 import type { KernelLink } from "./kernel/kernel-link";
@@ -13,11 +12,12 @@ import type { LayerModel } from "./layers/layer-model";
 import type { LayerSet } from "./layers/layer-set";
 import { MapSlot } from "./map/map-slot";
 import { LayerProfile } from "./profile/layer-profile";
+import { RunSummary } from "./run-summary";
 import { TablePane } from "./table/table-pane";
 import type { IHopInspector } from "./tokens";
 import type { Component } from "./ui/component";
 import { alertMessage, textButton } from "./ui/controls";
-import { div, element, fill, span } from "./ui/dom";
+import { div, element, fill } from "./ui/dom";
 import { keepFromNotebook } from "./ui/keys";
 import type { MenuItem } from "./ui/menu";
 
@@ -37,13 +37,15 @@ export class Inspector extends Widget {
   readonly body = div("hop-Inspector-body");
   /** Under the heading, for what the place has to say. */
   readonly banner = element("div", { role: "status" });
-  private readonly summary = div("hop-Inspector-summary");
-  private readonly actions = div("hop-Inspector-actions");
+  /** A pipeline's widget takes these two into its own status line. */
+  readonly summary: RunSummary;
+  readonly actions = div("hop-Inspector-actions");
+  private readonly heading = div("hop-Inspector-heading");
+  private readonly failure = element("div");
   private readonly problem = element("div");
   private readonly list: LayerList;
   private readonly map: MapSlot;
   private panes: Component[] = [];
-  private summarised: SavedResult | null = null;
 
   /** Takes over `layers`, and disposes them with itself. */
   constructor(
@@ -62,8 +64,9 @@ export class Inspector extends Widget {
     });
     this.map = new MapSlot(layers, core);
     this.body.append(this.list.node, this.map.node);
-    const heading = div("hop-Inspector-heading", this.summary, this.actions);
-    this.node.append(heading, this.problem, this.banner, this.body);
+    this.summary = new RunSummary(trans, place.isDocked);
+    this.restoreHeading();
+    this.node.append(this.heading, this.failure, this.problem, this.banner, this.body);
     this.addAction(trans.__("Insert as cell"), addBelowIcon, () => this.insertCell());
     if (!place.isDocked) keepFromNotebook(this.node);
     layers.activeChanged.connect(this.showActive, this);
@@ -77,9 +80,27 @@ export class Inspector extends Widget {
 
   override dispose(): void {
     if (this.isDisposed) return;
-    for (const part of [...this.panes, this.map, this.list, this.layers]) part.dispose();
+    for (const part of [...this.panes, this.summary, this.map, this.list, this.layers]) part.dispose();
     this.core.kernels.cachesTouched.emit();
     super.dispose();
+  }
+
+  restoreHeading(): void {
+    this.heading.append(this.summary.node, this.actions);
+  }
+
+  profileOf(layer: LayerModel): LayerProfile {
+    return LayerProfile.of(layer, () => this.place.linkOf(layer));
+  }
+
+  showRun(): void {
+    const { active } = this.layers;
+    const result = this.place.resultOf(active);
+    this.summary.show(result, active);
+    // A pane has no room to spare, so there the error leads the notes.
+    const error = this.place.isDocked ? undefined : result?.status.error;
+    if (this.failure.textContent !== (error ?? ""))
+      fill(this.failure, error !== undefined && alertMessage(error));
   }
 
   addAction(label: string, icon: LabIcon, action: () => Promise<void>): void {
@@ -139,7 +160,7 @@ export class Inspector extends Widget {
       ? [
           new TablePane(
             layer,
-            LayerProfile.of(layer, () => this.place.linkOf(layer)),
+this.profileOf(layer),
             trans,
             {
               isDocked: this.place.isDocked,
@@ -152,9 +173,6 @@ export class Inspector extends Widget {
         ]
       : [];
     this.body.append(...this.panes.map((pane) => pane.node));
-    const result = this.place.resultOf(layer);
-    if (result !== this.summarised) fill(this.summary, result && runSummary(result));
-    this.summarised = result;
     fill(this.problem);
     this.arrange();
   }
@@ -164,6 +182,8 @@ export class Inspector extends Widget {
     const hasMap = all.some((layer) => layer.geometryField !== null && layer.info.rowCount > 0);
     this.toggleClass("hop-mod-empty", all.length === 0);
     this.body.classList.toggle("hop-mod-map", hasMap);
+    this.body.classList.toggle("hop-mod-several", all.length > 1);
+    this.showRun();
     if (hasMap) this.map.load();
   }
 }
@@ -174,21 +194,4 @@ function whyNoCode({ isLive }: LayerModel, trans: TranslationBundle): string {
         "No call is known that gives these rows. Make the layer or its result the last expression of a cell.",
       )
     : trans.__("The kernel no longer knows how these rows were made. Run their cell again first.");
-}
-
-/** How the run went: its ending, its writers, its notes and its error. */
-function runSummary({ pipeline, status }: SavedResult): HTMLElement {
-  const { error } = status;
-  const note = (text: string): HTMLElement => div("hop-Note", text);
-  return element(
-    "div",
-    {
-      class: "hop-Run",
-      "data-ending": status.ending,
-      "data-lacks-file": String(status.withoutFile !== undefined),
-    },
-    div("hop-Run-line", span("hop-Run-pipeline", pipeline), span("hop-Run-status", statusLabel(status))),
-    ...statusNotes(status).map(note),
-    error !== undefined && element("div", { class: "hop-Message hop-mod-error", role: "alert" }, error),
-  );
 }

@@ -1,5 +1,6 @@
 import type { IRenderMime } from "@jupyterlab/rendermime";
 import { Token } from "@lumino/coreutils";
+import type { Widget } from "@lumino/widgets";
 import type { Code } from "../../kernel-lib/src/protocol/cell-code";
 import type { PanelRequest } from "../../kernel-lib/src/protocol/comm";
 import type { SavedResult } from "../../kernel-lib/src/protocol/result";
@@ -9,6 +10,7 @@ import type { NotebookCells } from "./kernel/notebook-cells";
 import type { LayerModel } from "./layers/layer-model";
 import type { Surroundings } from "./preferences";
 import type { InspectedState } from "./workspace/saved-workspace";
+import type { Workspace } from "./workspace/workspace";
 
 /** A row of an inspector. */
 export interface RowPlace {
@@ -60,20 +62,31 @@ export interface WorkspaceRequest {
   layerStates?: InspectedState[];
   /** The id of the layer that gets the table. By default the first with rows. */
   active?: string;
-  /** Where the first workspace opens, beside the current tab. By default the room decides. */
-  placement?: "split-bottom" | "split-right" | "tab-after";
-  /** Removes the workspace's other layers. */
-  replace?: boolean;
+  /** The code of each layer, if it is known already. */
+  codes?: (Code | undefined)[];
   /** It takes the place of the preview before it, unless that was pinned. */
   isPreview?: boolean;
 }
 
+/** The place for a workspace in the tab of its file. */
+export interface Seat {
+  readonly tab: Widget;
+  /** From the server's root. */
+  readonly path: string;
+  /** The key of its workspace, once the kernel has read the file. */
+  readonly file?: string;
+  take(workspace: Workspace | null): void;
+}
+
 /** The dockable inspectors, one per pipeline. */
 export interface IWorkspaces {
-  /** Adds a result's layers to the workspace of its key, which is opened if need be. */
-  show(request: WorkspaceRequest): Promise<void>;
-  /** Closes that workspace, which releases its caches. */
-  close(key: string): void;
+  /** Adds a result's layers to the workspace of its key. If they come `from` a tab, the focus stays there. */
+  show(request: WorkspaceRequest, from?: Seat): Promise<void>;
+  /** Call it again when the seat's path or file changes. */
+  seat(seat: Seat): void;
+  unseat(seat: Seat): void;
+  /** Moves a workspace from its file's tab into one of its own, or back. */
+  setApart(workspace: Workspace, isApart: boolean): void;
 }
 
 export const IWorkspaces = new Token<IWorkspaces>("jupyterlab-hop-inspector:IWorkspaces");

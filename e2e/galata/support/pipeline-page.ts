@@ -10,12 +10,9 @@ export class PipelinePage {
   readonly lit: Locator;
   readonly listed: Locator;
 
-  constructor(
-    readonly root: Locator,
-    private readonly file: string,
-  ) {
+  constructor(readonly root: Locator) {
     this.dialog = root.getByRole("dialog");
-    this.activity = root.locator(".hop-Activity");
+    this.activity = root.locator(".hop-Pipeline-header");
     this.status = root.locator(".hop-Pipeline-status:visible");
     this.lit = root.locator(".hop-mod-lit .hop-Graph-name");
     this.listed = this.dialog.getByRole("group", { name: "Transforms that run" }).locator(".hop-List-name");
@@ -55,10 +52,10 @@ export class PipelinePage {
   /** Starts the dialog's run, and waits for its end. */
   async start(verb: string) {
     await this.press(verb);
-    await expect(this.activity).not.toHaveClass(/hop-mod-running/);
+    await expect(this.root.locator(".hop-mod-running")).toHaveCount(0);
   }
 
   get workspace() {
-    return new InspectorPage(this.root.page().getByRole("tabpanel", { name: `Inspector: ${this.file}` }));
+    return new InspectorPage(this.root);
   }
 }

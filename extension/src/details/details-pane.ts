@@ -8,13 +8,13 @@ import { Unconverted } from "../../../kernel-lib/src/values/value";
 import { decodeValue, type WireRow } from "../../../kernel-lib/src/values/wire";
 import { cellGeometry } from "../layers/cell-geometry";
 import type { LayerChange, LayerModel } from "../layers/layer-model";
-import { changedFields, changeMark, markNode, valueContent } from "../table/grid-cells";
+import { changedFields, changeMark, valueContent } from "../table/grid-cells";
 import { Component } from "../ui/component";
 import { alertMessage, copyText, iconButton, textButton } from "../ui/controls";
 import { type Child, div, element, fill, labelledDiv, span } from "../ui/dom";
 import { LatestTask } from "../ui/latest-task";
 import type { MenuItem } from "../ui/menu";
-import { factList, longText, section, sridText } from "./detail-parts";
+import { factList, longText, section } from "./detail-parts";
 import { geometrySection } from "./geometry-section";
 
 const CHARACTERS_SHOWN_AT_ONCE = 300;
@@ -32,6 +32,7 @@ export class DetailsPane extends Component {
     new LatestTask((message) => {
       this.shown = null;
       fill(this.heading, this.trans.__("Details"));
+      this.node.classList.remove("hop-mod-idle");
       fill(this.content, alertMessage(message));
     }),
   );
@@ -58,12 +59,7 @@ export class DetailsPane extends Component {
   private onLayerChanged(layer: LayerModel, change: LayerChange): void {
     if (change === "selection" || change === "source") this.load();
     else if (change === "view") this.remarkIfHidden();
-    else if (
-      change === "geometryField" ||
-      change === "columns" ||
-      (change === "summary" && layer.currentRow === null)
-    )
-      this.render();
+    else if (change === "geometryField" || change === "columns") this.render();
   }
 
   private load(): void {
@@ -105,9 +101,8 @@ export class DetailsPane extends Component {
   private render(): void {
     const { layer, trans, shown } = this;
     this.node.classList.toggle("hop-mod-idle", shown === null);
-    this.closeButton.hidden = shown === null;
     fill(this.heading, shown ? trans.__("Row %1", countText(shown.row + 1)) : trans.__("Details"));
-    if (!shown) return fill(this.content, ...layerOverview(layer, trans));
+    if (!shown) return fill(this.content);
 
     const attributes = this.attributes(shown.values);
     const field = layer.geometryField;
@@ -166,26 +161,4 @@ export class DetailsPane extends Component {
     button.classList.add("hop-mod-copy");
     return button;
   }
-}
-
-/** What the details show while no row is selected. */
-function layerOverview(layer: LayerModel, trans: TranslationBundle): Child[] {
-  const hint = element(
-    "p",
-    { class: "hop-Details-hint" },
-    trans.__("Select a row or click a feature to see its details."),
-  );
-  const { summary, geometryField, info } = layer;
-  if (!summary || geometryField === null) return [hint];
-
-  const { counts, srids } = summary;
-  const facts: [Child, Child][] = [[trans.__("With a place"), countText(counts.drawn)]];
-  const words = { null: trans.__("Null"), empty: trans.__("Empty"), malformed: trans.__("Malformed") };
-  for (const mark of ["null", "empty", "malformed"] as const) {
-    if (counts[mark] > 0)
-      facts.push([words[mark], element("span", {}, countText(counts[mark]), " ", markNode(mark, trans))]);
-  }
-  if (counts.unplaced > 0) facts.push([trans.__("Not placed"), countText(counts.unplaced)]);
-  if (srids.length > 0) facts.push([trans.__("SRID"), srids.map((srid) => sridText(srid, trans)).join(", ")]);
-  return [section(trans.__("Geometry: %1", info.fields[geometryField].name), factList(facts)), hint];
 }

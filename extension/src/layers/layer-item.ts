@@ -1,17 +1,28 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
-import { extentLabel, layerName, ranWithLabel, timeLabel } from "../../../kernel-lib/src/protocol/labels";
-import type { Freshness } from "../../../kernel-lib/src/protocol/result";
+import {
+  clockLabel,
+  extentLabel,
+  layerLabel,
+  layerName,
+  ranWithLabel,
+  timeLabel,
+} from "../../../kernel-lib/src/protocol/labels";
+import type { Freshness, LayerInfo } from "../../../kernel-lib/src/protocol/result";
 import { frameOf, leadingLayer } from "../map/frame";
+import { layerWarnings } from "../run-summary";
 import { Component } from "../ui/component";
 import { iconButton } from "../ui/controls";
 import { div, element, span } from "../ui/dom";
-import { outlineIcon } from "../ui/icons";
+import { outlineIcon, pinIcon } from "../ui/icons";
 import { onEscape } from "../ui/keys";
 import type { MenuItem } from "../ui/menu";
 import type { LayerModel } from "./layer-model";
 import { LayerOptions } from "./layer-options";
 import type { LayerSet } from "./layer-set";
 import { LegendView } from "./legend-view";
+
+/** Layers that were taken further apart show their times. */
+const SAME_TIME_MS = 5 * 60_000;
 
 const gripIcon = outlineIcon("grip", "M6 4h.1M10 4h.1M6 8h.1M10 8h.1M6 12h.1M10 12h.1");
 const optionsIcon = outlineIcon("layer-options", "M2.5 5h11M2.5 11h11M6 3v4M10 9v4");
@@ -20,11 +31,14 @@ const removeIcon = outlineIcon("remove-layer", "M4.5 4.5l7 7M11.5 4.5l-7 7");
 /** One layer's line: its place, visibility and colour, what its rows are, and its legend. */
 export class LayerItem extends Component {
   readonly grip: HTMLButtonElement;
-  private readonly label: HTMLButtonElement;
+  readonly label: HTMLButtonElement;
   private readonly visible = element("input", { type: "checkbox", class: "hop-Layer-checkbox" });
   private readonly colour = element("input", { type: "color", class: "hop-Layer-color" });
   private readonly crsBadge: HTMLElement;
   private readonly filterBadge: HTMLElement;
+  private readonly noteBadge = span("hop-Badge hop-Layer-warning", "!");
+  private readonly difference = span("hop-Layer-difference");
+  private readonly pinButton: HTMLButtonElement;
   private readonly optionsButton: HTMLButtonElement;
   private readonly removeButton: HTMLButtonElement;
   private readonly legend: LegendView;
@@ -58,6 +72,8 @@ export class LayerItem extends Component {
       "button",
       { type: "button", class: "hop-Layer-label" },
       span("hop-Layer-name", name),
+      this.difference,
+      this.noteBadge,
       element("span", { class: "hop-Layer-extent", "data-ending": info.ending }, extentLabel(info)),
       info.engine ? span("hop-Layer-engine", info.engine) : null,
       ranWith ? span("hop-Layer-ranWith", ranWith) : null,
@@ -66,7 +82,14 @@ export class LayerItem extends Component {
       this.filterBadge,
       element("time", { class: "hop-Layer-time", datetime: info.capturedAt }, timeLabel(info)),
     );
-    this.label.addEventListener("click", () => layers.activate(layer));
+    this.pinButton = iconButton(
+      pinIcon,
+      trans.__("Pin %1, so that the next hop does not replace it", name),
+      () => {
+        this.label.focus();
+        layer.setPreview(false);
+      },
+    );
 
     this.optionsButton = iconButton(optionsIcon, trans.__("Options of %1", name), () => this.toggleOptions());
     this.optionsButton.ariaExpanded = "false";
@@ -77,10 +100,14 @@ export class LayerItem extends Component {
     const onMap = layer.geometryField === null ? [] : [this.visible, this.colour];
     const actions =
       layer.geometryField === null ? [this.removeButton] : [this.optionsButton, this.removeButton];
-    const notes = [...info.notes, ...(info.freshness?.reasons ?? [])];
     this.node.append(
-      div("hop-Layer-line", this.grip, ...onMap, this.label, div("hop-Layer-actions", ...actions)),
-      ...notes.map((note) => div("hop-Note", note)),
+      div(
+        "hop-Layer-line",
+        this.grip,
+        ...onMap,
+        this.label,
+        div("hop-Layer-actions", this.pinButton, ...actions),
+      ),
       this.legend.node,
     );
   }
@@ -89,11 +116,19 @@ export class LayerItem extends Component {
     this.label.focus();
   }
 
-  update(isRemovable: boolean): void {
+  update(isRemovable: boolean, isMarked: boolean): void {
     const { layer, layers } = this;
     const leader = leadingLayer(layers);
     const frame = frameOf(layer);
     this.label.ariaPressed = String(layer === layers.active);
+    const warnings = layerWarnings(layer);
+    this.label.title = [layerLabel(layer.info), ...warnings].join("\n");
+    this.noteBadge.hidden = warnings.length === 0;
+    this.difference.textContent = differenceOf(layer, layers.all, this.trans);
+    this.node.classList.toggle("hop-mod-preview", layer.isPreview);
+    this.node.classList.toggle("hop-mod-marked", isMarked);
+    this.label.ariaDescription = isMarked ? this.trans.__("marked") : null;
+    this.pinButton.hidden = !layer.isPreview;
     this.grip.hidden = layers.all.length < 2;
     this.removeButton.hidden = !isRemovable;
     this.visible.checked = layer.isVisible;
@@ -126,6 +161,36 @@ export class LayerItem extends Component {
     });
     this.options.node.scrollIntoView({ block: "nearest" });
   }
+}
+
+/** What tells a layer from the others: the parameters that they do not all share, or else its time. */
+function differenceOf({ info }: LayerModel, all: readonly LayerModel[], trans: TranslationBundle): string {
+  const infos = all.map((layer) => layer.info).filter(({ kind }) => kind !== "derived");
+  if (!infos.includes(info)) return "";
+  const { environment, parameters = {}, replaced } = info.ranWith ?? {};
+  const varies = (of: (other: LayerInfo) => unknown, among = infos): boolean =>
+    among.some((other) => of(other) !== of(info));
+  const own = ranWithLabel({
+    ranWith: {
+      environment: varies(({ ranWith }) => ranWith?.environment) ? environment : undefined,
+      replaced: varies(({ ranWith }) => ranWith?.replaced?.join()) ? replaced : undefined,
+      parameters: Object.fromEntries(
+        Object.entries(parameters).filter(([name]) => varies(({ ranWith }) => ranWith?.parameters[name])),
+      ),
+    },
+  });
+  const namesakes = infos.filter((other) => layerName(other) === layerName(info));
+  const isTwin = namesakes.some((other) => other !== info && ranWithLabel(other) === ranWithLabel(info));
+  const isFarApart = infos.some(
+    ({ capturedAt }) => Math.abs(Date.parse(capturedAt) - Date.parse(info.capturedAt)) > SAME_TIME_MS,
+  );
+  const clock = ({ capturedAt }: LayerInfo): string => clockLabel(capturedAt, info.timeZone);
+  const time = varies((other) => clock(other).slice(0, 10))
+    ? clock(info).slice(5, 16)
+    : clock(info).slice(11);
+  return [own || (varies(ranWithLabel) && trans.__("defaults")), (isTwin || isFarApart) && time]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 function freshnessBadge({ state }: Freshness, trans: TranslationBundle): HTMLElement {

@@ -2,16 +2,17 @@ import type { TranslationBundle } from "@jupyterlab/translation";
 import { layerName } from "../../../kernel-lib/src/protocol/labels";
 import { Component } from "../ui/component";
 import { div, element, reconcile } from "../ui/dom";
-import type { MenuItem } from "../ui/menu";
+import { type MenuItem, openMenu } from "../ui/menu";
 import { LayerItem } from "./layer-item";
 import type { LayerModel } from "./layer-model";
 import { dragToOrder } from "./layer-order";
 import type { LayerSet } from "./layer-set";
 
-/** The layers, the topmost first. */
+/** The layers, the topmost first. A click with Ctrl or Shift marks several, to remove them at once. */
 export class LayerList extends Component {
   private readonly list: HTMLElement;
   private readonly announcement = element("div", { class: "hop-Layers-announcement", role: "status" });
+  private marked = new Set<LayerModel>();
   private readonly items = new Map<LayerModel, LayerItem>();
 
   constructor(
@@ -38,6 +39,7 @@ export class LayerList extends Component {
       if (all.includes(layer)) continue;
       item.dispose();
       this.items.delete(layer);
+      this.marked.delete(layer);
     }
     reconcile(
       this.list,
@@ -51,7 +53,53 @@ export class LayerList extends Component {
 
   private update(): void {
     const isRemovable = this.layers.all.length > 1 || this.options.removesLast === true;
-    for (const item of this.items.values()) item.update(isRemovable);
+    for (const [layer, item] of this.items) item.update(isRemovable, this.marked.has(layer));
+  }
+
+  private onClick(layer: LayerModel, { ctrlKey, metaKey, shiftKey }: MouseEvent): void {
+    const { all, active } = this.layers;
+    if (shiftKey) {
+      const ends = [all.indexOf(active ?? layer), all.indexOf(layer)];
+      this.marked = new Set(all.slice(Math.min(...ends), Math.max(...ends) + 1));
+    } else if (ctrlKey || metaKey) {
+      if (this.marked.size === 0 && active && active !== layer) this.marked.add(active);
+      if (!this.marked.delete(layer)) this.marked.add(layer);
+    } else {
+      this.marked.clear();
+      this.layers.activate(layer);
+    }
+    this.update();
+  }
+
+  private chosenWith(layer: LayerModel): LayerModel[] {
+    return this.marked.has(layer) ? [...this.marked] : [layer];
+  }
+
+  private canRemove(some: readonly LayerModel[]): boolean {
+    return some.length > 0 && (some.length < this.layers.all.length || this.options.removesLast === true);
+  }
+
+  private remove(some: readonly LayerModel[]): void {
+    if (this.canRemove(some)) for (const layer of some) this.layers.remove(layer);
+  }
+
+  private openMenu(layer: LayerModel, event: MouseEvent): void {
+    const { trans, layers } = this;
+    const chosen = this.chosenWith(layer);
+    const remover = (label: string, some: readonly LayerModel[]): MenuItem => ({
+      label,
+      isEnabled: this.canRemove(some),
+      execute: () => this.remove(some),
+    });
+    const others = layers.all.filter((other) => !chosen.includes(other));
+    const removers = [
+      remover(trans._n("Remove the layer", "Remove %1 layers", chosen.length), chosen),
+      remover(trans.__("Remove the others"), others),
+      remover(trans.__("Remove all"), layers.all),
+    ];
+    event.preventDefault();
+    event.stopPropagation();
+    openMenu([this.options.actions?.(layer) ?? [], removers], event.clientX, event.clientY);
   }
 
   private createItem(layer: LayerModel): LayerItem {
@@ -68,6 +116,12 @@ export class LayerList extends Component {
     };
     const item = new LayerItem(layer, layers, move, trans, () => this.options.actions?.(layer) ?? []);
     dragToOrder(item.grip, item.node, move);
+    item.label.addEventListener("click", (event) => this.onClick(layer, event));
+    item.label.addEventListener("contextmenu", (event) => this.openMenu(layer, event));
+    item.label.addEventListener(
+      "keydown",
+      ({ key }) => key === "Delete" && this.remove(this.chosenWith(layer)),
+    );
     this.items.set(layer, item);
     return item;
   }

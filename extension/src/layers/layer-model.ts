@@ -20,6 +20,7 @@ export type LayerChange =
   | "style"
   /** The table's mode, or the selection or extent that it follows. A change of `view` is not told twice. */
   | "tableView"
+  | "preview"
   | "columns";
 
 export type TableMode = "all" | "selected" | "inView";
@@ -41,6 +42,8 @@ export class LayerModel extends Owner {
   currency: Currency | null = null;
   view: View = WHOLE_VIEW;
   isVisible = true;
+  /** The next click on a hop replaces it. */
+  isPreview = false;
   /** From 0 to 1. */
   opacity = 1;
   /** Null while the layer has one colour. */
@@ -219,6 +222,12 @@ export class LayerModel extends Owner {
   setStyle(style: Partial<LayerStyle>): void {
     Object.assign(this, style);
     this.changed.emit("style");
+  }
+
+  setPreview(isPreview: boolean): void {
+    if (isPreview === this.isPreview) return;
+    this.isPreview = isPreview;
+    this.changed.emit("preview");
   }
 
   setColourField(field: number | null): void {

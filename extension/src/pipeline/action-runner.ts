@@ -30,7 +30,6 @@ export class ActionRunner extends Owner {
   readonly changed = new Signal<this, void>(this);
   /** Null until the kernel has told them. */
   choices: LoopChoices | null = null;
-  replacesLayers = false;
   private reported: KernelActivity | null = null;
   /** What this page could not do. The kernel's next word replaces it. */
   private refusal: { title: string; error: string } | null = null;
@@ -158,14 +157,7 @@ export class ActionRunner extends Owner {
     const { link, description } = this.model;
     if (!description) return;
     const key = description.file;
-    await this.services.workspaces.show({
-      ...request,
-      key,
-      title: fileName(key),
-      link,
-      replace: this.replacesLayers,
-      placement: "split-bottom",
-    });
+    await this.services.workspaces.show({ ...request, key, title: fileName(key), link });
   }
 
   /** A kernel that goes away sends no last word. */

@@ -4,15 +4,17 @@ import { statusLabel, statusNotes } from "../../../kernel-lib/src/protocol/label
 import { spelledFor } from "../../../kernel-lib/src/protocol/next-step";
 import { Component } from "../ui/component";
 import { alertMessage, iconButton, textButton } from "../ui/controls";
-import { div, element, fill } from "../ui/dom";
+import { element, fill } from "../ui/dom";
 import type { ActionRunner } from "./action-runner";
+import type { RowsPane } from "./rows-pane";
 
-/** The running action with its Cancel button, or how the last one ended. */
+/** The running action with its Cancel button, or why the last one failed. */
 export class ActivityBar extends Component {
   private readonly text = element("span", { class: "hop-Activity-text", role: "status" });
   /** Outside the status, which a screen reader would otherwise read every second. */
   private readonly clock = element("span");
-  private readonly error = element("div");
+  /** It stands under the status line. */
+  readonly error = element("div");
   private readonly cancel: HTMLButtonElement;
   private readonly insert: HTMLButtonElement;
   private readonly amend: HTMLButtonElement;
@@ -22,6 +24,7 @@ export class ActivityBar extends Component {
   constructor(
     private readonly runner: ActionRunner,
     private readonly trans: TranslationBundle,
+    private readonly rows: RowsPane,
     private readonly giveUpFocus: () => void,
   ) {
     super(element("div", { class: "hop-Activity", hidden: true }));
@@ -31,16 +34,7 @@ export class ActivityBar extends Component {
     });
     this.amend = textButton(trans.__("Options…"), () => runner.activity?.amend?.());
     this.close = iconButton(closeIcon, trans.__("Dismiss"), () => runner.dismiss());
-    const line = div(
-      "hop-Activity-line",
-      this.text,
-      this.clock,
-      this.cancel,
-      this.amend,
-      this.insert,
-      this.close,
-    );
-    this.node.append(line, this.error);
+    this.node.append(this.text, this.clock, this.cancel, this.amend, this.insert, this.close);
     runner.changed.connect(this.update, this);
     this.own({ dispose: () => clearInterval(this.timer) });
   }
@@ -49,7 +43,8 @@ export class ActivityBar extends Component {
     const { activity } = this.runner;
     const { title = "", isRunning = false, action, status, error, startedAt = 0 } = activity ?? {};
     const focused = document.activeElement;
-    this.node.hidden = !activity;
+    // The rows tell how a run went that gave some.
+    this.node.hidden = !activity || (!isRunning && error === undefined && !this.rows.isEmpty);
     this.node.classList.toggle("hop-mod-running", isRunning);
     this.cancel.hidden = !isRunning || !action;
     this.insert.hidden = isRunning || !action;

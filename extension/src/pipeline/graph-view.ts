@@ -118,6 +118,12 @@ export class GraphView extends Component {
     this.refresh();
   }
 
+  /** Marks the hops whose rows are in the table. */
+  markShown(hops: readonly GraphHop[]): void {
+    const keys = new Set(hops.map(hopKey));
+    for (const [key, { node }] of this.items) node.ariaCurrent = keys.has(key) ? "true" : null;
+  }
+
   /** It leaves the picture where it is, since a click may be under way. */
   focus(): void {
     this.current?.node.focus({ preventScroll: true });

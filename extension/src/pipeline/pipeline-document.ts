@@ -30,7 +30,7 @@ class PipelineSlot extends Panel {
     this.addClass("hop-PipelineTab");
     this.node.tabIndex = -1;
     this.ready = import("./pipeline-tab").then(async ({ openPipelineTab }) => {
-      this.pipeline = await openPipelineTab(context, services);
+      this.pipeline = await openPipelineTab(context, services, this.parent ?? this);
       if (this.isDisposed) this.pipeline.dispose();
       else this.addWidget(this.pipeline);
     });

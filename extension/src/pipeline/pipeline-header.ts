@@ -3,14 +3,18 @@ import { settingsIcon } from "@jupyterlab/ui-components";
 import { Component } from "../ui/component";
 import { alertMessage, textButton } from "../ui/controls";
 import { div, element, fill, span } from "../ui/dom";
-import { checkbox } from "../ui/form";
+import type { ActivityBar } from "./activity-bar";
+import type { RowsPane } from "./rows-pane";
 import type { SheetHost } from "./sheets/sheet";
 
-/** The pipeline's name, what the graph shows at present, and the way to its settings. */
+/** The one line of status: what runs or else what is shown, and the way to the pipeline's settings. */
 export class PipelineHeader extends Component {
+  /** For what decides how the next run goes. */
+  readonly switches = span("hop-Pipeline-switches");
   private readonly status = span("hop-Pipeline-status");
   private readonly fault = element("div");
   private readonly controls: HTMLElement;
+  private readonly open: HTMLButtonElement;
   private readonly settings = element("span");
 
   constructor(
@@ -19,20 +23,18 @@ export class PipelineHeader extends Component {
     name: string | null,
     /** Stands in place of the status while no kernel has the pipeline. */
     private readonly absence: HTMLElement,
+    activity: ActivityBar,
+    rows: RowsPane,
   ) {
     super(div("hop-Pipeline-header"));
-    const { trans, model, runner } = host;
-    const open = textButton("", () => host.showSheet({ kind: "settings" }), settingsIcon);
-    open.append(this.settings);
-    const replace = checkbox(
-      trans.__("Replace layers"),
-      false,
-      (checked) => (runner.replacesLayers = checked),
-    );
-    replace.title = trans.__("A result replaces the layers in the workspace instead of joining them.");
-    this.controls = span("hop-Pipeline-controls", replace, open);
+    const { model } = host;
+    this.open = textButton("", () => host.showSheet({ kind: "settings" }), settingsIcon);
+    this.open.append(this.settings);
+    this.controls = span("hop-Pipeline-controls", this.switches, this.open);
     const title = name !== null && span("hop-Pipeline-name", name);
-    this.node.append(div("hop-Pipeline-line", title, this.status, absence, this.controls), this.fault);
+    const news = [activity.node, rows.summary, this.status, absence];
+    const line = div("hop-Pipeline-line", title, ...news, this.controls, rows.actions);
+    this.node.append(line, this.fault, activity.error);
     model.changed.connect(this.update, this);
     this.update();
   }
@@ -52,7 +54,8 @@ export class PipelineHeader extends Component {
       ...(given.length > 0 ? [trans._n("%1 parameter", "%1 parameters", given.length)] : []),
     ];
     const label = trans.__("Environment and parameters");
-    this.settings.textContent = chosen.length > 0 ? `${label}: ${chosen.join(", ")}` : label;
+    this.settings.textContent = chosen.join(", ") || trans.__("Parameters");
+    this.open.title = this.open.ariaLabel = chosen.length > 0 ? `${label}: ${chosen.join(", ")}` : label;
     if (this.fault.textContent !== (fault ?? "")) fill(this.fault, fault !== null && alertMessage(fault));
   }
 

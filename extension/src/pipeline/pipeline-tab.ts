@@ -3,6 +3,7 @@ import type { DocumentRegistry } from "@jupyterlab/docregistry";
 import type { INotebookTracker, NotebookPanel } from "@jupyterlab/notebook";
 import type { IStateDB } from "@jupyterlab/statedb";
 import type { JSONObject } from "@lumino/coreutils";
+import type { Widget } from "@lumino/widgets";
 import * as z from "zod/mini";
 import { messageOf } from "../../../kernel-lib/src/errors";
 import { KERNEL_NAME, KernelLink } from "../kernel/kernel-link";
@@ -26,8 +27,9 @@ export interface TabServices extends Services {
 export async function openPipelineTab(
   context: DocumentRegistry.Context,
   services: TabServices,
+  tab: Widget,
 ): Promise<PipelineWidget> {
-  const { core, workspaces, notebooks, state } = services;
+  const { core, notebooks, state } = services;
   const { sessionContext } = context;
   const stateKey = (): string => `hop-inspector-pipeline-settings:${context.path}`;
   const origin = (): { file: string } => ({ file: PathExt.basename(context.localPath) });
@@ -39,7 +41,12 @@ export async function openPipelineTab(
   );
 
   const absence = span("hop-Pipeline-status");
-  const widget = new PipelineWidget(model, services, null, absence);
+  const widget = new PipelineWidget(model, services, null, absence, {
+    widget: tab,
+    get path() {
+      return context.path;
+    },
+  });
   const startKernel = (): void => {
     sessionContext
       .changeKernel({ name: KERNEL_NAME })
@@ -64,16 +71,11 @@ export async function openPipelineTab(
     model.retarget({ origin: origin() });
   }, widget);
 
-  const files = new Set<string>();
   model.changed.connect((_model, change) => {
     if (change !== "description" || !model.description) return;
-    files.add(model.description.file);
     void state?.save(stateKey(), model.description.savable as JSONObject);
   }, widget);
-  sessionContext.disposed.connect(() => {
-    for (const file of files) workspaces.close(file);
-    void state?.remove(stateKey());
-  });
+  sessionContext.disposed.connect(() => void state?.remove(stateKey()));
 
   const countRuns = (panel: NotebookPanel): void => model.countRunsOf(KernelLink.of(panel.sessionContext));
   notebooks?.forEach(countRuns);

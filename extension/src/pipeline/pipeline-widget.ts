@@ -2,6 +2,7 @@ import type { TranslationBundle } from "@jupyterlab/translation";
 import { type Menu, Widget } from "@lumino/widgets";
 import type { GraphHop } from "../../../kernel-lib/src/protocol/graph";
 import { selectorsOf, streamOnHop, usedOutputs } from "../../../kernel-lib/src/protocol/graph-streams";
+import { streamLabel } from "../../../kernel-lib/src/protocol/labels";
 import type { PipelineAction } from "../../../kernel-lib/src/protocol/pipeline-actions";
 import type { Preferences } from "../preferences";
 import { div } from "../ui/dom";
@@ -13,18 +14,20 @@ import { type GraphChoice, GraphView } from "./graph-view";
 import { withOverlays } from "./overlays";
 import { PipelineHeader } from "./pipeline-header";
 import type { PipelineModel } from "./pipeline-model";
+import { type FileTab, RowsPane } from "./rows-pane";
 import { CachesSheet } from "./sheets/caches-sheet";
 import { CaptureSheet } from "./sheets/capture-sheet";
 import { ReplaySheet } from "./sheets/replay-sheet";
 import { SettingsSheet } from "./sheets/settings-sheet";
 import type { Sheet, SheetHost, SheetRequest } from "./sheets/sheet";
 
-/** A pipeline's graph, and all that can be done by pointing at it. */
+/** The workbench: a pipeline's graph, all that can be done by pointing at it, and the rows that come of that. */
 export class PipelineWidget extends Widget implements SheetHost {
   readonly trans: TranslationBundle;
   readonly preferences: Preferences;
   readonly runner: ActionRunner;
   private readonly view: GraphView;
+  private readonly rows: RowsPane;
   private readonly stage: HTMLElement;
   private readonly parts: { dispose(): void }[];
   private sheet: Sheet | null = null;
@@ -36,19 +39,28 @@ export class PipelineWidget extends Widget implements SheetHost {
     services: Services,
     name: string | null,
     absence: HTMLElement,
+    tab: FileTab | null = null,
   ) {
     super();
     this.addClass("hop-Root");
     this.addClass("hop-Pipeline");
     this.trans = services.core.trans;
     this.preferences = services.core.preferences;
-    this.runner = new ActionRunner(model, services, this.node);
+    const rows = (this.rows = new RowsPane(services, tab));
+    this.runner = new ActionRunner(model, { core: services.core, workspaces: rows }, this.node);
     this.view = new GraphView(this.trans);
-    const header = new PipelineHeader(this, name, absence);
-    const activity = new ActivityBar(this.runner, this.trans, () => this.view.focus());
-    this.parts = [header, activity, this.view, this.runner, model];
-    this.stage = div("hop-Pipeline-stage", this.view.node);
-    this.node.append(header.node, this.stage, activity.node);
+    const activity = new ActivityBar(this.runner, this.trans, rows, () => this.view.focus());
+    const header = new PipelineHeader(this, name, absence, activity, rows);
+    this.parts = [header, activity, this.view, this.runner, rows, model];
+    const panes = div("hop-Pipeline-panes", this.view.node, rows.splitter.node, rows.node);
+    this.stage = div("hop-Pipeline-stage", panes);
+    this.node.append(header.node, this.stage);
+    const sizes = new ResizeObserver(() =>
+      rows.splitter.report((100 * this.view.node.offsetHeight) / Math.max(1, panes.offsetHeight)),
+    );
+    sizes.observe(this.view.node);
+    this.parts.push({ dispose: () => sizes.disconnect() });
+    rows.changed.connect(this.arrange, this);
     keepFromNotebook(this.node);
     this.view.chosen.connect(this.onChosen, this);
     model.changed.connect(this.draw, this);
@@ -92,6 +104,18 @@ export class PipelineWidget extends Widget implements SheetHost {
     this.view.show(withOverlays(graph, run, caches, this.trans));
     this.view.isInteractive = state === "live";
     if (state === "saved") this.showSheet(null);
+    if (this.model.description && state === "live") this.rows.follow(this.model.description.file);
+    this.arrange();
+  }
+
+  private arrange(): void {
+    const { isEmpty, graphSize, shownStream } = this.rows;
+    const { graph } = this.model;
+    this.toggleClass("hop-mod-rows", !isEmpty);
+    this.toggleClass("hop-mod-sized", graphSize !== undefined);
+    this.node.style.setProperty("--hop-graph-size", `${graphSize ?? 0}%`);
+    const label = shownStream && streamLabel({ ...shownStream, copy: undefined });
+    this.view.markShown(graph.hops.filter((hop) => streamLabel(streamOnHop(graph, hop)) === label));
   }
 
   private onChosen(_view: GraphView, { part: { hop, transform }, isMenu, at }: GraphChoice): void {
@@ -146,7 +170,8 @@ export class PipelineWidget extends Widget implements SheetHost {
     const streams = [streamOnHop(this.model.graph, hop)];
     if (hop.kind === "disabled")
       this.runner.refuse(title, this.trans.__("This hop is disabled, so it carries no rows."));
-    else this.runner.run(title, this.rowsAction(hop), () => this.showSheet({ kind: "inspect", streams }));
+    else
+      this.runner.run(title, this.rowsAction(hop), () => this.showSheet({ kind: "inspect", streams }), true);
   }
 
   private rowsAction(hop: GraphHop): PipelineAction {

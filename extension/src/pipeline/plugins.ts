@@ -1,6 +1,7 @@
 import { ILayoutRestorer, type JupyterFrontEnd, type JupyterFrontEndPlugin } from "@jupyterlab/application";
-import { WidgetTracker } from "@jupyterlab/apputils";
+import { ISessionContextDialogs, WidgetTracker } from "@jupyterlab/apputils";
 import type { DocumentWidget } from "@jupyterlab/docregistry";
+import { IMainMenu } from "@jupyterlab/mainmenu";
 import { INotebookTracker } from "@jupyterlab/notebook";
 import { IRenderMimeRegistry } from "@jupyterlab/rendermime";
 import { type Contents, IDefaultDrive } from "@jupyterlab/services";
@@ -9,6 +10,7 @@ import { LabIcon } from "@jupyterlab/ui-components";
 import { PIPELINE_MIME_TYPE } from "../../../kernel-lib/src/protocol/pipeline-panel";
 import { addRenderer } from "../lazy-renderer";
 import { IHopInspector, IWorkspaces } from "../tokens";
+import { joinKernelMenu } from "./kernel-menu";
 import {
   FACTORY,
   FILE_TYPE,
@@ -46,7 +48,7 @@ const documentPlugin: JupyterFrontEndPlugin<void> = {
   description: "Opens .hpl files as their graph.",
   autoStart: true,
   requires: [IHopInspector, IWorkspaces, IDefaultDrive],
-  optional: [INotebookTracker, IStateDB, ILayoutRestorer],
+  optional: [INotebookTracker, IStateDB, ILayoutRestorer, IMainMenu, ISessionContextDialogs],
   activate(
     app: JupyterFrontEnd,
     core: IHopInspector,
@@ -55,6 +57,8 @@ const documentPlugin: JupyterFrontEndPlugin<void> = {
     notebooks: INotebookTracker | null,
     state: IStateDB | null,
     restorer: ILayoutRestorer | null,
+    menu: IMainMenu | null,
+    dialogs: ISessionContextDialogs | null,
   ): void {
     drive.contentProviderRegistry?.register(READ_ONLY_PROVIDER, readOnlyProvider(drive));
     app.docRegistry.addFileType({
@@ -72,6 +76,7 @@ const documentPlugin: JupyterFrontEndPlugin<void> = {
       void tracker.add(widget);
     });
     app.docRegistry.addWidgetFactory(factory);
+    if (menu && dialogs) joinKernelMenu(app, menu, dialogs, tracker, core.trans);
     void restorer?.restore(tracker, {
       command: "docmanager:open",
       args: ({ context }) => ({ path: context.path, factory: FACTORY }),

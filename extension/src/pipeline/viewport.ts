@@ -2,8 +2,9 @@ import type { Box, Point } from "../../../kernel-lib/src/protocol/graph-layout";
 import { Component } from "../ui/component";
 import { clamp, div } from "../ui/dom";
 
-const SCALES = { least: 0.05, legible: 0.65, most: 3 };
+const SCALES = { least: 0.05, legible: 0.75, most: 3 };
 const DRAG_PIXELS = 4;
+const KEPT_CLEAR = 44;
 
 /** Pans and zooms a picture. It is a scrolling box, so scroll bars, touch and the wheel work as anywhere. */
 export class Viewport extends Component {
@@ -25,7 +26,6 @@ export class Viewport extends Component {
     if (JSON.stringify(box) === JSON.stringify(this.box)) return;
     this.box = box;
     this.picture.setAttribute("viewBox", `${box.x} ${box.y} ${box.width} ${box.height}`);
-    this.node.style.setProperty("--hop-graph-height", `${box.height}px`);
     this.setScale(this.scale);
     this.refit();
   }
@@ -50,8 +50,22 @@ export class Viewport extends Component {
   private refit(): void {
     const { offsetWidth, offsetHeight } = this.node;
     if (!this.fitting || offsetWidth === 0) return;
-    const whole = Math.min(1, (offsetWidth - 1) / this.box.width, offsetHeight / this.box.height);
+    const byWidth = Math.min(1, (offsetWidth - 1) / this.box.width);
+    // The height that it asks for, with room for a scroll bar.
+    const height = this.box.height * Math.max(byWidth, SCALES.legible) + (byWidth < SCALES.legible ? 12 : 0);
+    this.node.style.setProperty("--hop-graph-height", `${Math.ceil(height)}px`);
+    const whole = Math.min(byWidth, offsetHeight / this.box.height);
     this.setScale(this.fitting === "wholly" ? whole : Math.max(whole, SCALES.legible));
+    // The part that the user works with stays in sight when the room shrinks.
+    const part = this.picture.querySelector(":focus") ?? this.picture.querySelector("[aria-current]");
+    if (!part) return;
+    const [frame, box] = [this.node.getBoundingClientRect(), part.getBoundingClientRect()];
+    const beyond = (start: number, end: number): number =>
+      Math.min(start - KEPT_CLEAR, Math.max(0, end + KEPT_CLEAR));
+    this.node.scrollBy(
+      beyond(box.left - frame.left, box.right - frame.right),
+      beyond(box.top - frame.top, box.bottom - frame.bottom),
+    );
   }
 
   private setScale(scale: number): void {

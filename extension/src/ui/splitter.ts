@@ -17,6 +17,7 @@ export interface SplitterOptions {
 /** A bar that sets a pane's share of their parent, by pointer or arrow keys. Lumino's takes no keys. */
 export class Splitter extends Component {
   private percent = 0;
+  private grabbed = { x: 0, y: 0, percent: 0 };
 
   constructor(private readonly options: SplitterOptions) {
     super(
@@ -32,6 +33,7 @@ export class Splitter extends Component {
     );
     this.node.addEventListener("pointerdown", (event) => {
       event.preventDefault();
+      this.grabbed = { x: event.clientX, y: event.clientY, percent: this.percent };
       this.node.setPointerCapture(event.pointerId);
     });
     this.node.addEventListener("pointermove", (event) => this.onPointerMove(event));
@@ -39,18 +41,24 @@ export class Splitter extends Component {
   }
 
   set(percent: number): void {
-    const { lowest, highest, onMove } = this.options;
-    this.percent = clamp(Math.round(percent * 10) / 10, lowest, highest);
-    this.node.setAttribute("aria-valuenow", String(Math.round(this.percent)));
-    onMove(this.percent);
+    this.report(percent);
+    this.options.onMove(this.percent);
   }
 
+  /** For a pane that got its size in another way. */
+  report(percent: number): void {
+    this.percent = clamp(Math.round(percent * 10) / 10, this.options.lowest, this.options.highest);
+    this.node.setAttribute("aria-valuenow", String(Math.round(this.percent)));
+  }
+
+  /** By how far the pointer has moved, since the pane need not lie at its parent's edge. */
   private onPointerMove({ pointerId, clientX, clientY }: PointerEvent): void {
     const { isVertical, sizesLater } = this.options;
     const box = this.node.parentElement?.getBoundingClientRect();
     if (!box || !this.node.hasPointerCapture(pointerId)) return;
-    const share = isVertical ? (clientX - box.left) / box.width : (clientY - box.top) / box.height;
-    this.set(100 * (sizesLater ? 1 - share : share));
+    const { x, y, percent } = this.grabbed;
+    const share = isVertical ? (clientX - x) / box.width : (clientY - y) / box.height;
+    if (share !== 0) this.set(percent + 100 * (sizesLater ? -share : share));
   }
 
   private onKeyDown(event: KeyboardEvent): void {

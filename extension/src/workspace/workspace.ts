@@ -1,9 +1,9 @@
 import { JSONExt, type PartialJSONValue } from "@lumino/coreutils";
-import type { Message } from "@lumino/messaging";
 import { Signal } from "@lumino/signaling";
-import { BoxLayout, Widget } from "@lumino/widgets";
+import { Widget } from "@lumino/widgets";
 import { layerCode } from "../../../kernel-lib/src/protocol/cell-code";
 import type { PanelRequest } from "../../../kernel-lib/src/protocol/comm";
+import { fileName } from "../../../kernel-lib/src/protocol/labels";
 import type { LayerSnapshot } from "../../../kernel-lib/src/protocol/result";
 import { Inspector } from "../inspector";
 import type { RoamingLink } from "../kernel/kernels";
@@ -13,7 +13,7 @@ import type { LayerModel } from "../layers/layer-model";
 import { LayerSet } from "../layers/layer-set";
 import { applyFirstView, restoreLayerState, saveLayerState } from "../layers/layer-state";
 import { readSavedResult } from "../saved-result";
-import type { IHopInspector, WorkspaceRequest } from "../tokens";
+import type { IHopInspector, Seat, WorkspaceRequest } from "../tokens";
 import { textButton } from "../ui/controls";
 import { div, element, fill } from "../ui/dom";
 import { Panes } from "./panes";
@@ -21,6 +21,8 @@ import {
   type InspectedState,
   type LayerOrigin,
   type SavedWorkspace,
+  type StoredWorkspace,
+  upgraded,
   withoutRows,
   WORKSPACE_FORMAT_VERSION,
 } from "./saved-workspace";
@@ -37,7 +39,13 @@ interface Entry extends LayerOrigin {
 export class Workspace extends Widget {
   /** What `save` gives has changed. */
   readonly changed = new Signal<this, void>(this);
+  readonly closeRequested = new Signal<this, void>(this);
   readonly inspector: Inspector;
+  /** Where its inspector stands, if not in the workspace's own tab. */
+  seat: Seat | null = null;
+  tabPath: string | undefined;
+  isApart = false;
+  graphSize: number | undefined;
   private readonly layers = new LayerSet();
   private readonly panes: Panes;
   private readonly entries = new WeakMap<LayerSnapshot, Entry>();
@@ -45,8 +53,8 @@ export class Workspace extends Widget {
   private isFetching = false;
 
   constructor(
-    readonly key: string,
-    readonly name: string,
+    public key: string,
+    public name: string,
     private readonly core: IHopInspector,
   ) {
     super();
@@ -58,10 +66,10 @@ export class Workspace extends Widget {
       resultOf: (layer) => layer && this.entryOf(layer).result,
       linkOf: (layer) => this.entryOf(layer).link,
       codeOf: async (layer) => this.entryOf(layer).code,
-      add: (result, link) => this.add({ key, title: name, result, link }),
+      add: (result, link) => this.add({ key, title: name, result, link }, false),
     });
-    const layout = (this.layout = new BoxLayout());
-    layout.addWidget(this.inspector);
+    this.node.append(this.inspector.node);
+    this.showTitle();
     const tell = (): void => this.changed.emit();
     this.panes = new Panes(this.inspector.body, core.trans, tell);
     for (const signal of [layers.listChanged, layers.activeChanged, layers.mapChanged])
@@ -73,39 +81,107 @@ export class Workspace extends Widget {
 
   override dispose(): void {
     if (this.isDisposed) return;
+    this.sitIn(null, undefined);
     // The layers need their links to let go.
+    for (const part of [this.inspector, this.panes, ...this.links]) part.dispose();
     super.dispose();
-    for (const part of [this.panes, ...this.links]) part.dispose();
   }
 
-  /** Puts the result's layers on top. One that is there already keeps its state. */
-  async add({ result, link, call, again, layerStates, active, replace }: WorkspaceRequest): Promise<void> {
+  sitIn(seat: Seat | null, tabPath: string | undefined): void {
+    this.tabPath = tabPath;
+    this.changed.emit();
+    if (seat === this.seat) return;
+    this.seat?.take(null);
+    this.seat = seat;
+    if (seat) return seat.take(this);
+    this.inspector.restoreHeading();
+    this.node.append(this.inspector.node);
+  }
+
+  setGraphSize(percent: number | undefined): void {
+    this.graphSize = percent;
+    this.changed.emit();
+  }
+
+  /** Follows its file to a new absolute path. `moved` gives the new path for one from the server's root. */
+  rename(key: string, moved = (path: string): string => path): void {
+    const name = fileName(key);
+    for (const layer of this.layers.all) {
+      const entry = this.entryOf(layer);
+      if (entry.result.pipeline === this.name) entry.result = { ...entry.result, pipeline: name };
+      entry.code &&= [entry.code]
+        .flat()
+        .map((part) => (typeof part === "string" ? part : { path: moved(part.path) }));
+      entry.again &&= JSON.parse(JSON.stringify(entry.again), (_name, value: unknown) =>
+        value === this.key ? key : value,
+      ) as PanelRequest;
+    }
+    Object.assign(this, { key, name });
+    this.showTitle();
+    this.inspector.showRun();
+    this.changed.emit();
+  }
+
+  /** Gives the number of layers that are left. */
+  removeTabLayers(): number {
+    for (const layer of this.layers.all) if (this.entryOf(layer).isOfTab) this.layers.remove(layer);
+    return this.layers.all.length;
+  }
+
+  /** What gives another workspace these layers, the lowest first. */
+  requests(): WorkspaceRequest[] {
+    return this.layers.all.toReversed().map((layer) => {
+      const { result, link, again, code } = this.entryOf(layer);
+      const layerStates = [{ ...this.stateOf(layer), isPreview: false }];
+      return { key: this.key, title: this.name, result, link, again, codes: [code], layerStates };
+    });
+  }
+
+  /** Puts the result's layers on top. One that is there already, or a preview of its stream, keeps its state. */
+  async add(request: WorkspaceRequest, isOfTab: boolean): Promise<void> {
+    const { result, link, call, again, layerStates, active, isPreview = false } = request;
     const infos = result.layers.map(({ info }) => info);
-    const codes = await Promise.all(
-      infos.map(async (info, index) =>
-        call ? layerCode(call, infos, index) : (await provenanceOf(info, link)).code,
-      ),
-    );
+    const codes =
+      request.codes ??
+      (await Promise.all(
+        infos.map(async (info, index) =>
+          call ? layerCode(call, infos, index) : (await provenanceOf(info, link)).code,
+        ),
+      ));
     if (this.isDisposed) return;
     const { layers } = this;
     const before = layers.all;
+    const previews = before.filter((layer) => isPreview && layer.isPreview);
     const added = result.layers.map((snapshot, index) => {
-      const twin = before.find(({ info }) => info.id === snapshot.info.id);
+      const twin =
+        before.find(({ info }) => info.id === snapshot.info.id) ??
+        previews.find(({ info }) => isSame(info.stream, snapshot.info.stream));
       const origin = {
         result: { ...result, graph: undefined, layers: [{ ...snapshot }] },
         kernelId: link?.kernelId ?? null,
+        code: codes[index],
         again,
+        isOfTab: isOfTab && (!twin || this.entryOf(twin).isOfTab),
       };
-      return this.open(
-        { ...origin, code: codes[index] },
-        index,
-        layerStates?.[index] ?? (twin && this.stateOf(twin)),
-        !replace,
-      );
+      // Row numbers do not carry over to a new sample.
+      const kept = twin && (twin.info.id === snapshot.info.id ? this.stateOf(twin) : saveLayerState(twin));
+      const layer = this.open(origin, index, layerStates?.[index] ?? kept, !twin);
+      if (!twin && index < previews.length) layer.setStyle({ colour: previews[index].colour });
+      layer.setPreview(isPreview && (twin?.isPreview ?? true));
+      if (previews.some((preview) => this.inspector.profileOf(preview).isShown))
+        this.inspector.profileOf(layer).isShown = true;
+      return layer;
     });
     const shown = added.find(({ info }) => (active ? info.id === active : info.rowCount > 0)) ?? added[0];
     if (shown) layers.activate(shown);
-    for (const old of before) if (replace || infos.some(({ id }) => id === old.info.id)) layers.remove(old);
+    for (const old of before)
+      if (previews.includes(old) || infos.some(({ id }) => id === old.info.id)) layers.remove(old);
+  }
+
+  focus(): void {
+    const { node } = this.inspector;
+    if (node.contains(document.activeElement)) return;
+    (node.querySelector<HTMLElement>("[role=grid]") ?? this.node).focus({ preventScroll: true });
   }
 
   save(): SavedWorkspace {
@@ -113,21 +189,34 @@ export class Workspace extends Widget {
     return {
       version: WORKSPACE_FORMAT_VERSION,
       layers: all.map((layer) => {
-        const { result, link, kernelId, code, again } = this.entryOf(layer);
+        const { result, link, kernelId, code, again, isOfTab } = this.entryOf(layer);
         const state = this.stateOf(layer);
         if (state.selection && state.selection.length > SAVED_SELECTION) delete state.selection;
-        return { result: withoutRows(result), kernelId: link.kernelId ?? kernelId, code, again, state };
+        return {
+          result: withoutRows(result),
+          kernelId: link.kernelId ?? kernelId,
+          code,
+          again,
+          isOfTab,
+          state,
+        };
       }),
       active: active?.info.id,
       map: mapState,
       panes: this.panes.sizes,
+      graphSize: this.graphSize,
+      tabPath: this.tabPath,
+      isApart: this.isApart,
     };
   }
 
-  restore(saved: SavedWorkspace): void {
+  restore(stored: StoredWorkspace): void {
+    const saved = upgraded(stored);
     const { layers, core } = this;
     if (saved.version !== WORKSPACE_FORMAT_VERSION)
       throw new Error(core.trans.__("A newer Hop Inspector saved this workspace."));
+    const { graphSize, tabPath, isApart = false } = saved;
+    Object.assign(this, { graphSize, tabPath, isApart });
     this.panes.resize(saved.panes);
     layers.setMapState(saved.map);
     saved.layers.forEach(({ state, result, ...origin }, position) =>
@@ -137,13 +226,16 @@ export class Workspace extends Widget {
   }
 
   protected override onActivateRequest(): void {
-    if (this.inspector.node.contains(document.activeElement)) return;
-    (this.node.querySelector<HTMLElement>("[role=grid]") ?? this.node).focus({ preventScroll: true });
+    this.focus();
   }
 
-  protected override onCloseRequest(message: Message): void {
-    super.onCloseRequest(message);
-    this.dispose();
+  protected override onCloseRequest(): void {
+    this.closeRequested.emit();
+  }
+
+  private showTitle(): void {
+    this.title.label = this.core.trans.__("Inspector: %1", this.name);
+    this.title.caption = this.key;
   }
 
   private open(origin: LayerOrigin, position: number, state?: InspectedState, isNew = false): LayerModel {
@@ -155,6 +247,7 @@ export class Workspace extends Widget {
     const { colour } = layer;
     if (state) restoreLayerState(layer, state);
     else applyFirstView(layer);
+    layer.setPreview(state?.isPreview ?? false);
     if (
       isNew &&
       this.layers.all.some((other) => other.info.id !== layer.info.id && other.colour === layer.colour)
@@ -175,7 +268,8 @@ export class Workspace extends Widget {
   }
 
   private stateOf(layer: LayerModel): InspectedState {
-    return { ...saveLayerState(layer), selection: this.entryOf(layer).connection?.selection };
+    const { isPreview } = layer;
+    return { ...saveLayerState(layer), selection: this.entryOf(layer).connection?.selection, isPreview };
   }
 
   private entryOf({ snapshot }: LayerModel): Entry {
@@ -220,7 +314,7 @@ export class Workspace extends Widget {
         if (!snapshot || !entry.connection?.isGone || !isSame(entry.again, again)) continue;
         const origin = { ...entry, result: { ...result, layers: [snapshot] }, kernelId: link.kernelId };
         // Row numbers do not carry over to a new sample.
-        const layer = this.open(origin, layers.all.indexOf(old), saveLayerState(old));
+        const layer = this.open(origin, layers.all.indexOf(old), { ...this.stateOf(old), selection: [] });
         if (layers.active === old) layers.activate(layer);
         layers.remove(old);
       }

@@ -1,10 +1,14 @@
 import type { ILayoutRestorer, JupyterFrontEnd } from "@jupyterlab/application";
 import { WidgetTracker } from "@jupyterlab/apputils";
+import { PageConfig } from "@jupyterlab/coreutils";
+import { DocumentWidget } from "@jupyterlab/docregistry";
+import type { Contents } from "@jupyterlab/services";
 import { type PartialJSONObject, UUID } from "@lumino/coreutils";
-import type { IHopInspector, IWorkspaces, WorkspaceRequest } from "../tokens";
+import { MessageLoop } from "@lumino/messaging";
+import type { IHopInspector, IWorkspaces, Seat, WorkspaceRequest } from "../tokens";
 import { workspaceIcon } from "../ui/icons";
 import { addTab } from "../ui/shell";
-import type { SavedWorkspace } from "./saved-workspace";
+import type { StoredWorkspace } from "./saved-workspace";
 import type { Workspace } from "./workspace";
 
 const RESTORE_COMMAND = "hop-inspector:restore-workspace";
@@ -15,12 +19,13 @@ const SPLITS_FROM_PIXELS = 1400;
 interface RestoreArguments {
   key: string;
   title: string;
-  saved: SavedWorkspace;
+  saved: StoredWorkspace;
 }
 
-/** Opens workspaces in the main area, and brings them back after a reload. */
+/** Puts each workspace into its file's tab, or else into one of its own, and brings it back after a reload. */
 export class Workspaces implements IWorkspaces {
   private readonly tracker = new WidgetTracker<Workspace>({ namespace: "hop-inspector-workspaces" });
+  private readonly seats = new Set<Seat>();
 
   constructor(
     private readonly app: JupyterFrontEnd,
@@ -46,46 +51,128 @@ export class Workspaces implements IWorkspaces {
       },
       when: app.serviceManager.ready,
     });
+    app.serviceManager.contents.fileChanged.connect(this.onFileChanged, this);
   }
 
-  async show(request: WorkspaceRequest): Promise<void> {
-    const workspace = await this.open(request.key, request.title, request.placement);
-    await workspace.add(request);
-    this.app.shell.activateById(workspace.id);
+  async show(request: WorkspaceRequest, from?: Seat): Promise<void> {
+    const workspace = await this.open(request.key, request.title);
+    this.place(workspace, from);
+    await workspace.add(request, from !== undefined);
+    if (from && workspace.inspector.node.offsetParent) return;
+    const focused = document.activeElement as HTMLElement | null;
+    this.app.shell.activateById(workspace.seat?.tab.id ?? workspace.id);
+    MessageLoop.flush();
+    if (from?.tab.isVisible) focused?.focus();
+    else workspace.focus();
   }
 
-  close(key: string): void {
-    this.find(key)?.dispose();
+  seat(seat: Seat): void {
+    this.seats.add(seat);
+    const { file } = seat;
+    const own = this.tracker.find((workspace) => workspace.seat === seat || workspace.tabPath === seat.path);
+    const ofFile = file === undefined ? undefined : this.find(file);
+    if (own && file !== undefined && !ofFile) own.rename(file);
+    const workspace = ofFile ?? own;
+    if (own && own !== workspace) this.release(own);
+    if (workspace) this.place(workspace, workspace.seat ?? seat);
+  }
+
+  unseat(seat: Seat): void {
+    this.seats.delete(seat);
+    const own = this.tracker.find((workspace) => workspace.seat === seat || workspace.tabPath === seat.path);
+    if (own) this.release(own);
+  }
+
+  setApart(workspace: Workspace, isApart: boolean): void {
+    const seat = this.seatOf(workspace);
+    workspace.isApart = isApart;
+    this.place(workspace, seat, { mode: "split-right", ref: seat?.tab.id });
+    this.app.shell.activateById(workspace.seat?.tab.id ?? workspace.id);
   }
 
   private find(key: string): Workspace | undefined {
     return this.tracker.find((workspace) => workspace.key === key);
   }
 
+  private seatOf({ seat, key, tabPath }: Workspace): Seat | undefined {
+    return seat ?? [...this.seats].find(({ file, path }) => file === key || path === tabPath);
+  }
+
+  /** Its tab has gone, and takes its own layers along. Those of notebooks and caches stay. */
+  private release(workspace: Workspace): void {
+    workspace.sitIn(null, undefined);
+    workspace.isApart = false;
+    if (this.seatOf(workspace) || workspace.removeTabLayers() > 0) this.place(workspace);
+    else workspace.dispose();
+  }
+
+  private place(
+    workspace: Workspace,
+    seat = this.seatOf(workspace),
+    beside?: Parameters<typeof addTab>[2],
+  ): void {
+    const isSeated = seat !== undefined && !workspace.isApart;
+    workspace.sitIn(isSeated ? seat : null, seat?.path);
+    if (isSeated) workspace.parent = null;
+    else if (!workspace.parent) addTab(this.app.shell, workspace, beside ?? this.roomFor());
+  }
+
+  private roomFor(): Parameters<typeof addTab>[2] {
+    const other = this.tracker.find(({ isAttached }) => isAttached);
+    if (other) return { mode: "tab-after", ref: other.id };
+    const isWide = (this.app.shell.currentWidget?.node.clientWidth ?? 0) >= SPLITS_FROM_PIXELS;
+    return { mode: isWide ? "split-right" : "tab-after" };
+  }
+
   private async restore({ key, title, saved }: RestoreArguments): Promise<void> {
     const workspace = await this.open(key, title);
     workspace.inspector.attempt(async () => workspace.restore(saved));
+    const { tabPath, isApart } = workspace;
+    if (tabPath === undefined || isApart || this.seatOf(workspace)) {
+      this.place(workspace);
+      workspace.tabPath ??= tabPath;
+      return;
+    }
+    // Its tab asks for it, unless that does not come back.
+    void this.app.restored.then(() => {
+      const tabs = [...this.app.shell.widgets("main")];
+      if (
+        !workspace.isDisposed &&
+        !tabs.some((tab) => tab instanceof DocumentWidget && tab.context.path === tabPath)
+      )
+        this.place(workspace);
+    });
   }
 
-  private async open(
-    key: string,
-    name: string,
-    placement?: WorkspaceRequest["placement"],
-  ): Promise<Workspace> {
+  /** A file or a folder was renamed or moved in JupyterLab. */
+  private onFileChanged(_contents: unknown, { type, oldValue, newValue }: Contents.IChangedArgs): void {
+    const rootUri = PageConfig.getOption("rootUri");
+    if (type !== "rename" || !oldValue?.path || !newValue?.path || !rootUri) return;
+    const root = decodeURIComponent(new URL(rootUri).pathname).replace(/^\/(?=[A-Za-z]:)|\/$/g, "");
+    const moved = (path: string, folder: string): string => {
+      const [plain, before] = [path.replaceAll("\\", "/"), `${folder}${oldValue.path}`];
+      if (!`${plain}/`.startsWith(`${before}/`)) return path;
+      const after = `${folder}${newValue.path}${plain.slice(before.length)}`;
+      return plain === path ? after : after.replaceAll("/", "\\");
+    };
+    this.tracker.forEach((workspace) => {
+      const key = moved(workspace.key, `${root}/`);
+      if (key !== workspace.key && !this.find(key)) workspace.rename(key, (path) => moved(path, ""));
+    });
+  }
+
+  private async open(key: string, name: string): Promise<Workspace> {
     const { Workspace } = await import("./workspace");
     const known = this.find(key);
     if (known) return known;
-    const { shell } = this.app;
     const workspace = new Workspace(key, name, this.core);
     workspace.id = `hop-workspace-${UUID.uuid4()}`;
-    workspace.title.label = this.core.trans.__("Inspector: %1", name);
-    Object.assign(workspace.title, { caption: key, icon: workspaceIcon, closable: true });
-
-    const other = this.tracker.currentWidget;
-    const isWide = (shell.currentWidget?.node.clientWidth ?? 0) >= SPLITS_FROM_PIXELS;
-    const mode = placement ?? (isWide ? "split-right" : "tab-after");
+    Object.assign(workspace.title, { icon: workspaceIcon, closable: true });
+    workspace.closeRequested.connect(() => {
+      if (this.seatOf(workspace)) this.setApart(workspace, false);
+      else workspace.dispose();
+    });
     void this.tracker.add(workspace);
-    addTab(shell, workspace, other ? { mode: "tab-after", ref: other.id } : { mode });
 
     let timer = 0;
     workspace.changed.connect(() => {

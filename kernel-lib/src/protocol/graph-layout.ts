@@ -16,8 +16,10 @@ export interface Box extends Point {
 export const HALF = 16;
 export const LINE = 14;
 export const BADGE = 17;
-const MARGIN = 20;
+const MARGIN = 10;
 const ROOM: Point = { x: 128, y: 96 };
+/** From its top: a transform's icon, its captions, and the start of a hop that leads down. */
+const TRANSFORM_DEPTH = ROOM.y - BADGE;
 const MOST_STRETCH = 1.5;
 const LONGEST_NAME = 40;
 const LONGEST_TYPE = 22;
@@ -40,7 +42,27 @@ export function spread({ transforms, hops, notes }: PipelineGraph): PipelineGrap
     x: Math.round(part.x * wider),
     y: Math.round(part.y * taller),
   });
-  return { transforms: transforms.map(moved), hops, notes: notes.map(moved) };
+  return squeezed({ transforms: transforms.map(moved), hops, notes: notes.map(moved) });
+}
+
+/** Without the empty bands that run across all of it, since height is what a screen lacks. */
+function squeezed({ transforms, hops, notes }: PipelineGraph): PipelineGraph {
+  const bands = [
+    // The same for every transform, so that nothing moves when a badge appears.
+    ...transforms.map(({ y }) => ({ y: y - BADGE, end: y + TRANSFORM_DEPTH })),
+    ...notes.map(noteBox).map(({ y, height }) => ({ y, end: y + height + 4 })),
+  ].sort((a, b) => a.y - b.y);
+  const gaps: { y: number; height: number }[] = [];
+  let reached = bands[0]?.end ?? 0;
+  for (const { y, end } of bands) {
+    if (y > reached) gaps.push({ y, height: y - reached });
+    reached = Math.max(reached, end);
+  }
+  const raised = <Part extends Point>(part: Part): Part => ({
+    ...part,
+    y: gaps.reduce((y, gap) => (gap.y <= part.y ? y - gap.height : y), part.y),
+  });
+  return { transforms: transforms.map(raised), hops, notes: notes.map(raised) };
 }
 
 /** An estimate, since the kernel has no fonts. */

@@ -174,6 +174,11 @@ export function withLayersSources(status: RunStatus, layers: readonly { info: La
   return names.size > 0 ? { ...status, withoutFile: [...names] } : status;
 }
 
+/** Whether a note only tells what a run read, executed and stored. */
+export function isPlanNote(note: string): boolean {
+  return /^(Reads|Executes|Recorded|Reused|Opened) /.test(note);
+}
+
 /** Sentences on the writers and the run's notes. */
 export function statusNotes({ held, written, notes }: RunStatus): string[] {
   return [
