@@ -158,17 +158,12 @@ export class Inspector extends Widget {
     const actions = (row: number): MenuItem[] => (layer ? this.rowActions(layer, row) : []);
     this.panes = layer
       ? [
-          new TablePane(
-            layer,
-this.profileOf(layer),
-            trans,
-            {
-              isDocked: this.place.isDocked,
-              rowActions: actions,
-              link: () => this.place.linkOf(layer),
-              add: (result) => this.place.add(result, this.place.linkOf(layer)),
-            },
-          ),
+          new TablePane(layer, this.profileOf(layer), trans, {
+            isDocked: this.place.isDocked,
+            rowActions: actions,
+            link: () => this.place.linkOf(layer),
+            add: (result) => this.place.add(result, this.place.linkOf(layer)),
+          }),
           new DetailsPane(layer, trans, actions),
         ]
       : [];
