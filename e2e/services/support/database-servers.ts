@@ -151,7 +151,7 @@ async function startMariaDb(server: Server, running: ChildProcess[]) {
   await finished(spawn("mariadb-install-db", [...common, "--skip-test-db", "--skip-name-resolve"], options));
   writeFileSync(
     join(folder, "init.sql"),
-    `CREATE DATABASE hop;\nGRANT ALL ON *.* TO hop@'127.0.0.1' IDENTIFIED BY '${PASSWORD}';\n`,
+    `CREATE DATABASE hop;\nGRANT ALL ON *.* TO hop@'127.0.0.1' IDENTIFIED BY '${PASSWORD}' WITH GRANT OPTION;\n`,
   );
   const settings = [
     ...["--bind-address=127.0.0.1", `--port=${port}`, `--socket=${folder}/socket`, "--skip-name-resolve"],
@@ -177,7 +177,7 @@ async function startMysql(server: Server, running: ChildProcess[]) {
   await finished(spawn(program, [...common, "--initialize-insecure"], options));
   writeFileSync(
     join(folder, "init.sql"),
-    `CREATE DATABASE hop CHARACTER SET utf8mb4;\nCREATE USER hop@'127.0.0.1' IDENTIFIED BY '${PASSWORD}';\nGRANT ALL ON *.* TO hop@'127.0.0.1';\n`,
+    `CREATE DATABASE hop CHARACTER SET utf8mb4;\nCREATE USER hop@'127.0.0.1' IDENTIFIED BY '${PASSWORD}';\nGRANT ALL ON *.* TO hop@'127.0.0.1' WITH GRANT OPTION;\n`,
   );
   const settings = [
     ...["--bind-address=127.0.0.1", `--port=${port}`, `--socket=${folder}/socket`, "--skip-name-resolve"],
