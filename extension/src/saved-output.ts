@@ -1,7 +1,7 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
 import * as z from "zod/mini";
 import { InspectorError } from "../../kernel-lib/src/errors";
-import { HOP_KINDS, TONES } from "../../kernel-lib/src/protocol/graph";
+import { FAMILIES, HOP_KINDS, TONES } from "../../kernel-lib/src/protocol/graph";
 
 export function damagedOutput(path: string, trans: TranslationBundle): InspectorError {
   return new InspectorError(trans.__("This saved output is damaged at “%1”. Run the cell again.", path));
@@ -40,6 +40,9 @@ export const graphSchema = z.object({
     z.object({
       name: z.string(),
       type: z.string(),
+      label: z.optional(z.string()),
+      family: z.optional(z.enum(FAMILIES)),
+      isParallel: z.optional(z.boolean()),
       ...position,
       writes: z.optional(z.boolean()),
       obstacle: z.optional(z.object({ label: z.string(), reason: z.string() })),

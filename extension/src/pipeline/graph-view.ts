@@ -190,6 +190,9 @@ export class GraphView extends Component {
       target: trans.__("target"),
       error: trans.__("error"),
       info: trans.__("info"),
+      success: trans.__("success"),
+      failure: trans.__("failure"),
+      always: trans.__("unconditional"),
       disabled: trans.__("disabled"),
     };
     const kinds = HOP_KINDS.filter((kind) => hops.some((hop) => hop.kind === kind));

@@ -6,6 +6,7 @@ import { findSecrets } from "../pipeline/secrets";
 import { parseXml, type XmlElement } from "../pipeline/xml";
 import { type GraphTransform, hopKey, type HopKind, NEEDS_HOP, type PipelineGraph } from "../protocol/graph";
 import { configureCopy, isWriter, transformContext } from "./configure";
+import type { Presentation } from "./presentation";
 import { namedPorts, type Registry, type Topology } from "./topology";
 
 const SPACING = { x: 160, y: 96 };
@@ -38,6 +39,11 @@ export function describeGraph(topology: Topology): PipelineGraph {
 export function graphOfXml(xml: string, registry: Registry = () => undefined): PipelineGraph {
   const root = parseXml(xml);
   return drawnGraph(root, readDefinition(root, ""), registry, secretMask([]));
+}
+
+/** Nothing for a type that we do not know. */
+export function lookOf(declaration: Presentation | undefined): Pick<GraphTransform, "label" | "family"> {
+  return declaration ? { label: declaration.label, family: declaration.family } : {};
 }
 
 function marks(
@@ -87,6 +93,7 @@ function drawnGraph(
   const placed = transforms.map(({ name, type, settings }) => ({
     name,
     type,
+    ...lookOf(registry(type)),
     x: settings.integer("GUI/xloc", 0),
     y: settings.integer("GUI/yloc", 0),
   }));

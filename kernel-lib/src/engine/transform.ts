@@ -9,6 +9,7 @@ import type { Row } from "../values/value";
 import type { Activity, LineCounter } from "./activity";
 import type { DeclaredNature, Variation } from "./nature";
 import type { Passage, RecordedHop } from "./passing";
+import type { Presentation } from "./presentation";
 import type { RunResult } from "./run-result";
 import type { Consent } from "./trust";
 import type { ValueWords } from "./value-words";
@@ -17,7 +18,7 @@ import type { ValueWords } from "./value-words";
  * All that we know of one kind of Hop transform. Only `configure` may refuse an option: the other members
  * also speak for the options, and the transforms, that only a real Hop runs.
  */
-export interface Transform {
+export interface Transform extends Presentation {
   /** Hop's plugin id, then its aliases. */
   readonly ids: readonly string[];
   /** What it may do besides giving rows. */

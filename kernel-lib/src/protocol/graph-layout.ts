@@ -22,7 +22,7 @@ const ROOM: Point = { x: 128, y: 96 };
 const TRANSFORM_DEPTH = ROOM.y - BADGE;
 const MOST_STRETCH = 1.5;
 const LONGEST_NAME = 40;
-const LONGEST_TYPE = 22;
+const LONGEST_TYPE = 24;
 
 /** Hop's layout, stretched evenly where it leaves no room for counts and badges, which Hop does not draw. */
 export function spread({ transforms, hops, notes }: PipelineGraph): PipelineGraph {
@@ -77,8 +77,8 @@ export function centreOf({ x, y }: GraphTransform): Point {
 }
 
 export function captionsOf(transform: GraphTransform): [name: string, type: string, marks: string] {
-  const { name, type } = transform;
-  return [shorten(name, LONGEST_NAME), shorten(type, LONGEST_TYPE), marksOf(transform).join(", ")];
+  const { name, type, label = type } = transform;
+  return [shorten(name, LONGEST_NAME), shorten(label, LONGEST_TYPE), marksOf(transform).join(", ")];
 }
 
 /** How far its captions reach below its centre. */

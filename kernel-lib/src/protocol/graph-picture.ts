@@ -1,5 +1,6 @@
 import {
   type Annotation,
+  type Family,
   type GraphHop,
   type GraphNote,
   type GraphTransform,
@@ -48,16 +49,31 @@ const HOP_LOOKS: Record<HopKind, { colour: string; dashes?: string; sign?: strin
   target: { colour: TONE_COLOURS.good, sign: "M0 0l4 -4l4 4l-4 4z" },
   error: { colour: TONE_COLOURS.bad, dashes: "6 3", sign: "M1 -4l8 8M1 4l8 -8" },
   info: { colour: TONE_COLOURS.neutral, dashes: "1 4", sign: "M0 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0 -7 0" },
+  success: { colour: TONE_COLOURS.good, sign: "M0 0l3 3l5 -7" },
+  failure: { colour: TONE_COLOURS.bad, dashes: "6 3", sign: "M1 -4l8 8M1 4l8 -8" },
+  always: { colour: "#888" },
   disabled: { colour: "#8886", dashes: "3 5" },
 };
 
-const GLYPHS = {
-  source: "M-7 -5a7 3 0 0 0 14 0a7 3 0 0 0 -14 0v10a7 3 0 0 0 14 0v-10M-7 0a7 3 0 0 0 14 0",
-  step: "M-7 -5h14M-7 0h14M-7 5h14",
-  split: "M-8 0h6l5 -6h5M-2 0l5 6h5",
-  merge: "M8 0h-6l-5 -6h-5M2 0l-5 6h-5",
-  writer: "M-7 7l1 -4l9 -10l4 4l-10 9zM1 -5l4 4",
-  obstacle: "M0 -7v9M0 6v1",
+const GLYPHS: Record<Family | "unknown", string> = {
+  input: "M2 -3v-5h-9v16h9v-5M-2 0h11M6 -3l3 3l-3 3",
+  output: "M-2 -3v-5h9v16h-9v-5M-9 0h11M-1 -3l3 3l-3 3",
+  database: "M-7 -5a7 3 0 0 0 14 0a7 3 0 0 0 -14 0v10a7 3 0 0 0 14 0v-10M-7 0a7 3 0 0 0 14 0",
+  file: "M-8 -6h6l2 3h8v9h-16z",
+  service: "M-4 5a4 4 0 0 1 -1 -8a5 5 0 0 1 10 1a3.5 3.5 0 0 1 0 7z",
+  fields: "M-8 -6h16v12h-16zM-3 -6v12M3 -6v12",
+  rows: "M-7 -5h14M-7 0h10M-7 5h6",
+  group: "M6 -5v-2h-12l7 7l-7 7h12v-2",
+  join: "M2 0a5.5 5.5 0 1 0 -11 0a5.5 5.5 0 1 0 11 0M9 0a5.5 5.5 0 1 0 -11 0a5.5 5.5 0 1 0 11 0",
+  filter: "M-8 -7h16l-6 7v7l-4 -2v-5z",
+  script: "M-4 -5l-5 5l5 5M4 -5l5 5l-5 5M1 -7l-2 14",
+  geometry: "M-7 -3l7 -5l8 4l-3 11l-10 -1z",
+  pipeline: "M-9 -3h6v6h-6zM3 -8h6v6h-6zM3 2h6v6h-6zM-3 0l6 -5M-3 0l6 5",
+  flow: "M-7 0h14M2 -5l5 5l-5 5",
+  start: "M-5 -7l12 7l-12 7z",
+  success: "M-7 0l5 5l9 -10",
+  abort: "M-6 -6l12 12M-6 6l12 -12",
+  unknown: "M-6 -6h12v12h-12z",
 };
 
 export function graphPicture(graph: PipelineGraph): GraphPicture {
@@ -67,7 +83,6 @@ export function graphPicture(graph: PipelineGraph): GraphPicture {
     const [from, to] = [byName.get(hop.from), byName.get(hop.to)];
     return from && to ? [{ hop, ...hopShapes(hop, from, to) }] : [];
   });
-  const enabled = hops.filter(({ kind }) => kind !== "disabled");
   return {
     box: boxAround({ transforms, hops, notes }),
     notes: notes.map(noteShape),
@@ -75,7 +90,7 @@ export function graphPicture(graph: PipelineGraph): GraphPicture {
     transforms: transforms.map((transform) => ({
       transform,
       centre: centreOf(transform),
-      shapes: transformShapes(transform, glyphOf(transform, enabled)),
+      shapes: transformShapes(transform),
     })),
   };
 }
@@ -130,15 +145,7 @@ function noteShape(note: GraphNote): Shape {
   );
 }
 
-function glyphOf({ name, writes, obstacle }: GraphTransform, hops: GraphHop[]): keyof typeof GLYPHS {
-  if (writes) return "writer";
-  if (obstacle) return "obstacle";
-  const inputs = hops.filter(({ to }) => to === name).length;
-  if (inputs !== 1) return inputs === 0 ? "source" : "merge";
-  return hops.some(({ from, kind }) => from === name && kind === "target") ? "split" : "step";
-}
-
-function transformShapes(transform: GraphTransform, glyph: keyof typeof GLYPHS): Shape[] {
+function transformShapes(transform: GraphTransform): Shape[] {
   const { x, y } = centreOf(transform);
   const { writes, obstacle, annotations = [] } = transform;
   const tone: Tone = writes ? "warning" : obstacle ? "bad" : "neutral";
@@ -173,7 +180,7 @@ function transformShapes(transform: GraphTransform, glyph: keyof typeof GLYPHS):
       }),
       shape("path", {
         class: "hop-Graph-glyph",
-        d: GLYPHS[glyph],
+        d: GLYPHS[transform.family ?? "unknown"],
         fill: "none",
         stroke: colour,
         "stroke-width": 1.5,
@@ -257,6 +264,16 @@ function hopShapes(
       fill: "none",
     }),
     hopLine(hop.kind, length),
+    // Two bars across each hop that starts side by side with others.
+    ...(from.isParallel && hop.kind !== "disabled"
+      ? [
+          shape("path", {
+            d: `M${length / 2 - 2} -5v10m4 0v-10`,
+            stroke: "currentColor",
+            "stroke-width": 1.5,
+          }),
+        ]
+      : []),
   );
   return { centre, shapes: [shape("title", {}, hopSentence(hop)), line, ...labels] };
 }

@@ -1,10 +1,26 @@
-export const HOP_KINDS = ["main", "target", "error", "info", "disabled"] as const;
+/** A workflow's hops are followed on success, on failure or always. */
+export const HOP_KINDS = [
+  "main",
+  "target",
+  "error",
+  "info",
+  "success",
+  "failure",
+  "always",
+  "disabled",
+] as const;
+// prettier-ignore
+export const FAMILIES = [
+  "input", "output", "database", "file", "service", "fields", "rows", "group", "join", "filter", "script",
+  "geometry", "pipeline", "flow", "start", "success", "abort",
+] as const;
 export const TONES = ["neutral", "good", "warning", "bad"] as const;
 
 /** The obstacle of a transform that the built-in engine refuses. */
 export const NEEDS_HOP = "needs Hop";
 
 export type HopKind = (typeof HOP_KINDS)[number];
+export type Family = (typeof FAMILIES)[number];
 export type Tone = (typeof TONES)[number];
 
 /** A few words on a transform or a hop. They must make sense without the tone's colour. */
@@ -19,10 +35,15 @@ export interface GraphTransform {
   name: string;
   /** Hop's plugin id. */
   type: string;
+  /** Hop's name for that type, and its family, if we know it. */
+  label?: string;
+  family?: Family;
   /** The top left corner of its icon in Hop. */
   x: number;
   y: number;
   writes?: boolean;
+  /** In a workflow: the actions after it start side by side. */
+  isParallel?: boolean;
   /** Why it cannot simply run: two or three words, and a sentence. */
   obstacle?: { label: string; reason: string };
   annotations?: Annotation[];
@@ -76,19 +97,26 @@ export function hopKey({ from, to }: Pick<GraphHop, "from" | "to">): string {
 }
 
 /** What to know of a transform before running it, such as "writes". */
-export function marksOf({ writes, obstacle }: GraphTransform): string[] {
-  return [...(writes ? ["writes"] : []), ...(obstacle ? [obstacle.label] : [])];
+export function marksOf({ writes, isParallel, obstacle }: GraphTransform): string[] {
+  return [
+    ...(writes ? ["writes"] : []),
+    ...(isParallel ? ["parallel"] : []),
+    ...(obstacle ? [obstacle.label] : []),
+  ];
 }
 
 /** All that the picture says of a transform, in words. */
 export function transformSentence(transform: GraphTransform): string {
-  const { name, type, obstacle, annotations } = transform;
-  const heading = `${name} (${[type, ...marksOf(transform)].join(", ")})`;
+  const { name, type, label = type, obstacle, annotations } = transform;
+  const heading = `${name} (${[label, ...marksOf(transform)].join(", ")})`;
   return [heading, ...(obstacle ? [obstacle.reason] : []), ...annotationTexts(annotations)].join(" · ");
 }
 
 export function hopSentence({ from, to, kind, annotations }: GraphHop): string {
-  return [`${from} → ${to} (${kind} hop)`, ...annotationTexts(annotations)].join(" · ");
+  return [
+    `${from} → ${to} (${kind === "always" ? "unconditional" : kind} hop)`,
+    ...annotationTexts(annotations),
+  ].join(" · ");
 }
 
 function annotationTexts(annotations: readonly Annotation[] = []): string[] {

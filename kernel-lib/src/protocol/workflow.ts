@@ -1,24 +1,17 @@
-import { annotated, type Annotation, type GraphHop, type GraphTransform, type PipelineGraph } from "./graph";
+import { annotated, type Annotation, type GraphTransform, type PipelineGraph } from "./graph";
 import { countLabel } from "./labels";
 
 /** When a hop of a workflow is followed. */
 export type HopCondition = "success" | "failure" | "always";
 
 export interface GraphAction extends GraphTransform {
-  /** The actions after it start side by side. */
-  isParallel?: boolean;
   /** What it runs. `file` is as the action spells it. */
   runs?: { kind: "pipeline" | "workflow"; file: string; forEveryRow?: boolean };
 }
 
-export interface WorkflowHop extends GraphHop {
-  condition: HopCondition;
-}
-
-/** A workflow in the shape of a pipeline's graph. A hop on failure is an error hop, and hops may form loops. */
+/** A workflow in the shape of a pipeline's graph. Its hops may form loops. */
 export interface WorkflowGraph extends PipelineGraph {
   transforms: GraphAction[];
-  hops: WorkflowHop[];
 }
 
 /** What one action did in a run, over all of its rounds. */

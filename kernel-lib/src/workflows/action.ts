@@ -1,4 +1,5 @@
 import type { DeclaredNature, Variation } from "../engine/nature";
+import type { Presentation } from "../engine/presentation";
 import type { Resource } from "../engine/transform";
 import type { Connection } from "../formats/database/dialect";
 import type { LoadedPipeline } from "../pipeline/load";
@@ -13,7 +14,7 @@ import type { ActionResult } from "./result";
 import type { Scope } from "./scope";
 
 /** All that we know of one kind of Hop action. */
-export interface Action {
+export interface Action extends Presentation {
   /** Hop's plugin id, then its aliases. */
   readonly ids: readonly string[];
   /** What it may do by itself. What it runs counts apart. */

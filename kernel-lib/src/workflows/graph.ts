@@ -1,4 +1,4 @@
-import { notesOf } from "../engine/graph-description";
+import { lookOf, notesOf } from "../engine/graph-description";
 import { readActions } from "../pipeline/workflow-definition";
 import type { XmlElement } from "../pipeline/xml";
 import { NEEDS_HOP } from "../protocol/graph";
@@ -22,6 +22,7 @@ export function workflowGraph(
       return {
         name,
         type,
+        ...lookOf(actionOf(type)),
         x: settings.integer("xloc", 0),
         y: settings.integer("yloc", 0),
         ...(isParallel && { isParallel }),
@@ -38,8 +39,7 @@ export function workflowGraph(
     hops: hops.map(({ from, to, enabled, condition }) => ({
       from: from.name,
       to: to.name,
-      kind: !enabled ? "disabled" : condition === "failure" ? "error" : "main",
-      condition,
+      kind: enabled ? condition : "disabled",
     })),
     notes: notesOf(root, mask),
   };

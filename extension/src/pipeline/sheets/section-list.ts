@@ -98,7 +98,7 @@ export class SectionList {
     return hasHop ? doubts.find(({ transform }) => transform === name)?.why : undefined;
   }
 
-  private item({ name, type, writes, obstacle }: GraphTransform): HTMLElement {
+  private item({ name, type, label = type, writes, obstacle }: GraphTransform): HTMLElement {
     const { trans, model } = this.host;
     const {
       mayWrite = [],
@@ -125,7 +125,7 @@ export class SectionList {
       this.onChange();
     };
     const isBlocked = obstacle && !(hasHop && obstacle.label === NEEDS_HOP);
-    const facts = obstacle && !isBlocked ? `${type}, ${obstacle.label}` : type;
+    const facts = obstacle && !isBlocked ? `${label}, ${obstacle.label}` : label;
     const inHome = (place: string): string =>
       place.startsWith(home) && /^[\\/]/.test(place.slice(home.length))
         ? place.slice(home.length + 1)

@@ -1,4 +1,5 @@
 import { writer } from "../../engine/nature";
+import { each } from "../../engine/presentation";
 import type { RunContext } from "../../engine/transform";
 import { Refusal } from "../../errors";
 import { quoteName } from "../../formats/database/names";
@@ -43,6 +44,9 @@ interface Options {
 
 export const combinationLookup = rowByRow({
   ids: ["CombinationLookup"],
+  label: "Combination lookup/update",
+  family: "database",
+  shows: { Connection: "connection", Table: "table", Keys: each("fields/key", "{lookup} = {name}") },
   nature: writer(GETS_GENERATED_KEYS),
   configure(settings, context) {
     const { variables, environment } = context;

@@ -1,5 +1,6 @@
 import { namedBy, reading } from "../../engine/passage";
 import type { Passage } from "../../engine/passing";
+import { each } from "../../engine/presentation";
 import type {
   ConfigureContext,
   OpenContext,
@@ -37,6 +38,9 @@ interface Options {
 
 export const databaseJoin: Transform = {
   ids: ["DBJoin"],
+  label: "Database join",
+  family: "database",
+  shows: { Connection: "connection", SQL: "sql", Parameters: each("parameter/field") },
   newer: { sql_from_file: "sqlFromFile" },
   nature: "reader",
   commentsFields: true,

@@ -1,3 +1,4 @@
+import { each } from "../../engine/presentation";
 import type { OpenContext, RunContext, Step, Transform } from "../../engine/transform";
 import { FatalError, InspectorError, Refusal } from "../../errors";
 import type { Database } from "../../formats/database/database";
@@ -15,6 +16,14 @@ import { changer, columnNamed, convertedRows } from "./result-rows";
 
 export const databaseLookup: Transform = {
   ids: ["DBLookup"],
+  label: "Database lookup",
+  family: "database",
+  shows: {
+    Connection: "connection",
+    Table: "lookup/table",
+    Keys: each("lookup/key", "{field} {condition}[ {name}][ and {name2}]"),
+    Returns: each("lookup/value", "{name}[ as {rename}]"),
+  },
   nature: "reader",
   passes: lookupPassages,
   configure(settings, context) {

@@ -1,10 +1,18 @@
 import { oneForOne } from "../../engine/passage";
+import { each } from "../../engine/presentation";
 import type { Transform } from "../../engine/transform";
 import { writingStep } from "../steps/row-by-row";
 import { changeRows, readKeyedOptions } from "./keyed-table";
 
 export const deleteRows: Transform = {
   ids: ["Delete"],
+  label: "Delete",
+  family: "database",
+  shows: {
+    Connection: "connection",
+    Table: "lookup/table",
+    Keys: each("lookup/key", "{field} {condition}[ {name}][ and {name2}]"),
+  },
   nature: "writer",
   passes: oneForOne,
   configure(settings, configuring) {

@@ -1,5 +1,6 @@
 import { writer } from "../../engine/nature";
 import { adding, namedBy } from "../../engine/passage";
+import { each } from "../../engine/presentation";
 import type { ConfigureContext, Configured, RunContext, Transform } from "../../engine/transform";
 import { FatalError, InspectorError, messageOf, Refusal } from "../../errors";
 import { quoteTable } from "../../formats/database/names";
@@ -22,6 +23,9 @@ import { readCommitSize, Transaction } from "./writing";
 
 export const dimensionLookup: Transform = {
   ids: ["DimensionLookup"],
+  label: "Dimension lookup/update",
+  family: "database",
+  shows: { Connection: "connection", Table: "table", Keys: each("fields/key", "{lookup} = {name}") },
   newer: { unknown_row_check_disabled: "skipsUnknownRow", ignore_zero_length_validity: "skipsEmptyRanges" },
   nature: (settings) => (settings.flag("update") ? writer(GETS_GENERATED_KEYS) : "reader"),
   passes(step) {

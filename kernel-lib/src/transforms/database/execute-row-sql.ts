@@ -10,6 +10,9 @@ import { readCommitSize, Transaction } from "./writing";
 
 export const executeRowSql = rowByRow({
   ids: ["ExecSqlRow"],
+  label: "Execute row SQL script",
+  family: "database",
+  shows: { Connection: "connection", "SQL field": "sql_field" },
   nature: RUNS_SQL_SCRIPT,
   configure(settings, context) {
     const { environment } = context;

@@ -1,5 +1,6 @@
 import { writer } from "../../engine/nature";
 import { adding, fromNothing, namedBy } from "../../engine/passage";
+import { each } from "../../engine/presentation";
 import type { OpenContext, Step, Transform } from "../../engine/transform";
 import type { Database } from "../../formats/database/database";
 import type { Parameter } from "../../formats/database/dialect";
@@ -44,6 +45,9 @@ export const RUNS_SQL_SCRIPT = writer("it runs a SQL script");
 
 export const executeSql: Transform = {
   ids: ["ExecSql"],
+  label: "Execute SQL script",
+  family: "database",
+  shows: { Connection: "connection", SQL: "sql", Arguments: each("arguments/argument") },
   newer: { sql_from_file: "sqlFromFile" },
   nature: RUNS_SQL_SCRIPT,
   passes: (step) =>

@@ -1,10 +1,19 @@
 import { oneForOne } from "../../engine/passage";
+import { each } from "../../engine/presentation";
 import type { Transform } from "../../engine/transform";
 import { writingStep } from "../steps/row-by-row";
 import { changeRows, readKeyedOptions } from "./keyed-table";
 
 export const insertUpdate: Transform = {
   ids: ["InsertUpdate"],
+  label: "Insert / update",
+  family: "database",
+  shows: {
+    Connection: "connection",
+    Table: "lookup/table",
+    Keys: each("lookup/key", "{field} {condition}[ {name}][ and {name2}]"),
+    Columns: each("lookup/value", "{name} = {rename}"),
+  },
   nature: "writer",
   passes: oneForOne,
   configure(settings, configuring) {

@@ -35,6 +35,9 @@ interface Options {
 
 export const postgresqlBulkLoader: Transform = {
   ids: ["PGBulkLoader"],
+  label: "PostgreSQL bulk loader",
+  family: "database",
+  shows: { Connection: "connection", Schema: "schema", Table: "table" },
   nature: "writer",
   passes: oneForOne,
   configure(settings, context) {

@@ -1,5 +1,6 @@
 import { writer } from "../../engine/nature";
 import { oneForOne, unchanged } from "../../engine/passage";
+import { each } from "../../engine/presentation";
 import type { RunContext, Transform } from "../../engine/transform";
 import { FatalError, InspectorError, Refusal } from "../../errors";
 import { MemoryGuard } from "../../system/memory-guard";
@@ -38,6 +39,14 @@ interface Batch {
 
 export const synchronizeAfterMerge: Transform = {
   ids: ["SynchronizeAfterMerge"],
+  label: "Synchronize after merge",
+  family: "database",
+  shows: {
+    Connection: "connection",
+    Table: "lookup/table",
+    Keys: each("lookup/key", "{field} {condition}[ {name}][ and {name2}]"),
+    Columns: each("lookup/value", "{name} = {rename}"),
+  },
   nature: (settings, handlesErrors) =>
     writer(
       settings.flag("use_batch")

@@ -10,6 +10,8 @@ import { connectionOf } from "./target";
 
 export const tableExists = rowByRow({
   ids: ["TableExists"],
+  label: "Table exists",
+  family: "database",
   nature: "reader",
   configure(settings, context) {
     const { variables, environment } = context;

@@ -40,6 +40,9 @@ const READ_AHEAD_ROWS = 10_000;
 
 export const tableInput: Transform = {
   ids: ["TableInput"],
+  label: "Table input",
+  family: "database",
+  shows: { Connection: "connection", SQL: "sql", "SQL file": "sql_from_file" },
   newer: {
     sql_from_file: "queryFromFile",
     use_named_parameters: "namedParameters",

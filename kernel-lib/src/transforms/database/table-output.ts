@@ -1,5 +1,6 @@
 import { writer } from "../../engine/nature";
 import { adding, namedBy } from "../../engine/passage";
+import { each } from "../../engine/presentation";
 import type { ConfigureContext, OpenContext, RunContext, Step, Transform } from "../../engine/transform";
 import { InspectorError } from "../../errors";
 import { clockAt } from "../../formats/database/clock-text";
@@ -41,6 +42,14 @@ interface Options {
 
 export const tableOutput: Transform = {
   ids: ["TableOutput"],
+  label: "Table output",
+  family: "database",
+  shows: {
+    Connection: "connection",
+    Schema: "schema",
+    Table: "table",
+    Columns: each("fields/field", "{column_name} = {stream_name}"),
+  },
   nature: (settings) =>
     writer(settings.flag("return_keys") && "its rows get the keys that the database generates"),
   // The database may make a key of any value that it is given.

@@ -1,5 +1,6 @@
 import { writer } from "../../engine/nature";
 import { adding, namedBy } from "../../engine/passage";
+import { each } from "../../engine/presentation";
 import type { OpenContext, Step, Transform } from "../../engine/transform";
 import { InspectorError } from "../../errors";
 import { appendFields } from "../../values/field";
@@ -16,6 +17,14 @@ interface Options extends KeyedOptions {
 
 export const update: Transform = {
   ids: ["Update"],
+  label: "Update",
+  family: "database",
+  shows: {
+    Connection: "connection",
+    Table: "lookup/table",
+    Keys: each("lookup/key", "{field} {condition}[ {name}][ and {name2}]"),
+    Columns: each("lookup/value", "{name} = {rename}"),
+  },
   nature: (settings, handlesErrors) => {
     const showsMisses = settings.flag("error_ignored")
       ? settings.text("ignore_flag_field") !== undefined

@@ -12,6 +12,8 @@ const { encode } = UTF_8;
 
 export const checkSum = rowByRow({
   ids: ["CheckSum"],
+  label: "Add a checksum",
+  family: "fields",
   newer: { prefix: "checksumAffixes", separator: "checksumAffixes", suffix: "checksumAffixes" },
   nature: "pure",
   configure(settings, { variables, environment }) {

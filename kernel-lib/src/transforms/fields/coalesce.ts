@@ -13,6 +13,8 @@ const FAMILIES: readonly (readonly ValueType[])[] = [
 
 export const coalesce = rowByRow({
   ids: ["Coalesce"],
+  label: "Coalesce fields",
+  family: "fields",
   nature: "pure",
   configure(settings, { variables, environment }) {
     const lines = settings.children("fields/field").map((line) => ({

@@ -11,6 +11,8 @@ import { rowByRow } from "../steps/row-by-row";
 
 export const concatFields = rowByRow({
   ids: ["ConcatFields"],
+  label: "Concat fields",
+  family: "fields",
   newer: { skip_value_empty: "skipsEmptyValues" },
   nature: "pure",
   configure(settings, { variables, environment }) {

@@ -1,3 +1,4 @@
+import { each } from "../../engine/presentation";
 import { InspectorError, withContext } from "../../errors";
 import type { XmlElement } from "../../pipeline/xml";
 import { BigDecimal } from "../../values/big-decimal";
@@ -11,6 +12,9 @@ import { rowByRow } from "../steps/row-by-row";
 
 export const constant = rowByRow({
   ids: ["Constant"],
+  label: "Add constants",
+  family: "fields",
+  shows: { Constants: each("fields/field", "{name} = {nullif}") },
   nature: "pure",
   configure(settings, { environment }) {
     const { fields, values } = readConstants(settings, environment);

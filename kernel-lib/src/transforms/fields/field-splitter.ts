@@ -16,6 +16,8 @@ interface Syntax {
 
 export const fieldSplitter = rowByRow({
   ids: ["FieldSplitter"],
+  label: "Split fields",
+  family: "fields",
   newer: { keep_split_field: "keepsSplitField" },
   nature: "pure",
   configure(settings, { variables, environment }) {

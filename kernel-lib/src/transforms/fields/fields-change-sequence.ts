@@ -7,6 +7,8 @@ import { rowByRow } from "../steps/row-by-row";
 
 export const fieldsChangeSequence = rowByRow({
   ids: ["FieldsChangeSequence"],
+  label: "Add value fields changing sequence",
+  family: "fields",
   nature: "pure",
   configure(settings, { variables, environment }) {
     const [start, increment] = ["start", "increment"].map((tag) =>

@@ -20,6 +20,8 @@ const SELECTABLE_TYPES =
 
 export const ifNull = rowByRow({
   ids: ["IfNull"],
+  label: "If null",
+  family: "fields",
   nature: "pure",
   configure:
     (settings, { variables, environment }) =>

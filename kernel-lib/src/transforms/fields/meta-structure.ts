@@ -33,6 +33,8 @@ const COLUMNS: readonly Column[] = [
 
 export const metaStructure: Transform = {
   ids: ["TransformMetaStructure"],
+  label: "Metadata structure of stream",
+  family: "fields",
   nature: "pure",
   passes: ({ mainSources }) => [{ sources: mainSources, match: "group", columns: [] }],
   configure(settings, { environment }) {

@@ -8,6 +8,8 @@ import { rowByRow } from "../steps/row-by-row";
 
 export const nullIf = rowByRow({
   ids: ["NullIf"],
+  label: "Null if",
+  family: "fields",
   nature: "pure",
   configure:
     (settings, { environment }) =>

@@ -7,6 +7,8 @@ import { rowByRow } from "../steps/row-by-row";
 
 export const numberRange = rowByRow({
   ids: ["NumberRange"],
+  label: "Number range",
+  family: "fields",
   nature: "pure",
   configure(settings, { environment }) {
     const rules = settings.children("rules/rule").map((rule) => ({

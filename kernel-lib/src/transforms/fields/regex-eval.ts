@@ -17,6 +17,9 @@ const FLAGS = { caseinsensitive: "i", comment: "x", dotall: "s", multiline: "m",
 
 export const regexEval = rowByRow({
   ids: ["RegexEval"],
+  label: "Regex evaluation",
+  family: "fields",
+  shows: { Field: "matcher", Pattern: "script" },
   nature: "pure",
   configure(settings, context) {
     if (settings.flag("canoneq"))

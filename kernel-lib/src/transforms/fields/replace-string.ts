@@ -1,3 +1,4 @@
+import { each } from "../../engine/presentation";
 import { javaRegex } from "../../formats/java-regex";
 import type { Variables } from "../../pipeline/variables";
 import type { XmlElement } from "../../pipeline/xml";
@@ -10,6 +11,14 @@ import { placeText, textSource } from "./text/text-targets";
 
 export const replaceString = rowByRow({
   ids: ["ReplaceString"],
+  label: "Replace in string",
+  family: "fields",
+  shows: {
+    Replacements: each(
+      "fields/field",
+      "{in_stream_name}: {replace_string} → {replace_by_string}[{replace_field_by_string}]",
+    ),
+  },
   nature: "pure",
   configure(settings, { variables, environment }) {
     const lines = settings

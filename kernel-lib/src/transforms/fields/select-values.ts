@@ -1,3 +1,4 @@
+import { each } from "../../engine/presentation";
 import { InspectorError, Refusal } from "../../errors";
 import { reformatter } from "../../formats/stored-text";
 import type { XmlElement } from "../../pipeline/xml";
@@ -15,6 +16,13 @@ import type { RowPlan } from "../steps/row-plan";
 
 export const selectValues = rowByRow({
   ids: ["SelectValues"],
+  label: "Select values",
+  family: "fields",
+  shows: {
+    Selects: each("fields/field", "{name}[ as {rename}]"),
+    Removes: each("fields/remove"),
+    Changes: each("fields/meta", "{name}[ as {rename}][: {type}][ {conversion_mask}]"),
+  },
   nature: "pure",
   configure(settings, { environment }) {
     const options = readOptions(settings);

@@ -10,6 +10,8 @@ import type { Compute } from "../steps/row-plan";
 
 export const sequence = rowByRow({
   ids: ["Sequence"],
+  label: "Add sequence",
+  family: "fields",
   newer: { configuration_transform: "sequenceFromRow" },
   nature: (settings) =>
     settings.flag("use_database") ? writer("it draws its values from a database sequence") : "pure",

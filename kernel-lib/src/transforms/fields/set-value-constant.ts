@@ -6,6 +6,8 @@ import { rowByRow } from "../steps/row-by-row";
 
 export const setValueConstant = rowByRow({
   ids: ["SetValueConstant"],
+  label: "Set field value to a constant",
+  family: "fields",
   nature: "pure",
   configure:
     (settings, { variables, environment }) =>

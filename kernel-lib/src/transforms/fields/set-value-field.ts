@@ -6,6 +6,8 @@ import { rowByRow } from "../steps/row-by-row";
 
 export const setValueField = rowByRow({
   ids: ["SetValueField"],
+  label: "Set field value",
+  family: "fields",
   nature: "pure",
   configure:
     (settings, { variables, environment }) =>

@@ -5,6 +5,8 @@ import { placeText, textSource } from "./text/text-targets";
 
 export const stringCut = rowByRow({
   ids: ["StringCut"],
+  label: "Strings cut",
+  family: "fields",
   nature: "pure",
   configure:
     (settings, { variables, environment }) =>

@@ -12,6 +12,8 @@ type Edit = (text: string) => string | null;
 
 export const stringOperations = rowByRow({
   ids: ["StringOperations"],
+  label: "String operations",
+  family: "fields",
   nature: "pure",
   configure:
     (settings, { variables, environment }) =>

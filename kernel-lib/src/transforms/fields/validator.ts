@@ -26,6 +26,8 @@ interface Gathering {
 
 export const validator: Transform = {
   ids: ["Validator"],
+  label: "Data validator",
+  family: "filter",
   nature: "pure",
   // It may reject a row once for each check that fails.
   passes(step) {

@@ -1,3 +1,4 @@
+import { each } from "../../engine/presentation";
 import type { ConfigureContext } from "../../engine/transform";
 import { InspectorError, Refusal } from "../../errors";
 import type { XmlElement } from "../../pipeline/xml";
@@ -18,6 +19,9 @@ import { unmaskedText } from "./value-text";
 
 export const valueMapper = rowByRow({
   ids: ["ValueMapper"],
+  label: "Value mapper",
+  family: "fields",
+  shows: { Field: "field_to_use", Values: each("fields/field", "{source_value} → {target_value}") },
   nature: "pure",
   configure: (settings, context) => (row) => plan(row, settings, context),
 });

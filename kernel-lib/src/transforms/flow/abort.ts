@@ -6,6 +6,8 @@ import { textOr } from "../options/settings";
 /** Whichever way it stops Hop, the streams are cut off there. So here the run fails, and no cache counts as complete. */
 export const abort: Transform = {
   ids: ["Abort"],
+  label: "Abort",
+  family: "abort",
   nature: "pure",
   aborts: true,
   stopsWithoutError: (settings) => settings.text("abort_option") !== "ABORT_WITH_ERROR",

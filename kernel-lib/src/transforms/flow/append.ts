@@ -10,6 +10,8 @@ import { textsOf } from "../options/settings";
 
 export const append: Transform = {
   ids: ["Append"],
+  label: "Append streams",
+  family: "flow",
   nature: "pure",
   passes: mergedInputs,
   ports: (settings) => ({ infos: namedSources(settings) }),

@@ -7,6 +7,8 @@ import { rowByRow } from "../steps/row-by-row";
 
 export const blockUntilFinished = rowByRow({
   ids: ["BlockUntilTransformsFinish"],
+  label: "Block until transforms finish",
+  family: "flow",
   nature: "pure",
   awaits: (settings) =>
     entriesOf(settings).map((entry) => ({

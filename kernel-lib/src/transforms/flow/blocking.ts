@@ -6,6 +6,8 @@ import { SPILLS_TO_DIRECTORY } from "../hop-only/stand-ins";
 
 export const blocking: Transform = {
   ids: ["BlockingTransform"],
+  label: "Blocking transform",
+  family: "flow",
   nature: "pure",
   onHop: SPILLS_TO_DIRECTORY,
   passes: (step) =>

@@ -9,6 +9,8 @@ const LONGEST_TIMER = 2 ** 31 - 1;
 
 export const delay = rowByRow({
   ids: ["Delay"],
+  label: "Delay row",
+  family: "flow",
   nature: "pure",
   configure(settings, { variables }) {
     if (settings.text("timeout_field") || settings.flag("scaletime_from_field"))

@@ -7,6 +7,8 @@ import { requireText } from "../options/settings";
 
 export const detectLastRow: Transform = {
   ids: ["DetectLastRow"],
+  label: "Identify last row in a stream",
+  family: "flow",
   nature: "pure",
   passes: oneForOne,
   configure(settings, { variables }) {

@@ -5,10 +5,14 @@ import type { XmlElement } from "../../pipeline/xml";
 import { findPeer, textsOf } from "../options/settings";
 import { rowByRow } from "../steps/row-by-row";
 import { compileCondition, type Condition, fieldsCompared, readCondition } from "./condition";
+import { conditionText } from "./condition-text";
 import { judgeOf } from "./condition-words";
 
 export const filterRows = rowByRow({
   ids: ["FilterRows"],
+  label: "Filter rows",
+  family: "filter",
+  shows: { Condition: conditionText, "If true": "send_true_to", "If false": "send_false_to" },
   nature: "pure",
   ports: (settings) => ({
     targets: textsOf([settings.child("send_true_to"), settings.child("send_false_to")]),

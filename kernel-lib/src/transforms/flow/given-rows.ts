@@ -12,6 +12,8 @@ import { inputConverter } from "./input-conversion";
 /** Ours, not Hop's: it stands in for a transform whose output `inputs` replaces, and has that one's settings. */
 export const givenRows: Transform = {
   ids: [GIVEN_ROWS_TRANSFORM],
+  label: "Given rows",
+  family: "input",
   nature: "pure",
   takesGivenRows: true,
   passes: fromNothing,

@@ -11,15 +11,17 @@ import { RowPlan } from "../steps/row-plan";
 import { pour } from "./given-rows";
 import { inputConverter } from "./input-conversion";
 
-export const rowsFromResult = receiver("RowsFromResult");
-export const injector = receiver("Injector");
-export const mappingInput = receiver("MappingInput");
+export const rowsFromResult = receiver("RowsFromResult", "Get rows from result");
+export const injector = receiver("Injector", "Injector");
+export const mappingInput = receiver("MappingInput", "Mapping input");
 
 /** A transform whose rows come from whoever starts the pipeline. */
-function receiver(id: string): Transform {
+function receiver(id: string, label: string): Transform {
   const isSource = id === "RowsFromResult";
   return {
     ids: [id],
+    label,
+    family: "input",
     nature: "pure",
     takesGivenRows: true,
     takesResultRows: isSource,

@@ -11,6 +11,9 @@ export const RUNS_CHILD = mayWriteSince("it runs another pipeline or workflow");
 
 export const simpleMapping: Transform = {
   ids: ["SimpleMapping"],
+  label: "Simple mapping (sub-pipeline)",
+  family: "pipeline",
+  shows: { Pipeline: "filename" },
   nature: RUNS_CHILD,
   child: mappingCall,
   passes: opaque,
@@ -33,7 +36,7 @@ export const simpleMapping: Transform = {
   },
 };
 
-export const mappingOutput: Transform = { ...dummy, ids: ["MappingOutput"] };
+export const mappingOutput: Transform = { ...dummy, ids: ["MappingOutput"], label: "Mapping output" };
 
 export function mappingCall(settings: XmlElement): ChildCall {
   return {

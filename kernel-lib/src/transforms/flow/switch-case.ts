@@ -1,4 +1,5 @@
 import type { Reason, Visit } from "../../engine/passing";
+import { each } from "../../engine/presentation";
 import type { Neighbours } from "../../engine/transform";
 import { listed, quoted } from "../../engine/value-words";
 import { InspectorError } from "../../errors";
@@ -14,6 +15,13 @@ import { rowByRow } from "../steps/row-by-row";
 
 export const switchCase = rowByRow({
   ids: ["SwitchCase"],
+  label: "Switch / case",
+  family: "filter",
+  shows: {
+    Field: "fieldname",
+    Cases: each("cases/case", "{value} → {target_transform}"),
+    Default: "default_target_transform",
+  },
   nature: "pure",
   ports: (settings) => ({
     targets: textsOf([

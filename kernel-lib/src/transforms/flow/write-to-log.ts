@@ -11,6 +11,8 @@ import type { RowPlan } from "../steps/row-plan";
 /** It logs only for a workflow that reads its log, so no value reaches a saved output. But it fails where logging fails in Hop. */
 export const writeToLog = rowByRow({
   ids: ["WriteToLog"],
+  label: "Write to log",
+  family: "flow",
   nature: "pure",
   configure(settings, context) {
     const names = listedNames(settings);

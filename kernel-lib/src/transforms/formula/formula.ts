@@ -1,3 +1,4 @@
+import { each } from "../../engine/presentation";
 import type { ConfigureContext } from "../../engine/transform";
 import { InspectorError, Refusal, withContext } from "../../errors";
 import type { XmlElement } from "../../pipeline/xml";
@@ -57,6 +58,9 @@ interface Line extends ParsedFormula {
 
 export const formula = rowByRow({
   ids: ["Formula"],
+  label: "Formula",
+  family: "script",
+  shows: { Formulas: each("formulas/formula", "{field_name} = {formula}") },
   nature: (settings) => ({ kind: "pure", varies: variationOfCode(settings) }),
   configure(settings, context) {
     const elements = settings.children("formulas/formula");

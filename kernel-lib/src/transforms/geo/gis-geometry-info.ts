@@ -48,6 +48,8 @@ const INFOS = new Map<string, Info>([
 /** Atol CD's Geometry information. */
 export const gisGeometryInfo = rowByRow({
   ids: ["GisGeometryInfo"],
+  label: "Geometry information",
+  family: "geometry",
   nature: "pure",
   configure(settings) {
     const geometryName = requireText(settings, "geometryFieldName", "Geometry field");

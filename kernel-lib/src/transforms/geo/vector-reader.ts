@@ -19,6 +19,8 @@ const SOURCES: Partial<Record<FormatId, VectorSource>> = {
 /** One row per feature of a vector file. */
 export const vectorReader: Transform = {
   ids: ["SOGIS_VECTOR_READER"],
+  label: "Vector Reader",
+  family: "input",
   nature: "reader",
   passes: fromNothing,
   configure(settings, context) {

@@ -19,6 +19,8 @@ const SINKS: Partial<Record<FormatId, () => Promise<VectorSink>>> = {
 /** Writes its rows as the features of a vector file, and passes none on. */
 export const vectorWriter: Transform = {
   ids: ["SOGIS_VECTOR_WRITER"],
+  label: "Vector Writer",
+  family: "output",
   nature: "writer",
   passes: oneForOne,
   onHop: GIVES_NO_ROWS,

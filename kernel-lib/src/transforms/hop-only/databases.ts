@@ -12,28 +12,52 @@ function table(path = "table"): (settings: XmlElement, context: ConfigureContext
 }
 
 export const databaseTransforms: readonly Transform[] = [
-  heldWriter("MySqlBulkLoader", { label: "MySQL bulk loader", changes: table() }),
-  heldWriter("OraBulkLoader", { label: "Oracle bulk loader", changes: table() }),
-  heldWriter("MsSqlServerBulkLoader", { label: "SQL Server bulk loader", changes: table() }),
-  heldWriter("MonetDBBulkLoader", { label: "MonetDB bulk loader", changes: table() }),
-  heldWriter("VerticaBulkLoader", { label: "Vertica bulk loader", changes: table() }),
-  heldWriter("CrateDBBulkLoader", { label: "CrateDB bulk loader", changes: table() }),
+  heldWriter("MySqlBulkLoader", { label: "MySQL bulk loader", family: "database", changes: table() }),
+  heldWriter("OraBulkLoader", { label: "Oracle bulk loader", family: "database", changes: table() }),
+  heldWriter("MsSqlServerBulkLoader", {
+    label: "SQL Server bulk loader",
+    family: "database",
+    changes: table(),
+  }),
+  heldWriter("MonetDBBulkLoader", { label: "MonetDB bulk loader", family: "database", changes: table() }),
+  heldWriter("VerticaBulkLoader", { label: "Vertica bulk loader", family: "database", changes: table() }),
+  heldWriter("CrateDBBulkLoader", { label: "CrateDB bulk loader", family: "database", changes: table() }),
   heldWriter("RedshiftBulkLoader", {
     label: "Redshift bulk loader",
+    family: "database",
     changes: table(),
     emitsNone: (settings) => !settings.flag("stream_to_s3"),
   }),
   heldWriter("SnowflakeBulkLoader", {
     label: "Snowflake bulk loader",
+    family: "database",
     nature: (settings) =>
       writer(settings.text("output_target_transform") && "it reports on its load in rows"),
     changes: table("target_table"),
   }),
-  heldWriter("DorisBulkLoader", { label: "Doris bulk loader" }),
-  ...hopOnly("TeraFast", { nature: WRITES_UNKNOWN_ROWS }),
-  ...hopOnly("ColumnExists", { nature: "reader", passes: addsFrom("tablenamefield", "columnnamefield") }),
-  ...hopOnly("GetTableNames JdbcMetadata", { nature: "reader" }),
-  ...hopOnly("DBProc DynamicSqlRow SparkSql TableCompare", {
-    nature: mayWriteSince("we cannot tell what its SQL does"),
-  }),
+  heldWriter("DorisBulkLoader", { label: "Doris bulk loader", family: "database" }),
+  ...hopOnly(
+    { TeraFast: "Teradata FastLoad bulk loader" },
+    { family: "database", nature: WRITES_UNKNOWN_ROWS },
+  ),
+  ...hopOnly(
+    { ColumnExists: "Column exists" },
+    { family: "database", nature: "reader", passes: addsFrom("tablenamefield", "columnnamefield") },
+  ),
+  ...hopOnly(
+    { GetTableNames: "Get table names", JdbcMetadata: "Get JDBC metadata" },
+    { family: "database", nature: "reader" },
+  ),
+  ...hopOnly(
+    {
+      DBProc: "Call DB procedure",
+      DynamicSqlRow: "Dynamic SQL row",
+      SparkSql: "Spark SQL",
+      TableCompare: "Table compare",
+    },
+    {
+      family: "database",
+      nature: mayWriteSince("we cannot tell what its SQL does"),
+    },
+  ),
 ];

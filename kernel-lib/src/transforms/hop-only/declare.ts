@@ -8,9 +8,8 @@ import { writingStep } from "../steps/row-by-row";
 import { GIVES_NO_ROWS } from "./stand-ins";
 
 /** A writer that we can hold but not run. Unless it says otherwise, Hop's passes each row on as it came. */
-interface HeldWriter extends Partial<Pick<Transform, "nature" | "onHop">> {
-  /** Hop's name for it. */
-  readonly label: string;
+interface HeldWriter
+  extends Pick<Transform, "label" | "family">, Partial<Pick<Transform, "nature" | "onHop">> {
   changes?(settings: XmlElement, context: ConfigureContext): Resource[];
   /** The setting with which it makes other rows, which we cannot. */
   makesRows?(settings: XmlElement): string | false;
@@ -19,10 +18,15 @@ interface HeldWriter extends Partial<Pick<Transform, "nature" | "onHop">> {
 }
 
 /** Holding it lets the rows around it be inspected. Without `changes`, it writes what no transform of ours reads. */
-export function heldWriter(id: string, { label, nature = "writer", onHop, ...held }: HeldWriter): Transform {
+export function heldWriter(
+  id: string,
+  { label, family, nature = "writer", onHop, ...held }: HeldWriter,
+): Transform {
   const { emitsNone } = held;
   return {
     ids: [id],
+    label,
+    family,
     nature,
     passes: (step) => (held.makesRows?.(step.settings) ? opaque : oneForOne)(step),
     onHop: emitsNone
@@ -47,9 +51,12 @@ export function heldWriter(id: string, { label, nature = "writer", onHop, ...hel
   };
 }
 
-/** Transforms that only a real Hop runs, and of which we know the same. */
-export function hopOnly(ids: string, declaration: Omit<Transform, "ids" | "configure">): Transform[] {
-  return ids.split(/\s+/).map((id) => ({ ...declaration, ids: [id] }));
+/** Transforms that only a real Hop runs, and of which we know the same. `labels` has Hop's name for each id. */
+export function hopOnly(
+  labels: Record<string, string>,
+  declaration: Omit<Transform, "ids" | "label" | "configure">,
+): Transform[] {
+  return Object.entries(labels).map(([id, label]) => ({ ...declaration, ids: [id], label }));
 }
 
 /** Each row gains fields, which are made from those that the settings at `paths` name. */

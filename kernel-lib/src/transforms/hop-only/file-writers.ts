@@ -65,6 +65,7 @@ const avroFillsField = (settings: XmlElement): boolean => /field/i.test(settings
 export const fileWriters: readonly Transform[] = [
   heldWriter("XMLOutput", {
     label: "XML output",
+    family: "output",
     onHop: {
       held: (settings, name) =>
         formattingOnly(settings, name, { xml_main_element: "rows", xml_repeat_element: "row" }),
@@ -74,6 +75,7 @@ export const fileWriters: readonly Transform[] = [
   }),
   heldWriter("AdvancedXMLOutput", {
     label: "Advanced XML output",
+    family: "output",
     nature: byOperation(/^outputvalue$/, /^(writetofile)?$/),
     onHop: { confined: fillingOnlyAField },
     changes: NESTED_FILE,
@@ -81,24 +83,58 @@ export const fileWriters: readonly Transform[] = [
   }),
   heldWriter("AvroOutput", {
     label: "Avro file output",
+    family: "output",
     nature: (settings) => (avroFillsField(settings) ? WRITES_UNKNOWN_ROWS : "writer"),
     changes: file(["filename"]),
     makesRows: (settings) => avroFillsField(settings) && "its output in a field",
   }),
-  heldWriter("CubeOutput", { label: "Serialize to file", changes: file(["file/name", "filename"]) }),
-  heldWriter("SQLFileOutput", { label: "SQL file output", changes: NESTED_FILE }),
-  heldWriter("GisFileOutput", { label: "GIS File Output", changes: file(["outputFileName"]) }),
-  heldWriter("BinaryFileOutput", { label: "Binary file output" }),
-  heldWriter("AccessOutput", { label: "Microsoft Access output", changes: file(["filename"]) }),
-  ...hopOnly("PropertyOutput", { nature: "writer", passes: oneForOne }),
-  ...hopOnly("SparkFileOutput", { nature: "writer", onHop: GIVES_NO_ROWS }),
-  ...hopOnly("TokenReplacementPlugin", {
-    nature: (settings) =>
-      /^field$/i.test(settings.text("output_type") ?? "") ? "reader" : WRITES_UNKNOWN_ROWS,
+  heldWriter("CubeOutput", {
+    label: "Serialize to file",
+    family: "output",
+    changes: file(["file/name", "filename"]),
+  }),
+  heldWriter("SQLFileOutput", { label: "SQL file output", family: "output", changes: NESTED_FILE }),
+  heldWriter("GisFileOutput", {
+    label: "GIS File Output",
+    family: "output",
+    changes: file(["outputFileName"]),
+  }),
+  heldWriter("BinaryFileOutput", { label: "Binary file output", family: "output" }),
+  heldWriter("AccessOutput", {
+    label: "Microsoft Access output",
+    family: "output",
+    changes: file(["filename"]),
   }),
   ...hopOnly(
-    `BeamOutput ChangeFileEncoding DataStreamOutput ProcessFiles SparkLakeTableMaintenance SparkLakeTableMerge
-     SparkLakeTableOutput SSTableOutput SurefireReportOutput VCardOutput ZipFile`,
-    { nature: WRITES_UNKNOWN_ROWS },
+    { PropertyOutput: "Properties output" },
+    { family: "output", nature: "writer", passes: oneForOne },
+  ),
+  ...hopOnly(
+    { SparkFileOutput: "Spark file output" },
+    { family: "output", nature: "writer", onHop: GIVES_NO_ROWS },
+  ),
+  ...hopOnly(
+    { TokenReplacementPlugin: "Token replacement" },
+    {
+      family: "output",
+      nature: (settings) =>
+        /^field$/i.test(settings.text("output_type") ?? "") ? "reader" : WRITES_UNKNOWN_ROWS,
+    },
+  ),
+  ...hopOnly(
+    {
+      BeamOutput: "Beam file output",
+      ChangeFileEncoding: "Change file encoding",
+      DataStreamOutput: "Data stream output",
+      ProcessFiles: "Process files",
+      SparkLakeTableMaintenance: "Spark lake table maintenance",
+      SparkLakeTableMerge: "Spark lake table merge",
+      SparkLakeTableOutput: "Spark lake table output",
+      SSTableOutput: "SSTable output",
+      SurefireReportOutput: "Surefire report output",
+      VCardOutput: "vCard output",
+      ZipFile: "Zip file",
+    },
+    { family: "output", nature: WRITES_UNKNOWN_ROWS },
   ),
 ];

@@ -1,6 +1,7 @@
 import { mayWriteSince } from "../../engine/nature";
 import { unchanged } from "../../engine/passage";
 import type { Passage } from "../../engine/passing";
+import { each } from "../../engine/presentation";
 import type { StepFacts, Transform } from "../../engine/transform";
 import { type Field, requireField } from "../../values/field";
 import { mappingCall, RUNS_CHILD } from "../flow/simple-mapping";
@@ -36,21 +37,61 @@ const TARGETS_ALL_OR_NONE = { targetsAllOrNone: true };
 
 /** They run code, commands or other pipelines. */
 export const programTransforms: readonly Transform[] = [
-  ...hopOnly("RuleAccumulator RuleExecutor SuperScript UserDefinedJavaClass", { nature: runsCode }),
-  ...hopOnly("Janino", { nature: runsCode, passes: javaExpressions }),
-  ...hopOnly("JavaFilter", { nature: runsCode, onHop: TARGETS_ALL_OR_NONE, passes: javaFilter }),
-  ...hopOnly("XSLT", {
-    nature: runsCode,
-    passes: addsFrom("fieldname", "xslfilefield", "parameters/parameter/field"),
-  }),
-  ...hopOnly("ExecProcess", {
-    nature: RUNS_COMMANDS,
-    passes: addsFrom("processfield", "argumentFields/argumentField/argumentFieldName"),
-  }),
-  ...hopOnly("SSH", { nature: RUNS_COMMANDS }),
-  ...hopOnly("MultiMapping", { nature: RUNS_CHILD, child: mappingCall }),
-  ...hopOnly("MetaInject", {
-    nature: (settings) => (settings.text("target_file") ? WRITES_UNKNOWN_ROWS : RUNS_CHILD),
-    child: executorCall,
-  }),
+  ...hopOnly(
+    {
+      RuleAccumulator: "Rules accumulator",
+      RuleExecutor: "Rules executor",
+      SuperScript: "Script",
+      UserDefinedJavaClass: "User defined Java class",
+    },
+    { family: "script", nature: runsCode },
+  ),
+  ...hopOnly(
+    { Janino: "User defined Java expression" },
+    {
+      family: "script",
+      shows: { Expressions: each("formula", "{field_name} = {formula_string}") },
+      nature: runsCode,
+      passes: javaExpressions,
+    },
+  ),
+  ...hopOnly(
+    { JavaFilter: "Java filter" },
+    {
+      family: "script",
+      shows: { Condition: "condition" },
+      nature: runsCode,
+      onHop: TARGETS_ALL_OR_NONE,
+      passes: javaFilter,
+    },
+  ),
+  ...hopOnly(
+    { XSLT: "XSL transformation" },
+    {
+      family: "script",
+      nature: runsCode,
+      passes: addsFrom("fieldname", "xslfilefield", "parameters/parameter/field"),
+    },
+  ),
+  ...hopOnly(
+    { ExecProcess: "Execute a process" },
+    {
+      family: "script",
+      nature: RUNS_COMMANDS,
+      passes: addsFrom("processfield", "argumentFields/argumentField/argumentFieldName"),
+    },
+  ),
+  ...hopOnly({ SSH: "Run SSH commands" }, { family: "script", nature: RUNS_COMMANDS }),
+  ...hopOnly(
+    { MultiMapping: "Multi Mapping" },
+    { family: "pipeline", nature: RUNS_CHILD, child: mappingCall },
+  ),
+  ...hopOnly(
+    { MetaInject: "ETL metadata injection" },
+    {
+      family: "pipeline",
+      nature: (settings) => (settings.text("target_file") ? WRITES_UNKNOWN_ROWS : RUNS_CHILD),
+      child: executorCall,
+    },
+  ),
 ];

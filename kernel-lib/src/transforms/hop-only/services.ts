@@ -5,24 +5,63 @@ import { heldWriter, hopOnly, WRITES_UNKNOWN_ROWS } from "./declare";
 const TAKES_MESSAGES = writer("it takes its messages away from other readers");
 
 export const serviceTransforms: readonly Transform[] = [
-  heldWriter("KafkaProducerOutput", { label: "Kafka producer" }),
-  heldWriter("JmsProducer", { label: "JMS producer" }),
-  heldWriter("MongoDbOutput", { label: "MongoDB output" }),
-  heldWriter("LDAPOutput", { label: "LDAP output" }),
+  heldWriter("KafkaProducerOutput", { label: "Kafka producer", family: "service" }),
+  heldWriter("JmsProducer", { label: "JMS producer", family: "service" }),
+  heldWriter("MongoDbOutput", { label: "MongoDB output", family: "service" }),
+  heldWriter("LDAPOutput", { label: "LDAP output", family: "service" }),
   ...hopOnly(
-    `AzureWriter BeamBigtableOutput BeamBQOutput BeamKafkaProduce BeamKinesisProduce BeamPublish CassandraOutput
-     GoogleSheetsOutput Mail MongoDbDelete Neo4jGraphOutput Neo4jImport Neo4jLoad Neo4JOutput RedisOutput
-     SalesforceDelete SalesforceInsert SalesforceUpdate SalesforceUpsert SFTPPut SnsNotify`,
-    { nature: WRITES_UNKNOWN_ROWS },
+    {
+      AzureWriter: "Azure Event Hubs writer",
+      BeamBigtableOutput: "Beam Bigtable output",
+      BeamBQOutput: "BigQuery output",
+      BeamKafkaProduce: "Beam Kafka produce",
+      BeamKinesisProduce: "Beam Kinesis produce",
+      BeamPublish: "Beam GCP Pub/Sub: publish",
+      CassandraOutput: "Cassandra output",
+      GoogleSheetsOutput: "Google Sheets output",
+      Mail: "Mail",
+      MongoDbDelete: "MongoDB delete",
+      Neo4jGraphOutput: "Neo4j graph output",
+      Neo4jImport: "Neo4j import",
+      Neo4jLoad: "Neo4j generate CSVs",
+      Neo4JOutput: "Neo4j output",
+      RedisOutput: "Redis output",
+      SalesforceDelete: "Salesforce delete",
+      SalesforceInsert: "Salesforce insert",
+      SalesforceUpdate: "Salesforce update",
+      SalesforceUpsert: "Salesforce upsert",
+      SFTPPut: "SFTP Put",
+      SnsNotify: "AWS SNS notify",
+    },
+    { family: "service", nature: WRITES_UNKNOWN_ROWS },
   ),
-  ...hopOnly("AwsSqSreader BeamKafkaConsume BeamSubscribe JmsConsumer", { nature: TAKES_MESSAGES }),
-  ...hopOnly("KafkaConsumer", {
-    nature: TAKES_MESSAGES,
-    child: (settings) => ({ file: settings.text("pipelinePath") }),
-  }),
-  ...hopOnly("AzureListener", {
-    nature: TAKES_MESSAGES,
-    child: (settings) => ({ file: settings.text("batch_transformation") }),
-  }),
-  ...hopOnly("WebServiceLookup", { nature: mayWriteSince("it calls a web service") }),
+  ...hopOnly(
+    {
+      AwsSqSreader: "AWS SQS reader",
+      BeamKafkaConsume: "Beam Kafka consume",
+      BeamSubscribe: "Beam GCP Pub/Sub: subscribe",
+      JmsConsumer: "JMS consumer",
+    },
+    { family: "service", nature: TAKES_MESSAGES },
+  ),
+  ...hopOnly(
+    { KafkaConsumer: "Kafka consumer" },
+    {
+      family: "service",
+      nature: TAKES_MESSAGES,
+      child: (settings) => ({ file: settings.text("pipelinePath") }),
+    },
+  ),
+  ...hopOnly(
+    { AzureListener: "Azure Event Hubs listener" },
+    {
+      family: "service",
+      nature: TAKES_MESSAGES,
+      child: (settings) => ({ file: settings.text("batch_transformation") }),
+    },
+  ),
+  ...hopOnly(
+    { WebServiceLookup: "Web services lookup" },
+    { family: "service", nature: mayWriteSince("it calls a web service") },
+  ),
 ];

@@ -15,6 +15,9 @@ import { pathInField } from "./files/named-files";
 
 export const csvInput: Transform = {
   ids: ["CSVInput"],
+  label: "CSV file input",
+  family: "input",
+  shows: { File: "filename", Separator: "separator" },
   newer: { ignoreFields: "schemaFields" },
   nature: "reader",
   opensListedFiles: () => true,

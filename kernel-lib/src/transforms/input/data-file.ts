@@ -7,6 +7,8 @@ import { readingOf } from "../geo/vector-sources/vector-source";
 /** Ours, not Hop's: the one transform of a data file that is opened without a pipeline. */
 export const dataFile: Transform = {
   ids: [DATA_FILE_TRANSFORM],
+  label: "Data file",
+  family: "input",
   nature: "reader",
   passes: fromNothing,
   onHop: { refusal: "A data file is read by the built-in engine alone." },

@@ -8,6 +8,8 @@ import { readField, setsEmptyString } from "../options/field-definition";
 
 export const dataGrid: Transform = {
   ids: ["DataGrid"],
+  label: "Data grid",
+  family: "input",
   nature: "pure",
   passes: fromNothing,
   configure(settings, { environment }) {

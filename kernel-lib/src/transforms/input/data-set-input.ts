@@ -7,6 +7,8 @@ import { statsOf } from "./files/file-list";
 
 export const dataSetInput: Transform = {
   ids: ["DataSetInput"],
+  label: "Data set input",
+  family: "input",
   nature: "reader",
   passes: fromNothing,
   configure(settings, context) {

@@ -6,6 +6,8 @@ import { rowByRow } from "../steps/row-by-row";
 
 export const fileExists = rowByRow({
   ids: ["FileExists"],
+  label: "File exists",
+  family: "file",
   nature: "reader",
   configure(settings, context) {
     const { variables, environment } = context;

@@ -18,6 +18,8 @@ import { fieldText, readingIf } from "./files/named-files";
 
 export const getFileNames: Transform = {
   ids: ["GetFileNames"],
+  label: "Get file names",
+  family: "file",
   nature: "reader",
   passes: readingIf("filefield", ["filename_Field", "wildcard_Field", "exclude_wildcard_Field"]),
   configure(settings, context) {

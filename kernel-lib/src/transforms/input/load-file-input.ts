@@ -18,6 +18,8 @@ import { detailsShown, SourceColumns } from "./files/source-columns";
 
 export const loadFileInput: Transform = {
   ids: ["LoadFileInput"],
+  label: "Load file content in memory",
+  family: "input",
   nature: "reader",
   passes: readingIf("IsInFields", ["DynamicFilenameField"]),
   configure(settings, context) {

@@ -20,6 +20,8 @@ type Entry = readonly [section: string | null, key: string, value: string | null
 
 export const propertiesInput: Transform = {
   ids: ["PropertyInput"],
+  label: "Properties input",
+  family: "input",
   opensListedFiles: (settings) => settings.integer("limit", 0) <= 0,
   nature: "reader",
   passes: readingIf("filefield", ["filename_Field"]),

@@ -11,6 +11,8 @@ import { parseCount, textOr } from "../options/settings";
 
 export const rowGenerator: Transform = {
   ids: ["RowGenerator"],
+  label: "Generate rows",
+  family: "input",
   nature: "pure",
   passes: fromNothing,
   configure(settings, context) {

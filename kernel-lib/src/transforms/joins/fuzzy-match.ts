@@ -31,6 +31,9 @@ const ARBITRARY = "Hop goes through its lookup rows in an order that changes fro
 
 export const fuzzyMatch = rowByRow({
   ids: ["FuzzyMatch"],
+  label: "Fuzzy match",
+  family: "join",
+  shows: { "Looks up in": "from", Algorithm: "algorithm" },
   nature: "pure",
   ports: (settings) => ({ infos: [textOr(settings, "from", "")], looksUp: true }),
   configure(settings, context) {

@@ -9,6 +9,7 @@ import { type ValueEnvironment, withUniqueNames } from "../../values/field";
 import { concatRows } from "../../values/rows";
 import type { Row } from "../../values/value";
 import { compileCondition, type Condition, fieldsCompared, readCondition } from "../flow/condition";
+import { conditionText } from "../flow/condition-text";
 import { SPILLS_TO_DIRECTORY } from "../hop-only/stand-ins";
 import { findPeer, textsOf } from "../options/settings";
 import { Combinations } from "./combinations";
@@ -18,6 +19,9 @@ const TRIES_PER_TURN = 50_000;
 
 export const joinRows: Transform = {
   ids: ["JoinRows"],
+  label: "Join rows (cartesian product)",
+  family: "join",
+  shows: { Condition: conditionText },
   nature: "pure",
   onHop: SPILLS_TO_DIRECTORY,
   passes,

@@ -1,3 +1,4 @@
+import { each } from "../../engine/presentation";
 import type { OpenContext, RunContext, Step, Transform } from "../../engine/transform";
 import { InspectorError, withContext } from "../../errors";
 import type { XmlElement } from "../../pipeline/xml";
@@ -11,6 +12,15 @@ import { type SideOptions, sortedJoinPassages } from "./sorted-join";
 
 export const mergeJoin: Transform = {
   ids: ["MergeJoin"],
+  label: "Merge join",
+  family: "join",
+  shows: {
+    "Join type": "join_type",
+    First: "transform1",
+    "First keys": each("keys_1/key", "{}"),
+    Second: "transform2",
+    "Second keys": each("keys_2/key", "{}"),
+  },
   nature: "pure",
   passes: (step) => sortedJoinPassages(step, readMergeJoin(step.settings)),
   ports: (settings) => ({ infos: textsOf([settings.child("transform1"), settings.child("transform2")]) }),

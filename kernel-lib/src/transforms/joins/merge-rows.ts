@@ -1,5 +1,6 @@
 import { makingLast } from "../../engine/passage";
 import type { Passage } from "../../engine/passing";
+import { each } from "../../engine/presentation";
 import { requireSource } from "../../engine/topology";
 import type { OpenContext, RunContext, Step, StepFacts, Transform } from "../../engine/transform";
 import { InspectorError } from "../../errors";
@@ -26,6 +27,14 @@ import { sideFields, strictConflict, unsortedNote } from "./side-inputs";
 
 export const mergeRows: Transform = {
   ids: ["MergeRows"],
+  label: "Merge rows (diff)",
+  family: "join",
+  shows: {
+    Reference: "reference",
+    Compare: "compare",
+    Keys: each("keys/key", "{}"),
+    Values: each("values/value", "{}"),
+  },
   newer: {
     "diff-field": "differenceField",
     "passthrough-fields": "passedThroughFields",

@@ -1,3 +1,4 @@
+import { each } from "../../engine/presentation";
 import type { OpenContext, RunContext, Step, Transform } from "../../engine/transform";
 import { InspectorError, withContext } from "../../errors";
 import type { XmlElement } from "../../pipeline/xml";
@@ -13,6 +14,9 @@ import { sortedJoinPassages } from "./sorted-join";
 
 export const multiwayMergeJoin: Transform = {
   ids: ["MultiwayMergeJoin"],
+  label: "Multiway merge join",
+  family: "join",
+  shows: { "Join type": "join_type", Keys: each("keys/key", "{}") },
   nature: "pure",
   passes(step) {
     const { sources, keyLists, isOuter } = readMultiwayJoin(step.settings);

@@ -6,11 +6,14 @@ import { positionsOf, requireField } from "../../values/field";
 import type { Row } from "../../values/value";
 import { withoutBlanks } from "../options/field-definition";
 import { listedNames, textOr } from "../options/settings";
-import { placeIn, type RowOrder, rowOrder } from "../rows/row-order";
+import { placeIn, type RowOrder, rowOrder, sortKeysText } from "../rows/row-order";
 import { RowCursor } from "./row-cursor";
 
 export const sortedMerge: Transform = {
   ids: ["SortedMerge"],
+  label: "Sorted merge",
+  family: "join",
+  shows: { Keys: sortKeysText },
   nature: "pure",
   passes: (step) =>
     mergedInputs(step).map((passage) => ({

@@ -1,4 +1,5 @@
 import { lenders, makingLast } from "../../engine/passage";
+import { each } from "../../engine/presentation";
 import { requireSource } from "../../engine/topology";
 import type { Neighbours } from "../../engine/transform";
 import { InspectorError, withContext } from "../../errors";
@@ -22,6 +23,13 @@ import { sideFields } from "./side-inputs";
 
 export const streamLookup = rowByRow({
   ids: ["StreamLookup"],
+  label: "Stream lookup",
+  family: "join",
+  shows: {
+    "Looks up in": "from",
+    Keys: each("lookup/key", "{name} = {field}"),
+    Returns: each("lookup/value", "{name}[ as {rename}]"),
+  },
   nature: "pure",
   ports: (settings) => ({ infos: [textOr(settings, "from", "").trim()], looksUp: true }),
   configure(settings, { variables, environment }) {

@@ -14,6 +14,8 @@ const namedSources = (settings: XmlElement): string[] =>
 
 export const streamSchemaMerge: Transform = {
   ids: ["StreamSchema"],
+  label: "Stream schema merge",
+  family: "join",
   nature: "pure",
   ports: (settings) => ({ infos: namedSources(settings) }),
   passes: (step) =>

@@ -50,6 +50,8 @@ const codecOf = (settings: XmlElement): string => settings.text("compression_cod
 
 export const parquetOutput: Transform = {
   ids: ["ParquetFileOutput"],
+  label: "Parquet file output",
+  family: "output",
   newer: { filename_compression_before_extension: "codecBeforeExtension" },
   nature: "writer",
   passes: oneForOne,

@@ -22,6 +22,9 @@ import { TextFileSet } from "./text-file-set";
 
 export const textFileOutput: Transform = {
   ids: ["TextFileOutput"],
+  label: "Text file output",
+  family: "output",
+  shows: { File: "file/name" },
   newer: { ignore_fields: "schemaFields" },
   nature: "writer",
   opensListedFiles: (settings, hasRows) =>

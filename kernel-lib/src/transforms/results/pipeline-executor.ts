@@ -32,6 +32,9 @@ interface Options extends GroupOptions {
 
 export const pipelineExecutor: Transform = {
   ids: ["PipelineExecutor"],
+  label: "Pipeline executor",
+  family: "pipeline",
+  shows: { Pipeline: "filename" },
   nature: RUNS_CHILD,
   ports: (settings) => ({ targets: Object.values(TARGET_TAGS).flatMap((tag) => settings.text(tag) ?? []) }),
   child: (settings) => ({

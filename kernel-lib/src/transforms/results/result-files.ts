@@ -15,6 +15,8 @@ export const FILE_FIELDS = [
 
 export const filesFromResult: Transform = {
   ids: ["FilesFromResult"],
+  label: "Get files from result",
+  family: "file",
   nature: "pure",
   takesGivenRows: true,
   takesResultFiles: true,
@@ -27,6 +29,8 @@ export const filesFromResult: Transform = {
 /** It only notes names: the files need not exist. */
 export const filesToResult: Transform = {
   ids: ["FilesToResult"],
+  label: "Set files in result",
+  family: "file",
   nature: "pure",
   givesResult: "files",
   passes: oneForOne,

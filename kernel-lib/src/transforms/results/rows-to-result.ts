@@ -3,6 +3,8 @@ import type { Transform } from "../../engine/transform";
 
 export const rowsToResult: Transform = {
   ids: ["RowsToResult"],
+  label: "Copy rows to result",
+  family: "flow",
   nature: "pure",
   givesResult: "rows",
   passes: oneForOne,

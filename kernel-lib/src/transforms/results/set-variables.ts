@@ -34,6 +34,8 @@ function jvmVariables(settings: XmlElement): string[] {
 /** Each of Hop's transforms copies the variables before the first row, so the others never see these. */
 export const setVariables: Transform = {
   ids: ["SetVariable"],
+  label: "Set variables",
+  family: "flow",
   nature: (settings) =>
     jvmVariables(settings).length > 0 ? mayWriteSince("it sets a variable for the JVM") : "pure",
   passes: oneForOne,

@@ -24,6 +24,9 @@ import {
 
 export const workflowExecutor: Transform = {
   ids: ["WorkflowExecutor"],
+  label: "Workflow executor",
+  family: "pipeline",
+  shows: { Workflow: "filename" },
   newer: { filenameInField: "workflowFromField" },
   nature: RUNS_CHILD,
   ports: (settings) => ({ targets: Object.values(TARGET_TAGS).flatMap((tag) => settings.text(tag) ?? []) }),

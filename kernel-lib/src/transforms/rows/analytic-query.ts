@@ -1,3 +1,4 @@
+import { each } from "../../engine/presentation";
 import type { OpenContext, RunContext, Step, Transform } from "../../engine/transform";
 import { Refusal } from "../../errors";
 import type { XmlElement } from "../../pipeline/xml";
@@ -11,6 +12,12 @@ import { keysNamed, rowOrder } from "./row-order";
 
 export const analyticQuery: Transform = {
   ids: ["AnalyticQuery"],
+  label: "Analytic query",
+  family: "group",
+  shows: {
+    "Group by": each("group/field"),
+    Aggregates: each("fields/field", "{aggregate} = {type}({subject})"),
+  },
   nature: "pure",
   passes: (step) => [groupPassage(step, true)],
   configure(settings, { environment }) {

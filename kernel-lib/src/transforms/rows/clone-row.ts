@@ -8,6 +8,8 @@ import { rowByRow } from "../steps/row-by-row";
 
 export const cloneRow = rowByRow({
   ids: ["CloneRow"],
+  label: "Clone row",
+  family: "rows",
   nature: "pure",
   passes: (_, planned) => [
     { ...planned, multiplies: (_, count) => `It gets ${countLabel(count - 1, "clone")}.` },

@@ -1,4 +1,5 @@
 import { grouped } from "../../engine/passage";
+import { each } from "../../engine/presentation";
 import type { OpenContext, RunContext, Step, Transform } from "../../engine/transform";
 import { InspectorError } from "../../errors";
 import { compatibleFormatter } from "../../values/convert";
@@ -13,6 +14,13 @@ import { keysNamed, rowOrder } from "./row-order";
 
 export const denormaliser: Transform = {
   ids: ["Denormaliser"],
+  label: "Row denormaliser",
+  family: "group",
+  shows: {
+    "Group by": each("group/field"),
+    Key: "key_field",
+    Targets: each("fields/field", "{target_name} = {field_name} for {key_value}"),
+  },
   nature: "pure",
   passes(step) {
     const { settings, inputFields } = step;

@@ -8,6 +8,8 @@ import { listedNames, requireText, textOr } from "../options/settings";
 
 export const flattener: Transform = {
   ids: ["Flattener", "Flatterner"],
+  label: "Row flattener",
+  family: "rows",
   nature: "pure",
   passes(step) {
     const source = [requireField(step.inputFields, textOr(step.settings, "field_name", ""))];

@@ -1,3 +1,4 @@
+import { each } from "../../engine/presentation";
 import type { Input, RunContext, Step, Transform } from "../../engine/transform";
 import { Refusal } from "../../errors";
 import type { XmlElement } from "../../pipeline/xml";
@@ -31,6 +32,12 @@ import { rowOrder } from "./row-order";
 
 export const groupBy: Transform = {
   ids: ["GroupBy"],
+  label: "Group by",
+  family: "group",
+  shows: {
+    "Group by": each("group/field"),
+    Aggregates: each("fields/field", "{aggregate} = {type}({subject})"),
+  },
   newer: { ignore_aggregate: "ignoresRows" },
   nature: "pure",
   onHop: SPILLS_TO_DIRECTORY,

@@ -1,3 +1,4 @@
+import { each } from "../../engine/presentation";
 import type { OpenContext, RunContext, Step, Transform } from "../../engine/transform";
 import { LargeMap } from "../../system/large-map";
 import { MemoryGuard } from "../../system/memory-guard";
@@ -21,6 +22,12 @@ import { keysNamed } from "./row-order";
 
 export const memoryGroupBy: Transform = {
   ids: ["MemoryGroupBy"],
+  label: "Memory group by",
+  family: "group",
+  shows: {
+    "Group by": each("group/field"),
+    Aggregates: each("fields/field", "{aggregate} = {type}({subject})"),
+  },
   nature: "pure",
   passes: (step) => [groupPassage(step, false)],
   configure(settings, { variables, environment }) {

@@ -19,6 +19,8 @@ import { textOr } from "../options/settings";
 
 export const normaliser: Transform = {
   ids: ["Normaliser"],
+  label: "Row normaliser",
+  family: "rows",
   nature: "pure",
   passes(step) {
     const { targets, parts } = planOf(step.settings, step.inputFields, step.context.environment);

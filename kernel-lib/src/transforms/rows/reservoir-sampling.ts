@@ -12,6 +12,8 @@ const WARM_UP_DRAWS = 100;
 
 export const reservoirSampling: Transform = {
   ids: ["ReservoirSampling"],
+  label: "Reservoir sampling",
+  family: "rows",
   nature: "pure",
   passes(step) {
     const count = totalCount(step.mainSources.flatMap((source) => hopsInto(step, source)));

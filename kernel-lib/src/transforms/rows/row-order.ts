@@ -1,4 +1,5 @@
 import { rereader, storedTextReader } from "../../formats/stored-text";
+import type { XmlElement } from "../../pipeline/xml";
 import { valueComparator } from "../../values/compare";
 import { textFormatter } from "../../values/convert";
 import { type Field, positionsOf, type ValueEnvironment } from "../../values/field";
@@ -77,4 +78,11 @@ export function placeIn<T>(sorted: readonly T[], item: T, compare: (a: T, b: T) 
     else high = middle - 1;
   }
   return low;
+}
+
+export function sortKeysText(settings: XmlElement): string {
+  const keys = settings.children("fields/field");
+  return keys
+    .map((key) => `${key.text("name") ?? ""}${key.flag("ascending") ? "" : " descending"}`)
+    .join("\n");
 }

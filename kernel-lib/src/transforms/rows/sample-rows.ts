@@ -11,6 +11,8 @@ const RANGE = /^(\d+)(?:\.\.(\d+))?$/;
 
 export const sampleRows: Transform = {
   ids: ["SampleRows"],
+  label: "Sample rows",
+  family: "rows",
   nature: "pure",
   passes(step) {
     const lines = step.context.variables.resolve(textOr(step.settings, "linesrange", ""));

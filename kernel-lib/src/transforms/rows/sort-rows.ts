@@ -11,11 +11,14 @@ import { withoutBlanks } from "../options/field-definition";
 import { parseCount, textOr } from "../options/settings";
 import { comparedKey, duplicateKeys, withoutDuplicates } from "./duplicates";
 import { ExternalSort, MOST_CHUNKS } from "./external-sort";
-import { rowOrder } from "./row-order";
+import { rowOrder, sortKeysText } from "./row-order";
 import { sortKey } from "./sort-keys";
 
 export const sortRows: Transform = {
   ids: ["SortRows"],
+  label: "Sort rows",
+  family: "rows",
+  shows: { Keys: sortKeysText },
   nature: "pure",
   onHop: SPILLS_TO_DIRECTORY,
   passes(step) {

@@ -11,6 +11,8 @@ import { rowByRow } from "../steps/row-by-row";
 
 export const splitToRows = rowByRow({
   ids: ["SplitFieldToRows3"],
+  label: "Split field to rows",
+  family: "rows",
   newer: {
     enclosure: "splitOptions",
     exclude_split_field: "splitOptions",

@@ -1,3 +1,4 @@
+import { each } from "../../engine/presentation";
 import type { OpenContext, Step, Transform } from "../../engine/transform";
 import { Refusal, unlessFaulty } from "../../errors";
 import { LargeMap } from "../../system/large-map";
@@ -17,6 +18,9 @@ import type { Keys } from "./row-order";
 
 export const uniqueByHash: Transform = {
   ids: ["UniqueRowsByHashSet"],
+  label: "Unique rows (HashSet)",
+  family: "rows",
+  shows: { Keys: each("fields/field") },
   nature: "pure",
   passes(step) {
     const indexes = duplicateKeys(step);

@@ -1,4 +1,5 @@
 import { adding } from "../../engine/passage";
+import { each } from "../../engine/presentation";
 import type { OpenContext, Step, Transform } from "../../engine/transform";
 import { appendFields, positionsOf } from "../../values/field";
 import { hopDoes } from "../../values/releases";
@@ -18,6 +19,9 @@ import { rowOrder } from "./row-order";
 
 export const unique: Transform = {
   ids: ["Unique"],
+  label: "Unique rows",
+  family: "rows",
+  shows: { Keys: each("fields/field") },
   nature: "pure",
   // Each row is compared with the first of its run only.
   passes(step) {

@@ -1,3 +1,4 @@
+import { each } from "../../engine/presentation";
 import type { ConfigureContext, OpenContext, Step, Transform } from "../../engine/transform";
 import { InspectorError } from "../../errors";
 import { xmlSettings } from "../../pipeline/secrets";
@@ -18,6 +19,9 @@ const ROLES = ["row", "start", "end"] as const;
 
 export const javascript: Transform = {
   ids: ["ScriptValueMod"],
+  label: "JavaScript",
+  family: "script",
+  shows: { Script: each("jsScripts/jsScript", "{jsScript_script}") },
   nature: runsCode,
   passes({ settings, mainSources }) {
     const addsRows = settings

@@ -8,6 +8,9 @@ const DEFAULT_TIMEOUT = "10000";
 
 export const httpClient = rowByRow({
   ids: ["Http"],
+  label: "HTTP client",
+  family: "service",
+  shows: { URL: "url" },
   nature: "reader",
   configure(settings, context) {
     const { variables } = context;

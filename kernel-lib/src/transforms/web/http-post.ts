@@ -10,6 +10,9 @@ import { calling, headersAsJson, plainService, plainText, sends, urlOf } from ".
 
 export const httpPost = rowByRow({
   ids: ["HttpPost"],
+  label: "HTTP post",
+  family: "service",
+  shows: { URL: "url" },
   nature: mayWriteSince(sends("POST")),
   configure(settings, context) {
     const { variables } = context;

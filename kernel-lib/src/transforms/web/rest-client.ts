@@ -43,6 +43,9 @@ const LONGEST_PAUSE = 30_000;
 
 export const restClient = rowByRow({
   ids: ["Rest"],
+  label: "REST client",
+  family: "service",
+  shows: { Method: "method", URL: "url" },
   nature(settings) {
     if (settings.flag("dynamicMethod")) return mayWriteSince("its method comes from a field");
     const method = settings.text("method")?.trim() ?? "";

@@ -1,3 +1,4 @@
+import { each } from "../../../engine/presentation";
 import type { ConfigureContext } from "../../../engine/transform";
 import { inContext, InspectorError, Refusal, unlessFaulty, withContext } from "../../../errors";
 import type { XmlElement } from "../../../pipeline/xml";
@@ -64,6 +65,11 @@ interface Line {
 
 export const calculator = rowByRow({
   ids: ["Calculator"],
+  label: "Calculator",
+  family: "script",
+  shows: {
+    Calculations: each("calculation", "{field_name} = {calc_type}({field_a}[, {field_b}][, {field_c}])"),
+  },
   nature: (settings) =>
     settings
       .children("calculation")

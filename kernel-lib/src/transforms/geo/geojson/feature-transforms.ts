@@ -14,6 +14,8 @@ import { rowOptions } from "./options";
 /** Adds the geometry, properties, id and context of the Feature that a field holds as text. */
 export const geoJsonFeatureDecoder = rowByRow({
   ids: ["SOGIS_GEOJSON_FEATURE_DECODER"],
+  label: "GeoJSON Feature Decoder",
+  family: "geometry",
   nature: "pure",
   configure(settings, context) {
     const options = rowOptions(settings, context.variables);
@@ -37,6 +39,8 @@ export const geoJsonFeatureDecoder = rowByRow({
 /** Adds a row's Feature as text. */
 export const geoJsonFeatureEncoder = rowByRow({
   ids: ["SOGIS_GEOJSON_FEATURE_ENCODER"],
+  label: "GeoJSON Feature Encoder",
+  family: "geometry",
   nature: "pure",
   configure(settings, { variables }) {
     const options = rowOptions(settings, variables);

@@ -22,6 +22,8 @@ const SOURCES: Record<string, GisSource | undefined> = {
 /** Atol CD's GIS File Input: one row per feature. */
 export const gisFileInput: Transform = {
   ids: ["GisFileInput"],
+  label: "GIS File Input",
+  family: "input",
   nature: "reader",
   passes: fromNothing,
   configure(settings, { variables, environment, resolvePath }) {

@@ -55,6 +55,8 @@ const OPERATIONS = {
 
 export const coverageOperation = rowByRow({
   ids: ["COVERAGE_OPERATION_TRANSFORM"],
+  label: "Coverage Operation",
+  family: "geometry",
   nature: "pure",
   ports: (settings) => ({ targets: textsOf([settings.child("rejectTransformName")]), copiesMain: true }),
   configure(settings, context) {

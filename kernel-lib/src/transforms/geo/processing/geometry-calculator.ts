@@ -110,6 +110,8 @@ function asType(result: Result, type: OutputType): Value {
 
 export const geometryCalculator = rowByRow({
   ids: ["GEOMETRY_CALCULATOR_TRANSFORM"],
+  label: "Geometry Calculator",
+  family: "geometry",
   nature: "pure",
   configure(settings, { environment }) {
     const id = operationOf(settings, FUNCTIONS);

@@ -83,6 +83,8 @@ function sridRuleOf(settings: XmlElement, context: ConfigureContext): (own: numb
 
 export const geometryConverter = rowByRow({
   ids: ["GEOMETRY_CONVERTER_TRANSFORM"],
+  label: "Geometry Converter",
+  family: "geometry",
   nature: "pure",
   configure(settings, context) {
     const hasAny = (keys: string[], pattern: RegExp): boolean =>

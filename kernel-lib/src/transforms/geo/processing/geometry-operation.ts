@@ -36,6 +36,8 @@ function styleOf(settings: XmlElement): BufferStyle {
 
 export const geometryOperation = rowByRow({
   ids: ["GEOMETRY_OPERATION_TRANSFORM"],
+  label: "Geometry Operation",
+  family: "geometry",
   nature: "pure",
   configure(settings, context) {
     const id = operationOf(settings, OPERATIONS);

@@ -34,6 +34,8 @@ function moved(shape: Shape, project: Project): Shape {
 
 export const geometryReproject = rowByRow({
   ids: ["GEOMETRY_REPROJECT_TRANSFORM"],
+  label: "Geometry Reproject",
+  family: "geometry",
   nature: "pure",
   configure(settings, context) {
     const name = resolvedText(settings, "geometry_field", context);

@@ -23,6 +23,8 @@ const OPERATIONS: Record<string, (shapes: Shape[], libraries: Libraries) => Shap
 
 export const layerAggregate: Transform = {
   ids: ["LAYER_AGGREGATE_TRANSFORM"],
+  label: "Layer Aggregate",
+  family: "geometry",
   nature: "pure",
   passes(step) {
     const { position } = new GeometryInput(step.inputFields, step.settings.text("geometryFieldName"));

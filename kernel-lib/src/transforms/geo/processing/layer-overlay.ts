@@ -82,6 +82,8 @@ const OPERATIONS = { intersection, identity, clip: masking("Intersection"), eras
 
 export const layerOverlay = rowByRow({
   ids: ["LAYER_OVERLAY_TRANSFORM"],
+  label: "Layer Overlay",
+  family: "geometry",
   nature: "pure",
   passes(step, planned) {
     const operation = quoted(textOr(step.settings, "operationId", ""));

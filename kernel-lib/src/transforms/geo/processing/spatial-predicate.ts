@@ -82,6 +82,8 @@ function readPredicate(settings: XmlElement): { id: string; mode: (typeof MODES)
 
 export const spatialPredicate = rowByRow({
   ids: ["SPATIAL_PREDICATE_TRANSFORM"],
+  label: "Spatial Predicate",
+  family: "geometry",
   nature: "pure",
   passes(step, planned) {
     const { id, mode } = readPredicate(step.settings);

@@ -25,6 +25,8 @@ import {
 
 export const excelInput: Transform = {
   ids: ["ExcelInput"],
+  label: "Microsoft Excel input",
+  family: "input",
   newer: { ignore_fields: "schemaFields", is_regex: "sheetPatterns" },
   nature: "reader",
   passes: readingIf("accept_filenames", ["accept_field"], () => false),

@@ -21,6 +21,8 @@ const LOCALES: Record<string, string> = {
 
 export const fakeData = rowByRow({
   ids: ["Fake"],
+  label: "Fake data",
+  family: "input",
   nature: { kind: "pure", varies: "chance" },
   configure(settings, { variables, environment }) {
     const locale = variables.resolve(textOr(settings, "locale", "")).replaceAll("-", "_") || "en";

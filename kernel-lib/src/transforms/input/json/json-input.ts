@@ -17,6 +17,8 @@ import { type JsonPlan, JsonRows } from "./json-rows";
 
 export const jsonInput: Transform = {
   ids: ["JsonInput"],
+  label: "JSON input",
+  family: "input",
   nature: readsDocuments,
   passes(step) {
     const reads = step.settings.flag("IsInFields") ? namedBy(step, "valueField") : [];

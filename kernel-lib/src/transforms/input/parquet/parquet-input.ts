@@ -18,6 +18,8 @@ interface Column {
 
 export const parquetInput: Transform = {
   ids: ["ParquetFileInput"],
+  label: "Parquet file input",
+  family: "input",
   nature: "reader",
   passes: (step) => [reading(step, namedBy(step, "filename_field"), true)],
   configure(settings, context) {

@@ -9,6 +9,8 @@ import { addingValues } from "./added-values";
 
 export const getVariable = rowByRow({
   ids: ["GetVariable"],
+  label: "Get variables",
+  family: "input",
   nature: "pure",
   configure(settings, context) {
     const added = settings.children("fields/field").map((element) => {

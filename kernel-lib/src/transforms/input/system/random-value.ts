@@ -12,6 +12,8 @@ const HMAC_BYTES = new Map(Object.entries({ md5: 16, sha1: 20, sha256: 32, sha38
 
 export const randomValue = rowByRow({
   ids: ["RandomValue"],
+  label: "Generate random value",
+  family: "input",
   nature: { kind: "pure", varies: "chance" },
   configure(settings, context) {
     const seed = context.variables.resolve(settings.text("seed"));

@@ -11,6 +11,8 @@ import { periodBoundary } from "./periods";
 
 export const systemInfo = rowByRow({
   ids: ["SystemInfo"],
+  label: "Get system info",
+  family: "input",
   nature: { kind: "pure", varies: "clock" },
   configure(settings, context) {
     const added = settings.children("fields/field").map((element): AddedValue => {

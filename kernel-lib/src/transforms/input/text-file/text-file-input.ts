@@ -10,6 +10,8 @@ import { TextFileRows } from "./text-file-rows";
 
 export const textFileInput: Transform = {
   ids: ["TextFileInput2", "TextFileInput"],
+  label: "Text file input",
+  family: "input",
   newer: { ignore_fields: "schemaFields", null_if_not_enclosed: "bareIsNull" },
   nature: "reader",
   passes: readingIf("accept_filenames", ["accept_field"], (settings) =>

@@ -14,6 +14,8 @@ import { XmlRows } from "./xml-rows";
 
 export const getXmlData: Transform = {
   ids: ["getXMLData"],
+  label: "Get data from XML",
+  family: "input",
   nature: readsDocuments,
   passes: readingIf("IsInFields", ["XmlField"]),
   configure(settings, context) {

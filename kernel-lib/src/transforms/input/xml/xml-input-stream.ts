@@ -19,6 +19,8 @@ const SAFE_START = 1300;
 
 export const xmlInputStream: Transform = {
   ids: ["XMLInputStream"],
+  label: "XML input stream (StAX)",
+  family: "input",
   opensListedFiles: () => true,
   nature: (settings) => (settings.flag("sourceFromInput") ? "pure" : "reader"),
   passes: (step) =>

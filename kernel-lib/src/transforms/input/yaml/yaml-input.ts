@@ -19,6 +19,8 @@ import { yamlConverter } from "./yaml-values";
 
 export const yamlInput: Transform = {
   ids: ["YamlInput"],
+  label: "YAML input",
+  family: "input",
   opensListedFiles: (settings) => settings.integer("limit", 0) <= 0 && !settings.flag("IsIgnoreEmptyFile"),
   nature: readsDocuments,
   passes: readingIf("IsInFields", ["YamlField"]),

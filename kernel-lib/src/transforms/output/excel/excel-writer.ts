@@ -16,6 +16,8 @@ import { ExcelSheet } from "./excel-sheet";
 
 export const excelWriter: Transform = {
   ids: ["TypeExitExcelWriterTransform"],
+  label: "Microsoft Excel writer",
+  family: "output",
   opensListedFiles: (settings, hasRows) => hasRows || !settings.flag("file/do_not_open_newfile_init"),
   newer: { ignore_fields: "schemaFields" },
   nature: "writer",

@@ -27,6 +27,8 @@ const rowsPerFile = (settings: XmlElement): number =>
 
 export const enhancedJsonOutput: Transform = {
   ids: ["EnhancedJsonOutput"],
+  label: "Enhanced JSON output",
+  family: "output",
   opensListedFiles: (settings, hasRows) => hasRows || !settings.flag("file/doNotOpenNewFileInit"),
   nature: (settings) => (writesFile(settings) ? "writer" : "pure"),
   passes(step) {

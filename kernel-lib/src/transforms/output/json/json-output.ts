@@ -26,6 +26,8 @@ const SPELLING: JsonSpelling = {
 
 export const jsonOutput: Transform = {
   ids: ["JsonOutput"],
+  label: "JSON output",
+  family: "output",
   opensListedFiles: (settings, hasRows) => hasRows || !settings.flag("doNotOpenNewFileInit"),
   nature: (settings) => (writesFile(settings) ? "writer" : "pure"),
   passes(step) {

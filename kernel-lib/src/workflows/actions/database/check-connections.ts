@@ -8,6 +8,8 @@ const MILLISECONDS: Readonly<Record<string, number>> = { second: 1000, minute: 6
 
 export const checkConnections: Action = {
   ids: ["CHECK_DB_CONNECTIONS"],
+  label: "Check DB connections",
+  family: "database",
   nature: "reader",
   configure(settings, { variables, connection: connectionNamed }) {
     const checks = settings.children("connections/connection").map((line) => {

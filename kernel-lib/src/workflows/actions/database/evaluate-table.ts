@@ -17,6 +17,15 @@ const CONDITIONS: Readonly<Record<string, (count: number, limit: number) => bool
 
 export const evaluateTable: Action = {
   ids: ["EVAL_TABLE_CONTENT"],
+  label: "Evaluate rows number in a table",
+  family: "database",
+  shows: {
+    Connection: "connection",
+    Table: "tablename",
+    SQL: "custom_sql",
+    Condition: "success_condition",
+    Limit: "limit",
+  },
   nature: "reader",
   configure(settings, { variables, connection: connectionNamed }) {
     const connection = connectionNamed(settings.text("connection"));

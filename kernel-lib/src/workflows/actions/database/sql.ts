@@ -9,6 +9,9 @@ import { tableResource, useDatabase } from "./connections";
 
 export const sql: Action = {
   ids: ["SQL"],
+  label: "SQL",
+  family: "database",
+  shows: { Connection: "connection", SQL: "sql", "SQL file": "sqlfilename" },
   nature: "writer",
   configure(settings, { variables, connection: connectionNamed, resolvePath }) {
     const connection = connectionNamed(settings.text("connection"));

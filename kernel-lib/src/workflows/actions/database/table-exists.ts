@@ -5,6 +5,8 @@ import { queryResource, useDatabase } from "./connections";
 
 export const tableExists: Action = {
   ids: ["TABLE_EXISTS"],
+  label: "Table exists",
+  family: "database",
   nature: "reader",
   configure(settings, { variables, connection: connectionNamed }) {
     const connection = connectionNamed(settings.text("connection"));

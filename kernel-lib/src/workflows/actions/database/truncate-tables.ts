@@ -1,3 +1,4 @@
+import { each } from "../../../engine/presentation";
 import { InspectorError } from "../../../errors";
 import { quoteTable } from "../../../formats/database/names";
 import { isReadable } from "../../../transforms/database/table-exists";
@@ -7,6 +8,9 @@ import { tableResource, useDatabase } from "./connections";
 
 export const truncateTables: Action = {
   ids: ["TRUNCATE_TABLES"],
+  label: "Truncate tables",
+  family: "database",
+  shows: { Connection: "connection", Tables: each("fields/field", "[{schemaname}.]{name}") },
   nature: "writer",
   configure(settings, { variables, environment, connection: connectionNamed }) {
     const connection = connectionNamed(settings.text("connection"));

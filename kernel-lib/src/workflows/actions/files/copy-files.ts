@@ -7,6 +7,8 @@ import { entriesIn, FileList, kindOf, matcher, requireDestination, Tally } from 
 
 export const copyFiles: Action = {
   ids: ["COPY_FILES"],
+  label: "Copy files",
+  family: "file",
   nature: "writer",
   configure(settings, context) {
     const list = new FileList(

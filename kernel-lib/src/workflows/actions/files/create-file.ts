@@ -6,6 +6,8 @@ import { filesAt, kindOf } from "./local-files";
 
 export const createFile: Action = {
   ids: ["CREATE_FILE"],
+  label: "Create file",
+  family: "file",
   nature: "writer",
   configure(settings, context) {
     const path = context.resolvePath(requireText(settings, "filename", "File name"));

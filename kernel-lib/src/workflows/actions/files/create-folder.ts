@@ -5,6 +5,8 @@ import { filesAt, kindOf } from "./local-files";
 
 export const createFolder: Action = {
   ids: ["CREATE_FOLDER"],
+  label: "Create a folder",
+  family: "file",
   nature: "writer",
   configure(settings, { resolvePath }) {
     const path = resolvePath(requireText(settings, "foldername", "Folder name"));

@@ -4,6 +4,8 @@ import { filesAt, kindOf, removeOne } from "./local-files";
 
 export const deleteFile: Action = {
   ids: ["DELETE_FILE"],
+  label: "Delete file",
+  family: "file",
   nature: "writer",
   configure(settings, { resolvePath }) {
     const path = resolvePath(requireText(settings, "filename", "File name"));

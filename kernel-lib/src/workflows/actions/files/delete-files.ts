@@ -4,6 +4,8 @@ import { entriesIn, FileList, kindOf, matcher, Tally } from "./local-files";
 
 export const deleteFiles: Action = {
   ids: ["DELETE_FILES"],
+  label: "Delete files",
+  family: "file",
   nature: "writer",
   configure(settings, context) {
     const list = new FileList(settings, context, ["name", "filemask"]);

@@ -5,6 +5,8 @@ import { FileList, kindOf, Tally } from "./local-files";
 
 export const deleteFolders: Action = {
   ids: ["DELETE_FOLDERS"],
+  label: "Delete folders",
+  family: "file",
   nature: "writer",
   configure(settings, context) {
     const list = new FileList(settings, context, ["name"]);

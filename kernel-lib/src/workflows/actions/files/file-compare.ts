@@ -7,6 +7,8 @@ import { filesAt, kindOf } from "./local-files";
 
 export const fileCompare: Action = {
   ids: ["FILE_COMPARE"],
+  label: "File compare",
+  family: "file",
   nature: "reader",
   configure(settings, context) {
     const paths = [1, 2].map((n) =>

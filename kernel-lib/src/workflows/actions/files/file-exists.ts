@@ -4,6 +4,8 @@ import { filesAt, kindOf } from "./local-files";
 
 export const fileExists: Action = {
   ids: ["FILE_EXISTS"],
+  label: "File exists",
+  family: "file",
   nature: "reader",
   configure(settings, { resolvePath }) {
     const path = resolvePath(requireText(settings, "filename", "File name"));

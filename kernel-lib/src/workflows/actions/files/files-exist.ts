@@ -4,6 +4,8 @@ import { entriesIn, FileList, kindOf, matcher, Tally } from "./local-files";
 
 export const filesExist: Action = {
   ids: ["FILES_EXIST"],
+  label: "Checks if files exist",
+  family: "file",
   nature: "reader",
   configure(settings, context) {
     const list = new FileList(settings, context, [

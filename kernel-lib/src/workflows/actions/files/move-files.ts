@@ -32,6 +32,8 @@ const STAMP_TAGS = {
 
 export const moveFiles: Action = {
   ids: ["MOVE_FILES"],
+  label: "Move files",
+  family: "file",
   nature: "writer",
   configure(settings, context) {
     const list = new FileList(

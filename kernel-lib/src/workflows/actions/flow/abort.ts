@@ -3,6 +3,8 @@ import type { Action } from "../../action";
 /** It stops its own workflow and those below it. The one above sees a failure, and goes on. */
 export const abort: Action = {
   ids: ["ABORT"],
+  label: "Abort workflow",
+  family: "abort",
   nature: "pure",
   keepsErrors: true,
   logsItsFailure: true,

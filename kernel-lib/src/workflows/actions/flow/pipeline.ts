@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { each } from "../../../engine/presentation";
 import { givenValues } from "../../../pipeline/children";
 import { fileVariables, withParameters } from "../../../pipeline/initial-variables";
 import type { LoadedPipeline } from "../../../pipeline/load";
@@ -12,6 +13,12 @@ import { ChildCall, childOf } from "./child-call";
 
 export const pipeline: Action = {
   ids: ["PIPELINE"],
+  label: "Pipeline",
+  family: "pipeline",
+  shows: {
+    Pipeline: "filename",
+    Parameters: each("parameters/parameter", "{name} = {value}[{stream_name}]"),
+  },
   nature: "pure",
   logsItsFailure: true,
   child: childOf("pipeline"),

@@ -10,6 +10,8 @@ import { givenBy, isHopsFailure } from "../../pipeline-run";
 
 export const runPipelineTests: Action = {
   ids: ["RunPipelineTests"],
+  label: "Run pipeline unit tests",
+  family: "pipeline",
   nature: "pure",
   configure(settings, { metadata, variables, scope }) {
     const names = listedNames(settings, "test_names/test_name");

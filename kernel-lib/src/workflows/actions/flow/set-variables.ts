@@ -1,3 +1,4 @@
+import { each } from "../../../engine/presentation";
 import { InspectorError } from "../../../errors";
 import { readProperties } from "../../../formats/property-files";
 import { readWholeFile } from "../../../formats/vfs/files";
@@ -19,6 +20,9 @@ interface Assignment {
 
 export const setVariables: Action = {
   ids: ["SET_VARIABLES"],
+  label: "Set variables",
+  family: "fields",
+  shows: { Variables: each("fields/field", "{variable_name} = {variable_value}") },
   nature: "reader",
   configure(settings, { variables, scope, environment, resolvePath }) {
     const fileSetting = variables.resolve(settings.text("filename"));

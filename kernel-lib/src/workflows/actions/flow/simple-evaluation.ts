@@ -18,6 +18,8 @@ const FORCED_TYPES: Readonly<Record<string, string>> = { resultfiles: "number", 
 
 export const simpleEvaluation: Action = {
   ids: ["SIMPLE_EVAL"],
+  label: "Simple evaluation",
+  family: "filter",
   nature: "pure",
   configure(settings, context) {
     const source = settings.text("valuetype") ?? "field";

@@ -9,6 +9,8 @@ const started = new WeakSet<Scope>();
 
 export const start: Action = {
   ids: [START],
+  label: "Start",
+  family: "start",
   nature: "pure",
   hasNoVerdict: true,
   waits: true,

@@ -5,6 +5,8 @@ const SECONDS = [1, 60, 3600];
 
 export const wait: Action = {
   ids: ["DELAY"],
+  label: "Wait for",
+  family: "flow",
   nature: "pure",
   keepsErrors: true,
   waits: true,

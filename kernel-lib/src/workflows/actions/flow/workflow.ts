@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { each } from "../../../engine/presentation";
 import { InspectorError } from "../../../errors";
 import { type LoadedWorkflow, readChildWorkflow } from "../../../pipeline/workflow";
 import type { Action } from "../../action";
@@ -8,6 +9,12 @@ import { ChildCall, childOf } from "./child-call";
 
 export const workflow: Action = {
   ids: ["WORKFLOW"],
+  label: "Workflow",
+  family: "pipeline",
+  shows: {
+    Workflow: "filename",
+    Parameters: each("parameters/parameter", "{name} = {value}[{stream_name}]"),
+  },
   nature: "pure",
   waits: true,
   logsItsFailure: true,

@@ -2,6 +2,8 @@ import type { Action } from "../../action";
 
 export const writeToLog: Action = {
   ids: ["WRITE_TO_LOG"],
+  label: "Write to log",
+  family: "flow",
   nature: "pure",
   keepsErrors: true,
   configure: (settings, { variables }) => ({

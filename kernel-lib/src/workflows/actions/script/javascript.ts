@@ -30,6 +30,9 @@ const PARTS: [ResultPart, RegExp][] = [
 
 export const javascript: Action = {
   ids: ["EVAL"],
+  label: "JavaScript",
+  family: "script",
+  shows: { Script: "script" },
   nature: "pure",
   keepsErrors: true,
   async configure(settings, context) {
