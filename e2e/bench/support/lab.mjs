@@ -4,16 +4,17 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
-import { dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { findChromium } from "../../../scripts/lib/chromium.mjs";
 import { inRoot } from "../../../scripts/lib/commands.mjs";
 import { python } from "../../../scripts/lib/jupyter.mjs";
 
 const SETTINGS = "config/lab/user-settings/jupyterlab-hop-inspector/plugin.jupyterlab-settings";
+const SCREEN = { width: 1920, height: 950 };
 const LOOPBACK_ONLY = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"];
 
-/** Lends `{ serverPid, inNotebook }`. `env` is for the server and its kernels. */
+/** Lends `{ serverPid, inNotebook, inTab }`. `env` is for the server and its kernels. */
 export async function inLab(folder, env, work) {
   const [root, port] = [join(folder, "root"), await freePort()];
   for (const path of [root, dirname(join(folder, SETTINGS))]) mkdirSync(path, { recursive: true });
@@ -48,7 +49,8 @@ export async function inLab(folder, env, work) {
     const args = [...LOOPBACK_ONLY, "--enable-unsafe-swiftshader"];
     browser = await chromium.launch({ executablePath: await findChromium(), args, handleSIGTERM: false });
     const inNotebook = (notebook, use) => withNotebook(browser, url, root, notebook, use);
-    return await work({ serverPid: server.pid, inNotebook });
+    const inTab = (file, use) => withDocument(browser, url, relative(root, file), { viewport: SCREEN }, use);
+    return await work({ serverPid: server.pid, inNotebook, inTab });
   } finally {
     await browser?.close();
     server.kill();
@@ -66,20 +68,27 @@ async function withNotebook(browser, url, root, { kernel, cells, prepare }, use)
     cells: cells.map((source) => ({ ...blank, source })),
   };
   writeFileSync(join(root, "bench.ipynb"), JSON.stringify(notebook));
-  const page = await browser.newPage({ viewport: { width: 1280, height: 1100 }, deviceScaleFactor: 2 });
+  const settings = { viewport: { width: 1280, height: 1100 }, deviceScaleFactor: 2, prepare };
+  return withDocument(browser, url, "bench.ipynb", settings, (page) => use(page, (index) => page.evaluate(runCell, index)));
+}
+
+/** Lends a new page in which a file is open with its kernel. */
+async function withDocument(browser, url, path, { prepare, ...screen }, use) {
+  const page = await browser.newPage(screen);
   page.setDefaultTimeout(600_000);
-  await prepare(page);
+  await prepare?.(page);
   await page.goto(`${url}?reset`);
   await page.locator(".jp-Launcher").waitFor();
   await page.locator("#jupyterlab-splash").waitFor({ state: "detached" });
-  await page.evaluate(async () => {
+  await page.evaluate(async (path) => {
     const { commands, shell } = globalThis.jupyterapp;
-    const { context, sessionContext } = await commands.execute("docmanager:open", { path: "bench.ipynb" });
+    const { context } = await commands.execute("docmanager:open", { path });
+    const { sessionContext } = context;
     await Promise.all([context.ready, sessionContext.ready]);
     await sessionContext.session.kernel.info;
     shell.collapseLeft();
-  });
-  const result = await use(page, (index) => page.evaluate(runCell, index));
+  }, path);
+  const result = await use(page);
   await page.evaluate(() => globalThis.jupyterapp.serviceManager.sessions.shutdownAll());
   await page.close();
   return result;

@@ -40,8 +40,8 @@ export class Lab {
         const panel = await window.jupyterapp.commands.execute("docmanager:open", { path, kernelPreference });
         await panel.context.ready;
         if (!kernel) return;
-        await panel.sessionContext.ready;
-        await panel.sessionContext.session.kernel.info;
+        await panel.context.sessionContext.ready;
+        await panel.context.sessionContext.session.kernel.info;
       },
       [`${this.path}/${name}`, kernel] as const,
     );
