@@ -33,7 +33,11 @@ function pipeline(source: string, mark: string, Result: object = { type: "Dummy"
       ...{ name: "Source", type: "TextFileInput2", file: { name: source, type: "CSV" }, format: "mixed" },
       ...{ header: "Y", nr_headerlines: 1, separator: ";", fields: { field } },
     },
-    { name: "Mark", type: "GetVariable", fields: { field: { name: "mark", variable: mark, type: "String" } } },
+    {
+      name: "Mark",
+      type: "GetVariable",
+      fields: { field: { name: "mark", variable: mark, type: "String" } },
+    },
     { name: "Result", ...Result },
   ].map((each, index) => ({ ...each, GUI: { xloc: 200 * index, yloc: 0 } }));
   const hop = [
@@ -134,7 +138,9 @@ test("a save in Hop brings the new rows, and all views agree on what is outdated
     await expect(graph.badges("Mark")).toHaveText(["stale cache"]);
     await recorded.locator(".hop-Cache-open").click();
     const layer = graph.root.locator(".hop-Layer", { hasText: "complete cache" });
-    await expect(layer.locator(".hop-Badge:visible", { hasText: /fresh|stale|outdated/ })).toHaveText(["stale"]);
+    await expect(layer.locator(".hop-Badge:visible", { hasText: /fresh|stale|outdated/ })).toHaveText([
+      "stale",
+    ]);
     const id = (await recorded.getAttribute("data-id"))!;
     rmSync(join(process.env.HOP_INSPECTOR_CACHE!, "caches", id), { recursive: true });
     await expect(recorded).toHaveCount(0);
@@ -196,13 +202,20 @@ test("a service is asked only as the switch says, and a run outlasts a reload", 
   });
 });
 
-test("a moved cell keeps its view, and the sidebar sees new runs and renamed locations", async ({ lab, page }) => {
+test("a moved cell keeps its view, and the sidebar sees new runs and renamed locations", async ({
+  lab,
+  page,
+}) => {
   const locations = join(lab.folder, "metadata/execution-info-location");
   const configuration = "metadata/pipeline-run-configuration/local.json";
-  for (const folder of [locations, join(lab.folder, configuration, "..")]) mkdirSync(folder, { recursive: true });
+  for (const folder of [locations, join(lab.folder, configuration, "..")])
+    mkdirSync(folder, { recursive: true });
   const settings = { "local-folder": { rootFolder: "${PROJECT_HOME}/runs" } };
   lab.write("project-config.json", "{}");
-  lab.write("metadata/execution-info-location/old.json", JSON.stringify({ name: "old", executionInfoLocation: settings }));
+  lab.write(
+    "metadata/execution-info-location/old.json",
+    JSON.stringify({ name: "old", executionInfoLocation: settings }),
+  );
   lab.write(configuration, '{ "name" : "local", "executionInfoLocationName" : "old" }');
   lab.write("lattice.hpl", latticePipeline(60));
   await lab.openNew(['inspect("lattice.hpl", "Source")', 'await run("lattice.hpl", { location: "old" });']);
@@ -239,7 +252,9 @@ test("a moved cell keeps its view, and the sidebar sees new runs and renamed loc
     await editor.getByRole("button", { name: "Save" }).click();
     await expect(editor.getByRole("status")).toHaveText("Saved “new”.");
     expect(["old", "new"].map((name) => existsSync(join(locations, `${name}.json`)))).toEqual([false, true]);
-    expect(readFileSync(join(lab.folder, configuration), "utf8")).toBe('{ "name" : "local", "executionInfoLocationName" : "new" }');
+    expect(readFileSync(join(lab.folder, configuration), "utf8")).toBe(
+      '{ "name" : "local", "executionInfoLocationName" : "new" }',
+    );
     await expect(sidebar.getByLabel("Location", { exact: true })).toHaveValue("new");
     await expect(sidebar.locator(".hop-Listed")).toHaveCount(1);
 
@@ -247,7 +262,10 @@ test("a moved cell keeps its view, and the sidebar sees new runs and renamed loc
     await expect(page.locator(".jp-Dialog")).toContainText('name it, and will need another: "local"');
     await page.locator(".jp-Dialog").getByRole("button", { name: "Delete" }).click();
     await expect(editor.getByRole("status")).toHaveText("Deleted “new”.");
-    expect([existsSync(join(locations, "new.json")), existsSync(join(lab.folder, "runs"))]).toEqual([false, true]);
+    expect([existsSync(join(locations, "new.json")), existsSync(join(lab.folder, "runs"))]).toEqual([
+      false,
+      true,
+    ]);
     await expect(sidebar.getByRole("alert")).toHaveCount(0);
   });
 });

@@ -16,12 +16,17 @@ export default async function (bench) {
   const work = `From a save to the new rows, of ${rows.toLocaleString("en-US")}`;
   if (WITHOUT_HOP) return bench.skip(work, WITHOUT_HOP);
   const grouping = sortAndGroup(await ordersInput(bench.data, rows), ["customer"], [["SUM", "price"]]);
-  const pipelines = { [work]: await enrichment(bench.data, rows), "The same behind a sort and a group": grouping };
+  const pipelines = {
+    [work]: await enrichment(bench.data, rows),
+    "The same behind a sort and a group": grouping,
+  };
   const folder = bench.folder();
   await inLab(folder, { HOP_INSPECTOR_CACHE: bench.folder() }, async (lab) => {
     for (const [index, [name, pipeline]] of Object.entries(pipelines).entries()) {
       const project = new Project(join(folder, "root", `project-${index}`));
-      await lab.inTab(save(project, pipeline, "edit 0"), (page) => compare(bench, name, lab, page, project, pipeline));
+      await lab.inTab(save(project, pipeline, "edit 0"), (page) =>
+        compare(bench, name, lab, page, project, pipeline),
+      );
     }
   });
 }
@@ -43,7 +48,10 @@ async function compare(bench, work, lab, page, project, pipeline) {
       return measure(async () => {
         save(project, pipeline, text);
         await page.waitForFunction(
-          (text) => [...globalThis.document.querySelectorAll("[role=gridcell]")].some((cell) => cell.textContent === text),
+          (text) =>
+            [...globalThis.document.querySelectorAll("[role=gridcell]")].some(
+              (cell) => cell.textContent === text,
+            ),
           text,
         );
         return text;
@@ -58,6 +66,9 @@ async function compare(bench, work, lab, page, project, pipeline) {
 function save(project, { transforms, chains }, text) {
   const Mark = { type: "Constant", fields: { field: { name: "mark", type: "String", nullif: text } } };
   const all = Object.entries({ ...transforms, Mark, Save: project.serializer });
-  const placed = all.map(([name, settings], index) => [name, { ...settings, GUI: { xloc: 150 * index, yloc: 60 * (index % 2) } }]);
+  const placed = all.map(([name, settings], index) => [
+    name,
+    { ...settings, GUI: { xloc: 150 * index, yloc: 60 * (index % 2) } },
+  ]);
   return project.pipeline("work", Object.fromEntries(placed), ...chains, ["Last", "Mark", "Save"]);
 }

@@ -69,7 +69,9 @@ async function withNotebook(browser, url, root, { kernel, cells, prepare }, use)
   };
   writeFileSync(join(root, "bench.ipynb"), JSON.stringify(notebook));
   const settings = { viewport: { width: 1280, height: 1100 }, deviceScaleFactor: 2, prepare };
-  return withDocument(browser, url, "bench.ipynb", settings, (page) => use(page, (index) => page.evaluate(runCell, index)));
+  return withDocument(browser, url, "bench.ipynb", settings, (page) =>
+    use(page, (index) => page.evaluate(runCell, index)),
+  );
 }
 
 /** Lends a new page in which a file is open with its kernel. */

@@ -10,7 +10,7 @@ import { choice, iconButton, listRemark, textButton } from "../ui/controls";
 import { type Child, div, element, fill, span } from "../ui/dom";
 import { positionByArrow } from "../ui/keys";
 import { FilterBar } from "./filter-bar";
-import type { Destination, HistorySource, Services } from "./history-source";
+import { type Destination, historyChanged, type HistorySource, type Services } from "./history-source";
 import { HistoryView } from "./history-view";
 import { SettingsEditor } from "./settings-editor";
 import { statusBadge } from "./status-badge";
@@ -66,6 +66,9 @@ export class ExecutionList extends HistoryView {
     const body = div("hop-History-body", this.rows, this.ending);
     const footer = div("hop-StatusLine", this.summary, this.compare);
     this.node.append(this.toolbar, this.filters.node, this.problem, body, footer);
+    historyChanged.connect((_sender, { oldName, newName }) => {
+      if (oldName !== undefined && oldName === this.source.location) this.change(this.source.at(newName));
+    }, this);
   }
 
   /** Goes to another project or location. */

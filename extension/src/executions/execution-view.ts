@@ -178,6 +178,6 @@ export class ExecutionView extends HistoryView {
     if (!isConfirmed) return;
     await source.ask("delete", { id: this.id });
     this.owner.deleted();
-    historyChanged.emit();
+    historyChanged.emit({});
   }
 }

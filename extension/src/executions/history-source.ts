@@ -20,7 +20,7 @@ export class HistorySource {
     readonly location?: string,
   ) {}
 
-  at(location: string): HistorySource {
+  at(location: string | undefined): HistorySource {
     return new HistorySource(this.link, this.place, location);
   }
 
@@ -67,5 +67,5 @@ export interface Services {
   openTab(key: string, title: string, view: Component): void;
 }
 
-/** Tells lists that an execution was deleted, or a location saved. */
-export const historyChanged = new Signal<object, void>({});
+/** Tells lists that an execution was deleted, or a location saved. One that lost its name has another, or is gone. */
+export const historyChanged = new Signal<object, { oldName?: string; newName?: string }>({});

@@ -25,7 +25,7 @@ export class SettingsEditor extends HistoryView {
 
   constructor(
     private readonly services: Services,
-    private readonly source: HistorySource,
+    private source: HistorySource,
     location: string | undefined,
   ) {
     const label = services.core.trans.__("Locations and profiles");
@@ -168,11 +168,12 @@ export class SettingsEditor extends HistoryView {
   private async save(): Promise<void> {
     if (!this.edited) return;
     fill(this.outcome);
+    const { storedName } = this.edited;
     const saved = await this.source.ask("saveForm", { form: this.edited });
+    this.announce(saved.subject, storedName, saved.name);
     this.edit(saved);
     await this.readCatalog();
     this.tell(this.services.core.trans.__("Saved “%1”.", saved.name));
-    historyChanged.emit();
   }
 
   private async delete(form: MetadataForm): Promise<void> {
@@ -192,11 +193,17 @@ export class SettingsEditor extends HistoryView {
     )
       return;
     await this.source.ask("deleteForm", { form });
+    this.announce(form.subject, storedName);
     this.isDirty = false;
     await this.readCatalog();
     await this.open(form.subject, undefined);
     this.tell(trans.__("Deleted “%1”.", storedName));
-    historyChanged.emit();
+  }
+
+  private announce(subject: FormSubject, oldName: string | undefined, newName?: string): void {
+    const isLocation = subject === "location" && oldName !== undefined;
+    if (isLocation && this.source.location === oldName) this.source = this.source.at(newName);
+    historyChanged.emit(isLocation ? { oldName, newName } : {});
   }
 
   private tell(...content: Child[]): void {
