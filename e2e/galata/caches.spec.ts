@@ -12,7 +12,7 @@ test("a cache is live again after a restart, and says so when it is damaged", as
   ]);
   const inspector = await (await lab.run(0)).live();
   await expect(inspector.root).toContainText("complete cache: 6,000 rows");
-  await expect(inspector.root).toContainText("fresh when opened");
+  await expect(inspector.root).toContainText("fresh");
   await inspector.drawn("features");
 
   await test.step("export writes what the table shows", async () => {

@@ -1,7 +1,7 @@
 import type { JupyterFrontEnd, JupyterFrontEndPlugin } from "@jupyterlab/application";
 import { IThemeManager } from "@jupyterlab/apputils";
 import { IConsoleTracker } from "@jupyterlab/console";
-import { INotebookTracker, NotebookActions } from "@jupyterlab/notebook";
+import { INotebookTracker } from "@jupyterlab/notebook";
 import type { IRenderMime } from "@jupyterlab/rendermime";
 import { ISettingRegistry } from "@jupyterlab/settingregistry";
 import { ITranslator, nullTranslator } from "@jupyterlab/translation";
@@ -40,7 +40,6 @@ export const corePlugin: JupyterFrontEndPlugin<IHopInspector> = {
     }
 
     const kernels = new Kernels(app.serviceManager, trans);
-    NotebookActions.executed.connect(() => kernels.cachesTouched.emit());
     return { trans, preferences, kernels, cells: new NotebookCells(app, notebooks), rowActions: [], linkOf };
   },
 };

@@ -7,8 +7,10 @@ import { Inspector } from "./inspector";
 import type { KernelLink } from "./kernel/kernel-link";
 import { LiveConnection } from "./kernel/live-connection";
 import { provenanceOf } from "./kernel/panel-requests";
+import type { LayerModel } from "./layers/layer-model";
 import { LayerSet } from "./layers/layer-set";
 import { applyFirstView, saveLayerState } from "./layers/layer-state";
+import { keepView } from "./layers/moved-views";
 import { GraphView } from "./pipeline/graph-view";
 import { readSavedResult } from "./saved-result";
 import type { IHopInspector, IWorkspaces, WorkspaceRequest } from "./tokens";
@@ -22,12 +24,14 @@ export function openResult(
 ): Widget {
   const result = readSavedResult(data, core.trans);
   const layers = new LayerSet();
+  const connections = new Map<LayerModel, LiveConnection>();
   for (const snapshot of result.layers) {
     const layer = layers.add(snapshot);
     applyFirstView(layer);
-    if (link) layer.own(new LiveConnection(layer, link));
+    if (link) connections.set(layer, layer.own(new LiveConnection(layer, link)));
   }
   layers.activate(layers.all.find((layer) => layer.info.rowCount > 0) ?? layers.active);
+  const noteView = link && keepView(link, layers, connections);
   const added = new WeakMap<LayerSnapshot, SavedResult>();
   const inspector = new Inspector(layers, core, {
     isDocked: false,
@@ -43,6 +47,7 @@ export function openResult(
       }
     },
   });
+  if (noteView) inspector.disposed.connect(noteView);
   inspector.addAction(core.trans.__("Open in workspace"), launchIcon, async () =>
     workspaces.show(await workspaceRequest(result, layers, link)),
   );

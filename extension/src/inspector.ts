@@ -72,16 +72,13 @@ export class Inspector extends Widget {
     layers.activeChanged.connect(this.showActive, this);
     layers.listChanged.connect(this.arrange, this);
     layers.layerChanged.connect(this.arrange, this);
-    const touch = (): void => core.kernels.cachesTouched.emit();
-    layers.listChanged.connect(touch, this);
-    layers.layerChanged.connect((_layers, { change }) => change === "source" && touch(), this);
+    layers.layerChanged.connect((_layers, { change }) => change === "currency" && this.showRun(), this);
     this.showActive();
   }
 
   override dispose(): void {
     if (this.isDisposed) return;
     for (const part of [...this.panes, this.summary, this.map, this.list, this.layers]) part.dispose();
-    this.core.kernels.cachesTouched.emit();
     super.dispose();
   }
 

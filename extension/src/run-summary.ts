@@ -15,8 +15,10 @@ import { div, element, fill, span } from "./ui/dom";
 import { onEscape } from "./ui/keys";
 
 /** What to know of a layer before trusting its rows. */
-export function layerWarnings({ info }: LayerModel): string[] {
-  return [...(info.freshness?.reasons ?? []), ...info.notes];
+export function layerWarnings({ presentInfo: info, outdated }: LayerModel): string[] {
+  const { reasons = [] } = info.freshness ?? {};
+  const changes = outdated.map((change) => `Outdated: ${change}.`);
+  return [...changes, ...reasons.filter((reason) => !outdated.includes(reason)), ...info.notes];
 }
 
 /** How the active layer's run went, in one line. Its notes fold under that, warnings first and the plan last. */
@@ -68,7 +70,7 @@ export class RunSummary extends Component {
     const remarks = status.notes.filter((note) => !isPlanNote(note));
     const news = [...warnings, ...remarks, ...statusNotes({ ...status, written: [], notes: [] })];
     const all = [...news, ...status.notes.filter(isPlanNote)];
-    const facts = this.isDocked && layer ? layerLabel(layer.info) : "";
+    const facts = this.isDocked && layer ? layerLabel(layer.presentInfo) : "";
     const drawn = JSON.stringify([result.pipeline, statusLabel(status), all, facts]);
     if (drawn === this.drawn) return;
     this.drawn = drawn;

@@ -45,6 +45,14 @@ const layerInfo = z.looseObject({
   basis: z.optional(z.string()),
   tone: z.optional(z.enum(["added", "removed", "changed", "before"])),
   changes: z.optional(z.array(z.object({ field: count, before: count, flag: count }))),
+  edits: z.optional(
+    z.object({
+      newFields: z.array(count),
+      newRows: z.array(count),
+      cells: z.record(z.string(), z.array(count)),
+      goneRowCount: count,
+    }),
+  ),
   sampling: z.optional(
     z.looseObject({
       mode: z.enum(["first", "last", "random"]),

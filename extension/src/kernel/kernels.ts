@@ -15,7 +15,6 @@ export class RoamingLink extends KernelLink implements IDisposable {
   constructor(
     private readonly services: ServiceManager.IManager,
     private preferredId: string | null,
-    private readonly onClosed: () => void,
   ) {
     super(() => this.sessions.find(({ kernel }) => kernel?.id === this.kernelId)?.path ?? OWN_PATH);
     services.sessions.runningChanged.connect(this.roam, this);
@@ -30,7 +29,7 @@ export class RoamingLink extends KernelLink implements IDisposable {
     if (this.isDisposed) return;
     this.isDisposed = true;
     const { connection } = this;
-    void this.close().then(this.onClosed);
+    void this.close();
     connection?.dispose();
     Signal.clearData(this);
   }
@@ -51,8 +50,6 @@ export class RoamingLink extends KernelLink implements IDisposable {
 
 /** A kernel of ours for panels that have no notebook. */
 export class Kernels {
-  /** Something may have recorded, opened or released a cache. */
-  readonly cachesTouched = new Signal<this, void>(this);
   private link?: RoamingLink;
   private starting: Promise<KernelLink> | null = null;
 
@@ -74,7 +71,7 @@ export class Kernels {
 
   /** A link of the caller's own, which outlasts the notebook that has this kernel. */
   connect(kernelId: string | null): RoamingLink {
-    return new RoamingLink(this.services, kernelId, () => this.cachesTouched.emit());
+    return new RoamingLink(this.services, kernelId);
   }
 
   private async start(): Promise<KernelLink> {

@@ -37,6 +37,7 @@ export class LayerItem extends Component {
   private readonly crsBadge: HTMLElement;
   private readonly filterBadge: HTMLElement;
   private readonly noteBadge = span("hop-Badge hop-Layer-warning", "!");
+  private readonly freshnessBadge = span("hop-Badge");
   private readonly difference = span("hop-Layer-difference");
   private readonly pinButton: HTMLButtonElement;
   private readonly optionsButton: HTMLButtonElement;
@@ -73,11 +74,11 @@ export class LayerItem extends Component {
       { type: "button", class: "hop-Layer-label" },
       span("hop-Layer-name", name),
       this.difference,
+      this.freshnessBadge,
       this.noteBadge,
       element("span", { class: "hop-Layer-extent", "data-ending": info.ending }, extentLabel(info)),
       info.engine ? span("hop-Layer-engine", info.engine) : null,
       ranWith ? span("hop-Layer-ranWith", ranWith) : null,
-      info.freshness ? freshnessBadge(info.freshness, trans) : null,
       this.crsBadge,
       this.filterBadge,
       element("time", { class: "hop-Layer-time", datetime: info.capturedAt }, timeLabel(info)),
@@ -122,7 +123,9 @@ export class LayerItem extends Component {
     const frame = frameOf(layer);
     this.label.ariaPressed = String(layer === layers.active);
     const warnings = layerWarnings(layer);
-    this.label.title = [layerLabel(layer.info), ...warnings].join("\n");
+    this.label.title = [layerLabel(layer.presentInfo), ...warnings].join("\n");
+    const [state, word] = freshnessOf(layer, this.trans);
+    Object.assign(this.freshnessBadge, { hidden: !word, textContent: word }).dataset.state = state;
     this.noteBadge.hidden = warnings.length === 0;
     this.difference.textContent = differenceOf(layer, layers.all, this.trans);
     this.node.classList.toggle("hop-mod-preview", layer.isPreview);
@@ -193,12 +196,17 @@ function differenceOf({ info }: LayerModel, all: readonly LayerModel[], trans: T
     .join(" · ");
 }
 
-function freshnessBadge({ state }: Freshness, trans: TranslationBundle): HTMLElement {
-  // An output is saved, and cannot know what has changed since.
+/** The kernel's verdict. Without one, a saved output cannot know what has changed since. */
+function freshnessOf(
+  { presentInfo, currency, outdated, isLive }: LayerModel,
+  trans: TranslationBundle,
+): [state?: Freshness["state"], word?: string] {
+  const { state } = presentInfo.freshness ?? {};
+  if (state !== "stale" && outdated.length > 0) return ["stale", trans.__("outdated")];
   const words = {
-    fresh: trans.__("fresh when opened"),
+    fresh: isLive && currency ? trans.__("fresh") : trans.__("fresh when opened"),
     stale: trans.__("stale"),
     unverified: trans.__("unverified"),
   };
-  return element("span", { class: "hop-Badge", "data-state": state }, words[state]);
+  return state ? [state, words[state]] : [];
 }

@@ -91,6 +91,16 @@ export class LayerModel extends Owner {
     return this.colouring?.field ?? null;
   }
 
+  /** What has changed since its rows were made, as far as a kernel has said. */
+  get outdated(): string[] {
+    return this.currency?.outdated ?? [];
+  }
+
+  /** With the kernel's latest verdict. */
+  get presentInfo(): LayerInfo {
+    return { ...this.info, freshness: this.currency?.freshness ?? this.info.freshness };
+  }
+
   get isLive(): boolean {
     return this.source !== this.snapshotSource;
   }

@@ -32,9 +32,10 @@ export function saveLayerState(layer: LayerModel): LayerState {
   };
 }
 
-/** A layer with other fields takes only what does not depend on them. */
+/** A layer with other fields takes only what does not depend on them. Further fields at the end are no matter. */
 export function restoreLayerState(layer: LayerModel, state: LayerState): void {
-  const hasSameFields = JSON.stringify(state.fields) === JSON.stringify(fieldsOf(layer));
+  const fields = fieldsOf(layer);
+  const hasSameFields = state.fields.every((field, position) => field === fields[position]);
   layer.setStyle(state.style);
   if (!hasSameFields) return;
   layer.updateView(state.view);

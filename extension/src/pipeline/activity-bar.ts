@@ -55,7 +55,7 @@ export class ActivityBar extends Component {
     const ending = status && action ? [statusLabel(status), ...statusNotes({ ...status, notes: [] })] : [];
     this.text.textContent = [title, ...(isRunning ? [this.trans.__("running")] : ending)].join(" · ");
     // A cancelled run's error only repeats its ending.
-    const isNews = error !== undefined && !isRunning && status?.ending !== "cancelled";
+    const isNews = error !== undefined && status?.ending !== "cancelled";
     fill(this.error, isNews && alertMessage(spelledFor("widget", error)));
 
     clearInterval(this.timer);

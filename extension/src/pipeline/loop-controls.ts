@@ -20,7 +20,7 @@ export class LoopControls extends Component {
     private readonly model: PipelineModel,
     private readonly trans: TranslationBundle,
   ) {
-    super(span("hop-Loop"));
+    super(span("hop-Pipeline-switches"));
     this.sources = choice(trans.__("Databases and services"), [
       ["recorded", ""],
       ["live", trans.__("Live")],
@@ -28,7 +28,7 @@ export class LoopControls extends Component {
     this.sources.addEventListener("change", () => runner.choose({ sources: this.sources.value as Sources }));
     const follow = checkbox(trans.__("Follow edits"), false, (follows) => runner.choose({ follows }));
     follow.title = trans.__("Runs the last inspection again when its rows are outdated. It never writes.");
-    this.follows = follow.control as HTMLInputElement;
+    this.follows = follow.querySelector("input") as HTMLInputElement;
     this.node.append(this.sources, follow);
     runner.changed.connect(this.update, this);
     model.changed.connect(this.update, this);

@@ -4,13 +4,12 @@ import { Component } from "../ui/component";
 import { alertMessage, textButton } from "../ui/controls";
 import { div, element, fill, span } from "../ui/dom";
 import type { ActivityBar } from "./activity-bar";
+import { LoopControls } from "./loop-controls";
 import type { RowsPane } from "./rows-pane";
 import type { SheetHost } from "./sheets/sheet";
 
 /** The one line of status: what runs or else what is shown, and the way to the pipeline's settings. */
 export class PipelineHeader extends Component {
-  /** For what decides how the next run goes. */
-  readonly switches = span("hop-Pipeline-switches");
   private readonly status = span("hop-Pipeline-status");
   private readonly fault = element("div");
   private readonly controls: HTMLElement;
@@ -30,7 +29,8 @@ export class PipelineHeader extends Component {
     const { model } = host;
     this.open = textButton("", () => host.showSheet({ kind: "settings" }), settingsIcon);
     this.open.append(this.settings);
-    this.controls = span("hop-Pipeline-controls", this.switches, this.open);
+    const switches = this.own(new LoopControls(host.runner, model, host.trans));
+    this.controls = span("hop-Pipeline-controls", switches.node, this.open);
     const title = name !== null && span("hop-Pipeline-name", name);
     const news = [activity.node, rows.summary, this.status, absence];
     const line = div("hop-Pipeline-line", title, ...news, this.controls, rows.actions);
@@ -66,6 +66,7 @@ export class PipelineHeader extends Component {
       return graph.transforms.length > 0 ? trans.__("This is the graph as it was last read.") : "";
     if (graph.transforms.length === 0) return trans.__("The pipeline has no transforms.");
     if (!run) return trans.__("Click a hop for its rows, or a transform for its menu.");
+    if (run.outdated.length > 0) return trans.__("Outdated counts: %1.", run.outdated[0]);
     return {
       running: trans.__("Running…"),
       completed: trans.__("Counts of a complete run."),

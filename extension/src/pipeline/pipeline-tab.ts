@@ -10,6 +10,7 @@ import { KERNEL_NAME, KernelLink } from "../kernel/kernel-link";
 import { textButton } from "../ui/controls";
 import { fill, span } from "../ui/dom";
 import type { Services } from "./action-runner";
+import { guardClosing } from "./close-guard";
 import { PipelineModel } from "./pipeline-model";
 import { PipelineWidget } from "./pipeline-widget";
 
@@ -47,6 +48,7 @@ export async function openPipelineTab(
       return context.path;
     },
   });
+  guardClosing(tab, widget.runner, core.trans);
   const startKernel = (): void => {
     sessionContext
       .changeKernel({ name: KERNEL_NAME })

@@ -66,6 +66,14 @@ export function changedFields({ changes = [] }: LayerInfo, isSet: (flag: number)
   return new Set(changes.flatMap(({ field, before, flag }) => (isSet(flag) ? [field, before] : [])));
 }
 
+/** Whether the edit that this sample followed gave the cell its value. */
+export function isEdited({ edits }: LayerInfo, row: number, field: number): boolean {
+  return Boolean(
+    edits &&
+    (edits.newFields.includes(field) || edits.cells[row]?.includes(field) || edits.newRows.includes(row)),
+  );
+}
+
 /** The style sheet tints whatever holds it. */
 export function changeMark(trans: TranslationBundle): HTMLElement {
   return element("span", { class: "hop-Changed", role: "img", "aria-label": trans.__("changed") });

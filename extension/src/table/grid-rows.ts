@@ -4,7 +4,7 @@ import { headerChart } from "../profile/header-chart";
 import type { LayerProfile } from "../profile/layer-profile";
 import { element, reconcile } from "../ui/dom";
 import type { GeometryMarks } from "./geometry-marks";
-import { changedFields, dataCell, headerCell, rowNumberCell } from "./grid-cells";
+import { changedFields, dataCell, headerCell, isEdited, rowNumberCell } from "./grid-cells";
 import type { PageRow, RowPager } from "./row-pager";
 import { ROW_HEIGHT, type RowWindow } from "./row-window";
 
@@ -100,7 +100,9 @@ export class GridRows {
     const { info, view } = this.layer;
     const field = info.fields[column];
     if (position !== HEADER) {
-      const isChanged = changedFields(info, (flag) => row?.cells[flag] === "true").has(column);
+      const isChanged =
+        changedFields(info, (flag) => row?.cells[flag] === "true").has(column) ||
+        (row !== undefined && isEdited(info, row.row, column));
       return dataCell(field, column, row?.cells[column], isChanged, this.trans);
     }
     const cell = headerCell(field, column, view.sort);

@@ -104,6 +104,12 @@ export class TableFooter extends Component {
   private renderOrigin(): void {
     const { layer, trans, origin } = this;
     const { availableRows: saved, savedViewCount: inView, isPartial, info } = layer;
+    if (layer.isLive && layer.outdated.length > 0) {
+      origin.dataset.origin = "partial";
+      origin.textContent = trans.__("Outdated");
+      origin.title = layer.outdated.join("\n");
+      return;
+    }
     origin.dataset.origin = layer.isLive ? "live" : isPartial || layer.sourceFault ? "partial" : "snapshot";
     if (layer.isLive) origin.textContent = trans.__("Live");
     else if (layer.sourceFault) origin.textContent = trans.__("Snapshot only. %1", layer.sourceFault);

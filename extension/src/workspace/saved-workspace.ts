@@ -53,7 +53,7 @@ export function upgraded(stored: StoredWorkspace): SavedWorkspace {
 export function withoutRows(result: SavedResult): SavedResult {
   const layers = result.layers.map(({ info, crs, crsCaveats }) => {
     // A profile quotes values. An empty one has the kernel make it anew.
-    return { info: { ...info, profile: info.profile && [] }, rows: [], crs, crsCaveats };
+    return { info: { ...info, profile: info.profile && [], edits: undefined }, rows: [], crs, crsCaveats };
   });
   return { ...result, layers };
 }

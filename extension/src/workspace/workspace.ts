@@ -151,7 +151,8 @@ export class Workspace extends Widget {
     if (this.isDisposed) return;
     const { layers } = this;
     const before = layers.all;
-    const previews = before.filter((layer) => isPreview && layer.isPreview);
+    const followed = before.filter(({ info }) => request.succeeds?.includes(info.id));
+    const previews = request.succeeds ? followed : before.filter((layer) => isPreview && layer.isPreview);
     const added = result.layers.map((snapshot, index) => {
       const twin =
         before.find(({ info }) => info.id === snapshot.info.id) ??
@@ -165,15 +166,17 @@ export class Workspace extends Widget {
       };
       // Row numbers do not carry over to a new sample.
       const kept = twin && (twin.info.id === snapshot.info.id ? this.stateOf(twin) : saveLayerState(twin));
-      const layer = this.open(origin, index, layerStates?.[index] ?? kept, !twin);
+      const position = twin && request.succeeds ? layers.all.indexOf(twin) : index;
+      const layer = this.open(origin, position, layerStates?.[index] ?? kept, !twin);
       if (!twin && index < previews.length) layer.setStyle({ colour: previews[index].colour });
       layer.setPreview(isPreview && (twin?.isPreview ?? true));
       if (previews.some((preview) => this.inspector.profileOf(preview).isShown))
         this.inspector.profileOf(layer).isShown = true;
+      if (request.succeeds && twin === layers.active) layers.activate(layer);
       return layer;
     });
     const shown = added.find(({ info }) => (active ? info.id === active : info.rowCount > 0)) ?? added[0];
-    if (shown) layers.activate(shown);
+    if (shown && !request.succeeds) layers.activate(shown);
     for (const old of before)
       if (previews.includes(old) || infos.some(({ id }) => id === old.info.id)) layers.remove(old);
   }

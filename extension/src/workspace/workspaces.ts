@@ -58,7 +58,7 @@ export class Workspaces implements IWorkspaces {
     const workspace = await this.open(request.key, request.title);
     this.place(workspace, from);
     await workspace.add(request, from !== undefined);
-    if (from && workspace.inspector.node.offsetParent) return;
+    if (request.succeeds || (from && workspace.inspector.node.offsetParent)) return;
     const focused = document.activeElement as HTMLElement | null;
     this.app.shell.activateById(workspace.seat?.tab.id ?? workspace.id);
     MessageLoop.flush();

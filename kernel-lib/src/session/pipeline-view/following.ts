@@ -1,8 +1,8 @@
 import type { MadeFrom } from "../../jobs/made-from";
 import type { PipelineSource } from "../../pipeline/load";
-import { streamLabel } from "../../protocol/labels";
+import { countLabel, streamLabel } from "../../protocol/labels";
 import type { PipelineAction } from "../../protocol/pipeline-actions";
-import type { SavedResult, StreamId } from "../../protocol/result";
+import type { Edits, SavedResult, StreamId } from "../../protocol/result";
 import { digestOf } from "../../store/manifest";
 import { optionsOf } from "../pipelines/load-code";
 import type { Session } from "../session";
@@ -49,7 +49,8 @@ export function followEdits(
 }
 
 /** Notes in each new layer how it differs from the one that it follows. */
-export async function markEdits(session: Session, before: Shown, { layers }: SavedResult): Promise<void> {
+export async function markEdits(session: Session, before: Shown, result: SavedResult): Promise<void> {
+  const { layers, status } = result;
   for (const snapshot of layers) {
     const { id, stream } = snapshot.info;
     const earlier = before.layers.find((layer) => streamLabel(layer.stream) === streamLabel(stream));
@@ -62,4 +63,21 @@ export async function markEdits(session: Session, before: Shown, { layers }: Sav
       edits: await session.runner.call("edits", params).catch(() => undefined),
     };
   }
+  const sentences = layers.flatMap(({ info: { edits, stream } }) =>
+    edits ? `${layers.length > 1 ? `${streamLabel(stream)}: ` : ""}${editsSentence(edits)}` : [],
+  );
+  result.status = { ...status, notes: [...sentences, ...status.notes] };
+}
+
+function editsSentence({ cells, newFields, newRows, goneRowCount }: Edits): string {
+  const counts: [number, string, string][] = [
+    [Object.values(cells).flat().length, "cell", "changed"],
+    [newFields.length, "field", "added"],
+    [newRows.length, "row", "came"],
+    [goneRowCount, "row", "went"],
+  ];
+  const parts = counts.flatMap(([count, noun, verb]) =>
+    count > 0 ? `${countLabel(count, noun)} ${verb}` : [],
+  );
+  return `${parts.join(", ") || "No cell changed"}.`;
 }
