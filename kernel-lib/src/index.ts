@@ -32,6 +32,8 @@ export type { LoadOptions } from "./session/pipelines/inputs";
 export type { Pipeline } from "./session/pipelines/pipeline";
 export type { Workflow, WorkflowOptions } from "./session/pipelines/workflow";
 export type { ActionOutcome } from "./protocol/workflow";
+export type { Rehearsal, TargetChange } from "./session/rehearsals/rehearsal";
+export type { RehearseOptions } from "./session/rehearsals/rehearse";
 export type { CacheHandle, CacheList } from "./session/runs/cache-list";
 export type { InspectOptions, RecordOptions, ReplayOptions, RunOptions } from "./session/runs/options";
 export type { Result } from "./session/runs/result";

@@ -1,4 +1,5 @@
 import type { Engine, PreparedRun, Section } from "../engine/engine";
+import { NeedsSandbox } from "../engine/rehearsing";
 import { type Registry, Topology } from "../engine/topology";
 import { NeedsTrust } from "../engine/trust";
 import { Refusal } from "../errors";
@@ -28,7 +29,8 @@ export function chooseEngine(
     try {
       return await builtin.prepare(section);
     } catch (refusal) {
-      if (!(refusal instanceof Refusal) || refusal instanceof NeedsTrust) throw refusal;
+      if (!(refusal instanceof Refusal) || refusal instanceof NeedsTrust || refusal instanceof NeedsSandbox)
+        throw refusal;
       const note = `The built-in engine cannot run this: ${refusal.message}`;
       if (hasHop(surroundings.environment) && !source.data)
         return prepareCut(section, new Topology(section.pipeline, registry), { builtin, hop }, [note]);

@@ -1,10 +1,12 @@
 import type { Engine, PreparedRun, Section } from "../engine/engine";
+import { rehearsing } from "../engine/rehearsing";
 import { type Registry, Topology } from "../engine/topology";
 import { Refusal } from "../errors";
 import { areOtherReleases } from "../values/releases";
 import { cloneMetadata, pooledReaders } from "./clone/clone-metadata";
 import { checkLimits } from "./clone/limits";
 import { conductOf } from "./effects/conduct";
+import { judge } from "./effects/judgement";
 import { placementOf } from "./placement";
 import { DistributedRun } from "./runs/distributed-run";
 import { sharedFolderOf } from "./runs/run-folder";
@@ -24,6 +26,21 @@ const UNTAPPED_NOTE =
 /** All that is missing is an installation. */
 export class NeedsHop extends Refusal {}
 
+/** A real Hop knows nothing of private copies: it would write to the real ones, and read those. */
+function refuseInSandbox({ write, running }: Section, topology: Topology, notes: readonly string[]): void {
+  const rehearsal = rehearsing.value;
+  if (!rehearsal) return;
+  const reader = [...running].find((name) => /reader|unknown/.test(judge(topology, name).nature.kind));
+  const why =
+    write === "all" || write.size > 0
+      ? "A real Hop would write for real, so only the built-in engine rehearses writers."
+      : reader &&
+        rehearsal.hasChanges &&
+        `A real Hop would have to run "${reader}", and cannot read what a rehearsal wrote.`;
+  if (why) throw new Refusal([...notes, why].join(" "));
+  if (reader) rehearsal.noteUnsteady();
+}
+
 /** Runs a clone of the section on a real Apache Hop. */
 export class HopEngine implements Engine {
   readonly behaviour: string;
@@ -41,6 +58,7 @@ export class HopEngine implements Engine {
     const { builtin, surroundings } = this;
     const { environment } = surroundings;
     const { pipeline, streams, feeds, inputs } = section;
+    refuseInSandbox(section, new Topology(pipeline, this.registry), notes);
     // A normal run is the user's own pipeline, with nothing spliced in.
     if (section.write === "all" && streams.length > 0)
       return this.prepare({ ...section, streams: [] }, [...notes, UNTAPPED_NOTE]);

@@ -5,7 +5,7 @@ const WORST_FIRST = ["stale", "unverified"] as const;
 /** What a layer that is made from these takes over: the oldest capture, every doubt, and what the latest run was given. */
 export function inheritedFrom(
   sources: readonly LayerInfo[],
-): Pick<LayerInfo, "capturedAt" | "freshness" | "ranWith" | "ranWithBefore"> {
+): Pick<LayerInfo, "capturedAt" | "freshness" | "ranWith" | "ranWithBefore" | "isRehearsed"> {
   const known = sources.flatMap(({ freshness }) => freshness ?? []);
   const state = WORST_FIRST.find((worst) => known.some((each) => each.state === worst));
   const freshness: Freshness | undefined = state && {
@@ -18,6 +18,7 @@ export function inheritedFrom(
     capturedAt: sources.map(({ capturedAt, sourcesReadAt = capturedAt }) => sourcesReadAt).sort()[0],
     ranWith: latest?.ranWith,
     ranWithBefore: latest?.ranWithBefore,
+    ...(sources.some(({ isRehearsed }) => isRehearsed) && { isRehearsed: true }),
     ...(freshness && { freshness }),
   };
 }

@@ -48,6 +48,7 @@ export function sourceOptions(options: CommonOptions): SourceOptions {
     inputs: options.rows,
     timeZone: options.timeZone,
     locale: options.locale,
+    sandbox: options.sandbox,
   };
 }
 

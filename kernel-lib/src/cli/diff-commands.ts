@@ -4,6 +4,7 @@ import { dataFormatOf } from "../pipeline/data-file";
 import { statusLines } from "../protocol/plain-text";
 import { diffIn } from "../session/analyses/diff";
 import type { DiffSide } from "../session/analyses/diff-files";
+import type { Diff } from "../session/analyses/diff-result";
 import { type CommandContext, load, wholeStream } from "./context";
 import { collect, type CommonOptions, numberArgument, withCommonOptions, withDataOptions } from "./options";
 
@@ -30,7 +31,7 @@ export function addDiffCommands(program: Command, context: CommandContext): void
     .option("--timeout <seconds>", "stop a recording after this time", numberArgument)
     .option("--check", "exit with 1 if anything differs, or a side is partial or stale")
     .action(async (before: string, after: string, transform: string | undefined, options: DiffOptions) => {
-      const { key, ignore, tolerance, format } = options;
+      const { key, ignore, tolerance } = options;
       const sides: DiffSide[] = [];
       for (const given of [before, after])
         sides.push(
@@ -39,13 +40,7 @@ export function addDiffCommands(program: Command, context: CommandContext): void
             : wholeStream(context, given, transform, options)),
         );
       const result = await diffIn(session, sides[0], sides[1], { key, ignore, tolerance });
-      const layers = result.streams.flatMap(({ removed, added, changed }) =>
-        [removed, added, changed ?? []].flat(),
-      );
-      const filled = layers.filter(({ rowCount }) => rowCount > 0);
-      // A file is written even if nothing differs, so that no earlier one passes for the result.
-      if (options.output) await terminal.printRows(filled.length > 0 ? filled : layers.slice(0, 1), format);
-      else for (const layer of filled) await terminal.printRows([layer], format);
+      await printDiff(context, result, options);
       terminal.status(statusLines(result.status));
       if (options.check && !result.isSame) throw new InspectorError("They differ.");
       if (options.check && result.unpaired.before.length + result.unpaired.after.length > 0)
@@ -54,4 +49,18 @@ export function addDiffCommands(program: Command, context: CommandContext): void
         throw new InspectorError("Only part of the rows could be compared.");
       if (options.check && result.isStale) throw new InspectorError("A side is stale. Record it again.");
     });
+}
+
+export async function printDiff(
+  { terminal }: CommandContext,
+  result: Diff,
+  { format, output }: CommonOptions,
+): Promise<void> {
+  const layers = result.streams.flatMap(({ removed, added, changed }) =>
+    [removed, added, changed ?? []].flat(),
+  );
+  const filled = layers.filter(({ rowCount }) => rowCount > 0);
+  // A file is written even if nothing differs, so that no earlier one passes for the result.
+  if (output) await terminal.printRows(filled.length > 0 ? filled : layers.slice(0, 1), format);
+  else for (const layer of filled) await terminal.printRows([layer], format);
 }

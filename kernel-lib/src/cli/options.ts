@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { DataFileOptions } from "../pipeline/data-file";
+import type { ScratchOption } from "../pipeline/load";
 import type { RecordOptions } from "../session/runs/options";
 import type { RowFormat } from "./terminal";
 
@@ -12,6 +13,7 @@ export interface CommonOptions extends DataFileOptions {
   rows?: Record<string, string>;
   timeZone?: string;
   locale?: string;
+  sandbox?: ScratchOption;
   engine: "auto" | "builtin" | "hop";
   runConfig?: string;
   trust?: string[];
@@ -70,6 +72,11 @@ export function withCommonOptions(command: Command): Command {
         .default("auto"),
     )
     .option("--run-config <name>", "a run configuration of the project: its variables, Hop Server or Spark")
+    .option(
+      "--sandbox <[connection=]scratch>",
+      "an empty database for rehearsals, by its connection or URL; repeat it for more",
+      addScratch,
+    )
     .option("--trust <transform>", "a transform that you know to write nothing; repeat it for more", collect)
     .option("--where <field=value>", "only the rows with this value; repeat it for more", addCondition);
 }
@@ -98,6 +105,12 @@ export function withDataOptions(command: Command): Command {
 
 function addParameter(text: string, parameters: Record<string, string> = {}): Record<string, string> {
   return { ...parameters, ...assignmentArgument(text, "NAME=VALUE") };
+}
+
+/** A URL may hold "=" too. */
+function addScratch(text: string, known: ScratchOption = {}): ScratchOption {
+  if (!/^[^=:]+=/.test(text)) return text;
+  return { ...(typeof known === "string" ? {} : known), ...assignmentArgument(text, "CONNECTION=SCRATCH") };
 }
 
 function addCondition(text: string, where: Record<string, string[]> = {}): Record<string, string[]> {

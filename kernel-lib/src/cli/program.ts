@@ -15,6 +15,7 @@ import { addLineageCommands } from "./lineage-commands";
 import type { CommonOptions } from "./options";
 import { addPipelineCommands } from "./pipeline-commands";
 import { addProfileCommands } from "./profile-commands";
+import { addRehearseCommand } from "./rehearse-command";
 import { Terminal } from "./terminal";
 import { addTestCommand } from "./test-command";
 
@@ -48,6 +49,7 @@ export async function runCommandLine(session: HostSession, argv: readonly string
   addCheckCommand(program, context);
   addTestCommand(program, context);
   addPipelineCommands(program, context);
+  addRehearseCommand(program, context);
   addProfileCommands(program, context);
   addLineageCommands(program, context);
   addDiffCommands(program, context);

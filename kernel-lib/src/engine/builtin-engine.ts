@@ -6,6 +6,7 @@ import type { Engine, PreparedRun, Section } from "./engine";
 import { heldChangesOf, holdWriters, startSources } from "./holding";
 import { withoutOrigin } from "./layouts";
 import { listedFiles } from "./listed-files";
+import { noteSteadiness, rehearsedSection } from "./rehearsed-section";
 import { checkRouting } from "./routing-check";
 import { type Registry, Topology } from "./topology";
 import { usageOf } from "./usage";
@@ -23,10 +24,11 @@ export class BuiltinEngine implements Engine {
     private readonly bufferBytes = 64 * 1024 * 1024,
   ) {}
 
-  async prepare(section: Section): Promise<PreparedRun> {
-    const { metadata, source } = section.pipeline;
+  async prepare(asked: Section): Promise<PreparedRun> {
+    const { metadata, source } = asked.pipeline;
     if (source.runConfig) requireLocalEngine(metadata.fork(), source.runConfig);
-    const topology = new Topology(section.pipeline, this.registry);
+    const topology = new Topology(asked.pipeline, this.registry);
+    const section = rehearsedSection(asked, topology);
     const configured = configureTransforms(topology, section.running);
     checkRouting(section, topology);
     checkWaits(topology, configured);
@@ -54,7 +56,11 @@ export class BuiltinEngine implements Engine {
       activity: () => assembly.activity(),
       addListedFiles: (result) =>
         listedFiles({ topology, section, copies: configured })(assembly.activity(), result),
-      execute: (taps, options) => assembly.execute(taps, conduct, options),
+      async execute(taps, options) {
+        const outcome = await assembly.execute(taps, conduct, options);
+        await noteSteadiness(() => [...section.running].map((name) => usageOf(name, configured)));
+        return outcome;
+      },
     };
   }
 }

@@ -3,9 +3,18 @@ import type { LoadedPipeline } from "../pipeline/load";
 import { allowingWrite } from "../protocol/next-step";
 import { fileStamp } from "../system/file-stamp";
 import { type ConfiguredChild, type ConfiguredCopy, familyOfCopies, isWriter } from "./configure";
-import { handDownWord, heldChangesOf, startSources, whyNotHeld, type Writers } from "./holding";
+import {
+  handDownWord,
+  hasNoCopy,
+  heldChangesOf,
+  noteHeld,
+  startSources,
+  whyNotHeld,
+  type Writers,
+} from "./holding";
+import { type HeldChange, NeedsSandbox, notRehearsed, rehearsing } from "./rehearsing";
 import { changedSource } from "./resources";
-import type { HeldChange, Ledger } from "./source-log";
+import type { Ledger } from "./source-log";
 import type { Topology } from "./topology";
 import type { Resource, RunContext } from "./transform";
 import { variationOf } from "./usage";
@@ -40,14 +49,17 @@ export class ChildSources {
     const namesOf = (some: readonly ConfiguredCopy[]): string[] => [...new Set(some.map(({ name }) => name))];
     handDownWord(copies, this.caller.sources.usersWord);
     const writers = copies.filter(isWriter);
+    const isHeld = (writer: ConfiguredCopy): boolean => !isAllowedToWrite || hasNoCopy(writer);
     for (const writer of writers) {
       const { cannotWrite } = writer.configured.effects;
-      if (isAllowedToWrite && cannotWrite)
+      if (!isHeld(writer) && cannotWrite)
         throw new Refusal(`"${writer.name}" cannot really write. ${cannotWrite}`);
-      const reason = !isAllowedToWrite && (await whyNotHeld(writer, section, topology, [...copies]));
+      const reason = isHeld(writer) && (await whyNotHeld(writer, section, topology, [...copies]));
       if (reason) throw this.cannotHold(writer.name, reason);
     }
-    const [held, written] = isAllowedToWrite ? [[], namesOf(writers)] : [namesOf(writers), []];
+    noteHeld(writers.filter(isHeld));
+    const held = namesOf(writers.filter(isHeld));
+    const written = namesOf(writers.filter((writer) => !isHeld(writer)));
     const allowed = namesOf(
       copies.filter(({ configured }) => isAllowedToWrite && configured.effects.mayWrite),
     );
@@ -126,7 +138,8 @@ export class ChildSources {
   }
 
   private cannotHold(writer: string, reason: string, toAllow = this.caller.name): Refusal {
+    if (rehearsing.value?.isWhole) return new Refusal(notRehearsed(writer, reason));
     const remedy = `${wayAround(this.parent, this.caller.name)} ${allowingWrite(toAllow)}`;
-    return new Refusal(`"${writer}" writes, and cannot be held: ${reason}. ${remedy}`);
+    return new NeedsSandbox(`"${writer}" writes, and cannot be held: ${reason}. ${remedy}`, [toAllow]);
   }
 }

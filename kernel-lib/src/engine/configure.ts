@@ -259,6 +259,7 @@ function describeChild({ topology: { pipeline }, copies }: ConfiguredChild): Chi
       writes: writers.length > 0 ? writers.flatMap(({ writes = [] }) => writes) : undefined,
       cannotBeHeld: writers.find(({ cannotBeHeld }) => cannotBeHeld)?.cannotBeHeld,
       cannotWrite: writers.find(({ cannotWrite }) => cannotWrite)?.cannotWrite,
+      hasNoCopy: writers.length > 0 && writers.every(({ hasNoCopy }) => hasNoCopy),
       mayWrite: copies.some(({ configured }) => configured.effects.mayWrite),
     },
   };

@@ -4,8 +4,9 @@ import type { LoadedPipeline } from "../pipeline/load";
 import { isOnForeignDrive } from "../pipeline/paths";
 import type { Project } from "../pipeline/project";
 import { mappingFor } from "../pipeline/source-paths";
-import { isUri, withoutCredentials } from "../pipeline/uris";
+import { isUri, parseUri, withoutCredentials } from "../pipeline/uris";
 import { createPrivateFolder, removeFolder } from "../system/private-folder";
+import { rehearsing } from "./rehearsing";
 import { fileOf } from "./resources";
 import type { ConfigureContext, Configured, Resource } from "./transform";
 
@@ -69,6 +70,7 @@ export function unwritableAmong(targets: readonly Resource[] = []): string | und
 }
 
 function unwritable(path: string): string | undefined {
+  if (rehearsing.value && parseUri(path)?.kind === "s3") return undefined;
   if (isUri(path)) return `Only local files can be written, and ${withoutCredentials(path)} is none.`;
   return isOnForeignDrive(path) ? `${path} is not on this machine. Pass ${mappingFor(path)}.` : undefined;
 }

@@ -4,8 +4,16 @@ import type { LoadedPipeline } from "../pipeline/load";
 import { allowingWrite } from "../protocol/next-step";
 import { type ConfiguredCopy, familyOfCopies, isWriter, resourcesRead } from "./configure";
 import type { Section } from "./engine";
+import {
+  canBeRehearsed,
+  type HeldChange,
+  NeedsSandbox,
+  notRehearsed,
+  REHEARSED_SOURCE,
+  rehearsing,
+} from "./rehearsing";
 import { asInProject, asSearched, changedSource } from "./resources";
-import type { HeldChange, Ledger } from "./source-log";
+import type { Ledger } from "./source-log";
 import type { Topology } from "./topology";
 import { NeedsTrust, type UsersWord, vouchingFor } from "./trust";
 import { wayAround } from "./way-around";
@@ -22,6 +30,7 @@ export async function holdWriters(
   section: Section,
   topology: Topology,
   copies: ConfiguredCopy[],
+  mayBeRehearsed = ({ configured }: ConfiguredCopy): boolean => canBeRehearsed(configured.effects),
 ): Promise<Writers> {
   const { write } = section;
   const allowed = copies.filter(
@@ -35,7 +44,8 @@ export async function holdWriters(
   }
 
   const held = writers.filter(
-    ({ name }) => !section.running.has(name) || (write !== "all" && !write.has(name)),
+    (writer) =>
+      !section.running.has(writer.name) || (write !== "all" && !write.has(writer.name)) || hasNoCopy(writer),
   );
   const written = writers.filter((writer) => !held.includes(writer));
   for (const { name, configured } of written) {
@@ -46,11 +56,36 @@ export async function holdWriters(
     const reason = await whyNotHeld(writer, section, topology, copies);
     if (!reason) continue;
     const { name, configured } = writer;
+    if (rehearsing.value?.isWhole)
+      throw new Refusal(`${notRehearsed(name, reason)} ${wayAround(topology, name)}`);
     const remedy = `${wayAround(topology, name)} ${configured.effects.cannotWrite ?? allowingWrite(name)}`;
-    throw new Refusal(`"${name}" writes, and cannot be held: ${reason}. ${remedy}`);
+    const message = `"${name}" writes, and cannot be held: ${reason}. ${remedy}`;
+    if (!mayBeRehearsed(writer)) throw new Refusal(message);
+    // Its keys and its errors depend on all that this run writes to its database.
+    const fellows = held.filter((other) => mayBeRehearsed(other) && shareDatabase(writer, other));
+    throw new NeedsSandbox(message, namesOf([writer, ...fellows]));
   }
+  noteHeld(held);
   settleConsent(section, topology, copies);
   return { held: namesOf(held), written: namesOf(written), allowed: namesOf(allowed) };
+}
+
+/** Whether a rehearsal has to hold it. */
+export function hasNoCopy({ configured }: ConfiguredCopy): boolean {
+  return rehearsing.value?.isWhole === true && configured.effects.hasNoCopy === true;
+}
+
+export function noteHeld(held: readonly ConfiguredCopy[]): void {
+  const rehearsal = rehearsing.value;
+  for (const { name, configured } of rehearsal?.isWhole ? held : [])
+    rehearsal?.noteUnrehearsed(name, configured.effects.writes);
+}
+
+function shareDatabase(...writers: [ConfiguredCopy, ConfiguredCopy]): boolean {
+  const [own, others] = writers.map(({ configured: { effects } }) =>
+    (effects.writes ?? []).flatMap((target) => (target.kind === "table" ? [target.database] : [])),
+  );
+  return own.some((database) => others.includes(database));
 }
 
 export function heldChangesOf(
@@ -74,6 +109,14 @@ export async function startSources(
   written: readonly string[],
   { graph }: LoadedPipeline,
 ): Promise<Ledger> {
+  const rehearsal = rehearsing.value;
+  // The steps of this pipeline have been judged with the order of its hops.
+  const earlier = rehearsal?.heldChanges.filter(({ writer }) => !graph.find(writer)) ?? [];
+  const writes = copies.flatMap(({ name, configured }) =>
+    written.includes(name) ? (configured.effects.writes ?? []) : [],
+  );
+  rehearsal?.noteWriter(writes);
+  heldChanges.push(...earlier);
   const ledger: Ledger = { heldChanges, readers: [] };
   for (const top of copies) {
     for (const copy of familyOfCopies([top])) {
@@ -85,7 +128,15 @@ export async function startSources(
       const isAnswered =
         copy.configured.effects.cannotBeHeld !== undefined ||
         (written.includes(copy.name) && graph.get(copy.name).errorHandling !== undefined);
-      if (isAnswered) copy.sources.others.add(`what "${copy.name}" writes to`);
+      if (isAnswered && !rehearsal) copy.sources.others.add(`what "${copy.name}" writes to`);
+      if (!rehearsal) continue;
+      for (const { resource, writer } of sources.length > 0 ? earlier : []) {
+        if (await changedSource(sources, resource))
+          throw new Refusal(notRehearsed(writer, `"${top.name}" reads ${resource.name}`));
+      }
+      const changed = await Promise.all(writes.map((change) => changedSource(sources, change)));
+      if (isAnswered || (sources.length > 0 && rehearsal.hasChanges) || changed.some(Boolean))
+        copy.sources.others.add(REHEARSED_SOURCE);
     }
   }
   return ledger;
@@ -99,7 +150,9 @@ function settleConsent(
 ): void {
   for (const copy of copies.filter(({ name }) => running.has(name))) {
     const { name } = copy;
-    const isGiven = write === "all" || write.has(name) || trust?.has(name) === true;
+    // What is sent to a service is sent for real.
+    const mayWrite = !rehearsing.value && (write === "all" || write.has(name));
+    const isGiven = mayWrite || trust?.has(name) === true;
     const why = !isGiven && whyConsentIsNeeded(copy);
     if (why)
       throw new NeedsTrust(

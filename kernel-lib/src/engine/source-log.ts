@@ -8,15 +8,10 @@ import type { Difference } from "../values/differences";
 import type { Field } from "../values/field";
 import type { Usage } from "./engine";
 import type { Variation } from "./nature";
+import { type HeldChange, NeedsSandbox, notRehearsed, REHEARSED_SOURCE, rehearsing } from "./rehearsing";
 import { asSearched, changesFile, outermostSource } from "./resources";
 import type { FileDetail, Resource } from "./transform";
 import type { UsersWord } from "./trust";
-
-/** What a held writer would have changed. */
-export interface HeldChange {
-  readonly resource: Resource;
-  readonly writer: string;
-}
 
 /** What the transforms of one pipeline read and would have changed, for the children that start later. */
 export interface Ledger {
@@ -77,12 +72,15 @@ export class SourceLog {
     const writer = this.heldChanges.find(({ resource }) =>
       asSearched(resource, searches).some((change) => changesFile(change, path)),
     )?.writer;
+    if (writer && rehearsing.value?.isWhole) throw new Refusal(notRehearsed(writer, `this reads ${path}`));
     if (writer) {
-      throw new Refusal(
+      throw new NeedsSandbox(
         `It reads ${path}, which the held "${writer}" would have changed. ` +
           `To read the file as it is, give that writer's rows with ${inputFor(writer)}. ${allowingWrite(writer)}`,
+        [writer],
       );
     }
+    if (rehearsing.value) this.others.add(REHEARSED_SOURCE);
     this.files.set(path, { path, stamp: fileStamp(path), fromRows: true });
   }
 }

@@ -17,6 +17,7 @@ import {
 import type { Section } from "./engine";
 import { errorStreamInUse, whyConsentIsNeeded, whyNotHeld } from "./holding";
 import { absentFiles, type Obstacle, obstacleOf, unsetAtRun } from "./obstacle";
+import { canBeRehearsed } from "./rehearsing";
 import { changesFile } from "./resources";
 import { checkRouting } from "./routing-check";
 import type { Topology } from "./topology";
@@ -197,6 +198,7 @@ class Survey {
         if (!reason) continue;
         const { writes = [] } = configured.effects;
         unheld.set(name, writes);
+        if (canBeRehearsed(configured.effects)) continue;
         const target = graph.get(name).errorHandling?.target;
         // Its MAIN stream is known all the same.
         const step = target && reason === errorStreamInUse(name, section, topology) ? target : name;

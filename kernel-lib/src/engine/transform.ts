@@ -1,5 +1,6 @@
 import type { ChildCall } from "../pipeline/children";
 import type { LoadedPipeline } from "../pipeline/load";
+import type { DataFileOptions } from "../pipeline/data-file";
 import type { Metadata } from "../pipeline/metadata";
 import type { Variables } from "../pipeline/variables";
 import type { XmlElement } from "../pipeline/xml";
@@ -210,6 +211,8 @@ export interface FileResource {
   readonly name: string;
   /** For a writer that adds a date or a number to the name: the paths that it may write. */
   readonly pattern?: RegExp;
+  /** For a writer: what its files do not say of themselves. */
+  readonly layout?: DataFileOptions;
   /** For a reader: it gives no file, and the reader fails for that even if it finds others. */
   readonly isLacking?: boolean;
   /** For a reader's folder, whose present matches are listed beside it: the files that it would take. */
@@ -226,6 +229,9 @@ export interface TableResource {
   readonly file?: string;
   /** For a writer: the table's bare name. Absent if it cannot be told. */
   readonly table?: string;
+  /** For a writer: its schema as it is spelled, and the columns by which it finds a row. */
+  readonly schema?: string;
+  readonly key?: readonly string[];
   /** For a reader: whether its SQL names that table. */
   mentions?(table: string): boolean;
   /** For a reader: whether its rows may change with a table, which its database may have to tell. Absent means always. */
@@ -255,6 +261,8 @@ export interface Effects {
   readonly cannotBeHeld?: string;
   /** The refusal for a writer that we can only hold. */
   readonly cannotWrite?: string;
+  /** For one that `cannotWrite`: a rehearsal holds it and goes on, since its target has no private copy. */
+  readonly hasNoCopy?: boolean;
   /** For a reader that learns only as it runs whether it has to write. `write` may name it. */
   readonly mayWrite?: boolean;
   /** For one that `mayWrite`, and for which `trust` will do as well. */

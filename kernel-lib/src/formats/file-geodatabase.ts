@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { InspectorError, Refusal } from "../errors";
-import { existsSync, readdirSync, statSync } from "../system/disk";
+import { existsSync, readdirSync, sandboxDisk, statSync } from "../system/disk";
 import { errorCode } from "../system/file-errors";
 import { Guard } from "../system/guard";
 import { createPrivateFolder, temporaryFolder } from "../system/private-folder";
@@ -56,7 +56,13 @@ export async function describeGeodatabase(
   if (/^[-@]/.test(name))
     throw new InspectorError(`${path} has a layer named "${name}", which Esri does not allow.`);
   const layer = await describeLayer(outline, name, true);
-  const definition = await gdal("ogrinfo", path, ["-ro", "-q", path, "-sql", `GetLayerDefinition ${name}`]);
+  const definition = await gdal("ogrinfo", path, [
+    "-ro",
+    "-q",
+    folderOf(path),
+    "-sql",
+    `GetLayerDefinition ${name}`,
+  ]);
   const order = [...definition.matchAll(/<GPFieldInfoEx\b[^>]*>\s*<Name>([^<]*)/g)].map(([, field]) =>
     field.toLowerCase(),
   );
@@ -88,9 +94,13 @@ export async function describeGeodatabase(
   };
 }
 
+function folderOf(path: string): string {
+  return sandboxDisk.value?.gathered(path, []) ?? path;
+}
+
 function convert(path: string, target: string, selection: string[], signal?: AbortSignal): Promise<string> {
   const options = ["-f", "GPKG", "-preserve_fid", "-lco", "SPATIAL_INDEX=NO"];
-  return gdal("ogr2ogr", path, [...options, target, path, ...selection], signal);
+  return gdal("ogr2ogr", path, [...options, target, folderOf(path), ...selection], signal);
 }
 
 async function gdal(

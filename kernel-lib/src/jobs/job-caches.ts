@@ -1,6 +1,7 @@
 import { dirname } from "node:path";
 import { Recording } from "../capture/recording";
 import { BUILTIN_LABEL } from "../engine/builtin-engine";
+import { REHEARSED_SOURCE, rehearsing } from "../engine/rehearsing";
 import { producerOf, streamKey, type Topology } from "../engine/topology";
 import { InspectorError, Refusal } from "../errors";
 import { familyOf } from "../pipeline/children";
@@ -187,7 +188,9 @@ export class JobCaches {
   }
 
   private async finderOf(caches: readonly Cache[]): Promise<CacheFinder> {
-    return new CacheFinder(caches, await this.prints(), this.signal);
+    // The real files tell nothing of what a transform would read in a sandbox.
+    const fitting = rehearsing.value?.hasChanges ? caches.filter(isRehearsed) : caches;
+    return new CacheFinder(fitting, await this.prints(), this.signal);
   }
 
   /** Caches of an engine that the caller has ruled out do not count. */
@@ -216,4 +219,10 @@ export class JobCaches {
       this.job.processEnvironment,
     );
   }
+}
+
+function isRehearsed({ manifest }: Cache): boolean {
+  return (
+    manifest.fingerprint?.transforms.some(({ unchecked }) => unchecked?.includes(REHEARSED_SOURCE)) === true
+  );
 }

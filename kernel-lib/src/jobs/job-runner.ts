@@ -7,6 +7,7 @@ import { chooseStreams } from "../capture/streams";
 import { BUILTIN_LABEL } from "../engine/builtin-engine";
 import type { Engine, HopCount, PreparedRun } from "../engine/engine";
 import { Downloads } from "../engine/file-access";
+import { rehearsing } from "../engine/rehearsing";
 import { producerOf, type Registry, streamKey, Topology } from "../engine/topology";
 import { inContext, InspectorError, messageOf, Refusal, UsageError } from "../errors";
 import { faultIn } from "../pipeline/data-file";
@@ -139,7 +140,7 @@ class JobRunner {
     const { request } = this.job;
     const { graph, definition } = this.topology.pipeline;
     const write = new Set(this.job.write.map((name) => graph.get(name).name));
-    if (request.kind === "run" || write.size > 0) refuseInArchive(this.caches.archive, "run and write");
+    if ((request.kind === "run" || write.size > 0) && !rehearsing.value) refuseInArchive(this.caches.archive, "run and write");
     if (request.kind === "run") {
       const steps: NormalRun = {
         topology: this.topology,
@@ -253,7 +254,9 @@ class JobRunner {
     const named = this.job.trust?.map((name) => pipeline.graph.get(name).name) ?? [];
     // What came in an archive is another's work, and is trusted only call by call.
     const list =
-      configFolder && !this.caches.archive && write !== "all" ? new TrustList(configFolder) : undefined;
+      configFolder && !this.caches.archive && (write !== "all" || rehearsing.value)
+        ? new TrustList(configFolder)
+        : undefined;
     const remembered = list ? rememberedTrust(list, this.topology, running) : [];
     const trust = new Set([...named, ...remembered]);
     const run = await this.context.engine.prepare({

@@ -32,7 +32,11 @@ export interface PipelineSource extends ProjectRequest {
   readonly paths?: Readonly<Record<string, string>>;
   /** Set in a call that lets a writer write. No path is guessed then. */
   readonly mayWrite?: boolean;
+  readonly sandbox?: ScratchOption;
 }
+
+/** An empty database for rehearsals, as a connection's name or a URL: one for all, or by the connection that it stands in for. */
+export type ScratchOption = string | Readonly<Record<string, string>>;
 
 /** A pipeline file as it was at one moment, with its project. */
 export interface LoadedPipeline extends PipelineFile, InitialVariables {

@@ -52,7 +52,7 @@ export function basisLabel(remarks: readonly (string | undefined)[]): string | u
 
 /** Sample or cache, how much of the stream it holds, and how it ended. */
 export function extentLabel(info: LayerInfo): string {
-  const extent = rowsLabel(info);
+  const extent = `${info.isRehearsed ? "rehearsed · " : ""}${rowsLabel(info)}`;
   return info.withoutFile ? `no file found for ${namesLabel(info.withoutFile)} · ${extent}` : extent;
 }
 

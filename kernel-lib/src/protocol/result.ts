@@ -90,6 +90,8 @@ export interface LayerInfo {
   emptyDiffersFromNull?: boolean;
   /** Present if the table starts with its charts. It may lack fields, which the kernel then profiles. */
   profile?: FieldProfile[];
+  /** The rows are as they would be after writes that were only rehearsed. */
+  isRehearsed?: boolean;
   /** What made the rows, such as "built-in engine" or "Apache Hop". */
   engine?: string;
   ranWith?: RanWith;
@@ -113,6 +115,10 @@ export interface RunStatus {
   held: string[];
   /** Writers that really wrote. */
   written: string[];
+  /** Present if it ran in a sandbox: the writers that wrote to private copies. */
+  rehearsed?: string[];
+  /** The steps that were left out there, since they have no private copy. */
+  notRehearsed?: string[];
   /** Sentences about the run, such as a replay's plan. */
   notes: string[];
   seconds: number;

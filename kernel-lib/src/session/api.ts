@@ -13,6 +13,8 @@ import type { LayersLike } from "./layers/given-layers";
 import type { Where } from "./layers/where";
 import type { SourceOptions } from "./pipelines/load-options";
 import type { PipelineLike } from "./pipelines/pipeline";
+import type { Rehearsal } from "./rehearsals/rehearsal";
+import { rehearseIn, type RehearseOptions } from "./rehearsals/rehearse";
 import * as hopChoices from "./runs/hop-choices";
 import { saveTestIn, type SaveTestOptions, testIn, type TestReport } from "./unit-tests";
 
@@ -43,6 +45,10 @@ export const replay = inspector.replay;
 /** A normal run of a whole pipeline or workflow. Its writers really write, and `executions()` lists it. */
 export const run = inspector.run;
 
+/** Runs a pipeline or a workflow to its end on private copies, and shows what each table and file would get. */
+export const rehearse = (pipeline: PipelineLike | WorkflowLike, options?: RehearseOptions): Promise<Rehearsal> =>
+  rehearseIn(defaultSession, pipeline, options);
+
 /** Lists all caches, or those of one pipeline, each with whether it is complete and whether it is fresh. */
 export const caches = inspector.caches;
 
@@ -53,7 +59,7 @@ export const share = inspector.share;
 export const profile = (rows: LayersLike, options?: ProfileOptions): Promise<Profile> =>
   profileIn(defaultSession, rows, options);
 
-/** Compares two layers, caches, runs or data files: added, removed and changed rows, and changed fields. */
+/** Compares two layers, caches, runs, rehearsals or data files: added, removed and changed rows, and changed fields. */
 export const diff = (before: DiffSide, after: DiffSide, options?: DiffOptions): Promise<Diff> =>
   diffIn(defaultSession, before, after, options);
 

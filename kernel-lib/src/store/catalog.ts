@@ -11,6 +11,7 @@ import type { CacheSettings } from "./cache-settings";
 import { CatalogFile } from "./catalog-file";
 import { OutOfSpace } from "./out-of-space";
 import { totalOf } from "./parts";
+import { tidyShelf } from "./shelved-sandboxes";
 import { sweepWorkspaces, workFolder } from "./workspace";
 
 const DAY_MILLISECONDS = 86_400_000;
@@ -135,7 +136,7 @@ export class Catalog {
 
   /**
    * Deletes expired caches. Until the budget holds, it deletes what inspections kept, then indexes, then the longest
-   * unused caches. Gives what remains.
+   * unused caches. Sandboxes get the room that is left. Gives what remains.
    */
   tidy(): Promise<CatalogEntry[]> {
     return this.file.transaction(async (database) => {
@@ -164,8 +165,19 @@ export class Catalog {
           excess -= entry.bytes;
         }
       }
+      await tidyShelf(this.settings.root, this.workFolder, -excess, expiry);
       return kept;
     });
+  }
+
+  /** What the budget leaves besides the open and pinned caches and the temporary files. */
+  async room(): Promise<number> {
+    const { entries, workBytes } = await this.file.transaction((database) => this.survey(database));
+    return (
+      this.settings.budgetBytes -
+      workBytes -
+      totalOf(entries.filter(isProtected).map(withoutIndexes), "bytes")
+    );
   }
 
   async entries(): Promise<CatalogEntry[]> {

@@ -22,6 +22,8 @@ export interface Disk {
   /** With all that is in it. */
   remove(path: string): void;
   move(from: string, to: string): void;
+  /** A message with the paths of private files, as it would be with the real ones. */
+  withRealPaths(text: string): string;
 }
 
 export const sandboxDisk = new Ambient<Disk>();

@@ -4,6 +4,7 @@ import { access, constants, realpath, stat } from "node:fs/promises";
 import nativePaths, { type PlatformPath } from "node:path";
 import type { Database, RunResult, Statement } from "sqlite3";
 import { InspectorError } from "../errors";
+import { sandboxDisk, sourceOf } from "./disk";
 import { describeFileError } from "./file-errors";
 import { Turns } from "./turns";
 
@@ -55,6 +56,13 @@ const LOCKLESS_VFS = process.platform === "win32" ? "win32-none" : "unix-none";
 
 type Callback<T> = (error: Error | null, result?: T) => void;
 
+/** The package declares no types for these. */
+interface Backup {
+  step(pages: number, done: Callback<void>): void;
+  finish(done: (value: unknown) => void): void;
+}
+type WithBackup = Database & { backup(to: string, done: Callback<void>): Backup };
+
 /** One connection. This is the only module that knows the sqlite3 package. */
 export class SqliteDatabase {
   /** Settles when the work started so far is done. */
@@ -71,8 +79,23 @@ export class SqliteDatabase {
   ) {}
 
   /** Creates the file if it is missing. */
-  static openReadWrite(path: string, options: SqliteOptions = {}): Promise<SqliteDatabase> {
-    return SqliteDatabase.connect(path, "mode=rwc", options);
+  static async openReadWrite(path: string, options: SqliteOptions = {}): Promise<SqliteDatabase> {
+    const copy = await sandboxDisk.value?.database(path, SqliteDatabase.copy);
+    return SqliteDatabase.connect(copy ?? path, "mode=rwc", options);
+  }
+
+  /** Page by page, so that row ids stay. It takes only a reader's lock. */
+  static async copy(this: void, from: string, to: string): Promise<void> {
+    await using source = await sandboxDisk.without(() => SqliteDatabase.openReadOnly(from));
+    // The lock is taken first, since only a statement waits for it.
+    await source.exec("BEGIN; SELECT count(*) FROM sqlite_master");
+    const backup = await call<Backup>(from, (done) => {
+      const started = (source.driver as WithBackup).backup(to, (error) => done(error, started));
+    });
+    await call(from, (done) => backup.step(-1, done)).finally(
+      () => new Promise((done) => backup.finish(done)),
+    );
+    await source.checkUnchanged();
   }
 
   static openInMemory(): Promise<SqliteDatabase> {
@@ -80,7 +103,10 @@ export class SqliteDatabase {
   }
 
   /** Creates no file beside the database, so it also works in a read-only folder. */
-  static async openReadOnly(path: string, options: SqliteOptions = {}): Promise<SqliteDatabase> {
+  static async openReadOnly(given: string, options: SqliteOptions = {}): Promise<SqliteDatabase> {
+    // A sandbox learns from this that the log is read too.
+    sourceOf(`${given}-wal`);
+    const path = sourceOf(given);
     const { target, state } = await readableFile(path);
     // WAL's locks are in shared memory, which a program on another computer does not share with us.
     const isOnShare = target.startsWith("\\\\");

@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { mkdir, readdir, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { InspectorError } from "../errors";
+import { move, readdir, remove, sandboxDisk } from "./disk";
 import { describeFileError, errorCode } from "./file-errors";
 import { isMadeBy, ownPrefix, PRIVATE_FILE, PRIVATE_FOLDER, removeFolder } from "./private-folder";
 
@@ -27,8 +28,9 @@ export async function writeStaged<T>(
   write: (path: string) => Promise<T>,
 ): Promise<T> {
   const parent = dirname(target);
-  const stage = join(parent, `.writing-${randomUUID()}`);
   const pointer = join(workFolder, ownPrefix("stage") + randomUUID());
+  // In a sandbox the target's folder is left alone.
+  const stage = join(sandboxDisk.value ? workFolder : parent, `.writing-${randomUUID()}`);
   // A full cache disk must not keep rows from being saved to another.
   await writeFile(pointer, stage, { mode: PRIVATE_FILE }).catch(() => {});
   try {
@@ -37,8 +39,9 @@ export async function writeStaged<T>(
     });
     const result = await write(join(stage, basename(target)));
     const written = await readdir(stage);
-    for (const name of written) await rename(join(stage, name), join(parent, name));
-    for (const path of obsolete) if (!written.includes(basename(path))) await rm(path, { force: true });
+    for (const name of written)
+      await move(join(stage, name), target.slice(0, -basename(target).length) + name);
+    for (const path of obsolete) if (!written.includes(basename(path))) await remove(path);
     return result;
   } catch (error) {
     const isFileError =

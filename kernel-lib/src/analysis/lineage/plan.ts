@@ -1,5 +1,6 @@
 import type { StreamSelector } from "../../capture/streams";
 import { configureCopy } from "../../engine/configure";
+import { canBeRehearsed } from "../../engine/rehearsing";
 import { streamKey, type Topology } from "../../engine/topology";
 import type { Effects } from "../../engine/transform";
 import { quoted } from "../../engine/value-words";
@@ -101,7 +102,9 @@ export function recordingsForTrace(topology: Topology, request: { at?: string; t
   const writers = writersOf(topology);
   const unknowable = graph.downstream(writers.flatMap((name) => graph.get(name).errorHandling?.target ?? []));
   const blocked = graph.downstream(graph.order.filter((name) => !canRunHeld(topology, name)));
-  const known = wanted.filter((name) => !unknowable.has(name));
+  // A writer's rejected rows are worth a rehearsal only if they are asked for.
+  const isAsked = [at, to].some((name) => name && unknowable.has(name));
+  const known = wanted.filter((name) => isAsked || !unknowable.has(name));
   const choices = [known, known.filter((name) => !blocked.has(name))];
   return distinct(choices.map((running) => selectors(topology, running, running)));
 }
@@ -113,7 +116,7 @@ function isLeftAlone(topology: Topology, name: string): boolean {
 
 function canRunHeld(topology: Topology, name: string): boolean {
   const effects = effectsOf(topology, name);
-  return effects !== undefined && !effects.cannotBeHeld;
+  return effects !== undefined && (!effects.cannotBeHeld || canBeRehearsed(effects));
 }
 
 /** All outputs of the `running` transforms, and all that enters the `entered` ones. */

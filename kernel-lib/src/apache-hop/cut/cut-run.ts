@@ -1,5 +1,5 @@
 import type { Activity } from "../../engine/activity";
-import { transformContext } from "../../engine/configure";
+import { configureCopy, transformContext } from "../../engine/configure";
 import type {
   Engine,
   HopCount,
@@ -10,9 +10,11 @@ import type {
   Tap,
   Usage,
 } from "../../engine/engine";
+import { rehearsedSection } from "../../engine/rehearsed-section";
+import { rehearsing } from "../../engine/rehearsing";
 import type { Topology } from "../../engine/topology";
 import { NeedsTrust } from "../../engine/trust";
-import { InspectorError, Refusal } from "../../errors";
+import { InspectorError, Refusal, unlessFaulty } from "../../errors";
 import type { StreamId } from "../../protocol/result";
 import type { Field } from "../../values/field";
 import { checkLimits } from "../clone/limits";
@@ -25,11 +27,14 @@ import { stagesOf } from "./stages";
 
 /** Gives Hop only the transforms that need it. Where that would change a row, Hop gets the whole section. */
 export async function prepareCut(
-  section: Section,
+  asked: Section,
   topology: Topology,
   { builtin, hop }: { builtin: Engine; hop: HopEngine },
   notes: readonly string[],
 ): Promise<PreparedRun> {
+  const isRehearsal = rehearsing.value !== undefined && asked.write === "all";
+  const rehearsed = rehearsedSection(asked, topology);
+  const section = isRehearsal ? { ...rehearsed, write: ourWriters(rehearsed, topology) } : asked;
   const onHop = transformsForHop(section, topology);
   const isFedGeometry = section.feeds.some(({ fields }) => fields.some(({ type }) => type === "Geometry"));
   if (!onHop || (onHop.size === section.running.size && !isFedGeometry)) return hop.prepare(section, notes);
@@ -55,12 +60,21 @@ export async function prepareCut(
   }
 }
 
+/** In a rehearsal the built-in engine writes, and Hop's own writers are held. */
+function ourWriters({ running }: Section, topology: Topology): Set<string> {
+  const writes = (name: string): boolean => {
+    const effects = unlessFaulty(() => configureCopy(topology, name, 0).configured.effects);
+    return effects?.writes !== undefined && !effects.hasNoCopy;
+  };
+  return new Set([...running].filter(writes));
+}
+
 /** A sample has its rows so far at any moment, even of an endless stream. A recording is of use only when whole. */
 function patienceOf({ mayStopEarly, isRecorded, write }: Section): StagedPlan["patience"] {
+  // Starting anew would write twice.
+  if (write === "all" || write.size > 0) return undefined;
   if (mayStopEarly) return { rows: 100_000, milliseconds: 3000 };
-  return isRecorded || write === "all" || write.size > 0
-    ? undefined
-    : { rows: Infinity, milliseconds: 10_000 };
+  return isRecorded ? undefined : { rows: Infinity, milliseconds: 10_000 };
 }
 
 /** A run in stages, which gives way to one that is wholly on Hop if its start shows that it must. */

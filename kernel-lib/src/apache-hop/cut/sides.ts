@@ -1,5 +1,6 @@
 import { configureCopy } from "../../engine/configure";
 import type { Section } from "../../engine/engine";
+import { rehearsing } from "../../engine/rehearsing";
 import type { Topology } from "../../engine/topology";
 import { Refusal } from "../../errors";
 import { reach } from "../../pipeline/graph";
@@ -24,7 +25,7 @@ export function transformsForHop(section: Section, topology: Topology): Set<stri
 
   const awaited = reach([...onHop], (name) => graph.predecessors(name).filter((from) => running.has(from)));
   // What it wrote would stay if a later stage failed or was refused.
-  const writesEarly = [...write].some((name) => awaited.has(name));
+  const writesEarly = !rehearsing.value && [...write].some((name) => awaited.has(name));
   // Hop's binary rows lack a field's rounding type, and the encoding and mask that a file's reader gave it.
   const losesFormats =
     [...awaited].some((name) => setsRounding(topology, name)) ||

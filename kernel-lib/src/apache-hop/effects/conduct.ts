@@ -1,6 +1,7 @@
 import { type ConfiguredCopy, resourcesRead } from "../../engine/configure";
 import type { Section, Usage } from "../../engine/engine";
 import { holdWriters } from "../../engine/holding";
+import { canBeRehearsed } from "../../engine/rehearsing";
 import { outermostSource } from "../../engine/resources";
 import { SourceLog } from "../../engine/source-log";
 import type { Topology } from "../../engine/topology";
@@ -40,7 +41,11 @@ export async function conductOf(section: Section, topology: Topology): Promise<C
   const judged = await complete(ordered.map((name) => judge(topology, name)));
   const involved = [...judged, ...(await complete(skippedByWaits(section, topology, judged)))];
   const copies = involved.map((judgement) => asCopy(judgement, topology));
-  const { held, written } = await holdWriters(section, topology, copies);
+  const { held, written } = await holdWriters(section, topology, copies, (copy) =>
+    Boolean(
+      involved[copies.indexOf(copy)].builtin?.every(({ configured }) => canBeRehearsed(configured.effects)),
+    ),
+  );
   refuseBlindReads(held, involved, copies, topology);
 
   const doubtful = involved.flatMap(({ name, nature }) =>

@@ -1,6 +1,7 @@
 import { InspectorError, messageOf, Refusal } from "../../errors";
 import { reach } from "../../pipeline/graph";
 import { secretMask } from "../../pipeline/secret-text";
+import { sandboxDisk } from "../../system/disk";
 import { appendFields, type Field } from "../../values/field";
 import type { Row } from "../../values/value";
 import {
@@ -19,6 +20,12 @@ export interface DatabaseOptions extends OpenOptions {
   readonly signal?: AbortSignal;
   /** The sentence that says how to allow a write. */
   readonly remedy?: string;
+}
+
+export class WritingQuery extends Refusal {
+  static isBehind(error: unknown): boolean {
+    return error instanceof WritingQuery || (error instanceof Refusal && WritingQuery.isBehind(error.cause));
+  }
 }
 
 /** A session whose errors name the connection and never its password. */
@@ -154,9 +161,10 @@ function explained(error: unknown, { name, password }: Connection, options: Data
   if (options.signal?.aborted) return options.signal.reason;
   // A refused connection to a name with several addresses has no message of its own.
   const cause = (error as Partial<AggregateError> | null)?.errors?.[0] ?? error;
-  const reason = secretMask([password])(messageOf(cause)).trim().replace(/\.$/, "");
+  const message = sandboxDisk.value?.withRealPaths(messageOf(cause)) ?? messageOf(cause);
+  const reason = secretMask([password])(message).trim().replace(/\.$/, "");
   if (error instanceof NeedsToWrite) {
-    return new Refusal(
+    return new WritingQuery(
       `Its query needs to write, and looking never writes (${reason}). ${options.remedy ?? ""}`.trim(),
     );
   }

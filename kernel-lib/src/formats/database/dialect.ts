@@ -63,6 +63,8 @@ export interface Dialect {
   readonly dependencies: string;
   /** The files beside a database's file that hold some of its rows. */
   readonly logSuffix?: string;
+  /** For a database that is a file: makes a whole copy, with what its log holds, and changes nothing. */
+  copyFile?(from: string, to: string, connection: Connection): Promise<void>;
   open(connection: Connection, options: OpenOptions): Promise<Session>;
 }
 
@@ -83,6 +85,8 @@ export interface OpenOptions {
   readonly scratchFolder?: string;
   /** A reader of PostgreSQL sees the database as this exported snapshot does. */
   readonly snapshot?: string;
+  /** DuckDB then touches no file outside this folder. */
+  readonly confinedTo?: string;
 }
 
 export interface Result {

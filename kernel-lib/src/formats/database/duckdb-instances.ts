@@ -1,5 +1,6 @@
 import type { DuckDBInstance } from "@duckdb/node-api";
 import { access as checkAccess, constants } from "../../system/disk";
+import { sqlPath } from "../../system/duckdb";
 import { fileFailure } from "../../system/file-errors";
 import type { Connection, OpenOptions } from "./dialect";
 import type { Driver } from "./duckdb-types";
@@ -9,7 +10,7 @@ const instances = new Map<string, { opening: Promise<DuckDBInstance>; users: num
 
 export async function borrowInstance(
   { file, options }: Connection,
-  { access, scratchFolder = "" }: OpenOptions,
+  { access, scratchFolder = "", confinedTo }: OpenOptions,
   driver: Driver,
 ): Promise<{ instance: DuckDBInstance; release(): void }> {
   if (file && access !== "write") {
@@ -31,7 +32,7 @@ export async function borrowInstance(
       autoinstall_known_extensions: "false",
       temp_directory: scratchFolder && `${scratchFolder}/duckdb-${instances.size}`,
       memory_limit: options.get("memory_limit") ?? "2GiB",
-    }),
+    }).then((instance) => (confinedTo ? confined(instance, confinedTo) : instance)),
   };
   instances.set(key, entry);
   entry.users++;
@@ -47,4 +48,13 @@ export async function borrowInstance(
       instance.closeSync();
     },
   };
+}
+
+/** DuckDB lets no statement take this back. */
+async function confined(instance: DuckDBInstance, folder: string): Promise<DuckDBInstance> {
+  const connection = await instance.connect();
+  await connection
+    .run(`SET allowed_directories = [${sqlPath(folder)}]; SET enable_external_access = false`)
+    .finally(() => connection.closeSync());
+  return instance;
 }

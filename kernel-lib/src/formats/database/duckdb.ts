@@ -1,5 +1,7 @@
 import type { DuckDBConnection, DuckDBPreparedStatement, DuckDBResult } from "@duckdb/node-api";
 import { InspectorError, messageOf, Refusal } from "../../errors";
+import { chmod, copyFile, existsSync } from "../../system/disk";
+import { PRIVATE_FILE } from "../../system/private-folder";
 import { type TimeZone, timeZoneNamed } from "../../values/dates/time-zone";
 import type { Field } from "../../values/field";
 import { rowReader } from "./columns";
@@ -32,6 +34,24 @@ export const duckdb: Dialect = {
     SELECT view_name, sql FROM duckdb_views() WHERE NOT internal
     UNION ALL SELECT function_name, macro_definition FROM duckdb_functions() WHERE NOT internal AND macro_definition IS NOT NULL`,
   logSuffix: ".wal",
+  async copyFile(from, to, connection) {
+    // While it is open for reading, no other program can write to it.
+    const reader = await duckdb.open({ ...connection, file: from, setup: [] }, { access: "read" });
+    try {
+      await copyFile(from, to);
+      await chmod(to, PRIVATE_FILE);
+      if (!existsSync(`${from}.wal`)) return;
+      await copyFile(`${from}.wal`, `${to}.wal`);
+      await chmod(`${to}.wal`, PRIVATE_FILE);
+    } finally {
+      await reader.close();
+    }
+    const writer = await duckdb.open(
+      { ...connection, file: to, setup: [], options: new Map() },
+      { access: "write" },
+    );
+    await writer.execute("CHECKPOINT", []).finally(() => writer.close());
+  },
   async open(connection, options) {
     const driver = await import("@duckdb/node-api");
     const { instance, release } = await borrowInstance(connection, options, driver);

@@ -35,6 +35,7 @@ export const sqlite: Dialect = {
     SELECT name, sql FROM sqlite_master WHERE type = 'view' OR sql LIKE 'CREATE VIRTUAL%' OR sql LIKE '%REFERENCES%ON%CASCADE%' OR sql LIKE '%REFERENCES%ON%SET %'
     UNION ALL SELECT sql, tbl_name FROM sqlite_master WHERE type = 'trigger'`,
   logSuffix: "-wal",
+  copyFile: SqliteDatabase.copy,
   async open(connection, { access }) {
     const { file, options, setup } = connection;
     const settings = {

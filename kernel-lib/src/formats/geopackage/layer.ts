@@ -1,6 +1,6 @@
 import { InspectorError } from "../../errors";
 import { sridOfPrj } from "../../geometry/crs-registry";
-import { existsSync, realpathSync, statSync } from "../../system/disk";
+import { existsSync, realpathSync, sourceOf, statSync } from "../../system/disk";
 import { SqliteDatabase, SqliteError } from "../../system/sqlite";
 import type { Field, ValueType } from "../../values/field";
 
@@ -40,7 +40,7 @@ interface LayerRecord {
 
 /** Edits that another program has saved may still be in the log. */
 export function geoPackageFiles(path: string): string[] {
-  const log = `${existsSync(path) ? realpathSync(path) : path}-wal`;
+  const log = `${existsSync(path) && sourceOf(path) === path ? realpathSync(path) : path}-wal`;
   return statSync(log, { throwIfNoEntry: false })?.size ? [path, log] : [path];
 }
 

@@ -1,6 +1,6 @@
 import type { DuckDBConnection, DuckDBInstance, DuckDBValue } from "@duckdb/node-api";
 import { InspectorError, messageOf } from "../../errors";
-import { access } from "../../system/disk";
+import { access, sourceOf } from "../../system/disk";
 import { fileFailure } from "../../system/file-errors";
 import { localCopy } from "../vfs/files";
 
@@ -132,7 +132,7 @@ function storedValue(value: DuckDBValue): StoredValue {
 
 /** A path for read_parquet, which would take some characters for wildcards. */
 export function literalPattern(path: string): string {
-  return path.replace(/[*?[]/g, "[$&]");
+  return sourceOf(path).replace(/[*?[]/g, "[$&]");
 }
 
 export function unreadable(path: string, error: unknown): InspectorError {

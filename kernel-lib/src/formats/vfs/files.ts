@@ -8,7 +8,7 @@ import { createGunzip } from "node:zlib";
 import type { Entry } from "yauzl";
 import { InspectorError, messageOf } from "../../errors";
 import { isUri, type PackedUri, parseUri, type Uri, uriText, withoutCredentials } from "../../pipeline/uris";
-import { createReadStream, createWriteStream, readdir, readFile, stat } from "../../system/disk";
+import { createReadStream, createWriteStream, readdir, readFile, sourceOf, stat } from "../../system/disk";
 import { describeFileError, errorCode } from "../../system/file-errors";
 import { PRIVATE_FILE } from "../../system/private-folder";
 import { fileAccess, type FileStatus, once } from "./access";
@@ -20,7 +20,8 @@ import { entryChunks, entryTime, zipEntries } from "./zip";
 export const MOST_COPIED_GIB = 4;
 
 /** Undefined for what is not there. A server that refuses is an error. */
-export async function statusOf(path: string): Promise<FileStatus | undefined> {
+export async function statusOf(given: string): Promise<FileStatus | undefined> {
+  const path = sourceOf(given);
   const uri = parseUri(path);
   if (uri) return once(`status ${path}`, () => uriStatus(uri));
   const stats = await stat(path).catch(() => undefined);
@@ -53,11 +54,11 @@ export async function childrenOf(folder: string): Promise<[name: string, path: s
   if (!uri) return (await readdir(folder).catch(() => [])).map((name) => [name, join(folder, name)]);
   if (uri.kind === "http") return [];
   if (uri.kind === "s3") {
-    return [...(await objectsIn(uri))].map(([name, status]) => {
-      const path = uriText({ ...uri, key: posix.join(uri.key, name) });
-      fileAccess().known.set(`status ${path}`, status);
-      return [name, path];
-    });
+    const pathOf = (name: string): string => uriText({ ...uri, key: posix.join(uri.key, name) });
+    const objects = await objectsIn(uri);
+    for (const [name, status] of objects) fileAccess().known.set(`status ${pathOf(name)}`, status);
+    const written = sourceOf(folder) === folder ? [] : await readdir(folder).catch(() => []);
+    return [...new Set([...objects.keys(), ...written])].map((name) => [name, pathOf(name)]);
   }
   const names =
     uri.kind === "gz"
@@ -75,7 +76,8 @@ export function shortNameOf(path: string): string {
 }
 
 /** A local file's errors are Node's own. */
-export async function* chunksOf(path: string): AsyncGenerator<Buffer> {
+export async function* chunksOf(given: string): AsyncGenerator<Buffer> {
+  const path = sourceOf(given);
   const uri = parseUri(path);
   if (!uri) yield* createReadStream(path);
   else if (uri.kind === "http") yield* httpChunks(uri.url);
@@ -105,7 +107,7 @@ export async function* gunzipped(path: string): AsyncGenerator<Buffer> {
 
 /** For a reader that jumps about in a file. Those `sidecars` that exist, such as ".dbf", are put beside the copy. */
 export async function localCopy(path: string, sidecars: readonly string[] = []): Promise<string> {
-  if (!isUri(path)) return path;
+  if (!isUri(sourceOf(path))) return sourceOf(path);
   return once(`copy ${path}`, async () => {
     const folder = await mkdtemp(join(await fileAccess().folder(), "copy-"));
     // Readers tell a format, and name a layer, by the file's name.

@@ -1,6 +1,7 @@
 import { crc32 } from "node:zlib";
 import type { Entry, ZipFile } from "yauzl";
 import { InspectorError, messageOf } from "../../errors";
+import { sourceOf } from "../../system/disk";
 import { timeZoneNamed } from "../../values/dates/time-zone";
 import { openPlainFile } from "../features/reading";
 
@@ -49,7 +50,7 @@ export function entryTime(entry: Entry, timeZone: string): Date {
 async function openZip(file: string, label: string): Promise<ZipFile> {
   await (await openPlainFile(file)).file.close();
   const { openPromise } = await import("yauzl");
-  return openPromise(file, { autoClose: false }).catch((error: unknown) =>
+  return openPromise(sourceOf(file), { autoClose: false }).catch((error: unknown) =>
     Promise.reject(unreadable(label, error)),
   );
 }

@@ -13,6 +13,7 @@ import { type CallContext, readNow } from "../calls";
 import { checker, signalShape } from "../checker";
 import { GivenLayers, type LayersLike } from "../layers/given-layers";
 import { Pipeline } from "../pipelines/pipeline";
+import { compareRehearsals, Rehearsal } from "../rehearsals/rehearsal";
 import { Inspector } from "../runs/inspector";
 import type { Session } from "../session";
 import { type DiffSide, type FileSide, fileSideOf } from "./diff-files";
@@ -47,6 +48,11 @@ export function diffIn(
   options?: DiffOptions,
 ): Promise<Diff> {
   const settings = readNow(() => settingsOf(options));
+  if (before instanceof Rehearsal && after instanceof Rehearsal) {
+    const compare = async (context: CallContext): Promise<Diff> =>
+      compareRehearsals(session, { before, after }, await settings, context);
+    return session.calls.add(compare, options?.signal);
+  }
   const given = { before, after };
   const file = fileSideOf(given);
   const inputs = bySide((side) => {

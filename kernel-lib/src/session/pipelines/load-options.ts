@@ -23,6 +23,8 @@ export interface SourceOptions extends DataFileOptions {
   locale?: string;
   /** The release whose rows you want, "2.15" to "2.20". By default that of HOP_HOME, or else the one that saved the file. */
   hopVersion?: string;
+  /** An empty database for rehearsals: a connection's name or a URL, or those by the connection that each stands in for. */
+  sandbox?: string | Record<string, string>;
 }
 
 const data = {
@@ -55,6 +57,7 @@ export const SOURCE_OPTIONS = {
   paths: z.record(z.string().min(1), z.string().min(1)),
   timeZone: z.string(),
   locale: z.string(),
+  sandbox: z.union([z.string().min(1), z.record(z.string(), z.string().min(1))]),
   hopVersion: z.custom(
     (value) => typeof value === "string" && HOP_VERSIONS.includes(value.replace(/^(\d+\.\d+)\.\d+$/, "$1")),
     `Give one of ${HOP_VERSIONS.map((version) => `"${version}"`).join(", ")}`,

@@ -70,6 +70,7 @@ export function sourceFor(
     file: locate(file),
     project: options.project && locate(options.project),
     environment: options.environment,
+    ...(options.sandbox && { sandbox: options.sandbox }),
     ...(Object.keys(options.paths ?? {}).length > 0 && { paths: options.paths }),
     parameters: asTexts(options.parameters),
     variables: asTexts(options.variables),

@@ -10,6 +10,8 @@ import { type CacheSurvey, judgeOf, listCaches, type ListRequest } from "../../j
 import type { Job, JobReport } from "../../jobs/job";
 import { type JobContext, runJob } from "../../jobs/job-runner";
 import { changesSince, filesBehind, type MadeFrom } from "../../jobs/made-from";
+import { runLook } from "../../jobs/look";
+import { type RehearsalJob, type RehearsalReport, runRehearsal } from "../../jobs/rehearsal";
 import type { PipelineSource } from "../../pipeline/load";
 import { isWorkflowFile } from "../../pipeline/workflow-definition";
 import type { Edits } from "../../protocol/result";
@@ -43,21 +45,26 @@ provideWorkflows(executorHost);
 export class RunService {
   private readonly warmHop = new WarmHop();
 
-  job(job: Job, { signal, emit }: CallContext): Promise<JobReport> {
+  rehearse(job: RehearsalJob, call: CallContext): Promise<RehearsalReport> {
+    return runRehearsal(job, this.contextOf(job, call), (whole, context) =>
+      isWorkflowFile(whole.source.file) ? runWorkflowJob(whole, context) : runJob({ ...whole, source: withDefaultRunConfiguration(whole.source) }, context),
+    );
+  }
+
+  private contextOf(job: RehearsalJob, { signal, emit }: CallContext): JobContext {
     const engine = chooseEngine(job.engine ?? "auto", builtin, registry, {
       environment: job.processEnvironment ?? {},
       warmHop: this.warmHop,
       workFolder: workFolder(job.cache.root, job.owner),
     });
     const onProgress: JobContext["onProgress"] = (text, hops) => emit({ text, hops });
-    const context = {
-      engine,
-      registry,
-      signal,
-      onProgress,
-      onLoaded: (loadKey: string) => emit({ loadKey }),
-    };
-    if (job.request.kind !== "run") return runJob(job, context);
+    return { engine, registry, signal, onProgress, onLoaded: (loadKey) => emit({ loadKey }) };
+  }
+
+  job(job: Job, call: CallContext): Promise<JobReport> {
+    const context = this.contextOf(job, call);
+    const { onProgress } = context;
+    if (job.request.kind !== "run") return runLook(job, context);
     const recording = { ...job.request, cacheRoot: job.cache.root, onProgress };
     if (isWorkflowFile(job.source.file))
       return runWorkflowJob(job, context, (secrets) => new WorkflowRecorder(recording, secrets));

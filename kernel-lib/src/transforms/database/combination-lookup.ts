@@ -71,7 +71,10 @@ export const combinationLookup = rowByRow({
       environment,
     };
     return {
-      effects: target.effects(options.table, whyNoKeys(options.method, target.type)),
+      effects: target.effects(
+        { ...options, key: [options.keyColumn] },
+        whyNoKeys(options.method, target.type),
+      ),
       plan(row) {
         const positions = options.keys.map(({ field }) => requireField(row.input, field));
         const fields = positions.map((position) => row.input[position]);

@@ -20,7 +20,7 @@ export function databaseSequence(
   const field = newField(requireText(settings, "valuename", "Name of value"), "Integer", environment);
   return {
     effects: target.effects(
-      sequence,
+      { table: sequence },
       target.type === "POSTGRESQL" ? undefined : "Hop has no sequences on this type of database.",
     ),
     plan(row) {

@@ -18,7 +18,7 @@ export const deleteRows: Transform = {
   configure(settings, configuring) {
     const options = readKeyedOptions(settings, configuring);
     return {
-      effects: options.target.effects(options.table),
+      effects: options.target.effects(options),
       open: ({ inputFields }) =>
         writingStep(inputFields, (context) =>
           changeRows(options, inputFields, "DEL001", context, async (table, row) => {

@@ -105,7 +105,7 @@ function updating(options: DimensionOptions, settings: XmlElement, context: Conf
   const commitSize = readCommitSize(settings, context);
   return {
     effects: {
-      ...target.effects(options.table, whyNoKeys(options.method, target.type)),
+      ...target.effects({ ...options, key: [options.keyColumn] }, whyNoKeys(options.method, target.type)),
       varies: () => (options.method === "uuid" ? "chance" : options.dateField ? undefined : "clock"),
     },
     open({ inputFields, handlesErrors }) {

@@ -32,7 +32,7 @@ export const executeRowSql = rowByRow({
     }
 
     return {
-      effects: target.effects(undefined),
+      effects: target.effects({}),
       plan(row) {
         const position = requireField(row.input, sqlField);
         const format = textFormatter(row.input[position], environment);

@@ -69,7 +69,7 @@ export const executeSql: Transform = {
     };
     return {
       effects: {
-        ...options.target.effects(undefined),
+        ...options.target.effects({}),
         reads: () => sqlFiles(settings, context).map((name) => ({ kind: "file", name })),
       },
       open: (opening) => (options.forEachRow ? forEachRow(options, opening) : once(options)),

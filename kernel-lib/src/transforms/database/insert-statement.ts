@@ -49,15 +49,15 @@ export class InsertStatement {
   }
 
   /** The rows gathered, and the work that inserts them. */
-  take(wantsKey: boolean): { rows: Row[]; work(database: Database): Promise<bigint | null> } {
+  take(wantsKey: boolean): { rows: Row[]; work(database: Database, some?: Row[]): Promise<bigint | null> } {
     const rows = this.rows.splice(0);
     this.bytes = 0;
     const tuple = `(${this.columns.map(() => "?").join()})`;
-    const sql = this.head + rows.map(() => tuple).join();
     return {
       rows,
-      work: async (database) => {
-        const parameters = rows.flatMap(this.bind);
+      work: async (database, some = rows) => {
+        const sql = this.head + some.map(() => tuple).join();
+        const parameters = some.flatMap(this.bind);
         return wantsKey
           ? database.insertForKey(sql, parameters)
           : database.execute(sql, parameters).then(() => null);

@@ -23,7 +23,7 @@ export const insertUpdate: Transform = {
     };
     const updates = !settings.flag("update_bypassed");
     return {
-      effects: options.target.effects(options.table),
+      effects: options.target.effects(options),
       open: ({ inputFields }) =>
         writingStep(inputFields, (context) =>
           changeRows(options, inputFields, "ISU001", context, async (table, row) => {

@@ -11,7 +11,7 @@ import { rejectOrThrow } from "../faults";
 import { requireText } from "../options/settings";
 import { type Key, keyBinder, keyPositions, readKeys, whereClause } from "./keys";
 import { Target } from "./target";
-import { readCommitSize, Transaction } from "./writing";
+import { noteRejected, readCommitSize, Transaction } from "./writing";
 
 interface Assignment {
   readonly column: string;
@@ -21,10 +21,13 @@ interface Assignment {
 
 /** What Insert / update, Update, Delete and Synchronize after merge have in common. */
 export interface KeyedOptions {
+  readonly transformName: string;
   readonly target: Target;
   readonly schema?: string;
   readonly table: string;
   readonly keys: readonly Key[];
+  /** The columns that its keys compare for equality. */
+  readonly key: readonly string[];
   readonly assignments: readonly Assignment[];
   readonly commitSize: number;
   readonly isBatched: boolean;
@@ -40,11 +43,14 @@ export function readKeyedOptions(
   table = context.variables.resolve(requireText(settings, "lookup/table", "Target table")),
 ): KeyedOptions {
   const { variables, handlesErrors } = context;
+  const keys = readKeys(settings);
   return {
+    transformName: context.transformName,
     target: new Target(settings, context),
     schema: variables.resolve(settings.text("lookup/schema")),
     table,
-    keys: readKeys(settings),
+    keys,
+    key: keys.flatMap(({ column, condition }) => (condition.startsWith("=") ? column : [])),
     assignments: settings.children("lookup/value").map((element) => ({
       column: element.text("name") ?? "",
       field: element.text("rename") ?? element.text("name") ?? "",
@@ -69,9 +75,10 @@ export function changeRows(
     let keyed: KeyedTable | undefined;
     return context.input.forEach(async (row) => {
       keyed ??= new KeyedTable(options, fields, target.connection, transaction, context.count);
-      await visit(keyed, row).catch((error: unknown) =>
-        rejectOrThrow(error, row, code, handlesErrors, context),
-      );
+      await visit(keyed, row).catch(async (error: unknown) => {
+        await noteRejected(options.transformName, fields, row, error);
+        rejectOrThrow(error, row, code, handlesErrors, context);
+      });
       await transaction.commitIfDue();
     });
   });

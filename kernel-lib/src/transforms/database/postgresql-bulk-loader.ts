@@ -60,7 +60,7 @@ export const postgresqlBulkLoader: Transform = {
       environment,
     };
     return {
-      effects: options.target.effects(options.table, whyCannotLoad(options)),
+      effects: options.target.effects(options, whyCannotLoad(options)),
       open: ({ inputFields }) => writingStep(inputFields, (run) => load(options, inputFields, run)),
     };
   },

@@ -1,8 +1,9 @@
 import { resolve } from "node:path";
 import type { Variation } from "../../engine/nature";
+import { NeedsSandbox } from "../../engine/rehearsing";
 import type { ConfigureContext, Effects, OpenContext, Resource, RunContext } from "../../engine/transform";
-import { InspectorError, Refusal } from "../../errors";
-import { Database } from "../../formats/database/database";
+import { InspectorError, messageOf, Refusal } from "../../errors";
+import { Database, WritingQuery } from "../../formats/database/database";
 import type { Connection, Parameter, Result } from "../../formats/database/dialect";
 import { splitStatements, tokenize, unquote, wordsIn } from "../../formats/database/sql-text";
 import { variationOfSql } from "../../formats/database/varying-queries";
@@ -18,6 +19,7 @@ export class Source {
   readonly sql: string;
   private readonly writes?: string;
   private readonly remedy: string;
+  private readonly transformName: string;
 
   constructor(
     readonly connection: Connection,
@@ -33,6 +35,7 @@ export class Source {
       );
     }
     this.sql = statements[0];
+    this.transformName = transformName;
     this.remedy = `Give its rows with ${inputFor(transformName)}. ${allowingWrite(transformName)}`;
     const queryWrites = whyQueryWrites(sql, dialect);
     if (queryWrites && dialect.syntax === "sqlite") {
@@ -94,7 +97,11 @@ export class Source {
     const writes = this.writes ? !held : isAllowedToWrite;
     const access = writes ? "write" : runWrites ? "read beside writers" : "read";
     const scratchFolder = await context.scratchFolder();
-    await Database.use(this.connection, { access, signal, scratchFolder, remedy: this.remedy }, work);
+    await Database.use(this.connection, { access, signal, scratchFolder, remedy: this.remedy }, work).catch(
+      (error: unknown) => {
+        throw WritingQuery.isBehind(error) ? new NeedsSandbox(messageOf(error), [this.transformName]) : error;
+      },
+    );
   }
 
   private mentions(table: string): boolean {

@@ -13,7 +13,7 @@ import { requireText } from "../options/settings";
 import { writingStep } from "../steps/row-by-row";
 import { type KeyedOptions, KeyedTable, readKeyedOptions } from "./keyed-table";
 import { keyPositions } from "./keys";
-import { Transaction } from "./writing";
+import { noteRejected, Transaction } from "./writing";
 
 const OPERATIONS = ["insert", "update", "delete"] as const;
 type Operation = (typeof OPERATIONS)[number];
@@ -84,7 +84,7 @@ export const synchronizeAfterMerge: Transform = {
         ? 'On PostgreSQL, error handling with "Use batch update" is not supported.'
         : undefined;
     return {
-      effects: target.effects(table, cannotWrite),
+      effects: target.effects({ ...options, table }, cannotWrite),
       open: ({ inputFields }) =>
         writingStep(inputFields, (run) =>
           Transaction.use({ connection: target.connection, table, commitSize }, run, (transaction) =>
@@ -175,6 +175,7 @@ async function synchronize(
         throw new FatalError("Hop cannot update by a key with IS NULL or IS NOT NULL here.");
       await add(batchOf(operation), row);
     } catch (error) {
+      await noteRejected(options.transformName, fields, row, error);
       if (!handlesErrors || !isRejectable(error)) throw error;
       output.reject(row, { description: error.message, field: blamed, code: "SUYNC001" });
     }

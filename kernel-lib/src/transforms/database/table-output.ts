@@ -1,9 +1,11 @@
 import { writer } from "../../engine/nature";
 import { adding, namedBy } from "../../engine/passage";
 import { each } from "../../engine/presentation";
+import { rehearsing } from "../../engine/rehearsing";
 import type { ConfigureContext, OpenContext, RunContext, Step, Transform } from "../../engine/transform";
 import { InspectorError } from "../../errors";
 import { clockAt } from "../../formats/database/clock-text";
+import type { Database } from "../../formats/database/database";
 import { quoteTable } from "../../formats/database/names";
 import type { XmlElement } from "../../pipeline/xml";
 import { MemoryGuard } from "../../system/memory-guard";
@@ -17,7 +19,7 @@ import { isRejectable, rejectOrThrow } from "../faults";
 import { writingStep } from "../steps/row-by-row";
 import { type ColumnSource, InsertStatement } from "./insert-statement";
 import { Target } from "./target";
-import { readCommitSize, Transaction } from "./writing";
+import { noteRejected, readCommitSize, Transaction } from "./writing";
 
 interface Options {
   readonly transformName: string;
@@ -64,7 +66,10 @@ export const tableOutput: Transform = {
   configure(settings, context) {
     const options = readOptions(settings, context);
     return {
-      effects: options.target.effects(fixedTable(options), unsupportedOption(settings, options, context)),
+      effects: options.target.effects(
+        { ...options, table: fixedTable(options) },
+        unsupportedOption(settings, options, context),
+      ),
       open: (opening) => open(options, opening),
     };
   },
@@ -173,13 +178,28 @@ async function write(
     if (rows.length === 0) return;
     const withKey = (key: bigint | null): Row[] =>
       rows.map((row) => (options.keyField ? concatRows(row, [key]) : row));
+    const reject = (row: Row, error: unknown): Promise<void> =>
+      noteRejected(options.transformName, inputFields, row, error);
+    async function findRejected(database: Database): Promise<void> {
+      for (const row of rows) {
+        const fault = await work(database, [row]).then(
+          () => undefined,
+          (error: unknown) => error,
+        );
+        if (fault) return reject(row, fault);
+      }
+    }
     try {
-      waiting.push(
-        ...withKey(await (usesSavepoints ? transaction.withSavepoint(work) : transaction.run(work))),
-      );
+      const key = usesSavepoints
+        ? transaction.withSavepoint(work)
+        : rehearsing.value && rows.length > 1
+          ? transaction.probing(work, findRejected)
+          : transaction.run(work);
+      waiting.push(...withKey(await key));
       transaction.count(rows.length);
       counts.set(statement.table, countOf(statement.table) + rows.length);
     } catch (error) {
+      if (rows.length === 1) await reject(rows[0], error);
       if (options.ignoresErrors && !isBatched && !handlesErrors && isRejectable(error))
         waiting.push(...withKey(null));
       else rejectOrThrow(error, rows[0], isBatched ? "TOP0002" : "TOP001", handlesErrors, context);

@@ -5,6 +5,8 @@ import type { Connection } from "../../formats/database/dialect";
 import type { XmlElement } from "../../pipeline/xml";
 import { requireText } from "../options/settings";
 
+type WrittenTable = Pick<TableResource, "table" | "schema" | "key">;
+
 /** Where a writer writes. It can be held even if we cannot use its connection. */
 export class Target {
   private readonly name: string;
@@ -26,24 +28,30 @@ export class Target {
     return this.found instanceof InspectorError ? undefined : this.found.type;
   }
 
+  /** With its password unset, say, it may still be a database that another connection reads. */
+  private get isForeign(): boolean {
+    return this.found instanceof InspectorError && this.found.cause instanceof UnknownDatabaseType;
+  }
+
   /** Without a table, it may change any. */
-  resource(table: string | undefined): TableResource {
+  resource({ table, schema, key }: WrittenTable): TableResource {
     const connection = this.found instanceof InspectorError ? undefined : this.found;
-    // With its password unset, say, it may still be a database that another connection reads.
-    const isForeign = this.found instanceof InspectorError && this.found.cause instanceof UnknownDatabaseType;
     return {
       kind: "table",
       name: `${table ? `the table ${table}` : "any table"} of the connection "${this.name}"`,
-      database: isForeign ? this.name : connection?.identity,
+      database: this.isForeign ? this.name : connection?.identity,
       file: connection?.file,
       table: table?.split(".").at(-1) || undefined,
+      schema: schema || table?.split(".").slice(0, -1).join(".") || undefined,
+      key,
     };
   }
 
-  effects(table: string | undefined, cannotWrite?: string): Effects {
+  effects(table: WrittenTable, cannotWrite?: string): Effects {
     return {
       writes: [this.resource(table)],
       cannotWrite: this.found instanceof InspectorError ? this.found.message : cannotWrite,
+      hasNoCopy: this.isForeign,
     };
   }
 }

@@ -40,7 +40,7 @@ export const update: Transform = {
       flagField: settings.text("ignore_flag_field"),
     };
     return {
-      effects: options.target.effects(options.table),
+      effects: options.target.effects(options),
       open: (opening) => open(options, opening),
     };
   },

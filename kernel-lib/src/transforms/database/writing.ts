@@ -1,8 +1,12 @@
+import { rehearsing } from "../../engine/rehearsing";
 import type { ConfigureContext, RunContext } from "../../engine/transform";
 import { InspectorError } from "../../errors";
 import { Database } from "../../formats/database/database";
 import type { Connection, Parameter } from "../../formats/database/dialect";
 import type { XmlElement } from "../../pipeline/xml";
+import type { Field } from "../../values/field";
+import type { Row } from "../../values/value";
+import { isRejectable } from "../faults";
 import { parseCount } from "../options/settings";
 
 export function readCommitSize(settings: XmlElement, { variables, environment }: ConfigureContext): number {
@@ -93,6 +97,30 @@ export class Transaction {
     }).finally(() => (this.isSpoilt = false));
   }
 
+  /** For a rehearsal: if `work` fails, `probe` runs on the database as it was before. */
+  async probing<T>(
+    work: (database: Database) => Promise<T>,
+    probe: (database: Database) => Promise<void>,
+  ): Promise<T> {
+    return this.run(async (database) => {
+      const { failureEndsTransaction, syntax } = database.connection.dialect;
+      const needsSavepoint = failureEndsTransaction && syntax !== "duckdb";
+      if (needsSavepoint) await database.execute("SAVEPOINT hop_rows");
+      try {
+        const result = await work(database);
+        if (needsSavepoint) await database.execute("RELEASE SAVEPOINT hop_rows");
+        return result;
+      } catch (error) {
+        // The failure ends the writer, and its transaction is rolled back.
+        const back = needsSavepoint ? "ROLLBACK TO SAVEPOINT hop_rows" : "ROLLBACK; BEGIN";
+        if (!isRejectable(error)) throw error;
+        if (failureEndsTransaction) await database.execute(back);
+        await probe(database);
+        throw error;
+      }
+    });
+  }
+
   /** A batched change reaches the database only with the commit, so lookups before that do not see it. */
   async change(sql: string, parameters: readonly Parameter[], isBatched = false): Promise<void> {
     if (isBatched && this.commitSize > 0) this.deferred.push({ sql, parameters });
@@ -123,4 +151,15 @@ export class Transaction {
     }
     this.isSpoilt = false;
   }
+}
+
+/** A rehearsal shows the rows that a database rejects, whatever the pipeline then does with them. */
+export async function noteRejected(
+  transform: string,
+  fields: readonly Field[],
+  row: Row,
+  error: unknown,
+): Promise<void> {
+  if (isRejectable(error))
+    await rehearsing.value?.noteRejected({ transform, fields, row, cause: error.message });
 }

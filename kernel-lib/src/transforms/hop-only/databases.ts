@@ -7,7 +7,7 @@ import { addsFrom, heldWriter, hopOnly, WRITES_UNKNOWN_ROWS } from "./declare";
 function table(path = "table"): (settings: XmlElement, context: ConfigureContext) => Resource[] {
   return (settings, context) => {
     const name = context.variables.resolve(settings.text(path));
-    return [new Target(settings, context).resource(name)];
+    return [new Target(settings, context).resource({ table: name })];
   };
 }
 

@@ -39,6 +39,7 @@ export function heldWriter(
         effects: {
           writes: held.changes?.(settings, context) ?? [],
           cannotWrite: `Writing with ${label} (${id}) is not supported.`,
+          hasNoCopy: true,
         },
         open({ inputFields }) {
           const fields = held.fields?.(inputFields, settings) ?? inputFields;

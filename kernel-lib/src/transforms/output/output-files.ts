@@ -2,7 +2,7 @@
 import { dirname } from "node:path";
 import type { ConfigureContext, FileResource, Input, RunContext } from "../../engine/transform";
 import { InspectorError, unlessFaulty } from "../../errors";
-import { access, chmod, constants, makeFolder, realpath, stat } from "../../system/disk";
+import { access, chmod, constants, makeFolder, realpath, sandboxDisk, stat } from "../../system/disk";
 import { fileFailure } from "../../system/file-errors";
 import { writeStaged } from "../../system/staging";
 import { textFormatter } from "../../values/convert";
@@ -67,7 +67,7 @@ export async function replaceFile(
   if (createsFolder) await makeFolder(dirname(path)).catch(fileFailure(path));
   // As if it were written in place: a link is followed, and the file's permissions hold and stay.
   const old = await stat(path).catch(() => undefined);
-  if (old) await access(path, constants.W_OK).catch(fileFailure(path));
+  if (old && !sandboxDisk.value) await access(path, constants.W_OK).catch(fileFailure(path));
   await writeStaged(
     { path: old ? await realpath(path) : path, workFolder: await run.scratchFolder() },
     async (draft) => {

@@ -53,7 +53,9 @@ function refusalToWrite({ compression, linesPerFile, naming }: TextFileOptions):
 /** A path that cannot be resolved matters only once the writer really writes. */
 function knownFiles(options: TextFileOptions, context: ConfigureContext): Resource[] {
   if (options.naming.stemField !== undefined) return [];
-  return unlessFaulty(() => [new TextFileSet(options, context, 0).resource()]) ?? [];
+  const { header, separator, encoding } = options;
+  const layout = { header, separator, encoding };
+  return unlessFaulty(() => [{ ...new TextFileSet(options, context, 0).resource(), layout }]) ?? [];
 }
 
 function open(options: TextFileOptions, configuring: ConfigureContext, { inputFields }: OpenContext): Step {

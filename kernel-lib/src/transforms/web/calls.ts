@@ -1,4 +1,5 @@
 // What the transforms that call a web service share.
+import { rehearsing } from "../../engine/rehearsing";
 import type { ConfigureContext, Effects, RunContext } from "../../engine/transform";
 import { type Consent, NeedsTrust, vouchingFor } from "../../engine/trust";
 import { InspectorError, Refusal, unlessFaulty } from "../../errors";
@@ -95,7 +96,8 @@ export function calling(service: Service, context: ConfigureContext): { effects:
       await handleRows(service.startsAlone && !hasInput ? [[]] : undefined);
     };
     async function answer(call: Call, { output, signal, isAllowedToWrite }: RunContext): Promise<Row> {
-      const { transform = transformName, isGiven = isAllowedToWrite } = consent?.word ?? {};
+      const { transform = transformName, isGiven = isAllowedToWrite && !rehearsing.value } =
+        consent?.word ?? {};
       if (!isRead(call.method) && !isGiven)
         throw new NeedsTrust(`It may write, since ${sends(call.method)}. ${vouchingFor([transform])}`);
       // A sample that is full ends the run here, before another request.

@@ -1,0 +1,180 @@
+import { existsSync } from "node:fs";
+import type { Resource, TableResource } from "../../engine/transform";
+import type { Connection, Result } from "../../formats/database/dialect";
+import { quoteName, SqliteDatabase, sqliteUri } from "../../system/sqlite";
+import { indexOfField } from "../../values/field";
+import type { Row } from "../../values/value";
+import type { WrittenTable } from "../server-copy";
+import type { TargetRows, WrittenTarget } from "./target";
+
+/** Named as its writer spells it, and with the writer's key if it has none. */
+export function tableTarget(
+  table: WrittenTable,
+  connection: Connection,
+  declared: readonly Resource[],
+): WrittenTarget {
+  const writers = writersOf(table, connection, declared);
+  const [{ schema, table: name } = { schema: table.schema, table: table.name }] = writers;
+  const isPlain =
+    (writers.length === 0 && /^(public|main)$/.test(schema ?? "")) ||
+    (writers.length === 0 && schema === connection.database);
+  return {
+    kind: "table",
+    name: [isPlain ? "" : schema, name].filter(Boolean).join("."),
+    qualifier: connection.name,
+    aliases: [table.name, `${table.schema ?? "main"}.${table.name}`],
+    readings: [
+      async () => {
+        const [before, after] = [await rowsOf(table.before?.()), await rowsOf(table.after?.())];
+        const isShared = (key: readonly string[] = []): boolean =>
+          key.length > 0 &&
+          key.every((column) =>
+            [before, after].every((side) => !side || indexOfField(side.fields, column) >= 0),
+          );
+        return { before, after, key: [table.key, ...writers.map(({ key }) => key)].find(isShared) ?? [] };
+      },
+    ],
+  };
+}
+
+export function writersOf(
+  { schema, name }: Pick<WrittenTable, "schema" | "name">,
+  { identity, file, name: connection }: Connection,
+  declared: readonly Resource[],
+): TableResource[] {
+  const bare = (text = ""): string => text.replace(/^["`[]|["`\]]$/g, "").toLowerCase();
+  return declared.flatMap((target) =>
+    target.kind === "table" &&
+    (target.database === identity || (file !== undefined && target.name.endsWith(`"${connection}"`))) &&
+    bare(target.table) === bare(name) &&
+    (!schema || !target.schema || bare(target.schema.split(".").at(-1)) === bare(schema))
+      ? target
+      : [],
+  );
+}
+
+async function rowsOf(results: AsyncIterable<Result> | undefined): Promise<TargetRows | undefined> {
+  const iterator = results?.[Symbol.asyncIterator]();
+  const first = await iterator?.next();
+  if (!iterator || !first || first.done) return undefined;
+  async function* batches(
+    start: readonly Row[],
+    rest: AsyncIterator<Result>,
+  ): AsyncGenerator<readonly Row[]> {
+    yield start;
+    for await (const { rows } of { [Symbol.asyncIterator]: () => rest }) yield rows;
+  }
+  return { fields: first.value.fields, batches: batches(first.value.rows, iterator) };
+}
+
+/** A database in a file, as it was and as it is. Either may not be there. */
+export interface FileVersions {
+  readonly before?: string;
+  readonly after?: string;
+}
+
+interface ListedTable {
+  readonly schema?: string;
+  readonly name: string;
+  readonly key: string[];
+}
+
+/** The tables that differ, and those that are `wanted` anyway. */
+export async function tablesOfFile(
+  connection: Connection,
+  versions: FileVersions,
+  isWanted: (table: ListedTable) => boolean,
+): Promise<WrittenTable[]> {
+  const [before, after] = [
+    await listTables(connection, versions.before),
+    await listTables(connection, versions.after),
+  ];
+  const tables: WrittenTable[] = [];
+  for (const [sql, table] of new Map([...before, ...after])) {
+    const isInBoth = before.has(sql) && after.has(sql);
+    if (isInBoth && !isWanted(table) && (await isSame(connection, versions, sql))) continue;
+    tables.push({
+      ...table,
+      ...(before.has(sql) && { before: () => read(connection, versions.before, `SELECT * FROM ${sql}`) }),
+      ...(after.has(sql) && { after: () => read(connection, versions.after, `SELECT * FROM ${sql}`) }),
+    });
+  }
+  return tables;
+}
+
+const KEY_COLUMNS: Record<string, string> = {
+  sqlite: `
+    SELECT '', t.name, coalesce(c.name, '') FROM sqlite_master t LEFT JOIN pragma_table_info(t.name) c ON c.pk > 0
+    WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite!_%' ESCAPE '!' AND t.sql NOT LIKE 'CREATE VIRTUAL%'
+    ORDER BY t.name, c.pk`,
+  duckdb: `
+    SELECT t.schema_name, t.table_name, unnest(coalesce(c.constraint_column_names, ['']))
+    FROM duckdb_tables() t LEFT JOIN duckdb_constraints() c
+      ON c.table_oid = t.table_oid AND c.database_oid = t.database_oid AND c.constraint_type = 'PRIMARY KEY'
+    WHERE t.database_name = current_database() ORDER BY 1, 2`,
+};
+
+/** By their names in SQL. */
+async function listTables(
+  connection: Connection,
+  file: string | undefined,
+): Promise<Map<string, ListedTable>> {
+  const tables = new Map<string, ListedTable>();
+  if (file === undefined || !existsSync(file)) return tables;
+  for await (const { rows } of read(connection, file, KEY_COLUMNS[connection.dialect.syntax])) {
+    for (const [schema, name, column] of rows.map((row) => row.map((cell) => String(cell ?? "")))) {
+      const sql = [schema, name].filter(Boolean).map(quoteName).join(".");
+      const table = tables.get(sql) ?? { schema: schema || undefined, name, key: [] };
+      if (column) table.key.push(column);
+      tables.set(sql, table);
+    }
+  }
+  return tables;
+}
+
+async function* read(connection: Connection, file: string | undefined, sql: string): AsyncGenerator<Result> {
+  const session = await connection.dialect.open({ ...connection, file, setup: [] }, { access: "read" });
+  try {
+    let isEmpty = true;
+    for await (const result of session.query(sql, [], 0, false)) {
+      isEmpty = false;
+      yield result;
+    }
+    if (isEmpty) yield { fields: await session.describe(sql, []), rows: [] };
+  } finally {
+    await session.close();
+  }
+}
+
+/** A quick look. It may take a table for changed that is not. */
+async function isSame(
+  connection: Connection,
+  { before, after }: FileVersions,
+  table: string,
+): Promise<boolean> {
+  if (connection.dialect.syntax === "sqlite") return isSameInSqlite(before ?? "", after ?? "", table);
+  const digests: string[] = [];
+  for (const file of [before, after]) {
+    const sql = `SELECT count(*) || ' ' || coalesce(sum(md5_number(to_json(t)::VARCHAR) >> 64), 0) FROM ${table} t`;
+    for await (const { rows } of read(connection, file, sql)) digests.push(String(rows[0][0]));
+  }
+  return digests[0] === digests[1];
+}
+
+export async function isSameInSqlite(before: string, after: string, table: string): Promise<boolean> {
+  await using database = await SqliteDatabase.openReadOnly(after);
+  await database.run("ATTACH ? AS earlier", [`${sqliteUri(before)}?mode=ro&immutable=1`]);
+  const columnsIn = (schema: string): Promise<{ name: string; pk: number }[]> =>
+    database.all(`PRAGMA ${schema}.table_info(${table})`);
+  const [columns, earlier] = [await columnsIn("main"), await columnsIn("earlier")];
+  if (JSON.stringify(columns) !== JSON.stringify(earlier)) return false;
+  const names = columns.map(({ name }) => quoteName(name));
+  const equal = names.map((name) => `a.${name} IS b.${name} COLLATE BINARY`);
+  const differs = (join: string): Promise<unknown> =>
+    database.get(`
+      SELECT 1 WHERE (SELECT count(*) FROM main.${table}) <> (SELECT count(*) FROM earlier.${table})
+      OR EXISTS (SELECT 1 FROM main.${table} a
+        WHERE NOT EXISTS (SELECT 1 FROM earlier.${table} b WHERE (${join}) AND (${equal.join(" AND ")})))`);
+  const key = names.filter((_, at) => columns[at].pk > 0).map((name) => `a.${name} = b.${name}`);
+  return !(await differs(key.join(" AND ") || "a._rowid_ = b._rowid_").catch(() => true));
+}
