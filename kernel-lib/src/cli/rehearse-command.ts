@@ -1,13 +1,14 @@
 import type { Command } from "commander";
 import { InspectorError, orFault, UsageError } from "../errors";
-import { statusLines } from "../protocol/plain-text";
+import { printable, statusLines } from "../protocol/plain-text";
 import type { MimeBundle } from "../protocol/result";
+import { outcomeLine } from "../protocol/workflow";
 import { Diff } from "../session/analyses/diff-result";
 import { blocksBundle } from "../session/display";
 import type { Rehearsal } from "../session/rehearsals/rehearsal";
 import { rehearseIn } from "../session/rehearsals/rehearse";
 import { RunError } from "../session/runs/result";
-import { type CommandContext, load } from "./context";
+import { type CommandContext, loadEither } from "./context";
 import { printDiff } from "./diff-commands";
 import {
   type CommonOptions,

@@ -1,6 +1,6 @@
 import type { ChildCall } from "../pipeline/children";
-import type { LoadedPipeline } from "../pipeline/load";
 import type { DataFileOptions } from "../pipeline/data-file";
+import type { LoadedPipeline } from "../pipeline/load";
 import type { Metadata } from "../pipeline/metadata";
 import type { Variables } from "../pipeline/variables";
 import type { XmlElement } from "../pipeline/xml";

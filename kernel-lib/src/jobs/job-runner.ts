@@ -140,7 +140,8 @@ class JobRunner {
     const { request } = this.job;
     const { graph, definition } = this.topology.pipeline;
     const write = new Set(this.job.write.map((name) => graph.get(name).name));
-    if ((request.kind === "run" || write.size > 0) && !rehearsing.value) refuseInArchive(this.caches.archive, "run and write");
+    if ((request.kind === "run" || write.size > 0) && !rehearsing.value)
+      refuseInArchive(this.caches.archive, "run and write");
     if (request.kind === "run") {
       const steps: NormalRun = {
         topology: this.topology,

@@ -8,6 +8,8 @@ import type { Metadata } from "../pipeline/metadata";
 import { resolvePath } from "../pipeline/paths";
 import { secretMask } from "../pipeline/secret-text";
 import { findSecrets } from "../pipeline/secrets";
+import { readWorkflow } from "../pipeline/workflow";
+import { isWorkflowFile } from "../pipeline/workflow-definition";
 import { namesLabel } from "../protocol/labels";
 import type { RanWith } from "../protocol/result";
 import { Sandbox, type SandboxState } from "../sandbox/sandbox";
@@ -24,8 +26,7 @@ type Order = Pick<Job, "source" | "cache" | "owner" | "trust">;
 
 /** Makes the sandboxes of one job, and runs things in them. */
 export class JobSandboxes {
-  readonly secrets: readonly string[];
-  readonly mask: (text: string) => string;
+  readonly secrets: string[];
   readonly ranWith: RanWith | undefined;
   private readonly connections: ConnectionContext & { metadata: Metadata };
 
@@ -34,16 +35,17 @@ export class JobSandboxes {
     private readonly context: JobContext,
   ) {
     const { source } = job;
-    const loaded = readPipeline(source);
+    const loaded = isWorkflowFile(source.file) ? readWorkflow(source) : readPipeline(source);
     const { metadata, variables } = loaded;
     this.secrets = [...findSecrets(loaded, context.registry).values, ...scratchSecrets(source.sandbox)];
     this.ranWith = ranWithOf(new Topology(loaded, context.registry));
-    this.mask = secretMask(this.secrets);
     this.connections = {
       ...{ metadata, variables, environment: environmentOf(loaded) },
       resolvePath: (setting) => resolvePath(setting, variables, source.workingFolder),
     };
   }
+
+  readonly mask = (text: string): string => secretMask(this.secrets)(text);
 
   get workFolder(): string {
     return workFolder(this.job.cache.root, this.job.owner);
@@ -95,7 +97,7 @@ export class JobSandboxes {
     ];
     return {
       ...report,
-      secrets: [...report.secrets, ...this.secrets],
+      secrets: [...new Set([...report.secrets, ...this.secrets])],
       layers: layers.map(({ store, info }) => ({
         store,
         info: { ...info, isRehearsed: true, notes: info.notes.map(shown) },

@@ -50,11 +50,14 @@ export async function runRehearsal(
   const sandboxes = new JobSandboxes(job, context);
   const sandbox = await sandboxes.open(true);
   const capturedAt = new Date().toISOString();
+  // A path that was guessed would make it differ from a run.
+  const source = { ...job.source, mayWrite: true };
   const stored: StoredLayer[] = [];
   try {
     const report = await sandboxes.inside(sandbox, (inner) =>
-      run({ ...job, request: { kind: "run" }, write: [] }, inner),
+      run({ ...job, source, request: { kind: "run" }, write: [] }, inner),
     );
+    sandboxes.secrets.push(...report.secrets);
     const hasEnded = report.status.ending === "completed" || report.status.ending === "failed";
     await sandbox.requireRoom();
     await using scratch = await temporaryFolder(sandboxes.workFolder, "rehearsal");

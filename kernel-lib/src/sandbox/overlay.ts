@@ -3,7 +3,7 @@ import { basename, dirname, join, parse, posix, relative, resolve, sep } from "n
 import { attempt, Refusal } from "../errors";
 import { isWithin } from "../pipeline/paths";
 import { isUri, parseUri, uriText } from "../pipeline/uris";
-import type { Disk } from "../system/disk";
+import type { Content, Disk } from "../system/disk";
 import type { Sightings } from "./sightings";
 
 const MOST_LINKS = 40;
@@ -51,8 +51,9 @@ export class Overlay implements Disk {
     return this.options.links.size > 0 && !isUri(place) ? place : path;
   }
 
-  target(path: string, content: "kept" | "replaced"): string {
+  target(path: string, content: Content): string {
     if (this.options.isOwn(path)) return path;
+    if (content === "none" && this.kindAt(this.placeOf(path, "link itself"))) throw fault("EEXIST", path);
     const place = this.placeOf(path);
     if (this.statsAt(place)?.isDirectory()) throw fault("EISDIR", path);
     const own = this.prepared(place, path);

@@ -13,6 +13,7 @@ import type { LayersLike } from "./layers/given-layers";
 import type { Where } from "./layers/where";
 import type { SourceOptions } from "./pipelines/load-options";
 import type { PipelineLike } from "./pipelines/pipeline";
+import type { WorkflowLike } from "./pipelines/workflow";
 import type { Rehearsal } from "./rehearsals/rehearsal";
 import { rehearseIn, type RehearseOptions } from "./rehearsals/rehearse";
 import * as hopChoices from "./runs/hop-choices";
@@ -46,8 +47,10 @@ export const replay = inspector.replay;
 export const run = inspector.run;
 
 /** Runs a pipeline or a workflow to its end on private copies, and shows what each table and file would get. */
-export const rehearse = (pipeline: PipelineLike | WorkflowLike, options?: RehearseOptions): Promise<Rehearsal> =>
-  rehearseIn(defaultSession, pipeline, options);
+export const rehearse = (
+  pipeline: PipelineLike | WorkflowLike,
+  options?: RehearseOptions,
+): Promise<Rehearsal> => rehearseIn(defaultSession, pipeline, options);
 
 /** Lists all caches, or those of one pipeline, each with whether it is complete and whether it is fresh. */
 export const caches = inspector.caches;

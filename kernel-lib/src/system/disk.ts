@@ -6,12 +6,15 @@ import { Ambient } from "./ambient";
 export { constants } from "node:fs";
 export type { FileHandle } from "node:fs/promises";
 
+/** What becomes of that which a file holds. With "none" it must not be there yet. */
+export type Content = "kept" | "replaced" | "none";
+
 /** What stands in for the file system. Paths are absolute, and errors are as Node's. */
 export interface Disk {
   /** Where to read a file, or to ask for the status of a folder. It is not there if the file is not. */
   source(path: string): string;
   /** Where to write a file. */
-  target(path: string, content: "kept" | "replaced"): string;
+  target(path: string, content: Content): string;
   /** Like `source`, for a program that finds what lies in a folder, or the files `beside` one, by itself. */
   gathered(path: string, beside: readonly string[]): string;
   /** Like `target`, for a database. `copy` makes a whole one, with what its log holds. */
@@ -34,7 +37,7 @@ export function sourceOf(path: string): string {
 }
 
 /** For a library that writes the file by itself. */
-export function targetOf(path: string, content: "kept" | "replaced" = "replaced"): string {
+export function targetOf(path: string, content: Content = "replaced"): string {
   return sandboxDisk.value?.target(path, content) ?? path;
 }
 
@@ -89,7 +92,7 @@ export function createReadStream(
 }
 
 export async function open(path: string, flags = "r"): Promise<promised.FileHandle> {
-  const content = /^w\+?$/.test(flags) ? "replaced" : "kept";
+  const content = flags.includes("x") ? "none" : flags.startsWith("w") ? "replaced" : "kept";
   return promised.open(flags === "r" ? sourceOf(path) : targetOf(path, content), flags);
 }
 

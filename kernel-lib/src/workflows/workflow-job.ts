@@ -33,7 +33,7 @@ export async function runWorkflowJob(job: Job, context: Context, watcherOf?: Wat
   const isReal = sandboxDisk.value === undefined;
   const { file } = job.source;
   if (isReal) refuseInArchive(ArchiveFolder.around(dirname(file)), "run and write");
-  const loaded = readWorkflow({ ...job.source, mayWrite: isReal });
+  const loaded = readWorkflow({ ...job.source, mayWrite: isReal || job.source.mayWrite });
   const runConfig = job.source.runConfig ?? defaultWorkflowConfiguration(loaded.metadata);
   const workflow = { ...loaded, source: { ...loaded.source, runConfig } };
   const survey = await WorkflowSurvey.of(workflow).catch((error: unknown) =>

@@ -7,6 +7,7 @@ import { Refusal } from "../../errors";
 import { openDataFile } from "../../formats/data-file/open";
 import type { Workplace } from "../../formats/file-geodatabase";
 import { layerNames } from "../../formats/geopackage/layer";
+import { fileChunks } from "../../formats/text/text-stream";
 import { type DataFileOptions, dataFormatOf } from "../../pipeline/data-file";
 import { sha256OfFile } from "../../store/parts";
 import { quoteName } from "../../system/sqlite";

@@ -14,7 +14,15 @@ import { currentSurroundings, sourceFor } from "./pipeline-source";
 
 export type WorkflowOptions = Pick<
   LoadOptions,
-  "parameters" | "variables" | "project" | "environment" | "paths" | "timeZone" | "locale" | "hopVersion" | "sandbox"
+  | "parameters"
+  | "variables"
+  | "project"
+  | "environment"
+  | "paths"
+  | "timeZone"
+  | "locale"
+  | "hopVersion"
+  | "sandbox"
 >;
 
 const sources = new WeakMap<Workflow, PipelineSource>();

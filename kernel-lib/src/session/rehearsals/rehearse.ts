@@ -6,7 +6,8 @@ import { type CallContext, readNow } from "../calls";
 import { checker } from "../checker";
 import { requireOpenInputs } from "../pipelines/inputs";
 import { SOURCE_OPTIONS, type SourceOptions } from "../pipelines/load-options";
-import { type PipelineLike, sourceIn } from "../pipelines/pipeline";
+import type { PipelineLike } from "../pipelines/pipeline";
+import { runSourceIn, type WorkflowLike } from "../pipelines/workflow";
 import { orderOf } from "../runs/jobs";
 import { RECORD_OPTIONS, type RecordOptions } from "../runs/options";
 import { RunError } from "../runs/result";
@@ -49,7 +50,10 @@ export function rehearseIn(
       {
         signal: context.signal,
         killIfStuck: true,
-        onEvent: (event) => { const { text } = event as { text?: string }; if (text !== undefined) context.progress(text); },
+        onEvent: (event) => {
+          const { text } = event as { text?: string };
+          if (text !== undefined) context.progress(text);
+        },
       },
     );
     const compared = await compareTargets(session, targets, context).catch(async (error: unknown) => {

@@ -9,8 +9,8 @@ import { WorkflowRecorder } from "../../executions/recording/workflow-record";
 import { type CacheSurvey, judgeOf, listCaches, type ListRequest } from "../../jobs/cache-list";
 import type { Job, JobReport } from "../../jobs/job";
 import { type JobContext, runJob } from "../../jobs/job-runner";
-import { changesSince, filesBehind, type MadeFrom } from "../../jobs/made-from";
 import { runLook } from "../../jobs/look";
+import { changesSince, filesBehind, type MadeFrom } from "../../jobs/made-from";
 import { type RehearsalJob, type RehearsalReport, runRehearsal } from "../../jobs/rehearsal";
 import type { PipelineSource } from "../../pipeline/load";
 import { isWorkflowFile } from "../../pipeline/workflow-definition";
@@ -47,7 +47,9 @@ export class RunService {
 
   rehearse(job: RehearsalJob, call: CallContext): Promise<RehearsalReport> {
     return runRehearsal(job, this.contextOf(job, call), (whole, context) =>
-      isWorkflowFile(whole.source.file) ? runWorkflowJob(whole, context) : runJob({ ...whole, source: withDefaultRunConfiguration(whole.source) }, context),
+      isWorkflowFile(whole.source.file)
+        ? runWorkflowJob(whole, context)
+        : runJob({ ...whole, source: withDefaultRunConfiguration(whole.source) }, context),
     );
   }
 
