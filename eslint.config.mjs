@@ -8,6 +8,7 @@ const layers = [
   "geometry",
   "values",
   "protocol",
+  "columns",
   "system",
   "pipeline",
   "formats",

@@ -11,7 +11,8 @@ const ENVIRONMENT = { timeZone: "UTC", locale: "en-US", emptyStringDiffersFromNu
 export async function digestOfRows(batches) {
   const hash = createHash("sha1");
   let count = 0;
-  for await (const rows of batches) {
+  for await (const batch of batches) {
+    const rows = [...batch];
     count += rows.length;
     if (rows.length > 0) hash.update(`${JSON.stringify(rows.map(encodeRow)).slice(1, -1)},`);
   }

@@ -43,7 +43,15 @@ export const salesInput = (filename, settings) => ({
 const textInput = (name) => ({
   ...{ type: "TextFileInput2", ...DIALECT, nr_headerlines: 1, format: "mixed", noempty: "Y", limit: 0 },
   date_format_locale: "en_US",
-  file: { name, filemask: "", exclude_filemask: "", file_required: "Y", include_subfolders: "N", type: "CSV", compression: "None" },
+  file: {
+    name,
+    filemask: "",
+    exclude_filemask: "",
+    file_required: "Y",
+    include_subfolders: "N",
+    type: "CSV",
+    compression: "None",
+  },
 });
 
 const sort = (...keys) => ({
@@ -91,7 +99,12 @@ export async function everydayPipelines(folder, rowCount, seed = 1) {
       Replace: {
         type: "ReplaceString",
         fields: {
-          field: { in_stream_name: "email", use_regex: "Y", replace_string: "\\.example$", replace_by_string: ".ch" },
+          field: {
+            in_stream_name: "email",
+            use_regex: "Y",
+            replace_string: "\\.example$",
+            replace_by_string: ".ch",
+          },
         },
       },
       Last: {
@@ -102,7 +115,11 @@ export async function everydayPipelines(folder, rowCount, seed = 1) {
     }),
     "Dates and decimals": chain({
       Source,
-      Fill: { type: "IfNull", selectFields: "Y", fields: { field: { name: "quantity", value: 1, mask: "#" } } },
+      Fill: {
+        type: "IfNull",
+        selectFields: "Y",
+        fields: { field: { name: "quantity", value: 1, mask: "#" } },
+      },
       Calculate: {
         type: "Calculator",
         calculation: [

@@ -1,3 +1,4 @@
+import { Batch } from "../columns/batch";
 import type { LayerInfo } from "../protocol/result";
 import type { StoredLayer } from "../query/query-service";
 import { newId } from "../store/cache-folder";
@@ -24,8 +25,9 @@ export async function writeDerivedLayer(
   const geometry = new GeometryFields(fields);
   try {
     for await (const rows of batches) {
-      geometry.observe(rows);
-      await writer.append(rows);
+      const batch = Batch.ofRows(rows);
+      geometry.observe(batch);
+      await writer.append(batch);
     }
     await writer.finish();
   } catch (error) {

@@ -1,7 +1,8 @@
+import { Batch } from "../columns/batch";
 import { looksLikeGeometry } from "../geometry/read";
 import type { StoreReader } from "../store/store-reader";
 import type { Field } from "../values/field";
-import type { Row, Value } from "../values/value";
+import { converted, type Value } from "../values/value";
 
 /** Non-null values of a field that are all looked at. After them, one per batch is. */
 const PROBED_VALUES = 1000;
@@ -34,10 +35,10 @@ export class GeometryFields {
     );
   }
 
-  observe(rows: readonly Row[]): void {
+  observe(batch: Batch): void {
     for (const candidate of this.candidates) {
-      for (let index = 0; index < rows.length && candidate.hits < ENOUGH_HITS; index++) {
-        const value = rows[index][candidate.position];
+      for (let index = 0; index < batch.length && candidate.hits < ENOUGH_HITS; index++) {
+        const value = converted(batch.column(candidate.position).at(index));
         if (!value) continue;
         if (isGeometry(value)) candidate.hits++;
         if (++candidate.probed >= PROBED_VALUES) break;
@@ -48,7 +49,7 @@ export class GeometryFields {
   /** For fields whose values come from another store, and are not observed. `known` are its geometry fields. */
   async inherit(reader: StoreReader, known: readonly number[]): Promise<void> {
     for await (const rows of reader.scan()) {
-      this.observe(rows);
+      this.observe(Batch.ofRows(rows));
       break;
     }
     for (const candidate of this.candidates) candidate.isKnown = known.includes(candidate.position);

@@ -1,4 +1,5 @@
 import { rename } from "node:fs/promises";
+import type { Batch } from "../columns/batch";
 import { producerOf, streamKey } from "../engine/topology";
 import type { StreamId } from "../protocol/result";
 import type { StoredLayer } from "../query/query-service";
@@ -12,7 +13,6 @@ import { totalOf } from "../store/parts";
 import { printsOfRun } from "../store/run-prints";
 import { StoreWriter } from "../store/store-writer";
 import { createPrivateFolder, removeFolder } from "../system/private-folder";
-import type { Row } from "../values/value";
 import type { CaptureEnd, CaptureStart, Destination } from "./destination";
 import { GeometryFields } from "./geometry-fields";
 import { completeManifest, manifestOf } from "./recording";
@@ -37,15 +37,15 @@ export interface KeepingPlan {
 class KeptTap extends StoreTap {
   isGivenUp = false;
   followers: readonly StoreTap[] = [];
-  private unwritten?: (readonly Row[])[] = [];
+  private unwritten?: Batch[] = [];
 
   override get satisfied(): boolean {
     return this.followers.every((tap) => tap.satisfied);
   }
 
-  override async accept(rows: readonly Row[]): Promise<void> {
-    if (!this.unwritten) await this.write([rows]);
-    else if (this.unwritten.push(rows) > UNWRITTEN_BATCHES) await this.write(this.unwritten);
+  override async accept(batch: Batch): Promise<void> {
+    if (!this.unwritten) await this.write([batch]);
+    else if (this.unwritten.push(batch) > UNWRITTEN_BATCHES) await this.write(this.unwritten);
   }
 
   /** `settle` does that, once it is known whether the stream has ended. */
@@ -57,10 +57,10 @@ class KeptTap extends StoreTap {
     await super.finish().catch(() => (this.isGivenUp = true));
   }
 
-  private async write(batches: readonly (readonly Row[])[]): Promise<void> {
+  private async write(batches: readonly Batch[]): Promise<void> {
     this.unwritten = undefined;
-    for (const rows of batches)
-      if (!this.isGivenUp) await super.accept(rows).catch(() => (this.isGivenUp = true));
+    for (const batch of batches)
+      if (!this.isGivenUp) await super.accept(batch).catch(() => (this.isGivenUp = true));
   }
 }
 

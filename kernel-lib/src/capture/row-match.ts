@@ -1,3 +1,4 @@
+import type { Batch } from "../columns/batch";
 import { flatten, touchesExtent } from "../geometry/flatten";
 import type { Extent } from "../geometry/shape";
 import { conditionLabel, type FieldFilter, filterGroups } from "../protocol/criteria";
@@ -5,7 +6,6 @@ import { geometryTraits } from "../protocol/geometry-traits";
 import { readCell } from "../protocol/placement";
 import { groupTest } from "../protocol/row-filter";
 import type { Field } from "../values/field";
-import type { Row } from "../values/value";
 import type { GeometryFields } from "./geometry-fields";
 
 /** Which rows a sample is taken from. */
@@ -27,16 +27,17 @@ export function rowMatcher(
   fields: readonly Field[],
   timeZone: string,
   geometry: GeometryFields,
-): (rows: readonly Row[]) => readonly Row[] {
-  const groups = filterGroups(where, fields).map((group) =>
-    groupTest(group, fields, timeZone, geometryTraits),
-  );
-  return (rows) => {
-    const matching = groups.length > 0 ? rows.filter((row) => groups.every((test) => test(row))) : rows;
+): (batch: Batch) => Batch {
+  const groups = filterGroups(where, fields);
+  const tests = groups.map((group) => groupTest(group, fields, timeZone, geometryTraits));
+  const tested = groups.flat().map(({ field }) => field);
+  return (batch) => {
+    const matching =
+      tests.length > 0 ? batch.filter(tested, (row) => tests.every((test) => test(row))) : batch;
     if (!bbox) return matching;
     const [field] = geometry.positions;
-    if (field === undefined) return [];
-    return matching.filter((row) => {
+    if (field === undefined) return matching.slice(0, 0);
+    return matching.filter([field], (row) => {
       const reading = readCell(row[field]);
       return reading !== null && "shape" in reading && touchesExtent(flatten(reading.shape), bbox);
     });

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { Batch } from "../columns/batch";
 import { InspectorError } from "../errors";
 import type { Sampling } from "../protocol/result";
 import { rowBytes } from "../values/row-size";
@@ -8,7 +9,7 @@ const MAX_HELD_BYTES = 1024 ** 3;
 
 export interface Sampler {
   /** Gives the rows that are in the sample for good. */
-  offer(rows: readonly Row[]): readonly Row[];
+  offer(batch: Batch): Batch;
   /** At the end: the rest of the sample, in stream order. */
   rest(): readonly Row[];
   /** No later row can enter. */
@@ -30,8 +31,8 @@ class FirstRows implements Sampler {
     return this.missing === 0;
   }
 
-  offer(rows: readonly Row[]): readonly Row[] {
-    const taken = rows.slice(0, this.missing);
+  offer(batch: Batch): Batch {
+    const taken = batch.slice(0, this.missing);
     this.missing -= taken.length;
     return taken;
   }
@@ -53,16 +54,17 @@ class Reservoir implements Sampler {
     private readonly slotFor: (position: number) => number,
   ) {}
 
-  offer(rows: readonly Row[]): readonly Row[] {
-    for (const row of rows) {
+  offer(batch: Batch): Batch {
+    for (let place = 0; place < batch.length; place++) {
       const position = this.position++;
       const slot = position < this.size ? position : this.slotFor(position);
       if (slot >= this.size) continue;
+      const row = batch.row(place);
       const bytes = rowBytes(row);
       this.bytes += bytes - (this.slots[slot]?.bytes ?? 0);
       this.slots[slot] = { row, position, bytes };
     }
-    if (this.bytes <= MAX_HELD_BYTES) return [];
+    if (this.bytes <= MAX_HELD_BYTES) return Batch.ofRows([]);
     throw new InspectorError(
       "The sample needs more than 1 GiB of memory. Take a smaller one, or record the stream.",
     );

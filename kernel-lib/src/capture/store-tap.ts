@@ -1,14 +1,16 @@
+import { Batch } from "../columns/batch";
+import { ValueColumn } from "../columns/column";
+import { lazyPositions, withoutBytes } from "../columns/storage";
 import type { Tap } from "../engine/engine";
 import { countLabel } from "../protocol/labels";
 import type { StreamId } from "../protocol/result";
 import type { StoreWriter } from "../store/store-writer";
-import { convertedRows } from "../values/rows";
-import { converted, type Row, Unconverted } from "../values/value";
+import { Unconverted } from "../values/value";
 import type { GeometryFields } from "./geometry-fields";
 import type { Sampler } from "./samplers";
 
 export interface Selection {
-  readonly match: (rows: readonly Row[]) => readonly Row[];
+  readonly match: (batch: Batch) => Batch;
   readonly sampler: Sampler;
 }
 
@@ -37,19 +39,19 @@ export class StoreTap implements Tap {
     return `Lazy conversion left ${countLabel(count, "value")} as text, and Hop fails where one is used. The first: ${reason}`;
   }
 
-  async accept(rows: readonly Row[]): Promise<void> {
-    this.streamRowCount += rows.length;
-    const values = convertedRows(rows, this.writer.fields);
+  async accept(batch: Batch): Promise<void> {
+    this.streamRowCount += batch.length;
+    const values = withoutBytes(batch, lazyPositions(this.writer.fields));
     this.geometry.observe(values);
     // Only a cache is replayed, and so needs the bytes of lazily read values.
-    const matching = this.selection?.match(values) ?? rows;
+    const matching = this.selection?.match(values) ?? batch;
     this.matchedRowCount += matching.length;
     await this.store(this.selection?.sampler.offer(matching) ?? matching);
   }
 
   async finish(): Promise<void> {
     try {
-      const rest = this.selection?.sampler.rest() ?? [];
+      const rest = Batch.ofRows(this.selection?.sampler.rest() ?? []);
       this.geometry.observe(rest);
       await this.store(rest);
     } finally {
@@ -57,13 +59,18 @@ export class StoreTap implements Tap {
     }
   }
 
-  private store(rows: readonly Row[]): Promise<void> {
-    for (const row of rows) {
-      for (const cell of row) {
-        const value = converted(cell);
-        if (value instanceof Unconverted) (this.unconverted ??= { count: 0, reason: value.reason }).count++;
-      }
+  private store(batch: Batch): Promise<void> {
+    const values = withoutBytes(batch, lazyPositions(this.writer.fields));
+    const found: { place: number; reason: string }[] = [];
+    for (let position = 0; position < values.width; position++) {
+      const column = values.column(position);
+      if (column instanceof ValueColumn)
+        column.values.forEach(
+          (value, place) => value instanceof Unconverted && found.push({ place, reason: value.reason }),
+        );
     }
-    return this.writer.append(rows);
+    const [first] = found.sort((a, b) => a.place - b.place);
+    if (first) (this.unconverted ??= { count: 0, reason: first.reason }).count += found.length;
+    return this.writer.append(batch);
   }
 }

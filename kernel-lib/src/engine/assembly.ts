@@ -123,8 +123,8 @@ async function openChild(
       const tap: Tap = {
         stream,
         satisfied: false,
-        accept(rows) {
-          for (const row of rows) output.put(row);
+        accept(batch) {
+          output.putBatch(batch);
           return output.flush();
         },
       };

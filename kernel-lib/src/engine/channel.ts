@@ -1,6 +1,6 @@
+import type { Batch } from "../columns/batch";
+import { compacted } from "../columns/gather";
 import { SpillFile } from "../system/spill-file";
-import { batchBytes } from "../values/row-size";
-import type { Row } from "../values/value";
 
 /** The memory that all channels of a run share. */
 export interface BufferBudget {
@@ -13,7 +13,7 @@ export interface BufferBudget {
  * what does not fit in memory goes to disk.
  */
 export class Channel {
-  private batches: { rows: readonly Row[]; bytes: number }[] = [];
+  private batches: { batch: Batch; bytes: number }[] = [];
   private spill?: SpillFile;
   private ended = false;
   private abandoned = false;
@@ -25,29 +25,31 @@ export class Channel {
     return this.ended || this.batches.length > 0 || this.spill !== undefined;
   }
 
-  async push(rows: readonly Row[]): Promise<void> {
+  async push(given: Batch): Promise<void> {
     if (this.abandoned) return;
     // A single waiting batch is the normal case, and not worth measuring.
-    const bytes = this.batches.length > 0 ? batchBytes(rows) : 0;
+    const isMeasured = this.batches.length > 0;
+    const batch = isMeasured ? compacted(given) : given;
+    const bytes = isMeasured ? batch.byteSize : 0;
     if (this.spill || bytes > this.budget.freeBytes) {
       this.spill ??= await SpillFile.create(this.budget.scratchFolder);
-      await this.spill.append(rows);
+      await this.spill.append(batch);
     } else {
       this.budget.freeBytes -= bytes;
-      this.batches.push({ rows, bytes });
+      this.batches.push({ batch, bytes });
     }
   }
 
   /** Only when `readable`. Null is the end. */
-  async take(): Promise<readonly Row[] | null> {
-    const batch = this.batches.shift();
-    if (batch) {
-      this.budget.freeBytes += batch.bytes;
-      return batch.rows;
+  async take(): Promise<Batch | null> {
+    const held = this.batches.shift();
+    if (held) {
+      this.budget.freeBytes += held.bytes;
+      return held.batch;
     }
-    const rows = (await this.spill?.read()) ?? null;
+    const batch = (await this.spill?.read()) ?? null;
     if (this.spill?.isEmpty) await this.dropSpill();
-    return rows;
+    return batch;
   }
 
   end(): void {

@@ -1,10 +1,10 @@
+import type { Batch } from "../columns/batch";
 import type { LoadedPipeline } from "../pipeline/load";
 import type { MetadataObject } from "../pipeline/metadata";
 import type { PathSearch } from "../pipeline/paths";
 import type { StreamId } from "../protocol/result";
 import type { Difference } from "../values/differences";
 import type { Field } from "../values/field";
-import type { Row } from "../values/value";
 import type { Activity } from "./activity";
 import type { Variation } from "./nature";
 import type { RunResult } from "./run-result";
@@ -38,15 +38,15 @@ export interface Feed {
   /** A MAIN, TARGET or ERROR stream. */
   readonly stream: StreamId;
   readonly fields: readonly Field[];
-  batches(): AsyncIterable<readonly Row[]>;
+  batches(): AsyncIterable<Batch>;
   /** The same rows with null in all but these fields. Absent if a recording cannot fill in the others. */
-  narrowBatches?(positions: readonly number[]): AsyncIterable<readonly Row[]>;
+  narrowBatches?(positions: readonly number[]): AsyncIterable<Batch>;
 }
 
 export interface Tap {
   readonly stream: StreamId;
   /** The run waits for a returned promise. */
-  accept(rows: readonly Row[]): void | Promise<void>;
+  accept(batch: Batch): void | Promise<void>;
   /** Once true, whatever runs only for this tap is stopped. */
   readonly satisfied: boolean;
   /** An engine may call it before the run is over, once the stream has reached its natural end. */

@@ -1,3 +1,4 @@
+import { Batch } from "../columns/batch";
 import { InspectorError } from "../errors";
 import { rowBytes } from "../values/row-size";
 import type { Row } from "../values/value";
@@ -5,8 +6,8 @@ import type { Channel } from "./channel";
 import type { Tap } from "./engine";
 import type { OutputKind } from "./topology";
 
-const BATCH_ROWS = 1024;
-const BATCH_BYTES = 4 * 1024 * 1024;
+export const BATCH_ROWS = 1024;
+export const BATCH_BYTES = 4 * 1024 * 1024;
 
 /** A hop between two copies. Without a channel its far end is a sink, which still takes its turn. */
 export interface Link {
@@ -19,11 +20,33 @@ export interface Link {
   rowCount: number;
 }
 
+/** What was put for one destination, in order. */
+class Parcel {
+  rows: Row[] = [];
+  private batches: Batch[] = [];
+
+  add(batch: Batch): void {
+    this.seal();
+    if (batch.length > 0) this.batches.push(batch);
+  }
+
+  takeAll(): Batch[] {
+    this.seal();
+    return this.batches.splice(0);
+  }
+
+  private seal(): void {
+    if (this.rows.length === 0) return;
+    this.batches.push(Batch.ofRows(this.rows));
+    this.rows = [];
+  }
+}
+
 /** Collects what one copy of a transform puts, and routes it to taps and hops as Hop does. */
 export class Outbox {
   readonly mainTaps: Tap[] = [];
-  private main: Row[] = [];
-  private readonly addressed = new Map<string, { link: Link; rows: Row[] }>();
+  private readonly main = new Parcel();
+  private readonly addressed = new Map<string, { link: Link; parcel: Parcel }>();
   private readonly mainLinks: Link[];
   private turn = 0;
   private pending = 0;
@@ -45,7 +68,8 @@ export class Outbox {
 
   get full(): boolean {
     // Measured here and not in `put`, since a transform that passes rows on never asks.
-    while (this.measured < this.main.length) this.bytes += rowBytes(this.main[this.measured++]);
+    const { rows } = this.main;
+    while (this.measured < rows.length) this.bytes += rowBytes(rows[this.measured++]);
     return this.pending >= BATCH_ROWS || this.bytes >= BATCH_BYTES;
   }
 
@@ -58,55 +82,61 @@ export class Outbox {
   }
 
   put(row: Row): void {
-    this.main.push(row);
+    this.main.rows.push(row);
     this.pending++;
   }
 
   putTo(target: string, row: Row): void {
-    (this.addressed.get(target) ?? this.address(target)).rows.push(row);
+    this.parcelFor(target).rows.push(row);
     this.pending++;
+  }
+
+  putBatch(batch: Batch, target?: string): void {
+    (target === undefined ? this.main : this.parcelFor(target)).add(batch);
+    this.pending += batch.length;
   }
 
   async deliver(): Promise<void> {
     if (this.pending === 0) return;
-    const { main } = this;
-    this.main = [];
-    this.mainRowCount += main.length;
     this.pending = this.bytes = this.measured = 0;
-    if (main.length > 0) {
-      for (const tap of this.mainTaps) await tap.accept(main);
-      const shares = this.shares(main);
+    for (const batch of this.main.takeAll()) {
+      this.mainRowCount += batch.length;
+      for (const tap of this.mainTaps) await tap.accept(batch);
+      const shares = this.shares(batch);
       for (const [index, link] of this.mainLinks.entries()) await send(link, shares[index]);
     }
-    for (const parcel of new Set(this.addressed.values())) await send(parcel.link, parcel.rows.splice(0));
+    for (const { link, parcel } of this.addressed.values())
+      for (const batch of parcel.takeAll()) await send(link, batch);
   }
 
   end(): void {
     for (const link of this.links) link.channel?.end();
   }
 
-  private shares(rows: Row[]): Row[][] {
-    if (!this.distributes || this.mainLinks.length < 2) return this.mainLinks.map(() => rows);
-    const shares = this.mainLinks.map((): Row[] => []);
-    for (const row of rows) {
-      shares[this.turn].push(row);
+  private shares(batch: Batch): Batch[] {
+    if (!this.distributes || this.mainLinks.length < 2) return this.mainLinks.map(() => batch);
+    const shares = this.mainLinks.map((): number[] => []);
+    for (let place = 0; place < batch.length; place++) {
+      shares[this.turn].push(place);
       this.turn = (this.turn + 1) % shares.length;
     }
-    return shares;
+    return shares.map((places) => batch.take(places));
   }
 
-  private address(target: string): { link: Link; rows: Row[] } {
+  private parcelFor(target: string): Parcel {
+    const known = this.addressed.get(target);
+    if (known) return known.parcel;
     const link = this.links.find(({ to }) => to.toLowerCase() === target.toLowerCase());
     if (!link) throw new InspectorError(`It sends rows to "${target}", but no enabled hop leads there.`);
-    const parcel = this.addressed.get(link.to) ?? { link, rows: [] };
-    this.addressed.set(link.to, parcel).set(target, parcel);
-    return parcel;
+    const addressed = this.addressed.get(link.to) ?? { link, parcel: new Parcel() };
+    this.addressed.set(link.to, addressed).set(target, addressed);
+    return addressed.parcel;
   }
 }
 
-async function send(link: Link, rows: readonly Row[]): Promise<void> {
-  if (rows.length === 0) return;
-  link.rowCount += rows.length;
-  for (const tap of link.taps) await tap.accept(rows);
-  await link.channel?.push(rows);
+async function send(link: Link, batch: Batch): Promise<void> {
+  if (batch.length === 0) return;
+  link.rowCount += batch.length;
+  for (const tap of link.taps) await tap.accept(batch);
+  await link.channel?.push(batch);
 }

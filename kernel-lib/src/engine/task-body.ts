@@ -1,3 +1,4 @@
+import { storedBatchAs } from "../columns/storage";
 import { InspectorError } from "../errors";
 import { lazyEffectIn, storedAs } from "../values/lazy";
 import type { Row } from "../values/value";
@@ -53,9 +54,14 @@ export function runStep(task: Task, opened: OpenedCopy, wiring: Wiring, run: Run
   const [fit, fitRejected] = [opened.step.fields, errorHop?.fields ?? []].map((fields) =>
     getsLazyValues ? storedAs(fields, name) : (row: Row) => row,
   );
+  const fitBatch = getsLazyValues ? storedBatchAs(opened.step.fields, name) : undefined;
   const output: Output = {
     put: (row) => outbox.put(fit(row)),
     putTo: (target, row) => outbox.putTo(target, opened.step.fieldsTo?.(target) ? row : fit(row)),
+    putBatch(batch, target) {
+      const hasOwnFields = target !== undefined && opened.step.fieldsTo?.(target);
+      outbox.putBatch(fitBatch && !hasOwnFields ? fitBatch(batch) : batch, target);
+    },
     reject(row, rejection) {
       if (!errorHop) throw new InspectorError(rejection.description ?? "A row was rejected.");
       const cause = lazyEffectIn(rejection.description);
@@ -118,21 +124,18 @@ function mixingCheck(
   }
   const isRenamed = expected.some((field, at) => field.name.toLowerCase() !== actual[at].name.toLowerCase());
   const isStoredAlike = expected.every(({ lazy }, at) => !lazy === !actual[at].lazy);
-  return (rows) => {
+  return (batch) => {
     if (isRenamed)
       note(`"${from}" names its fields otherwise than "${first}"; they are matched by position.`);
-    return isStoredAlike ? rows : rows.map(storedAs(expected, name));
+    return isStoredAlike ? batch : storedBatchAs(expected, name)(batch);
   };
 }
 
 /** Plays a recorded stream into the hops that the transform would have fed. */
 export async function runFeed(task: Task, feed: Feed, positions?: readonly number[]): Promise<void> {
   const { peer } = feed.stream;
-  for await (const rows of (positions && feed.narrowBatches?.(positions)) ?? feed.batches()) {
-    for (const row of rows) {
-      if (peer === undefined) task.outbox.put(row);
-      else task.outbox.putTo(peer, row);
-    }
+  for await (const batch of (positions && feed.narrowBatches?.(positions)) ?? feed.batches()) {
+    task.outbox.putBatch(batch, peer);
     await task.pause();
   }
 }

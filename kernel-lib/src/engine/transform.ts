@@ -1,3 +1,4 @@
+import type { Batch } from "../columns/batch";
 import type { ChildCall } from "../pipeline/children";
 import type { DataFileOptions } from "../pipeline/data-file";
 import type { LoadedPipeline } from "../pipeline/load";
@@ -363,9 +364,20 @@ export interface RunContext {
 /** Reading also passes on what was put so far. */
 export interface Input extends AsyncIterable<readonly Row[]> {
   /** The next batch, never empty, or null at the end. */
+  readBatch(): Promise<Batch | null>;
+  /** The same as rows, which decodes every value. */
   read(): Promise<readonly Row[] | null>;
   /** Visits the remaining rows, and adds the row's number to an error. Return a promise only to wait. */
   forEach(visit: (row: Row) => void | Promise<void>): Promise<void>;
+  /** The same for a step that decodes only the columns that it needs. */
+  walk(enter: (batch: Batch) => Walk): Promise<void>;
+}
+
+/** How a step goes through one batch. */
+export interface Walk {
+  visit(place: number): void | Promise<void>;
+  /** After the last row, or the one that failed. */
+  leave?(): void;
 }
 
 export interface Output {
@@ -373,6 +385,8 @@ export interface Output {
   put(row: Row): void;
   /** To one of the `targets`, which must be among the `successors`. */
   putTo(target: string, row: Row): void;
+  /** To MAIN, or to a target. */
+  putBatch(batch: Batch, target?: string): void;
   /** To the error hop. Only when the context `handlesErrors`. */
   reject(row: Row, rejection: Rejection): void;
   /** A transform that makes many rows between two reads must `flush` whenever this is true. */

@@ -4,8 +4,10 @@ import { castBetween } from "../values/casts";
 import { valueText } from "../values/cell-text";
 import { converter } from "../values/convert";
 import type { Field, ValueEnvironment } from "../values/field";
+import { plainReader } from "../values/from-text";
 import { LONG_MAX, LONG_MIN } from "../values/java-numbers";
 import { lazyEffect } from "../values/lazy";
+import type { PlainReader } from "../values/packing";
 import { converted, LazyValue, Unconverted, type Value } from "../values/value";
 import { charsetNamed } from "./charset";
 
@@ -18,17 +20,9 @@ export function storedTextReader(
   environment: ValueEnvironment,
   onRounding?: (exact: BigDecimal) => void,
 ): (text: string | null) => Value {
-  const { type, length, precision, trim } = field;
-  if (type === "String" && !trim) return (text) => text;
-  const stored: Field = {
-    ...field,
-    type: "String",
-    length: undefined,
-    precision: undefined,
-    currencySymbol: undefined,
-  };
-  const convert = converter(stored, field, environment);
-  if (type !== "BigNumber" || length !== undefined || precision !== undefined || trim) return convert;
+  if (field.type === "String" && !field.trim) return (text) => text;
+  const convert = converter(storedField(field), field, environment);
+  if (!isRounded(field)) return convert;
   return (text) => {
     const exact = convert(text);
     if (!(exact instanceof BigDecimal)) return exact;
@@ -36,6 +30,19 @@ export function storedTextReader(
     if (rounded.compare(exact) !== 0) onRounding?.(exact);
     return rounded;
   };
+}
+
+/** The quick way through `storedTextReader`, if there is one. */
+export function storedPlainReader(field: Field, environment: ValueEnvironment): PlainReader | undefined {
+  return isRounded(field) ? undefined : plainReader(storedField(field), field, environment);
+}
+
+function storedField(field: Field): Field {
+  return { ...field, type: "String", length: undefined, precision: undefined, currencySymbol: undefined };
+}
+
+function isRounded({ type, length, precision, trim }: Field): boolean {
+  return type === "BigNumber" && length === undefined && precision === undefined && !trim;
 }
 
 // prettier-ignore

@@ -1,3 +1,4 @@
+import { type Batch, rowsIn } from "../columns/batch";
 import type { Feed } from "../engine/engine";
 import type { GivenRows } from "../engine/transform";
 import { inContext } from "../errors";
@@ -8,7 +9,6 @@ import { type Cache, storeOf } from "../store/cache-folder";
 import { type RowStore, verifyStore } from "../store/parts";
 import { type PartCheck, StoreReader } from "../store/store-reader";
 import { Database } from "../system/duckdb";
-import type { Row } from "../values/value";
 import { decodeValue } from "../values/wire";
 
 const BATCH_ROWS = 1024;
@@ -19,7 +19,7 @@ export async function* storedRows(
   spillFolder: string,
   positions?: readonly number[],
   verify?: PartCheck,
-): AsyncGenerator<Row[]> {
+): AsyncGenerator<Batch> {
   using database = await Database.open({ workFolder: spillFolder, memoryMiB: 256, threads: 1 });
   yield* new StoreReader(database, store).scanForEngine(positions, verify);
 }
@@ -59,7 +59,7 @@ async function rowsOf(
       if ("layer" in content) {
         const store = { ...content, fields };
         await verifyStore(store, signal);
-        return yield* storedRows(store, spillFolder);
+        return yield* rowsIn(storedRows(store, spillFolder));
       }
       for (let start = 0; start < content.rows.length; start += BATCH_ROWS) {
         const rows = content.rows.slice(start, start + BATCH_ROWS);

@@ -1,12 +1,16 @@
 import { DuckDBDataChunk, type DuckDBType, type DuckDBValue, VARCHAR } from "@duckdb/node-api";
+import { Batch, type ColumnSource } from "../columns/batch";
+import { type Column, ValueColumn } from "../columns/column";
+import { convertedColumn } from "../columns/storage";
 import { InspectorError } from "../errors";
-import { readCells } from "../system/read-cells";
-import { writeCells } from "../system/write-cells";
+import { readCells, readSpans } from "../system/read-cells";
+import { type Cells, writeCells } from "../system/write-cells";
 import type { Field } from "../values/field";
-import { converted, type Row, Unconverted, type Value } from "../values/value";
+import { converted, Unconverted, type Value } from "../values/value";
 import { decodeValue, encodeValue, type WireValue } from "../values/wire";
 import { codecOf } from "./codecs";
-import { type SourceCell, sourceCell, withSource } from "./source-columns";
+import { packedCells, readPacked } from "./packed-cells";
+import { sourceCells, withSources } from "./source-columns";
 
 /** The rows of one chunk at most. */
 export const CHUNK_ROWS = 2048;
@@ -49,70 +53,67 @@ export class RowCodec {
   }
 
   /** `firstRow` is the first row's number, for messages. */
-  encode(rows: readonly Row[], firstRow: number): DuckDBDataChunk {
-    const odd = rows.findIndex((row) => row.length !== this.fields.length);
+  encode(batch: Batch, firstRow: number): DuckDBDataChunk {
+    const widths = batch.hasColumns ? [batch.width] : batch.rows.map(({ length }) => length);
+    const odd = widths.findIndex((width) => width !== this.fields.length);
     if (odd >= 0)
-      throw schemaChange(
-        firstRow + odd,
-        `it has ${rows[odd].length} values for ${this.fields.length} fields`,
-      );
+      throw schemaChange(firstRow + odd, `it has ${widths[odd]} values for ${this.fields.length} fields`);
     const exact: ExactValues = new Map();
-    const columns = this.positions.flatMap((position) => {
+    const columns = this.positions.flatMap((position): Cells[] => {
       const field = this.fields[position];
-      const values = heldValues(rows, position, field, exact, firstRow);
+      const column = field.lazy ? convertedColumn(batch.column(position)) : batch.column(position);
+      const packed = packedCells(column, field.type);
+      if (packed) return packed;
+      const values = heldValues(column.values, position, field, exact, firstRow);
       return codecOf(field).columns.map(({ write }) =>
         write ? values.map((value) => (value === null ? null : write(value))) : (values as DuckDBValue[]),
       );
     });
-    const exactCells = new Array<string | null>(rows.length).fill(null);
+    const exactCells = new Array<string | null>(batch.length).fill(null);
     for (const [index, values] of exact) exactCells[index] = JSON.stringify(values);
-    columns.push(
-      exactCells,
-      ...this.lazyPositions.map((position) => rows.map((row) => sourceCell(row[position]))),
-    );
+    columns.push(exactCells, ...this.lazyPositions.map((position) => sourceCells(batch.column(position))));
 
     const types = this.columns.map(({ type }) => type);
-    const chunk = DuckDBDataChunk.create(types, rows.length);
+    const chunk = DuckDBDataChunk.create(types, batch.length);
     for (const [column, cells] of columns.entries()) writeCells(chunk, column, types[column], cells);
     return chunk;
   }
 
-  /** The chunk starts with `columns`. */
-  decode(chunk: DuckDBDataChunk): Value[][] {
-    let column = 0;
-    const columns = this.positions.map((position) => {
-      const { columns, read } = codecOf(this.fields[position]);
-      const [first, second, third] = columns.map(() => readCells(chunk, column++));
-      if (!read) return first as Value[];
-      return first.map((cell, index) => (cell === null ? null : read(cell, second?.[index], third?.[index])));
-    });
-    const rows = this.rowsOf(columns, chunk.rowCount);
-    readCells(chunk, column).forEach((json, index) => {
-      if (json === null) return;
-      const exact = JSON.parse(json as string) as Record<number, WireValue>;
-      for (const [at, position] of this.positions.entries()) {
-        if (position in exact)
-          rows[index][this.slots[at]] = decodeValue(exact[position], this.fields[position].type);
+  /** The chunk starts with `columns`. The batch does not depend on it. */
+  decode(chunk: DuckDBDataChunk): Batch {
+    const { rowCount } = chunk;
+    const exactColumn = this.columns.length - this.lazyPositions.length - 1;
+    const exact = readCells(chunk, exactColumn).flatMap((json, index) =>
+      json === null ? [] : { index, values: JSON.parse(json as string) as Record<number, WireValue> },
+    );
+    const nulls = new ValueColumn(new Array<Value>(rowCount).fill(null));
+    const columns = (this.forEngine ? this.fields : this.slots).map((): ColumnSource => nulls);
+    let first = 0;
+    for (const [at, position] of this.positions.entries()) {
+      const field = this.fields[position];
+      let column = readPacked(chunk, first, field.type) ?? readValues(chunk, first, field);
+      first += codecOf(field).columns.length;
+      const exceptions = exact.filter(({ values }) => position in values);
+      if (exceptions.length > 0) {
+        const all = [...column.values];
+        for (const { index, values } of exceptions) all[index] = decodeValue(values[position], field.type);
+        column = new ValueColumn(all);
       }
-    });
-    for (const position of this.lazyPositions) {
-      const cells = readCells(chunk, ++column) as SourceCell[];
-      rows.forEach((row, index) => (row[position] = withSource(converted(row[position]), cells[index])));
+      const lazy = this.lazyPositions.indexOf(position);
+      const sources = lazy < 0 ? undefined : readSpans(chunk, exactColumn + 1 + lazy);
+      columns[this.slots[at]] = sources ? () => withSources(column, sources) : column;
     }
-    return rows;
+    return Batch.ofColumns(rowCount, columns);
   }
+}
 
-  private rowsOf(columns: readonly Value[][], rowCount: number): Value[][] {
-    const { slots } = this;
-    const rows: Value[][] = [];
-    const blank = (this.forEngine ? this.fields : slots).map((): Value => null);
-    for (let index = 0; index < rowCount; index++) {
-      const row = blank.slice();
-      for (let at = 0; at < slots.length; at++) row[slots[at]] = columns[at][index];
-      rows.push(row);
-    }
-    return rows;
-  }
+function readValues(chunk: DuckDBDataChunk, column: number, field: Field): Column {
+  const { columns, read } = codecOf(field);
+  const [first, second, third] = columns.map((_, at) => readCells(chunk, column + at));
+  if (!read) return new ValueColumn(first as Value[]);
+  return new ValueColumn(
+    first.map((cell, index) => (cell === null ? null : read(cell, second?.[index], third?.[index]))),
+  );
 }
 
 /** By row, then by position: the values that their columns cannot hold. */
@@ -120,16 +121,16 @@ type ExactValues = Map<number, Record<number, WireValue>>;
 
 /** A field's values for its columns. The others go into `exact`. */
 function heldValues(
-  rows: readonly Row[],
+  cells: readonly Value[],
   position: number,
   field: Field,
   exact: ExactValues,
   firstRow: number,
 ): Value[] {
   const { holds, survives } = codecOf(field);
-  const values = new Array<Value>(rows.length).fill(null);
-  for (let index = 0; index < rows.length; index++) {
-    const value = converted(rows[index][position]);
+  const values = new Array<Value>(cells.length).fill(null);
+  for (let index = 0; index < cells.length; index++) {
+    const value = converted(cells[index]);
     if (value === null) continue;
     if (value !== undefined && holds(value)) {
       values[index] = value;

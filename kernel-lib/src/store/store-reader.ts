@@ -1,7 +1,8 @@
+import { type Batch, rowsIn } from "../columns/batch";
 import { InspectorError } from "../errors";
+import { type Database, sqlPath } from "../system/duckdb";
 import type { Row } from "../values/value";
 import { RowCodec } from "./columns";
-import { type Database, sqlPath } from "../system/duckdb";
 import { type PlacedPart, placedParts, type RowStore, totalOf } from "./parts";
 
 export interface Selection {
@@ -52,15 +53,15 @@ export class StoreReader {
 
   /** All rows in capture order, with the fields at `positions` or all of them. */
   scan(positions?: readonly number[], signal?: AbortSignal): AsyncGenerator<Row[]> {
-    return this.scanWith(new RowCodec(this.store.fields, positions), signal);
+    return rowsIn(this.scanWith(new RowCodec(this.store.fields, positions), signal));
   }
 
   /** All rows as the engine had them, with the texts that lazily read values had in their files. Fields outside `positions` are null. */
-  scanForEngine(positions?: readonly number[], verify?: PartCheck): AsyncGenerator<Row[]> {
+  scanForEngine(positions?: readonly number[], verify?: PartCheck): AsyncGenerator<Batch> {
     return this.scanWith(new RowCodec(this.store.fields, positions, true), undefined, verify);
   }
 
-  private async *scanWith(codec: RowCodec, signal?: AbortSignal, verify?: PartCheck): AsyncGenerator<Row[]> {
+  private async *scanWith(codec: RowCodec, signal?: AbortSignal, verify?: PartCheck): AsyncGenerator<Batch> {
     for (const part of this.parts) {
       await verify?.(part);
       yield* this.stream(codec, `SELECT ${codec.columnList} FROM ${this.table([part])}`, part.rows, signal);
@@ -78,7 +79,7 @@ export class StoreReader {
     const order =
       orderBy.length > 0 || where.includes("(SELECT ") ? `ORDER BY ${[...orderBy, "n"].join(", ")}` : "";
     const sql = `SELECT ${codec.columnList} FROM ${this.table()} WHERE ${where} ${order} LIMIT ${count} OFFSET ${offset}`;
-    return this.stream(codec, sql, count, signal);
+    return rowsIn(this.stream(codec, sql, count, signal));
   }
 
   /** Rows by their numbers, in the order asked. */
@@ -122,13 +123,13 @@ export class StoreReader {
     sql: string,
     expected: number,
     signal?: AbortSignal,
-  ): AsyncGenerator<Row[]> {
+  ): AsyncGenerator<Batch> {
     let count = 0;
     for await (const chunk of this.database.chunks(sql, signal)) {
       count += chunk.rowCount;
-      const rows = codec.decode(chunk);
+      const batch = codec.decode(chunk);
       chunk.reset();
-      yield rows;
+      yield batch;
     }
     if (count !== expected) {
       throw new InspectorError(`Reading ${this.store.folder} ended after ${count} of ${expected} rows.`);

@@ -1,13 +1,13 @@
-import type { DuckDBAppender, DuckDBConnection } from "@duckdb/node-api";
 import { chmod, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
+import type { DuckDBAppender, DuckDBConnection } from "@duckdb/node-api";
+import { Batch } from "../columns/batch";
+import { type Database, sqlDictionaryLimit, sqlPath } from "../system/duckdb";
 import { PRIVATE_FILE } from "../system/private-folder";
 import type { Field } from "../values/field";
-import { rowBytes } from "../values/row-size";
 import type { Row } from "../values/value";
 import { extendedRowsSql } from "./carried-columns";
 import { CHUNK_ROWS, RowCodec } from "./columns";
-import { type Database, sqlDictionaryLimit, sqlPath } from "../system/duckdb";
 import { asSpaceError } from "./out-of-space";
 import { type Part, partName, type PlacedPart, placedParts, type RowStore, sha256OfFile } from "./parts";
 
@@ -17,6 +17,9 @@ const PART_ROWS = 30 * ROW_GROUP_ROWS;
 const PART_BYTES = 64 * 1024 * 1024;
 /** So that a killed recording of a slow source keeps most of its rows. */
 const PART_MILLISECONDS = 10_000;
+
+/** Smaller batches are collected first, since each chunk has its price. */
+const LEAST_CHUNK_ROWS = 100;
 
 /** DuckDB cannot spill the blocks that it is appending to, about two for each column. */
 const COLUMN_MIB = 1;
@@ -59,14 +62,25 @@ export class StoreWriter implements RowStore {
     this.baseParts = base ? placedParts(base) : [];
   }
 
-  async append(rows: readonly Row[]): Promise<void> {
+  async append(batch: Batch): Promise<void> {
     const partBytes = Math.min(PART_BYTES, this.options.partBytes ?? PART_BYTES);
-    for (const row of rows) {
-      this.waiting.push(row);
-      this.filled.bytes += rowBytes(row);
-      const isFull = ++this.filled.rows >= PART_ROWS || this.filled.bytes >= partBytes;
-      if (isFull || this.endsBasePart) await this.closePart();
-      else if (this.waiting.length === CHUNK_ROWS) await this.appendWaiting();
+    const rowBytes = batch.length > 0 ? Math.max(1, batch.byteSize / batch.length) : 0;
+    for (let start = 0; start < batch.length;) {
+      const { filled } = this;
+      const room = Math.min(
+        PART_ROWS - filled.rows,
+        Math.ceil((partBytes - filled.bytes) / rowBytes),
+        this.rowsLeftOfBase,
+      );
+      const piece = batch.slice(start, start + Math.max(1, Math.min(room, CHUNK_ROWS)));
+      start += piece.length;
+      filled.rows += piece.length;
+      filled.bytes += piece.length * rowBytes;
+      const isSmall = piece.length < LEAST_CHUNK_ROWS;
+      if (isSmall) this.waiting.push(...piece.rows);
+      if (!isSmall || this.waiting.length > CHUNK_ROWS - LEAST_CHUNK_ROWS) await this.appendWaiting();
+      if (!isSmall) await this.appendChunk(piece);
+      if (piece.length >= room) await this.closePart();
     }
     if (performance.now() - this.filled.since > PART_MILLISECONDS) await this.closePart();
   }
@@ -82,20 +96,23 @@ export class StoreWriter implements RowStore {
     }
   }
 
-  private get endsBasePart(): boolean {
+  private get rowsLeftOfBase(): number {
     const part = this.baseParts.at(0);
-    return part !== undefined && part.firstRow + part.rows === this.appendedRows + this.waiting.length;
+    return part ? part.firstRow + part.rows - this.appendedRows - this.waiting.length : Infinity;
   }
 
   private async appendWaiting(): Promise<void> {
-    if (this.waiting.length === 0) return;
-    const chunk = this.codec.encode(this.waiting, this.appendedRows);
+    if (this.waiting.length > 0) await this.appendChunk(Batch.ofRows(this.waiting));
+    this.waiting = [];
+  }
+
+  private async appendChunk(batch: Batch): Promise<void> {
+    const chunk = this.codec.encode(batch, this.appendedRows);
     this.open ??= await this.openPart();
     this.open.appender.appendDataChunk(chunk);
     // Its memory would otherwise wait for the garbage collector, which does not know its size.
     chunk.reset();
-    this.appendedRows += this.waiting.length;
-    this.waiting = [];
+    this.appendedRows += batch.length;
   }
 
   private async openPart(): Promise<OpenPart> {
@@ -116,7 +133,7 @@ export class StoreWriter implements RowStore {
     if (!open) return;
     const rows = this.appendedRows - open.firstRow;
     this.saving = this.save(open, rows, this.rowsSql(open.firstRow, rows));
-    if (this.endsBasePart) this.baseParts.shift();
+    if (this.rowsLeftOfBase === 0) this.baseParts.shift();
     // The next part, or `finish`, reports the failure.
     this.saving.catch(() => {});
   }

@@ -1,13 +1,6 @@
 import { type DuckDBDataChunk, DuckDBTypeId, type DuckDBValue } from "@duckdb/node-api";
-import {
-  INLINE_BYTES,
-  isPresent,
-  STRING_BYTES,
-  typeOf,
-  validityOf,
-  vectorBytes,
-  visitRawBytes,
-} from "./raw-vectors";
+import { type Spans, SpanWriter } from "../columns/spans";
+import { isPresent, STRING_BYTES, typeOf, validityOf, vectorBytes, visitRawBytes } from "./raw-vectors";
 
 /** A column's values as the driver gives them, but several times faster, and with a text's byte-order mark. */
 export function readCells(chunk: DuckDBDataChunk, column: number): DuckDBValue[] {
@@ -30,26 +23,23 @@ export function readCells(chunk: DuckDBDataChunk, column: number): DuckDBValue[]
       return cells;
     }
     case DuckDBTypeId.VARCHAR:
-      if (!validity?.every((bits) => bits === 0)) readTexts(chunk, column, cells);
-      return cells;
+      return validity?.every((bits) => bits === 0) ? cells : readSpans(chunk, column).texts("utf8");
     default:
       return chunk.getColumnValues(column);
   }
 }
 
-function readTexts(chunk: DuckDBDataChunk, column: number, cells: DuckDBValue[]): void {
-  let inlined: string | undefined;
+/** The bytes of a column of texts, in memory of their own. */
+export function readSpans(chunk: DuckDBDataChunk, column: number): Spans {
+  const { rowCount } = chunk;
+  const writer = new SpanWriter(rowCount, STRING_BYTES * rowCount);
+  let next = 0;
   visitRawBytes(chunk, column, (index, bytes, start, end) => {
-    if (end - start <= INLINE_BYTES && isAscii(bytes, start, end)) {
-      // V8 copies so short a slice, which is quicker than decoding it.
-      inlined ??= bytes.toString("latin1", 0, STRING_BYTES * cells.length);
-      cells[index] = inlined.slice(start, end);
-    } else cells[index] = bytes.toString(undefined, start, end);
+    for (; next < index; next++) writer.skipRow();
+    writer.append(bytes, start, end);
+    writer.endRow();
+    next++;
   });
-}
-
-function isAscii(bytes: Buffer, start: number, end: number): boolean {
-  let seen = 0;
-  for (let at = start; at < end; at++) seen |= bytes[at];
-  return seen < 0x80;
+  for (; next < rowCount; next++) writer.skipRow();
+  return writer.spans;
 }

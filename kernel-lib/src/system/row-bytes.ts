@@ -45,16 +45,6 @@ export class RowWriter {
     for (let index = 0; index < row.length; index++) this.value(row[index] ?? null);
   }
 
-  /** Adds rows that another writer wrote. */
-  copy({ buffer: source }: RowWriter, start: number, end: number): void {
-    this.reserve(end - start);
-    const { buffer } = this;
-    let { size } = this;
-    if (end - start > 4 * SHORT_TEXT) size += source.copy(buffer, size, start, end);
-    else for (let at = start; at < end; at++) buffer[size++] = source[at];
-    this.size = size;
-  }
-
   private value(value: Value): void {
     this.reserve(SMALL_VALUE_BYTES);
     if (typeof value === "string") this.text(value);

@@ -1,3 +1,4 @@
+import { Batch } from "../columns/batch";
 import { rowBytes } from "../values/row-size";
 import type { Row } from "../values/value";
 import { SpillFile } from "./spill-file";
@@ -48,6 +49,6 @@ export class RowQueue {
 
   private async spill(): Promise<void> {
     this.file ??= await SpillFile.create(await this.scratchFolder());
-    await this.file.append(this.take());
+    await this.file.append(Batch.ofRows(this.take()));
   }
 }

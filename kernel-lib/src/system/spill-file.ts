@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { type FileHandle, open, rm } from "node:fs/promises";
 import { join } from "node:path";
-import type { Row } from "../values/value";
+import type { Batch } from "../columns/batch";
+import { InspectorError } from "../errors";
+import { batchOfBytes, batchToBytes } from "./batch-bytes";
 import { PRIVATE_FILE } from "./private-folder";
-import { readRows, RowWriter } from "./row-bytes";
 
 /** A first-in, first-out queue of row batches on disk. Await each call before the next. */
 export class SpillFile {
@@ -25,24 +26,20 @@ export class SpillFile {
     return this.nextBatch === this.batchSizes.length;
   }
 
-  append(rows: readonly Row[]): Promise<void> {
-    const writer = new RowWriter();
-    for (const row of rows) writer.write(row);
-    return this.appendWritten(writer);
-  }
-
-  async appendWritten({ bytes }: RowWriter): Promise<void> {
+  async append(batch: Batch): Promise<void> {
+    const bytes = batchToBytes(batch);
     await this.file.appendFile(bytes);
     this.batchSizes.push(bytes.length);
   }
 
   /** The oldest unread batch, or null when all are read. */
-  async read(): Promise<Row[] | null> {
+  async read(): Promise<Batch | null> {
     if (this.isEmpty) return null;
-    const bytes = Buffer.alloc(this.batchSizes[this.nextBatch++]);
-    await this.file.read(bytes, 0, bytes.length, this.readPosition);
+    const bytes = Buffer.allocUnsafeSlow(this.batchSizes[this.nextBatch++]);
+    const { bytesRead } = await this.file.read(bytes, 0, bytes.length, this.readPosition);
+    if (bytesRead < bytes.length) throw new InspectorError(`The temporary file ${this.path} was cut short.`);
     this.readPosition += bytes.length;
-    return readRows(bytes);
+    return batchOfBytes(bytes);
   }
 
   async delete(): Promise<void> {

@@ -1,3 +1,4 @@
+import type { Batch } from "../columns/batch";
 import { BuiltinEngine } from "../engine/builtin-engine";
 import type { RunOptions, Section } from "../engine/engine";
 import type { Topology } from "../engine/topology";
@@ -35,7 +36,7 @@ export async function rowsOfRun(
   const guard = new MemoryGuard("the rows of a unit test");
   const taps = streams.map((stream) => {
     const rows: Row[] = [];
-    const accept = (batch: readonly Row[]): void => {
+    const accept = (batch: Batch): void => {
       for (const row of batch) guard.hold(row);
       for (const row of batch) rows.push(convertedRow(row));
     };

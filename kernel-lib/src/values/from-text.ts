@@ -1,6 +1,8 @@
 import { InspectorError, Refusal } from "../errors";
+import { compileDateMask } from "./dates/date-mask";
 import { instantParser } from "./dates/date-text";
-import { timestampParser } from "./dates/timestamp-text";
+import { plainDateReader } from "./dates/plain-date";
+import { plainTimestampReader, timestampParser } from "./dates/timestamp-text";
 import { encodingNamed } from "./encoding";
 import { defaultMask, type Field, isNumericType, type ValueEnvironment } from "./field";
 import { geometryOfText } from "./geometry-value";
@@ -8,7 +10,8 @@ import { parseAddress } from "./internet-address";
 import { parseJson } from "./json";
 import { compileNumberMask, type NumberMask } from "./numbers/number-mask";
 import { parseBigDecimal, parseDouble, parseInteger } from "./numbers/parse-number";
-import { plainNumberReaders } from "./numbers/plain-number";
+import { type NumericType, plainNumberReader } from "./numbers/plain-number";
+import { type Packing, PACKINGS, type PlainReader, readPlainText } from "./packing";
 import { fitToLength, isTrueText, trimText } from "./text";
 import { parseUuid } from "./uuid";
 import type { Value } from "./value";
@@ -43,6 +46,51 @@ export function textShaper(field: Field): (text: string) => string {
 
 /** Converts the text of the String field `from` to the type of `to`. */
 export function textReader(from: Field, to: Field, env: ValueEnvironment): Reader {
+  const [general, plain] = [generalReader(from, to, env), plainReader(from, to, env)];
+  if (!plain) return general;
+  const { unpack } = PACKINGS[to.type] as Packing;
+  return (text) => {
+    const number = readPlainText(plain, text);
+    return Number.isNaN(number) ? general(text) : unpack(number, plain.extra);
+  };
+}
+
+/** The quick way through `textReader`, where the type and mask have one. */
+export function plainReader(from: Field, to: Field, env: ValueEnvironment): PlainReader | undefined {
+  const mask = inputMask(from, to, env) ?? "";
+  try {
+    if (isNumericType(to.type))
+      return plainNumberReader(to.type as NumericType, compileNumberMask(mask, from, env));
+    if (to.type === "Date") return plainDateReader(compileDateMask(mask, from, env));
+    if (to.type === "Timestamp" && !from.padded) return plainTimestampReader(mask, to, env);
+    return to.type === "Boolean" ? plainBooleanReader() : undefined;
+  } catch (error) {
+    // The general reader reports a broken mask when Hop would.
+    if (error instanceof InspectorError) return undefined;
+    throw error;
+  }
+}
+
+/** For a word of printable ASCII, which no trimming changes. */
+function plainBooleanReader(): PlainReader {
+  const known = new Map<number, number>();
+  return {
+    extra: 0,
+    read(bytes, start, end) {
+      let word = 0;
+      for (let at = start; at < end; at++) {
+        if (bytes[at] <= 0x20 || bytes[at] >= 0x7f) return NaN;
+        word = (word << 7) | bytes[at];
+      }
+      if (end === start || end - start > 4) return end === start ? NaN : 0;
+      if (!known.has(word) && known.size < 100)
+        known.set(word, Number(isTrueText(String.fromCharCode(...bytes.subarray(start, end)))));
+      return known.get(word) ?? NaN;
+    },
+  };
+}
+
+export function generalReader(from: Field, to: Field, env: ValueEnvironment): Reader {
   const mask = inputMask(from, to, env) ?? "";
   const shape = textShaper(from);
   const trimmed =
@@ -83,12 +131,7 @@ export function textReader(from: Field, to: Field, env: ValueEnvironment): Reade
   }
 }
 
-function numberReader(
-  type: "Integer" | "Number" | "BigNumber",
-  pattern: string,
-  from: Field,
-  env: ValueEnvironment,
-): Reader {
+function numberReader(type: NumericType, pattern: string, from: Field, env: ValueEnvironment): Reader {
   const lenient = from.lenientNumbers ?? env.lenientNumbers ?? false;
   let mask: NumberMask;
   try {
@@ -101,6 +144,5 @@ function numberReader(
     };
   }
   const parse = { Integer: parseInteger, Number: parseDouble, BigNumber: parseBigDecimal }[type];
-  const readPlain = plainNumberReaders(mask)?.[type];
-  return (text) => readPlain?.(text) ?? parse(text, mask, lenient);
+  return (text) => parse(text, mask, lenient);
 }

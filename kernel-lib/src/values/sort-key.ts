@@ -25,7 +25,7 @@ export function compareKeys(a: SortKey, b: SortKey): number {
   return a < b ? -1 : a > b ? 1 : Number(Number.isNaN(a)) - Number(Number.isNaN(b));
 }
 
-const EXPONENT_BIAS = 5_000_000_000;
+export const EXPONENT_BIAS = 5_000_000_000;
 
 /** Text that sorts as the decimal does, however many digits it has: sign, exponent, digits. */
 export function decimalKey({ unscaled, scale }: BigDecimal): string {

@@ -1,7 +1,7 @@
 import type { TrimType } from "./field";
 
 /** Java's whitespace, which leaves out the no-break spaces. */
-function isSpace(code: number): boolean {
+export function isSpace(code: number): boolean {
   if (code <= 0x20) return code >= 0x1c || (code >= 0x09 && code <= 0x0d);
   return (
     code >= 0x1680 &&

@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
+import { Batch } from "../../src/columns/batch";
 import { compare } from "../../src/analysis/diff/compare";
 import { readFileSide } from "../../src/analysis/diff/file-side";
 import { GeometryFields } from "../../src/capture/geometry-fields";
@@ -33,7 +34,7 @@ interface Stream {
 
 function infoFor({ fields, rows, timeZone = "Europe/Zurich", assumedSrid }: Stream) {
   const geometry = new GeometryFields(fields);
-  geometry.observe(rows);
+  geometry.observe(Batch.ofRows(rows));
   return infoOf(fields, rows.length, { geometryFields: geometry.positions, timeZone, assumedSrid });
 }
 

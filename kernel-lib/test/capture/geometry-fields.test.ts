@@ -1,3 +1,4 @@
+import { Batch } from "../../src/columns/batch";
 import { GeometryFields } from "../../src/capture/geometry-fields";
 import type { Field } from "../../src/values/field";
 import type { Row } from "../../src/values/value";
@@ -9,7 +10,8 @@ function found(specs: string[], rows: Row[], chosen?: number) {
     (spec) => ({ name: spec.split(":")[0], type: spec.split(":")[1] ?? "String" }) as Field,
   );
   const detector = new GeometryFields(fields, chosen);
-  for (let start = 0; start < rows.length; start += 1024) detector.observe(rows.slice(start, start + 1024));
+  for (let start = 0; start < rows.length; start += 1024)
+    detector.observe(Batch.ofRows(rows.slice(start, start + 1024)));
   return detector.positions.map((position) => fields[position].name);
 }
 

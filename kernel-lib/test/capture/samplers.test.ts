@@ -1,3 +1,4 @@
+import { Batch } from "../../src/columns/batch";
 import { createSampler } from "../../src/capture/samplers";
 import type { Sampling } from "../../src/protocol/result";
 
@@ -6,7 +7,7 @@ function sample(sampling: Sampling, count: number, batchSize = 7) {
   const rows = Array.from({ length: count }, (_, index) => [index]);
   const taken = [];
   for (let start = 0; start < count; start += batchSize)
-    taken.push(...sampler.offer(rows.slice(start, start + batchSize)));
+    taken.push(...sampler.offer(Batch.ofRows(rows.slice(start, start + batchSize))));
   return [...taken, ...sampler.rest()].map(([index]) => index as number);
 }
 

@@ -1,3 +1,4 @@
+import { Batch } from "../../src/columns/batch";
 import { fittedInto } from "../../src/executions/sampling/limits";
 import { OutputSampler } from "../../src/executions/sampling/output-sampler";
 import { readProfile, withDefaults } from "../../src/executions/sampling/profile";
@@ -15,7 +16,8 @@ function sampled(profile: DataProfile, fields: Field[], rows: Row[], emptyString
   const owner = { name: "T", copyNr: "0", logChannelId: "channel" };
   const environment = { timeZone: "UTC", locale: "en-US", emptyStringDiffersFromNull };
   const sampler = new OutputSampler(owner, fields, withDefaults(profile), environment);
-  for (let start = 0; start < rows.length; start += 3) sampler.add(rows.slice(start, start + 3));
+  for (let start = 0; start < rows.length; start += 3)
+    sampler.add(Batch.ofRows(rows.slice(start, start + 3)));
   const sets = [...sampler.sampleSets(), ...sampler.figureSets()];
   const rowsOf = (key: string) => sets.find(({ meta }) => meta.setKey === key)?.rows;
   return {

@@ -1,5 +1,6 @@
 // A replay that copies a cache's columns must store what a full run stores.
 import fc from "fast-check";
+import { Batch } from "../../src/columns/batch";
 import type { StoredLayer } from "../../src/query/query-service";
 import { LazyValue } from "../../src/values/value";
 import { StoreReader } from "../../src/store/store-reader";
@@ -165,7 +166,7 @@ test("a writer extends any store, over any parts, and may stop early", async () 
       const written = rows.slice(0, Math.max(0, rows.length - missing));
       const writer = new StoreWriter(database, folderWith(), fields, { base, partBytes });
       await writer.append(
-        written.map((row) => row.map((value, position) => (position < count ? null : value))),
+        Batch.ofRows(written.map((row) => row.map((value, position) => (position < count ? null : value)))),
       );
       await writer.finish();
       expect((await allRows(new StoreReader(database, writer).scan())).map(encodeRow)).toEqual(

@@ -134,7 +134,7 @@ export async function runStreams(
     stream,
     fields: prepared.fieldsOf(stream),
     rows: [] as Row[],
-    accept(rows: readonly Row[]) {
+    accept(rows: Iterable<Row>) {
       for (const row of rows) if (this.rows.length < limit) this.rows.push(convertedRow(row));
     },
     get satisfied() {

@@ -1,3 +1,4 @@
+import { Batch } from "../../src/columns/batch";
 import type { LayerInfo } from "../../src/protocol/result";
 import { StoreSource } from "../../src/query/store-source";
 import { Database } from "../../src/system/duckdb";
@@ -22,7 +23,7 @@ export async function storeWith(
 ) {
   const database = await testDatabase();
   const writer = new StoreWriter(database, folder, fields, { partBytes });
-  await writer.append(rows);
+  await writer.append(Batch.ofRows(rows));
   await writer.finish();
   const source = new StoreSource(database, writer, TIME_ZONE, undefined, geometryFields);
   return { store: writer, source, reader: source.reader, database };
@@ -47,7 +48,7 @@ export function infoOf(fields: Field[], rowCount: number, more: Partial<LayerInf
   };
 }
 
-export async function allRows(batches: AsyncIterable<readonly Row[]>) {
+export async function allRows(batches: AsyncIterable<Iterable<Row>>) {
   const rows: Row[] = [];
   for await (const batch of batches) rows.push(...batch);
   return rows;

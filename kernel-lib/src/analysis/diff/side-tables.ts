@@ -62,9 +62,9 @@ export class SideTables {
     const columns = codec.columns.map(({ name }) => `${side}_${name}`).join(", ");
     for await (const chunk of database.chunks(`SELECT ${columns} FROM ${from} ORDER BY ${orderBy}`, signal)) {
       left -= chunk.rowCount;
-      const rows = codec.decode(chunk);
+      const { rows } = codec.decode(chunk);
       chunk.reset();
-      yield rows;
+      yield [...rows];
     }
     if (left !== 0) throw new InspectorError(`Reading the rows ${side} ended ${left} rows early.`);
   }

@@ -74,7 +74,7 @@ export class Scratch {
     const table = await this.table(`SELECT ${list} FROM ${from} ${order ? `ORDER BY ${order}` : ""}`);
     let missing = await this.count(table);
     for await (const chunk of this.database.chunks(`FROM ${table}`, this.signal)) {
-      const rows = codec?.decode(chunk);
+      const rows = codec?.decode(chunk).rows;
       const own = columns.map((_, index) => chunk.getColumnValues((codec?.columns.length ?? 0) + index));
       const batch = Array.from({ length: chunk.rowCount }, (_, index) => ({
         row: rows?.[index] ?? [],

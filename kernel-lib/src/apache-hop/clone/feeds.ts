@@ -37,7 +37,7 @@ export async function writeFeeds(
   };
   for (const { stream, fields, batches } of section.feeds) {
     await write(stream, fields, async (put) => {
-      for await (const rows of batches()) {
+      for await (const { rows } of batches()) {
         options.signal.throwIfAborted();
         await put(rows);
       }
@@ -56,8 +56,11 @@ export async function writeFeeds(
       feeds: [],
       write: new Set<string>(),
     });
-    await write(stream, run.fieldsOf(stream), async (accept) => {
-      const outcome = await run.execute([{ stream, accept, satisfied: false }], options);
+    await write(stream, run.fieldsOf(stream), async (put) => {
+      const outcome = await run.execute(
+        [{ stream, accept: ({ rows }) => put(rows), satisfied: false }],
+        options,
+      );
       options.signal.throwIfAborted();
       if (outcome.error) throw outcome.error;
       for (const note of outcome.notes) notes.add(note);

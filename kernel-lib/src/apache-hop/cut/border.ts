@@ -1,3 +1,4 @@
+import { Batch } from "../../columns/batch";
 import type { Feed } from "../../engine/engine";
 import type { Topology } from "../../engine/topology";
 import { Refusal } from "../../errors";
@@ -30,7 +31,7 @@ export class Border {
         packed.includes(position) ? { ...field, type: "Binary", currencySymbol: PACKED } : field,
       ),
       async *batches() {
-        for await (const rows of feed.batches()) yield changed(rows, packed, pack);
+        for await (const { rows } of feed.batches()) yield Batch.ofRows(changed(rows, packed, pack));
       },
     };
   }

@@ -1,10 +1,10 @@
 import { EventEmitter, once } from "node:events";
+import { Batch } from "../../columns/batch";
 import type { Feed } from "../../engine/engine";
 import { InspectorError } from "../../errors";
 import type { StreamId } from "../../protocol/result";
 import { SpillFile } from "../../system/spill-file";
 import type { Field } from "../../values/field";
-import type { Row } from "../../values/value";
 
 /** One stream on its way from a stage to a later one, which may read while it grows. It waits on disk. */
 export class Crossing implements Feed {
@@ -23,8 +23,8 @@ export class Crossing implements Feed {
     return new Crossing(stream, fields, await SpillFile.create(folder));
   }
 
-  async put(rows: readonly Row[]): Promise<void> {
-    if (rows.length > 0) await this.file.append(rows);
+  async put(batch: Batch): Promise<void> {
+    if (batch.length > 0) await this.file.append(batch);
     this.changes.emit("change");
   }
 
@@ -35,10 +35,10 @@ export class Crossing implements Feed {
   }
 
   /** A stream that broke off fails, so that nothing takes its rows so far for all of them. */
-  async *batches(): AsyncGenerator<readonly Row[]> {
+  async *batches(): AsyncGenerator<Batch> {
     while (!this.file.isEmpty || !this.ending) {
       if (this.file.isEmpty) await once(this.changes, "change");
-      else yield (await this.file.read()) ?? [];
+      else yield (await this.file.read()) ?? Batch.ofRows([]);
     }
     if (this.ending === "whole") return;
     this.hasFailedReader = true;

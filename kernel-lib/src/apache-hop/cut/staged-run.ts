@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { Batch } from "../../columns/batch";
 import type { Activity } from "../../engine/activity";
 import { BUILTIN_LABEL } from "../../engine/builtin-engine";
 import type {
@@ -17,7 +18,6 @@ import { Refusal } from "../../errors";
 import { namesLabel } from "../../protocol/labels";
 import type { StreamId } from "../../protocol/result";
 import type { Field } from "../../values/field";
-import type { Row } from "../../values/value";
 import type { Conduct } from "../effects/conduct";
 import { Border, requireExactEntry } from "./border";
 import { Crossing } from "./crossing";
@@ -197,10 +197,10 @@ export class StagedRun implements PreparedRun {
       }
       // Hop's own geometry, if it has any, is not ours to the last digit.
       const counts = isAwaited && fields.every(({ type }) => type !== "Geometry");
-      const accept = async (given: readonly Row[]): Promise<void> => {
-        const rows = restore?.(given) ?? given;
-        for (const crossing of crossings) await crossing.put(rows);
-        if (counts) this.countWait(rows.length);
+      const accept = async (given: Batch): Promise<void> => {
+        const batch = restore ? Batch.ofRows(restore(given.rows)) : given;
+        for (const crossing of crossings) await crossing.put(batch);
+        if (counts) this.countWait(batch.length);
       };
       const onEnd = (): void => crossings.forEach((crossing) => crossing.end("whole"));
       taps.set({ stream, satisfied: false, accept, onEnd }, crossings);

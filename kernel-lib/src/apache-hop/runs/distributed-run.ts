@@ -1,5 +1,6 @@
 import { readdir } from "node:fs/promises";
 import { basename, join } from "node:path";
+import { Batch } from "../../columns/batch";
 import type { RunOptions, RunOutcome, Section, Tap } from "../../engine/engine";
 import { producerOf, streamKey } from "../../engine/topology";
 import { InspectorError, messageOf } from "../../errors";
@@ -63,7 +64,7 @@ export class DistributedRun extends HopRun {
           for await (const { rows } of this.read(file, tap.stream)) {
             if (signal.aborted) return this.outcome("aborted", ended);
             rowCount += rows.length;
-            await tap.accept(rows);
+            await tap.accept(Batch.ofRows(rows));
           }
         }
         checkRowCount(rowCount, parts, tap.stream);

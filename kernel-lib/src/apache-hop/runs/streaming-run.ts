@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { Batch } from "../../columns/batch";
 import type { RunOptions, RunOutcome, Tap } from "../../engine/engine";
 import { streamKey } from "../../engine/topology";
 import { inContext, InspectorError, Refusal } from "../../errors";
@@ -108,7 +109,9 @@ export class StreamingRun extends HopRun {
           const { rows } = reader.next;
           reader.rowCount += rows.length;
           // The taps share a database, so they take their rows one at a time.
-          turn = turn.then(() => tap.accept(rows)).catch((error: Error) => (storeFault ??= error));
+          turn = turn
+            .then(() => tap.accept(Batch.ofRows(rows)))
+            .catch((error: Error) => (storeFault ??= error));
           await turn;
           if (!tap.satisfied) await this.advance(reader);
         }

@@ -1,3 +1,4 @@
+import { lazyPositions, withoutBytes } from "../../columns/storage";
 import type { PreparedRun, Tap } from "../../engine/engine";
 import type { Topology } from "../../engine/topology";
 import { messageOf } from "../../errors";
@@ -6,7 +7,6 @@ import { isTelling } from "../../pipeline/secret-names";
 import type { StreamId } from "../../protocol/result";
 import { valueText } from "../../values/cell-text";
 import type { Field, ValueEnvironment } from "../../values/field";
-import { convertedRows } from "../../values/rows";
 import type { Value } from "../../values/value";
 import type { DataSet } from "../execution-data";
 import { fittedInto } from "../sampling/limits";
@@ -55,7 +55,8 @@ export class RunSamples {
       return {
         stream,
         satisfied: false,
-        accept: (rows) => guarded(() => samplers.get(stream)?.add(convertedRows(rows, run.fieldsOf(stream)))),
+        accept: (batch) =>
+          guarded(() => samplers.get(stream)?.add(withoutBytes(batch, lazyPositions(run.fieldsOf(stream))))),
       };
     });
   }

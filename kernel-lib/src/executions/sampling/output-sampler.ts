@@ -1,5 +1,6 @@
 import { randomInt } from "node:crypto";
 import { createSampler, type Sampler } from "../../capture/samplers";
+import type { Batch } from "../../columns/batch";
 import type { Field, ValueEnvironment } from "../../values/field";
 import { batchBytes } from "../../values/row-size";
 import type { Row } from "../../values/value";
@@ -32,10 +33,10 @@ export class OutputSampler {
       : [];
   }
 
-  add(rows: readonly Row[]): void {
-    for (const { sampler, taken } of this.samples) for (const row of sampler.offer(rows)) taken.push(row);
+  add(batch: Batch): void {
+    for (const { sampler, taken } of this.samples) for (const row of sampler.offer(batch)) taken.push(row);
     this.profiles.forEach((profile, position) => {
-      for (const row of rows) profile.add(row[position], row);
+      for (const row of batch) profile.add(row[position], row);
     });
   }
 

@@ -1,26 +1,23 @@
 import { InspectorError } from "../../errors";
 import { type FileHandle, open } from "../../system/disk";
 import { describeFileError, fileFailure } from "../../system/file-errors";
-import { COPIED_SLICE } from "../../values/text";
 import type { Charset } from "../charset";
-import type { ByteText } from "./line-format";
 import type { RecordScanner } from "./record-scanner";
+import { Records } from "./records";
 
 const CHUNK_BYTES = 256 * 1024;
 const MAX_RECORD_BYTES = 256 * 1024 * 1024;
+/** So that a batch of a wide file is not mostly empty room. */
+const MOST_CELLS = 65_536;
 
-/** Reads a file record by record: call `next` until it is false, then `fill`, until that is false. */
+/** Reads a file in batches of records: call `next` until it gives none, then `fill`, until that is false. */
 export class RecordReader {
   /** How many bytes the records so far took. */
   consumed = 0;
   private bytes: Buffer = Buffer.alloc(0);
-  private latin1 = "";
-  private recordStart = 0;
   private position = 0;
   private atEnd = false;
-  private lineNumber = 1;
-  private countedTo = 0;
-  private lineMark: number | undefined;
+  private lines = new LineNumbers(this.bytes, 1);
 
   private constructor(
     readonly path: string,
@@ -54,27 +51,31 @@ export class RecordReader {
     this.consumed = this.position - 1;
   }
 
-  /** Moves to the next record, if all of it is in memory. */
-  next(): boolean {
-    if (this.position >= this.bytes.length) return false;
-    const end = this.scanner.scan(this.bytes, this.position);
-    if (!this.isSure(end)) return false;
-    this.consumed += end - this.position;
-    this.recordStart = this.position;
-    this.position = end;
-    return true;
+  /** The next records that are in memory as a whole. It starts none once it has consumed `byteLimit` bytes. */
+  next(most: number, byteLimit = Infinity): Records | undefined {
+    const { bytes, scanner } = this;
+    const { columns } = scanner.dialect;
+    const capacity = Math.min(most, Math.ceil(MOST_CELLS / columns));
+    let records: Records | undefined;
+    while (this.position < bytes.length && this.consumed < byteLimit && (records?.length ?? 0) < capacity) {
+      const end = scanner.scan(bytes, this.position);
+      if (!this.isSure(end) || (scanner.hasDoubled && !this.undouble(records !== undefined))) break;
+      records ??= new Records(bytes, columns, capacity, this.charset, this.placer());
+      records.add(scanner, this.position, end);
+      this.consumed += end - this.position;
+      this.position = end;
+    }
+    return records;
   }
 
   /** Reads on. False once the file has nothing more. */
   async fill(size = CHUNK_BYTES): Promise<boolean> {
     if (this.atEnd) return false;
-    this.recordStart = this.position;
-    this.countLines();
     if (this.position > 0) this.scanner.atFileStart = false;
     const kept = this.bytes.subarray(this.position);
     if (kept.length >= MAX_RECORD_BYTES) {
       throw new InspectorError(
-        `${this.place()}: the record is longer than 256 MiB. Is an enclosure left open?`,
+        `${this.placer()(this.position)}: the record is longer than 256 MiB. Is an enclosure left open?`,
       );
     }
     const bytes = Buffer.allocUnsafe(kept.length + Math.max(Math.min(size, MAX_RECORD_BYTES), kept.length));
@@ -83,39 +84,9 @@ export class RecordReader {
     this.offset += bytesRead;
     this.atEnd = bytesRead === 0;
     this.bytes = bytes.subarray(0, kept.length + bytesRead);
-    this.latin1 = this.bytes.toString("latin1", 0, 2 * CHUNK_BYTES);
-    this.position = this.recordStart = this.countedTo = 0;
+    this.lines = this.lines.continued(this.position, this.bytes);
+    this.position = 0;
     return true;
-  }
-
-  /** The text of one of the record's values. */
-  text(column: number): string {
-    const { scanner } = this;
-    const start = scanner.starts[column];
-    const end = scanner.ends[column];
-    if (scanner.doubled[column] > 0) return this.charset.decode(this.undoubled(column));
-    if (!this.isAscii(column)) return this.charset.decode(this.bytes, start, end);
-    const isShort = end - start < COPIED_SLICE && end <= this.latin1.length;
-    return isShort ? this.latin1.slice(start, end) : this.bytes.toString("latin1", start, end);
-  }
-
-  /** If so, a value's text and its source are the same. */
-  isAscii(column: number): boolean {
-    return this.scanner.wide[column] === 0 && this.charset.extendsAscii;
-  }
-
-  /** One of the record's values as it stands in the file, without its enclosures. */
-  source(column: number): ByteText {
-    const { starts, ends, doubled } = this.scanner;
-    if (doubled[column] > 0) return this.undoubled(column).toString("latin1");
-    return this.bytes.toString("latin1", starts[column], ends[column]);
-  }
-
-  /** The file and line of the record, for messages. */
-  place(): string {
-    if (!this.knowsLines) return `${this.path}, byte ${this.offset - this.bytes.length + this.recordStart}`;
-    this.countLines();
-    return `${this.path}, line ${this.lineNumber}`;
   }
 
   [Symbol.asyncDispose](): Promise<void> {
@@ -126,32 +97,80 @@ export class RecordReader {
     return this.atEnd || end + this.scanner.lookahead < this.bytes.length;
   }
 
-  private countLines(): void {
-    const { bytes, recordStart } = this;
-    if (recordStart <= this.countedTo) return;
-    this.lineMark ??= bytes.includes(0x0a) ? 0x0a : 0x0d;
-    for (let at = bytes.indexOf(this.lineMark, this.countedTo); at >= 0 && at < recordStart;) {
-      this.lineNumber++;
-      at = bytes.indexOf(this.lineMark, at + 1);
-    }
-    this.countedTo = recordStart;
+  /** For the present buffer. It stays right when the reader has gone on. */
+  private placer(): (offset: number) => string {
+    const { path, lines } = this;
+    const start = this.offset - this.bytes.length;
+    return this.knowsLines
+      ? (offset) => `${path}, line ${lines.at(offset)}`
+      : (offset) => `${path}, byte ${start + offset}`;
   }
 
-  /** Hop halves pairs of the enclosure's first byte, into a value whose size it fixed beforehand. */
-  private undoubled(column: number): Buffer {
-    const { starts, ends, doubled, dialect } = this.scanner;
-    const source = this.bytes.subarray(starts[column], ends[column]);
-    const value = Buffer.alloc(source.length - doubled[column]);
-    let size = 0;
-    for (let at = 0; at < source.length; at++) {
-      value[size++] = source[at];
-      if (source[at] === dialect.enclosure[0] && source[at + 1] === source[at]) at++;
+  /**
+   * Hop halves pairs of the enclosure's first byte, into a value whose size it fixed beforehand. This does so in
+   * place. Where Hop fails, it first lets the records before go, if there are any.
+   */
+  private undouble(hasEarlier: boolean): boolean {
+    const { bytes } = this;
+    const { starts, ends, doubled, dialect, count } = this.scanner;
+    const [mark] = dialect.enclosure;
+    const columns = [...doubled.keys()].filter((column) => column < count && doubled[column] > 0);
+    const unreadable = columns.find((column) => {
+      let pairs = 0;
+      for (let at = starts[column]; at + 1 < ends[column]; at++)
+        if (bytes[at] === mark && bytes[at + 1] === mark) [pairs, at] = [pairs + 1, at + 1];
+      return pairs < doubled[column];
+    });
+    if (unreadable !== undefined) {
+      if (hasEarlier) return false;
+      throw new InspectorError(
+        `${this.placer()(this.position)}: column ${unreadable + 1} has a doubled enclosure that Hop cannot read. ` +
+          "It reads those only where the enclosure takes one byte, so not in UTF-16.",
+      );
     }
-    if (size <= value.length) return value;
-    throw new InspectorError(
-      `${this.place()}: column ${column + 1} has a doubled enclosure that Hop cannot read. ` +
-        "It reads those only where the enclosure takes one byte, so not in UTF-16.",
-    );
+    for (const column of columns) {
+      const end = ends[column];
+      let size = starts[column];
+      for (let at = size; at < end; at++) {
+        bytes[size++] = bytes[at];
+        if (bytes[at] === mark && at + 1 < end && bytes[at + 1] === mark) at++;
+      }
+      while (size < end) bytes[size++] = 0;
+      ends[column] -= doubled[column];
+    }
+    return true;
+  }
+}
+
+/** The line numbers in one buffer of a file. */
+class LineNumbers {
+  private countedTo = 0;
+  private breaks = 0;
+
+  constructor(
+    private readonly bytes: Buffer,
+    private readonly first: number,
+    private mark?: number,
+  ) {}
+
+  at(offset: number): number {
+    const { bytes } = this;
+    if (offset < this.countedTo) this.countedTo = this.breaks = 0;
+    if (offset > 0) this.mark ??= bytes.includes(0x0a) ? 0x0a : 0x0d;
+    const mark = this.mark ?? 0x0a;
+    for (
+      let at = bytes.indexOf(mark, this.countedTo);
+      at >= 0 && at < offset;
+      at = bytes.indexOf(mark, at + 1)
+    )
+      this.breaks++;
+    this.countedTo = offset;
+    return this.first + this.breaks;
+  }
+
+  /** For the next buffer, which starts at this offset of ours. */
+  continued(offset: number, bytes: Buffer): LineNumbers {
+    return new LineNumbers(bytes, this.at(offset), this.mark);
   }
 }
 

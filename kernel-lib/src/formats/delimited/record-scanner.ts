@@ -26,6 +26,7 @@ export class RecordScanner {
   readonly ends: Int32Array;
   /** How many doubled enclosures each holds. */
   readonly doubled: Int32Array;
+  hasDoubled = false;
   /** Whether a value has bytes beyond ASCII. */
   readonly wide: Uint8Array;
   /** "cut" means by the end of the bytes, before the last column. */
@@ -59,8 +60,14 @@ export class RecordScanner {
     const { separator, enclosure, columns, onlyLineEndColumn } = this.dialect;
     const { stops, breakSize } = this;
     const size = bytes.length;
+    const mark = enclosure.length > 0 ? enclosure[0] : -1;
+    // The usual separator needs no second look.
+    const loneSeparator =
+      separator.length === 1 && breakSize === 1 && separator[0] !== CR && separator[0] !== LF
+        ? separator[0]
+        : -1;
     this.bytes = bytes;
-    this.unclosed = false;
+    this.unclosed = this.hasDoubled = false;
     this.ending = "line";
 
     let at = start;
@@ -75,7 +82,7 @@ export class RecordScanner {
       let margin = 0;
       let seen = 0;
       this.doubled[column] = 0;
-      if (bytes[at] === enclosure[0] && this.has(enclosure, at) && !this.has(separator, at)) {
+      if (bytes[at] === mark && this.has(enclosure, at) && !this.has(separator, at)) {
         at = this.passEnclosed(at, column);
         margin = this.unclosed ? 0 : enclosure.length;
         seen = this.seenEnclosed;
@@ -85,7 +92,7 @@ export class RecordScanner {
       for (; at < size; at++) {
         const byte = bytes[at];
         if (stops[byte] === 1) {
-          if (this.has(separator, at)) break;
+          if (byte === loneSeparator || this.has(separator, at)) break;
           endsLine = mayEndLine && this.hasLineBreak(at);
           if (endsLine) break;
         }
@@ -97,8 +104,9 @@ export class RecordScanner {
 
       if (endsLine) return this.passLineEnd(at);
       if (column === columns - 1) break;
-      for (const end = at + separator.length; at < end && !this.hasLineBreak(at);) at++;
-      if (bytes[at] === CR) at += breakSize;
+      if (loneSeparator >= 0) at++;
+      else for (const end = at + separator.length; at < end && !this.hasLineBreak(at);) at++;
+      if (at < size && bytes[at] === CR) at += breakSize;
     }
     return at < size ? this.passSurplus(at) : at;
   }
@@ -130,6 +138,7 @@ export class RecordScanner {
         return at;
       }
       this.doubled[column]++;
+      this.hasDoubled = true;
     }
     this.seenEnclosed = seen;
     this.unclosed = true;

@@ -5,8 +5,8 @@ import type { XmlElement } from "../../pipeline/xml";
 import { type Field, newField } from "../../values/field";
 import { databaseSequence } from "../database/database-sequence";
 import { parseLong, requireText, textOr } from "../options/settings";
+import type { Compute } from "../steps/program";
 import { rowByRow } from "../steps/row-by-row";
-import type { Compute } from "../steps/row-plan";
 
 export const sequence = rowByRow({
   ids: ["Sequence"],

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "../../errors";
 import { textOr } from "../options/settings";
+import type { Compute } from "../steps/program";
 import { rowByRow } from "../steps/row-by-row";
-import type { Compute } from "../steps/row-plan";
 
 const UNITS = new Map(Object.entries({ milliseconds: 1, seconds: 1000, minutes: 60_000, hours: 3_600_000 }));
 const LONGEST_TIMER = 2 ** 31 - 1;

@@ -20,8 +20,9 @@ import type { Value } from "../../values/value";
 import { precisionOf, putAsItIs } from "../options/added-fields";
 import { textOr } from "../options/settings";
 import { variationOfCode } from "../script/code-nature";
+import type { Compute } from "../steps/program";
 import { rowByRow } from "../steps/row-by-row";
-import type { Compute, RowPlan } from "../steps/row-plan";
+import type { RowPlan } from "../steps/row-plan";
 import {
   BAD_NUMBER,
   type Cell,

@@ -1,3 +1,4 @@
+import { BATCH_ROWS } from "../../engine/outbox";
 import { namedBy, reading } from "../../engine/passage";
 import type { ConfigureContext, OpenContext, RunContext, Step, Transform } from "../../engine/transform";
 import { InspectorError } from "../../errors";
@@ -161,13 +162,13 @@ async function readShare(
       await skipHeader(reader);
       context.count("Input");
     }
-    const file = { name, reader, misfit, rowNumber: 0 };
+    const file = { name, misfit, rowNumber: 0 };
     while (reader.consumed < bytesLeft) {
-      if (reader.next()) {
-        context.count("Input");
-        builder.emit(file);
+      const records = reader.next(BATCH_ROWS, bytesLeft);
+      if (records) {
+        builder.emit(records, file);
+        await output.flush();
       } else if (!(await reader.fill())) break;
-      if (output.full) await output.flush();
     }
     bytesLeft -= reader.consumed;
     if (bytesLeft <= 0) return;
@@ -175,9 +176,7 @@ async function readShare(
 }
 
 async function skipHeader(reader: RecordReader): Promise<void> {
-  while (!reader.next()) if (!(await reader.fill())) return;
-  // A name that Hop cannot read fails like a value.
-  for (let column = 0; column < reader.scanner.count; column++) reader.text(column);
+  while (!reader.next(1)) if (!(await reader.fill())) return;
 }
 
 /** Where values may hold line breaks, only the last column, as the header counts them, ends a record. */

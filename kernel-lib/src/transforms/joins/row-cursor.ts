@@ -1,3 +1,4 @@
+import { Batch } from "../../columns/batch";
 import type { Input } from "../../engine/transform";
 import type { Row } from "../../values/value";
 
@@ -5,20 +6,32 @@ import type { Row } from "../../values/value";
 export class RowCursor {
   /** Undefined before the first `advance`, and at the end. */
   row: Row | undefined;
-  private batch: readonly Row[] = [];
+  /** The row's batch. */
+  batch = Batch.ofRows([]);
+  private rows: readonly Row[] = [];
   private position = 0;
 
-  constructor(private readonly input: Input) {}
+  /** With `positions`, `row` has only those fields for sure. */
+  constructor(
+    private readonly input: Input,
+    private readonly positions?: readonly number[],
+  ) {}
+
+  /** The row's place in its batch. */
+  get place(): number {
+    return this.position - 1;
+  }
 
   /** Moves to the next row if it is at hand. If not, `await fetch()`: awaiting for every row is slow. */
   advance(): boolean {
-    if (this.position === this.batch.length) return false;
-    this.row = this.batch[this.position++];
+    if (this.position === this.rows.length) return false;
+    this.row = this.rows[this.position++];
     return true;
   }
 
   async fetch(): Promise<void> {
-    this.batch = (await this.input.read()) ?? [];
+    this.batch = (await this.input.readBatch()) ?? Batch.ofRows([]);
+    this.rows = this.positions ? this.batch.rowsWith(this.positions) : this.batch.rows;
     this.position = 0;
     if (!this.advance()) this.row = undefined;
   }

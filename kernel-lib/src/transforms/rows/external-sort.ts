@@ -1,11 +1,16 @@
-import { readRows, RowWriter } from "../../system/row-bytes";
+import { Batch } from "../../columns/batch";
+import { taken } from "../../columns/column";
+import { compacted, gather } from "../../columns/gather";
+import { PickedRows } from "../../columns/picked-rows";
+import { BATCH_ROWS } from "../../engine/outbox";
 import { SpillFile } from "../../system/spill-file";
-import type { Row } from "../../values/value";
+import type { Field } from "../../values/field";
+import type { Value } from "../../values/value";
 import { placeIn } from "./row-order";
 import { KeyColumns, type SortKey } from "./sort-keys";
 
 /** The merge holds a batch of each run. */
-const BATCH_BYTES = 64 * 1024;
+const BATCH_BYTES = 256 * 1024;
 /** The process takes several times this, since the heap is collected late. */
 const MEMORY_BYTES = 32 * 1024 * 1024;
 /** Each takes an open file. */
@@ -15,25 +20,28 @@ export const MOST_CHUNKS = 200;
 interface Run {
   readonly number: number;
   readonly file: SpillFile;
-  rows: readonly Row[];
+  batch: Batch;
   keys: KeyColumns;
   position: number;
 }
 
 /**
  * A sort that holds about `memoryBytes` of rows, and keeps the rest in sorted runs on disk.
- * It holds rows as bytes, which the garbage collector need not move.
  * It is stable within a chunk, and merges the chunks as Hop merges its temporary files.
  */
 export class ExternalSort {
-  private readonly held = new RowWriter();
-  /** Where each held row starts, and where the last one ends. */
-  private bounds = [0];
+  private batches: Batch[] = [];
+  /** For each held row, the number of its batch and its place there. */
+  private held = { batches: [] as number[], places: [] as number[] };
   private heldKeys: KeyColumns;
-  private keyBytes = 0;
+  private heldBytes = 0;
+  private entered = { keyValues: [] as (readonly Value[])[], rowBytes: 0 };
+  /** Of the batch with the largest rows, on average. */
+  private mostRowBytes = 1;
   private readonly chunks: SpillFile[][] = [[]];
 
   constructor(
+    private readonly fields: readonly Field[],
     private readonly keys: readonly SortKey[],
     private readonly scratchFolder: () => Promise<string>,
     private readonly memoryBytes = MEMORY_BYTES,
@@ -41,12 +49,29 @@ export class ExternalSort {
     this.heldKeys = new KeyColumns(keys);
   }
 
+  /** The batch that the next rows are from. */
+  enter(batch: Batch): void {
+    const kept = compacted(batch, this.fields);
+    this.batches.push(kept);
+    const keyValues = this.keys.map(({ position }) => batch.column(position).values);
+    this.entered = { keyValues, rowBytes: kept.byteSize / batch.length };
+    this.mostRowBytes = Math.max(this.mostRowBytes, this.entered.rowBytes);
+  }
+
   /** Returns a promise only when it has to write. */
-  add(row: Row): Promise<void> | undefined {
-    this.keyBytes += this.heldKeys.add(row);
-    this.held.write(row);
-    this.bounds.push(this.held.size);
-    return this.held.size + this.keyBytes > this.memoryBytes ? this.spill() : undefined;
+  add(place: number): Promise<void> | undefined {
+    this.heldBytes += this.heldKeys.add(this.entered.keyValues, place) + this.entered.rowBytes;
+    this.held.batches.push(this.batches.length - 1);
+    this.held.places.push(place);
+    return this.heldBytes > this.memoryBytes ? this.spill() : undefined;
+  }
+
+  async addAll(batch: Batch): Promise<void> {
+    this.enter(batch);
+    for (let place = 0; place < batch.length; place++) {
+      const writing = this.add(place);
+      if (writing) await writing;
+    }
   }
 
   async endChunk(): Promise<void> {
@@ -55,11 +80,8 @@ export class ExternalSort {
   }
 
   /** All the rows in order, in batches. With `unique`, the equal rows of a chunk come together. */
-  async *sorted(unique = false): AsyncGenerator<readonly Row[]> {
-    if (this.chunks[0].length === 0) {
-      for (const { bytes } of this.takeSorted()) yield readRows(bytes);
-      return;
-    }
+  async *sorted(unique = false): AsyncGenerator<Batch> {
+    if (this.chunks[0].length === 0) return yield* this.takeSorted();
     await this.spill();
     const chunks: Run[][] = [];
     for (const files of this.chunks) {
@@ -70,16 +92,14 @@ export class ExternalSort {
     }
     chunks.sort(compareChunks);
 
-    let batch: Row[] = [];
+    const picked = new PickedRows(this.fields.length);
+    const { batchRows } = this;
     for (let runs = chunks.shift(); runs;) {
       const run = runs.pop() as Run;
       const { keys, position } = run;
-      batch.push(run.rows[run.position++]);
-      if (run.position === run.rows.length) {
-        yield batch;
-        batch = [];
-        Object.assign(run, await this.nextBatch(run.file));
-      }
+      picked.add(run.batch, run.position++);
+      if (picked.length >= batchRows) yield picked.take();
+      if (run.position === run.batch.length) Object.assign(run, await this.nextBatch(run.file));
       enqueue(runs, run);
       const next = runs.at(-1);
       if (next && (chunks.length === 0 || (unique && keys.compare(position, next.keys, next.position) === 0)))
@@ -87,37 +107,40 @@ export class ExternalSort {
       if (next) chunks.splice(placeIn(chunks, runs, compareChunks), 0, runs);
       runs = chunks.shift();
     }
+    if (picked.length > 0) yield picked.take();
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
     await Promise.all(this.chunks.flatMap((files) => files.splice(0).map((file) => file.delete())));
   }
 
-  /** The held rows in order. Each batch is valid until the next one. */
-  private *takeSorted(): Generator<RowWriter> {
-    const { held, bounds } = this;
-    const order = this.heldKeys.order();
-    const batch = new RowWriter();
-    for (let place = 0; place < order.length; place++) {
-      batch.copy(held, bounds[order[place]], bounds[order[place] + 1]);
-      if (batch.size < BATCH_BYTES && place + 1 < order.length) continue;
-      yield batch;
-      batch.size = 0;
-    }
-    held.size = this.keyBytes = 0;
-    this.bounds = [0];
-    this.heldKeys = new KeyColumns(this.keys);
+  private get batchRows(): number {
+    return Math.min(BATCH_ROWS, Math.ceil(BATCH_BYTES / this.mostRowBytes));
   }
 
-  private async nextBatch(file: SpillFile): Promise<Pick<Run, "rows" | "keys" | "position">> {
-    const rows = (await file.read()) ?? [];
-    return { rows, keys: new KeyColumns(this.keys, rows), position: 0 };
+  /** The held rows in order. */
+  private *takeSorted(): Generator<Batch> {
+    const { batches, held, batchRows } = this;
+    const order = this.heldKeys.order();
+    this.batches = batches.slice(-1);
+    this.held = { batches: [], places: [] };
+    this.heldKeys = new KeyColumns(this.keys);
+    this.heldBytes = 0;
+    for (let start = 0; start < order.length; start += batchRows) {
+      const rows = order.subarray(start, start + batchRows);
+      yield gather(batches, { batches: taken(held.batches, rows), places: taken(held.places, rows) });
+    }
+  }
+
+  private async nextBatch(file: SpillFile): Promise<Pick<Run, "batch" | "keys" | "position">> {
+    const batch = (await file.read()) ?? Batch.ofRows([]);
+    return { batch, keys: new KeyColumns(this.keys, batch), position: 0 };
   }
 
   private async spill(): Promise<void> {
     const file = await SpillFile.create(await this.scratchFolder());
     this.chunks[this.chunks.length - 1].push(file);
-    for (const batch of this.takeSorted()) await file.appendWritten(batch);
+    for (const batch of this.takeSorted()) await file.append(batch);
   }
 }
 
@@ -129,7 +152,7 @@ function compareChunks(a: readonly Run[], b: readonly Run[]): number {
 
 /** Keeps the run with the next row last. Of equal rows, that of the earlier run comes first. */
 function enqueue(runs: Run[], run: Run): void {
-  if (run.rows.length === 0) return;
+  if (run.batch.length === 0) return;
   let low = 0;
   let high = runs.length;
   // The run that gave the last row often has the next one too.

@@ -158,9 +158,14 @@ class Groups {
         this.accumulators[position].add(row[this.aggregates[position].index]);
       return eachRow?.(row);
     };
-    await input.forEach((row) => {
+    const visit = (row: Row): void | Promise<void> => {
       const ending = last && order(last, row) !== 0 && endGroup(last, this.finish());
       return ending ? ending.then(() => add(row)) : add(row);
+    };
+    const read = [...this.keyIndexes, ...this.aggregates.map(({ index }) => index), ignoreAt];
+    await input.walk((batch) => {
+      const rows = eachRow ? batch.rows : batch.rowsWith(read);
+      return { visit: (place) => visit(rows[place]) };
     });
     if (last) await endGroup(last, this.finish());
     return last !== undefined;

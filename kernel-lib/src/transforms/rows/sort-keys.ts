@@ -1,26 +1,29 @@
+import type { Batch } from "../../columns/batch";
 import { nullTest, valueComparator } from "../../values/compare";
 import type { Field, ValueEnvironment } from "../../values/field";
 import { textShaper } from "../../values/from-text";
 import { compareDoubles, smallInteger } from "../../values/java-numbers";
 import { valueBytes } from "../../values/row-size";
 import { compareFolded, compareNaturally, foldCase } from "../../values/text";
-import type { Row, Value } from "../../values/value";
+import type { Value } from "../../values/value";
 
 /** One field of a sort. `of` does once per row what a comparator would do at each comparison. */
 export interface SortKey {
-  of(row: Row): Value;
+  readonly position: number;
+  of(value: Value): Value;
   compare(a: Value, b: Value): number;
 }
 
 /** It orders as `valueComparator` does. */
-export function sortKey(field: Field, index: number, environment: ValueEnvironment): SortKey {
+export function sortKey(field: Field, position: number, environment: ValueEnvironment): SortKey {
   const isNull = nullTest(field, environment);
   const direction = field.descending ? -1 : 1;
   const prepared = <T extends Value>(
     prepare: (value: Value) => T,
     compare: (a: T, b: T) => number,
   ): SortKey => ({
-    of: (row) => (isNull(row[index]) ? null : prepare(row[index])),
+    position,
+    of: (value) => (isNull(value) ? null : prepare(value)),
     compare: (a, b) =>
       direction *
       (a === null || b === null ? Number(b === null) - Number(a === null) : compare(a as T, b as T)),
@@ -30,7 +33,7 @@ export function sortKey(field: Field, index: number, environment: ValueEnvironme
   if (field.type === "Number") return prepared((value) => value as number, compareDoubles);
   if (field.type === "Date") return prepared((value) => (value as Date).getTime(), compareDoubles);
   if (field.type !== "String" || field.collatorStrength !== undefined)
-    return { of: (row) => row[index], compare: valueComparator(field, environment) };
+    return { position, of: (value) => value, compare: valueComparator(field, environment) };
   const shape = textShaper(field);
   return field.caseInsensitive
     ? prepared((value) => foldCase(shape(value as string)), compareFolded)
@@ -44,17 +47,17 @@ export class KeyColumns {
 
   constructor(
     private readonly keys: readonly SortKey[],
-    rows: readonly Row[] = [],
+    batch?: Batch,
   ) {
-    this.columns = keys.map(() => []);
-    for (const row of rows) this.add(row);
+    this.columns = keys.map(({ position, of }) => batch?.column(position).values.map(of) ?? []);
+    this.length = batch?.length ?? 0;
   }
 
-  /** Gives about how much memory that takes. */
-  add(row: Row): number {
+  /** `lists` has the values of each key. Gives about how much memory that takes. */
+  add(lists: readonly (readonly Value[])[], place: number): number {
     let bytes = 0;
     for (let key = 0; key < this.keys.length; key++) {
-      const value = this.keys[key].of(row);
+      const value = this.keys[key].of(lists[key][place]);
       this.columns[key].push(value);
       bytes += valueBytes(value);
     }
@@ -62,9 +65,9 @@ export class KeyColumns {
     return bytes;
   }
 
-  compare(position: number, other: KeyColumns, otherPosition: number): number {
+  compare(position: number, other: KeyColumns, otherPosition: number, firstKey = 0): number {
     const { keys, columns } = this;
-    for (let key = 0; key < keys.length; key++) {
+    for (let key = firstKey; key < keys.length; key++) {
       const order = keys[key].compare(columns[key][position], other.columns[key][otherPosition]);
       if (order !== 0) return order;
     }
@@ -73,9 +76,15 @@ export class KeyColumns {
 
   /** The rows' positions, sorted. Equal rows keep their order. */
   order(): Uint32Array {
-    let positions: Uint32Array = new Uint32Array(this.length).map((_, position) => position);
-    for (let key = this.keys.length - 1; key >= 0; key--)
-      positions = sortedByRank(positions, ranksOf(this.columns[key], this.keys[key]));
+    const { keys, columns, length } = this;
+    if (keys.length === 0) return new Uint32Array(length).map((_, position) => position);
+    const ranks = ranksOf(columns[0], keys[0]);
+    const positions = sortedByRank(ranks);
+    const byLaterKeys = (a: number, b: number): number => this.compare(a, this, b, 1);
+    for (let start = 0, end = 1; start < length && keys.length > 1; start = end++) {
+      while (end < length && ranks[positions[end]] === ranks[positions[start]]) end++;
+      if (end - start > 1) positions.set([...positions.subarray(start, end)].sort(byLaterKeys), start);
+    }
     return positions;
   }
 }
@@ -102,12 +111,11 @@ function ranksOf(values: readonly Value[], { compare }: SortKey): Uint32Array {
 }
 
 /** A counting sort, which is stable. */
-function sortedByRank(positions: Uint32Array, ranks: Uint32Array): Uint32Array {
+function sortedByRank(ranks: Uint32Array): Uint32Array {
   const starts = new Uint32Array(ranks.length + 1);
   for (let position = 0; position < ranks.length; position++) starts[ranks[position] + 1]++;
   for (let rank = 1; rank < starts.length; rank++) starts[rank] += starts[rank - 1];
-  const sorted = new Uint32Array(positions.length);
-  for (let place = 0; place < positions.length; place++)
-    sorted[starts[ranks[positions[place]]]++] = positions[place];
+  const sorted = new Uint32Array(ranks.length);
+  for (let position = 0; position < ranks.length; position++) sorted[starts[ranks[position]]++] = position;
   return sorted;
 }

@@ -1,18 +1,17 @@
+import { withoutBytes } from "../../columns/storage";
 import { unchanged } from "../../engine/passage";
 import type { ConfigureContext, OpenContext, Step, Transform } from "../../engine/transform";
 import type { XmlElement } from "../../pipeline/xml";
 import { usable } from "../../values/conversion-error";
 import { type Field, requireField, type ValueEnvironment } from "../../values/field";
 import { lazyFailure } from "../../values/lazy";
-import { convertedRow } from "../../values/rows";
-import type { Row } from "../../values/value";
 import { SPILLS_TO_DIRECTORY } from "../hop-only/stand-ins";
 import { withoutBlanks } from "../options/field-definition";
 import { parseCount, textOr } from "../options/settings";
 import { comparedKey, duplicateKeys, withoutDuplicates } from "./duplicates";
 import { ExternalSort, MOST_CHUNKS } from "./external-sort";
-import { rowOrder, sortKeysText } from "./row-order";
-import { sortKey } from "./sort-keys";
+import { sortKeysText } from "./row-order";
+import { KeyColumns, sortKey } from "./sort-keys";
 
 export const sortRows: Transform = {
   ids: ["SortRows"],
@@ -79,39 +78,50 @@ function open(
     const converted = { lazy: undefined, storageMask: undefined };
     fields[index] = withoutBlanks({ ...fields[index], ...keys[position].ordering, ...converted });
   }
-  const order = rowOrder({ fields, indexes }, environment);
   const sortKeys = indexes.map((index) => sortKey(fields[index], index, environment));
 
   return {
     fields,
     async run({ input, output, scratchFolder, note }) {
-      await using sort = new ExternalSort(sortKeys, scratchFolder);
+      await using sort = new ExternalSort(fields, sortKeys, scratchFolder);
       let count = 0;
-      await input.forEach((given) => {
-        const row = convertedRow(given, lazyKeys);
-        count++;
-        for (const [at, index] of lazyKeys.entries()) {
-          if (usable(row[index], inputFields[index]) !== null && lazyKeys.indexOf(index) < at)
-            throw lazyFailure(fields[index], "sort by it twice");
-        }
-        const endsChunk = count > 1 && count <= sortSize * MOST_CHUNKS && (count - 1) % sortSize === 0;
-        return endsChunk ? sort.endChunk().then(() => sort.add(row)) : sort.add(row);
+      await input.walk((given) => {
+        const batch = withoutBytes(given, lazyKeys);
+        sort.enter(batch);
+        const lazyValues = lazyKeys.map((index) => batch.column(index).values);
+        const visit = (place: number): Promise<void> | undefined => {
+          count++;
+          for (let at = 0; at < lazyKeys.length; at++) {
+            const index = lazyKeys[at];
+            if (usable(lazyValues[at][place], inputFields[index]) !== null && lazyKeys.indexOf(index) < at)
+              throw lazyFailure(fields[index], "sort by it twice");
+          }
+          const endsChunk = count > 1 && count <= sortSize * MOST_CHUNKS && (count - 1) % sortSize === 0;
+          return endsChunk ? sort.endChunk().then(() => sort.add(place)) : sort.add(place);
+        };
+        return { visit };
       });
-      let previous: Row | undefined;
+      let previous: KeyColumns | undefined;
       let isInDoubt =
         (sortSize > 0 && count > sortSize * MOST_CHUNKS) ||
         ((watchesMemory || sortSize <= 0) && count > LEAST_SPILL);
-      for await (const rows of sort.sorted(unique)) {
-        for (const row of rows) {
-          const isTie = (unique || isInDoubt) && previous && order(row, previous) === 0;
-          if (isTie && isInDoubt) {
+      for await (const batch of sort.sorted(unique)) {
+        const firsts: number[] = [];
+        if (unique || isInDoubt) {
+          const keys = new KeyColumns(sortKeys, batch);
+          for (let place = 0; place < batch.length; place++) {
+            const before = place > 0 ? keys : previous;
+            if (!before || keys.compare(place, before, (place || before.length) - 1) !== 0)
+              firsts.push(place);
+          }
+          previous = keys;
+          if (isInDoubt && firsts.length < batch.length) {
             note(TIES_NOTE);
             isInDoubt = false;
           }
-          if (!(unique && isTie)) output.put(row);
-          previous = row;
-          if (output.full) await output.flush();
         }
+        output.putBatch(unique ? batch.take(firsts) : batch);
+        await output.flush();
       }
     },
   };

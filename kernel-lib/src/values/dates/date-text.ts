@@ -1,5 +1,6 @@
 import { InspectorError, Refusal } from "../../errors";
 import type { Field, ValueEnvironment } from "../field";
+import { readPlainText } from "../packing";
 import { compileDateMask } from "./date-mask";
 import { dateParser, type Mismatch } from "./parse-date";
 import { plainDateReader } from "./plain-date";
@@ -28,7 +29,9 @@ export function instantParser(
   const readPlain = plainDateReader(mask);
   const parse = dateParser(mask);
   return (text) => {
-    const result = readPlain?.(text) ?? parse(text);
+    const plain = readPlain ? readPlainText(readPlain, text) : NaN;
+    if (!Number.isNaN(plain)) return plain;
+    const result = parse(text);
     if (typeof result !== "number") throw mismatchError(result);
     return checkedInstant(result);
   };

@@ -1,59 +1,71 @@
-import { BigDecimal } from "../big-decimal";
-import { wholeToLong } from "../java-numbers";
+import type { PlainReader } from "../packing";
 import type { NumberMask } from "./number-mask";
 
 /** Up to here, the digits and their power of ten are exact doubles, so one division rounds correctly. */
 const EXACT_DIGITS = 15;
-const POWERS_OF_TEN = Array.from({ length: EXACT_DIGITS + 1 }, (_, exponent) => Number(`1e${exponent}`));
+const POWERS_OF_TEN = Float64Array.from({ length: EXACT_DIGITS + 1 }, (_, exponent) =>
+  Number(`1e${exponent}`),
+);
+const MINUS = 0x2d;
+const ZERO = 0x30;
 
-/** Readers of text such as -12.5. Each gives undefined for any other text, which the general parser takes. */
-export interface PlainNumberReaders {
-  Integer(text: string): bigint | undefined;
-  Number(text: string): number | undefined;
-  BigNumber(text: string): BigDecimal | undefined;
-}
+export type NumericType = "Integer" | "Number" | "BigNumber";
 
-/** Undefined if the mask gives such text another meaning. */
-export function plainNumberReaders(mask: NumberMask): PlainNumberReaders | undefined {
-  const { positive, negative, symbols } = mask;
+/** A reader of text such as -1'234.5. Undefined if the mask gives that another meaning. */
+export function plainNumberReader(type: NumericType, mask: NumberMask): PlainReader | undefined {
+  const { positive, negative, symbols, groupSize } = mask;
   const isPlain = !positive.prefix && !positive.suffix && negative.prefix === "-" && !negative.suffix;
   if (!isPlain || mask.shift || !/^[.,]$/.test(symbols.decimal)) return undefined;
-  const pointCode = symbols.decimal.charCodeAt(0);
-  let count = 0;
-  let scale = 0;
+  const groups = groupSize > 0 && /^[.,' ]$/.test(symbols.grouping);
+  return new DecimalReader(type, symbols.decimal, groups ? symbols.grouping : undefined);
+}
 
-  /** The signed digits without the point, or NaN. Sets `count` and `scale`. */
-  function read(text: string): number {
-    const first = text.charCodeAt(0) === 0x2d ? 1 : 0;
-    let value = 0;
-    let point = -1;
-    for (let index = first; index < text.length; index++) {
-      const code = text.charCodeAt(index);
-      if (code >= 0x30 && code <= 0x39) value = value * 10 + (code - 0x30);
-      else if (code === pointCode && point < 0) point = index;
-      else return NaN;
-    }
-    count = text.length - first - (point < 0 ? 0 : 1);
-    scale = point < 0 ? 0 : text.length - 1 - point;
-    return count === 0 ? NaN : first ? -value : value;
+export class DecimalReader implements PlainReader {
+  /** The number of decimals. */
+  extra = 0;
+  private readonly pointCode: number;
+  private readonly groupingCode: number;
+  private readonly isInteger: boolean;
+  private readonly isDouble: boolean;
+
+  constructor(type: NumericType, point: string, grouping?: string) {
+    this.pointCode = point.charCodeAt(0);
+    this.groupingCode = grouping?.charCodeAt(0) ?? -1;
+    this.isInteger = type === "Integer";
+    this.isDouble = type === "Number";
   }
 
-  const unscaled = (text: string, value: number): bigint =>
-    count <= EXACT_DIGITS ? wholeToLong(value) : BigInt(text.replace(symbols.decimal, ""));
+  read(bytes: Uint8Array, start: number, end: number): number {
+    const first = bytes[start] === MINUS ? start + 1 : start;
+    let value = 0;
+    let count = 0;
+    let point = -1;
+    for (let at = first; at < end; at++) {
+      const digit = bytes[at] - ZERO;
+      if (digit >= 0 && digit <= 9) {
+        value = value * 10 + digit;
+        count++;
+      } else if (point >= 0) return NaN;
+      else if (bytes[at] === this.pointCode) point = at;
+      else if (bytes[at] !== this.groupingCode || at + 1 === end || !isDigit(bytes[at + 1])) return NaN;
+    }
+    const scale = point < 0 ? 0 : end - 1 - point;
+    if (count === 0 || (this.isInteger && scale > 0)) return NaN;
+    this.extra = scale;
+    if (count > EXACT_DIGITS) {
+      if (!this.isDouble) return value > Number.MAX_SAFE_INTEGER ? NaN : first > start ? -value : value;
+      value = longDouble(bytes, first, end, scale);
+    } else if (this.isDouble) value /= POWERS_OF_TEN[scale];
+    // Only a double has a negative zero.
+    return first === start ? value : this.isDouble ? -value : 0 - value;
+  }
+}
 
-  return {
-    Integer(text) {
-      const value = read(text);
-      return Number.isNaN(value) || scale > 0 || count > 18 ? undefined : unscaled(text, value);
-    },
-    Number(text) {
-      const value = read(text);
-      if (Number.isNaN(value)) return undefined;
-      return count <= EXACT_DIGITS ? value / POWERS_OF_TEN[scale] : Number(text.replace(",", "."));
-    },
-    BigNumber(text) {
-      const value = read(text);
-      return Number.isNaN(value) ? undefined : new BigDecimal(unscaled(text, value), scale);
-    },
-  };
+const isDigit = (code: number): boolean => code >= ZERO && code <= ZERO + 9;
+
+function longDouble(bytes: Uint8Array, start: number, end: number, scale: number): number {
+  if (end - start > 40) return NaN;
+  const codes: number[] = [];
+  for (let at = start; at < end; at++) if (isDigit(bytes[at])) codes.push(bytes[at]);
+  return Number(`${String.fromCharCode(...codes)}e-${scale}`);
 }

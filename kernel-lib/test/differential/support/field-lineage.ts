@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { Batch } from "../../../src/columns/batch";
 import { BuiltinEngine } from "../../../src/engine/builtin-engine";
 import { copyContext } from "../../../src/engine/configure";
 import type { Feed } from "../../../src/engine/engine";
@@ -148,7 +149,7 @@ function asFeed({ stream, fields, rows }: Recorded): Feed {
     stream,
     fields,
     async *batches() {
-      if (rows.length > 0) yield rows;
+      if (rows.length > 0) yield Batch.ofRows(rows);
     },
   };
 }

@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import fc from "fast-check";
+import { Batch } from "../../../src/columns/batch";
 import { ExternalSort } from "../../../src/transforms/rows/external-sort";
 import { rowOrder } from "../../../src/transforms/rows/row-order";
 import { sortKey } from "../../../src/transforms/rows/sort-keys";
@@ -16,10 +17,19 @@ const fields = [
 const ORDERED_TYPES = ["String", "Integer", "Number", "BigNumber", "Date", "Timestamp", "Boolean", "Binary"];
 const byKey = (a: Row, b: Row) => Number(a[0]) - Number(b[0]);
 
-async function sorted(rows: Row[], memoryBytes: number, keys = [sortKey(fields[0], 0, ENVIRONMENT)]) {
+async function sorted(
+  rows: Row[],
+  memoryBytes: number,
+  keys = [sortKey(fields[0], 0, ENVIRONMENT)],
+  layout = fields,
+) {
   const folder = folderWith();
-  const sort = new ExternalSort(keys, async () => folder, memoryBytes);
-  for (const row of rows) await sort.add(row);
+  const sort = new ExternalSort(layout, keys, async () => folder, memoryBytes);
+  for (let start = 0; start < rows.length; start += 7) {
+    const batch = Batch.ofRows(rows.slice(start, start + 7));
+    sort.enter(batch);
+    for (let place = 0; place < batch.length; place++) await sort.add(place);
+  }
   const spills = readdirSync(folder).length;
   const result: Row[] = [];
   for await (const batch of sort.sorted()) result.push(...batch);
@@ -46,7 +56,10 @@ test("merges runs of many batches, and keeps the texts of lazily read values", a
     `${n}`.padEnd(1000),
     new LazyValue(n, `0${n}`),
   ]);
-  const { result, spills } = await sorted(rows, 1_000_000);
+  const { result, spills } = await sorted(rows, 1_000_000, undefined, [
+    ...fields,
+    { name: "lazy", type: "Number", lazy: true },
+  ]);
   expect(spills).toBe(3);
   expect(result).toEqual(rows.toSorted(byKey));
 });
@@ -62,7 +75,7 @@ test.each([
     const field = { name: "key", type, ...setting };
     const [key, compare] = [sortKey(field, 0, ENVIRONMENT), valueComparator(field, ENVIRONMENT)];
     for (const a of values)
-      for (const b of values) expect(key.compare(key.of([a]), key.of([b])) || 0).toBe(compare(a, b));
+      for (const b of values) expect(key.compare(key.of(a), key.of(b)) || 0).toBe(compare(a, b));
   }
 });
 
@@ -84,7 +97,7 @@ test("several keys order as their comparators do, in memory and on disk", async 
     async ({ fields, rows }, memory) => {
       const indexes = [...fields.keys()].filter((index) => ORDERED_TYPES.includes(fields[index].type));
       const keys = indexes.map((index) => sortKey(fields[index], index, ENVIRONMENT));
-      expect((await sorted(rows, memory, keys)).result).toEqual(
+      expect((await sorted(rows, memory, keys, fields)).result).toEqual(
         rows.toSorted(rowOrder({ fields, indexes }, ENVIRONMENT)),
       );
     },

@@ -3,7 +3,8 @@ import { InspectorError } from "../../../errors";
 import type { XmlElement } from "../../../pipeline/xml";
 import type { Field } from "../../../values/field";
 import type { Row } from "../../../values/value";
-import { Rejected, type RowPlan } from "../../steps/row-plan";
+import { Rejected } from "../../steps/program";
+import type { RowPlan } from "../../steps/row-plan";
 import { putInto } from "./fields";
 import { choiceOf } from "./options";
 
