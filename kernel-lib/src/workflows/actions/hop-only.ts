@@ -81,7 +81,7 @@ export const hopOnlyActions: readonly Action[] = [
       NEO4J_INDEX: "Neo4j index",
       SFTP: "Get a file with SFTP",
       SFTPPUT: "Put a file with SFTP",
-      SnowflakeWarehouseManager: "SnowflakeWarehouseManager",
+      SnowflakeWarehouseManager: "Snowflake warehouse manager",
     },
     "service",
     mayWriteSince("it calls a server"),
