@@ -7,11 +7,12 @@ import type { KernelLink } from "../kernel/kernel-link";
 import { askCaches } from "../kernel/panel-requests";
 import type { IHopInspector, IWorkspaces } from "../tokens";
 import { Component } from "../ui/component";
-import { alertMessage, confirmLoss, iconButton, listRemark, textButton } from "../ui/controls";
+import { alertMessage, iconButton, listRemark, textButton } from "../ui/controls";
 import { type Child, div, element, fill, labelledDiv, span } from "../ui/dom";
-import { promptBox } from "../ui/form";
+import { promptBox, toggle } from "../ui/form";
 import { LatestTask } from "../ui/latest-task";
 import { type CacheAction, cacheItem, cacheName } from "./cache-item";
+import { deleteCaches } from "./deletion";
 
 /** All caches by pipeline, and their size against the budget. */
 export class CacheBrowser extends Component {
@@ -19,6 +20,10 @@ export class CacheBrowser extends Component {
   private readonly budget = div("hop-Caches-budget");
   private readonly problem = element("div");
   private readonly list = div("hop-Caches-list");
+  private readonly bulk = div("hop-Caches-bulk");
+  private readonly chosen = new Set<string>();
+  /** Those that pass the filter. */
+  private listed: ListedCache[] = [];
   private readonly loading = this.own(new LatestTask((message) => this.showFailure(message)));
   private listing: CacheListing | null = null;
   private drawn = "";
@@ -35,7 +40,7 @@ export class CacheBrowser extends Component {
     this.search.addEventListener("input", () => this.render());
     const refresh = iconButton(refreshIcon, trans.__("Refresh the caches"), () => this.refresh(true));
     const heading = div("hop-Caches-heading", element("h2", {}, title), refresh);
-    this.node.append(heading, this.budget, this.search, this.problem, this.list);
+    this.node.append(heading, this.budget, this.search, this.bulk, this.problem, this.list);
     this.list.addEventListener("keydown", (event) => this.onKeyDown(event));
 
     kernels.shared.changed.connect(() => {
@@ -73,7 +78,7 @@ export class CacheBrowser extends Component {
   private say(...content: Child[]): void {
     this.listing = null;
     this.drawn = "";
-    this.budget.hidden = this.search.hidden = true;
+    this.budget.hidden = this.search.hidden = this.bulk.hidden = true;
     this.node.setAttribute("aria-busy", "false");
     const remark = listRemark(...content);
     remark.setAttribute("role", "status");
@@ -91,19 +96,24 @@ export class CacheBrowser extends Component {
     const { listing } = this;
     const { trans } = this.core;
     const wanted = this.search.value.trim().toLowerCase();
-    const drawn = JSON.stringify([listing, wanted]);
+    const drawn = JSON.stringify([listing, wanted, [...this.chosen]]);
     if (!listing || drawn === this.drawn) return;
     this.drawn = drawn;
     this.renderBudget(listing);
     this.search.hidden = listing.caches.length === 0;
 
     const groups = new Map<string, HTMLElement[]>();
+    this.listed = [];
     for (const cache of listing.caches) {
       const { pipeline = "", id } = cache;
       if (![fileName(pipeline), cacheName(cache), id].join("\n").toLowerCase().includes(wanted)) continue;
-      const item = cacheItem(cache, listing.timeZone, trans, (action) => this.act(action, cache));
+      this.listed.push(cache);
+      const item = cacheItem(cache, listing.timeZone, this.chosen.has(id), trans, (action) =>
+        this.act(action, cache),
+      );
       groups.set(pipeline, [...(groups.get(pipeline) ?? []), item]);
     }
+    this.renderBulk();
     const sections = [...groups].flatMap(([pipeline, items]) => {
       const name = fileName(pipeline) || trans.__("Unreadable");
       return [element("h3", { title: pipeline }, name), element("ul", { "aria-label": name }, ...items)];
@@ -113,6 +123,31 @@ export class CacheBrowser extends Component {
         ? trans.__("No cache matches.")
         : trans.__("There are no caches. Record one from a transform's menu, or with record(…) in a cell.");
     this.keepingFocus(() => fill(this.list, ...sections, groups.size === 0 && listRemark(remark)));
+  }
+
+  private renderBulk(): void {
+    const { trans } = this.core;
+    const { listed, chosen, bulk } = this;
+    const chooser = (label: string, some: ListedCache[]): HTMLElement =>
+      textButton(label, () => {
+        chosen.clear();
+        for (const { id, pinned } of some) toggle(chosen, id, !pinned);
+        this.render();
+      });
+    const marked = listed.filter(({ id }) => chosen.has(id));
+    const remove = textButton(trans.__("Delete %1…", marked.length), () => this.attempt(this.delete(marked)));
+    remove.disabled = marked.length === 0;
+    const stale = listed.filter(({ freshness }) => freshness?.state === "stale");
+    const focused = [...bulk.children].findIndex((child) => child === document.activeElement);
+    bulk.hidden = listed.length < 2;
+    fill(
+      bulk,
+      chooser(trans.__("All"), listed),
+      chooser(trans.__("Stale"), stale),
+      chooser(trans.__("None"), []),
+      remove,
+    );
+    (bulk.children[focused] as HTMLElement | undefined)?.focus();
   }
 
   private renderBudget({ caches, budgetBytes }: CacheListing): void {
@@ -159,8 +194,14 @@ export class CacheBrowser extends Component {
   }
 
   private act(action: CacheAction, cache: ListedCache): void {
+    if (action !== "choose") return this.attempt(this.perform(action, cache));
+    toggle(this.chosen, cache.id, !this.chosen.has(cache.id));
+    this.render();
+  }
+
+  private attempt(work: Promise<unknown>): void {
     fill(this.problem);
-    this.perform(action, cache)
+    work
       .catch((error: unknown) => fill(this.problem, alertMessage(messageOf(error))))
       .finally(() => this.refresh(false));
   }
@@ -172,26 +213,27 @@ export class CacheBrowser extends Component {
     const link = await kernels.ready();
     if (action === "pin") return askCaches(link, "setPinned", { id, pinned: !cache.pinned });
     if (action === "delete") {
-      if (await this.confirmDeletion(cache, link)) await askCaches(link, "delete", { id });
-      return;
+      await this.requireDeletable(cache, link);
+      return this.delete([cache]);
     }
     const result = await askCaches(link, "view", { id });
     const call = cacheCall(id);
     await this.workspaces.show({ key: pipeline ?? id, title: fileName(pipeline ?? id), link, result, call });
   }
 
-  private async confirmDeletion(cache: ListedCache, link: KernelLink): Promise<boolean> {
+  private async delete(caches: ListedCache[]): Promise<void> {
+    const link = await this.core.kernels.ready();
+    const named = caches.map((cache) => ({ id: cache.id, name: cacheName(cache) }));
+    await deleteCaches(named, (id) => askCaches(link, "delete", { id }), this.core.trans);
+  }
+
+  private async requireDeletable(cache: ListedCache, link: KernelLink): Promise<void> {
     const { trans } = this.core;
     if (cache.pinned) throw new Error(trans.__("%1 is pinned. Unpin it first.", cacheName(cache)));
     if (cache.open && (await askCaches(link, "isOpen", { id: cache.id })))
       throw new Error(
         trans.__("%1 is open in an inspector, or a variable holds it. Close it first.", cacheName(cache)),
       );
-    return confirmLoss(
-      trans.__("Delete the cache?"),
-      trans.__("The recorded rows of %1 are removed from the disk for good.", cacheName(cache)),
-      trans.__("Delete"),
-    );
   }
 }
 

@@ -12,7 +12,7 @@ import { iconButton } from "../ui/controls";
 import { div, element, span } from "../ui/dom";
 import { pinIcon } from "../ui/icons";
 
-export type CacheAction = "open" | "insert" | "pin" | "delete";
+export type CacheAction = "open" | "insert" | "pin" | "delete" | "choose";
 
 export function cacheName({ stream, id }: ListedCache): string {
   return stream ? streamLabel(stream) : id;
@@ -22,6 +22,7 @@ export function cacheName({ stream, id }: ListedCache): string {
 export function cacheItem(
   cache: ListedCache,
   timeZone: string,
+  isChosen: boolean,
   trans: TranslationBundle,
   act: (action: CacheAction) => void,
 ): HTMLElement {
@@ -55,8 +56,12 @@ export function cacheItem(
     span("hop-Note", facts.filter(Boolean).join(" · ")),
   );
   opener.addEventListener("click", () => act("open"));
+  const box = element("input", { type: "checkbox", "aria-label": trans.__("Choose %1", name) });
+  box.checked = isChosen;
+  box.addEventListener("change", () => act("choose"));
   const buttons: Record<CacheAction, HTMLElement> = {
     open: opener,
+    choose: box,
     insert: iconButton(addBelowIcon, trans.__("Insert as cell: %1", name), () => act("insert")),
     pin: iconButton(pinIcon, trans.__("Pin %1", name), () => act("pin")),
     delete: iconButton(deleteIcon, trans.__("Delete %1", name), () => act("delete")),
@@ -72,6 +77,7 @@ export function cacheItem(
     div(
       "hop-Cache-line",
       element("time", { class: "hop-Note", datetime: capturedAt, title: time }, time?.slice(0, 16) ?? ""),
+      buttons.choose,
       buttons.insert,
       buttons.pin,
       buttons.delete,

@@ -22,6 +22,7 @@ export class SettingsEditor extends HistoryView {
   private catalog?: FormCatalog;
   private edited?: MetadataForm;
   private isDirty = false;
+  private isSaving = false;
 
   constructor(
     private readonly services: Services,
@@ -32,7 +33,12 @@ export class SettingsEditor extends HistoryView {
     super("hop-Settings", label);
     this.index.setAttribute("aria-label", label);
     this.form.addEventListener("input", () => (this.isDirty = true));
-    onSubmit(this.form, () => this.attempt(() => this.save()));
+    onSubmit(this.form, () => {
+      // A second request would find the file changed by the first.
+      if (this.isSaving) return;
+      this.isSaving = true;
+      this.attempt(() => this.save().finally(() => (this.isSaving = false)));
+    });
     this.node.append(this.index, div("hop-Settings-page", this.form, this.problem, this.outcome));
     this.attempt(async () => {
       const catalog = await this.readCatalog();

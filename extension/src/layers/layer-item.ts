@@ -94,7 +94,10 @@ export class LayerItem extends Component {
 
     this.optionsButton = iconButton(optionsIcon, trans.__("Options of %1", name), () => this.toggleOptions());
     this.optionsButton.ariaExpanded = "false";
-    this.removeButton = iconButton(removeIcon, trans.__("Remove %1", name), () => layers.remove(layer));
+    this.removeButton = iconButton(removeIcon, trans.__("Remove %1", name), ({ detail }) => {
+      // After the first click of a double click, the next layer lies under the pointer.
+      if (detail < 2) layers.remove(layer);
+    });
     this.legend = this.own(new LegendView(layer, trans));
     this.own({ dispose: () => this.options?.dispose() });
 

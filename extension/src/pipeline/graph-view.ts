@@ -124,6 +124,12 @@ export class GraphView extends Component {
     for (const [key, { node }] of this.items) node.ariaCurrent = keys.has(key) ? "true" : null;
   }
 
+  /** Marks the transform whose settings are shown. */
+  markChosen(name: string | null): void {
+    for (const { node, part } of this.items.values())
+      if (part.transform) node.classList.toggle("hop-mod-chosen", part.transform.name === name);
+  }
+
   /** It leaves the picture where it is, since a click may be under way. */
   focus(): void {
     this.current?.node.focus({ preventScroll: true });

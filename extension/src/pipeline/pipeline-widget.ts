@@ -20,6 +20,7 @@ import { CaptureSheet } from "./sheets/capture-sheet";
 import { ReplaySheet } from "./sheets/replay-sheet";
 import { SettingsSheet } from "./sheets/settings-sheet";
 import type { Sheet, SheetHost, SheetRequest } from "./sheets/sheet";
+import { StepSheet } from "./sheets/step-sheet";
 
 /** The workbench: a pipeline's graph, all that can be done by pointing at it, and the rows that come of that. */
 export class PipelineWidget extends Widget implements SheetHost {
@@ -85,6 +86,7 @@ export class PipelineWidget extends Widget implements SheetHost {
     const hadFocus = this.sheet?.node.contains(document.activeElement);
     this.sheet?.dispose();
     this.view.highlight(null);
+    this.view.markChosen(null);
     this.sheet = request && this.sheetFor(request);
     this.stage.classList.toggle("hop-mod-sheet", this.sheet !== null);
     if (this.sheet) this.stage.append(this.sheet.node);
@@ -95,6 +97,10 @@ export class PipelineWidget extends Widget implements SheetHost {
     if (request.kind === "settings") return new SettingsSheet(this);
     if ("streams" in request) return new CaptureSheet(this, request.kind, request.streams);
     if (request.kind === "caches") return new CachesSheet(this, request.transform);
+    if (request.kind === "step") {
+      this.view.markChosen(request.transform);
+      return new StepSheet(this, request.transform, this.transformMenu(request.transform));
+    }
     return new ReplaySheet(this, request.kind, request.transform, request.caches);
   }
 
@@ -120,7 +126,10 @@ export class PipelineWidget extends Widget implements SheetHost {
 
   private onChosen(_view: GraphView, { part: { hop, transform }, isMenu, at }: GraphChoice): void {
     if (hop && (!isMenu || hop.kind === "disabled")) return this.showRows(hop);
-    if (transform && !isMenu && this.sheet?.pick?.(transform.name)) return;
+    if (transform && !isMenu) {
+      if (!this.sheet?.pick?.(transform.name)) this.showSheet({ kind: "step", transform: transform.name });
+      return;
+    }
     this.menu?.dispose();
     this.menu = openMenu(hop ? this.hopMenu(hop) : this.transformMenu(transform.name), at.x, at.y);
     this.menu.activateNextItem();

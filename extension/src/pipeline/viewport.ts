@@ -57,7 +57,8 @@ export class Viewport extends Component {
     const whole = Math.min(byWidth, offsetHeight / this.box.height);
     this.setScale(this.fitting === "wholly" ? whole : Math.max(whole, SCALES.legible));
     // The part that the user works with stays in sight when the room shrinks.
-    const part = this.picture.querySelector(":focus") ?? this.picture.querySelector("[aria-current]");
+    const part =
+      this.picture.querySelector(":focus, .hop-mod-chosen") ?? this.picture.querySelector("[aria-current]");
     if (!part) return;
     const [frame, box] = [this.node.getBoundingClientRect(), part.getBoundingClientRect()];
     const beyond = (start: number, end: number): number =>

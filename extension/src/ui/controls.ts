@@ -7,7 +7,11 @@ export function iconNode(icon: LabIcon): HTMLElement {
   return element("span", { class: "hop-Icon", "aria-hidden": true }, node);
 }
 
-export function iconButton(icon: LabIcon, label: string, action: () => void): HTMLButtonElement {
+export function iconButton(
+  icon: LabIcon,
+  label: string,
+  action: (event: MouseEvent) => void,
+): HTMLButtonElement {
   const attributes = { type: "button", class: "hop-Button", title: label, "aria-label": label };
   const button = element("button", attributes, iconNode(icon));
   button.addEventListener("click", action);
@@ -49,9 +53,22 @@ export async function copyText(text: string): Promise<void> {
   else Clipboard.copyToSystem(text);
 }
 
-/** Asks before something is lost. Enter cancels. */
+let isAsking = false;
+
+/** Asks before something is lost. Enter cancels. The second click of a double click neither answers nor asks again. */
 export async function confirmLoss(title: string, body: string, verb: string): Promise<boolean> {
-  const buttons = [Dialog.cancelButton(), Dialog.warnButton({ label: verb })];
-  const { button } = await showDialog({ title, body, buttons, defaultButton: 0 });
-  return button.accept;
+  if (isAsking) return false;
+  isAsking = true;
+  const ignoreRepeat = (event: MouseEvent): void => {
+    if (event.detail > 1) event.stopImmediatePropagation();
+  };
+  window.addEventListener("click", ignoreRepeat, true);
+  try {
+    const buttons = [Dialog.cancelButton(), Dialog.warnButton({ label: verb })];
+    const { button } = await showDialog({ title, body, buttons, defaultButton: 0 });
+    return button.accept;
+  } finally {
+    window.removeEventListener("click", ignoreRepeat, true);
+    isAsking = false;
+  }
 }

@@ -66,6 +66,7 @@ export interface PipelineDescription {
   /** The same for runs of the file that were given the same environment, parameters and inputs. */
   loadKey: string;
   graph: PipelineGraph;
+  isWorkflow?: boolean;
   /** The transforms that ask a database or a service. */
   liveReaders: string[];
   /** Readers that learn only as they run whether they have to write. */
@@ -101,6 +102,22 @@ export interface CacheFacts {
   freshness?: Freshness;
   /** Set if it is stale only because it was recorded with other settings: those, in words. */
   recordedWith?: string;
+}
+
+/** A transform's or an action's settings, without their secrets. */
+export interface StepSettings {
+  /** Those that tell most about it. */
+  shown: { caption: string; text: string }[];
+  /** One to a line, by their tags. */
+  all: string;
+}
+
+/** A field that gets another type is both removed and added. */
+export interface FieldChanges {
+  added: { name: string; type: string }[];
+  removed: { name: string; type: string }[];
+  /** Of the fields that come out. */
+  count: number;
 }
 
 export interface PlanFacts {
@@ -178,6 +195,8 @@ export interface PipelineMethods {
   describe(params: { target: PipelineTarget }): PipelineDescription;
   /** The fields of these streams that could hold geometry. */
   geometryFields(params: { target: PipelineTarget; streams: StreamId[] }): string[];
+  settings(params: { target: PipelineTarget; name: string }): StepSettings;
+  fieldChanges(params: { target: PipelineTarget; name: string }): FieldChanges;
   plan(params: { target: PipelineTarget; action: PipelineAction }): PlanFacts;
   /** Answers when the run has ended, and fails only if it may not start. `attend` tells the rest. */
   run(params: RunOrder): null;

@@ -2,6 +2,7 @@ import { messageOf } from "../../../../kernel-lib/src/errors";
 import { usedOutputs } from "../../../../kernel-lib/src/protocol/graph-streams";
 import { streamLabel } from "../../../../kernel-lib/src/protocol/labels";
 import type { CacheFacts } from "../../../../kernel-lib/src/protocol/pipeline-panel";
+import { deleteCaches } from "../../caches/deletion";
 import { askPipeline } from "../../kernel/panel-requests";
 import { textButton } from "../../ui/controls";
 import { div, element, fill } from "../../ui/dom";
@@ -44,14 +45,33 @@ export class CachesSheet extends Sheet {
     );
     if (caches.length === 0) fill(this.body, hint(trans.__("This pipeline has no caches.")), record);
     else {
+      const stale = caches.filter(({ freshness }) => freshness?.state === "stale");
+      const deleter = (label: string, some: CacheFacts[]): HTMLElement | false =>
+        some.length > 1 && textButton(label, () => this.delete(some));
       const list = element("ul", { class: "hop-List" }, ...caches.map((cache) => this.item(cache)));
       fill(
         this.body,
         hint(trans.__("A replay takes the newest fresh caches, unless you choose others.")),
+        div(
+          "hop-List-actions",
+          deleter(trans.__("Delete the stale…"), stale),
+          deleter(trans.__("Delete all…"), caches),
+        ),
         list,
       );
     }
     if (hadFocus) this.focus();
+  }
+
+  private delete(caches: CacheFacts[]): void {
+    const { link } = this.host.model;
+    if (!link) return;
+    this.showFault(null);
+    deleteCaches(
+      caches.map(({ id, stream }) => ({ id, name: streamLabel(stream) })),
+      (id) => askPipeline(link, "deleteCache", { id }),
+      this.trans,
+    ).catch((error: unknown) => this.showFault(messageOf(error)));
   }
 
   private item(cache: CacheFacts): HTMLElement {
@@ -60,17 +80,7 @@ export class CachesSheet extends Sheet {
     const open = textButton(trans.__("Open"), () =>
       host.runner.openCache(trans.__("Cache of %1", streamLabel(stream)), cache),
     );
-    const remove = textButton(trans.__("Delete"), () => {
-      const { link } = host.model;
-      // A recording may have taken hours, so it takes a second press.
-      if (!remove.classList.contains("hop-mod-bad")) {
-        remove.classList.add("hop-mod-bad");
-        remove.textContent = trans.__("Really delete");
-      } else if (link) {
-        this.showFault(null);
-        askPipeline(link, "deleteCache", { id }).catch((error: unknown) => this.showFault(messageOf(error)));
-      }
-    });
+    const remove = textButton(trans.__("Delete"), () => this.delete([cache]));
     const isInput = freshness !== undefined && stream.kind !== "INPUT";
     const use =
       isInput &&

@@ -45,6 +45,12 @@ export function pipelinePanel(session: Session): PanelOf<PipelineMethods> {
     geometryFields: async ({ target, streams }, { signal }) =>
       session.projectReader.call("geometryFields", { source: sourceOfTarget(target), streams }, { signal }),
 
+    settings: async ({ target, name }, { signal }) =>
+      session.projectReader.call("stepSettings", { source: sourceOfTarget(target), name }, { signal }),
+
+    fieldChanges: async ({ target, name }, { signal }) =>
+      session.projectReader.call("fieldChanges", { source: sourceOfTarget(target), name }, { signal }),
+
     plan: async ({ target, action }, { signal }) =>
       (await callAction(session, target, { ...action, call: "replay" }, { planOnly: true, signal })).plan,
 

@@ -1,11 +1,9 @@
 import { judge } from "../../apache-hop/effects/judgement";
 import { howToAddHop } from "../../apache-hop/server/chosen-hop";
-import { chooseStreams } from "../../capture/streams";
-import { BuiltinEngine } from "../../engine/builtin-engine";
 import { describeGraph } from "../../engine/graph-description";
 import type { Obstacle } from "../../engine/obstacle";
 import { findObstacles, QUICK_SOURCE_BYTES } from "../../engine/survey";
-import { producerOf, Topology } from "../../engine/topology";
+import { Topology } from "../../engine/topology";
 import { InspectorError, messageOf, unlessFaulty } from "../../errors";
 import { liveReaders } from "../../jobs/live-readers";
 import { definingFiles, loadKeyOf } from "../../jobs/made-from";
@@ -15,7 +13,6 @@ import { homeOf, type PipelineSource, readPipeline } from "../../pipeline/load";
 import { secretMask } from "../../pipeline/secret-text";
 import { findSecrets } from "../../pipeline/secrets";
 import { type GraphTransform, NEEDS_HOP } from "../../protocol/graph";
-import { selectorOf } from "../../protocol/graph-streams";
 import { spelledFor } from "../../protocol/next-step";
 import { OBSTACLE_KINDS } from "../../protocol/obstacles";
 import type { PipelineDescription } from "../../protocol/pipeline-panel";
@@ -24,6 +21,7 @@ import { TrustList } from "../../store/trust-list";
 import { registry } from "../../transforms/registry";
 import { effectsOf } from "./places";
 import { parametersOf, secretNames } from "./settings";
+import { layoutOf } from "./step-settings";
 
 export interface Findings extends Pick<
   PipelineDescription,
@@ -89,12 +87,7 @@ export async function geometryFields({
   streams: StreamId[];
 }): Promise<string[]> {
   try {
-    const pipeline = readPipeline(source);
-    const write = new Set<string>();
-    const { streams } = chooseStreams(new Topology(pipeline, registry), wanted.map(selectorOf), write);
-    const running = pipeline.graph.upstream(streams.map(producerOf));
-    const run = await new BuiltinEngine(registry).prepare({ pipeline, running, feeds: [], streams, write });
-    const fields = streams.flatMap((stream) => run.fieldsOf(stream));
+    const fields = wanted.flatMap(await layoutOf(new Topology(readPipeline(source), registry), wanted));
     const names = ["Geometry", "Binary", "String"].flatMap((type) =>
       fields.filter((field) => field.type === type),
     );
