@@ -18,7 +18,8 @@ export type ReplayMode = "to" | "from" | "between";
 export type SheetRequest =
   | { kind: "inspect" | "record"; streams: StreamId[] }
   | { kind: ReplayMode; transform: string; caches?: string[] }
-  | { kind: "caches" | "step"; transform: string }
+  | { kind: "caches"; transform: string }
+  | { kind: "step"; transform: string }
   | { kind: "settings" };
 
 /** What a sheet needs of its widget. */

@@ -1,6 +1,6 @@
 import { chooseStreams } from "../../capture/streams";
 import { BuiltinEngine } from "../../engine/builtin-engine";
-import type { Presentation } from "../../engine/presentation";
+import type { Presentation, ShownSetting } from "../../engine/presentation";
 import { namedPorts, producerOf, Topology } from "../../engine/topology";
 import { InspectorError, messageOf } from "../../errors";
 import { type LoadedPipeline, type PipelineSource, readPipeline } from "../../pipeline/load";
@@ -31,7 +31,7 @@ export function stepSettings({ source, name }: { source: PipelineSource; name: s
   if (!step) throw new InspectorError(`The file no longer has "${name}".`);
   const settings = withoutSecrets(step, loaded);
   const declaration: Presentation | undefined = (isWorkflow ? actionOf : registry)(step.text("type") ?? "");
-  const shown = Object.entries({ Description: "description", ...declaration?.shows }).flatMap(
+  const shown = Object.entries<ShownSetting>({ Description: "description", ...declaration?.shows }).flatMap(
     ([caption, setting]) => {
       const text = (typeof setting === "string" ? settings.text(setting) : setting(settings))?.trim();
       return text ? [{ caption, text }] : [];
