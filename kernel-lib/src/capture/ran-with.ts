@@ -6,8 +6,16 @@ import { findSecrets } from "../pipeline/secrets";
 import type { RanWith } from "../protocol/result";
 import { registry } from "../transforms/registry";
 
+const known = new WeakMap<Topology, RanWith | undefined>();
+
 /** Undefined if there is neither an environment nor a parameter. */
 export function ranWithOf(topology: Topology): RanWith | undefined {
+  // Every layer of a run asks, and the search for secrets goes through all transforms.
+  if (!known.has(topology)) known.set(topology, describe(topology));
+  return known.get(topology);
+}
+
+function describe(topology: Topology): RanWith | undefined {
   const { pipeline } = topology;
   const replaced = [...pipeline.inputs.keys()].filter((name) => topology.isReplaced(name));
   const { source, definition, project, variables } = pipeline;

@@ -1,3 +1,4 @@
+import type { HopCount } from "../engine/engine";
 import { producerOf, streamKey } from "../engine/topology";
 import type { StreamId } from "../protocol/result";
 import { type Cache, cacheInfo, newId, storeOf } from "../store/cache-folder";
@@ -5,7 +6,7 @@ import type { Catalog } from "../store/catalog";
 import type { Fingerprinter } from "../store/fingerprint";
 import { judgeCache } from "../store/freshness";
 import { loadOptionsOf } from "../store/load-options";
-import { CACHE_FORMAT_VERSION, type Manifest, writeManifest } from "../store/manifest";
+import { CACHE_FORMAT_VERSION, type Manifest, writeManifest, writeManifests } from "../store/manifest";
 import { asSpaceError, OutOfSpace } from "../store/out-of-space";
 import { totalOf } from "../store/parts";
 import { type Prints, printsOfRun } from "../store/run-prints";
@@ -73,14 +74,17 @@ export class Recording implements Destination {
       // Its rows would take the room of older caches, and could never be replayed.
       if (error instanceof OutOfSpace) throw error;
       const prints = ending === "completed" ? await this.prints() : undefined;
-      const closed: StoredLayer[] = [];
-      for (const tap of this.taps) {
-        const cache = {
+      const hops = this.start?.run.hopCounts();
+      const caches = this.taps.map((tap) => {
+        const manifest = this.manifest(tap, ending === "limit" ? "cancelled" : ending, hops);
+        return {
           folder: tap.writer.folder,
-          manifest: this.manifest(tap, ending === "limit" ? "cancelled" : ending),
+          manifest: prints ? completeManifest(manifest, this.fingerprinter, prints) : manifest,
         };
-        if (prints) cache.manifest = completeManifest(cache.manifest, this.fingerprinter, prints);
-        await writeManifest(cache.folder, cache.manifest);
+      });
+      await writeManifests(caches);
+      const closed: StoredLayer[] = [];
+      for (const cache of caches) {
         const verdict = prints && (await judgeCache(cache, this.fingerprinter));
         closed.push({ info: cacheInfo(cache, verdict?.freshness), store: storeOf(cache) });
       }
@@ -109,13 +113,14 @@ export class Recording implements Destination {
     return printsOfRun(this.fingerprinter, (this.start as CaptureStart).run, this.inputs, above, this.signal);
   }
 
-  private manifest(tap: StoreTap, ending: Manifest["ending"]): Manifest {
+  private manifest(tap: StoreTap, ending: Manifest["ending"], hops: readonly HopCount[] = []): Manifest {
     const { generation, fingerprinter, assumedSrid } = this;
     return manifestOf(tap, ending, {
       generation,
       start: this.start as CaptureStart,
       fingerprinter,
       assumedSrid,
+      hops,
     });
   }
 }
@@ -125,12 +130,14 @@ interface Occasion {
   readonly start: CaptureStart;
   readonly fingerprinter: Fingerprinter;
   readonly assumedSrid?: number;
+  /** For a run of many streams, which counts them once. */
+  readonly hops?: readonly HopCount[];
 }
 
 export function manifestOf(
   tap: StoreTap,
   ending: Manifest["ending"],
-  { generation, start, fingerprinter, assumedSrid }: Occasion,
+  { generation, start, fingerprinter, assumedSrid, hops = start.run.hopCounts() }: Occasion,
 ): Manifest {
   const { definition, source } = fingerprinter.topology.pipeline;
   const { fields, parts } = tap.writer;
@@ -149,7 +156,7 @@ export function manifestOf(
     geometryFields: tap.geometry.positions,
     assumedSrid: tap.geometry.positions.length > 0 ? assumedSrid : undefined,
     unconvertedCount: tap.unconverted?.count,
-    notes: streamNotes(tap, start.run.hopCounts()).map(fingerprinter.mask),
+    notes: streamNotes(tap, hops).map(fingerprinter.mask),
     parts: [...parts],
   };
 }

@@ -4,8 +4,9 @@ import { join } from "node:path";
 import { messageOf } from "../errors";
 import { basisLabel } from "../protocol/labels";
 import type { Freshness, LayerInfo } from "../protocol/result";
-import { type Manifest, MANIFEST_DRAFT_NAME, MANIFEST_NAME, readManifest } from "./manifest";
+import { type Manifest, MANIFEST_DRAFT_NAME, MANIFEST_NAME, printsReader, readManifest } from "./manifest";
 import { PART_NAME, type RowStore } from "./parts";
+import { PRINTS_NAME } from "./shared-prints";
 import { sourceTraits } from "./source-stories";
 
 export const CACHE_ID = /^cache-[\da-f]{16}$/;
@@ -38,10 +39,11 @@ export async function readCaches(
 ): Promise<{ caches: Cache[]; kept: Cache[]; unreadable: UnreadableCache[] }> {
   const caches: Cache[] = [];
   const unreadable: UnreadableCache[] = [];
+  const shared = printsReader();
   for (const id of await cacheIdsIn(parent)) {
     const folder = join(parent, id);
     try {
-      caches.push({ folder, manifest: await readManifest(folder) });
+      caches.push({ folder, manifest: await readManifest(folder, shared) });
     } catch (error) {
       if ((await ownFiles(folder)).length > 0) unreadable.push({ id, fault: messageOf(error) });
     }
@@ -57,7 +59,7 @@ export function newestFirst(a: Cache, b: Cache): number {
 /** The files that we wrote, the manifest first. */
 export async function ownFiles(folder: string): Promise<string[]> {
   const names = await readdir(folder).catch((): string[] => []);
-  const manifests = [MANIFEST_NAME, MANIFEST_DRAFT_NAME].filter((name) => names.includes(name));
+  const manifests = [MANIFEST_NAME, MANIFEST_DRAFT_NAME, PRINTS_NAME].filter((name) => names.includes(name));
   return [...manifests, ...names.filter((name) => PART_NAME.test(name) || MAP_INDEX_NAME.test(name))];
 }
 

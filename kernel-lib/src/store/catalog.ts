@@ -15,6 +15,8 @@ import { tidyShelf } from "./shelved-sandboxes";
 import { sweepWorkspaces, workFolder } from "./workspace";
 
 const DAY_MILLISECONDS = 86_400_000;
+/** How much recordings may grow before all caches are surveyed again. */
+const MOST_UNSURVEYED_BYTES = 8 * 1024 * 1024;
 const IS_SOUND = `typeof(id) = 'text' AND id GLOB 'cache-${"[0-9a-f]".repeat(16)}' AND length(CAST(id AS BLOB)) = 22
   AND bytes BETWEEN 0 AND 1e15 AND last_access BETWEEN 0 AND 1e15`;
 
@@ -35,6 +37,11 @@ export interface CatalogEntry {
  * Pins and leases are empty files, so that they outlast damage to the database.
  */
 export class Catalog {
+  /** The sizes of our growing caches, and which of them the file has not been told. */
+  private readonly sizes = new Map<string, number>();
+  private readonly unsaved = new Set<string>();
+  private allowance = 0;
+
   private constructor(
     private readonly file: CatalogFile,
     readonly settings: CacheSettings,
@@ -111,11 +118,16 @@ export class Catalog {
    * Records a growing cache's size, and fails if protected data no longer fits the budget. Nothing is
    * evicted for it yet: if the recording fails, older caches must still be there.
    */
-  account(id: string, bytes: number): Promise<void> {
+  async account(id: string, bytes: number): Promise<void> {
+    this.allowance -= bytes - (this.sizes.get(id) ?? 0);
+    this.sizes.set(id, bytes);
+    this.unsaved.add(id);
+    if (this.allowance > 0) return;
     return this.file.transaction(async (database) => {
-      await database.run("UPDATE caches SET bytes = ? WHERE id = ?", [bytes, id]);
       const { entries, workBytes } = await this.survey(database);
       const protectedBytes = workBytes + totalOf(entries.filter(isProtected).map(withoutIndexes), "bytes");
+      // Other processes may be filling the same room.
+      this.allowance = Math.min((this.settings.budgetBytes - protectedBytes) / 16, MOST_UNSURVEYED_BYTES);
       if (protectedBytes <= this.settings.budgetBytes) return;
       throw new OutOfSpace(
         `The cache budget of ${bytesLabel(this.settings.budgetBytes)} is full: this recording, the open and pinned ` +
@@ -242,6 +254,10 @@ export class Catalog {
   /** Brings the tables up to date with folders and processes. The entries come longest unused first. */
   private async survey(database: SqliteDatabase): Promise<{ entries: CatalogEntry[]; workBytes: number }> {
     const { settings } = this;
+    for (const id of this.unsaved) {
+      this.unsaved.delete(id);
+      await database.run("UPDATE caches SET bytes = ? WHERE id = ?", [this.sizes.get(id) ?? 0, id]);
+    }
     const owners = await sweepWorkspaces(settings.root);
     const leased = new Set<string>();
     for (const owner of owners)

@@ -1,6 +1,6 @@
 import { configureCopy, resourcesRead } from "../engine/configure";
 import type { Variation } from "../engine/nature";
-import { messageOf, unlessFaulty } from "../errors";
+import { attempt, messageOf, unlessFaulty } from "../errors";
 import { startedTransforms } from "../pipeline/definition";
 import { homeOf } from "../pipeline/load";
 import { writtenPath } from "../pipeline/paths";
@@ -84,7 +84,7 @@ export async function judgeCache(
     fitsPipeline,
   });
   if (!fingerprint) return stale(["its recording did not finish"], false);
-  const own = placedPrints(cache, now);
+  const own = placedPrints(withoutInertPrints(cache, fingerprint, now), now);
   const edits = pipelineChanges(cache, fingerprint, own, now);
   if (edits.length > 0) return stale(edits, false);
 
@@ -124,6 +124,32 @@ export async function judgeCache(
   };
 }
 
+/** The caches of one run share their prints, so most need to be judged only once. */
+const inertPrints = new WeakMap<Fingerprinter, WeakMap<TransformPrint, boolean>>();
+
+function withoutInertPrints(cache: Recorded, fingerprint: Fingerprint, now: Fingerprinter): Recorded {
+  if (cache.packed || fingerprint.engine !== now.engine) return cache;
+  const known = inertPrints.get(now) ?? new WeakMap<TransformPrint, boolean>();
+  inertPrints.set(now, known);
+  const transforms = fingerprint.transforms.filter((print) => {
+    if (!known.has(print)) known.set(print, attempt(() => isInert(print, now)) ?? false);
+    return !known.get(print);
+  });
+  return { ...cache, manifest: { ...cache.manifest, fingerprint: { ...fingerprint, transforms } } };
+}
+
+/** Whether a print fits the pipeline, reads nothing and raises no doubt, so that no verdict has a word on it. */
+function isInert(print: TransformPrint, now: Fingerprinter): boolean {
+  const { name, files, searches, children, origin = { capturedAt: "", engine: now.engine } } = print;
+  const placed = { print, origin, now };
+  return (
+    !(files.length > 0 || searches || children || origin.packed) &&
+    now.topology.pipeline.graph.find(name)?.name === name &&
+    [...doubtsOf(placed), ...transformChanges(print, now), ...surroundingChanges(placed)].length === 0 &&
+    !configureCopy(now.topology, name, 0).configured.effects.reads
+  );
+}
+
 /** The files that a cache was made from, that these transforms would read again, and that are not here. */
 export async function absentSources(
   cache: Cache,
@@ -157,11 +183,12 @@ function pipelineChanges(
   const changed = (what: string, before: string, after: string): string[] =>
     before === after ? [] : [`${what} changed from ${before} to ${after}`];
   const { transform, peer } = manifest.stream;
-  const names = [transform, ...(peer ? [peer] : []), ...recorded.transforms.map(({ name }) => name)];
+  const names = [transform, ...(peer ? [peer] : []), ...placed.map(({ print }) => print.name)];
   const missing = [...new Set(names)].filter((name) => graph.find(name)?.name !== name);
   if (missing.length > 0) return missing.map((name) => `"${name}" is no longer in the pipeline`);
   // An archive must keep working with later releases, and has no sources to record anew from.
   const local = placed.filter(({ origin }) => !origin.packed);
+  const isAllPacked = local.length === 0 && placed.length === recorded.transforms.length;
   if (local.some(({ print }) => print.version === undefined))
     return ["an earlier release recorded it, with too little to prove it fresh"];
   try {
@@ -169,7 +196,7 @@ function pipelineChanges(
       ...local.flatMap(({ origin }) => changed("the engine", origin.engine, now.engine)),
       ...changed("the time zone", recorded.timeZone, source.timeZone),
       ...changed("the locale", recorded.locale, source.locale),
-      ...(local.length === 0 || hasSamePaths(recorded, now) ? [] : ["the option paths changed"]),
+      ...(isAllPacked || hasSamePaths(recorded, now) ? [] : ["the option paths changed"]),
       ...(recorded.share === now.inputShare(manifest.stream) ? [] : [`the hops out of "${peer}" changed`]),
       ...placed.flatMap(({ print }) => transformChanges(print, now)),
     ];

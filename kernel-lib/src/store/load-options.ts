@@ -1,17 +1,14 @@
 import { fileInput, inputFiles } from "../pipeline/inputs";
 import type { PipelineSource } from "../pipeline/load";
 import type { Fingerprinter } from "./fingerprint";
-import type { Fingerprint, Manifest, TransformPrint } from "./manifest";
+import type { Fingerprint, Manifest } from "./manifest";
 
 /** What a manifest keeps of how its pipeline was loaded, so that a later process can judge the cache by itself. */
 export function loadOptionsOf(recorder: Fingerprinter, { transforms }: Fingerprint): Manifest["loadedWith"] {
   const { project, environment, runConfig, workingFolder, timeZone, locale, parameters, variables, paths } =
     recorder.topology.pipeline.source;
-  const namesIn = (print: TransformPrint): string[] => [
-    ...print.variables.map(({ name }) => name),
-    ...(print.children ?? []).flat().flatMap(namesIn),
-  ];
-  const used = new Set(transforms.flatMap(namesIn));
+  const isUsed = (name: string): boolean =>
+    transforms.some((print) => print.variables.some((one) => one.name === name));
   // What a parent hands down is used under another name.
   const hasChildren = transforms.some(({ children }) => children);
   const secrets = Object.entries({ ...variables, ...parameters }).flatMap(([name, value]) =>
@@ -19,7 +16,7 @@ export function loadOptionsOf(recorder: Fingerprinter, { transforms }: Fingerpri
   );
   const kept = (values: Readonly<Record<string, string>>): Record<string, string> =>
     Object.fromEntries(
-      Object.entries(values).filter(([name]) => (hasChildren || used.has(name)) && !secrets.includes(name)),
+      Object.entries(values).filter(([name]) => (hasChildren || isUsed(name)) && !secrets.includes(name)),
     );
   const unlessSecret = (path?: string): string | undefined =>
     path && recorder.mask(path) === path ? path : undefined;

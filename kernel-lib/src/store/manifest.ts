@@ -7,8 +7,13 @@ import { describeFileError } from "../system/file-errors";
 import { PRIVATE_FILE } from "../system/private-folder";
 import { VALUE_TYPES } from "../values/field";
 import { DamagedCache } from "./parts";
+import { PRINTS_NAME, type PrintsReference, SharedPrints, SharedPrintsReader } from "./shared-prints";
 
 export const CACHE_FORMAT_VERSION = 2;
+/** The same, with its prints in a file of their own. It is read as the version before. */
+const SHARED_PRINTS_VERSION = 3;
+/** With fewer, each manifest holds its own. */
+const FEWEST_SHARED_PRINTS = 32;
 export const PRINT_VERSION = 2;
 export const MANIFEST_NAME = "manifest.json";
 export const MANIFEST_DRAFT_NAME = "manifest.json.new";
@@ -164,18 +169,56 @@ export function digestOf(value: unknown): string {
   return createHash("sha256").update(JSON.stringify(value)).digest("hex");
 }
 
-export function manifestText(content: Manifest): string {
+type ManifestWithReference = Omit<Manifest, "version"> & {
+  version: typeof SHARED_PRINTS_VERSION;
+  prints: PrintsReference;
+};
+
+export function manifestText(content: Manifest | ManifestWithReference): string {
   return JSON.stringify({ ...content, checksum: digestOf(content) }, null, 1);
 }
 
 /** Replaces the manifest in one step, so that a reader sees the old one or the new one. */
-export async function writeManifest(folder: string, content: Manifest): Promise<void> {
+export async function writeManifest(
+  folder: string,
+  content: Manifest | ManifestWithReference,
+): Promise<void> {
   const draft = join(folder, MANIFEST_DRAFT_NAME);
   await writeFile(draft, manifestText(content), { mode: PRIVATE_FILE });
   await rename(draft, join(folder, MANIFEST_NAME));
 }
 
-export async function readManifest(folder: string): Promise<Manifest> {
+/** For the caches of one run. */
+export async function writeManifests(
+  caches: readonly { folder: string; manifest: Manifest }[],
+): Promise<void> {
+  const all = new Set<TransformPrint>();
+  for (const { manifest } of caches)
+    for (const print of manifest.fingerprint?.transforms ?? []) all.add(print);
+  const shared =
+    all.size >= FEWEST_SHARED_PRINTS && caches.length > 1 ? new SharedPrints([...all]) : undefined;
+  for (const { folder, manifest } of caches) {
+    const { fingerprint } = manifest;
+    await writeManifest(
+      folder,
+      shared && fingerprint
+        ? {
+            ...manifest,
+            version: SHARED_PRINTS_VERSION,
+            fingerprint: { ...fingerprint, transforms: [] },
+            prints: await shared.placeIn(folder, fingerprint.transforms),
+          }
+        : manifest,
+    );
+  }
+}
+
+/** One serves for many manifests. */
+export function printsReader(): SharedPrintsReader<TransformPrint> {
+  return new SharedPrintsReader((json) => z.array(transformPrint).parse(json));
+}
+
+export async function readManifest(folder: string, shared = printsReader()): Promise<Manifest> {
   const path = join(folder, MANIFEST_NAME);
   const damaged = (fault: string): Error =>
     new DamagedCache(`The cache is damaged: ${fault} Delete it and record it again.`);
@@ -184,12 +227,16 @@ export async function readManifest(folder: string): Promise<Manifest> {
   );
   const { checksum, ...content } = attempt(() => JSON.parse(text) as Record<string, unknown> | null) ?? {};
   if (checksum !== digestOf(content)) throw damaged(`${path} does not match its checksum.`);
-  if (Number(content.version) > CACHE_FORMAT_VERSION) {
+  if (Number(content.version) > SHARED_PRINTS_VERSION) {
     throw new InspectorError(
       `${path} has the format ${Number(content.version)}, which needs a newer Hop Inspector.`,
     );
   }
-  const { data } = manifest.safeParse(content);
+  const sharesPrints = content.version === SHARED_PRINTS_VERSION;
+  const { data } = manifest.safeParse(sharesPrints ? { ...content, version: CACHE_FORMAT_VERSION } : content);
   if (data?.id !== basename(folder)) throw damaged(`${path} is no manifest of this cache.`);
-  return data;
+  if (!sharesPrints || !data.fingerprint) return data;
+  const transforms = await shared.read(folder, content.prints as PrintsReference).catch(() => undefined);
+  if (!transforms) throw damaged(`${join(folder, PRINTS_NAME)} is missing, or does not match its checksum.`);
+  return { ...data, fingerprint: { ...data.fingerprint, transforms } };
 }

@@ -13,7 +13,7 @@ export interface SourceStory extends Pick<TransformPrint, "name" | "searches" | 
 /** What a layer says about the sources of the transforms that it follows from. */
 export function sourceTraits(stories: readonly SourceStory[]): Pick<LayerInfo, "notes" | "withoutFile"> {
   const flat = (story: SourceStory): SourceStory[] => [story, ...(story.children ?? []).flat().flatMap(flat)];
-  const all = stories.flatMap(flat);
+  const all = stories.filter((story) => story.searches ?? story.foundNoFile ?? story.children).flatMap(flat);
   const withoutFile = [...new Set(all.flatMap(({ name, foundNoFile }) => (foundNoFile ? name : [])))];
   return { notes: [...new Set(all.flatMap(guessNotes))], ...(withoutFile.length > 0 && { withoutFile }) };
 }

@@ -16,7 +16,8 @@ import type { Row } from "../../values/value";
 import { Flow } from "./flow";
 import { Scratch } from "./scratch";
 
-const MEMORY_MIB = 512;
+/** The other processes of a kernel take about half a GB beside this one. */
+const LIMITS = { memoryMiB: 128, peakMiB: 512, threads: 2 };
 
 /** One recorded run to look into. */
 export interface Recorded {
@@ -72,7 +73,7 @@ export function analyse<T extends Finding>(
 ): Promise<T> {
   return withPipeline(source, async (topology, mask) => {
     await using folder = await temporaryFolder(workFolder, "lineage");
-    using database = await Database.open({ workFolder: folder.path, memoryMiB: MEMORY_MIB, threads: 2 });
+    using database = await Database.open({ workFolder: folder.path, ...LIMITS });
     const { capturedAt, timeZone, engine, emptyDiffersFromNull } = layers[0].info;
     const written: StoredLayer[] = [];
     try {
