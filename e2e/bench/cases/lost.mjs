@@ -1,22 +1,20 @@
-// Finds the tenth of 3 million orders that a filter drops, beside a tenth of those orders.
+// Finds the tenth of 3 million orders that a filter drops, in a warm kernel, beside a tenth of those orders.
 import assert from "node:assert/strict";
-import { join } from "node:path";
+import { lostIn } from "../../../dist/session/analyses/lineage.js";
 import { bareDuckDb } from "../support/duckdb.mjs";
-import { commandLine } from "../support/kernel.mjs";
+import { inWarmKernel } from "../support/kernel.mjs";
+import { measure } from "../support/measure.mjs";
 import { enrichment } from "../support/orders.mjs";
 import { Project } from "../support/project.mjs";
 
 async function findLost(bench, rowCount) {
   const { transforms, chains } = await enrichment(bench.data, rowCount);
-  const project = new Project(bench.folder());
-  const file = project.pipeline("enriched", transforms, ...chains);
-  const output = join(project.folder, "lost.parquet");
-  const route = ["--from", "Orders", "--to", "Last", "--key", "id"];
-  const measured = await commandLine(bench.folder(), "lost", file, ...route, "--output", output);
-  const { value } = await bareDuckDb(
-    `SELECT (SELECT count(*) FROM '${output}'), count_if(quantity = 1) FROM '${transforms.Orders.filename}'`,
+  const file = new Project(bench.folder()).pipeline("enriched", transforms, ...chains);
+  const measured = await inWarmKernel(bench.folder(), (session) =>
+    measure(async () => (await lostIn(session, file, { from: "Orders", to: "Last", key: "id" })).counts),
   );
-  assert.equal(...value[0]);
+  const { value } = await bareDuckDb(`SELECT count_if(quantity = 1) FROM '${transforms.Orders.filename}'`);
+  assert.equal(measured.value.lost, Number(value));
   return measured;
 }
 

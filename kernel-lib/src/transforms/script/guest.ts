@@ -8,28 +8,40 @@ export const GUEST_SOURCE = String.raw`(function (host) {
   const scope = globalThis;
   const evaluate = eval;
   const javaObjects = new WeakMap();
-  const [box, isFinite] = [Object, Number.isFinite];
+  const [box, isFinite, makeFunction] = [Object, Number.isFinite, Function];
   const handlers = new Map();
-  let methods, inputs, outputs, rowScript, hasStatus;
+  let methods, inputs, outputs, runRows;
   // The values of the rows in hand, and the answers that the host has not had yet.
-  let batch, rowsLeft, position;
-  let answers = [];
-  let isStopped = false;
+  const state = { batch: [], rowsLeft: 0, position: 0, answers: [], isStopped: false, hasStatus: undefined };
 
   function takeAnswers() {
-    const taken = answers;
-    answers = [];
-    return taken;
+    const { answers } = state;
+    state.answers = [];
+    return answers;
   }
 
   // The host first gets the answers for the rows before this one, so all happens in the order of the rows.
   function call(name, values) {
-    for (let index = 0; index < values.length; index++) values[index] = encode(values[index]);
-    const answer = parse(host(stringify([name, values, takeAnswers()])));
-    if (answer === null) isStopped = true;
-    if (isStopped) throw new Error("stopped");
-    if (typeof answer === "string") throw new Error(answer);
-    return decode(answer[0]);
+    let json = '["' + name + '",' + (state.answers.length > 0 ? stringify(takeAnswers()) : "[]");
+    for (let index = 0; index < values.length; index++) json += "," + jsonOf(values[index]);
+    const answer = host(json + "]");
+    if (typeof answer !== "string") {
+      if (answer === undefined) state.isStopped = true;
+      if (state.isStopped) throw new Error("stopped");
+      return answer;
+    }
+    if (answer[0] === "=") return answer.slice(1);
+    if (answer[0] === "!") throw new Error(parse(answer.slice(1)));
+    return decode(parse(answer));
+  }
+
+  // The usual arguments, without an object in between.
+  function jsonOf(value) {
+    if (typeof value !== "object") return stringify(typeof value === "string" ? value : encode(value));
+    const wire = javaObjects.get(value);
+    if (wire?.type === "Date" && !wire.lazy) return '{"kind":"java","type":"Date","value":' + wire.value + "}";
+    if (!wire && value instanceof String) return '{"kind":"boxed","value":' + jsonOf(value.valueOf()) + "}";
+    return stringify(encode(value));
   }
 
   function encode(value, isNested) {
@@ -53,11 +65,11 @@ export const GUEST_SOURCE = String.raw`(function (host) {
 
   function decode(wire) {
     if (wire === null || typeof wire !== "object") return wire;
+    if (wire.kind === "java") return javaObject(wire);
     if (wire.kind === "boxed") return Object(decode(wire.value));
     if (wire.kind === "number") return Number(wire.text);
     if (wire.kind === "date") return new Date(wire.millis ?? NaN);
-    if (wire.kind === "array") return wire.items.map(decode);
-    return wire.kind === "java" ? javaObject(wire) : undefined;
+    return wire.kind === "array" ? wire.items.map(decode) : undefined;
   }
 
   function javaObject(wire) {
@@ -82,12 +94,33 @@ export const GUEST_SOURCE = String.raw`(function (host) {
     return handler;
   }
 
-  // A field's plain value stands for its boxed form.
-  function bindNext() {
-    for (let index = 0, count = inputs.length; index < count; index++) {
-      const value = batch[position++];
-      scope[inputs[index]] = typeof value === "object" ? decode(value) : box(value);
-    }
+  // The loop is written out for these names, since a call or a look-up by text costs as much as a short script.
+  function loopFor(rowScript) {
+    const place = (name) => (/^[a-z_$][\w$]*$/i.test(name) ? "scope." + name : "scope[" + stringify(name) + "]");
+    // A field's plain value stands for its boxed form.
+    const binding = (name) =>
+      "value = batch[position++];" + place(name) + ' = typeof value === "object" ? decode(value) : box(value);';
+    const result = (name, index) =>
+      "value = " + place(name) + ';' +
+      'if (typeof value === "string") room -= value.length;' +
+      'else if (typeof value !== "number" || value === 0 || value - value !== 0) {' +
+      "  value = encode(value); room -= (value?.text ?? value?.value)?.length ?? 0; }" +
+      "var result" + index + " = value;";
+    const source = [
+      "return (pause, room) => { var { batch, position } = state, value, status;",
+      "while (state.rowsLeft > 0) { state.rowsLeft--;",
+      ...inputs.map(binding),
+      "state.position = position; rowScript();",
+      'if (state.isStopped) throw new Error("stopped");',
+      // Hop looks for this variable once, after the first row that does not fail.
+      'status = (state.hasStatus ??= "pipeline_Status" in scope) ? Number(scope.pipeline_Status) | 0 : 0;',
+      "if (status) state.answers.push(status); else {",
+      ...outputs.map(result),
+      "state.answers.push(0" + outputs.map((_, index) => ", result" + index).join("") + "); }",
+      "if (room < 0 || now() > pause) return; } };",
+    ];
+    const parts = { scope, state, box, decode, encode, now, rowScript };
+    return makeFunction(...Object.keys(parts), source.join("\n"))(...Object.values(parts));
   }
 
   function define(target, name, value) {
@@ -150,39 +183,21 @@ export const GUEST_SOURCE = String.raw`(function (host) {
       });
     },
     bind(values) {
-      [batch, position] = [values, 0];
-      bindNext();
+      values.forEach((value, index) => (scope[inputs[index]] = typeof value === "object" ? decode(value) : box(value)));
     },
     run(source) {
       evaluate(source);
     },
-    // The script is compiled once, as a function. Inside "with", its variables are still those of the scope.
-    compile({ source, variables, functions }) {
+    // The script is compiled once, as a function.
+    compile({ body, variables, functions }) {
       for (const name of variables) if (!(name in scope)) scope[name] = undefined;
       const exported = functions.map((name) => "this." + name + "=" + name + ";").join("");
-      rowScript = evaluate("(function(){with(this){" + exported + source + "\n}})").bind(scope);
+      runRows = loopFor(evaluate("(function(){{" + exported + body + "\n}})"));
     },
     // Goes on with the rows in hand, or takes new ones. It returns early once its time or its room is used up.
     rows({ values, count, millis, room }) {
-      if (values) [batch, rowsLeft, position] = [values, count, 0];
-      const pause = now() + millis;
-      const width = outputs.length;
-      while (rowsLeft > 0) {
-        rowsLeft--;
-        bindNext();
-        rowScript();
-        if (isStopped) throw new Error("stopped");
-        // Hop looks for this variable once, after the first row that does not fail.
-        hasStatus ??= "pipeline_Status" in scope;
-        const answer = (hasStatus && Number(scope.pipeline_Status) | 0) || [];
-        for (let index = 0; index < width && typeof answer === "object"; index++) {
-          const value = (answer[index] = encode(scope[outputs[index]]));
-          if (typeof value === "string") room -= value.length;
-          else if (typeof value === "object" && value !== null) room -= (value.text ?? value.value)?.length ?? 0;
-        }
-        answers[answers.length] = answer;
-        if (room < 0 || now() > pause) break;
-      }
+      if (values) [state.batch, state.rowsLeft, state.position] = [values, count, 0];
+      runRows(now() + millis, room);
       return takeAnswers();
     },
     takeAnswers,

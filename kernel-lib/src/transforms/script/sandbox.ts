@@ -2,6 +2,7 @@ import type { QuickJSContext, QuickJSHandle, QuickJSSyncVariant } from "quickjs-
 import { FatalError, InspectorError, unlessFaulty } from "../../errors";
 import { isRejectable } from "../faults";
 import { GUEST_SOURCE } from "./guest";
+import { onlyHostFunction } from "./host-function";
 import type { ScriptValue } from "./script-values";
 
 export interface Limits {
@@ -19,13 +20,13 @@ const INITIAL_MIB = 16;
 /** Node has WebAssembly, but its types come only with those of a browser. */
 declare const WebAssembly: { Memory: new (pages: { initial: number; maximum: number }) => never };
 
-/** A row's results, or the status other than CONTINUE_PIPELINE that comes in their place. */
-export type Answer = number | ScriptValue[];
+/** For each row in turn: its status, and after CONTINUE_PIPELINE its results. */
+export type Answers = readonly ScriptValue[];
 
 export interface Host {
   call(name: string, values: ScriptValue[]): ScriptValue;
   /** Comes before each call, with the answers for the rows before the one that calls. Its failure is fatal. */
-  catchUp(answers: readonly Answer[]): void;
+  catchUp(answers: Answers): void;
 }
 
 /** QuickJS in a WebAssembly instance of its own. Nothing reaches it but its `Host`. It needs no closing. */
@@ -56,9 +57,7 @@ export class Sandbox {
   ) {
     context.runtime.setMaxStackSize(STACK_BYTES);
     context.runtime.setInterruptHandler(() => this.mustStop());
-    const entry = context.newFunction("host", (json) =>
-      context.newString(JSON.stringify(this.answer(host, context.getString(json)))),
-    );
+    const entry = onlyHostFunction(context, (json) => this.answer(host, json));
     const guest = context.unwrapResult(context.evalCode(GUEST_SOURCE, "guest", { type: "global" }));
     this.dispatch = context.unwrapResult(context.callFunction(guest, context.undefined, entry));
   }
@@ -80,10 +79,10 @@ export class Sandbox {
   }
 
   /** After a command has failed: the answers for the rows before that, unless the instance is broken. */
-  salvage(): Answer[] {
+  salvage(): Answers {
     const { fatal } = this;
     this.fatal = undefined;
-    const answers = unlessFaulty(() => this.send<Answer[]>("takeAnswers"));
+    const answers = unlessFaulty(() => this.send<Answers>("takeAnswers"));
     this.fatal = fatal;
     return answers ?? [];
   }
@@ -97,21 +96,23 @@ export class Sandbox {
     return { text: result.value.consume((handle) => context.getString(handle)) };
   }
 
-  /** The call's value, the message of an error that the script may catch, or null to stop. */
-  private answer(host: Host, json: string): [ScriptValue] | string | null {
+  /** A number, or after "=" a plain text, after "!" an error that the script may catch, or else JSON. Undefined stops. */
+  private answer(host: Host, json: string): number | string | undefined {
     try {
-      const [name, values, answers] = JSON.parse(json) as [string, ScriptValue[], Answer[]];
+      const [name, answers, ...values] = JSON.parse(json) as [string, Answers, ...ScriptValue[]];
       host.catchUp(answers);
-      if (this.mustStop()) return null;
+      if (this.mustStop()) return undefined;
       try {
-        return [host.call(name, values)];
+        const value = host.call(name, values);
+        if (typeof value === "number" && Number.isFinite(value)) return value + 0;
+        return typeof value === "string" && !/[\0\p{Cs}]/u.test(value) ? `=${value}` : JSON.stringify(value);
       } catch (error) {
         if (!isRejectable(error)) throw error;
-        return `${name}: ${error.message}`;
+        return `!${JSON.stringify(`${name}: ${error.message}`)}`;
       }
     } catch (error) {
       this.fatal ??= error;
-      return null;
+      return undefined;
     }
   }
 

@@ -10,7 +10,7 @@ import { rowBytes } from "../../values/row-size";
 import type { Row, Value } from "../../values/value";
 import { isRejectable } from "../faults";
 import { rowMetaObject } from "./java-methods";
-import { type Answer, type Host, Sandbox } from "./sandbox";
+import { type Answers, type Host, Sandbox } from "./sandbox";
 import type { ScriptHost } from "./script-host";
 import type { ScriptPlan } from "./script-plan";
 import { isKind, type ScriptValue, variableOf } from "./script-values";
@@ -111,7 +111,7 @@ class ScriptSession implements Host {
         millis: MILLIS_BETWEEN_PAUSES,
         room: BATCH.bytes,
       };
-      this.catchUp(this.sandbox.send<Answer[]>("rows", order));
+      this.catchUp(this.sandbox.send<Answers>("rows", order));
     } catch (error) {
       if (this.failure) throw this.failure;
       this.catchUp(this.sandbox.salvage());
@@ -120,10 +120,11 @@ class ScriptSession implements Host {
     return true;
   }
 
-  catchUp(answers: readonly Answer[]): void {
-    for (const answer of answers) {
+  catchUp(answers: Answers): void {
+    const width = this.job.results.length;
+    for (let at = 0; at < answers.length; at += answers[at] === STATUS.CONTINUE_PIPELINE ? width + 1 : 1) {
       try {
-        this.accept(answer, this.rows[this.done]);
+        this.accept(answers, at, this.rows[this.done]);
         this.done++;
       } catch (error) {
         this.fail(error);
@@ -188,18 +189,19 @@ class ScriptSession implements Host {
     return values;
   }
 
-  private accept(answer: Answer, row: Row): void {
+  private accept(answers: Answers, at: number, row: Row): void {
+    const status = answers[at];
     const { host, results } = this.job;
-    if (answer === STATUS.ERROR_PIPELINE)
+    if (status === STATUS.ERROR_PIPELINE)
       throw new FatalError("The script set pipeline_Status to ERROR_PIPELINE.");
-    if (answer === STATUS.ABORT_PIPELINE)
+    if (status === STATUS.ABORT_PIPELINE)
       throw new FatalError(
         "The script set pipeline_Status to ABORT_PIPELINE. Hop reports no error, but cuts every stream off wherever it is.",
       );
-    if (typeof answer === "number") return;
+    if (status !== STATUS.CONTINUE_PIPELINE) return;
     const result = [...row];
-    answer.forEach((given, position) => {
-      const { field, index } = results[position];
+    results.forEach(({ field, index }, position) => {
+      const given = answers[at + 1 + position];
       const value = host.as.result(given, field);
       const isComputed = typeof given === "number" || isKind(given, "boxed");
       if (isComputed && typeof value === "bigint" && !Number.isSafeInteger(Number(value)))
@@ -241,8 +243,8 @@ class ScriptSession implements Host {
     try {
       sandbox.send("bind", values);
       if (plan.start) sandbox.send("run", plan.start.source);
-      const { source, variables, functions } = plan.row;
-      sandbox.send("compile", { source, variables, functions });
+      const { body, variables, functions } = plan.row;
+      sandbox.send("compile", { body, variables, functions });
       return {};
     } catch (error) {
       const failure = inContext("The start script", error);

@@ -5,6 +5,8 @@ import { messageOf, Refusal } from "../../errors";
 export interface ScriptSource {
   /** With its outermost `let` and `const` as `var`, since Hop keeps those in the scope too. */
   readonly source: string;
+  /** With those declarations as assignments, so that as the body of a function it still sets the scope's variables. */
+  readonly body: string;
   /** The outermost declarations. */
   readonly variables: string[];
   readonly functions: string[];
@@ -44,6 +46,7 @@ export async function readScript(name: string, text: string): Promise<ScriptSour
     referenced: new Set<string>(),
     members: [] as [string, string][],
   };
+  const outermost: { node: VariableDeclaration; parent: AnyNode }[] = [];
   const refuse = (what: string): never => {
     throw new Refusal(`The script "${name}" uses ${what}, which is not supported.`);
   };
@@ -56,6 +59,7 @@ export async function readScript(name: string, text: string): Promise<ScriptSour
       refuse(`const inside a loop ("${names[0]}")`);
     const isOutermost = node.kind === "let" ? ancestors.length === 2 : !ancestors.some(isFunction);
     if (!isOutermost) return;
+    outermost.push({ node, parent: ancestors[ancestors.length - 2] });
     found.variables.push(...names);
     if (node.kind === "const") found.constants.push(...names);
     const { source } = found;
@@ -80,7 +84,18 @@ export async function readScript(name: string, text: string): Promise<ScriptSour
     if (node.type === "FunctionDeclaration" && node.id && ancestors.length === 2)
       found.functions.push(node.id.name);
   });
-  return found;
+  return { ...found, body: outermost.reduceRight(asAssignments, text) };
+}
+
+function asAssignments(
+  text: string,
+  { node, parent }: { node: VariableDeclaration; parent: AnyNode },
+): string {
+  const list = text.slice(node.start + node.kind.length, node.end);
+  const isInHead = /^For/.test(parent.type) && "body" in parent && parent.body !== node;
+  // The 0 keeps a pattern from being taken for a block.
+  const statement = isInHead ? list : `0,${list.replace(/;?$/, ";")}`;
+  return text.slice(0, node.start) + statement + text.slice(node.end);
 }
 
 function isFunction(node: AnyNode): node is Extract<AnyNode, { params: Pattern[] }> {

@@ -33,6 +33,13 @@ test.each([
   ["var x; if (id == 1) x = day.getYear();", ["124", "124"]],
   ["pipeline_Status = id == 1 ? SKIP_PIPELINE : CONTINUE_PIPELINE; var x = id;", ["2"]],
   ["var copy = createRowCopy(4); copy[3] = 'more'; putRow(copy); var x = id;", ["more", "1", "more", "2"]],
+  ["var x, y\n[id].forEach(function (n) { x = n; })", ["1", "2"]],
+  [
+    "var [a] = [id], {length} = text; for (var i = 0, x = ''; i < a; i++) for (var k in {b: 1}) x += k + length;",
+    ["b1", "b1b1"],
+  ],
+  ["var x = this['te' + 'xt']; // text", ["a", "b"]],
+  ["var x = upper('a\\0\\ud800=') + upper('=') + upper('!');", Array(2).fill("A\0\ud800==!")],
   ["var org = 'own'; var x = org; // java.io.File", ["own", "own"]],
   [
     "var x = [typeof process, typeof require, typeof fetch, typeof std].join();",
@@ -57,6 +64,50 @@ test.each([
 ])("says where %s as %s may differ from Hop", async (value, type, said) => {
   const { notes } = await runStream({ transforms: { Grid, Script: script(`var x = ${value};`, type) } });
   expect(notes).toEqual(said.map((text) => expect.stringMatching(text)));
+});
+
+describe("over many batches", () => {
+  const ids = Array.from({ length: 3000 }, (_, id) => id);
+  const Ids = grid(
+    ["id:Integer"],
+    ids.map((id) => [id]),
+  );
+
+  test("rows, added rows, rejections and counts keep their order", async () => {
+    const Script = script(
+      `if (id % 7 == 1) throw new Error('no');
+      if (id % 5 == 0) { var copy = createRowCopy(2); putRow(copy); }
+      var x = id % 7 == 2 ? 'no number' : id % 11 == 0 ? getProcessCount('e') : -1;`,
+      "Integer",
+    );
+    const errors = [{ source_transform: "Script", target_transform: "Bad" }];
+    const run = await runStreams({ transforms: { Ids, Script, Bad: { type: "Dummy" } }, errors }, [
+      "Script",
+      "Bad",
+    ]);
+    const bad = ids.filter((id) => id % 7 === 1 || id % 7 === 2);
+    const expected = ids.flatMap((id) => [
+      ...(id % 5 === 0 && id % 7 !== 1 ? [[BigInt(id), null]] : []),
+      ...(bad.includes(id)
+        ? []
+        : [[BigInt(id), BigInt(id % 11 ? -1 : bad.filter((other) => other < id).length)]]),
+    ]);
+    expect(run.streams[0].rows).toEqual(expected);
+    expect(run.streams[1].rows.map(([id]) => Number(id))).toEqual(bad);
+  });
+
+  test.each([
+    ["if (id == 1500) null.a; var x = 1;", /row 1501.*TypeError/],
+    ["var x = id == 1500 ? 'no number' : 1; upper('a');", /row 1501.*no number/],
+    ["try { if (id == 1500) this['file' + 'Exists']('x'); } catch (e) {} var x = 1;", /row 1501.*fileExists/],
+    ["function f() { return f() + 1; } var x = id == 1500 ? f() : 1;", /row 1501.*nest too deeply/],
+  ])("%s fails after exactly the rows before", async (text, message) => {
+    const { error, streams } = await runStreams({ transforms: { Ids, Script: script(text, "Integer") } }, [
+      "Script",
+    ]);
+    expect(error?.message).toMatch(message);
+    expect(streams[0].rows).toHaveLength(1500);
+  });
 });
 
 test("shares one scope between the start, row and end scripts", async () => {
