@@ -55,6 +55,7 @@ const LAZY = [
 test.each([
   [1, { Types: TYPES, Lazy: LAZY }],
   [2, { Types: TYPES, Lazy: LAZY, Result: LAZY }],
+  [3, { "Step 39": [["1"], ["2"]] }],
 ])("caches of format %i are listed, and open whole", async (version, expected) => {
   const root = folderWith();
   cpSync(join(FIXTURES, `caches-${version}`), join(root, "caches"), { recursive: true });

@@ -1,5 +1,5 @@
-import { SaxesParser } from "saxes";
-import { InspectorError, Refusal } from "../../errors";
+import { Refusal } from "../../errors";
+import { newXmlParser } from "./xml-parser";
 
 export interface XmlName {
   readonly prefix: string;
@@ -27,7 +27,7 @@ export type XmlEvent = XmlPlace &
 export async function* xmlEvents(
   pieces: AsyncIterable<string> | Iterable<string>,
 ): AsyncGenerator<XmlEvent[]> {
-  const parser = new SaxesParser({ xmlns: true });
+  const parser = newXmlParser();
   let place: XmlPlace = { line: 1, column: 1 };
   let [lastStart, depth] = [place, 0];
   const events: XmlEvent[] = [{ type: "START_DOCUMENT", ...place }];
@@ -37,11 +37,6 @@ export async function* xmlEvents(
     place = { line: parser.line, column: parser.column + ahead };
     return start;
   };
-  parser.on("error", ({ message }) => {
-    throw new InspectorError(
-      `It is not well-formed XML in line ${parser.line}: ${message.replace(/^\d+:\d+: |\.$/g, "")}.`,
-    );
-  });
   parser.on("doctype", (text) => {
     if (/["'[]/.test(text)) throw new Refusal("A DOCTYPE with declarations or a DTD file is not supported.");
     passed();

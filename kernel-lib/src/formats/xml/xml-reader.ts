@@ -1,4 +1,4 @@
-import { SaxesParser, type SaxesTagNS } from "saxes";
+import type { SaxesTagNS } from "saxes";
 import { InspectorError } from "../../errors";
 import { MemoryGuard } from "../../system/memory-guard";
 import {
@@ -12,6 +12,7 @@ import {
   TEXT,
   XmlNode,
 } from "./xml-node";
+import { newXmlParser } from "./xml-parser";
 
 export interface XmlReading {
   readonly keepsComments: boolean;
@@ -32,7 +33,7 @@ export class XmlReader {
   /** Whether a reference such as &amp; has cut a text into several nodes, as it does in Hop. */
   hasCutText = false;
   readonly document = new XmlNode(DOCUMENT, "#document", null, null, 0);
-  private readonly parser = new SaxesParser({ xmlns: true });
+  private readonly parser = newXmlParser();
   private readonly guard = new MemoryGuard("the nodes of an XML document");
   private parent = this.document;
   private depth = 0;
@@ -44,11 +45,6 @@ export class XmlReader {
     const references = parser as unknown as { parseEntity(name: string): string };
     const resolve = references.parseEntity.bind(parser);
     references.parseEntity = (name) => EDGE + resolve(name) + EDGE;
-    parser.on("error", ({ message }) => {
-      throw new InspectorError(
-        `It is not well-formed XML in line ${parser.line}: ${message.replace(/^\d+:\d+: |\.$/g, "")}.`,
-      );
-    });
     parser.on("doctype", () => {
       throw new InspectorError("It has a DOCTYPE declaration, which Hop does not read.");
     });
@@ -58,7 +54,7 @@ export class XmlReader {
       const last = this.parent.lastChild;
       // Or the blanks between dropped elements would pile up.
       if (this.depth === 0 || (this.hasDropped && last?.nodeType === TEXT && text.trim() === "")) return;
-      const parts = text.split(EDGE).filter(Boolean);
+      const parts = text.includes(EDGE) ? text.split(EDGE).filter(Boolean) : [text];
       this.hasCutText ||= parts.length > 1;
       for (const part of parts) this.addContent(TEXT, "#text", part);
     });
