@@ -83,7 +83,10 @@ export function filesBehind(
     ...files.slice(0, WATCHED_FILES).map(({ path }) => resolve(path.replace(HOME, () => home))),
     ...children.flat().flatMap(sourcesOf),
   ];
-  const sources = fingerprints.flatMap((each) => each?.transforms ?? []).flatMap(sourcesOf);
+  // The caches of one run share their prints.
+  const prints = new Set<TransformPrint>();
+  for (const each of fingerprints) for (const print of each?.transforms ?? []) prints.add(print);
+  const sources = [...prints].flatMap(sourcesOf);
   return [...new Set([...definingFiles(topology), ...sources, ...sources.map((path) => dirname(path))])];
 }
 

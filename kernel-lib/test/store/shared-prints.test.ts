@@ -23,7 +23,6 @@ test("the caches of a long pipeline share their prints, and each is judged and s
   const { id } = layers.at(-1)!;
   const copy = join(folderWith(), id);
   cpSync(join(root, "caches", id), copy, { recursive: true });
-  if (process.env.FIX) cpSync(copy, join(__dirname, "fixtures", "caches-3", id), { recursive: true });
   expect(readFileSync(join(copy, "manifest.json"), "utf8")).not.toContain("Step 20");
   expect((await readManifest(copy)).fingerprint?.transforms).toHaveLength(40);
   writeFileSync(join(copy, "prints.json"), "[]");
