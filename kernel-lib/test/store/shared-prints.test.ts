@@ -11,7 +11,7 @@ const transforms = { Grid: grid(["id:Integer"], [[1], [2]]), ...steps };
 test("the caches of a long pipeline share their prints, and each is judged and stands on its own", async () => {
   const [root, file] = [folderWith(), savePipeline({ transforms })];
   const session = newSession({ HOP_INSPECTOR_CACHE: root });
-  const { layers } = await session.inspector.record(file);
+  const { layers } = await session.record(file);
   const stale = async () =>
     (await session.caches()).flatMap(({ stream, freshness }) =>
       freshness?.state === "fresh" ? [] : stream!.transform,
