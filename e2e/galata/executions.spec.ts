@@ -161,8 +161,9 @@ executions({ project, location, limit: 3 })`,
     await tab.getByLabel("Name", { exact: true }).fill("wide");
     const file = join(project, "metadata/execution-data-profile/wide.json");
     expect(existsSync(file)).toBe(false);
-    await page.keyboard.press("Enter");
+    await tab.getByRole("button", { name: "Save", exact: true }).dblclick();
     await expect(tab.getByRole("status")).toHaveText("Saved “wide”.");
+    await expect(tab.getByRole("alert")).toHaveCount(0);
     expect(JSON.parse(readFileSync(file, "utf8")).sampler).toMatchObject([
       { FirstRowsExecutionDataSampler: { sampleSize: "100" } },
       { BasicDataProfilingRowsExecutionDataSampler: { sampleSize: "25", profilingMinimum: true } },

@@ -4,7 +4,6 @@ import { join } from "node:path";
 import { expectAccessible } from "./support/axe";
 import { expect, test } from "./support/lab";
 import { PipelinePage } from "./support/pipeline-page";
-import { picture, takesPictures } from "./support/pictures";
 
 const MARKUP = "<img src=x onerror=alert(1)>";
 const EXAMPLES = "examples/swiss-places";
@@ -19,7 +18,7 @@ function setApart(file: string) {
 }
 
 test("pipelines in cells: saved, then both replay examples", async ({ lab, page }) => {
-  const widgetOf = async (index: number, file: string) => {
+  const widgetOf = async (index: number) => {
     await lab.show(index);
     return new PipelinePage(lab.cell(index).locator(".hop-Pipeline"));
   };
@@ -32,7 +31,7 @@ test("pipelines in cells: saved, then both replay examples", async ({ lab, page 
   ]);
 
   await test.step("an output of format 1 shows its graph as text, and offers nothing to run", async () => {
-    const graph = await widgetOf(0, "kinds.hpl");
+    const graph = await widgetOf(0);
     await expect(graph.status).toHaveText(/^Saved graph/);
     await expect(graph.transform(MARKUP).locator(".hop-Graph-name")).toHaveText(MARKUP);
     await expect(graph.root.locator(".hop-Graph-note")).toContainText("<img src=x onerror=alert(2)> $x^2$");
@@ -40,7 +39,7 @@ test("pipelines in cells: saved, then both replay examples", async ({ lab, page 
     await expect(graph.root.locator(".hop-Graph-legend")).toHaveText("maintargeterrorinfodisabled");
     await expect(graph.transform("Save")).toContainText("writes");
     await graph.hop("Lookup", "Save").click();
-    await expect(graph.activity).toBeHidden();
+    await expect(graph.root.locator(".hop-Activity")).toBeHidden();
     await graph.transform("Rules").hover();
     await expect(graph.root.locator(".hop-Graph-caption")).toContainText("RuleExecutor");
     await expectAccessible(graph.root);
@@ -58,7 +57,7 @@ test("pipelines in cells: saved, then both replay examples", async ({ lab, page 
 
   await test.step("the linear example, from the keyboard alone", async () => {
     await lab.run(2);
-    const graph = await (await widgetOf(2, "linear.hpl")).live();
+    const graph = await (await widgetOf(2)).live();
     const keys = async (...names: string[]) => {
       for (const name of names) await page.keyboard.press(name);
     };
@@ -78,7 +77,8 @@ test("pipelines in cells: saved, then both replay examples", async ({ lab, page 
     await expect(graph.hop("Source", "Filter")).toBeFocused();
     await keys("ArrowRight", "Enter", "Escape");
     await expect(graph.transform("Filter")).toBeFocused();
-    await keys("Enter", "ArrowUp", "ArrowUp", "Enter");
+    await keys("Enter");
+    await tabTo("Run FROM…");
     await expect(graph.dialog).toHaveAccessibleName("Run FROM “Filter”");
     await expect(graph.dialog.getByRole("alert")).toContainText("Source · MAIN cannot be replayed");
     await expect(graph.dialog.getByRole("button", { name: "Run", exact: true })).toBeDisabled();
@@ -97,11 +97,11 @@ test("pipelines in cells: saved, then both replay examples", async ({ lab, page 
     await tabTo("Run");
     await expect(graph.count("Sort", "Result")).toHaveText("964");
     await expect(graph.workspace.counts).toHaveText("964 rows");
-    await graph.transform("Filter").focus();
+    await graph.root.getByRole("button", { name: "Environment and parameters" }).focus();
     await tabTo("Insert as cell");
     await expect
       .poll(async () => (await lab.sources())[3])
-      .toBe(`replay("${EXAMPLES}/linear.hpl", { from: "Filter" })`);
+      .toContain(`replay("${EXAMPLES}/linear.hpl", { from: "Filter" })`);
     await expect((await (await lab.run(3)).live()).counts).toHaveText("964 rows");
   });
 
@@ -113,9 +113,9 @@ test("pipelines in cells: saved, then both replay examples", async ({ lab, page 
       }),
     );
     await lab.run(1);
-    await (await widgetOf(1, "branch.hpl")).live();
+    await (await widgetOf(1)).live();
     await lab.run(4);
-    const graph = await widgetOf(1, "branch.hpl");
+    const graph = await widgetOf(1);
     await expect(graph.count("Source", "Filter")).toHaveText(/^[\d,]+ \(partial\)$/);
 
     await graph.choose("North", "Record complete cache…");
@@ -125,7 +125,7 @@ test("pipelines in cells: saved, then both replay examples", async ({ lab, page 
     await graph.start("Record");
     await expect(graph.badges("South")).toHaveText("fresh cache");
 
-    await graph.root.getByLabel("Replace layers").check();
+    await graph.workspace.removeAllLayers();
     await graph.choose("Result", "Run TO…");
     await expect(
       graph.dialog.getByRole("group", { name: "Caches that are read" }).locator(".hop-List-name"),
@@ -143,13 +143,24 @@ test("pipelines in cells: saved, then both replay examples", async ({ lab, page 
     const north = graph.dialog.getByRole("listitem").filter({ hasText: "North · MAIN" });
     await expect(north).toContainText('the settings of "Filter" changed');
     await north.getByRole("button", { name: "Delete" }).dblclick();
+    const question = page.locator(".jp-Dialog");
+    await expect(question).toContainText("North · MAIN");
+    // A second click that falls on the dialog's own button.
+    const confirm = question.getByRole("button", { name: "Delete" });
+    await confirm.dispatchEvent("click", { detail: 2 });
+    await expect(graph.badges("North")).toHaveText("stale cache");
+    await confirm.click();
+    await expect(question).toHaveCount(0);
     await expect(graph.badges("North")).toHaveCount(0);
     await graph.dialog
       .getByRole("listitem")
       .filter({ hasText: "South · MAIN" })
       .getByRole("button", { name: "Open" })
       .click();
-    await expect(graph.workspace.root.getByRole("listitem")).toHaveText([/South · MAIN.*stale/]);
+    await expect(graph.workspace.root.getByRole("listitem")).toHaveText([
+      /South · MAIN.*stale/,
+      /Result · MAIN/,
+    ]);
   });
 });
 
@@ -209,7 +220,7 @@ test("a .hpl file in a tab", async ({ lab, page }) => {
   });
 
   await test.step("a writer is held until its box is ticked", async () => {
-    await graph.root.getByLabel("Replace layers").check();
+    await graph.workspace.removeAllLayers();
     await graph.choose("Sort places", "Record complete cache…");
     await graph.dialog.getByText("Other transforms").click();
     await graph.dialog.getByLabel("Sort cantons · MAIN").check();
@@ -228,7 +239,6 @@ test("a .hpl file in a tab", async ({ lab, page }) => {
     await expect(graph.badges("Save")).toHaveText("fresh cache");
     await graph.choose("Join", "Run FROM…");
     await expect(graph.dialog.getByRole("button", { name: "Run", exact: true })).toBeEnabled();
-    await picture(page.locator("#jp-main-dock-panel"), "pipeline.png");
     await box.check();
     await graph.start("Run");
     await expect(graph.activity).toContainText('Allowed to write: "Save".');
@@ -239,12 +249,10 @@ test("a .hpl file in a tab", async ({ lab, page }) => {
 
   await test.step("in a narrow window, a click from the workspace hits what it points at", async () => {
     const size = page.viewportSize()!;
-    if (takesPictures) await page.theme.setDarkTheme();
     await page.setViewportSize({ width: 520, height: 1900 });
     await graph.workspace.grid.focus();
     await graph.choose("Filter", "Inspect data…");
     await expect(graph.lit).toHaveText(["Source", "Filter"]);
-    await picture(graph.root, "pipeline-narrow.png");
     await expectAccessible(graph.root);
     await graph.press("Close");
     await page.setViewportSize(size);
@@ -292,7 +300,7 @@ test("a .hpl file in a tab", async ({ lab, page }) => {
     await page.mainFrame().goto("/lab", { waitUntil: "domcontentloaded" });
     await graph.live();
     await expect(graph.root.getByRole("button", { name: "Environment and parameters" })).toHaveText(
-      /: 1 parameter$/,
+      "1 parameter",
     );
   });
 
@@ -303,13 +311,13 @@ test("a .hpl file in a tab", async ({ lab, page }) => {
   });
 
   await test.step("closing it closes its workspace and its kernel", async () => {
-    await expect(graph.workspace.root).toBeVisible();
+    await expect(graph.workspace.grid).toBeVisible();
     expect(await sessions()).toEqual(["places.hpl"]);
     await page
       .locator(".lm-DockPanel .lm-TabBar-tab", { hasText: /^places.hpl$/ })
       .locator(".lm-TabBar-tabCloseIcon")
       .click();
-    await expect(graph.workspace.root).toHaveCount(0);
+    await expect(page.locator(".hop-Inspector")).toHaveCount(0);
     await expect.poll(sessions).toEqual([]);
   });
 });

@@ -67,7 +67,7 @@ test("a workspace gathers layers, and survives a reload and a restart", async ({
     await workspace.live();
     await expect(layers).toHaveText(["Converted · MAIN", "Source · MAIN"]);
     await expect(workspace.counts).toHaveText("5 of 7 rows");
-    await expect(splitter).toHaveAttribute("aria-valuenow", "46");
+    await expect(splitter).toHaveAttribute("aria-valuenow", "59");
     await expect
       .poll(async () => Math.round((await workspace.ink("features")).width))
       .toBe(Math.round(picture.width));
@@ -102,11 +102,14 @@ test("a workspace gathers layers, and survives a reload and a restart", async ({
     await expect(again.cell(0, 1)).toHaveText("curve");
   });
 
-  await test.step("a sample from the pipeline widget replaces the layers, and is inspected again", async () => {
+  await test.step("a sample from a pipeline's output joins the layers, and is inspected again", async () => {
     await lab.run(4);
     const graph = await new PipelinePage(lab.cell(4).locator(".hop-Pipeline")).live();
-    await graph.root.getByLabel("Replace layers").check();
-    await graph.hop("Source", "Convert").press("Enter");
+    await graph.showRows("Source", "Convert");
+    await lab.activate("Inspector");
+    await workspace.removeAllLayers();
+    await lab.activate("test.ipynb");
+    await graph.workspace.button("Open in workspace").click();
     await expect(layers).toHaveText(["Source · MAIN"]);
     await (await workspace.live()).search.fill("malformed");
     await page.evaluate(() => window.jupyterapp.serviceManager.sessions.shutdownAll());
@@ -244,6 +247,23 @@ test("the cache browser, and cells that repeat a table", async ({ lab, page }) =
     await remove.click();
     await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
     await expect(item).toHaveCount(0);
+  });
+
+  await test.step("several caches are deleted at once", async () => {
+    await lab.activate("test.ipynb");
+    await page.evaluate(async () => {
+      const { sessionContext } = window.jupyterapp.shell.currentWidget;
+      const kernel = await sessionContext.changeKernel({ name: "hop-inspector" });
+      const code = 'for (const file of ["towns.hpl", "other.hpl"]) await (await record(file)).close()';
+      await kernel.requestExecute({ code }).done;
+    });
+    await browser.getByRole("searchbox").fill("Source");
+    const ours = browser.getByRole("list", { name: /^(towns|other)\.hpl$/ }).getByRole("checkbox");
+    await expect(ours).toHaveCount(2);
+    for (const index of [0, 1]) await ours.nth(index).check();
+    await browser.getByRole("button", { name: "Delete 2…" }).click();
+    await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
+    await expect(ours).toHaveCount(0);
   });
 });
 

@@ -106,10 +106,10 @@ test("in Notebook, which has no tabs, a pipeline opens in a page of its own", as
   await page.goto(address("edit/linear.hpl"));
   const graph = await new PipelinePage(page.locator(".hop-Pipeline")).live();
 
-  await test.step("a recording opens beside the graph", async () => {
+  await test.step("a recording opens under the graph", async () => {
     await graph.choose("Source", "Record complete cache…");
     await graph.start("Record");
-    await expectLinked(await workspaceOf(page).live());
+    await expectLinked(await graph.workspace.live());
     await page.screenshot({ path: join(outputDir, "pipeline.png") });
   });
 
@@ -120,7 +120,7 @@ test("in Notebook, which has no tabs, a pipeline opens in a page of its own", as
 
   await test.step("an inserted cell comes in a new notebook", async () => {
     const opened = page.context().waitForEvent("page");
-    await workspaceOf(page).button("Insert as cell").click();
+    await graph.workspace.button("Insert as cell").click();
     await expect((await runFirstCell(await opened)).counts).toHaveText("1,425 rows");
   });
 });

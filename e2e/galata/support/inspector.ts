@@ -19,6 +19,7 @@ export class InspectorPage {
   readonly search: Locator;
   readonly selectedRows: Locator;
   readonly mapStatus: Locator;
+  readonly layers: Locator;
 
   constructor(readonly root: Locator) {
     this.grid = root.getByRole("grid");
@@ -28,6 +29,7 @@ export class InspectorPage {
     this.origin = root.locator(".hop-Table-origin");
     this.search = root.getByRole("searchbox");
     this.selectedRows = this.grid.getByRole("row", { selected: true });
+    this.layers = root.locator(".hop-Layer");
     this.mapStatus = root.locator(".hop-Map .hop-StatusLine");
   }
 
@@ -57,6 +59,23 @@ export class InspectorPage {
   /** The cells of one column that are in sight. */
   column(column: number) {
     return this.grid.locator(`[role=gridcell][aria-colindex="${column + 2}"]`);
+  }
+
+  /** How many rows are wholly in the window, and under nothing else. */
+  rowsInSight() {
+    return this.grid.locator(".hop-Grid-body [role=row]").evaluateAll(
+      (rows) =>
+        rows.filter((row) => {
+          const { left, top, bottom } = row.firstElementChild!.getBoundingClientRect();
+          return [top + 1, bottom - 1].every((y) => row.contains(document.elementFromPoint(left + 9, y)));
+        }).length,
+    );
+  }
+
+  async removeAllLayers() {
+    await this.root.locator(".hop-Layer-label").first().click({ button: "right" });
+    await this.root.page().getByRole("menuitem", { name: "Remove all" }).click();
+    await expect(this.layers).toHaveCount(0);
   }
 
   fact(term: string) {

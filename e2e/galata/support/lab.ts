@@ -24,6 +24,14 @@ export class Lab {
     writeFileSync(join(this.folder, name), content);
   }
 
+  /** As the file browser does. */
+  async rename(name: string, newName: string) {
+    await this.page.evaluate(
+      ([from, to]) => window.jupyterapp.serviceManager.contents.rename(from, to),
+      [name, newName].map((file) => `${this.path}/${file}`),
+    );
+  }
+
   /** What the page sends to kernels from now on. */
   recordKernelMessages() {
     const sent: string[] = [];

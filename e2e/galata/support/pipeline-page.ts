@@ -52,7 +52,15 @@ export class PipelinePage {
   /** Starts the dialog's run, and waits for its end. */
   async start(verb: string) {
     await this.press(verb);
+    await expect(this.dialog).toHaveCount(0);
     await expect(this.root.locator(".hop-mod-running")).toHaveCount(0);
+  }
+
+  /** Clicks a hop, and waits for its rows. */
+  async showRows(from: string, to: string) {
+    await this.hop(from, to).locator(".hop-Graph-halo").click();
+    await expect(this.hop(from, to)).toHaveAttribute("aria-current", "true", { timeout: 60_000 });
+    return this.workspace.live();
   }
 
   get workspace() {

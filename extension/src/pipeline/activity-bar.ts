@@ -36,6 +36,7 @@ export class ActivityBar extends Component {
     this.close = iconButton(closeIcon, trans.__("Dismiss"), () => runner.dismiss());
     this.node.append(this.text, this.clock, this.cancel, this.amend, this.insert, this.close);
     runner.changed.connect(this.update, this);
+    rows.changed.connect(this.update, this);
     this.own({ dispose: () => clearInterval(this.timer) });
   }
 

@@ -184,7 +184,7 @@ export class GraphView extends Component {
   }
 
   private showCaption(): void {
-    const item = this.pointedAt ?? (this.current?.node === document.activeElement ? this.current : undefined);
+    const item = this.pointedAt ?? (this.current?.node.matches(":focus-visible") ? this.current : undefined);
     this.caption.textContent = this.caption.title = item?.sentence ?? "";
     this.legend.hidden = item !== undefined;
   }
