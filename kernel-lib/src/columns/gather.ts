@@ -42,7 +42,8 @@ function compactColumn(column: Column, field?: Field): Column {
   if (column instanceof TextColumn) return new TextColumn(column.spans.compacted());
   if (column instanceof LazyColumn)
     return new LazyColumn(column.source.compacted(), compactColumn(column.converted, field));
-  if (column instanceof PackedColumn) return new PackedColumn(column.type, column.numbers, column.extras);
+  if (column instanceof PackedColumn)
+    return new PackedColumn(column.type, column.numbers.slice(), column.extras?.slice());
   return (field && (PackedColumn.of(column, field.type) ?? TextColumn.of(column))) ?? column;
 }
 

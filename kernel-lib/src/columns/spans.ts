@@ -1,11 +1,15 @@
 import { COPIED_SLICE } from "../values/text";
+import { type Allocate, allocateOwn, integersIn, viewOf } from "./arena";
 import type { Places } from "./column";
 
 /** From here on, a native call copies faster than a loop. */
-const LONG_SPAN = 96;
+const LONG_SPAN = 200;
+const WORD_BYTES = 4;
 
 /** For each row a range of some bytes, which may hold much else. A negative start stands for null. */
 export class Spans {
+  private words?: DataView;
+
   constructor(
     readonly bytes: Buffer,
     readonly starts: Int32Array,
@@ -27,13 +31,18 @@ export class Spans {
     return new Spans(bytes, starts, ends);
   }
 
-  static bounds(length: number): { starts: Int32Array; ends: Int32Array } {
-    const both = new Int32Array(2 * length);
+  static bounds(length: number, allocate = allocateOwn): { starts: Int32Array; ends: Int32Array } {
+    const both = integersIn(allocate, 2 * length);
     return { starts: both.subarray(0, length), ends: both.subarray(length) };
   }
 
   get length(): number {
     return this.starts.length;
+  }
+
+  /** For reading four bytes at a time. */
+  get view(): DataView {
+    return (this.words ??= viewOf(this.bytes));
   }
 
   /** The bytes of all its ranges. A null starts and ends at the same place. */
@@ -103,14 +112,20 @@ export class Spans {
 export class SpanWriter {
   bytes: Buffer;
   size = 0;
+  private view: DataView;
   private place = 0;
   private start = 0;
   private readonly starts: Int32Array;
   private readonly ends: Int32Array;
 
-  constructor(length: number, expectedSize: number) {
-    ({ starts: this.starts, ends: this.ends } = Spans.bounds(length));
-    this.bytes = Buffer.allocUnsafeSlow(expectedSize);
+  constructor(
+    length: number,
+    expectedSize: number,
+    private readonly allocate: Allocate = allocateOwn,
+  ) {
+    ({ starts: this.starts, ends: this.ends } = Spans.bounds(length, allocate));
+    this.bytes = allocate(expectedSize + WORD_BYTES);
+    this.view = viewOf(this.bytes);
   }
 
   get spans(): Spans {
@@ -118,10 +133,14 @@ export class SpanWriter {
   }
 
   private reserve(count: number): void {
-    if (this.size + count <= this.bytes.length) return;
-    const larger = Buffer.allocUnsafeSlow(Math.max(2 * this.bytes.length, this.size + count));
+    if (this.size + count + WORD_BYTES > this.bytes.length) this.grow(this.size + count + WORD_BYTES);
+  }
+
+  private grow(least: number): void {
+    const larger = this.allocate(Math.max(2 * this.bytes.length, least));
     this.bytes.copy(larger, 0, 0, this.size);
     this.bytes = larger;
+    this.view = viewOf(larger);
   }
 
   push(byte: number): void {
@@ -148,9 +167,23 @@ export class SpanWriter {
     this.starts[this.place] = this.ends[this.place++] = -1;
   }
 
-  copy({ bytes, starts, ends }: Spans, place: number): void {
-    if (starts[place] < 0) return this.skipRow();
-    this.append(bytes, starts[place], ends[place]);
+  /** Appends a row's bytes, by whole words where there is room for the last one. */
+  appendSpan(source: Spans, place: number): void {
+    const start = source.starts[place];
+    const length = source.ends[place] - start;
+    if (length >= LONG_SPAN || start + length + WORD_BYTES > source.bytes.length)
+      return this.append(source.bytes, start, start + length);
+    this.reserve(length);
+    const { view, size } = this;
+    const from = source.view;
+    for (let at = 0; at < length; at += WORD_BYTES)
+      view.setInt32(size + at, from.getInt32(start + at, true), true);
+    this.size += length;
+  }
+
+  copy(source: Spans, place: number): void {
+    if (source.starts[place] < 0) return this.skipRow();
+    this.appendSpan(source, place);
     this.endRow();
   }
 }

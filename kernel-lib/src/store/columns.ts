@@ -1,4 +1,5 @@
 import { DuckDBDataChunk, type DuckDBType, type DuckDBValue, VARCHAR } from "@duckdb/node-api";
+import { Arena } from "../columns/arena";
 import { Batch, type ColumnSource } from "../columns/batch";
 import { type Column, ValueColumn } from "../columns/column";
 import { convertedColumn } from "../columns/storage";
@@ -14,6 +15,8 @@ import { sourceCells, withSources } from "./source-columns";
 
 /** The rows of one chunk at most. */
 export const CHUNK_ROWS = 2048;
+
+const arena = new Arena();
 
 /** Turns rows into DuckDB's chunks and back. */
 export class RowCodec {
@@ -58,11 +61,13 @@ export class RowCodec {
     const odd = widths.findIndex((width) => width !== this.fields.length);
     if (odd >= 0)
       throw schemaChange(firstRow + odd, `it has ${widths[odd]} values for ${this.fields.length} fields`);
+    arena.clear();
+    const { allocate } = arena;
     const exact: ExactValues = new Map();
     const columns = this.positions.flatMap((position): Cells[] => {
       const field = this.fields[position];
       const column = field.lazy ? convertedColumn(batch.column(position)) : batch.column(position);
-      const packed = packedCells(column, field.type);
+      const packed = packedCells(column, field.type, allocate);
       if (packed) return packed;
       const values = heldValues(column.values, position, field, exact, firstRow);
       return codecOf(field).columns.map(({ write }) =>
@@ -71,11 +76,15 @@ export class RowCodec {
     });
     const exactCells = new Array<string | null>(batch.length).fill(null);
     for (const [index, values] of exact) exactCells[index] = JSON.stringify(values);
-    columns.push(exactCells, ...this.lazyPositions.map((position) => sourceCells(batch.column(position))));
+    columns.push(
+      exactCells,
+      ...this.lazyPositions.map((position) => sourceCells(batch.column(position), allocate)),
+    );
 
     const types = this.columns.map(({ type }) => type);
     const chunk = DuckDBDataChunk.create(types, batch.length);
-    for (const [column, cells] of columns.entries()) writeCells(chunk, column, types[column], cells);
+    for (const [column, cells] of columns.entries())
+      writeCells(chunk, column, types[column], cells, allocate);
     return chunk;
   }
 

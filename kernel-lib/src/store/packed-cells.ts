@@ -1,6 +1,7 @@
 // The quick way between a batch's columns and a chunk's, without a JavaScript value for each cell. It declines
 // whatever needs `exact`, and a test holds it to the codecs.
 import type { DuckDBDataChunk } from "@duckdb/node-api";
+import { type Allocate, allocateOwn, integersIn } from "../columns/arena";
 import type { Column } from "../columns/column";
 import { PackedColumn } from "../columns/packed-column";
 import { type Spans, SpanWriter } from "../columns/spans";
@@ -17,7 +18,11 @@ const WORD = 2 ** 32;
 const [ZERO, NINE, POINT, MINUS] = [..."09.-"].map((character) => character.charCodeAt(0));
 
 /** The cells for each column of the type's codec. */
-export function packedCells(column: Column, type: ValueType): Cells[] | undefined {
+export function packedCells(
+  column: Column,
+  type: ValueType,
+  allocate: Allocate = allocateOwn,
+): Cells[] | undefined {
   if (TEXT_TYPES.includes(type)) {
     const spans = TextColumn.of(column)?.spans;
     return spans && !hasByteOrderMark(spans) ? [spans] : undefined;
@@ -25,11 +30,12 @@ export function packedCells(column: Column, type: ValueType): Cells[] | undefine
   const packed = PackedColumn.of(column, type);
   if (!packed) return undefined;
   const { numbers: nulls, extras = new Int32Array() } = packed;
-  if (type === "Number")
-    return nulls.some((number) => Object.is(number, -0)) ? undefined : [{ items: nulls, nulls }];
+  if (type === "Number") return hasNegativeZero(nulls) ? undefined : [{ items: nulls, nulls }];
   if (type === "Boolean") return [{ items: new Uint8Array(nulls), nulls }];
-  if (type === "BigNumber") return decimalCells(nulls, extras);
-  return [{ items: type === "Timestamp" ? nanosItems(nulls, extras) : longItems(nulls), nulls }];
+  if (type === "BigNumber") return decimalCells(nulls, extras, allocate);
+  return [
+    { items: type === "Timestamp" ? nanosItems(nulls, extras, allocate) : longItems(nulls, allocate), nulls },
+  ];
 }
 
 /** A field's values, from its first column in a chunk. */
@@ -94,8 +100,13 @@ function hasByteOrderMark({ bytes, starts, ends }: Spans): boolean {
   return false;
 }
 
-function longItems(numbers: Float64Array): Int32Array {
-  const words = new Int32Array(2 * numbers.length);
+function hasNegativeZero(numbers: Float64Array): boolean {
+  for (let index = 0; index < numbers.length; index++) if (Object.is(numbers[index], -0)) return true;
+  return false;
+}
+
+function longItems(numbers: Float64Array, allocate: Allocate): Int32Array {
+  const words = integersIn(allocate, 2 * numbers.length);
   for (let index = 0; index < numbers.length; index++) {
     words[2 * index] = numbers[index];
     words[2 * index + 1] = Math.floor(numbers[index] / WORD);
@@ -104,8 +115,8 @@ function longItems(numbers: Float64Array): Int32Array {
 }
 
 /** Nanoseconds in 128 bits. Each product stays exact in a double. */
-function nanosItems(millis: Float64Array, nanos: Int32Array): Int32Array {
-  const words = new Int32Array(4 * millis.length);
+function nanosItems(millis: Float64Array, nanos: Int32Array, allocate: Allocate): Int32Array {
+  const words = integersIn(allocate, 4 * millis.length);
   for (let index = 0; index < millis.length; index++) {
     const upper = Math.floor(millis[index] / WORD);
     const low = (millis[index] - upper * WORD) * 1e6 + nanos[index];
@@ -126,8 +137,10 @@ const EXPONENT_HEADS = [EXPONENT_BIAS - 1, EXPONENT_BIAS].map((exponent) =>
 );
 
 /** What `BigDecimal.toString` and `decimalKey` give. */
-function decimalCells(numbers: Float64Array, scales: Int32Array): Spans[] | undefined {
-  const [texts, keys] = [12, 24].map((size) => new SpanWriter(numbers.length, size * numbers.length));
+function decimalCells(numbers: Float64Array, scales: Int32Array, allocate: Allocate): Spans[] | undefined {
+  const [texts, keys] = [12, 24].map(
+    (size) => new SpanWriter(numbers.length, size * numbers.length, allocate),
+  );
   const digits = new Uint8Array(MOST_DECIMALS + 20);
   for (let index = 0; index < numbers.length; index++) {
     const number = numbers[index];
@@ -155,7 +168,9 @@ function decimalCells(numbers: Float64Array, scales: Int32Array): Spans[] | unde
       let end = digits.length;
       while (digits[end - 1] === ZERO) end--;
       keys.append(EXPONENT_HEADS[exponent < 0 ? 0 : 1], 0, 7);
-      for (let unit = 100; unit >= 1; unit /= 10) keys.push(ZERO + (((tail / unit) | 0) % 10));
+      keys.push(ZERO + ((tail / 100) | 0));
+      keys.push(ZERO + (((tail / 10) | 0) % 10));
+      keys.push(ZERO + (tail % 10));
       keys.append(digits, first, end);
       for (let at = start; number < 0 && at < keys.size; at++) keys.bytes[at] = ZERO + NINE - keys.bytes[at];
       if (number < 0) keys.push(0x7e);

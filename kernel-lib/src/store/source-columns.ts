@@ -1,3 +1,4 @@
+import { type Allocate, allocateOwn } from "../columns/arena";
 import { type Column, ValueColumn } from "../columns/column";
 import { PackedColumn } from "../columns/packed-column";
 import { isAscii, type Spans, SpanWriter } from "../columns/spans";
@@ -14,19 +15,21 @@ const [TEXT_FOLLOWS, HAS_NONE] = ["=", "-"];
 
 type SourceCell = string | null;
 
-export function sourceCells(column: Column): Spans | SourceCell[] {
+export function sourceCells(column: Column, allocate: Allocate = allocateOwn): Spans | SourceCell[] {
   if (!(column instanceof LazyColumn)) return column.values.map(sourceCell);
   const { bytes, starts, ends } = column.source;
   const isPlain = plainTest(column);
-  const writer = new SpanWriter(column.length, column.source.contentSize + column.length);
+  const [hasNone, textFollows] = Buffer.from(HAS_NONE + TEXT_FOLLOWS);
+  const writer = new SpanWriter(column.length, column.source.contentSize + column.length, allocate);
   for (let place = 0; place < column.length; place++) {
-    const [start, end] = [starts[place], ends[place]];
+    const start = starts[place];
+    const end = ends[place];
     if (start >= 0 && (isPlain(place, start, end) ?? sourceCell(column.at(place)) === null)) {
       writer.skipRow();
       continue;
     }
-    writer.push((start < 0 ? HAS_NONE : TEXT_FOLLOWS).charCodeAt(0));
-    if (isAscii(bytes, start, end)) writer.append(bytes, start, end);
+    writer.push(start < 0 ? hasNone : textFollows);
+    if (isAscii(bytes, start, end)) writer.appendSpan(column.source, place);
     else {
       // Each byte is stored as the character of that code.
       for (let at = start; at < end; at++) {

@@ -4,7 +4,7 @@ import { Spans } from "../../columns/spans";
 import { TextColumn } from "../../columns/text-column";
 import type { BigDecimal } from "../../values/big-decimal";
 import type { Field, ValueEnvironment } from "../../values/field";
-import type { PlainReader } from "../../values/packing";
+import { PACKINGS, type PlainReader } from "../../values/packing";
 import { isSpace } from "../../values/text";
 import type { Value } from "../../values/value";
 import { storedPlainReader, storedTextReader } from "../stored-text";
@@ -41,26 +41,20 @@ export class ColumnReader {
       }
     };
     if (plain && records.charset.extendsAscii)
-      return this.packed(records.spans(column), plain, (place) =>
-        valueOf(records.text(column, place), place),
-      );
+      return this.packed(records, plain, (place) => valueOf(records.text(column, place), place));
     const texts = field.type === "String" && records.isUtf8(column) && this.trimmed(records.spans(column));
     return texts ? new TextColumn(texts) : new ValueColumn(records.texts(column).map(valueOf));
   }
 
-  private packed(
-    { bytes, starts, ends }: Spans,
-    plain: PlainReader,
-    valueAt: (place: number) => Value,
-  ): Column {
-    const packed = new PackedColumn(this.field.type, new Float64Array(starts.length));
-    const { numbers, extras } = packed;
+  private packed(records: Records, plain: PlainReader, valueAt: (place: number) => Value): Column {
+    const { type } = this.field;
+    const { starts, ends } = records.spans(this.column);
+    const { numbers, extras } = records.plainValues(this.column, plain);
+    const packed = new PackedColumn(type, numbers, PACKINGS[type]?.extraOf && extras);
     const unfit = new Map<number, Value>();
-    for (let place = 0; place < starts.length; place++) {
-      const isEmpty = starts[place] === ends[place];
-      const number = (numbers[place] = isEmpty ? NaN : plain.read(bytes, starts[place], ends[place]));
-      if (extras) extras[place] = plain.extra;
-      if (!Number.isNaN(number) || (isEmpty && this.emptyValue === null)) continue;
+    for (let place = 0; place < numbers.length; place++) {
+      if (!Number.isNaN(numbers[place]) || (starts[place] === ends[place] && this.emptyValue === null))
+        continue;
       const value = valueAt(place);
       if (!packed.set(place, value)) unfit.set(place, value);
     }

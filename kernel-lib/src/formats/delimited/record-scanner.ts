@@ -2,9 +2,9 @@ const CR = 0x0d;
 const LF = 0x0a;
 
 export interface Dialect {
-  readonly separator: Buffer;
+  readonly separator: Uint8Array;
   /** Empty for none. */
-  readonly enclosure: Buffer;
+  readonly enclosure: Uint8Array;
   /** How a line break is stored: in one byte, or in two with the zero first or last. */
   readonly lineBreaks: "byte" | "big-endian" | "little-endian";
   readonly columns: number;
@@ -159,7 +159,7 @@ export class RecordScanner {
     return at;
   }
 
-  private has(pattern: Buffer, at: number): boolean {
+  private has(pattern: Uint8Array, at: number): boolean {
     for (let index = 0; index < pattern.length; index++)
       if (this.bytes[at + index] !== pattern[index]) return false;
     return true;

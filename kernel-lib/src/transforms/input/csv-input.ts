@@ -1,11 +1,10 @@
-import { BATCH_ROWS } from "../../engine/outbox";
 import { namedBy, reading } from "../../engine/passage";
 import type { ConfigureContext, OpenContext, RunContext, Step, Transform } from "../../engine/transform";
 import { InspectorError } from "../../errors";
 import { byteOrderMark } from "../../formats/charset";
 import { findMisfit, firstLines, splitLine } from "../../formats/delimited/misfits";
 import { readHead, RecordReader } from "../../formats/delimited/record-reader";
-import { RecordScanner } from "../../formats/delimited/record-scanner";
+import type { Dialect } from "../../formats/delimited/record-scanner";
 import { isUri, withoutCredentials } from "../../pipeline/uris";
 import { textFormatter } from "../../values/convert";
 import { requireField, withUniqueNames } from "../../values/field";
@@ -151,36 +150,31 @@ async function readShare(
         `With "Running in parallel", Hop loses byte ${offset + options.bufferSize} of ${path}, and so do these rows.`,
       );
     }
+    const start = offset ? { offset, bufferSize: options.bufferSize } : { offset: markSize };
+    const part = { path, size, bytes: bytesLeft, ...start };
     await using reader = await RecordReader.open(
-      path,
-      offset ? offset - 1 : markSize,
-      scannerFor(path, head, options),
+      part,
+      dialectFor(path, head, options),
       options.charset,
+      builder.converting,
     );
-    if (offset) await reader.skipPartialRecord(options.bufferSize);
+    if (offset) reader.skipPartialRecord();
     else if (options.header) {
-      await skipHeader(reader);
+      reader.skipRecord();
       context.count("Input");
     }
     const file = { name, misfit, rowNumber: 0 };
-    while (reader.consumed < bytesLeft) {
-      const records = reader.next(BATCH_ROWS, bytesLeft);
-      if (records) {
-        builder.emit(records, file);
-        await output.flush();
-      } else if (!(await reader.fill())) break;
+    for await (const records of reader.records()) {
+      builder.emit(records, file);
+      await output.flush();
     }
     bytesLeft -= reader.consumed;
     if (bytesLeft <= 0) return;
   }
 }
 
-async function skipHeader(reader: RecordReader): Promise<void> {
-  while (!reader.next(1)) if (!(await reader.fill())) return;
-}
-
 /** Where values may hold line breaks, only the last column, as the header counts them, ends a record. */
-function scannerFor(path: string, head: Buffer, options: CsvOptions): RecordScanner {
+function dialectFor(path: string, head: Buffer, options: CsvOptions): Dialect {
   const { dialect, header, charset, separator, enclosure } = options;
   const names = header ? splitLine(firstLines(head, charset)[0], separator, enclosure) : undefined;
   if (
@@ -191,8 +185,5 @@ function scannerFor(path: string, head: Buffer, options: CsvOptions): RecordScan
     throw new InspectorError(`The header of ${path} ends in an enclosure that has just been opened.`);
   }
   const lastColumn = (names?.length ?? dialect.columns) - 1;
-  return new RecordScanner({
-    ...dialect,
-    onlyLineEndColumn: options.lineBreaksInValues ? lastColumn : undefined,
-  });
+  return { ...dialect, onlyLineEndColumn: options.lineBreaksInValues ? lastColumn : undefined };
 }

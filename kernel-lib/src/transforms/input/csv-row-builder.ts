@@ -5,6 +5,7 @@ import { LazyColumn } from "../../columns/text-column";
 import type { RunContext } from "../../engine/transform";
 import { inContext, InspectorError } from "../../errors";
 import { ColumnReader } from "../../formats/delimited/column-reader";
+import type { Converting } from "../../formats/delimited/read-ahead";
 import type { Oddity, Records } from "../../formats/delimited/records";
 import { ConversionError } from "../../values/conversion-error";
 import type { Field, ValueEnvironment } from "../../values/field";
@@ -52,6 +53,15 @@ export class CsvRowBuilder {
           );
         }),
     );
+  }
+
+  /** What may be converted ahead. */
+  get converting(): Converting {
+    const { fields, dialect, charset } = this.options;
+    return {
+      fields: charset.extendsAscii ? fields.slice(0, dialect.columns) : [],
+      environment: this.environment,
+    };
   }
 
   emit(records: Records, file: CsvFile): void {
