@@ -12,12 +12,16 @@ const LONG_CASES = ["hundred-million"];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { rounds: { type: "string", default: "3" }, scale: { type: "string", default: "1" } },
+  options: {
+    rounds: { type: "string", default: "3" },
+    scale: { type: "string", default: "1" },
+    seed: { type: "string", default: "1" },
+  },
 });
 const known = readdirSync(join(import.meta.dirname, "cases")).map((file) => basename(file, ".mjs"));
 const names = positionals.length > 0 ? positionals : known.filter((name) => !LONG_CASES.includes(name));
 if (!names.every((name) => known.includes(name))) {
-  console.error(`Usage: npm run bench -- [--rounds N] [--scale FACTOR] [${known.join("|")}]…`);
+  console.error(`Usage: npm run bench -- [--rounds N] [--scale FACTOR] [--seed N] [${known.join("|")}]…`);
   process.exit(2);
 }
 
@@ -32,6 +36,8 @@ function verdict({ ratio, atMost, peakBytes, isMemoryLimited = true }) {
 
 function describe(line) {
   if (line.skipped) return `${line.work}: not measured, as ${line.skipped}`;
+  if (line.isMean)
+    return `${line.work}: geometric mean ${figure(line.ratio)} (at most ${line.atMost}) ${verdict(line)}`;
   const ours = `${line.work}: ${figure(line.seconds)} s, ${megabytes(line.peakBytes)} MB`;
   if (!line.peer) return `${ours} ${verdict(line)}`;
   const theirs = `${line.peer}: ${figure(line.peerSeconds)} s, ${megabytes(line.peerPeakBytes)} MB`;
@@ -48,7 +54,14 @@ console.log(
 
 for (const name of names) {
   const scratch = mkdtempSync(join(root, `${name}-`));
-  const settings = { name, scratch, data, rounds: Number(values.rounds), scale: Number(values.scale) };
+  const settings = {
+    name,
+    scratch,
+    data,
+    rounds: Number(values.rounds),
+    scale: Number(values.scale),
+    seed: Number(values.seed),
+  };
   const child = fork(join(import.meta.dirname, "support", "run-case.mjs"), [JSON.stringify(settings)]);
   child.on("message", (line) => {
     if (line === "done") return;

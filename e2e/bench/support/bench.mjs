@@ -6,8 +6,8 @@ const peak = (runs) => Math.max(...runs.map(({ peakBytes }) => peakBytes));
 
 /** What a case is given. A measurement is `{ value, seconds, peakBytes }`, as `measure` returns it. */
 export class Bench {
-  constructor({ rounds, scale, scratch, data }, report) {
-    Object.assign(this, { rounds, scale, scratch, data, report });
+  constructor({ rounds, scale, seed, scratch, data }, report) {
+    Object.assign(this, { rounds, scale, seed, scratch, data, report });
   }
 
   rows(count) {
@@ -30,16 +30,24 @@ export class Bench {
     this.reportRounds(line, ourRuns, theirRuns);
   }
 
-  /** The ratio is the median of the rounds' ratios. */
+  /** Returns the ratio, which is the median of the rounds' ratios. */
   reportRounds(line, ourRuns, theirRuns) {
+    const ratio = median(ourRuns.map(({ seconds }, round) => seconds / theirRuns[round].seconds));
     this.report({
       ...line,
-      ratio: median(ourRuns.map(({ seconds }, round) => seconds / theirRuns[round].seconds)),
+      ratio,
       seconds: median(ourRuns.map(({ seconds }) => seconds)),
       peerSeconds: median(theirRuns.map(({ seconds }) => seconds)),
       peakBytes: peak(ourRuns),
       peerPeakBytes: peak(theirRuns),
     });
+    return ratio;
+  }
+
+  /** Reports the geometric mean of some ratios. */
+  mean(work, ratios, atMost) {
+    const ratio = ratios.reduce((product, one) => product * one) ** (1 / ratios.length);
+    this.report({ work, ratio, atMost, isMean: true });
   }
 
   /** Reports a measurement that has no peer, and returns its value. */

@@ -33,7 +33,7 @@ export class Channel {
     const bytes = isMeasured ? batch.byteSize : 0;
     if (this.spill || bytes > this.budget.freeBytes) {
       this.spill ??= await SpillFile.create(this.budget.scratchFolder);
-      await this.spill.append(batch);
+      this.spill.append(batch);
     } else {
       this.budget.freeBytes -= bytes;
       this.batches.push({ batch, bytes });
@@ -47,7 +47,7 @@ export class Channel {
       this.budget.freeBytes += held.bytes;
       return held.batch;
     }
-    const batch = (await this.spill?.read()) ?? null;
+    const batch = this.spill?.read() ?? null;
     if (this.spill?.isEmpty) await this.dropSpill();
     return batch;
   }

@@ -24,7 +24,7 @@ export class RowQueue {
   /** Takes all rows out, in order. `visit` returns a promise only to wait. */
   async drain(visit: (row: Row) => void | Promise<void>): Promise<void> {
     for (let isLast = false; !isLast;) {
-      const spilled = this.file && (await this.file.read());
+      const spilled = this.file && this.file.read();
       isLast = !spilled;
       for (const row of spilled ?? this.take()) {
         const waiting = visit(row);
@@ -49,6 +49,6 @@ export class RowQueue {
 
   private async spill(): Promise<void> {
     this.file ??= await SpillFile.create(await this.scratchFolder());
-    await this.file.append(Batch.ofRows(this.take()));
+    this.file.append(Batch.ofRows(this.take()));
   }
 }

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { appendFileSync, readSync } from "node:fs";
 import { type FileHandle, open, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Batch } from "../columns/batch";
@@ -6,7 +7,7 @@ import { InspectorError } from "../errors";
 import { batchOfBytes, batchToBytes } from "./batch-bytes";
 import { PRIVATE_FILE } from "./private-folder";
 
-/** A first-in, first-out queue of row batches on disk. Await each call before the next. */
+/** A first-in, first-out queue of row batches on disk. It does not wait for other threads, which would take longer than the system's cache does. */
 export class SpillFile {
   private readonly batchSizes: number[] = [];
   private nextBatch = 0;
@@ -26,18 +27,18 @@ export class SpillFile {
     return this.nextBatch === this.batchSizes.length;
   }
 
-  async append(batch: Batch): Promise<void> {
+  append(batch: Batch): void {
     const bytes = batchToBytes(batch);
-    await this.file.appendFile(bytes);
+    appendFileSync(this.file.fd, bytes);
     this.batchSizes.push(bytes.length);
   }
 
   /** The oldest unread batch, or null when all are read. */
-  async read(): Promise<Batch | null> {
+  read(): Batch | null {
     if (this.isEmpty) return null;
     const bytes = Buffer.allocUnsafeSlow(this.batchSizes[this.nextBatch++]);
-    const { bytesRead } = await this.file.read(bytes, 0, bytes.length, this.readPosition);
-    if (bytesRead < bytes.length) throw new InspectorError(`The temporary file ${this.path} was cut short.`);
+    if (readSync(this.file.fd, bytes, 0, bytes.length, this.readPosition) < bytes.length)
+      throw new InspectorError(`The temporary file ${this.path} was cut short.`);
     this.readPosition += bytes.length;
     return batchOfBytes(bytes);
   }

@@ -56,7 +56,11 @@ export class BigDecimal {
 
   /** The number of digits in `unscaled`. */
   get precision(): number {
-    return String(magnitude(this.unscaled)).length;
+    const size = Math.abs(Number(this.unscaled));
+    if (size >= 1e15) return String(magnitude(this.unscaled)).length;
+    let count = 1;
+    for (let power = 10; power <= size; power *= 10) count++;
+    return count;
   }
 
   compare(other: BigDecimal): number {
@@ -187,6 +191,7 @@ export class BigDecimal {
   private withoutZerosDownTo(lowestScale: number): BigDecimal {
     if (this.scale <= lowestScale) return this;
     if (this.sign === 0) return new BigDecimal(0n, lowestScale);
+    if (this.unscaled % 10n !== 0n) return this;
     const digits = String(this.unscaled);
     let zeros = 0;
     while (this.scale - zeros > lowestScale && digits[digits.length - 1 - zeros] === "0") zeros++;

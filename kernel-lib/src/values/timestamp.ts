@@ -10,12 +10,14 @@ export class Timestamp {
   }
 
   get nanoOfSecond(): number {
-    return Number(((this.epochNanos % NANOS_PER_SECOND) + NANOS_PER_SECOND) % NANOS_PER_SECOND);
+    const rest = Number(this.epochNanos % NANOS_PER_SECOND);
+    return rest < 0 ? rest + 1e9 : rest;
   }
 
   /** Rounded towards the past. */
   get epochMillis(): number {
-    return Number((this.epochNanos - BigInt(this.nanoOfSecond % 1_000_000)) / NANOS_PER_MILLI);
+    const { epochNanos } = this;
+    return Number((epochNanos < 0n ? epochNanos - 999_999n : epochNanos) / NANOS_PER_MILLI);
   }
 
   /** ISO 8601 in UTC, with three, six or nine decimals. */

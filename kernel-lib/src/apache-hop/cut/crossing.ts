@@ -23,8 +23,8 @@ export class Crossing implements Feed {
     return new Crossing(stream, fields, await SpillFile.create(folder));
   }
 
-  async put(batch: Batch): Promise<void> {
-    if (batch.length > 0) await this.file.append(batch);
+  put(batch: Batch): void {
+    if (batch.length > 0) this.file.append(batch);
     this.changes.emit("change");
   }
 
@@ -38,7 +38,7 @@ export class Crossing implements Feed {
   async *batches(): AsyncGenerator<Batch> {
     while (!this.file.isEmpty || !this.ending) {
       if (this.file.isEmpty) await once(this.changes, "change");
-      else yield (await this.file.read()) ?? Batch.ofRows([]);
+      else yield this.file.read() ?? Batch.ofRows([]);
     }
     if (this.ending === "whole") return;
     this.hasFailedReader = true;

@@ -197,9 +197,9 @@ export class StagedRun implements PreparedRun {
       }
       // Hop's own geometry, if it has any, is not ours to the last digit.
       const counts = isAwaited && fields.every(({ type }) => type !== "Geometry");
-      const accept = async (given: Batch): Promise<void> => {
+      const accept = (given: Batch): void => {
         const batch = restore ? Batch.ofRows(restore(given.rows)) : given;
-        for (const crossing of crossings) await crossing.put(batch);
+        for (const crossing of crossings) crossing.put(batch);
         if (counts) this.countWait(batch.length);
       };
       const onEnd = (): void => crossings.forEach((crossing) => crossing.end("whole"));

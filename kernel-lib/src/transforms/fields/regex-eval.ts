@@ -6,7 +6,7 @@ import { nullTest } from "../../values/compare";
 import { textFormatter } from "../../values/convert";
 import { type Field, indexOfField, requireField } from "../../values/field";
 import { lazyFailure } from "../../values/lazy";
-import type { Row } from "../../values/value";
+import type { Row, Value } from "../../values/value";
 import { retyped } from "../options/added-fields";
 import { readPart, withoutBlanks } from "../options/field-definition";
 import { requireText, textOr } from "../options/settings";
@@ -69,8 +69,11 @@ function plan(row: RowPlan, settings: XmlElement, expression: RegExp, context: C
   // The first result says whether it matches, and is null for a null text.
   const [matches, ...texts] = row.computeAll(1 + captures.length, [source], (values) => {
     const match = isNull(values[0]) ? undefined : expression.exec(read(values[0]) ?? "");
-    if (match === undefined || !capturing || groups === captures.length)
-      return [match === undefined ? null : match !== null, ...(match?.slice(1) ?? [])];
+    if (match === undefined || !capturing || groups === captures.length) {
+      const results: Value[] = match ?? [];
+      results[0] = match === undefined ? null : match !== null;
+      return results;
+    }
     throw new InspectorError(
       `The expression has ${groups} groups, and ${captures.length} fields are listed.`,
     );
@@ -78,19 +81,17 @@ function plan(row: RowPlan, settings: XmlElement, expression: RegExp, context: C
   for (const [group, { index, parse, field }] of captures.entries()) {
     const keepsType = row.input[index]?.type === field.type;
     const write = textFormatter(field, environment);
-    const slot = row.compute(
-      [matches, texts[group], row.slotOf(index)],
-      ([matched, captured], [, , before]) => {
-        // Without a capture, a replaced field keeps what it had.
-        const kept = captured === null ? before : null;
-        if (kept !== null && !keepsType)
-          throw new InspectorError(`Nothing was captured for "${field.name}", whose value has another type.`);
-        if (matched === null) return kept;
-        const text = (captured as string | null) ?? write(kept);
-        if (field.lazy && text) throw lazyFailure(field, "replace it by a captured text");
-        return parse(text);
-      },
-    );
+    const slot = row.compute([matches, texts[group], row.slotOf(index)], (values, cells) => {
+      const [matched, captured, before] = [values[0], values[1], cells[2]];
+      // Without a capture, a replaced field keeps what it had.
+      const kept = captured === null ? before : null;
+      if (kept !== null && !keepsType)
+        throw new InspectorError(`Nothing was captured for "${field.name}", whose value has another type.`);
+      if (matched === null) return kept;
+      const text = (captured as string | null) ?? write(kept);
+      if (field.lazy && text) throw lazyFailure(field, "replace it by a captured text");
+      return parse(text);
+    });
     row.set(index, slot);
   }
   const isTrue = (values: Row): boolean => values[0] === true;

@@ -86,8 +86,7 @@ export class ExternalSort {
     const chunks: Run[][] = [];
     for (const files of this.chunks) {
       const runs: Run[] = [];
-      for (const [number, file] of files.entries())
-        enqueue(runs, { number, file, ...(await this.nextBatch(file)) });
+      for (const [number, file] of files.entries()) enqueue(runs, { number, file, ...this.nextBatch(file) });
       if (runs.length > 0) chunks.push(runs);
     }
     chunks.sort(compareChunks);
@@ -99,7 +98,7 @@ export class ExternalSort {
       const { keys, position } = run;
       picked.add(run.batch, run.position++);
       if (picked.length >= batchRows) yield picked.take();
-      if (run.position === run.batch.length) Object.assign(run, await this.nextBatch(run.file));
+      if (run.position === run.batch.length) Object.assign(run, this.nextBatch(run.file));
       enqueue(runs, run);
       const next = runs.at(-1);
       if (next && (chunks.length === 0 || (unique && keys.compare(position, next.keys, next.position) === 0)))
@@ -132,15 +131,15 @@ export class ExternalSort {
     }
   }
 
-  private async nextBatch(file: SpillFile): Promise<Pick<Run, "batch" | "keys" | "position">> {
-    const batch = (await file.read()) ?? Batch.ofRows([]);
+  private nextBatch(file: SpillFile): Pick<Run, "batch" | "keys" | "position"> {
+    const batch = file.read() ?? Batch.ofRows([]);
     return { batch, keys: new KeyColumns(this.keys, batch), position: 0 };
   }
 
   private async spill(): Promise<void> {
     const file = await SpillFile.create(await this.scratchFolder());
     this.chunks[this.chunks.length - 1].push(file);
-    for (const batch of this.takeSorted()) await file.append(batch);
+    for (const batch of this.takeSorted()) file.append(batch);
   }
 }
 

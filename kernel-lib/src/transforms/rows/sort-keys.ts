@@ -78,7 +78,7 @@ export class KeyColumns {
   order(): Uint32Array {
     const { keys, columns, length } = this;
     if (keys.length === 0) return new Uint32Array(length).map((_, position) => position);
-    const ranks = ranksOf(columns[0], keys[0]);
+    const ranks = ranksInOrder(columns[0], keys[0]) ?? ranksOf(columns[0], keys[0]);
     const positions = sortedByRank(ranks);
     const byLaterKeys = (a: number, b: number): number => this.compare(a, this, b, 1);
     for (let start = 0, end = 1; start < length && keys.length > 1; start = end++) {
@@ -87,6 +87,17 @@ export class KeyColumns {
     }
     return positions;
   }
+}
+
+/** The same as `ranksOf`, if the values are in order already. */
+function ranksInOrder(values: readonly Value[], { compare }: SortKey): Uint32Array | undefined {
+  const ranks = new Uint32Array(values.length);
+  for (let position = 1; position < values.length; position++) {
+    const order = compare(values[position - 1], values[position]);
+    if (order > 0) return undefined;
+    ranks[position] = ranks[position - 1] + Number(order < 0);
+  }
+  return ranks;
 }
 
 /** For each value, how many different ones come before it. A value that repeats is compared only once. */

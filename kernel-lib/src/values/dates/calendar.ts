@@ -26,7 +26,15 @@ export function dayNumber(year: number, month: number, day: number, julian: bool
   return marchYear * 365 + Math.floor(marchYear / 4) - skippedLeaps + inYear - 719_468;
 }
 
+/** Rows have few different days. By the day's lowest bits. */
+const knownDates = new Array<{ day: number; date: CivilDate } | undefined>(8192).fill(undefined);
+
 export function civilDate(day: number): CivilDate {
+  const known = knownDates[day & 8191];
+  return known?.day === day ? known.date : (knownDates[day & 8191] = { day, date: workOutDate(day) }).date;
+}
+
+function workOutDate(day: number): CivilDate {
   const julian = day < FIRST_GREGORIAN_DAY;
   let year = Math.floor((day + 719_470) / (julian ? 365.25 : 365.2425)) + 1;
   let inYear = day - dayNumber(year, 3, 1, julian);
@@ -97,8 +105,10 @@ export class WallTime {
     wallMillis: number,
     private readonly weeks: WeekRules,
   ) {
-    this.millisOfDay = ((wallMillis % DAY_MILLIS) + DAY_MILLIS) % DAY_MILLIS;
-    this.dayNumber = (wallMillis - this.millisOfDay) / DAY_MILLIS;
+    const day = Math.floor(wallMillis / DAY_MILLIS);
+    // Far from 1970, the quotient may be rounded up to a whole day.
+    this.dayNumber = day * DAY_MILLIS > wallMillis ? day - 1 : day;
+    this.millisOfDay = wallMillis - this.dayNumber * DAY_MILLIS;
     this.date = civilDate(this.dayNumber);
   }
 

@@ -32,6 +32,9 @@ export function doubleDigits(value: number): Digits {
     return decimalDigits(new BigDecimal(whole, 0).setScale(-dropped, "half_up").unscaled, -dropped);
   }
   if (value >= 2 ** 63 || (value > 0 && value < 1e-7)) return generatedDigits(value);
+  // Amounts of money are common, and a small integer is quick to spell.
+  const cents = Math.round(value * 100);
+  if (cents < 2 ** 30 && cents / 100 === value) return trimmedDigits(String(cents), String(cents).length - 2);
   const text = value.toExponential();
   const marker = text.indexOf("e");
   return trimmedDigits(text[0] + text.slice(2, marker), Number(text.slice(marker + 1)) + 1);

@@ -34,7 +34,7 @@ export class Backlog {
     }
     // The file is whole once the turn that writes it is over.
     if (first.rows.length === BATCH_ROWS) await this.shared.peek(() => Promise.resolve());
-    for (let batch; (batch = await this.file?.read());) yield { fields: first.fields, rows: batch.rows };
+    for (let batch; (batch = this.file?.read());) yield { fields: first.fields, rows: batch.rows };
     if (this.failure) throw this.failure.error;
   }
 
@@ -63,7 +63,7 @@ export class Backlog {
   private async drain(): Promise<void> {
     for (let result; (result = await this.next());) {
       this.file ??= await SpillFile.create(this.folder);
-      await this.file.append(Batch.ofRows(result.rows));
+      this.file.append(Batch.ofRows(result.rows));
     }
   }
 }

@@ -21,6 +21,8 @@ const GROUP_BYTES = 200;
 const ACCUMULATOR_BYTES = 300;
 /** Hop's java.util.HashMap starts with so many, and doubles them when three quarters are taken. */
 const FIRST_BUCKETS = 8192;
+/** Gives the run a turn, in which it can be stopped. */
+const NO_ROWS = Batch.ofRows([]);
 const NUMBER: Field = { name: "", type: "Number" };
 
 /** A row here is the keys, then a subject for each aggregate. */
@@ -143,10 +145,10 @@ export class HashGroups {
     const file = await SpillFile.create(await this.scratchFolder());
     await using _ = { [Symbol.asyncDispose]: () => file.delete() };
     const seen = { hashes: [] as number[], arrivals: [] as number[] };
-    const finishGroups = async (): Promise<void> => {
+    const finishGroups = (): void => {
       for (let start = 0; start < this.groups.length; start += BATCH_ROWS) {
         const some = this.groups.slice(start, start + BATCH_ROWS);
-        await file.append(compacted(Batch.ofRows(some.map((group) => this.resultRow(group))), outputFields));
+        file.append(compacted(Batch.ofRows(some.map((group) => this.resultRow(group))), outputFields));
         seen.hashes.push(...some.map(({ hash }) => hash));
         seen.arrivals.push(...some.map(({ arrival }) => arrival));
       }
@@ -154,12 +156,12 @@ export class HashGroups {
       this.firstByHash.clear();
       this.others.clear();
     };
-    await finishGroups();
+    finishGroups();
     let lastHash = NaN;
     for await (const { rows } of overflow.sorted()) {
       for (const row of rows) {
         const [hash, arrival] = [row[fields.length] as number, row[fields.length + 1] as number];
-        if (hash !== lastHash && this.groups.length >= BATCH_ROWS) await finishGroups();
+        if (hash !== lastHash && this.groups.length >= BATCH_ROWS) finishGroups();
         lastHash = hash;
         try {
           this.accumulate(this.find(row, hash) ?? this.start(row, hash, arrival), row);
@@ -167,14 +169,16 @@ export class HashGroups {
           throw inContext(`Input row ${arrival}`, error);
         }
       }
+      yield NO_ROWS;
     }
-    await finishGroups();
+    finishGroups();
 
     const buckets = this.judge(byArrival(seen.hashes, seen.arrivals));
     await using sort = this.sortByNumbers(outputFields, 2);
-    for (let batch, start = 0; (batch = await file.read()); start += batch.length) {
+    for (let batch, start = 0; (batch = file.read()); start += batch.length) {
       const places = seen.hashes.slice(start, start + batch.length).map((hash) => bucketOf(hash, buckets));
       await sort.addAll(withNumbers(batch, places, seen.arrivals.slice(start, start + batch.length)));
+      yield NO_ROWS;
     }
     for await (const batch of sort.sorted()) yield batch.select([...outputFields.keys()]);
   }
