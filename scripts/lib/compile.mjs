@@ -1,5 +1,6 @@
 import { chmodSync, existsSync, rmSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
+import { bundleEntries } from "./bundle.mjs";
 import { inRoot, npm, run, tsc } from "./commands.mjs";
 import { readJson } from "./packages.mjs";
 import { filesAt, step } from "./steps.mjs";
@@ -32,6 +33,7 @@ async function compileLibrary() {
     async () => {
       reconcileDist();
       await run(tsc("-p", "."));
+      await bundleEntries();
       for (const program of Object.values(readJson(inRoot("package.json")).bin)) {
         if (existsSync(inRoot(program))) chmodSync(inRoot(program), 0o755);
       }

@@ -1,5 +1,23 @@
 #!/usr/bin/env node
-import { defaultSession } from "../session/host";
-import { runCommandLine } from "./program";
+import { join } from "node:path";
+import { startAhead } from "../system/worker-process";
 
-void runCommandLine(defaultSession, process.argv.slice(2)).then((code) => (process.exitCode = code));
+const PIPELINE_COMMANDS = [
+  "capture",
+  "record",
+  "replay",
+  "run",
+  "rehearse",
+  "lost",
+  "trace",
+  "explain",
+  "test",
+];
+
+const words = process.argv.slice(2);
+if (PIPELINE_COMMANDS.includes(words[0]))
+  startAhead(join(__dirname, "..", "session", "workers", "run-worker.js"));
+
+void Promise.all([import("./program.js"), import("../session/host.js")]).then(async ([program, host]) => {
+  process.exitCode = await program.runCommandLine(host.defaultSession, words);
+});

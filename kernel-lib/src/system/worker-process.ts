@@ -23,6 +23,28 @@ interface PendingCall {
   onEvent?: (event: unknown) => void;
 }
 
+const startedAhead = new Map<string, ChildProcess>();
+
+/** For the first `WorkerProcess` with this script, so that it loads while its parent does. */
+export function startAhead(script: string): void {
+  const child = forkWorker(script).on("error", () => {});
+  child.unref();
+  child.channel?.unref();
+  startedAhead.set(script, child);
+}
+
+function forkWorker(script: string): ChildProcess {
+  const child = fork(script, {
+    serialization: "advanced",
+    execArgv: [],
+    stdio: ["pipe", "ignore", "ignore", "ipc"],
+    // Each running query takes one of libuv's threads, and files need some too.
+    env: { ...process.env, UV_THREADPOOL_SIZE: "16" },
+  });
+  (child.stdin as Socket | null)?.unref();
+  return child;
+}
+
 /** A child process that serves `S`. It starts on demand, stays warm, and never keeps its parent alive when idle. */
 export class WorkerProcess<S extends Service<S>> {
   private child?: ChildProcess;
@@ -40,14 +62,9 @@ export class WorkerProcess<S extends Service<S>> {
 
   start(): ChildProcess {
     if (this.child) return this.child;
-    const child = fork(this.script, {
-      serialization: "advanced",
-      execArgv: [],
-      stdio: ["pipe", "ignore", "ignore", "ipc"],
-      // Each running query takes one of libuv's threads, and files need some too.
-      env: { ...process.env, UV_THREADPOOL_SIZE: "16" },
-    });
-    (child.stdin as Socket | null)?.unref();
+    const early = startedAhead.get(this.script);
+    startedAhead.delete(this.script);
+    const child = early?.connected ? early : forkWorker(this.script);
     child.on("message", (reply: WorkerReply) => this.receive(child, reply));
     child.on("error", (error) => this.lose(child, `failed: ${error.message}`));
     child.on("exit", (code, signal) => {

@@ -1,0 +1,36 @@
+import { readFileSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { inRoot } from "./commands.mjs";
+
+/** Every command waits for these to start, and Node takes longer to find a thousand files than to run them. */
+const ENTRIES = ["cli/main", "session/workers/run-worker", "session/workers/query-worker"];
+
+/** Each module keeps the folder that it has in `dist/`, where it finds the scripts of other processes. */
+function ownFolders(entryFolder) {
+  const load = ({ path }) => {
+    const folder = `require("node:path").join(__dirname, ${JSON.stringify(relative(entryFolder, dirname(path)))})`;
+    return { contents: readFileSync(path, "utf8").replace(/\b__dirname\b(?!:)/g, folder), loader: "ts" };
+  };
+  return { name: "own-folders", setup: (build) => build.onLoad({ filter: /\.ts$/ }, load) };
+}
+
+/** Replaces the compiler's output for each entry by one file with all of our code that it needs. */
+export async function bundleEntries() {
+  const { build } = await import("esbuild");
+  for (const entry of ENTRIES) {
+    const source = inRoot(join("kernel-lib", "src", `${entry}.ts`));
+    await build({
+      entryPoints: [source],
+      outfile: inRoot(join("dist", `${entry}.js`)),
+      ...{
+        bundle: true,
+        packages: "external",
+        platform: "node",
+        format: "cjs",
+        target: "node20",
+        logLevel: "error",
+      },
+      plugins: [ownFolders(dirname(source))],
+    });
+  }
+}
