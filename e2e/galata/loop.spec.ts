@@ -36,7 +36,7 @@ function pipeline(source: string, mark: string, Result: object = { type: "Dummy"
     {
       name: "Mark",
       type: "GetVariable",
-      fields: { field: { name: "mark", variable: mark, type: "String" } },
+      fields: { field: { name: "mark", variable: mark, type: "String", length: -1 } },
     },
     { name: "Result", ...Result },
   ].map((each, index) => ({ ...each, GUI: { xloc: 200 * index, yloc: 0 } }));
@@ -168,6 +168,7 @@ test("a service is asked only as the switch says, and a run outlasts a reload", 
   });
 
   const output = join(lab.folder, "out.csv");
+  const running = graph.root.locator(".hop-mod-running");
   await test.step("a run that writes answers a click, and asks before its tab closes", async () => {
     const save = { type: "TextFileOutput", separator: ";", format: "UNIX", file: { name: output } };
     lab.write("loop.hpl", pipeline(urlOf("slow"), "x", save));
@@ -175,7 +176,7 @@ test("a service is asked only as the switch says, and a run outlasts a reload", 
     await graph.choose("Result", "Record complete cache…");
     await graph.dialog.getByRole("checkbox", { name: /really write/ }).check();
     await graph.dialog.getByRole("button", { name: /^Record/ }).click();
-    await expect(graph.activity).toHaveClass(/hop-mod-running/);
+    await expect(running).toBeVisible();
     await click(graph);
     await expect(graph.root.getByRole("alert")).toContainText("is still running");
     await lab.closeTab("loop.hpl");
@@ -186,7 +187,7 @@ test("a service is asked only as the switch says, and a run outlasts a reload", 
   await test.step("the reloaded page shows it, and the file is whole", async () => {
     await lab.reload();
     await graph.live();
-    await expect(graph.activity).toHaveClass(/hop-mod-running/);
+    await expect(running).toBeVisible();
     await expect(sources).toHaveValue("live");
     finishSlow();
     await expect(rows.column(1)).toHaveText(["first", "last"]);
@@ -195,7 +196,7 @@ test("a service is asked only as the switch says, and a run outlasts a reload", 
 
   await test.step("a run that the user gives up is stopped, and its tab closes", async () => {
     await click(graph);
-    await expect(graph.activity).toHaveClass(/hop-mod-running/);
+    await expect(running).toBeVisible();
     await lab.closeTab("loop.hpl");
     await page.locator(".jp-Dialog").getByRole("button", { name: "Stop and close" }).click();
     await expect(graph.root).toHaveCount(0);
@@ -208,7 +209,7 @@ test("a moved cell keeps its view, and the sidebar sees new runs and renamed loc
 }) => {
   const locations = join(lab.folder, "metadata/execution-info-location");
   const configuration = "metadata/pipeline-run-configuration/local.json";
-  for (const folder of [locations, join(lab.folder, configuration, "..")])
+  for (const folder of [locations, join(lab.folder, "runs"), join(lab.folder, configuration, "..")])
     mkdirSync(folder, { recursive: true });
   const settings = { "local-folder": { rootFolder: "${PROJECT_HOME}/runs" } };
   lab.write("project-config.json", "{}");

@@ -29,7 +29,6 @@ export class ExecutionList extends HistoryView {
   private page: ExecutionPage = { items: [], faults: [] };
   /** At most two, for a comparison. They outlast a change of the filters. */
   private ticked: ListedExecution[] = [];
-  private isCatchingUp = false;
 
   constructor(
     private readonly services: Services,
@@ -91,22 +90,19 @@ export class ExecutionList extends HistoryView {
     );
   }
 
-  /** Brings the newest page up to date, and keeps the older ones and the user's place. It shows no failure. */
-  catchUp(): void {
-    if (this.isCatchingUp || this.node.ariaBusy === "true" || !this.choice) return;
+  /** Brings the newest page up to date, and keeps the older ones and the user's place. It rejects without showing why. */
+  async catchUp(): Promise<void> {
     const { source, page } = this;
-    this.isCatchingUp = true;
-    source
-      .ask("list", { query: this.filters.query })
-      .then((newest) => {
-        if (source !== this.source || page !== this.page || this.node.ariaBusy === "true") return;
-        const end = page.items.findIndex(({ id }) => id === newest.items.at(-1)?.id);
-        const older = newest.next && end >= 0 ? page.items.slice(end + 1) : [];
-        const joined = older.length > 0 ? { ...page, items: [...newest.items, ...older] } : newest;
-        if (JSON.stringify(joined.items) !== JSON.stringify(page.items)) this.show(this.choice, joined);
-      })
-      .catch(() => undefined)
-      .finally(() => (this.isCatchingUp = false));
+    const isBusy = (): boolean => this.node.ariaBusy === "true";
+    if (isBusy() || !this.choice) return;
+    const newest = await source.ask("list", { query: this.filters.query });
+    if (source !== this.source || page !== this.page || isBusy()) return;
+    const end = page.items.findIndex(({ id }) => id === newest.items.at(-1)?.id);
+    const older = newest.next && end >= 0 ? page.items.slice(end + 1) : [];
+    const joined = older.length > 0 ? { ...page, items: [...newest.items, ...older] } : newest;
+    if (JSON.stringify(joined.items) === JSON.stringify(page.items)) return;
+    fill(this.problem);
+    this.show(this.choice, joined);
   }
 
   /** In the rows' place. */

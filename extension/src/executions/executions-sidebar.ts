@@ -40,10 +40,7 @@ export class ExecutionsSidebar extends Component {
   refresh(mayStartKernel: boolean): void {
     const { trans, kernels } = this.services.core;
     this.hide();
-    this.timer = window.setInterval(
-      () => kernels.shared.isReady && !document.hidden && this.poll(),
-      POLL_MILLISECONDS,
-    );
+    this.pollAfter(POLL_MILLISECONDS);
     if (!mayStartKernel && kernels.shared.kernelId === null) {
       const start = textButton(trans.__("Start a kernel"), () => this.refresh(true));
       return this.list.say(trans.__("A kernel reads the executions, and none is running."), start);
@@ -54,12 +51,18 @@ export class ExecutionsSidebar extends Component {
   }
 
   hide(): void {
-    clearInterval(this.timer);
+    clearTimeout(this.timer);
+    this.timer = 0;
   }
 
-  private poll(): void {
-    if (this.folder === undefined) this.refresh(false);
-    else this.list.catchUp();
+  /** A location that fails is asked ever more rarely: it may count wrong logins. */
+  private pollAfter(milliseconds: number): void {
+    const timer = (this.timer = window.setTimeout(() => {
+      const goOn = (pause: number): void => void (timer === this.timer && this.pollAfter(pause));
+      if (!this.services.core.kernels.shared.isReady || document.hidden) goOn(milliseconds);
+      else if (this.folder === undefined) this.refresh(false);
+      else this.list.catchUp().then(() => goOn(POLL_MILLISECONDS), () => goOn(2 * milliseconds));
+    }, milliseconds));
   }
 
   private source(): HistorySource {

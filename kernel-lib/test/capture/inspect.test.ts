@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { extentLabel, streamLabel } from "../../src/protocol/labels";
 import type { JobReport } from "../../src/jobs/job";
 import { conditionsOf } from "../../src/session/layers/where";
+import { readCaches } from "../../src/store/cache-folder";
 import { counting, csvSource, DUMMY, idFilter, jobRunner, rowsOf, SAVE } from "../support/jobs";
 import { grid, savePipeline } from "../support/pipelines";
 
@@ -175,7 +176,7 @@ test("looking writes nothing, and the next look sees an edit", async () => {
   const report = await jobs.inspect(file, ["Result"]);
   expect([report.status.held, await idsOf(report)]).toEqual([["Save"], [[1, 2]]]);
   expect([readFileSync(file, "utf8"), readdirSync(dirname(file))]).toEqual([text, files]);
-  expect(readdirSync(join(jobs.cache.root, "caches"))).toEqual([]);
+  expect((await readCaches(join(jobs.cache.root, "caches"))).caches).toEqual([]);
   writeFileSync(file, text.replace("<limit>2", "<limit>3"));
   expect(await idsOf(await jobs.inspect(file, ["Result"]))).toEqual([[1, 2, 3]]);
 });

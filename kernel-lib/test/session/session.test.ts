@@ -300,6 +300,6 @@ describe("caches", () => {
       ),
     ).toMatchObject([{ id: 2 }]);
     await until(() => readdirSync(join(cache, "work")).length === 0);
-    expect(existsSync(join(cache, "caches"))).toBe(false);
+    expect(readdirSync(join(cache, "caches"))).toEqual([]);
   });
 });
