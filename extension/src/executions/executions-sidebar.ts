@@ -61,7 +61,11 @@ export class ExecutionsSidebar extends Component {
       const goOn = (pause: number): void => void (timer === this.timer && this.pollAfter(pause));
       if (!this.services.core.kernels.shared.isReady || document.hidden) goOn(milliseconds);
       else if (this.folder === undefined) this.refresh(false);
-      else this.list.catchUp().then(() => goOn(POLL_MILLISECONDS), () => goOn(2 * milliseconds));
+      else
+        this.list.catchUp().then(
+          () => goOn(POLL_MILLISECONDS),
+          () => goOn(2 * milliseconds),
+        );
     }, milliseconds));
   }
 

@@ -48,11 +48,11 @@ class KeptTap extends StoreTap {
     else if (this.unwritten.push(batch) > UNWRITTEN_BATCHES) await this.write(this.unwritten);
   }
 
-  /** `settle` does that, once it is known whether the stream has ended. */
+  /** `settle` does that, once it is known whether the rows are of use. */
   override async finish(): Promise<void> {}
 
-  async settle(hasEnded: boolean): Promise<void> {
-    this.isGivenUp ||= !hasEnded;
+  async settle(isOfUse: boolean): Promise<void> {
+    this.isGivenUp ||= !isOfUse;
     await this.write(this.unwritten ?? []);
     await super.finish().catch(() => (this.isGivenUp = true));
   }
@@ -64,7 +64,7 @@ class KeptTap extends StoreTap {
   }
 }
 
-/** Beside the samples, keeps those of some streams that reach their end, in the room that the budget leaves. */
+/** Beside the samples, keeps some streams, once all that they come from was read, in the room that the budget leaves. */
 export class Keeping implements Destination {
   private readonly taps: KeptTap[] = [];
   private start?: CaptureStart;
@@ -101,13 +101,30 @@ export class Keeping implements Destination {
   async close(end: CaptureEnd): Promise<StoredLayer[]> {
     const generation = newId("generation");
     for (const tap of this.taps) {
-      await tap.settle(end.outcome.ended.has(tap) && end.ending !== "cancelled");
+      const isHead = !end.outcome.ended.has(tap);
+      await tap.settle(
+        isHead ? end.ending === "limit" && this.hasReadAllFor(tap.stream) : end.ending !== "cancelled",
+      );
       // A full disk or a source that has gone costs only the next run's head start.
       if (!tap.isGivenUp && tap.streamRowCount < (this.plan.rowLimit ?? Infinity))
-        await this.keep(tap, generation, end.outcome.notes).catch(() => {});
+        await this.keep(tap, isHead, generation, end.outcome.notes).catch(() => {});
       await removeFolder(tap.writer.folder);
     }
     return this.samples.close(end);
+  }
+
+  /** As behind a sort. The first rows of such a stream cost nearly as much as all, and so are worth keeping. */
+  private hasReadAllFor({ transform }: StreamId): boolean {
+    const { fingerprinter, inputs } = this.plan;
+    const { graph } = fingerprinter.topology.pipeline;
+    const above = graph.upstream([transform]);
+    const isOrigin = (name: string): boolean =>
+      graph.predecessors(name).length === 0 ||
+      inputs.some(({ manifest }) => manifest.stream.transform === name);
+    const origins = this.start?.run
+      .activity?.()
+      .filter(({ transform: name }) => above.has(name) && isOrigin(name));
+    return origins?.every(({ state }) => state === "finished") ?? false;
   }
 
   private async requireRoom(): Promise<void> {
@@ -120,16 +137,22 @@ export class Keeping implements Destination {
     if (bytes > (await this.room)) throw new OutOfSpace("The budget has no room to keep it.");
   }
 
-  private async keep(tap: KeptTap, generation: string, notes: readonly string[]): Promise<void> {
+  private async keep(
+    tap: KeptTap,
+    isHead: boolean,
+    generation: string,
+    notes: readonly string[],
+  ): Promise<void> {
     const { catalog, fingerprinter, inputs, signal } = this.plan;
     const start = this.start as CaptureStart;
     const above = [...fingerprinter.topology.pipeline.graph.upstream([tap.stream.transform])];
     const prints = await printsOfRun(fingerprinter, start.run, inputs, above, signal);
-    const draft = manifestOf(tap, "completed", { generation, start, fingerprinter });
+    const draft = manifestOf(tap, isHead ? "cancelled" : "completed", { generation, start, fingerprinter });
     const told = [...inputs.flatMap(({ manifest }) => manifest.kept?.notes ?? []), ...notes];
     const manifest: Manifest = {
       ...completeManifest(draft, fingerprinter, prints),
       kept: {
+        ...(isHead && { isHead }),
         notes: told
           .filter((note) => above.some((name) => note.startsWith(`"${name}": `)))
           .map(fingerprinter.mask),

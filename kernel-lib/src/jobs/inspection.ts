@@ -8,8 +8,6 @@ import type { PreparedRun } from "../engine/engine";
 import { whyNotHeld } from "../engine/holding";
 import { producerOf, streamKey, type Topology } from "../engine/topology";
 import { attempt, Refusal } from "../errors";
-import { namesLabel } from "../protocol/labels";
-import { recording } from "../protocol/next-step";
 import type { StreamId } from "../protocol/result";
 import type { JudgedCache } from "../replay/cache-finder";
 import { cutAtNearestCaches } from "../replay/nearest-caches";
@@ -32,13 +30,19 @@ export class Inspection {
   private kept: StreamId[] = [];
 
   /** Undefined for a call that must really run: one that writes, seeks a child's run, or asks for a certain Hop. */
-  static of(job: Job, topology: Topology, caches: JobCaches, streams: StreamId[]): Inspection | undefined {
+  static of(
+    job: Job,
+    topology: Topology,
+    caches: JobCaches,
+    streams: StreamId[],
+    takesHeads: boolean,
+  ): Inspection | undefined {
     const { request, source, write, engine } = job;
     if (request.kind !== "inspect" || request.soughtRun || write.length > 0) return undefined;
     if (caches.archive || source.data || source.runConfig || engine === "hop") return undefined;
     // A cache knows the real files and tables, not a rehearsal's.
     if (sandboxDisk.value) return undefined;
-    return new Inspection(job, request, topology, caches, streams);
+    return new Inspection(job, request, topology, caches, streams, takesHeads);
   }
 
   private constructor(
@@ -47,6 +51,7 @@ export class Inspection {
     private readonly topology: Topology,
     private readonly caches: JobCaches,
     private readonly streams: StreamId[],
+    private readonly takesHeads: boolean,
   ) {
     this.cut = { running: topology.pipeline.graph.upstream(streams.map(producerOf)), inputs: [] };
   }
@@ -54,7 +59,6 @@ export class Inspection {
   async prepare(prepare: Prepare): Promise<PreparedRun> {
     const whole = this.cut;
     this.cut = await this.nearestCut(whole);
-    await this.requireRecordings();
     this.kept = await this.streamsToKeep();
     if (this.cut.inputs.length + this.kept.length === 0) return prepare(whole, this.streams);
     try {
@@ -69,7 +73,6 @@ export class Inspection {
       if (!(error instanceof Refusal)) throw error;
     }
     [this.cut, this.kept] = [whole, []];
-    await this.requireRecordings();
     return prepare(whole, this.streams);
   }
 
@@ -135,11 +138,15 @@ export class Inspection {
 
   private async nearestCut(whole: Cut): Promise<Cut> {
     const { topology, caches, streams } = this;
-    const { sources = "live" } = this.request;
+    const { sources, sample } = this.request;
+    const recorded = new Set(sources === "recorded" ? await liveReaders(topology, whole.running) : []);
+    const mayStop =
+      sample.sampling.mode === "first" && [...whole.running].every((name) => topology.isBuiltin(name));
     const finder = await caches.forInspection();
     const cutAvoiding = (writers: readonly string[]): Promise<Cut> =>
       cutAtNearestCaches(topology, finder, streams, {
-        sources,
+        recorded,
+        takesHeads: mayStop && this.takesHeads,
         admits: async (cache: JudgedCache) =>
           !inheritedPrints(cache).some(({ name }) => writers.includes(name)) && (await caches.borrow(cache)),
       });
@@ -171,17 +178,6 @@ export class Inspection {
     const skippedWriters = [...whole.running].filter((name) => !cut.running.has(name) && isWriting(name));
     const isSafe = skippedWriters.length === 0 || ![...cut.running].some(mayRead);
     return { ...(isSafe ? cut : await cutAvoiding([...whole.running].filter(isWriting))), isBorrowed: true };
-  }
-
-  private async requireRecordings(): Promise<void> {
-    const { sources, isUnasked } = this.request;
-    const live =
-      isUnasked && sources === "recorded" ? await liveReaders(this.topology, this.cut.running) : [];
-    if (live.length === 0) return;
-    throw new Refusal(
-      `It was not run again, since it would query ${namesLabel(live)}, and no recording fits. ` +
-        `Click the hop to query once, choose "Live", or use ${recording(live)}.`,
-    );
   }
 
   /** The sources, and for a stream that is being edited also what enters its transform. */

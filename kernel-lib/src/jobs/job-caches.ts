@@ -16,7 +16,6 @@ import { Catalog } from "../store/catalog";
 import { Fingerprinter } from "../store/fingerprint";
 import { absentSources, judgeCache, releaseNotes, usesSameValues } from "../store/freshness";
 import { DamagedCache, type PlacedPart, placedParts, verifyPart } from "../store/parts";
-import { sandboxDisk } from "../system/disk";
 import type { Job, JobReport } from "./job";
 import { madeFromOf, type PreparedSection } from "./made-from";
 
@@ -174,9 +173,8 @@ export class JobCaches {
     return new Recording(streams, catalog, prints, inputs, this.signal, this.job.assumedSrid);
   }
 
-  /** Undefined in a rehearsal, and for a run that ended before its transforms had opened. */
+  /** Undefined for a run that ended before its transforms had opened. */
   async madeFrom(prepared: PreparedSection, layers: readonly StoredLayer[]): Promise<JobReport["madeFrom"]> {
-    if (sandboxDisk.value) return undefined;
     const streams = layers.map(({ info }) => info.stream);
     return this.newFingerprinter()
       .then((fingerprinter) => madeFromOf(fingerprinter, prepared, streams))

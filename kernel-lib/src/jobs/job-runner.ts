@@ -25,6 +25,7 @@ import { asSpaceError } from "../store/out-of-space";
 import { sourceTraits } from "../store/source-stories";
 import { TrustList } from "../store/trust-list";
 import { workFolder } from "../store/workspace";
+import { removeFolder } from "../system/private-folder";
 import { registry } from "../transforms/registry";
 import { refuseInArchive } from "./archive-guard";
 import { RunSeeker } from "./child-run";
@@ -32,10 +33,11 @@ import { secretsInFields } from "./field-secrets";
 import { Inspection } from "./inspection";
 import type { Job, JobReport, JobRequest, NormalRun } from "./job";
 import { JobCaches } from "./job-caches";
+import { refuseUnaskedQueries } from "./live-readers";
 import { loadKeyOf, type PreparedSection } from "./made-from";
 import { nextSteps } from "./next-steps";
 import { rememberedNote, rememberedTrust, rememberTrust } from "./remembered-trust";
-import { feedOf, givenRows } from "./stored-rows";
+import { feedOf, givenRows, HEAD_ENDED } from "./stored-rows";
 
 export interface JobContext {
   readonly engine: Engine;
@@ -159,6 +161,7 @@ class JobRunner {
   private async tap(
     request: Extract<JobRequest, { kind: "inspect" | "record" }>,
     write: Set<string>,
+    takesHeads = true,
   ): Promise<Capture> {
     const { streams, notes } = chooseStreams(this.topology, request.selectors, write);
     let cut: Cut = {
@@ -177,7 +180,13 @@ class JobRunner {
     const reused = request.kind === "record" && request.reuses && (await caches.freshLayersOf(streams));
     if (reused) return idle(["Reused fresh caches; nothing ran.", ...notes], reused);
     const isWhole = cut.inputs.length === 0 && !this.job.source.data;
-    const inspection = (this.inspection = Inspection.of(this.job, this.topology, caches, streams));
+    const inspection = (this.inspection = Inspection.of(
+      this.job,
+      this.topology,
+      caches,
+      streams,
+      takesHeads,
+    ));
     const stepsAfter = async (message: string, hasStarted: boolean): Promise<string[]> =>
       isWhole ? nextSteps(this.topology, cut.running, message, hasStarted) : [];
     const prepare = (chosen: Cut, tapped: StreamId[]): Promise<PreparedRun> =>
@@ -199,6 +208,10 @@ class JobRunner {
       (await inspection?.destination(destination, firstRowsOf(request), this.context.signal)) ?? destination,
       [...(cut.inputs.length > 0 ? this.sentences(cut, run) : []), ...notes],
     );
+    if (captured.status.error?.includes(HEAD_ENDED) && takesHeads) {
+      for (const { store } of captured.layers) await removeFolder(store.folder);
+      return this.tap(request, write, false);
+    }
     const plan = cut.isBorrowed && planOf(cut, this.topology.pipeline.graph.order, run);
     const done = { ...(inspection?.inherit(captured) ?? captured), ...(plan && { plan }) };
     const { status } = done;
@@ -244,6 +257,7 @@ class JobRunner {
     streams: StreamId[],
     write: Set<string> | "all",
   ): Promise<PreparedRun> {
+    await refuseUnaskedQueries(this.job.request, this.topology, running);
     await this.caches.requireSources(running);
     const missing = missingSecret(this.topology, running, write);
     if (missing) throw new Refusal(`${missing.need} ${missing.remedy}`);

@@ -11,12 +11,16 @@ import { judgeCache, type Recorded } from "../store/freshness";
 import { digestOf, type Fingerprint, type TransformPrint } from "../store/manifest";
 import { printsOfRun } from "../store/run-prints";
 import { HOME } from "../store/source-files";
+import { sandboxDisk } from "../system/disk";
 
 /** A wildcard may match thousands. Their folder stands for the others. */
 const WATCHED_FILES = 50;
 
 /** What a sample or a run's counts depended on. Unlike a cache, it knows its source files only by their stamps. */
-export type MadeFrom = Recorded["manifest"];
+export type MadeFrom = Recorded["manifest"] & {
+  /** It read a sandbox's files, which the real ones say nothing about. */
+  readonly isRehearsed: boolean;
+};
 
 export interface PreparedSection {
   readonly run: PreparedRun;
@@ -39,6 +43,7 @@ export async function madeFromOf(
   const { definition, source } = fingerprinter.topology.pipeline;
   const of = (stream: StreamId): MadeFrom => ({
     stream,
+    isRehearsed: sandboxDisk.value !== undefined,
     capturedAt: new Date().toISOString(),
     pipeline: { name: definition.name, file: source.file },
     fingerprint: fingerprinter.ofStream(stream, prints),
@@ -58,7 +63,8 @@ export async function changesSince(
 ): Promise<string[]> {
   const changes: string[] = [];
   for (const manifest of made) {
-    const { freshness, absent = [] } = await judgeCache({ manifest }, now, signal);
+    const { freshness, fitsPipeline, absent = [] } = await judgeCache({ manifest }, now, signal);
+    if (manifest.isRehearsed && fitsPipeline) continue;
     changes.push(...(freshness.state === "stale" ? freshness.reasons : absent));
   }
   return [...new Set(changes)];

@@ -1,7 +1,7 @@
 import { type Batch, rowsIn } from "../columns/batch";
 import type { Feed } from "../engine/engine";
 import type { GivenRows } from "../engine/transform";
-import { inContext } from "../errors";
+import { inContext, InspectorError } from "../errors";
 import { openDataFile } from "../formats/data-file/open";
 import type { PipelineInput } from "../pipeline/inputs";
 import type { LoadedPipeline } from "../pipeline/load";
@@ -12,6 +12,9 @@ import { Database } from "../system/duckdb";
 import { decodeValue } from "../values/wire";
 
 const BATCH_ROWS = 1024;
+
+/** No transform may take the end of a stream's first rows for that of the stream. */
+export const HEAD_ENDED = "The rows that were kept of it have run out.";
 
 /** Streams a store whose parts have been verified. With `positions`, the other fields are null. */
 export async function* storedRows(
@@ -73,10 +76,14 @@ export function feedOf(cache: Cache, spillFolder: string, verify?: PartCheck): F
   return {
     stream: cache.manifest.stream,
     fields: cache.manifest.fields,
-    batches: () => storedRows(storeOf(cache), spillFolder, undefined, verify),
+    async *batches() {
+      yield* storedRows(storeOf(cache), spillFolder, undefined, verify);
+      if (cache.manifest.kept?.isHead) throw new InspectorError(HEAD_ENDED);
+    },
     // A recording counts the values that lazy conversion left as text, so it must see them.
-    ...(!cache.manifest.unconvertedCount && {
-      narrowBatches: (positions) => storedRows(storeOf(cache), spillFolder, positions, verify),
-    }),
+    ...(!cache.manifest.unconvertedCount &&
+      !cache.manifest.kept?.isHead && {
+        narrowBatches: (positions) => storedRows(storeOf(cache), spillFolder, positions, verify),
+      }),
   };
 }

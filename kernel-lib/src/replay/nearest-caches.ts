@@ -1,5 +1,5 @@
+import { REHEARSED_SOURCE } from "../engine/rehearsing";
 import { streamKey, type Topology } from "../engine/topology";
-import type { Sources } from "../protocol/pipeline-actions";
 import type { StreamId } from "../protocol/result";
 import type { Cache } from "../store/cache-folder";
 import { inheritedPrints } from "../store/freshness";
@@ -8,7 +8,10 @@ import type { CacheFinder, JudgedCache } from "./cache-finder";
 import { type Cut, incomingStreams } from "./planner";
 
 export interface CacheDemands {
-  readonly sources: Sources;
+  /** The transforms whose recordings may stand in for asking their servers. */
+  readonly recorded: ReadonlySet<string>;
+  /** Whether the kept first rows of a stream may do. A run that needs more of them fails with `HEAD_ENDED`. */
+  readonly takesHeads: boolean;
   /** Asked last, and only of a cache that would be read. */
   admits(cache: JudgedCache): Promise<boolean>;
 }
@@ -21,15 +24,21 @@ export async function cutAtNearestCaches(
   topology: Topology,
   finder: CacheFinder,
   wanted: readonly StreamId[],
-  { sources, admits }: CacheDemands,
+  { recorded, takesHeads, admits }: CacheDemands,
 ): Promise<Cut> {
   const outputs = wanted.flatMap((stream) => topology.carriers(stream));
   const section = topology.pipeline.graph.upstream(outputs.map(({ transform }) => transform));
   const candidates = finder
     .of([...outputs, ...[...section].flatMap((name) => incomingStreams(topology, name))])
-    .filter(({ manifest }) => manifest.ending === "completed");
+    .filter(({ manifest }) => manifest.ending === "completed" || (takesHeads && manifest.kept?.isHead))
+    .filter(
+      ({ manifest }) =>
+        !manifest.fingerprint?.transforms.some(({ unchecked }) => unchecked.includes(REHEARSED_SOURCE)),
+    )
+    .filter((cache) => [...readingsOf(cache).keys()].every((name) => recorded.has(name)))
+    .sort((a, b) => Number(a.manifest.ending !== "completed") - Number(b.manifest.ending !== "completed"));
   const recordings = candidates.filter((cache) => readingsOf(cache).size > 0);
-  const outruled = new Set(sources === "live" ? recordings : await allButNewest(recordings, finder));
+  const outruled = new Set(await allButNewest(recordings, finder));
 
   async function bestOf(stream: StreamId): Promise<JudgedCache | undefined> {
     for (const cache of candidates) {

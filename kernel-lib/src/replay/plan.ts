@@ -15,6 +15,8 @@ export interface Plan {
     capturedAt: string;
     freshness: Freshness;
     packed: boolean;
+    /** It has only the stream's first rows, which were enough. */
+    isHead?: true;
   }[];
   /** Upstream first. Only writers have `writer`. Where both engines share the work, Hop's have `onHop`. */
   transforms: { name: string; writer?: "held" | "writing"; onHop?: true }[];
@@ -27,14 +29,17 @@ export function planOf(
 ): Plan {
   return {
     engine,
-    caches: inputs.map(({ manifest: { id, stream, rowCount, capturedAt }, verdict, packed = false }) => ({
-      id,
-      stream,
-      rowCount,
-      capturedAt,
-      freshness: verdict.freshness,
-      packed,
-    })),
+    caches: inputs.map(
+      ({ manifest: { id, stream, rowCount, capturedAt, kept }, verdict, packed = false }) => ({
+        id,
+        stream,
+        rowCount,
+        capturedAt,
+        freshness: verdict.freshness,
+        packed,
+        ...(kept?.isHead && { isHead: true }),
+      }),
+    ),
     transforms: order
       .filter((name) => running.has(name))
       .map((name) => ({
@@ -47,10 +52,12 @@ export function planOf(
 }
 
 export function planSentences({ engine, caches, transforms }: Plan, timeZone: string): string[] {
-  const reads = caches.map(({ id, stream, rowCount, capturedAt, freshness, packed }) => {
-    const facts = [countLabel(rowCount), timeLabel({ capturedAt, timeZone }), freshnessLabel(freshness)].join(
-      ", ",
-    );
+  const reads = caches.map(({ id, stream, rowCount, capturedAt, freshness, packed, isHead }) => {
+    const facts = [
+      `${isHead ? "its first " : ""}${countLabel(rowCount)}`,
+      timeLabel({ capturedAt, timeZone }),
+      freshnessLabel(freshness),
+    ].join(", ");
     const asNamed = freshness.state === "stale" ? " It replays as recorded, because it was named." : "";
     return `Reads ${streamLabel(stream)} from ${packed ? "the archive's packed " : ""}${id} (${facts}).${asNamed}`;
   });

@@ -154,8 +154,8 @@ const manifest = z.object({
   unconvertedCount: count.optional(),
   notes: z.array(z.string()),
   parts: z.array(z.object({ rows: count, bytes: count, sha256: z.string() })),
-  /** Set if an inspection kept it unasked. `notes` are what the transforms above it said in that run. */
-  kept: z.object({ notes: z.array(z.string()) }).optional(),
+  /** Set if an inspection kept it unasked. `notes` are what the transforms above it said in that run. A head has only its stream's first rows. */
+  kept: z.object({ notes: z.array(z.string()), isHead: z.boolean().optional() }).optional(),
   /** Absent until the recording has ended. */
   fingerprint: fingerprint.optional(),
 });

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { extentLabel, streamLabel } from "../../src/protocol/labels";
 import type { JobReport } from "../../src/jobs/job";

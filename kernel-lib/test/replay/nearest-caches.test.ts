@@ -148,3 +148,23 @@ test("what is kept goes first, and takes no room from a recording", async () => 
   expect((await jobs.inspect(files[1], ["Source"], LAST)).status.ending).toBe("completed");
   expect(await release()).toEqual([[2, 0], []]);
 });
+
+test("the first rows behind a sort serve the edits that need no more, and only those", async () => {
+  const Sort = { type: "SortRows", fields: { field: { name: "id", ascending: false } } };
+  const count = { type: "GroupBy", fields: { field: { aggregate: "n", subject: "id", type: "COUNT_ALL" } } };
+  const spec = (Last) => ({ transforms: { Source: csvSource(), Sort, Last } });
+  const file = savePipeline(spec(DUMMY), { "data.csv": csv(40_000) });
+  const [jobs, sample] = [await jobRunner(), { sampling: { mode: "first", size: 10 } } as const];
+  const starts = [];
+  for (const Last of [DUMMY, idFilter("<", 39_990), idFilter("<", 20_000), count, DUMMY]) {
+    writeFileSync(file, pipelineXml(spec(Last)));
+    const report = await jobs.inspect(file, ["Last"], sample, { keepsInputs: true });
+    expect(await allRows(report)).toEqual(
+      await allRows(await (await jobRunner()).inspect(file, ["Last"], sample)),
+    );
+    starts.push(
+      report.plan?.caches.map(({ stream, isHead }) => `${stream.transform}${isHead ? " head" : ""}`).join(),
+    );
+  }
+  expect(starts).toEqual([undefined, "Sort head", "Source", "Source", "Sort"]);
+});

@@ -5,6 +5,7 @@ import { RESULT_MIME_TYPE, type SavedResult } from "../../src/protocol/result";
 import { WHOLE_VIEW } from "../../src/protocol/view";
 import type { Call } from "../../src/session/calls";
 import { toMimeBundle } from "../../src/session/display";
+import { readCaches } from "../../src/store/cache-folder";
 import { newSession, script, until } from "../support/built";
 import { counting, csvSource, DUMMY, SAVE } from "../support/jobs";
 import { folderWith, grid, savePipeline } from "../support/pipelines";
@@ -300,6 +301,6 @@ describe("caches", () => {
       ),
     ).toMatchObject([{ id: 2 }]);
     await until(() => readdirSync(join(cache, "work")).length === 0);
-    expect(readdirSync(join(cache, "caches"))).toEqual([]);
+    expect((await readCaches(join(cache, "caches"))).caches).toEqual([]);
   });
 });

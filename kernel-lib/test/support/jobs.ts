@@ -87,12 +87,13 @@ export async function jobRunner({
       file: string,
       selectors: StreamSelector[],
       sample: Partial<SampleRequest> = {},
-      settings?: JobSettings,
+      { keepsInputs, ...settings }: JobSettings & { keepsInputs?: boolean } = {},
     ) {
       return job(
         file,
         {
           kind: "inspect",
+          keepsInputs,
           selectors,
           sample: { sampling: { mode: "first", size: 1000 }, where: [], ...sample },
         },
