@@ -35,7 +35,8 @@ export class ScriptHost {
   readonly methods: Record<string, Builtins>;
   /** By the letters of getProcessCount: rows read, written and rejected. */
   readonly counts = { r: 0, w: 0, e: 0 };
-  row: Row = [];
+  /** The current one. */
+  row = (): Row => [];
   running?: RunContext;
   /** Set once a script has read the clock or drawn a random number. */
   variation?: Variation;
@@ -89,16 +90,12 @@ export class ScriptHost {
     return builtin(...values);
   };
 
-  put(row: Row): void {
-    this.counts.w++;
-    this.running?.output.put(row);
-  }
-
   /** The current row as Hop's array of Java objects. */
-  javaRow(length = this.row.length): ScriptValue {
+  javaRow(length = this.layouts.input.length): ScriptValue {
+    const row = this.row();
     const { input } = this.layouts;
     const items = Array.from({ length }, (_, index) =>
-      input[index] ? javaObject(this.row[index], input[index].type, input[index].name) : null,
+      input[index] ? javaObject(row[index], input[index].type, input[index].name) : null,
     );
     return { kind: "array", items };
   }
@@ -127,7 +124,8 @@ export class ScriptHost {
       this.as.rowValue(row.items[index] ?? null, field),
     );
     this.guard.hold(values);
-    this.put(values);
+    this.counts.w++;
+    this.running?.output.put(values);
     return UNDEFINED;
   }
 

@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers/promises";
+import { Batch } from "../../columns/batch";
 import type { ConfigureContext, RunContext } from "../../engine/transform";
 import { FatalError, inContext, InspectorError, withContext } from "../../errors";
 import { fitsDouble } from "../../formats/exact-numbers";
@@ -9,6 +10,7 @@ import { hopDoes } from "../../values/releases";
 import { rowBytes } from "../../values/row-size";
 import type { Row, Value } from "../../values/value";
 import { isRejectable } from "../faults";
+import { AnsweredRows } from "./answered-rows";
 import { rowMetaObject } from "./java-methods";
 import { type Answers, type Host, Sandbox } from "./sandbox";
 import type { ScriptHost } from "./script-host";
@@ -43,8 +45,8 @@ export async function runScripts(job: Job, running: RunContext): Promise<void> {
   const session = new ScriptSession(job, running);
   await session.open();
   let lastPause = Date.now();
-  for await (const rows of input) {
-    session.receive(rows);
+  for (let batch; (batch = await input.readBatch());) {
+    session.receive(batch);
     while (session.advance()) {
       if (output.full) await output.flush();
       if (Date.now() - lastPause < MILLIS_BETWEEN_PAUSES) continue;
@@ -59,13 +61,16 @@ export async function runScripts(job: Job, running: RunContext): Promise<void> {
 
 /** The scripts' scope, from the first row to the end script. */
 class ScriptSession implements Host {
-  readonly call: Host["call"];
   private sandbox!: Sandbox;
   private start?: { failure?: unknown };
   private hasRun = false;
   /** What ended the run, with its row's number. */
   private failure?: unknown;
+  private batch = Batch.ofRows([]);
+  /** The batch's rows, with only the bound fields for sure. */
   private rows: readonly Row[] = [];
+  private current = 0;
+  private readonly answered: AnsweredRows;
   /** How many rows came before `rows`, how many of those are done, and how many the sandbox has got. */
   private earlier = 0;
   private done = 0;
@@ -79,7 +84,8 @@ class ScriptSession implements Host {
     private readonly running: RunContext,
   ) {
     const { plan, bound, results, host } = job;
-    this.call = host.call;
+    this.answered = new AnsweredRows(results.map(({ index }) => index));
+    host.row = () => this.batch.row(this.current);
     this.usesRow = plan.referenced.has("row");
     this.variables = bound
       .map(({ field, index }) => ({
@@ -94,9 +100,16 @@ class ScriptSession implements Host {
     this.sandbox = await Sandbox.create(this);
   }
 
-  receive(rows: readonly Row[]): void {
-    this.earlier += this.rows.length;
-    [this.rows, this.done, this.handed] = [rows, 0, 0];
+  receive(batch: Batch): void {
+    const { bound } = this.job;
+    this.earlier += this.batch.length;
+    [this.batch, this.done, this.handed] = [batch, 0, 0];
+    this.rows = this.usesRow ? batch.rows : batch.rowsWith(bound.map(({ index }) => index));
+  }
+
+  call(name: string, values: ScriptValue[]): ScriptValue {
+    if (name.endsWith("putRow")) this.answered.putInto(this.running.output, this.batch);
+    return this.job.host.call(name, values);
   }
 
   /** Works for a moment. False if all rows were done. */
@@ -116,6 +129,8 @@ class ScriptSession implements Host {
       if (this.failure) throw this.failure;
       this.catchUp(this.sandbox.salvage());
       this.fail(error);
+    } finally {
+      this.answered.putInto(this.running.output, this.batch);
     }
     return true;
   }
@@ -124,7 +139,7 @@ class ScriptSession implements Host {
     const width = this.job.results.length;
     for (let at = 0; at < answers.length; at += answers[at] === STATUS.CONTINUE_PIPELINE ? width + 1 : 1) {
       try {
-        this.accept(answers, at, this.rows[this.done]);
+        this.accept(answers, at);
         this.done++;
       } catch (error) {
         this.fail(error);
@@ -134,9 +149,8 @@ class ScriptSession implements Host {
   }
 
   private enter(position: number): void {
-    const { host } = this.job;
-    host.row = this.rows[position] ?? host.row;
-    host.counts.r = this.earlier + position + 1;
+    this.current = position;
+    this.job.host.counts.r = this.earlier + position + 1;
   }
 
   /** Rejects the first row that is not done, or ends the run. */
@@ -144,7 +158,7 @@ class ScriptSession implements Host {
     if (!this.job.handlesErrors || !isRejectable(error))
       throw (this.failure = inContext(`Input row ${this.earlier + this.done + 1}`, error));
     this.job.host.counts.e++;
-    this.running.output.reject(this.rows[this.done++], {
+    this.running.output.reject(this.batch.row(this.done++), {
       description: error.message,
       field: null,
       code: "SCR-001",
@@ -189,7 +203,7 @@ class ScriptSession implements Host {
     return values;
   }
 
-  private accept(answers: Answers, at: number, row: Row): void {
+  private accept(answers: Answers, at: number): void {
     const status = answers[at];
     const { host, results } = this.job;
     if (status === STATUS.ERROR_PIPELINE)
@@ -199,8 +213,7 @@ class ScriptSession implements Host {
         "The script set pipeline_Status to ABORT_PIPELINE. Hop reports no error, but cuts every stream off wherever it is.",
       );
     if (status !== STATUS.CONTINUE_PIPELINE) return;
-    const result = [...row];
-    results.forEach(({ field, index }, position) => {
+    const values = results.map(({ field }, position) => {
       const given = answers[at + 1 + position];
       const value = host.as.result(given, field);
       const isComputed = typeof given === "number" || isKind(given, "boxed");
@@ -210,9 +223,10 @@ class ScriptSession implements Host {
         this.running.note(
           `Whole numbers in the BigNumber "${field.name}" have one decimal. In Hop they may have none.`,
         );
-      result[index] = value;
+      return value;
     });
-    host.put(result);
+    host.counts.w++;
+    this.answered.add(this.done, values);
   }
 
   finish(): void {
