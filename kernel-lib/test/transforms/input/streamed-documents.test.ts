@@ -80,8 +80,8 @@ describe("Get data from XML", () => {
       },
     );
     await fc.assert(property, {
-      seed: Number(process.env.SEED ?? 1),
-      numRuns: Number(process.env.RUNS ?? 80),
+      seed: 1,
+      numRuns: 80,
       examples: ["/r/c", "../c", "../c/text()"].map((xpath) => [
         "<a>1</a><?gap?><a>2</a><c>x<?gap?>y</c><a>3</a><?gap?><c>z</c>",
         "/r/a",
@@ -91,7 +91,7 @@ describe("Get data from XML", () => {
       ]) as any,
     });
     expect(streamedRows).toBeGreaterThan(30);
-  }, 600_000);
+  }, 120_000);
 
   test.each([
     ["/r/a", ["@k", "c/d", "../@k", "../head/day", "/r/head/day"], ["r", "a"]],
