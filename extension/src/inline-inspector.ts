@@ -14,10 +14,13 @@ import { keepView } from "./layers/moved-views";
 import { GraphView } from "./pipeline/graph-view";
 import { readSavedResult } from "./saved-result";
 import type { IHopInspector, IWorkspaces, WorkspaceRequest } from "./tokens";
+import { keepChartsSaved } from "./chart/saved-charts";
+import type { SavedOutput } from "./lazy-renderer";
 
 /** Shows a saved result's snapshot at once, and its live rows whenever the kernel has them. */
 export function openResult(
   data: unknown,
+  output: SavedOutput,
   link: KernelLink | null,
   core: IHopInspector,
   workspaces: IWorkspaces,
@@ -32,6 +35,7 @@ export function openResult(
   }
   layers.activate(layers.all.find((layer) => layer.info.rowCount > 0) ?? layers.active);
   const noteView = link && keepView(link, layers, connections);
+  keepChartsSaved(result, layers.all, link, output, core.trans);
   const added = new WeakMap<LayerSnapshot, SavedResult>();
   const inspector = new Inspector(layers, core, {
     isDocked: false,

@@ -6,11 +6,13 @@ import {
   RESULT_FORMAT_VERSION,
   type SavedResult,
 } from "../../kernel-lib/src/protocol/result";
-import { applyView } from "../../kernel-lib/src/protocol/row-filter";
-import { FILTER_OPERATORS } from "../../kernel-lib/src/protocol/view";
+import { applyView, checkFilter } from "../../kernel-lib/src/protocol/row-filter";
+import { CHART_KINDS, FILTER_OPERATORS } from "../../kernel-lib/src/protocol/view";
 import { VALUE_TYPES, type ValueType } from "../../kernel-lib/src/values/field";
 import { decodeValue, type WireValue } from "../../kernel-lib/src/values/wire";
 import { damagedOutput, graphSchema, readSavedOutput } from "./saved-output";
+import type { SavedChart } from "../../kernel-lib/src/protocol/chart";
+import { checkGrouping } from "../../kernel-lib/src/protocol/groups";
 
 const count = z.int().check(z.nonnegative());
 const sentences = z.array(z.string());
@@ -92,6 +94,25 @@ const view = z.object({
   search: z.string(),
 });
 
+const chart = z.object({
+  grouping: z.object({ kind: z.enum(CHART_KINDS), by: z.array(count), sum: z.optional(count) }),
+  shown: z.optional(
+    z.object({
+      groups: z.array(
+        z.object({
+          labels: z.array(z.nullable(z.string())),
+          places: z.array(z.nullable(z.number())),
+          count,
+          sum: z.nullable(z.string()),
+          filters: z.optional(view.shape.filters),
+        }),
+      ),
+      total: count,
+      view: z.omit(view, { sort: true }),
+    }),
+  ),
+});
+
 const savedResult = z.looseObject({
   version: z.literal(RESULT_FORMAT_VERSION),
   pipeline: z.string(),
@@ -113,6 +134,7 @@ const savedResult = z.looseObject({
       view: z.optional(view),
       viewRows: z.optional(z.object({ numbers: z.array(count), total: count })),
       viewId: z.optional(z.string()),
+      chart: z.optional(chart),
     }),
   ),
 });
@@ -125,9 +147,15 @@ function fitsType(wire: WireValue, type: ValueType): boolean {
 }
 
 /** The path to the first part that contradicts the layer's fields or count. */
-function contradiction({ info, rows, view, viewRows }: LayerSnapshot): string | null {
+function contradiction({ info, rows, view, viewRows, chart }: LayerSnapshot): string | null {
   if (info.geometryFields.some((field) => field >= info.fields.length)) return "info.geometryFields";
   if (view && !succeeds(() => applyView(view, [], info.fields, info.timeZone))) return "view";
+  const fitsChart = ({ grouping, shown }: SavedChart): void => {
+    checkGrouping(grouping, info.fields);
+    for (const { filters = [] } of shown ? [shown.view, ...shown.groups] : [])
+      for (const filter of filters) checkFilter(filter, info.fields, info.timeZone);
+  };
+  if (chart && !succeeds(() => fitsChart(chart))) return "chart";
   if (rows.length > info.rowCount) return "info.rowCount";
   const numbers = new Set(viewRows?.numbers.filter((row) => row < info.rowCount));
   if (viewRows && (viewRows.numbers.length !== rows.length || numbers.size !== rows.length))

@@ -24,13 +24,19 @@ const digits = (text) => [
 /** A view, and the clauses that give its rows. */
 const QUESTIONS = {
   "Sort by a number": [{ sort: [descending(AREA)] }, "ORDER BY c3 DESC, n"],
-  "Sort by text, descending": [{ sort: [descending(NAME)] }, "ORDER BY c1 DESC, n"],
-  "Sort by two keys": [{ sort: [ascending(ZONE), descending(AREA)] }, "ORDER BY c2, c3 DESC, n"],
+  "Sort by text, descending": [
+    { sort: [descending(NAME)] },
+    "ORDER BY lower(strip_accents(c1)) DESC, c1 DESC, n",
+  ],
+  "Sort by two keys": [
+    { sort: [ascending(ZONE), descending(AREA)] },
+    "ORDER BY lower(strip_accents(c2)), c2, c3 DESC, n",
+  ],
   "Filter that half pass": [{ filters: smallerThan(5000) }, "WHERE c3 < 5000"],
   "Filter that 1 in 10,000 pass": [{ filters: smallerThan(1) }, "WHERE c3 < 1"],
   "Filter, and sort by text": [
     { filters: smallerThan(5000), sort: [ascending(NAME)] },
-    "WHERE c3 < 5000 ORDER BY c1, n",
+    "WHERE c3 < 5000 ORDER BY lower(strip_accents(c1)), c1, n",
   ],
   "Search for words that 1 in 10,000 have": words("parcel 4711"),
   "Search for a word that none has": words("meadow"),

@@ -49,8 +49,9 @@ export function restoreLayerState(layer: LayerModel, state: LayerState): void {
 
 /** How a layer's table opens: in the view that its cell asked for, and without a diff's flags. */
 export function applyFirstView(layer: LayerModel): void {
-  const { view, info } = layer.snapshot;
+  const { view, chart, info } = layer.snapshot;
   if (view) layer.updateView(view);
+  if (chart) layer.updateView({ ...chart.shown?.view, chart: chart.grouping });
   const flags = info.changes?.map(({ flag }) => flag).filter((flag) => flag < info.fields.length);
   if (flags) layer.setHiddenColumns(flags);
 }

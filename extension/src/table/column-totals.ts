@@ -1,6 +1,6 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
 import { countText } from "../../../kernel-lib/src/protocol/labels";
-import type { Totals } from "../../../kernel-lib/src/protocol/totals";
+import type { Totals } from "../../../kernel-lib/src/protocol/requests";
 import { isNumericType } from "../../../kernel-lib/src/values/field";
 import type { LayerModel } from "../layers/layer-model";
 import { Component } from "../ui/component";
@@ -50,7 +50,7 @@ export class ColumnTotals extends Component {
   private update(): void {
     const { field } = this;
     const { source, tableView, info } = this.layer;
-    const view = { ...tableView, sort: [] };
+    const view = { ...tableView, sort: [], chart: undefined };
     const asked = [source, field, JSON.stringify(view)];
     if (asked.every((part, index) => part === this.asked[index])) return;
     this.summing.cancel();

@@ -12,7 +12,8 @@ export class PickedFilters {
 
   /** What the figures are counted under. */
   get view(): View {
-    return { ...this.layer.tableView, sort: [], filters: this.others };
+    const { search, rows, within } = this.layer.tableView;
+    return { sort: [], filters: this.others, search, rows, within };
   }
 
   private get others(): Filter[] {

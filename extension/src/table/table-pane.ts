@@ -1,5 +1,5 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
-import { copyIcon } from "@jupyterlab/ui-components";
+import { codeIcon, copyIcon, type LabIcon } from "@jupyterlab/ui-components";
 import { countText } from "../../../kernel-lib/src/protocol/labels";
 import type { LayerModel, TableMode } from "../layers/layer-model";
 import { selectedRows } from "../layers/selected-rows";
@@ -24,7 +24,14 @@ import { TableFooter } from "./table-footer";
 import type { TableHost } from "./table-host";
 import { ColumnTotals } from "./column-totals";
 import { ExportButton } from "./export-button";
+import { toolButton } from "./tool-button";
+import { SqlBox } from "./sql-box";
+import { fittedGrouping } from "../chart/chart-controls";
+import { ChartPane } from "../chart/chart-pane";
+import { LayerChart } from "../chart/layer-chart";
 
+const groupIcon = outlineIcon("group", "M12.5 4.5V3h-9L8 8l-4.5 5h9v-1.5");
+const chartIcon = outlineIcon("chart", "M2 2v12h12M4.5 10.5l3-4 2.5 2 3.5-5");
 const profileIcon = outlineIcon("profile", "M3 14V9M6.3 14V3M9.7 14V6M13 14v-3");
 
 /** A layer's table with its search, filters and counts. */
@@ -59,16 +66,37 @@ export class TablePane extends Component {
     );
     this.mode = this.modeChoice();
     this.copyButton = iconButton(copyIcon, trans.__("Copy the selected rows"), () => this.copy());
+    this.copyButton.classList.add("hop-Table-copy");
     this.profileButton = iconButton(profileIcon, trans.__("Profile"), () => profile.toggle());
     const figures = this.own(new ProfileFigures(profile, trans));
     const totals = this.own(new ColumnTotals(layer, pager, trans));
     grid.rendered.connect(() => [figures, totals].forEach((part) => part.show(grid.cursor.column)), this);
     const notify = (message: string, lasts?: boolean): void => this.footer.notify(message, lasts);
     const exporter = this.own(new ExportButton(layer, host, trans, notify));
+    const sqlBox = this.own(new SqlBox(layer, host, trans, () => toggleSql()));
+    const toggleSql = (): void => {
+      sqlButton.focus();
+      sqlBox.toggle();
+      sqlButton.setAttribute("aria-expanded", String(!sqlBox.node.hidden));
+    };
+    const sqlButton = toolButton(trans.__("SQL"), toggleSql, codeIcon);
+    sqlButton.setAttribute("aria-expanded", "false");
+    const chart = this.own(
+      new ChartPane(LayerChart.of(layer), trans, () => {
+        layer.updateView({ chart: undefined });
+        grid.grid.focus();
+      }),
+    );
+    const summaries = [
+      this.summaryButton("table", trans.__("Group by"), groupIcon),
+      this.summaryButton("bar", trans.__("Chart"), chartIcon),
+    ];
     const tools = [
       ...this.geometryChoice(),
       this.mode,
       this.profileButton,
+      ...summaries,
+      sqlButton,
       chooser.node,
       this.copyButton,
       exporter.node,
@@ -88,7 +116,13 @@ export class TablePane extends Component {
         totals.node,
       ),
     );
-    this.node.append(queryBar.node, figures.node, grid.node, this.footer.node);
+    this.node.append(
+      queryBar.node,
+      sqlBox.node,
+      figures.node,
+      div("hop-Table-main", grid.node, chart.node),
+      this.footer.node,
+    );
     new GridInput(grid, selector, {
       copy: () => this.copy(),
       chooseColumns: () => chooser.open(),
@@ -109,6 +143,29 @@ export class TablePane extends Component {
     profile.changed.connect(this.render, this);
     layer.changed.connect(this.render, this);
     this.render();
+  }
+
+  /** It starts from the cursor's column: groups by it, or adds it up if it has fractions. */
+  private summaryButton(kind: "table" | "bar", label: string, icon: LabIcon): HTMLButtonElement {
+    const { layer } = this;
+    const isOn = (): boolean =>
+      layer.view.chart !== undefined && (layer.view.chart.kind === "table") === (kind === "table");
+    const toggle = (): void => {
+      const { column } = this.grid.cursor;
+      const { fields } = layer.info;
+      const isAmount = fields[column].type === "Number" || fields[column].type === "BigNumber";
+      const texts = [...fields.keys()].filter((field) => fields[field].type === "String");
+      const start = isAmount ? { by: texts.slice(0, 1), sum: column } : { by: [column] };
+      layer.updateView({
+        chart: isOn() ? undefined : fittedGrouping({ ...(layer.view.chart ?? start), kind }, layer.info),
+      });
+    };
+    const button = toolButton(label, toggle, icon);
+    const follow = (): void => button.setAttribute("aria-pressed", String(isOn()));
+    button.disabled = !fittedGrouping({ kind, by: [] }, layer.info);
+    layer.changed.connect(follow, this);
+    follow();
+    return button;
   }
 
   private modeChoice(): HTMLSelectElement {

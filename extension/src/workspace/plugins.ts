@@ -24,7 +24,7 @@ const outputPlugin: JupyterFrontEndPlugin<void> = {
   activate(_app, core: IHopInspector, workspaces: IWorkspaces, rendermime: IRenderMimeRegistry): void {
     addRenderer(rendermime, RESULT_MIME_TYPE, async (resolver) => {
       const { openResult } = await import("../inline-inspector");
-      return (data) => openResult(data, core.linkOf(resolver), core, workspaces);
+      return (data, output) => openResult(data, output, core.linkOf(resolver), core, workspaces);
     });
   },
 };

@@ -41,7 +41,7 @@ export async function writeDerivedLayer(
   );
 }
 
-function derivedLayer(description: DerivedDescription, store: RowStore): StoredLayer {
+export function derivedLayer(description: DerivedDescription, store: RowStore): StoredLayer {
   const rowCount = totalOf(store.parts, "rows");
   return {
     store,

@@ -32,7 +32,7 @@ export function recordOptions({ engine, runConfig, trust, timeout, crs }: Common
 
 /** For a command that loads pipelines and runs none. */
 export function withLoadOptions(command: Command): Command {
-  return command
+  return withOutputOptions(command)
     .option(
       "--project <dir>",
       "the project's folder (default: the nearest with a project-config.json, metadata/ or .git)",
@@ -54,7 +54,11 @@ export function withLoadOptions(command: Command): Command {
       addRows,
     )
     .option("--time-zone <zone>", "such as Europe/Zurich (default: this machine's)")
-    .option("--locale <locale>", "such as de-CH (default: this machine's)")
+    .option("--locale <locale>", "such as de-CH (default: this machine's)");
+}
+
+export function withOutputOptions(command: Command): Command {
+  return command
     .addOption(
       new Option("--format <format>", "how rows are printed").choices(["table", "jsonl"]).default("table"),
     )

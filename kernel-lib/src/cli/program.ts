@@ -16,6 +16,7 @@ import type { CommonOptions } from "./options";
 import { addPipelineCommands } from "./pipeline-commands";
 import { addProfileCommands } from "./profile-commands";
 import { addRehearseCommand } from "./rehearse-command";
+import { addSqlCommand } from "./sql-command";
 import { Terminal } from "./terminal";
 import { addTestCommand } from "./test-command";
 
@@ -51,6 +52,7 @@ export async function runCommandLine(session: HostSession, argv: readonly string
   addPipelineCommands(program, context);
   addRehearseCommand(program, context);
   addProfileCommands(program, context);
+  addSqlCommand(program, context);
   addLineageCommands(program, context);
   addDiffCommands(program, context);
   addCacheCommands(program, context);

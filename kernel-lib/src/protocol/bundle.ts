@@ -1,5 +1,7 @@
 import { cellText } from "../values/cell-text";
 import { decodeRow } from "../values/wire";
+import { groupingLabel } from "./chart";
+import { criteriaLabel, criteriaOf } from "./criteria";
 import { graphLines, type PipelineGraph } from "./graph";
 import { graphSvg } from "./graph-picture";
 import { countLabel, countText, layerLabel, statusLabel, statusNotes } from "./labels";
@@ -12,6 +14,7 @@ import { staticMap } from "./static-map";
 
 const TABLE_ROWS = 100;
 const TABLE_CELLS = 2000;
+const BAR_LENGTH = 20;
 
 /** A result for the widget, for HTML export, and for terminals. */
 export function resultBundle(result: SavedResult): MimeBundle {
@@ -75,7 +78,31 @@ function layerHtml(layer: LayerSnapshot, colour: string, layerCount: number): st
       ),
       shown.map((row) => decodeRow(row, fields).map((value) => cellText(value, timeZone))),
       fields.map(isNumeric),
-    )
+    ) +
+    chartHtml(layer)
+  );
+}
+
+/** The chart's figures, each with a bar of text. */
+function chartHtml({ chart, info: { fields } }: LayerSnapshot): string {
+  if (!chart?.shown) return "";
+  const { grouping, shown } = chart;
+  const groups = shown.groups.slice(0, TABLE_ROWS);
+  const sizes = groups.map(({ count, sum }) => Math.abs(grouping.sum === undefined ? count : Number(sum)));
+  const largest = Math.max(...sizes.filter(Number.isFinite));
+  const sums = grouping.sum === undefined ? [] : [`sum of ${fields[grouping.sum].name}`];
+  const rows = groups.map(({ labels, count, sum }, index) => [
+    ...[...labels, countText(count), ...sums.map(() => sum)],
+    "█".repeat(Math.min(BAR_LENGTH, Math.round((BAR_LENGTH * sizes[index]) / largest) || 0)),
+  ]);
+  const remarks = [
+    criteriaLabel(criteriaOf({ ...shown.view, sort: [] }), fields),
+    groups.length < shown.total && `${groups.length} of ${countLabel(shown.total, "group")}`,
+  ];
+  const by = grouping.by.map((field) => fields[field].name);
+  return (
+    paragraph(escapeHtml([groupingLabel(grouping, fields), ...remarks].filter(Boolean).join(" · "))) +
+    htmlTable([...by, "rows", ...sums, ""], rows, [...by.map(() => false), true, ...sums.map(() => true)])
   );
 }
 

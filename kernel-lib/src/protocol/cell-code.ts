@@ -1,5 +1,5 @@
-import { isTextType } from "./row-filter";
 import type { LayerInfo } from "./result";
+import { isTextType } from "./row-filter";
 import type { Filter, View } from "./view";
 
 /**
@@ -48,6 +48,16 @@ export function layerCode(call: Code, layers: readonly Pick<LayerInfo, "stream">
   return ["(await ", call, `).${choice}`].flat();
 }
 
+/** The code for the answer to a query in which `layer` stands for what the code gives. */
+export function sqlCode(layer: Code, query: string): Code {
+  const text = query
+    .trim()
+    .replace(/;+$/, "")
+    .replace(/`|\$\{/g, "\\$&");
+  const rest = /^select\b/i.test(text) ? text : `from (\n${text}\n)`;
+  return ["(await sql`with layer as (from ${", layer, `})\n${rest}\`)`].flat();
+}
+
 /** The call that opens a cache. */
 export function cacheCall(id: string): string {
   return `(await caches()).get(${literal(id)}).view()`;
@@ -64,6 +74,11 @@ export function showCode(layer: Code, { fields }: Pick<LayerInfo, "fields">, vie
         : view.sort.map(({ field, descending }) =>
             descending ? { field: fields[field].name, descending } : fields[field].name,
           ),
+    chart: view.chart && {
+      kind: view.chart.kind,
+      by: view.chart.by.map((field) => fields[field].name),
+      sum: view.chart.sum === undefined ? undefined : fields[view.chart.sum].name,
+    },
   }).flatMap(([name, value]) => (value === undefined ? [] : [`  ${name}: ${literal(value)},\n`]));
   return options.length === 0 ? layer : [layer, `.show({\n${options.join("")}})`].flat();
 }

@@ -6,45 +6,10 @@ import { compareOrderKeys, orderKeys, sortKey } from "../values/sort-key";
 import type { Value } from "../values/value";
 import { type Aggregator, type Dimension, placeAmong } from "./aggregator";
 import { binEdges, type Edge } from "./bin-edges";
+import type { Group, Groups } from "./chart";
 import { fieldAt, filterOperand, isSearchable, LONGEST_OPERAND, valueFilter } from "./row-filter";
 import { type Layout, requireNumeric, sumText } from "./totals";
-import type { Filter, View } from "./view";
-
-export const CHART_KINDS = ["table", "bar", "line", "scatter"] as const;
-
-/** How a layer's rows are summed up, and shown. */
-export interface Grouping {
-  kind: (typeof CHART_KINDS)[number];
-  /** One field or two. A scatter chart has x and y. */
-  by: number[];
-  /** A number field to add up, beside the count. */
-  sum?: number;
-}
-
-export interface Group {
-  /** One per field of `by`. Null for null. */
-  labels: (string | null)[];
-  /** Where it lies on an axis: a number, or a time as milliseconds on the layer's clocks. Null if it has no place there. */
-  places: (number | null)[];
-  count: number;
-  sum: string | null;
-  /** They give exactly its rows. A very long value has none. */
-  filters?: Filter[];
-}
-
-export interface Groups {
-  /** In the order of their values. */
-  groups: Group[];
-  /** Of these, `groups` has the largest. */
-  total: number;
-}
-
-/** A chart as a notebook saves it, so that it shows without a kernel. */
-export interface SavedChart {
-  grouping: Grouping;
-  /** With the view that they are of. Absent where rows may not be saved. */
-  shown?: Groups & { view: View };
-}
+import type { Filter, Grouping } from "./view";
 
 /** A field with more different numbers or times than `groups` is cut into at most `ranges`. */
 const LIMITS = {
@@ -166,9 +131,4 @@ function partOf(
       { field, operator: isLast ? "le" : "lt", value: to.operand },
     ],
   };
-}
-
-/** Such as "Sum of amount by canton". */
-export function groupingLabel({ by, sum }: Grouping, fields: readonly Field[]): string {
-  return `${sum === undefined ? "Rows" : `Sum of ${fields[sum].name}`} by ${by.map((field) => fields[field].name).join(" and ")}`;
 }

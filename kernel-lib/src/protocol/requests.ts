@@ -1,9 +1,8 @@
 import type { Extent, FlatShape } from "../geometry/shape";
 import type { WireRow } from "../values/wire";
-import type { Grouping, Groups } from "./groups";
+import type { Groups } from "./chart";
 import type { CrsDefinitions } from "./result";
-import type { Totals } from "./totals";
-import type { View } from "./view";
+import type { Grouping, View } from "./view";
 
 /** A row's number is its position in capture order, from 0. It is the same in every view. */
 export type RowNumber = number;
@@ -88,6 +87,16 @@ export type LegendClass = LegendRule & { label: string; count: number };
 export interface ColourBy {
   field: number;
   classes: LegendRule[];
+}
+
+/** Of a number field's values, as text. Nulls do not count. */
+export interface Totals {
+  count: number;
+  sum: string;
+  mean: string;
+  isMeanRounded: boolean;
+  min: string;
+  max: string;
 }
 
 export interface SceneRequest extends MapRequest {

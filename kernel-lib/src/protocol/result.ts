@@ -1,5 +1,6 @@
 import type { Field } from "../values/field";
 import type { WireRow } from "../values/wire";
+import type { SavedChart } from "./chart";
 import type { PipelineGraph } from "./graph";
 import type { FieldProfile } from "./profile";
 import type { View } from "./view";
@@ -140,6 +141,7 @@ export interface LayerSnapshot {
   viewRows?: { numbers: number[]; total: number };
   /** By it the widget takes over the view that the kernel keeps for this output. */
   viewId?: string;
+  chart?: SavedChart;
 }
 
 /** How a pipeline was loaded, for `share`. Paths are relative to the notebook's folder. */

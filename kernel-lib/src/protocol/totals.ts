@@ -3,6 +3,7 @@ import { BigDecimal } from "../values/big-decimal";
 import { cellText } from "../values/cell-text";
 import { type Field, isNumericType } from "../values/field";
 import type { Aggregator, Sum } from "./aggregator";
+import type { Totals } from "./requests";
 import type { LayerInfo } from "./result";
 import { fieldAt } from "./row-filter";
 
@@ -12,16 +13,6 @@ const MEAN_DECIMALS = 4;
 const PLAIN_DIGITS = 40;
 
 export type Layout = Pick<LayerInfo, "timeZone"> & { readonly fields: readonly Field[] };
-
-/** Of a number field's values, as text. Nulls do not count. */
-export interface Totals {
-  count: number;
-  sum: string;
-  mean: string;
-  isMeanRounded: boolean;
-  min: string;
-  max: string;
-}
 
 export function requireNumeric(fields: readonly Field[], position: number): void {
   const { name, type } = fieldAt(fields, position);

@@ -31,6 +31,17 @@ export interface SortKey {
   descending: boolean;
 }
 
+export const CHART_KINDS = ["table", "bar", "line", "scatter"] as const;
+
+/** How a layer's rows are summed up, and shown. */
+export interface Grouping {
+  kind: (typeof CHART_KINDS)[number];
+  /** One field or two. A scatter chart has x and y. */
+  by: number[];
+  /** A number field to add up, beside the count. */
+  sum?: number;
+}
+
 /** Which rows of a layer are shown, in which order. Nulls sort last, and capture order breaks ties. */
 export interface View {
   sort: SortKey[];
@@ -42,6 +53,8 @@ export interface View {
   rows?: number[];
   /** Only the rows whose geometry in this field touches the extent, which is in map coordinates. */
   within?: { field: number; extent: Extent };
+  /** What stands beside the table. It changes no row. */
+  chart?: Grouping;
 }
 
 export const WHOLE_VIEW: View = { sort: [], filters: [], search: "" };

@@ -5,6 +5,7 @@ import type { LayerInfo, LayerSnapshot } from "../protocol/result";
 import { type View, WHOLE_VIEW } from "../protocol/view";
 import { cellText } from "../values/cell-text";
 import { decodeValue, encodeRow, type WireRow, type WireValue } from "../values/wire";
+import { savableChart } from "./savable-chart";
 import type { StoreSource } from "./store-source";
 
 const SNAPSHOT_ROWS = 1000;
@@ -37,7 +38,13 @@ export async function takeSnapshots(
     const share = { rows: Math.floor(left.rows / sharers), bytes: left.bytes / sharers };
     const snapshot = await takeSnapshot(info, source, view, share, mask, signal);
     left.rows -= snapshot.rows.length;
-    left.bytes -= jsonBytes([snapshot.rows, snapshot.crs, snapshot.crsCaveats, snapshot.viewRows]);
+    left.bytes -= jsonBytes([
+      snapshot.rows,
+      snapshot.crs,
+      snapshot.crsCaveats,
+      snapshot.viewRows,
+      snapshot.chart,
+    ]);
     snapshots.set(info, snapshot);
   }
   return layers.flatMap(({ info }) => snapshots.get(info) ?? []);
@@ -68,7 +75,12 @@ async function takeSnapshot(
   };
   const request = { offset: 0, limit: share.rows };
   const { numbers, total } = await source.views.slice(criteriaOf(view ?? WHOLE_VIEW), request, signal);
-  let bytes = 0;
+  if (view?.chart) {
+    const { chart: grouping, filters, search } = view;
+    const shown = { ...(await source.groups({ view, grouping }, signal)), view: { filters, search } };
+    snapshot.chart = savableChart({ grouping, shown }, mask, share.rows);
+  }
+  let bytes = jsonBytes(snapshot.chart ?? 0);
   const sizeOf = (wire: WireRow): number => jsonBytes(wire) + 1 + (view ? jsonBytes(info.rowCount) + 1 : 0);
   for (const [index, row] of (await source.reader.fetch(numbers, undefined, signal)).entries()) {
     let wire = encodeRow(row).map(masked);

@@ -1,6 +1,6 @@
 import type { DuckDBValue } from "@duckdb/node-api";
 import { addSums, type Aggregator, type Dimension, type Sum } from "../protocol/aggregator";
-import { keySql, numberSql, valueColumn } from "../store/column-sql";
+import { decimalPartsSql, keySql, numberSql, valueColumn } from "../store/column-sql";
 import type { StoreReader } from "../store/store-reader";
 import { type Database, newTableName } from "../system/duckdb";
 import { BigDecimal } from "../values/big-decimal";
@@ -107,20 +107,16 @@ export class StoredAggregator implements Aggregator {
       }
       if (!found.some((row) => row[3])) return sums;
     }
-    const [texts, mark] = [
-      `SELECT ${group}::BIGINT AS id, ${column}::VARCHAR AS text FROM ${rows} WHERE ${isLeft}`,
-      type === "Number" ? "e" : "E",
-    ];
+    const parts = decimalPartsSql("text", type === "Number" ? "e" : "E");
+    const texts = `SELECT ${group}::BIGINT AS id, ${column}::VARCHAR AS text FROM ${rows} WHERE ${isLeft}`;
     const found = await this.all(
       `SELECT id, scale, sum(CASE WHEN strlen(digits) <= ${SHORT_DIGITS} THEN digits::HUGEINT END),
          sum(CASE WHEN strlen(digits) > ${SHORT_DIGITS} THEN digits::BIGNUM END)::VARCHAR
-       FROM (SELECT id, replace(mantissa, '.', '') AS digits, strlen(split_part(mantissa, '.', 2)) - exponent AS scale
-         FROM (SELECT id, split_part(text, '${mark}', 1) AS mantissa,
-           CASE WHEN contains(text, '${mark}') THEN split_part(text, '${mark}', 2)::BIGINT ELSE 0 END AS exponent FROM (${texts})))
+       FROM (SELECT id, ${parts.digits} AS digits, ${parts.scale} AS scale FROM (${texts}))
        GROUP BY ALL`,
     );
-    for (const [id, scale, ...parts] of found)
-      for (const digits of parts) if (digits !== null) add(id, decimal(digits, scale));
+    for (const [id, scale, ...sizes] of found)
+      for (const digits of sizes) if (digits !== null) add(id, decimal(digits, scale));
     return sums;
   }
 

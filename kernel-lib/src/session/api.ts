@@ -5,11 +5,14 @@ import { lostIn, traceIn } from "./analyses/lineage";
 import type { LostOptions, TraceOptions } from "./analyses/lineage-options";
 import type { Lost, Trace } from "./analyses/lineage-results";
 import { type Profile, profileIn, type ProfileOptions } from "./analyses/profile";
+import { sqlIn, templateQuery } from "./analyses/sql";
+import { tableIn, type TableOptions } from "./analyses/table";
 import { checkIn, type CheckReport } from "./check/check";
 import type { Report } from "./display";
 import { type ExecutionList, executionsIn, type ExecutionsOptions } from "./history/executions";
 import { defaultSession } from "./host";
 import type { LayersLike } from "./layers/given-layers";
+import type { Layer, RowObject } from "./layers/layer";
 import type { Where } from "./layers/where";
 import type { SourceOptions } from "./pipelines/load-options";
 import type { PipelineLike } from "./pipelines/pipeline";
@@ -33,7 +36,7 @@ export const loadWorkflow = inspector.loadWorkflow;
 
 /**
  * Samples streams, by default their first 1,000 rows. Only what they need runs, and writers are held.
- * A data file needs no pipeline and no stream: `inspect("parcels.csv", { crs: 2056 })`.
+ * A data file needs no pipeline and no stream: `inspect("parcels.csv", { crs: 2056 })`. Nor does an array of objects.
  */
 export const inspect = inspector.inspect;
 
@@ -65,6 +68,22 @@ export const profile = (rows: LayersLike, options?: ProfileOptions): Promise<Pro
 /** Compares two layers, caches, runs, rehearsals or data files: added, removed and changed rows, and changed fields. */
 export const diff = (before: DiffSide, after: DiffSide, options?: DiffOptions): Promise<Diff> =>
   diffIn(defaultSession, before, after, options);
+
+/**
+ * Runs DuckDB's SQL over layers, caches and data files, and gives a layer. Other values of the template are bound.
+ * It reads nothing else, and writes nothing: sql`select canton, count(*) from ${layer} group by 1`.
+ */
+export const sql = <Row extends object = RowObject>(
+  query: TemplateStringsArray,
+  ...parts: unknown[]
+): Promise<Layer<Row>> => sqlIn(defaultSession, () => templateQuery(query, ...parts));
+
+/** Reads a table or view of one of the project's connections as a layer. Nothing is written. */
+export const table = <Row extends object = RowObject>(
+  connection: string,
+  name: string,
+  options?: TableOptions,
+): Promise<Layer<Row>> => tableIn(defaultSession, connection, name, options);
 
 /** Finds the rows of `from` that do not reach `to`, with where and why. Nothing is written. */
 export const lost = (pipeline: PipelineLike, options: LostOptions): Promise<Lost> =>

@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { ProfilingService } from "../analysis/profile/profiling-service";
+import type { SqlService } from "../analysis/sql/sql-service";
 import { userEnvironment } from "../apache-hop/server/chosen-hop";
 import type { CacheEntry, CacheSurvey, ListRequest } from "../jobs/cache-list";
 import type { MadeFrom } from "../jobs/made-from";
@@ -45,7 +45,7 @@ export class Session {
   hasPage = false;
   /** Runs and queries have a process each, so that the map answers during a run and a crash takes neither. */
   readonly runner: WorkerProcess<RunService>;
-  readonly querier: WorkerProcess<ProfilingService>;
+  readonly querier: WorkerProcess<SqlService>;
   readonly analyser: WorkerProcess<AnalysisService>;
   readonly projectReader: WorkerProcess<ProjectService>;
   readonly layers = new OpenLayers(

@@ -146,6 +146,8 @@ function doubtOf(
     return "The history of executions is not packed.";
   const [file] = saved.flatMap(({ files }) => files);
   if (file) return `It reads ${file}, which is not packed. Give it record(${JSON.stringify(file)}) instead.`;
+  if (/(?<![.\w])table(<.*?>)?\(/.test(source.replace(/^\s*\/\/.*/gm, "")))
+    return "It reads a database's table, which is not packed. Record a Table input to share its rows.";
   const isUnknown = saved.length === 0 && CALL.test(source.replace(/^\s*\/\/.*/gm, ""));
   return isUnknown ? `The notebook does not say what its calls read. ${remedy}` : undefined;
 }

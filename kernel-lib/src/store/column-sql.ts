@@ -1,6 +1,7 @@
 // SQL for the values of a store, so that no other folder knows how its columns are named.
 import { isNumeric } from "../protocol/plain-text";
 import type { Field, ValueType } from "../values/field";
+import { EXPONENT_BIAS } from "../values/sort-key";
 import { RowCodec } from "./columns";
 
 /** The column of a field's value. For a Geometry that is its SRID. */
@@ -27,6 +28,24 @@ export function keySql(type: ValueType, position: number): string {
 /** A Number's column for `max`. Of the bare column DuckDB answers NaN, since the files' statistics allow for one. */
 export function numberSql(position: number): string {
   return `(c${position} + 0)`;
+}
+
+/** SQL for a decimal's text taken apart: the number is `digits` × 10^-`scale`. `mark` stands before an exponent. */
+export function decimalPartsSql(text: string, mark = "E"): { digits: string; scale: string } {
+  const mantissa = `split_part(${text}, '${mark}', 1)`;
+  const exponent = `CASE WHEN contains(${text}, '${mark}') THEN split_part(${text}, '${mark}', 2)::BIGINT ELSE 0 END`;
+  return {
+    digits: `replace(${mantissa}, '.', '')`,
+    scale: `(strlen(split_part(${mantissa}, '.', 2)) - ${exponent})`,
+  };
+}
+
+/** SQL for the `decimalKey` of a decimal's text. */
+export function decimalKeySql(text: string): string {
+  const parts = decimalPartsSql(text);
+  const digits = `ltrim(${parts.digits}, '-0')`;
+  const key = `lpad((${EXPONENT_BIAS} + strlen(${digits}) - ${parts.scale})::VARCHAR, 10, '0') || rtrim(${digits}, '0')`;
+  return `CASE WHEN ${digits} = '' THEN '1' WHEN starts_with(${text}, '-') THEN '0' || translate(${key}, '0123456789', '9876543210') || '~' ELSE '2' || ${key} END`;
 }
 
 /** SQL for a digest of the values at these positions. DuckDB's own `hash` collides too easily. */

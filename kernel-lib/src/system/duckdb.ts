@@ -4,6 +4,7 @@ import {
   type DuckDBConnection,
   type DuckDBDataChunk,
   DuckDBInstance,
+  type DuckDBType,
   type DuckDBValue,
 } from "@duckdb/node-api";
 import { InspectorError, messageOf } from "../errors";
@@ -16,6 +17,12 @@ export interface DatabaseLimits {
   /** The limit once a query has run out of `memoryMiB`: DuckDB spills many rows, but not a few huge values. */
   peakMiB?: number;
   threads?: number;
+}
+
+/** For `$1`, `$2` and so on. */
+export interface BoundValue {
+  readonly value: DuckDBValue;
+  readonly type: DuckDBType;
 }
 
 /** An in-memory DuckDB that spills to disk, stays offline, and whose queries can be cancelled. */
@@ -55,9 +62,13 @@ export class Database {
   }
 
   /** For statements, and for queries with few rows. */
-  async all(sql: string, signal?: AbortSignal): Promise<DuckDBValue[][]> {
+  async all(sql: string, signal?: AbortSignal, bound: readonly BoundValue[] = []): Promise<DuckDBValue[][]> {
     using connection = await this.connect();
-    return (await this.start(connection, signal, () => connection.runAndReadAll(sql))).getRows();
+    const [values, types] =
+      bound.length > 0 ? [bound.map(({ value }) => value), bound.map(({ type }) => type)] : [];
+    return (
+      await this.start(connection, signal, () => connection.runAndReadAll(sql, values, types))
+    ).getRows();
   }
 
   async count(sql: string, signal?: AbortSignal): Promise<number> {
@@ -140,6 +151,10 @@ export function sqlText(text: string): string {
 /** A path as a literal, which COPY needs. */
 export function sqlPath(path: string): string {
   return `'${path.replaceAll("'", "''")}'`;
+}
+
+export function sqlName(name: string): string {
+  return `"${name.replaceAll('"', '""')}"`;
 }
 
 export function sqlDouble(value: number): string {

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { crsDefinition } from "../../src/geometry/crs-registry";
-import { CHART_KINDS, checkGrouping, type Grouping } from "../../src/protocol/groups";
+import { checkGrouping } from "../../src/protocol/groups";
 import { MemorySource } from "../../src/protocol/memory-source";
-import { type View, WHOLE_VIEW } from "../../src/protocol/view";
+import { CHART_KINDS, type Grouping, type View, WHOLE_VIEW } from "../../src/protocol/view";
 import { succeeds } from "../../src/errors";
 import { BigDecimal } from "../../src/values/big-decimal";
 import { type Field, isNumericType, type ValueType } from "../../src/values/field";

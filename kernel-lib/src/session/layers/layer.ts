@@ -14,7 +14,14 @@ import { decodeRow, type WireRow } from "../../values/wire";
 import { type Displayable, type Report, reportOf, toMimeBundle } from "../display";
 import type { Session } from "../session";
 import { exportLayer } from "./export";
-import { checkQueryOptions, checkRowsOptions, type QueryOptions, type RowsOptions } from "./query-options";
+import {
+  checkQueryOptions,
+  checkRowsOptions,
+  groupingOf,
+  type QueryOptions,
+  type RowsOptions,
+  type ShowOptions,
+} from "./query-options";
 import { viewOf } from "./shown-view";
 import { conditionsOf } from "./where";
 
@@ -24,15 +31,15 @@ const MAX_AWAITED_ROWS = 1_000_000;
 export type RowObject = Record<string, ConvertedValue>;
 
 /** `await` gives an array. `for await` gives one row at a time, in bounded memory. */
-export interface Rows extends Promise<RowObject[]>, AsyncIterable<RowObject> {}
+export interface Rows<Row = RowObject> extends Promise<Row[]>, AsyncIterable<Row> {}
 
 type Display = (layer: Layer, view?: View) => ReturnType<Displayable[typeof toMimeBundle]>;
 
 /** Lets go of a cache when no variable holds its layer any more. */
 const unreachable = new FinalizationRegistry<() => void>((letGo) => letGo());
 
-/** The rows of one stream: a sample, or a cache. */
-export class Layer implements Displayable {
+/** The rows of one stream: a sample, or a cache. `Fields` types its rows for the compiler, as in `{ amount: number }`. */
+export class Layer<Fields extends object = RowObject> implements Displayable {
   readonly #session: Session;
   readonly #display: Display;
   readonly [toMimeBundle]: Displayable[typeof toMimeBundle];
@@ -71,22 +78,22 @@ export class Layer implements Displayable {
   }
 
   /** All rows in capture order, whatever the table shows. */
-  rows(options?: RowsOptions): Rows {
+  rows<Typed extends object = Fields>(options?: RowsOptions): Rows<Typed> {
     return this.#select(() => ({ criteria: criteriaOf(WHOLE_VIEW), ...checkRowsOptions(options) }));
   }
 
   /** The rows that match, in the order asked. Without options: the rows that the table shows now. */
-  query(options?: QueryOptions): Rows {
+  query<Typed extends object = Fields>(options?: QueryOptions): Rows<Typed> {
     return this.#select(() => this.#selection(options));
   }
 
-  /** As a cell's value: the layer's map and table, opened with these filters, this search and this sort. */
-  show(options: Omit<QueryOptions, keyof RowsOptions | "selected"> = {}): Displayable & { layer: Layer } {
+  /** As a cell's value: the layer's map and table, opened with these filters, this search, this sort and this chart. */
+  show({ chart, ...options }: ShowOptions = {}): Displayable & { layer: Layer<Fields> } {
     const { criteria, offset, limit } = this.#selection(options);
     if (offset !== undefined || limit !== undefined)
       throw new UsageError("The table pages by itself, so show takes no offset and no limit.");
     if (criteria.rows) throw new UsageError('show takes no selection. Choose "Selected only" in the table.');
-    const view = viewOf(criteria, this.info);
+    const view = { ...viewOf(criteria, this.info), ...(chart && { chart: groupingOf(chart, this.fields) }) };
     return {
       layer: this,
       [toMimeBundle]: () => this.#display(this, view),
@@ -94,7 +101,7 @@ export class Layer implements Displayable {
   }
 
   /** The rows that are selected in the table or on the map. */
-  selection(): Promise<RowObject[]> {
+  selection<Typed extends object = Fields>(): Promise<Typed[]> {
     const session = this.#session;
     return session.calls.add(async ({ signal }) => {
       const params = { rows: this.#state.selection.toSorted((a, b) => a - b) };
@@ -102,7 +109,7 @@ export class Layer implements Displayable {
         { layer: this.id, method: "rows", params },
         signal,
       )) as WireRow[];
-      return this.#objects(rows.map((row) => decodeRow(row, this.fields)));
+      return this.#objects<Typed>(rows.map((row) => decodeRow(row, this.fields)));
     });
   }
 
@@ -192,17 +199,17 @@ export class Layer implements Displayable {
   }
 
   /** Nothing is read until it is awaited or iterated. */
-  #select(selection: () => RowsOptions & { criteria: Criteria }): Rows {
-    let all: Promise<RowObject[]> | undefined;
-    const collect = (): Promise<RowObject[]> =>
+  #select<Typed>(selection: () => RowsOptions & { criteria: Criteria }): Rows<Typed> {
+    let all: Promise<Typed[]> | undefined;
+    const collect = (): Promise<Typed[]> =>
       (all ??= this.#session.calls.add(async ({ signal }) => {
-        const rows: RowObject[] = [];
+        const rows: Typed[] = [];
         for await (const batch of this.#batches(selection(), MAX_AWAITED_ROWS, signal))
-          rows.push(...this.#objects(batch));
+          rows.push(...this.#objects<Typed>(batch));
         return rows;
       }));
     const batches = (): AsyncGenerator<Row[]> => this.#batches(selection(), Infinity);
-    const objects = (rows: Row[]): RowObject[] => this.#objects(rows);
+    const objects = (rows: Row[]): Typed[] => this.#objects(rows);
     return {
       then: (fulfilled, rejected) => collect().then(fulfilled, rejected),
       catch: (rejected) => collect().catch(rejected),
@@ -240,9 +247,11 @@ export class Layer implements Displayable {
     }
   }
 
-  #objects(rows: readonly Row[]): RowObject[] {
+  #objects<Typed>(rows: readonly Row[]): Typed[] {
     const keys = fieldKeys(this.fields);
-    return rows.map((row) => Object.fromEntries(keys.map((key, field) => [key, converted(row[field])])));
+    return rows.map(
+      (row) => Object.fromEntries(keys.map((key, field) => [key, converted(row[field])])) as Typed,
+    );
   }
 }
 

@@ -1,4 +1,7 @@
 import { z } from "zod";
+import { checkGrouping } from "../../protocol/groups";
+import { CHART_KINDS, type Grouping } from "../../protocol/view";
+import { type Field, requireField } from "../../values/field";
 import { checker, countShape, whereShape } from "../checker";
 import type { Where } from "./where";
 
@@ -15,6 +18,37 @@ export interface QueryOptions extends RowsOptions {
   selected?: boolean;
   /** A name sorts ascending. Nulls come last, and capture order breaks ties. */
   sort?: string | (string | { field: string; descending?: boolean })[];
+}
+
+export interface ChartOptions {
+  /** "table" lists the groups. By default "bar". */
+  kind?: "table" | "bar" | "line" | "scatter";
+  /** The field whose values are the groups. A scatter chart has two, and a table may. */
+  by: string | string[];
+  /** A number field to add up. Otherwise rows are counted. */
+  sum?: string;
+}
+
+export interface ShowOptions extends Pick<QueryOptions, "where" | "search" | "sort"> {
+  chart?: ChartOptions;
+}
+
+const checkChartOptions = checker<ChartOptions>({
+  kind: z.enum(CHART_KINDS),
+  by: z.union([z.string(), z.array(z.string())]),
+  sum: z.string(),
+});
+
+/** @internal */
+export function groupingOf(chart: ChartOptions, fields: readonly Field[]): Grouping {
+  const { kind = "bar", by = [], sum } = checkChartOptions(chart);
+  const grouping = {
+    kind,
+    by: [by].flat().map((name) => requireField(fields, name)),
+    ...(sum !== undefined && { sum: requireField(fields, sum) }),
+  };
+  checkGrouping(grouping, fields);
+  return grouping;
 }
 
 const rows = { offset: countShape, limit: countShape };

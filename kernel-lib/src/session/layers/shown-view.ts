@@ -27,5 +27,5 @@ export function inView(session: Session, snapshot: LayerSnapshot, view: View): L
   const viewId = session.layers.get(snapshot.info.id).states.announce(view, session.hasPage);
   const mask = secretMask([...session.secrets]);
   const filters = view.filters.map((filter) => ({ ...filter, value: filter.value && mask(filter.value) }));
-  return { ...snapshot, view: { ...view, filters, search: mask(view.search) }, viewId };
+  return { ...snapshot, view: { sort: view.sort, filters, search: mask(view.search) }, viewId };
 }

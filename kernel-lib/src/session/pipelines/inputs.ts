@@ -76,9 +76,18 @@ export function ofLayer(name: string, layer: Layer, session: Session, typed?: tr
 }
 
 function ofObjects(name: string, objects: readonly unknown[]): PipelineInput {
+  const { fields, rows } = cellsOfObjects(objects, `the input of "${name}"`);
+  return { digest: digestOf([fields, rows]), fields, content: { rows } };
+}
+
+/** A field has the type of its first value, and each cell its own. `whole` names the objects in a message. */
+export function cellsOfObjects(
+  objects: readonly unknown[],
+  whole: string,
+): { fields: Field[]; rows: (readonly [ValueType, WireValue])[][] } {
   const types = new Map<string, ValueType | undefined>();
   const cells = Array.from(objects, (object, index) => {
-    const place = `Row ${index + 1} of the input of "${name}"`;
+    const place = `Row ${index + 1} of ${whole}`;
     if (!isRecord(object)) throw new UsageError(`${place} is no object with a value per field name.`);
     const row = new Map<string, [ValueType, WireValue]>();
     for (const [key, value] of Object.entries(object)) {
@@ -93,7 +102,7 @@ function ofObjects(name: string, objects: readonly unknown[]): PipelineInput {
   });
   const fields = [...types].map(([key, type = "String"]): Field => ({ name: key, type }));
   const rows = cells.map((row) => fields.map((field) => row.get(field.name) ?? NULL_CELL));
-  return { digest: digestOf([fields, rows]), fields, content: { rows } };
+  return { fields, rows };
 }
 
 const NULL_CELL = ["String", null] as const;

@@ -8,6 +8,7 @@ import type { HistoryOptions } from "../../protocol/data-profile";
 import type { ShareReport } from "../../sharing/share";
 import { readNow } from "../calls";
 import { type Report, reportOf } from "../display";
+import { inspectRows } from "../layers/given-rows";
 import { conditionsOf } from "../layers/where";
 import type { LoadOptions } from "../pipelines/inputs";
 import { loadPipelineIn, type Pipeline, type PipelineLike, sourceIn } from "../pipelines/pipeline";
@@ -50,10 +51,13 @@ export class Inspector {
     loadWorkflowIn(this.session, file, options);
 
   readonly inspect = (
-    pipeline: PipelineLike,
+    pipeline: PipelineLike | readonly object[],
     streams?: Streams | DataCallOptions<InspectOptions>,
     options?: InspectOptions,
-  ): Promise<Result> => this.inspectAs({}, ...this.#withStreams<InspectOptions>(pipeline, streams, options));
+  ): Promise<Result> =>
+    Array.isArray(pipeline)
+      ? inspectRows(this.session, pipeline, streams)
+      : this.inspectAs({}, ...this.#withStreams<InspectOptions>(pipeline as PipelineLike, streams, options));
 
   readonly record = (
     pipeline: PipelineLike,

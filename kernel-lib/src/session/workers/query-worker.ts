@@ -1,4 +1,4 @@
-import { ProfilingService } from "../../analysis/profile/profiling-service";
+import { SqlService } from "../../analysis/sql/sql-service";
 import { serve } from "../../system/worker-port";
 
-serve(new ProfilingService());
+serve(new SqlService());

@@ -11,6 +11,7 @@ import type { Job, JobReport } from "../../jobs/job";
 import { type JobContext, runJob } from "../../jobs/job-runner";
 import { runLook } from "../../jobs/look";
 import { changesSince, filesBehind, type MadeFrom } from "../../jobs/made-from";
+import { readTable, type TableRequest } from "../../jobs/read-table";
 import { type RehearsalJob, type RehearsalReport, runRehearsal } from "../../jobs/rehearsal";
 import type { PipelineSource } from "../../pipeline/load";
 import { isWorkflowFile } from "../../pipeline/workflow-definition";
@@ -90,6 +91,10 @@ export class RunService {
   ): Promise<string[]> {
     await using scratch = await temporaryFolder(workFolder(cache.root, owner), "test");
     return await saveUnitTest(request, { signal, scratchFolder: scratch.path });
+  }
+
+  readTable(request: TableRequest, { signal, emit }: CallContext): ReturnType<typeof readTable> {
+    return readTable(request, signal, emit);
   }
 
   async listCaches(
