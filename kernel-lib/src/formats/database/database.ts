@@ -10,6 +10,7 @@ import {
   type OpenOptions,
   type Parameter,
   type Result,
+  type SeparatingKey,
   type Session,
 } from "./dialect";
 import { privateCopies } from "./private-copies";
@@ -104,6 +105,22 @@ export class Database {
 
   execute(sql: string, parameters: readonly Parameter[] = []): Promise<number> {
     return this.guarded(() => this.session.execute(sql, parameters));
+  }
+
+  /** Within a transaction. */
+  async executeEach(sql: string, lists: readonly (readonly Parameter[])[]): Promise<void> {
+    const { session } = this;
+    if (session.executeEach) await this.guarded(async () => session.executeEach?.(sql, lists));
+    else for (const parameters of lists) await this.execute(sql, parameters);
+  }
+
+  /** Only where `hasSeparateRows` has said yes. */
+  async firstRows(sql: string, lists: readonly (readonly Parameter[])[]): Promise<Result[]> {
+    return (await this.guarded(async () => this.session.firstRows?.(sql, lists))) ?? [];
+  }
+
+  async hasSeparateRows(table: string, keys: readonly SeparatingKey[]): Promise<boolean> {
+    return (await this.guarded(async () => this.session.hasSeparateRows?.(table, keys))) ?? false;
   }
 
   insertForKey(sql: string, parameters: readonly Parameter[]): Promise<bigint | null> {

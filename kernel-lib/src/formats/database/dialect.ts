@@ -79,6 +79,12 @@ export type Parameter =
   | { readonly kind: "geometry"; readonly value: Geometry | null }
   | { readonly kind: "date" | "timestamp"; readonly value: Timestamp | null; readonly zone?: string };
 
+export interface SeparatingKey {
+  /** As SQL. */
+  readonly column: string;
+  readonly kind: "integer" | "text";
+}
+
 export interface OpenOptions {
   /** "read" can change nothing. "read beside writers" neither, and keeps no lock while its rows wait. */
   readonly access: "read" | "read beside writers" | "write";
@@ -107,6 +113,15 @@ export interface Session {
   ): AsyncIterable<Result>;
   /** Gives the number of rows changed. */
   execute(sql: string, parameters: readonly Parameter[]): Promise<number>;
+  /** Within a transaction, runs a statement for each list of parameters in one round trip. */
+  executeEach?(sql: string, lists: readonly (readonly Parameter[])[]): Promise<void>;
+  /** The first row that a query gives for each list of parameters, if any, in one round trip. */
+  firstRows?(sql: string, lists: readonly (readonly Parameter[])[]): Promise<Result[]>;
+  /**
+   * Whether a change to the rows with one key can have no effect on those with another: the table has no triggers,
+   * rules or cascades, and each key column has this kind of value and is equal only to itself.
+   */
+  hasSeparateRows?(table: string, keys: readonly SeparatingKey[]): Promise<boolean>;
   /** Runs an INSERT, and gives the key that the database made for the row. */
   insertForKey(sql: string, parameters: readonly Parameter[]): Promise<bigint | null>;
   /** Runs PostgreSQL's COPY FROM STDIN on this text. */

@@ -32,7 +32,7 @@ export class SessionScope {
     private readonly client: Client,
     { access, snapshot }: OpenOptions,
     private readonly timeZone: string,
-    private ownsProcess = false,
+    public ownsProcess = false,
   ) {
     this.access = access;
     this.opening = access === "write" ? "BEGIN;" : beginReading(snapshot);

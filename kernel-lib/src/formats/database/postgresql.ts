@@ -14,11 +14,13 @@ import {
   type OpenOptions,
   type Parameter,
   type Result,
+  type SeparatingKey,
   type Session,
   started,
 } from "./dialect";
 import { placeholderWriter } from "./parameters";
 import { AS_TEXT, connect, copyIn, requestCancel } from "./postgresql-client";
+import { type Answer, PreparedStatements } from "./postgresql-prepared";
 import { SessionScope } from "./postgresql-scope";
 import { postgresField, postgresPlaceholder, postgresReader, postgresText } from "./postgresql-types";
 
@@ -52,6 +54,17 @@ export const postgresql: Dialect = {
   },
 };
 
+/** The triggers with which a rehearsal logs rows change no other row. */
+const SEPARATE_ROWS = `
+  SELECT FROM pg_class c WHERE oid = to_regclass($1) AND relkind = 'r' AND NOT (relhasrules OR relhassubclass OR relrowsecurity)
+    AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND NOT tgisinternal AND tgname !~ '^hop_inspector_')
+    AND NOT EXISTS (SELECT FROM pg_constraint WHERE confrelid = c.oid AND confupdtype IN ('c', 'n', 'd'))
+    AND cardinality($2::text[]) = (
+      SELECT count(*) FROM unnest($2::text[], $3::text[]) k (name, kind)
+        JOIN pg_attribute a ON attrelid = c.oid AND attname = (parse_ident(name))[1] LEFT JOIN pg_collation o ON o.oid = attcollation
+      WHERE concat(to_jsonb(a) ->> 'attgenerated', to_jsonb(o) ->> 'collisdeterministic') IN ('', 'true')
+        AND atttypid = ANY (CASE kind WHEN 'text' THEN '{text,varchar,bpchar}' ELSE '{int2,int4,int8}' END::regtype[]))`;
+
 interface Layout {
   readonly fields: Field[];
   read(cells: (string | null)[]): Row;
@@ -64,7 +77,9 @@ export class PostgresSession implements Session {
   private readonly typeNames = new Map<number, string>();
   private readonly layouts = new Map<string, Layout>();
   readonly scope: SessionScope;
+  readonly prepared: PreparedStatements;
   private readonly access: OpenOptions["access"];
+  private lastSpelled?: { sql: string; parameters: readonly Parameter[]; text: string };
   private isWorking = false;
 
   constructor(
@@ -75,6 +90,7 @@ export class PostgresSession implements Session {
     isBorrowed = false,
   ) {
     this.access = options.access;
+    this.prepared = new PreparedStatements(client);
     this.zone = timeZoneNamed(connection.environment.timeZone);
     this.scope = new SessionScope(connection, client, options, this.zone.id, isBorrowed);
   }
@@ -89,7 +105,6 @@ export class PostgresSession implements Session {
   }
 
   async *query(sql: string, parameters: readonly Parameter[], limit: number): AsyncGenerator<Result> {
-    const { default: Cursor } = await import("pg-cursor");
     const text = this.spelled(sql, parameters);
     const step = <T>(work: Promise<T>): Promise<T> =>
       this.working(work).catch(async (error: unknown) => {
@@ -97,6 +112,13 @@ export class PostgresSession implements Session {
         throw this.access !== "write" && isReadOnlyFault(error) ? new NeedsToWrite(messageOf(error)) : error;
       });
     const { fields, read } = await step(this.scope.enter().then(() => this.layoutOf(text)));
+    if (parameters.length > 0 && limit > 0 && limit < BATCH_ROWS) {
+      const [{ rows }] = await step(this.runEach(sql, [parameters], limit));
+      await this.scope.leave(false);
+      yield { fields, rows: rows.map(read) };
+      return;
+    }
+    const { default: Cursor } = await import("pg-cursor");
     const cursor = this.client.query(
       new Cursor<(string | null)[]>(text, this.texts(parameters), { rowMode: "array", types: AS_TEXT }),
     );
@@ -122,12 +144,26 @@ export class PostgresSession implements Session {
   }
 
   async execute(sql: string, parameters: readonly Parameter[]): Promise<number> {
-    const result = await this.working(
-      parameters.length === 0
-        ? this.scope.execute(sql, (text) => this.client.query(text))
-        : this.scope.around(() => this.client.query(this.spelled(sql, parameters), this.texts(parameters))),
-    );
+    if (parameters.length > 0)
+      return (await this.working(this.scope.around(() => this.runEach(sql, [parameters], 0))))[0].count;
+    const result = await this.working(this.scope.execute(sql, (text) => this.client.query(text)));
     return ([result].flat()[0].rowCount as number | null) ?? 0;
+  }
+
+  async executeEach(sql: string, lists: readonly (readonly Parameter[])[]): Promise<void> {
+    await this.working(this.runEach(sql, lists, 0));
+  }
+
+  async firstRows(sql: string, lists: readonly (readonly Parameter[])[]): Promise<Result[]> {
+    const { fields, read } = await this.working(this.layoutOf(this.spelled(sql, lists[0])));
+    const answers = await this.working(this.runEach(sql, lists, 1));
+    return answers.map(({ rows }) => ({ fields, rows: rows.map(read) }));
+  }
+
+  async hasSeparateRows(table: string, keys: readonly SeparatingKey[]): Promise<boolean> {
+    const values = [table, keys.map(({ column }) => column), keys.map(({ kind }) => kind)];
+    const { rowCount } = await this.working(this.client.query(SEPARATE_ROWS, values));
+    return rowCount === 1;
   }
 
   /** Hop takes the first column of the new row. */
@@ -182,10 +218,25 @@ export class PostgresSession implements Session {
     return layout;
   }
 
+  private runEach(sql: string, lists: readonly (readonly Parameter[])[], limit: number): Promise<Answer[]> {
+    const runs = lists.map((parameters) => this.texts(parameters));
+    return this.prepared.run(this.spelled(sql, lists[0]), runs, limit, this.scope.ownsProcess);
+  }
+
   private spelled(sql: string, parameters: readonly Parameter[]): string {
-    return this.withPlaceholders(sql, parameters, (parameter, index) =>
+    const last = this.lastSpelled;
+    // A loader sends one long statement again and again.
+    if (
+      last?.sql === sql &&
+      last.parameters.length === parameters.length &&
+      parameters.every(({ kind }, index) => kind === last.parameters[index].kind)
+    )
+      return last.text;
+    const text = this.withPlaceholders(sql, parameters, (parameter, index) =>
       postgresPlaceholder(parameter, index, this.connection),
     );
+    this.lastSpelled = { sql, parameters, text };
+    return text;
   }
 
   private texts(parameters: readonly Parameter[]): (string | null)[] {

@@ -75,7 +75,8 @@ export class Scratch {
     // A schema that the real server lacks must be missing here too.
     if (!collation) return `missing_${digest(schema)}`;
     try {
-      if (place !== database && this.isSchema(place)) throw new Error("it is there already");
+      if (place !== database && (await rowsOf(this.session, sql, place)).length > 0)
+        throw new Error("it is there already");
       const values = [schema, place].map((value) => ({ kind: "text" as const, value }));
       await this.session.execute(`INSERT INTO ${this.ownTable} VALUES (?, ?)`, values);
       await this.run(

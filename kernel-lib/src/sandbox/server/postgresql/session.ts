@@ -5,6 +5,7 @@ import {
   type OpenOptions,
   type Parameter,
   type Result,
+  type SeparatingKey,
   type Session,
 } from "../../../formats/database/dialect";
 import { placeholderWriter } from "../../../formats/database/parameters";
@@ -142,6 +143,23 @@ export class RehearsedSession implements Session {
     return counts[0] ?? 0;
   }
 
+  async executeEach(sql: string, lists: readonly (readonly Parameter[])[]): Promise<void> {
+    return this.inCopy(this.single(sql, lists[0]), (session) => session.executeEach(sql, lists));
+  }
+
+  async firstRows(sql: string, lists: readonly (readonly Parameter[])[]): Promise<Result[]> {
+    return this.inCopy(this.single(sql, lists[0]), (session) => session.firstRows(sql, lists));
+  }
+
+  /** The copy has a table's triggers once a statement that changes it is prepared. */
+  async hasSeparateRows(table: string, keys: readonly SeparatingKey[]): Promise<boolean> {
+    return this.inTurn(this.single(`DELETE FROM ${table}`, []), async (prepared, session, { shared }) => {
+      await prepared.prepare(false);
+      await shared.enter(this.seat);
+      return session.hasSeparateRows(table, keys);
+    });
+  }
+
   insertForKey(sql: string, parameters: readonly Parameter[]): Promise<bigint | null> {
     return this.inCopy(this.single(sql, parameters), (session) => session.insertForKey(sql, parameters));
   }
@@ -160,6 +178,7 @@ export class RehearsedSession implements Session {
     if (!local || this.copy.isCancelled) return;
     await local.shared.take(seat, async () => {
       await local.shared.leave(seat);
+      await local.session.prepared.forget().catch(() => undefined);
       await local.differences.review();
     });
   }
