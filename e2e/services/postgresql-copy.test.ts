@@ -1,8 +1,9 @@
 import { execute, type Rdbms, select } from "../../kernel-lib/test/support/databases";
+import { folderWith } from "../../kernel-lib/test/support/pipelines";
 import { CASES } from "./postgresql-copy-cases";
 import { databaseServers, whyNoServers } from "./support/database-servers";
 import { PASSWORD } from "./support/loopback";
-import { copyOf, labelled, realOutcomes, rowsOf } from "./support/server-copies";
+import { copyOf, type CopySettings, labelled, realOutcomes, rowsOf } from "./support/server-copies";
 
 const { postgres } = databaseServers();
 let databases = 0;
@@ -64,5 +65,183 @@ async function contentOf(rdbms: Rdbms) {
       if (scratch)
         expect(await select(scratch, "SELECT count(*) FROM pg_depend WHERE objid >= 16384")).toEqual([[0n]]);
     });
+  });
+
+  /** Runs the steps on a copy, which is then closed. */
+  async function rehearsed(rdbms: Rdbms, steps: string[], settings: CopySettings & { keep?: boolean } = {}) {
+    const rehearsal = await copyOf(rdbms, settings);
+    try {
+      return { ...rehearsal, results: await rehearsal.run(...steps), proof: await rehearsal.copy.proof() };
+    } finally {
+      await rehearsal.copy.close(settings.keep ?? false);
+    }
+  }
+
+  test("has PostGIS, with the server's own reference systems", async () => {
+    const { owner, reader } = await database(`CREATE EXTENSION postgis;
+      INSERT INTO spatial_ref_sys (srid, proj4text) VALUES (990001, '+proj=longlat +datum=WGS84');
+      CREATE TABLE place (id int, g geometry(PointZ, 2056), h geography); CREATE INDEX ON place USING gist (g);
+      INSERT INTO place VALUES (1, 'SRID=2056;POINT(2600000.123456789 1200000 5)', 'POINT(7 47)')`);
+    const steps = [
+      "INSERT INTO place VALUES (2, 'SRID=4326;POINT(1 2 3)')",
+      "INSERT INTO place VALUES (2, 'SRID=2056;POINT(2600010 1200000 0)')",
+      "SELECT g, h FROM place WHERE ST_DWithin(g, 'SRID=2056;POINT(2600000 1200000)', 20) ORDER BY id",
+      "SELECT round(ST_X(ST_Transform(h::geometry, 990001))) FROM place ORDER BY id",
+    ];
+    const { results, remarks } = await rehearsed(reader, steps);
+    expect(results).toEqual(await realOutcomes(owner, steps));
+    expect(remarks).toEqual([expect.stringContaining("st_transform ran on the embedded PostGIS")]);
+  });
+
+  test("reaches nothing beyond itself, and names what it cannot copy", async () => {
+    const { port } = postgres.rdbms;
+    const { owner } =
+      await database(`CREATE EXTENSION dblink; CREATE EXTENSION postgres_fdw; CREATE TABLE t (id int); CREATE TABLE u (id int);
+      CREATE SERVER self FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '127.0.0.1', port '${port}', dbname 'db${databases + 1}');
+      CREATE USER MAPPING FOR hop SERVER self OPTIONS (password '${PASSWORD}'); CREATE FOREIGN TABLE far (id int) SERVER self OPTIONS (table_name 'u');
+      CREATE FUNCTION leak() RETURNS text LANGUAGE sql AS $$ SELECT dblink_exec('self', 'INSERT INTO u VALUES (1)') $$; CREATE VIEW leaking AS SELECT leak();
+      CREATE FUNCTION hidden() RETURNS int LANGUAGE plpgsql AS $$ BEGIN EXECUTE 'SELECT le' || 'ak()'; RETURN 1; END $$`);
+    const refused = {
+      "SELECT * FROM leaking": "dblink_exec",
+      "SELECT hidden()": "dblink",
+      "INSERT INTO far VALUES (1)": "the foreign table public.far, which is on another server",
+      "DO $$ BEGIN EXECUTE 'INSERT INTO ' || 'far VALUES (1)'; END $$": "the foreign table public.far",
+      [`COPY t TO PROGRAM 'cat > ${postgres.folder}/out'`]: "COPY with PROGRAM cannot be rehearsed",
+      [`DO $$ BEGIN EXECUTE 'COPY t TO ''${postgres.folder}/out'''; END $$`]: "COPY to a file",
+      "ALTER ROLE reader NOLOGIN": "ALTER ROLE cannot be rehearsed",
+      "CREATE EXTENSION file_fdw": "file_fdw cannot be rehearsed",
+      "SELECT * FROM far": "",
+    };
+    for (const scratch of [undefined, (await database()).owner]) {
+      const { results } = await rehearsed(owner, Object.keys(refused), { scratch });
+      expect(results).toEqual(Object.values(refused).map((text) => text && expect.stringContaining(text)));
+    }
+    expect(await select(owner, "SELECT * FROM u")).toEqual([]);
+  });
+
+  test("copies from one snapshot with a reader's locks, and streams a query beside a writer", async () => {
+    const { owner, reader } = await database(
+      "CREATE TABLE a AS SELECT generate_series(1, 2500) AS id; CREATE TABLE b (id int); CREATE TABLE c (id int)",
+    );
+    const { copy, open } = await copyOf(reader);
+    const [reading, writing] = [await open(), await open()];
+    try {
+      await writing.copyIn!("COPY a FROM STDIN", "0\n");
+      await execute(owner, "INSERT INTO b VALUES (1)", "INSERT INTO c VALUES (1)");
+      for await (const { rows } of reading.query("SELECT id FROM a", [], 0, false))
+        await writing.execute("INSERT INTO b VALUES (?)", [{ kind: "integer", value: BigInt(rows.length) }]);
+      expect(await rowsOf(reading.query("SELECT * FROM b", [], 0, false))).toEqual([
+        "[1000]",
+        "[1000]",
+        "[501]",
+      ]);
+      expect(await rowsOf(reading.query("SELECT * FROM c", [], 0, false))).toEqual([]);
+      const locks =
+        "SELECT DISTINCT mode FROM pg_locks WHERE locktype = 'relation' AND database = (SELECT oid FROM pg_database WHERE datname = current_database())";
+      expect(await select(owner, locks)).toEqual([["AccessShareLock"]]);
+    } finally {
+      await Promise.all([reading.close(), writing.close()]);
+      await copy.close(false);
+    }
+  });
+
+  test("names a difference only where it can change the rows", async () => {
+    const { owner } = await database(
+      `CREATE TABLE t (id serial, plain text, odd text); INSERT INTO t (plain, odd) VALUES ('a', 'z'), ('B', 'ä'); CREATE TABLE unused (id serial, v int);
+      CREATE TABLE secret (id int); CREATE TABLE own (id int); ALTER TABLE own ENABLE ROW LEVEL SECURITY;
+      CREATE USER guest PASSWORD '${PASSWORD}'; GRANT SELECT ON t, unused, own TO guest`,
+      "TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'sv'",
+    );
+    const { results, remarks } = await rehearsed({ ...owner, username: "guest" }, [
+      ...[
+        "INSERT INTO t (plain) VALUES ('c')",
+        "SELECT id, plain, current_user FROM t ORDER BY plain",
+        "SELECT max(odd) FROM t",
+      ],
+      ...[
+        "INSERT INTO unused VALUES (1, 1)",
+        "DELETE FROM own",
+        "DELETE FROM secret",
+        "SELECT array_reverse(ARRAY[id]) FROM unused",
+      ],
+    ]);
+    expect(results[1]).toBe('[1,"a","guest"] [2,"B","guest"] [3,"c","guest"]');
+    expect(results[5]).toContain("public.secret, which the user guest may not read");
+    const [[version]] = await select(owner, "SHOW server_version_num");
+    const expected = [
+      "texts of public.t.odd",
+      "public.own has row security",
+      ...(Number(version) < 18_0000 ? ["array_reverse"] : []),
+      "public.t_id_seq may not be read",
+    ];
+    expect(remarks).toEqual(expected.map((text) => expect.stringContaining(text)));
+  });
+
+  test("refuses a table that is too large before it copies, and stops copying on request", async () => {
+    const { reader } = await database(
+      "CREATE TABLE big AS SELECT repeat('x', 100) FROM generate_series(1, 100000)",
+    );
+    const small = await rehearsed(reader, ["DELETE FROM big", "TRUNCATE big"], { room: 1e6 });
+    expect(small.results).toEqual([
+      expect.stringMatching(/copy of public.big, of 1\d.* MB.*scratch database/),
+      "done",
+    ]);
+    expect(small.copied()).toEqual([]);
+
+    const controller = new AbortController();
+    const onProgress = (text: string) => /big: [1-9]/.test(text) && controller.abort(new Error("Stopped"));
+    const { results, progress } = await rehearsed(reader, ["DELETE FROM big"], {
+      signal: controller.signal,
+      onProgress,
+    });
+    expect(results).toEqual(["! Stopped"]);
+    expect(progress.at(-1)).toMatch(/big: \d\d,\d+ /);
+  });
+
+  test("goes on where it was closed, and proves that the server is the same", async () => {
+    const { owner, reader } = await database("CREATE TABLE t (id serial, v text)");
+    const settings = { folder: folderWith(), keep: true };
+    const first = await rehearsed(
+      reader,
+      ["CREATE EXTENSION pgcrypto", "INSERT INTO t (v) VALUES ('a')"],
+      settings,
+    );
+    const second = await rehearsed(
+      reader,
+      ["INSERT INTO t (v) VALUES (length(digest('b', 'md5')))", "SELECT * FROM t"],
+      settings,
+    );
+    expect([second.results[1], second.proof]).toEqual(['[1,"a"] [2,"16"]', first.proof ?? "none"]);
+    await execute(owner, "INSERT INTO t (id) VALUES (5)");
+    expect((await rehearsed(reader, [])).proof).not.toBe(first.proof);
+  });
+
+  test("takes a scratch database only if it is empty or ours, and not the real one", async () => {
+    const { owner } = await database();
+    const attempt = async (scratch: Rdbms) =>
+      (await rehearsed(owner, ["CREATE TABLE t (id int)"], { scratch })).results[0];
+    expect(await attempt({ ...owner, hostname: "localhost", username: "reader" })).toContain(
+      "is the real database",
+    );
+    expect(
+      await attempt((await database("CREATE TABLE mine (id int) PARTITION BY LIST (id)")).owner),
+    ).toContain("is not empty: it holds table mine");
+    const scratch = (await database()).owner;
+    const other = await copyOf(owner, { scratch });
+    await other.run("CREATE TABLE t (id int)");
+    expect(await attempt(scratch)).toContain("in use by another rehearsal");
+    await other.copy.close(true);
+    expect(await attempt(scratch)).toBe("done");
+  });
+
+  test("needs no superuser in the scratch database", async () => {
+    await execute(postgres.rdbms, `CREATE USER plain PASSWORD '${PASSWORD}'`);
+    const scratch = { ...(await database("", "OWNER plain")).owner, username: "plain" };
+    for (const name of ["foreign keys in both directions", "sessions with their own transactions"]) {
+      const { owner, reader } = await database(CASES[name].setup);
+      const { steps } = CASES[name];
+      const { results } = await rehearsed(reader, steps, { scratch });
+      expect(labelled(steps, results)).toEqual(labelled(steps, await realOutcomes(owner, steps)));
+    }
   });
 });

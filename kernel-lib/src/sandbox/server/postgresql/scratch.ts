@@ -19,7 +19,7 @@ const CONTENT = `
     SELECT classid, objid FROM pg_depend WHERE refclassid = 'pg_namespace'::regclass AND classid <> 'pg_extension'::regclass
       AND refobjid IN (SELECT oid FROM ${OWN_SCHEMAS})
     UNION SELECT tableoid, oid FROM ${OWN_SCHEMAS} AND nspname <> 'public' AND oid NOT IN (SELECT extnamespace FROM pg_extension)
-    EXCEPT SELECT classid, objid FROM pg_depend WHERE deptype IN ('e', 'i')) o ORDER BY objid`;
+    EXCEPT SELECT classid, objid FROM pg_depend WHERE deptype IN ('e', 'i') AND objid <> refobjid) o ORDER BY objid`;
 
 export async function openScratch(
   scratch: Connection,
@@ -107,7 +107,7 @@ async function empty(client: Client): Promise<void> {
       UNION ALL (SELECT classid, objid FROM pg_depend WHERE refclassid = 'pg_namespace'::regclass AND objid >= 16384
           AND classid <> 'pg_extension'::regclass AND refobjid <> '${OWN_SCHEMA}'::regnamespace
         UNION SELECT tableoid, oid FROM pg_collation WHERE oid >= 16384
-        EXCEPT SELECT classid, objid FROM pg_depend WHERE deptype IN ('e', 'i'))
+        EXCEPT SELECT classid, objid FROM pg_depend WHERE deptype IN ('e', 'i') AND objid <> refobjid)
       UNION ALL (SELECT tableoid, oid FROM ${OWN_SCHEMAS} AND nspname NOT IN ('public', '${OWN_SCHEMA}') AND oid NOT IN (
         SELECT extnamespace FROM pg_extension WHERE oid <= (SELECT last_extension FROM ${OWN_SCHEMA}.given)))
     ) o (catalog, oid), pg_identify_object(catalog, oid, 0)`;
