@@ -28,9 +28,9 @@ if (!names.every((name) => known.includes(name))) {
 const megabytes = (bytes) => Math.round(bytes / 1e6);
 const figure = (number) => Number(number.toPrecision(number < 1 ? 2 : 3));
 
-function verdict({ ratio, atMost, peakBytes, isMemoryLimited = true }) {
+function verdict({ ratio, atMost, peakBytes, isMemoryLimited = true, memoryLimitMb = MEMORY_LIMIT_MB }) {
   if (ratio > atMost) return "MISSED";
-  if (isMemoryLimited && megabytes(peakBytes) >= MEMORY_LIMIT_MB) return "OVER 1 GB";
+  if (isMemoryLimited && megabytes(peakBytes) >= memoryLimitMb) return `OVER ${memoryLimitMb / 1000} GB`;
   return atMost ? "met" : "";
 }
 

@@ -97,7 +97,7 @@ async function contentOf(rdbms: Rdbms) {
     const { port } = postgres.rdbms;
     const { owner } =
       await database(`CREATE EXTENSION dblink; CREATE EXTENSION postgres_fdw; CREATE TABLE t (id int); CREATE TABLE u (id int);
-      CREATE SERVER self FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '127.0.0.1', port '${port}', dbname 'db${databases + 1}');
+      CREATE SERVER self FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '127.0.0.1', sslmode 'disable', port '${port}', dbname 'db${databases + 1}');
       CREATE USER MAPPING FOR hop SERVER self OPTIONS (password '${PASSWORD}'); CREATE FOREIGN TABLE far (id int) SERVER self OPTIONS (table_name 'u');
       CREATE FUNCTION leak() RETURNS text LANGUAGE sql AS $$ SELECT dblink_exec('self', 'INSERT INTO u VALUES (1)') $$; CREATE VIEW leaking AS SELECT leak();
       CREATE FUNCTION hidden() RETURNS int LANGUAGE plpgsql AS $$ BEGIN EXECUTE 'SELECT le' || 'ak()'; RETURN 1; END $$`);
@@ -165,7 +165,7 @@ async function contentOf(rdbms: Rdbms) {
         "SELECT array_reverse(ARRAY[id]) FROM unused",
       ],
     ]);
-    expect(results[1]).toBe('[1,"a","guest"] [2,"B","guest"] [3,"c","guest"]');
+    expect(results.slice(0, 2)).toEqual(["1", '[1,"a","guest"] [2,"B","guest"] [3,"c","guest"]']);
     expect(results[5]).toContain("public.secret, which the user guest may not read");
     const [[version]] = await select(owner, "SHOW server_version_num");
     const expected = [
@@ -199,7 +199,9 @@ async function contentOf(rdbms: Rdbms) {
   });
 
   test("goes on where it was closed, and proves that the server is the same", async () => {
-    const { owner, reader } = await database("CREATE TABLE t (id serial, v text)");
+    const { owner, reader } = await database(
+      "CREATE TABLE t (id serial, v text); CREATE TABLE other (id int)",
+    );
     const settings = { folder: folderWith(), keep: true };
     const first = await rehearsed(
       reader,
@@ -212,8 +214,10 @@ async function contentOf(rdbms: Rdbms) {
       settings,
     );
     expect([second.results[1], second.proof]).toEqual(['[1,"a"] [2,"16"]', first.proof ?? "none"]);
+    await execute(owner, "INSERT INTO other VALUES (1)", "ANALYZE");
+    expect((await rehearsed(reader, [], settings)).proof).toBe(first.proof);
     await execute(owner, "INSERT INTO t (id) VALUES (5)");
-    expect((await rehearsed(reader, [])).proof).not.toBe(first.proof);
+    expect((await rehearsed(reader, [], settings)).proof).not.toBe(first.proof);
   });
 
   test("takes a scratch database only if it is empty or ours, and not the real one", async () => {

@@ -42,3 +42,6 @@ export interface ServerCopy {
   /** With `keep`, a copy made on the same folder goes on from here. Otherwise it empties a scratch database. */
   close(keep: boolean): Promise<void>;
 }
+
+/** Beyond this, reading the tables for a `proof` would take too long. */
+export const MOST_CHECKED_BYTES = 512 * 1024 ** 2;

@@ -2,7 +2,8 @@ import { oneForOne } from "../../engine/passage";
 import { each } from "../../engine/presentation";
 import type { Transform } from "../../engine/transform";
 import { writingStep } from "../steps/row-by-row";
-import { changeRows, readKeyedOptions } from "./keyed-table";
+import { changeRows } from "./keyed-changes";
+import { readKeyedOptions } from "./keyed-table";
 
 export const deleteRows: Transform = {
   ids: ["Delete"],
@@ -23,7 +24,7 @@ export const deleteRows: Transform = {
         writingStep(inputFields, (context) =>
           changeRows(options, inputFields, "DEL001", context, async (table, row) => {
             await table.delete(row);
-            context.output.put(row);
+            return row;
           }),
         ),
     };

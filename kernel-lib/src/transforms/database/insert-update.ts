@@ -2,7 +2,8 @@ import { oneForOne } from "../../engine/passage";
 import { each } from "../../engine/presentation";
 import type { Transform } from "../../engine/transform";
 import { writingStep } from "../steps/row-by-row";
-import { changeRows, readKeyedOptions } from "./keyed-table";
+import { changeRows } from "./keyed-changes";
+import { readKeyedOptions } from "./keyed-table";
 
 export const insertUpdate: Transform = {
   ids: ["InsertUpdate"],
@@ -20,6 +21,7 @@ export const insertUpdate: Transform = {
     const options = {
       ...readKeyedOptions(settings, configuring, (value) => value.flag("update")),
       isBatched: false,
+      inserts: true,
     };
     const updates = !settings.flag("update_bypassed");
     return {
@@ -30,7 +32,7 @@ export const insertUpdate: Transform = {
             const found = await table.find(row);
             if (!found) await table.insert(row);
             else if (updates && found.differs()) await table.update(row);
-            context.output.put(row);
+            return row;
           }),
         ),
     };

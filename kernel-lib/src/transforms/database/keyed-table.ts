@@ -1,5 +1,5 @@
 import type { ConfigureContext, RunContext } from "../../engine/transform";
-import type { Connection, Parameter } from "../../formats/database/dialect";
+import type { Connection, Parameter, SeparatingKey } from "../../formats/database/dialect";
 import { quoteName, quoteTable } from "../../formats/database/names";
 import { rowBinder } from "../../formats/database/parameters";
 import type { XmlElement } from "../../pipeline/xml";
@@ -7,11 +7,10 @@ import { valueComparator } from "../../values/compare";
 import { type Field, requireField } from "../../values/field";
 import { pickValues } from "../../values/rows";
 import type { Row } from "../../values/value";
-import { rejectOrThrow } from "../faults";
 import { requireText } from "../options/settings";
 import { type Key, keyBinder, keyPositions, readKeys, whereClause } from "./keys";
 import { Target } from "./target";
-import { noteRejected, readCommitSize, Transaction } from "./writing";
+import { readCommitSize, type Transaction } from "./writing";
 
 interface Assignment {
   readonly column: string;
@@ -32,6 +31,7 @@ export interface KeyedOptions {
   readonly commitSize: number;
   readonly isBatched: boolean;
   readonly handlesErrors: boolean;
+  readonly inserts?: boolean;
   /** A stored value is compared in the type of its field, instead of the other way round. */
   readonly comparesAsInput?: boolean;
 }
@@ -62,30 +62,15 @@ export function readKeyedOptions(
   };
 }
 
-/** Visits the input rows. A row whose visit fails goes to the error hop with the `code`. */
-export function changeRows(
-  options: KeyedOptions,
-  fields: readonly Field[],
-  code: string,
-  context: RunContext,
-  visit: (table: KeyedTable, row: Row) => Promise<void>,
-): Promise<void> {
-  const { target, table, commitSize, handlesErrors } = options;
-  return Transaction.use({ connection: target.connection, table, commitSize }, context, (transaction) => {
-    let keyed: KeyedTable | undefined;
-    return context.input.forEach(async (row) => {
-      keyed ??= new KeyedTable(options, fields, target.connection, transaction, context.count);
-      await visit(keyed, row).catch(async (error: unknown) => {
-        await noteRejected(options.transformName, fields, row, error);
-        rejectOrThrow(error, row, code, handlesErrors, context);
-      });
-      await transaction.commitIfDue();
-    });
-  });
-}
+/** How the statements reach the database. */
+export type TableAccess = Pick<Transaction, "firstRow" | "change">;
 
 /** The rows of a table that an input row's keys select. */
 export class KeyedTable {
+  /** As SQL. */
+  readonly name: string;
+  /** Present if each row that is changed or inserted has its input row's key afterwards. */
+  readonly separatingKeys?: SeparatingKey[];
   private readonly sql: Record<"select" | "insert" | "update" | "delete", string>;
   private readonly positions: number[];
   private readonly bindKeys: (row: Row) => Parameter[];
@@ -96,7 +81,7 @@ export class KeyedTable {
     private readonly options: KeyedOptions,
     private readonly fields: readonly Field[],
     private readonly connection: Connection,
-    private readonly transaction: Transaction,
+    private readonly transaction: TableAccess,
     private readonly count: RunContext["count"],
   ) {
     const { keys, assignments } = options;
@@ -120,12 +105,29 @@ export class KeyedTable {
     this.positions = assignments.map(({ field }) => requireField(fields, field));
     this.bindAll = rowBinder(fields, this.positions, connection);
     this.bindUpdated = rowBinder(fields, updated(this.positions), connection);
+    this.name = table;
+    const separating = keys.flatMap(({ column, condition, fields: [field] }): SeparatingKey | [] => {
+      const name = quoteName(column, connection);
+      const sources = assignments.filter((_, index) => columns[index] === name);
+      const isKept =
+        sources.length > 0 ? sources.every((source) => source.field === field) : !options.inserts;
+      const type = condition.startsWith("=") && isKept && fields[requireField(fields, field)].type;
+      return type === "Integer" || type === "String"
+        ? { column: name, kind: type === "String" ? "text" : "integer" }
+        : [];
+    });
+    if (separating.length === keys.length) this.separatingKeys = separating;
+  }
+
+  /** The same for rows whose `separatingKeys` the database may take for equal. */
+  keyText(row: Row): string {
+    return JSON.stringify(this.bindKeys(row).map(({ value }) => String(value).trimEnd().toWellFormed()));
   }
 
   /** Undefined if no row has the keys. Only the first of several is compared. */
   async find(row: Row): Promise<{ differs(): boolean } | undefined> {
     const keys = this.bindKeys(row);
-    const { fields, rows } = await this.transaction.run((database) => database.all(this.sql.select, keys, 1));
+    const { fields, rows } = await this.transaction.firstRow(this.sql.select, keys);
     this.count("Input");
     if (rows.length === 0) return undefined;
     const { environment } = this.connection;

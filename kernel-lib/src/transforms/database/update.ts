@@ -6,7 +6,8 @@ import { InspectorError } from "../../errors";
 import { appendFields } from "../../values/field";
 import { concatRows } from "../../values/rows";
 import type { Row } from "../../values/value";
-import { changeRows, type KeyedOptions, readKeyedOptions } from "./keyed-table";
+import { changeRows } from "./keyed-changes";
+import { type KeyedOptions, readKeyedOptions } from "./keyed-table";
 
 interface Options extends KeyedOptions {
   readonly looksUp: boolean;
@@ -61,10 +62,10 @@ function open(options: Options, { inputFields, handlesErrors }: OpenContext): St
       return changeRows(options, inputFields, "UPD001", context, async (table, row) => {
         const found = options.looksUp ? await table.find(row) : { differs: () => true };
         if (found?.differs()) await table.update(row);
-        if (found || options.ignoresMissing) output.put(flagged(row, found !== undefined));
-        else if (handlesErrors)
-          output.reject(row, { description, field: keyNames.join(", "), code: "UPD001" });
-        else throw new InspectorError(description);
+        if (found || options.ignoresMissing) return flagged(row, found !== undefined);
+        if (!handlesErrors) throw new InspectorError(description);
+        output.reject(row, { description, field: keyNames.join(", "), code: "UPD001" });
+        return undefined;
       });
     },
   };

@@ -2,7 +2,7 @@ import { rehearsing } from "../../engine/rehearsing";
 import type { ConfigureContext, RunContext } from "../../engine/transform";
 import { InspectorError } from "../../errors";
 import { Database } from "../../formats/database/database";
-import type { Connection, Parameter } from "../../formats/database/dialect";
+import { BATCH_ROWS, type Connection, type Parameter, type Result } from "../../formats/database/dialect";
 import type { XmlElement } from "../../pipeline/xml";
 import type { Field } from "../../values/field";
 import type { Row } from "../../values/value";
@@ -16,6 +16,23 @@ export function readCommitSize(settings: XmlElement, { variables, environment }:
   return size;
 }
 
+export interface Change {
+  readonly sql: string;
+  readonly parameters: readonly Parameter[];
+}
+
+/** Within a transaction. Those that follow one another with the same SQL are sent together. */
+export async function applyChanges(database: Database, changes: readonly Change[]): Promise<void> {
+  for (let start = 0, end = 0; start < changes.length; start = end) {
+    const { sql } = changes[start];
+    while (changes[end]?.sql === sql && end - start < BATCH_ROWS) end++;
+    await database.executeEach(
+      sql,
+      changes.slice(start, end).map(({ parameters }) => parameters),
+    );
+  }
+}
+
 /**
  * A writer's session and its open transaction. Only one transform runs at a time, so a writer that waited
  * for another's lock would wait for ever: it commits the other's rows first.
@@ -24,7 +41,7 @@ export class Transaction {
   private isOpen = false;
   private isSpoilt = false;
   private uncommitted = 0;
-  private deferred: { sql: string; parameters: readonly Parameter[] }[] = [];
+  private deferred: Change[] = [];
 
   private constructor(
     private readonly database: Database,
@@ -64,6 +81,11 @@ export class Transaction {
   /** Whether every change so far is committed. */
   get isClean(): boolean {
     return this.uncommitted === 0;
+  }
+
+  /** How many more changes the next commit takes. */
+  get room(): number {
+    return this.commitSize - this.uncommitted;
   }
 
   async run<T>(work: (database: Database) => Promise<T>): Promise<T> {
@@ -121,6 +143,10 @@ export class Transaction {
     });
   }
 
+  firstRow(sql: string, parameters: readonly Parameter[]): Promise<Result> {
+    return this.run((database) => database.all(sql, parameters, 1));
+  }
+
   /** A batched change reaches the database only with the commit, so lookups before that do not see it. */
   async change(sql: string, parameters: readonly Parameter[], isBatched = false): Promise<void> {
     if (isBatched && this.commitSize > 0) this.deferred.push({ sql, parameters });
@@ -137,9 +163,8 @@ export class Transaction {
   }
 
   async commit(): Promise<void> {
-    for (const { sql, parameters } of this.deferred.splice(0)) {
-      await this.run((database) => database.execute(sql, parameters));
-    }
+    const deferred = this.deferred.splice(0);
+    if (deferred.length > 0) await this.run((database) => applyChanges(database, deferred));
     this.uncommitted = 0;
     if (!this.isOpen) return;
     this.isOpen = false;

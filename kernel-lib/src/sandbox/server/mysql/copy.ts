@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { Refusal } from "../../../errors";
 import { type Connection, type OpenOptions, type Session, started } from "../../../formats/database/dialect";
 import { Turns } from "../../../system/turns";
-import type { CopyContext, ServerCopy, WrittenTable } from "../../server-copy";
+import { type CopyContext, MOST_CHECKED_BYTES, type ServerCopy, type WrittenTable } from "../../server-copy";
 import { wayToScratch } from "../messages";
 import { keptMark } from "../scratch-claim";
 import { wholeQuery } from "../whole-query";
@@ -13,8 +13,6 @@ import { Scratch } from "./scratch";
 import { RehearsedSession, type SessionHome } from "./session";
 import { quoted, rowsOf } from "./sql";
 
-/** Beyond this, proving that the tables are the same would take as long as rehearsing again. */
-const MOST_CHECKED_BYTES = 512 * 1024 ** 2;
 const KEYS = `SELECT index_name, column_name, nullable FROM information_schema.statistics
   WHERE table_schema = ? AND table_name = ? AND non_unique = 0 ORDER BY index_name <> 'PRIMARY', index_name, seq_in_index`;
 

@@ -6,6 +6,7 @@ import { Differences } from "./differences";
 import { hasEmbeddedCopy, openEmbedded } from "./embedded";
 import { Mirror } from "./mirror";
 import { Original } from "./original";
+import { Proof } from "./proof";
 import { openScratch } from "./scratch";
 import { type Profile, RehearsedSession, type Running, type SessionHome } from "./session";
 import { SharedConnection } from "./shared-connection";
@@ -32,7 +33,6 @@ const KEY = `
 /** The copy of one PostgreSQL database. Its own server starts with the first statement that needs it. */
 export class PostgresCopy implements ServerCopy, SessionHome {
   running?: Running;
-  isProvable = true;
   private starting?: Promise<Running>;
   private readonly profiles = new Map<string, Profile>();
 
@@ -40,6 +40,7 @@ export class PostgresCopy implements ServerCopy, SessionHome {
     readonly original: Original,
     readonly source: Catalog,
     readonly parser: Parser,
+    readonly reading: Proof,
     private readonly context: CopyContext,
   ) {}
 
@@ -47,7 +48,7 @@ export class PostgresCopy implements ServerCopy, SessionHome {
     const original = await Original.open(connection, context.signal);
     try {
       const source = await original.read((client) => Catalog.read(client, false));
-      return new PostgresCopy(original, source, await loadParser(), context);
+      return new PostgresCopy(original, source, await loadParser(), await Proof.in(context.folder), context);
     } catch (error) {
       await original.close();
       throw error;
@@ -128,7 +129,6 @@ export class PostgresCopy implements ServerCopy, SessionHome {
   }
 
   async proof(): Promise<string | undefined> {
-    if (!this.isProvable) return undefined;
     // A scratch database that another rehearsal has used since holds this one's tables no more.
     if (
       this.context.scratch &&
@@ -138,7 +138,12 @@ export class PostgresCopy implements ServerCopy, SessionHome {
       ))
     )
       return undefined;
-    return this.original.facts.state;
+    const records = this.running?.shared.mirror.records;
+    const sequences = [...(records?.all("defined").keys() ?? [])].filter(
+      (key) => this.source.get(key)?.kind === "sequence",
+    );
+    for (const key of [...(records?.all("filled").keys() ?? []), ...sequences]) this.reading.seen.add(key);
+    return this.reading.text(this.original, this.source);
   }
 
   async close(keep: boolean): Promise<void> {

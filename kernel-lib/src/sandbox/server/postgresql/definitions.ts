@@ -86,7 +86,7 @@ const QUERIES: Record<string, string> = {
         ${COLLATE("o.typcollation", "(SELECT typcollation FROM pg_type WHERE oid = o.typbasetype)")},
         ' DEFAULT ' || pg_get_expr(typdefaultbin, 0), CASE WHEN typnotnull THEN ' NOT NULL' END)
       END FROM pg_type o WHERE o.oid = $1`,
-  // The C library's collations are not in PGlite. ICU's for the same language comes nearest.
+  // The C library's collations are not in PGlite. ICU's come nearest.
   collation: `
     SELECT format('CREATE COLLATION IF NOT EXISTS %s.%I %s', collnamespace::regnamespace, collname,
       CASE WHEN locale ~ '^(C|POSIX)$' THEN 'FROM "C"' WHEN locale ~ '^C\\.' THEN 'FROM pg_c_utf8'

@@ -141,13 +141,11 @@ async function preparedFolder({ locale, extensions }: ServerFacts, context: Copy
   return prepared;
 }
 
-/** PGlite has none of the C library's languages. ICU's rules come nearest. */
+/** PGlite has no language's own rules. ICU's general ones come nearest, and are those of English, German and French. */
 function localeArguments(database: ServerFacts["locale"]): string[] {
   const own = database.datlocprovider === "c" ? undefined : (database.datlocale ?? database.daticulocale);
   const [order, letters] = [own ?? database.datcollate ?? "C", own ?? database.datctype ?? "C"];
   if (/^(C|POSIX|PG_UNICODE_FAST)\b/.test(order))
     return ["--lc-collate=C", `--lc-ctype=${/^(C|POSIX)$/.test(letters) ? "C" : "C.UTF-8"}`];
-  const language =
-    database.datlocprovider === "i" ? order : (/^[a-z]{2,3}(?![a-z])/.exec(order)?.[0] ?? "und");
-  return ["--locale-provider=icu", `--icu-locale=${language}`];
+  return ["--locale-provider=icu", `--icu-locale=und${/-u-.*/.exec(order)?.[0] ?? ""}`];
 }

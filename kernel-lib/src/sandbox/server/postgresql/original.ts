@@ -13,8 +13,6 @@ export interface ServerFacts {
   /** Its row of pg_database, whose columns differ between versions. */
   readonly locale: Partial<Record<string, string | null>>;
   readonly extensions: { name: string; schema: string; version: string }[];
-  /** It changes with every commit on the server, and with every move of a sequence that the user can see. */
-  readonly state: string;
 }
 
 /** As pg_dump does: the snapshot lasts as long as the rehearsal, and a table's copy as long as it takes. */
@@ -25,9 +23,7 @@ const FACTS = `SELECT pg_export_snapshot(), json_build_object(
   'user', current_user, 'database', current_database(), 'version', current_setting('server_version_num')::int,
   'locale', (SELECT to_json(d) FROM pg_database d WHERE datname = current_database()),
   'extensions', (SELECT json_agg(json_build_object('name', extname, 'schema', nspname, 'version', extversion) ORDER BY e.oid)
-    FROM pg_extension e JOIN pg_namespace n ON n.oid = extnamespace),
-  'state', concat(extract(epoch FROM pg_postmaster_start_time()), ' ', txid_current_snapshot(), ' ',
-    (SELECT md5(string_agg(last_value::text, ' ' ORDER BY schemaname, sequencename)) FROM pg_sequences)))`;
+    FROM pg_extension e JOIN pg_namespace n ON n.oid = extnamespace))`;
 
 /** The real database, as one snapshot shows it. Every transaction on it is read-only. */
 export class Original {

@@ -17,6 +17,7 @@ import type { Catalog } from "./catalog";
 import type { Differences } from "./differences";
 import type { Original } from "./original";
 import { Footprint } from "./footprint";
+import type { Proof } from "./proof";
 import { PreparedStatement } from "./preparation";
 import { type Change, changeOf, Settings } from "./settings";
 import type { Seat, SharedConnection } from "./shared-connection";
@@ -47,8 +48,7 @@ export interface SessionHome {
   readonly folder: string;
   readonly isCancelled: boolean;
   readonly running?: Running;
-  /** Whether all that was asked of the real server depends on its rows alone. */
-  isProvable: boolean;
+  readonly reading: Proof;
   started(): Promise<Running>;
   profileOf(connection: Connection): Promise<Profile>;
 }
@@ -320,7 +320,8 @@ export class RehearsedSession implements Session {
       footprint.writes || footprint.obstacle !== undefined || mayLeave || !!mirror?.affects(footprint);
     const isElsewhere = [...footprint.read].some(({ kind }) => kind === "foreign table");
     if (!isLocal && (isElsewhere || footprint.isDynamic || variationOfSql(plan.sql, "postgresql")))
-      copy.isProvable = false;
+      copy.reading.isPossible = false;
+    if (!isLocal) for (const { key } of footprint.read) copy.reading.seen.add(key);
     plan.route = { generation, isLocal };
     return isLocal;
   }
