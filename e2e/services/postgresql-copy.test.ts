@@ -98,7 +98,7 @@ async function contentOf(rdbms: Rdbms) {
     const { owner } =
       await database(`CREATE EXTENSION dblink; CREATE EXTENSION postgres_fdw; CREATE TABLE t (id int); CREATE TABLE u (id int);
       CREATE SERVER self FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '127.0.0.1', sslmode 'disable', port '${port}', dbname 'db${databases + 1}');
-      CREATE USER MAPPING FOR hop SERVER self OPTIONS (password '${PASSWORD}'); CREATE FOREIGN TABLE far (id int) SERVER self OPTIONS (table_name 'u');
+      CREATE USER MAPPING FOR hop SERVER self OPTIONS (user 'hop', password '${PASSWORD}'); CREATE FOREIGN TABLE far (id int) SERVER self OPTIONS (table_name 'u');
       CREATE FUNCTION leak() RETURNS text LANGUAGE sql AS $$ SELECT dblink_exec('self', 'INSERT INTO u VALUES (1)') $$; CREATE VIEW leaking AS SELECT leak();
       CREATE FUNCTION hidden() RETURNS int LANGUAGE plpgsql AS $$ BEGIN EXECUTE 'SELECT le' || 'ak()'; RETURN 1; END $$`);
     const refused = {

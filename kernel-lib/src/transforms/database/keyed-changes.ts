@@ -94,13 +94,9 @@ class Together implements TableAccess {
     [this.lookups, this.changes, this.counts, this.answers] = [[], [], [], undefined];
     let passed: (Row | undefined)[];
     try {
-      passed = await transaction.withSavepoint(async (database) => {
-        const visits = rows.map((row) => this.visit(this.keyed, row));
-        await Promise.allSettled(visits);
-        const results = await Promise.all(visits);
-        if (!options.isBatched) await applyChanges(database, this.changes);
-        return results;
-      });
+      passed = await Promise.all(rows.map((row) => this.visit(this.keyed, row)));
+      if (!options.isBatched && this.changes.length > 0)
+        await transaction.withSavepoint((database) => applyChanges(database, this.changes));
     } catch (error) {
       if (!isRejectable(error)) throw error;
       return (this.isPossible = false);
@@ -117,7 +113,7 @@ class Together implements TableAccess {
     const position = this.lookups.push(parameters) - 1;
     // The other visits ask before this goes on.
     this.answers ??= Promise.resolve().then(() =>
-      this.transaction.run(async (database) => {
+      this.transaction.withSavepoint(async (database) => {
         const { name, separatingKeys } = this.keyed;
         this.areRowsSeparate ??=
           separatingKeys !== undefined && (await database.hasSeparateRows(name, separatingKeys));
