@@ -1,6 +1,7 @@
 // A nightly workflow that loads a table and updates another, rehearsed beside a real Hop's run on a local server.
 import assert from "node:assert/strict";
 import { XMLBuilder } from "fast-xml-parser";
+import { rehearseIn } from "../../../dist/session/rehearsals/rehearse.js";
 import { inWarmKernel } from "../support/kernel.mjs";
 import { measure } from "../support/measure.mjs";
 import { localPostgres } from "../support/postgres.mjs";
@@ -102,16 +103,18 @@ export default async function (bench) {
     const [rehearsals, firsts, seconds, runs] = [[], [], [], []];
     for (let round = 0; round < bench.rounds; round++) {
       await reset();
-      await inWarmKernel(bench.folder(), async ({ inspector }) => {
+      await inWarmKernel(bench.folder(), async (host) => {
+        const { inspector } = host;
         const nightly = await inspector.loadWorkflow(file);
-        rehearsals.push(await measure(() => inspector.rehearse(nightly)));
+        rehearsals.push(await measure(() => rehearseIn(host, nightly)));
         const counts = rehearsals[round].value.targets.map(({ inserted, updated }) => inserted + updated);
         assert.deepEqual(
           counts.sort((a, b) => a - b),
           [updated, loaded],
         );
       });
-      await inWarmKernel(bench.folder(), async ({ inspector }) => {
+      await inWarmKernel(bench.folder(), async (host) => {
+        const { inspector } = host;
         const report = (await inspector.loadWorkflow(file)).pipeline("report");
         for (const looks of [firsts, seconds]) {
           looks.push(await measure(() => inspector.inspect(report, "End")));
