@@ -31,7 +31,7 @@ export type { Where } from "./session/layers/where";
 export type { ChildRunOptions } from "./session/pipelines/child-run";
 export type { LoadOptions } from "./session/pipelines/inputs";
 export type { Pipeline } from "./session/pipelines/pipeline";
-export type { Workflow, WorkflowOptions } from "./session/pipelines/workflow";
+export type { ActionOptions, Workflow, WorkflowOptions } from "./session/pipelines/workflow";
 export type { ActionOutcome } from "./protocol/workflow";
 export type { Rehearsal, TargetChange } from "./session/rehearsals/rehearsal";
 export type { RehearseOptions } from "./session/rehearsals/rehearse";

@@ -20,7 +20,17 @@ export interface CommandContext {
   readonly terminal: Terminal;
 }
 
-export function load({ inspector }: CommandContext, file: string, options: CommonOptions): Promise<Pipeline> {
+export async function load(
+  { inspector }: CommandContext,
+  file: string,
+  options: CommonOptions,
+): Promise<Pipeline> {
+  const { action, round } = options;
+  if (isWorkflowFile(file) && action)
+    return (await inspector.loadWorkflow(file, sourceOptions(options))).pipeline(action, { round });
+  if (isWorkflowFile(file))
+    throw new UsageError("For a workflow, name the action whose pipeline you mean with --action.");
+  if (action ?? round) throw new UsageError("--action and --round are for a workflow (.hwf).");
   return inspector.loadPipeline(file, {
     ...Object.fromEntries(Object.entries(options).filter(([name]) => DATA_OPTION_NAMES.includes(name))),
     ...(!dataFormatOf(file) && { crs: undefined }),
@@ -33,7 +43,7 @@ export function loadEither(
   file: string,
   options: CommonOptions,
 ): Promise<Pipeline | Workflow> {
-  return isWorkflowFile(file)
+  return isWorkflowFile(file) && !options.action
     ? context.inspector.loadWorkflow(file, sourceOptions(options))
     : load(context, file, options);
 }

@@ -17,6 +17,8 @@ export interface CommonOptions extends DataFileOptions {
   engine: "auto" | "builtin" | "hop";
   runConfig?: string;
   trust?: string[];
+  action?: string[];
+  round?: number;
   format: RowFormat;
   /** By field: the values of which it must have one. */
   where?: Record<string, string[]>;
@@ -82,6 +84,16 @@ export function withCommonOptions(command: Command): Command {
       addScratch,
     )
     .option("--trust <transform>", "a transform that you know to write nothing; repeat it for more", collect)
+    .option(
+      "--action <name>",
+      "for a workflow: the action whose pipeline is meant; repeat it to go through Workflow actions",
+      collect,
+    )
+    .option(
+      "--round <number>",
+      "which run of that action, in a loop or for every result row (default: 1)",
+      numberArgument,
+    )
     .option("--where <field=value>", "only the rows with this value; repeat it for more", addCondition);
 }
 

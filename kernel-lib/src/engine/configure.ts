@@ -128,7 +128,8 @@ type CopyContext = ConfigureContext & {
 export function copyContext(topology: Topology, name: string, copy: number): CopyContext {
   const { pipeline } = topology;
   const { workingFolder } = pipeline.source;
-  const sources = new SourceLog();
+  const isFirst = !pipeline.parent && pipeline.graph.predecessors(name).length === 0;
+  const sources = new SourceLog(isFirst ? pipeline.source.calledAfter : undefined);
   const variables = pipeline.variables.fork({
     "Internal.Transform.Name": name,
     "Internal.Transform.CopyNr": String(copy),

@@ -1,4 +1,5 @@
 import { Refusal } from "../errors";
+import type { PipelineSource } from "../pipeline/load";
 import type { PathSearch } from "../pipeline/paths";
 import type { Location } from "../pipeline/source-paths";
 import { isUri } from "../pipeline/uris";
@@ -41,6 +42,11 @@ export class SourceLog {
   variation?: Variation;
   /** Set once paths count as read. */
   private heldChanges?: readonly HeldChange[];
+
+  constructor({ files, others }: NonNullable<PipelineSource["calledAfter"]> = { files: [], others: [] }) {
+    for (const path of files) this.files.set(path, { path, stamp: fileStamp(path), fromRows: true });
+    for (const other of others) this.others.add(other);
+  }
 
   /** Without `heldChanges` the transform is a writer, and the paths that it resolves are no sources. */
   start(declared: readonly Resource[], heldChanges: readonly HeldChange[] | undefined): void {

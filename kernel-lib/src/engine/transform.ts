@@ -39,6 +39,8 @@ export interface Transform extends Presentation {
   readonly takesResultRows?: boolean;
   /** The same for the result's files. */
   readonly takesResultFiles?: boolean;
+  /** The keys of `PipelineSource.previousResult` that it reads. */
+  resultFigures?(settings: XmlElement): readonly string[];
   /** What it is there to add to the run's result. */
   readonly givesResult?: "rows" | "files";
   /** For "Add filenames to result": whether it opens all the files that its effects list. Absent means unknown. */

@@ -43,31 +43,37 @@ export class RunSeeker implements SoughtRun {
         `"${this.transform}" runs its pipeline ${countLabel(this.count, "time")}, so there is no run ${this.number}.`,
       );
     }
-    const { definition, graph, variables } = child;
-    const parameters = Object.fromEntries(
-      definition.parameters.map(({ name }) => [name, variables.given(name) ?? ""]),
-    );
-    let source: PipelineSource = {
-      ...parent,
-      ...{ file: child.source.file, parameters, variables: {}, inputs: undefined, runConfig: undefined },
-    };
-    if (readPipeline(source).project.home !== child.project.home)
-      source = { ...source, project: child.project.home };
-    const alone = readPipeline(source);
-    const inherited = variables
-      .entries()
-      .filter(([name, value]) => !OWN_VARIABLE.test(name) && alone.variables.given(name) !== value);
+    const { definition, graph } = child;
     return {
-      source: {
-        ...source,
-        variables: Object.fromEntries(inherited),
-        ...(alone.hopVersion !== child.hopVersion && { hopVersion: child.hopVersion }),
-      },
+      source: standingAlone(child, parent),
       takers: [...startedTransforms(definition)].filter(
         (name) => registry(graph.get(name).type)?.takesResultRows,
       ),
     };
   }
+}
+
+/** The source that loads a child by itself, with all that was handed down to it. */
+export function standingAlone(child: LoadedPipeline, parent: PipelineSource): PipelineSource {
+  const { definition, variables } = child;
+  const parameters = Object.fromEntries(
+    definition.parameters.map(({ name }) => [name, variables.given(name) ?? ""]),
+  );
+  let source: PipelineSource = {
+    ...parent,
+    ...{ file: child.source.file, parameters, variables: {}, inputs: undefined, runConfig: undefined },
+  };
+  if (readPipeline(source).project.home !== child.project.home)
+    source = { ...source, project: child.project.home };
+  const alone = readPipeline(source);
+  const inherited = variables
+    .entries()
+    .filter(([name, value]) => !OWN_VARIABLE.test(name) && alone.variables.given(name) !== value);
+  return {
+    ...source,
+    variables: Object.fromEntries(inherited),
+    ...(alone.hopVersion !== child.hopVersion && { hopVersion: child.hopVersion }),
+  };
 }
 
 const OWN_VARIABLE = /^Internal\.(Pipeline|Transform|Entry)\./;

@@ -75,6 +75,8 @@ export interface Job {
 export interface JobReport extends Capture {
   readonly plan?: Plan;
   readonly childRun?: ChildRun;
+  /** For the pipeline of an action: as it was reached. */
+  readonly source?: PipelineSource;
   /** For a workflow. */
   readonly actions?: ActionOutcome[];
   /** Shown above the layers. */

@@ -97,7 +97,8 @@ export function familyOf(pipeline: LoadedPipeline, callers: Callers): Family {
   for (const member of family.members) {
     for (const transform of member.definition.transforms) {
       const { name } = transform;
-      if (!callOf(transform, callers)) continue;
+      const call = callOf(transform, callers);
+      if (!call || call.isWorkflow) continue;
       const child = orFault(() => childOf(member, name, 0, callers));
       if (child instanceof InspectorError)
         family.faults.push(`What "${name}" runs cannot be loaded: ${child.message}`);

@@ -33,6 +33,19 @@ export interface PipelineSource extends ProjectRequest {
   /** Set in a call that lets a writer write. No path is guessed then. */
   readonly mayWrite?: boolean;
   readonly sandbox?: ScratchOption;
+  /** What the action before it left, by Hop's words for each figure, such as "nr lines read". */
+  readonly previousResult?: Readonly<Record<string, string | number | boolean | null>>;
+  /** With a workflow as `file`: this stands for the pipeline of one of its actions. */
+  readonly action?: SoughtAction;
+  /** For that pipeline, once it is reached: the sources of the actions before it, which count as its own. */
+  readonly calledAfter?: { readonly files: readonly string[]; readonly others: readonly string[] };
+}
+
+export interface SoughtAction {
+  /** The Workflow actions that lead to it, and then its own name. */
+  readonly path: readonly string[];
+  /** Which of its runs, from 1. Each result row and each turn of a loop is one. */
+  readonly round: number;
 }
 
 /** An empty database for rehearsals, as a connection's name or a URL: one for all, or by the connection that it stands in for. */

@@ -1,4 +1,4 @@
-import { otherCalledFiles } from "./called-files";
+import { type CalledFile, otherCalledFiles } from "./called-files";
 import { type Callers, callOf, familyOf, handedDown } from "./children";
 import { reach } from "./graph";
 import type { LoadedPipeline } from "./load";
@@ -28,11 +28,11 @@ function secretsOf(pipeline: LoadedPipeline, callers: Callers): PipelineSecrets 
   const { members } = familyOf(pipeline, callers);
   const given = members.map(({ variables }) => variables.entries());
   const others = otherCalledFiles(members, callers);
-  const metadata = [...members.flatMap(referencedMetadata), ...metadataNamedBy(others, pipeline)];
+  const metadata = [...members.flatMap(referencedMetadata), ...metadataOfOthers(others, pipeline)];
   const found = secretPlaces({
     documents: [
       ...members.map(({ root }) => root),
-      ...others,
+      ...others.map(({ root }) => root),
       ...metadata.map(({ content }) => jsonTree(content)),
     ],
     // A value that another one overrides is as secret as that one.
@@ -61,6 +61,10 @@ export function referencedMetadata(pipeline: LoadedPipeline): MetadataObject[] {
     ["transform", "actions/action"].flatMap((path) => pipeline.root.children(path)),
     pipeline,
   );
+}
+
+export function metadataOfOthers(others: readonly CalledFile[], pipeline: LoadedPipeline): MetadataObject[] {
+  return others.flatMap(({ root, variables }) => metadataNamedBy([root], { ...pipeline, variables }));
 }
 
 export function metadataNamedBy(

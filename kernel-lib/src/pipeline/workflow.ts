@@ -8,7 +8,7 @@ import { type LoadedPipeline, type PipelineSource, readPipeline } from "./load";
 import { hopUri } from "./paths";
 import { type PipelineFile, readHopXml } from "./pipeline-file";
 import { Variables } from "./variables";
-import { readActions, type WorkflowDefinition } from "./workflow-definition";
+import { isWorkflowFile, readActions, type WorkflowDefinition } from "./workflow-definition";
 
 /** A workflow has a pipeline's surroundings: project, variables, metadata and paths. It has no transforms. */
 export interface LoadedWorkflow extends LoadedPipeline, WorkflowDefinition {
@@ -107,4 +107,8 @@ function ownVariables(path: string, { definition }: PipelineFile): [string, stri
     ["Internal.Workflow.Name", definition.name],
     ["Internal.Workflow.ID", randomUUID()],
   ];
+}
+
+export function readPipelineOrWorkflow(source: PipelineSource): LoadedPipeline {
+  return isWorkflowFile(source.file) ? readWorkflow(source) : readPipeline(source);
 }

@@ -38,7 +38,7 @@ export class XmlElement {
 
   flag(path: string, fallback = false): boolean {
     const text = this.text(path);
-    return text === undefined ? fallback : /^(y|yes|true)$/i.test(text.trim());
+    return text === undefined ? fallback : /^(y|yes|t|true)$/i.test(text.trim());
   }
 
   /** The fallback also stands for text that is no integer, as in Hop. */

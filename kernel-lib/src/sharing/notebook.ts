@@ -90,10 +90,10 @@ export class Notebook {
     });
   }
 
-  /** The pipeline paths that its code spells out. */
+  /** The paths of pipelines and workflows that its code spells out. */
   get mentionedPipelines(): string[] {
     return this.code.flatMap((source) =>
-      [...source.matchAll(/["'`]([^"'`\n]+\.hpl)["'`]/g)].map((match) => match[1]),
+      [...source.matchAll(/["'`]([^"'`\n]+\.(?:hpl|hwf))["'`]/g)].map((match) => match[1]),
     );
   }
 

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { unlessFaulty } from "../errors";
+import { otherCalledFiles } from "../pipeline/called-files";
 import { familyOf } from "../pipeline/children";
 import { dataFormatOf } from "../pipeline/data-file";
 import { reach } from "../pipeline/graph";
@@ -12,14 +13,16 @@ import { loadProject } from "../pipeline/project";
 import { secretPlaces } from "../pipeline/secret-places";
 import {
   findSecrets,
-  type PipelineSecrets,
   jsonSettings,
+  metadataOfOthers,
+  type PipelineSecrets,
   referencedMetadata,
   xmlSettings,
 } from "../pipeline/secrets";
 import { Variables } from "../pipeline/variables";
-import { registry } from "../transforms/registry";
+import { isWorkflowFile } from "../pipeline/workflow-definition";
 import { jsonTree } from "../pipeline/xml-leaves";
+import { registry } from "../transforms/registry";
 import { type ArchiveIndex, isInside, METADATA_PATH } from "./archive-folder";
 import { SecretStripper } from "./strip-secrets";
 
@@ -73,12 +76,14 @@ export class PackedPipelines {
   private addFiles(pipeline: LoadedPipeline): void {
     const home = homeOf(pipeline);
     const { members } = familyOf(pipeline, registry);
-    for (const { source } of members) {
-      const original = readFileSync(source.file);
-      const content = this.stripper.pipeline(original, this.pathOf(source.file));
-      this.files.set(this.pathOf(source.file), {
+    const others = otherCalledFiles(members, registry);
+    for (const { file } of [...members.map(({ source }) => source), ...others]) {
+      const original = readFileSync(file);
+      const content = this.stripper.pipeline(original, this.pathOf(file));
+      const kind = isWorkflowFile(file) ? "workflow" : "pipeline";
+      this.files.set(this.pathOf(file), {
         content,
-        kind: content === original ? "pipeline" : "pipeline, secrets taken out",
+        kind: content === original ? kind : `${kind}, secrets taken out`,
       });
     }
 
@@ -93,6 +98,7 @@ export class PackedPipelines {
     }
     for (const { kind, name, file: metadataFile, content: object } of [
       ...members.flatMap(referencedMetadata),
+      ...metadataOfOthers(others, pipeline),
       ...pipeline.metadata.used,
     ]) {
       const path = isInside(home, metadataFile)
@@ -111,10 +117,12 @@ export class PackedPipelines {
     }).variables;
     for (const name of startingVariables(pipeline.source, []).keys()) alone.delete(name);
     const { members } = familyOf(pipeline, registry);
-    const settings = members.flatMap((member) => [
-      ...xmlSettings(member.root),
-      ...referencedMetadata(member).flatMap(({ content }) => jsonSettings(content)),
-    ]);
+    const others = otherCalledFiles(members, registry);
+    const objects = [...members.flatMap(referencedMetadata), ...metadataOfOthers(others, pipeline)];
+    const settings = [
+      ...[...members, ...others].flatMap(({ root }) => xmlSettings(root)),
+      ...objects.flatMap(({ content }) => jsonSettings(content)),
+    ];
     const used = reach(
       [
         ...settings.flatMap(([, text]) => Variables.namesIn(text)),

@@ -4,6 +4,7 @@ import { dirname, join, parse, resolve } from "node:path";
 import { pipeline as pipe } from "node:stream/promises";
 import { ZipFile } from "yazl";
 import { InspectorError, UsageError } from "../errors";
+import { otherCalledFiles } from "../pipeline/called-files";
 import { familyOf } from "../pipeline/children";
 import { homeOf } from "../pipeline/load";
 import { secretMask } from "../pipeline/secret-text";
@@ -66,6 +67,7 @@ export async function writeArchive(
   const root = commonFolder([
     folder,
     ...members.flatMap((pipeline) => [homeOf(pipeline), dirname(pipeline.source.file)]),
+    ...otherCalledFiles(members, registry).map(({ file }) => dirname(file)),
   ]);
   const packed = new PackedPipelines([...uses.values()], root);
   const secrets = [...new Set([...packed.secrets, ...request.secrets])];

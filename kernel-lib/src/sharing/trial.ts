@@ -2,7 +2,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { InspectorError } from "../errors";
-import { readPipeline } from "../pipeline/load";
+import { readPipelineOrWorkflow } from "../pipeline/workflow";
 import type { Cache } from "../store/cache-folder";
 import type { Catalog } from "../store/catalog";
 import { type Fingerprinter, fingerprinterOf } from "../store/fingerprint";
@@ -41,7 +41,7 @@ export async function tryAsRecipient(
     const there = { ...rest, file: join(folder, file), options: { ...options, project } };
     try {
       const source = sourceOf(there, dirname(join(folder, index.notebook)));
-      const recipient = fingerprinterOf(readPipeline(source), index.key as string);
+      const recipient = fingerprinterOf(readPipelineOrWorkflow(source), index.key as string);
       const sendersKey = ArchiveFolder.keyFor(pipeline.source.file) ?? (await catalog.localKey());
       const sender = fingerprinterOf(pipeline, sendersKey);
       caches = caches.map((cache) => reprinted(cache, sender, recipient));

@@ -2,7 +2,8 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { orFault } from "../errors";
-import { type PipelineSource, readPipeline } from "../pipeline/load";
+import type { PipelineSource } from "../pipeline/load";
+import { readPipelineOrWorkflow } from "../pipeline/workflow";
 import type { Notebook } from "./notebook";
 import type { UsedPipeline } from "./packed-pipelines";
 import type { SavedCall } from "./saved-calls";
@@ -33,7 +34,7 @@ export function usesOf(notebook: Notebook, sourceOf: SourceOf): Uses {
     const { timeZone, locale, hopVersion } = usual;
     uses.set(idOf(loading), {
       loading,
-      pipeline: readPipeline(sourceOf(loading, folder)),
+      pipeline: readPipelineOrWorkflow(sourceOf(loading, folder)),
       timeZone,
       locale,
       hopVersion,

@@ -25,6 +25,8 @@ export interface Action extends Presentation {
   readonly hasNoVerdict?: boolean;
   /** It writes the cause of its failure to the log by itself. */
   readonly logsItsFailure?: boolean;
+  /** It only sends a message, which changes nothing that later actions read. */
+  readonly onlyTells?: boolean;
   /** It mostly waits, and parallel branches go on meanwhile. */
   readonly waits?: boolean;
   /** The pipeline or workflow that it runs. */
@@ -87,6 +89,8 @@ export interface ActionRun {
   readonly log: Log;
   /** Not in a workflow that runs only for a look at its results. */
   readonly mayWrite: boolean;
+  /** Adds a sentence to the result. */
+  note(text: string): void;
   /** Waits, unless the workflow is stopped. */
   pause(milliseconds: number): Promise<void>;
   /** `previous` has the rows and files that it starts with. */

@@ -2,7 +2,6 @@ import { randomUUID } from "node:crypto";
 import { requireWritable } from "../engine/file-access";
 import { InspectorError, Refusal } from "../errors";
 import { readConnection } from "../formats/database/connection";
-import type { Connection } from "../formats/database/dialect";
 import { environmentOf } from "../pipeline/load";
 import { locate } from "../pipeline/source-paths";
 import { isUri } from "../pipeline/uris";
@@ -11,23 +10,16 @@ import type { Difference } from "../values/differences";
 import type { Action, ActionContext } from "./action";
 import type { Scope } from "./scope";
 
-/** Told of what an action comes to depend on. */
-export interface Witness {
-  onPath?(path: string): void;
-  onConnection?(connection: Connection): void;
-  onDifference?(difference: Difference): void;
-}
-
 export function actionContext(
   scope: Scope,
   { name }: ActionDefinition,
   { nature }: Action,
-  witness: Witness = {},
+  onDifference?: (difference: Difference) => void,
 ): ActionContext {
   const { workflow } = scope;
   const variables = scope.variables({ "Internal.Action.ID": randomUUID() });
   const metadata = workflow.metadata.fork();
-  const environment = { ...environmentOf({ ...workflow, variables }), onDifference: witness.onDifference };
+  const environment = { ...environmentOf({ ...workflow, variables }), onDifference };
   const localPath = (setting: string, isSource: boolean): string => {
     const { path } = locate(setting, variables, workflow, { isSource });
     if (isUri(path)) throw new Refusal(`The path "${setting}" is no local file, which is not supported.`);
@@ -43,7 +35,6 @@ export function actionContext(
     resolvePath(setting) {
       const path = localPath(setting, false);
       if (nature === "writer") requireWritable(path);
-      witness.onPath?.(path);
       return path;
     },
     childPath(setting) {
@@ -53,9 +44,7 @@ export function actionContext(
     connection(setting) {
       if (!setting) throw new InspectorError('The setting "Connection" is empty.');
       const resolvePath = (file: string): string => localPath(file, false);
-      const connection = readConnection(setting, { metadata, variables, environment, resolvePath });
-      witness.onConnection?.(connection);
-      return connection;
+      return readConnection(setting, { metadata, variables, environment, resolvePath });
     },
   };
 }

@@ -176,3 +176,25 @@ function fileRows({ files }: ActionResult): Row[] {
     Timestamp.fromMillis(file.addedAt.getTime()),
   ]);
 }
+
+/** With the figures of the result that its transforms read. */
+export function withFigures(pipeline: LoadedPipeline, previous: ActionResult): LoadedPipeline {
+  const figures: Record<string, () => string | number | boolean | null> = {
+    ...Object.fromEntries(
+      COUNTERS.map((counter) => [`nr lines ${counter.toLowerCase()}`, () => previous.lines[counter]]),
+    ),
+    result: () => previous.isTrue,
+    "entry nr": () => previous.depth + 1,
+    "nr errors": () => previous.errors,
+    "nr rows": () => previous.rows.length,
+    "nr files": () => previous.files.length,
+    "log text": () => previous.logText,
+  };
+  const read = pipeline.definition.transforms.flatMap(
+    ({ type, settings }) => registry(type)?.resultFigures?.(settings) ?? [],
+  );
+  const previousResult = Object.fromEntries(
+    read.flatMap((key) => (Object.hasOwn(figures, key) ? [[key, figures[key]()]] : [])),
+  );
+  return { ...pipeline, source: { ...pipeline.source, previousResult } };
+}

@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import {
   configureCopy,
   type ConfiguredCopy,
+  copyContext,
   familyOfCopies,
   isWriter,
   resourcesRead,
@@ -10,11 +11,12 @@ import {
 import type { Obstacle } from "../engine/obstacle";
 import { findObstacles } from "../engine/survey";
 import { Topology } from "../engine/topology";
-import type { Resource } from "../engine/transform";
-import { InspectorError, messageOf, orFault, Refusal } from "../errors";
+import type { Effects, Resource } from "../engine/transform";
+import { InspectorError, messageOf, orFault, Refusal, unlessFaulty } from "../errors";
 import { UnknownDatabaseType } from "../formats/database/connection";
 import { familyOf } from "../pipeline/children";
 import { startedTransforms } from "../pipeline/definition";
+import { reach } from "../pipeline/graph";
 import type { LoadedPipeline } from "../pipeline/load";
 import { MissingMetadata } from "../pipeline/metadata";
 import { findSecrets, jsonSettings, metadataNamedBy, xmlSettings } from "../pipeline/secrets";
@@ -22,8 +24,12 @@ import { UnsetVariable, type Variables } from "../pipeline/variables";
 import type { LoadedWorkflow } from "../pipeline/workflow";
 import { type ActionDefinition, hopsFrom, startOf } from "../pipeline/workflow-definition";
 import type { XmlElement } from "../pipeline/xml";
+import type { HopCondition } from "../protocol/workflow";
+import { sandboxDisk } from "../system/disk";
+import { connectionOf } from "../transforms/database/target";
 import { registry } from "../transforms/registry";
 import type { ActionEffects, Called, ResultPart } from "./action";
+import { queryResource } from "./actions/database/connections";
 import { actionContext } from "./context";
 import { actionOf, requireSupported } from "./registry";
 import { Scope } from "./scope";
@@ -45,6 +51,8 @@ export interface Footprint {
 export interface SurveyedAction extends Footprint {
   /** The Workflow actions that lead to it, and then its own name. */
   readonly path: readonly string[];
+  /** The last of those. */
+  readonly caller?: SurveyedAction;
   readonly action: ActionDefinition;
   readonly workflow: LoadedWorkflow;
   readonly pipelines: LoadedPipeline[];
@@ -64,7 +72,7 @@ export class WorkflowSurvey {
   static async of(workflow: LoadedWorkflow, fromRows: readonly string[] = []): Promise<WorkflowSurvey> {
     const survey = new WorkflowSurvey();
     for (const name of fromRows) survey.open.add(name);
-    await survey.addWorkflow(new Scope(workflow), []);
+    await survey.addWorkflow(new Scope(workflow));
     return survey;
   }
 
@@ -79,12 +87,33 @@ export class WorkflowSurvey {
     );
   }
 
-  private async addWorkflow(scope: Scope, path: readonly string[]): Promise<void> {
+  /** Whether one of its hops, or of those of a Workflow action above it, leads on to `goal`. */
+  leadsOn(entry: SurveyedAction, goal: SurveyedAction, only?: HopCondition): boolean {
+    const above = (each: SurveyedAction): SurveyedAction[] =>
+      each.caller ? [...above(each.caller), each] : [each];
+    const goals = above(goal);
+    return above(entry).some(({ workflow, action }, depth) => {
+      if (goals.at(depth)?.workflow !== workflow) return false;
+      const first = hopsFrom(workflow, action).flatMap(({ to, condition }) =>
+        condition === (only ?? condition) ? to : [],
+      );
+      return reach(first, (each) => hopsFrom(workflow, each).map(({ to }) => to)).has(goals[depth].action);
+    });
+  }
+
+  private async addWorkflow(scope: Scope, caller?: SurveyedAction): Promise<void> {
     const { workflow } = scope;
     for (const secret of findSecrets(workflow, registry).values) this.secrets.add(secret);
     for (const action of inOrder(workflow)) {
       const entry: SurveyedAction = {
-        ...{ path: [...path, action.name], action, workflow, pipelines: [], obstacles: [] },
+        ...{
+          path: [...(caller?.path ?? []), action.name],
+          caller,
+          action,
+          workflow,
+          pipelines: [],
+          obstacles: [],
+        },
         ...{ reads: [], writes: [], takes: new Set(), gives: new Set(), sets: new Set(), uses: new Set() },
         ...{ isOpen: false, setsAny: false, isWriter: actionOf(action.type)?.nature === "writer" },
       };
@@ -130,7 +159,7 @@ export class WorkflowSurvey {
 
   private async addCall(entry: SurveyedAction, call: Called, scope: Scope): Promise<void> {
     for (const name of call.fromRows ?? []) this.open.add(name);
-    if ("workflow" in call) return this.addWorkflow(new Scope(call.workflow, scope), entry.path);
+    if ("workflow" in call) return this.addWorkflow(new Scope(call.workflow, scope), entry);
     const { pipeline } = call;
     const topology = new Topology(pipeline, registry);
     entry.pipelines.push(pipeline);
@@ -145,6 +174,7 @@ export class WorkflowSurvey {
 
     const earlier = this.actions.slice(0, -1);
     for (const obstacle of await findObstacles(topology, { maxSourceBytes: -1, holdsWriters: false })) {
+      if (sandboxDisk.value && obstacle.step && isLastToReachWorld(topology, obstacle.step)) continue;
       const settings = obstacle.step && pipeline.graph.get(obstacle.step).settings;
       const needsRun = settings && this.needsRun(namesIn([settings], pipeline), pipeline.variables);
       const isMadeFirst = obstacle.files?.every((file) => earlier.some((other) => mayMake(other, file)));
@@ -159,7 +189,19 @@ export class WorkflowSurvey {
       this.report(entry, { ...obstacle, cause: `In ${place}: ${obstacle.cause}` });
     }
 
-    for (const name of startedTransforms(pipeline.definition)) await addTransform(entry, topology, name);
+    for (const name of startedTransforms(pipeline.definition)) {
+      const { cannotWrite, hasNoCopy, failsToWrite } = (await addTransform(entry, topology, name)) ?? {};
+      const isLeftOut = hasNoCopy && sandboxDisk.value !== undefined;
+      if (
+        !cannotWrite ||
+        failsToWrite ||
+        isLeftOut ||
+        this.needsRun(namesIn([pipeline.graph.get(name).settings], pipeline), pipeline.variables)
+      )
+        continue;
+      const cause = `In ${basename(pipeline.source.file)}, "${name}": ${cannotWrite}`;
+      this.report(entry, { kind: hasNoCopy ? "database" : "option", cause, remedy: "", isForHop: true });
+    }
     for (const { type, settings } of transforms) {
       const sets = registry(type)?.setsVariables?.(settings) ?? [];
       if (sets === "any") this.isAnyOpen = entry.setsAny = true;
@@ -194,12 +236,19 @@ export class WorkflowSurvey {
   }
 }
 
-async function addTransform(entry: Footprint, topology: Topology, name: string): Promise<void> {
+async function addTransform(
+  entry: Footprint,
+  topology: Topology,
+  name: string,
+): Promise<Effects | undefined> {
   const declaration = topology.declarationOf(name);
   if (declaration?.takesResultRows) entry.takes.add("rows");
   if (declaration?.takesResultFiles) entry.takes.add("files");
   if (declaration?.givesResult === "rows") entry.gives.add("rows");
   entry.gives.add("files");
+  const figures = declaration?.resultFigures?.(topology.pipeline.graph.get(name).settings).join() ?? "";
+  for (const part of ["rows", "files", "lines", "log"] as const)
+    if (figures.includes(part)) entry.takes.add(part);
   entry.isWriter ||= topology.natureOf(name).kind === "writer";
   const top = orFault(() => configureCopy(topology, name, 0));
   if (top instanceof InspectorError) return void (entry.isOpen = true);
@@ -208,10 +257,23 @@ async function addTransform(entry: Footprint, topology: Topology, name: string):
     const { writes = [] } = copy.configured.effects;
     entry.reads.push(...(reads ?? []));
     entry.writes.push(...writes);
+    if (copy === top) entry.reads.push(...tablesConsulted(topology, copy));
     entry.isWriter ||= isWriter(copy);
     for (const variable of copy.variables.used) entry.uses.add(variable);
     entry.isOpen ||= !reads || (copy === top && isLedByRows(topology, copy, reads));
   }
+  return top.configured.effects;
+}
+
+/** What a writer of a table does depends on that table, and where it handles errors on any. */
+function tablesConsulted(topology: Topology, { name, settings, configured }: ConfiguredCopy): Resource[] {
+  return (configured.effects.writes ?? []).flatMap((target) => {
+    if (target.kind !== "table") return [];
+    const isBounded = target.table && settings && !topology.pipeline.graph.get(name).errorHandling;
+    const connection =
+      isBounded && unlessFaulty(() => connectionOf(settings, copyContext(topology, name, 0)));
+    return connection ? queryResource(connection, target.table ?? "") : target;
+  });
 }
 
 /** Whether its rows may name what it reads or writes. */
@@ -222,6 +284,11 @@ function isLedByRows(topology: Topology, copy: ConfiguredCopy, reads: readonly R
   if (writes) return writes.length === 0;
   const hasInput = topology.pipeline.graph.predecessors(copy.name).length > 0;
   return kind === "reader" && hasInput && !reads.some((source) => source.kind === "table");
+}
+
+/** A rehearsal leaves such a transform out. */
+function isLastToReachWorld(topology: Topology, name: string): boolean {
+  return [...topology.pipeline.graph.downstream([name])].every((each) => reachesWorld(topology, each));
 }
 
 function mayMake({ isWriter, isOpen, writes }: Footprint, file: string): boolean {

@@ -9,20 +9,19 @@ import type { JobContext } from "../jobs/job-runner";
 import { secretMask } from "../pipeline/secret-text";
 import { type LoadedWorkflow, readWorkflow } from "../pipeline/workflow";
 import type { RunStatus } from "../protocol/result";
-import { type ActionOutcome, withOutcomes } from "../protocol/workflow";
+import { type ActionOutcome, actionPathLabel, withOutcomes } from "../protocol/workflow";
 import { ArchiveFolder } from "../sharing/archive-folder";
 import { workFolder } from "../store/workspace";
 import { sandboxDisk } from "../system/disk";
 import { temporaryFolder } from "../system/private-folder";
 import { workflowGraph } from "./graph";
 import { Log } from "./log";
+import { actionOf } from "./registry";
 import { ActionResult } from "./result";
 import { defaultWorkflowConfiguration, requireLocalRun } from "./run-configuration";
 import { Scope } from "./scope";
-import { WorkflowSurvey } from "./survey";
-import { type Watcher, WorkflowRun } from "./workflow-run";
-
-const PROGRESS_MILLISECONDS = 250;
+import { type SurveyedAction, WorkflowSurvey } from "./survey";
+import { reportingProgress, type Watcher, WorkflowRun } from "./workflow-run";
 
 type Context = Pick<JobContext, "signal" | "onProgress">;
 /** It is given the secrets, to which the run adds. */
@@ -41,7 +40,7 @@ export async function runWorkflowJob(job: Job, context: Context, watcherOf?: Wat
   );
   const { secrets } = survey;
   const mask = (text: string): string => secretMask([...secrets])(text);
-  const watcher = watcherOf?.(secrets);
+  const watcher = isReal ? watcherOf?.(secrets) : withoutTheWorld(survey);
 
   const lacking = lackingIn(workflow, survey, watcher);
   const isForHop = job.engine === "hop" || lacking !== undefined;
@@ -63,11 +62,7 @@ export async function runWorkflowJob(job: Job, context: Context, watcherOf?: Wat
   const log = new Log(workflow.source.timeZone);
   const startedAt = performance.now();
   const seconds = (): number => (performance.now() - startedAt) / 1000;
-  const timer = setInterval(() => {
-    // Silence after a stop tells the parent that the run is stuck.
-    if (!signal.aborted)
-      context.onProgress(mask(`Running for ${seconds().toFixed(0)} s\n${run.latest}`.trim()), []);
-  }, PROGRESS_MILLISECONDS);
+  using progress = reportingProgress(run, signal, "Running", (text) => context.onProgress(mask(text), []));
 
   async function onHop(): Promise<ActionResult> {
     const onEnd = watcher?.onWorkflow?.(workflow, log);
@@ -102,8 +97,6 @@ export async function runWorkflowJob(job: Job, context: Context, watcherOf?: Wat
     end = signal.aborted
       ? { ending: context.signal.aborted ? "cancelled" : "timeout" }
       : { ending: "failed", error: messageOf(error) + defectFrames(error) };
-  } finally {
-    clearInterval(timer);
   }
   const actions = [...run.outcomes.values()].map((each): ActionOutcome => ({
     ...each,
@@ -150,4 +143,21 @@ function refusalOf(lacking: string | undefined, job: Job, isReal: boolean): stri
   return lacking
     ? `${lacking} Nothing has run. A real Apache Hop can run it. ${step}`
     : `There is no Apache Hop here. ${step}`;
+}
+
+/** A rehearsal leaves out the actions that have no private copy, unless other work follows from them. */
+function withoutTheWorld(survey: WorkflowSurvey): ReturnType<WatcherOf> {
+  const { actions } = survey;
+  const isWork = ({ isWriter, pipelines, reads, action }: SurveyedAction): boolean =>
+    actionOf(action.type)?.configure !== undefined && (isWriter || pipelines.length > 0 || reads.length > 0);
+  const leftOut = actions.flatMap((entry) => {
+    const { configure, nature = "pure", onlyTells } = actionOf(entry.action.type) ?? {};
+    if (configure || nature === "pure" || nature === "reader") return [];
+    const isLast = !actions.some((other) => isWork(other) && survey.leadsOn(entry, other));
+    return onlyTells || isLast ? actionPathLabel(entry.path) : [];
+  });
+  return {
+    skips: (path) => leftOut.includes(actionPathLabel(path)),
+    onSkipped: (path) => rehearsing.value?.noteUnrehearsed(actionPathLabel(path)),
+  };
 }

@@ -13,16 +13,17 @@ import { countLabel } from "../protocol/labels";
 import { type ActionOutcome, actionPathLabel } from "../protocol/workflow";
 import { registry } from "../transforms/registry";
 import { differenceNotes, hopDoes } from "../values/releases";
-import type { Action, ActionContext, ActionEffects, ActionRun } from "./action";
-import { actionContext, type Witness } from "./context";
+import type { ActionEffects, ActionRun } from "./action";
+import { actionContext } from "./context";
 import type { Log } from "./log";
-import { isHopsFailure, type PipelineOutcome, runPipeline } from "./pipeline-run";
+import { isHopsFailure, runPipeline } from "./pipeline-run";
 import { actionOf, requireSupported } from "./registry";
 import { ActionResult } from "./result";
 import { LEVELS_OF, Scope } from "./scope";
 
 /** How often one action may start in one run of its workflow. Hop's own stack overflows before that. */
 export const MOST_ROUNDS = 10_000;
+const PROGRESS_MILLISECONDS = 250;
 
 /** One round of an action. */
 export interface ActionPlace {
@@ -33,20 +34,21 @@ export interface ActionPlace {
 }
 
 /** Sees a run from outside. An error that it throws ends the run. */
-export interface Watcher extends Witness {
+export interface Watcher {
   /** What each of these gives is called at the end, without a result if the run broke off. */
   onWorkflow?(workflow: LoadedWorkflow, log: Log): (result?: ActionResult) => Promise<void>;
   onAction?(place: ActionPlace): (result?: ActionResult) => void;
   /** Whether an action is taken to succeed without running. */
   skips?(path: readonly string[]): boolean;
+  onSkipped?(path: readonly string[]): void;
   onEffects?(place: ActionPlace, effects: ActionEffects): void;
-  beforePipeline?(place: ActionPlace, pipeline: LoadedPipeline, previous: ActionResult): void;
-  conductPipeline?(place: ActionPlace, steps: NormalRun): Promise<Capture>;
-  afterPipeline?(
+  /** A pipeline that is "skipped" is taken to succeed. */
+  beforePipeline?(
     place: ActionPlace,
     pipeline: LoadedPipeline,
-    outcome?: PipelineOutcome,
-  ): void | Promise<void>;
+    previous: ActionResult,
+  ): "skipped" | undefined;
+  conductPipeline?(place: ActionPlace, steps: NormalRun): Promise<Capture>;
 }
 
 export interface RunSettings {
@@ -161,7 +163,12 @@ export class WorkflowRun {
     rounds.set(action, round);
     if (round > MOST_ROUNDS)
       throw new Refusal(`"${label}" has run ${countLabel(MOST_ROUNDS, "time")}, the limit for a loop.`);
-    if (this.settings.watcher?.skips?.(path)) return (result.end(true), result);
+    const { watcher } = this.settings;
+    if (watcher?.skips?.(path)) {
+      watcher.onSkipped?.(path);
+      result.end(true);
+      return result;
+    }
 
     const { name: workflowName } = scope.workflow.definition;
     const log = walk.log.child();
@@ -211,7 +218,10 @@ export class WorkflowRun {
     let onEnd: ReturnType<NonNullable<Watcher["onAction"]>> | undefined;
     try {
       const declaration = requireSupported(action);
-      const context = this.contextOf(scope, action, declaration, label);
+      const context = actionContext(scope, action, declaration, (difference) => {
+        for (const note of differenceNotes([difference], scope.workflow.hopVersion))
+          this.notes.add(`"${label}": ${note}`);
+      });
       const [id = "", workflowId = ""] = ["Action", "Workflow"].map((of) =>
         context.variables.get(`Internal.${of}.ID`),
       );
@@ -240,23 +250,6 @@ export class WorkflowRun {
     onEnd?.(result);
   }
 
-  private contextOf(
-    scope: Scope,
-    action: ActionDefinition,
-    declaration: Action,
-    label: string,
-  ): ActionContext {
-    const { watcher } = this.settings;
-    return actionContext(scope, action, declaration, {
-      onPath: (path) => watcher?.onPath?.(path),
-      onConnection: (connection) => watcher?.onConnection?.(connection),
-      onDifference: (difference) =>
-        differenceNotes([difference], scope.workflow.hopVersion).forEach((note) =>
-          this.notes.add(`"${label}": ${note}`),
-        ),
-    });
-  }
-
   private actionRun(scope: Scope, place: ActionPlace, log: Log): ActionRun {
     const { signal } = this;
     const { scratchFolder, mayWrite, watcher } = this.settings;
@@ -270,17 +263,18 @@ export class WorkflowRun {
       scratchFolder,
       log,
       mayWrite,
+      note: (text) => void this.notes.add(`"${actionPathLabel(place.path)}": ${text}`),
       async pause(milliseconds) {
         const until = AbortSignal.any([signal, scope.stopping]);
         await sleep(Math.min(milliseconds, 2 ** 31 - 1), undefined, { signal: until }).catch(() => {});
         signal.throwIfAborted();
       },
-      adopt: (pipeline) => (void watcher?.afterPipeline?.(place, pipeline), adopt(pipeline, log)),
+      adopt: (pipeline) => adopt(pipeline, log),
       leave: (work) => void this.leftWork.push(this.breakingOff(work).catch(() => {})),
       runWorkflow: (workflow, previous, own) =>
         this.runWorkflow(new Scope(workflow, scope), previous, own, place.path),
       runPipeline: async (loaded, previous, own) => {
-        watcher?.beforePipeline?.(place, loaded, previous);
+        if (watcher?.beforePipeline?.(place, loaded, previous)) return new ActionResult();
         const pipeline = adopt(loaded, own);
         const file = basename(pipeline.source.file);
         const conduct = watcher?.conductPipeline?.bind(watcher, place);
@@ -301,7 +295,6 @@ export class WorkflowRun {
         }
         if (outcome.variables.length > 0)
           this.keepSecretsOf({ ...scope.workflow, variables: scope.variables() });
-        await watcher?.afterPipeline?.(place, pipeline, outcome);
         return outcome.result;
       },
     };
@@ -310,6 +303,22 @@ export class WorkflowRun {
   private keepSecretsOf(file: LoadedPipeline): void {
     for (const secret of findSecrets(file, registry).values) this.settings.secrets?.add(secret);
   }
+}
+
+/** Tells how long it has been `doing` which action, until it is disposed of. */
+export function reportingProgress(
+  run: WorkflowRun,
+  signal: AbortSignal,
+  doing: string,
+  tell: (text: string) => void,
+): Disposable {
+  const startedAt = performance.now();
+  const timer = setInterval(() => {
+    // Silence after a stop tells the parent that the run is stuck.
+    if (!signal.aborted)
+      tell(`${doing} for ${((performance.now() - startedAt) / 1000).toFixed(0)} s\n${run.latest}`.trim());
+  }, PROGRESS_MILLISECONDS);
+  return { [Symbol.dispose]: () => clearInterval(timer) };
 }
 
 /** One run of one workflow. */

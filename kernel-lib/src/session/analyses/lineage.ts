@@ -14,7 +14,7 @@ import { type CallContext, readNow } from "../calls";
 import { GivenLayers } from "../layers/given-layers";
 import { conditionsOf, type Where, whereOfConditions } from "../layers/where";
 import { type PipelineLike, sourceIn } from "../pipelines/pipeline";
-import { orderOf, performJob } from "../runs/jobs";
+import { orderOf, performJob, reachedSource } from "../runs/jobs";
 import type { Result } from "../runs/result";
 import type { Session } from "../session";
 import {
@@ -91,13 +91,14 @@ async function follow<T extends Finding>(
   work: Work<T>,
 ): Promise<Followed<T>> {
   const started = performance.now();
-  const source = { ...loaded, runConfig: options.runConfig };
+  const given = { ...loaded, runConfig: options.runConfig };
   session.runner.start();
+  const source = await reachedSource(session, given, options, context);
   const [all, fewer] = await work.plan(source);
   const record = (streams: Recordings[number]): Promise<Result> =>
     performJob(
       session,
-      source,
+      given,
       orderOf(
         {
           request: { kind: "record", selectors: streams, reuses: true },

@@ -6,6 +6,7 @@ import type { PipelineSource } from "../../pipeline/load";
 import { TAKEN_OUT } from "../../pipeline/secret-names";
 import { secretMask } from "../../pipeline/secret-text";
 import { portablePath } from "../../pipeline/source-paths";
+import { isWorkflowFile } from "../../pipeline/workflow-definition";
 import { type Code, literal } from "../../protocol/cell-code";
 import type { SourceOptions } from "./load-options";
 import { currentSurroundings, sourceFor } from "./pipeline-source";
@@ -85,7 +86,15 @@ export function loadCode(source: PipelineSource, isSecret: (name: string, value:
   );
   if (hasInputs(source)) members.push("inputs /* as in the cell that loaded it */");
   else if (files.length > 0) members.push(["inputs: { ", ...files.slice(0, -1), " }"]);
-  if (members.length === 0) return pathCode(source.file);
+  const { action } = source;
+  if (members.length === 0 && !action) return pathCode(source.file);
   const options = members.flatMap((member, index) => [index === 0 ? ", { " : ", ", member]);
-  return ["await loadPipeline(", pathCode(source.file), ...options, " })"].flat();
+  const given = [pathCode(source.file), ...options, members.length > 0 ? " }" : ""].flat();
+  if (!action)
+    return [isWorkflowFile(source.file) ? "await loadWorkflow(" : "await loadPipeline(", ...given, ")"];
+  const { path, round } = action;
+  const sought = [path.length > 1 ? path : path[0], ...(round > 1 ? [{ round }] : [])]
+    .map(literal)
+    .join(", ");
+  return ["(await loadWorkflow(", ...given, `)).pipeline(${sought})`];
 }

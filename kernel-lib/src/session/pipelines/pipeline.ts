@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { basename } from "node:path";
 import { userEnvironment } from "../../apache-hop/server/chosen-hop";
 import { hasHop } from "../../apache-hop/server/installation";
-import { UsageError } from "../../errors";
+import { unlessFaulty, UsageError } from "../../errors";
 import { type PipelineSource, readPipeline } from "../../pipeline/load";
 import { TAKEN_OUT } from "../../pipeline/secret-names";
 import { pipelineBundle } from "../../protocol/bundle";
@@ -12,6 +12,7 @@ import { ArchiveFolder } from "../../sharing/archive-folder";
 import { configFolder } from "../../system/user-config";
 import { type Displayable, toMimeBundle } from "../display";
 import type { Session } from "../session";
+import { outlineSource } from "./action-pipeline";
 import { type ChildRunOptions, childRunSource } from "./child-run";
 import { checkLoadOptions, type LoadOptions, packInputs } from "./inputs";
 import { currentSurroundings, sourceFor } from "./pipeline-source";
@@ -28,20 +29,20 @@ export class Pipeline implements Displayable {
 
   /** @internal Fails if the file is no readable pipeline. */
   constructor(source: PipelineSource, session: Session) {
-    readPipeline(source);
+    if (!source.action) readPipeline(source);
     // Out of sight, so that printing a pipeline never shows a password.
     sources.set(this, source);
-    this.file = source.file;
+    this.file = (unlessFaulty(() => outlineSource(source)) ?? source).file;
     this.#session = session;
   }
 
   get name(): string {
-    return readPipeline(sourceOf(this)).definition.name;
+    return readPipeline(outlineSource(sourceOf(this))).definition.name;
   }
 
   /** Their names, upstream first. */
   get transforms(): string[] {
-    return [...readPipeline(sourceOf(this)).graph.order];
+    return [...readPipeline(outlineSource(sourceOf(this))).graph.order];
   }
 
   /**
@@ -58,7 +59,7 @@ export class Pipeline implements Displayable {
   }
 
   async [toMimeBundle](): Promise<MimeBundle> {
-    const source = sourceOf(this);
+    const source = outlineSource(sourceOf(this));
     const { graph } = await this.#session.projectReader.call("describe", {
       source,
       hasHop: hasHop(userEnvironment()),

@@ -1,15 +1,17 @@
 import { basename } from "node:path";
 import { UsageError } from "../../errors";
 import type { PipelineSource } from "../../pipeline/load";
+import { findPipelineAction } from "../../pipeline/sought-action";
 import { readWorkflow } from "../../pipeline/workflow";
 import { isWorkflowFile } from "../../pipeline/workflow-definition";
 import { pipelineBundle } from "../../protocol/bundle";
 import { PIPELINE_FORMAT_VERSION, PIPELINE_MIME_TYPE } from "../../protocol/pipeline-panel";
 import type { MimeBundle } from "../../protocol/result";
+import { checker, countShape } from "../checker";
 import { type Displayable, toMimeBundle } from "../display";
 import type { Session } from "../session";
 import { checkLoadOptions, type LoadOptions } from "./inputs";
-import { type PipelineLike, sourceIn, withMarksForSecrets } from "./pipeline";
+import { Pipeline, type PipelineLike, sourceIn, withMarksForSecrets } from "./pipeline";
 import { currentSurroundings, sourceFor } from "./pipeline-source";
 
 export type WorkflowOptions = Pick<
@@ -24,6 +26,13 @@ export type WorkflowOptions = Pick<
   | "hopVersion"
   | "sandbox"
 >;
+
+export interface ActionOptions {
+  /** Which of the action's runs, from 1. Each result row and each turn of a loop is one. */
+  round?: number;
+}
+
+const checkActionOptions = checker<ActionOptions>({ round: countShape.positive() });
 
 const sources = new WeakMap<Workflow, PipelineSource>();
 
@@ -48,6 +57,20 @@ export class Workflow implements Displayable {
   /** Their names. */
   get actions(): string[] {
     return readWorkflow(workflowSourceOf(this)).actions.map(({ name }) => name);
+  }
+
+  /**
+   * The pipeline as an action runs it, with its variables, parameters and result rows. A look at it first rehearses
+   * the actions that it depends on. Where a name is not unique, list the Workflow actions before it.
+   */
+  pipeline(action: string | readonly string[], options?: ActionOptions): Pipeline {
+    const names = [action].flat();
+    if (names.length === 0 || !names.every((name) => typeof name === "string"))
+      throw new UsageError('Name an action, as in workflow.pipeline("Report").');
+    const source = workflowSourceOf(this);
+    const { round = 1 } = checkActionOptions(options);
+    const { path } = findPipelineAction(readWorkflow(source), names);
+    return new Pipeline({ ...source, action: { path, round } }, this.#session);
   }
 
   async [toMimeBundle](): Promise<MimeBundle> {

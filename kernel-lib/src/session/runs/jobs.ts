@@ -77,7 +77,8 @@ async function execute(session: Session, job: Job, { signal, progress }: CallCon
 }
 
 function resultOf(session: Session, job: Job, report: JobReport): Result {
-  const { request, source } = job;
+  const { request } = job;
+  const { source = job.source } = report;
   for (const { info, store } of report.layers) session.layers.hold({ info, store }, "code");
   for (const [index, { info }] of report.layers.entries())
     Object.assign(session.layers.get(info.id), { source, madeFrom: report.madeFrom?.streams[index] });
@@ -100,4 +101,21 @@ export function orderOf(part: JobPart, { crs, engine, trust, runConfig }: Record
     processEnvironment: userEnvironment(),
     configFolder: configFolder(),
   };
+}
+
+/** For the pipeline of an action, that pipeline with what the action gives it. For a call that has its turn. */
+export async function reachedSource(
+  session: Session,
+  source: PipelineSource,
+  options: RecordOptions,
+  { signal, progress }: CallContext,
+): Promise<PipelineSource> {
+  if (!source.action) return source;
+  const order = orderOf({ request: { kind: "run" }, write: [] }, options);
+  const onEvent = (event: unknown): void => progress((event as { text: string }).text);
+  return session.runner.call(
+    "reach",
+    { ...order, source, ...(await session.whereabouts()) },
+    { signal, onEvent, killIfStuck: true },
+  );
 }

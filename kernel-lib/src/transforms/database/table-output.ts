@@ -18,6 +18,7 @@ import { converted, type Row } from "../../values/value";
 import { isRejectable, rejectOrThrow } from "../faults";
 import { writingStep } from "../steps/row-by-row";
 import { type ColumnSource, InsertStatement } from "./insert-statement";
+import { readStructureOptions, type StructureOptions, updateStructure } from "./table-structure";
 import { Target } from "./target";
 import { noteRejected, readCommitSize, Transaction } from "./writing";
 
@@ -34,6 +35,7 @@ interface Options {
   /** By default every field goes to the column of its name. */
   readonly columns?: readonly ColumnSource[];
   readonly truncates: "never" | "with rows" | "always";
+  readonly structure?: StructureOptions;
   readonly commitSize: number;
   /** Rows pass on only once they are committed. */
   readonly isBatched: boolean;
@@ -68,7 +70,7 @@ export const tableOutput: Transform = {
     return {
       effects: options.target.effects(
         { ...options, table: fixedTable(options) },
-        unsupportedOption(settings, options, context),
+        unsupportedOption(options, context),
       ),
       open: (opening) => open(options, opening),
     };
@@ -98,6 +100,7 @@ function readOptions(settings: XmlElement, context: ConfigureContext): Options {
         }))
       : undefined,
     truncates: !truncates ? "never" : settings.flag("only_when_have_rows") ? "with rows" : "always",
+    structure: isPartitioned || tableField !== undefined ? undefined : readStructureOptions(settings),
     commitSize: commitSize > 0 ? commitSize : Infinity,
     isBatched: settings.flag("use_batch", true) && commitSize > 0 && !settings.flag("return_keys"),
     ignoresErrors: settings.flag("ignore_errors"),
@@ -111,13 +114,7 @@ function fixedTable({ table, tableField, partition }: Options): string | undefin
   return tableField || partition ? undefined : table;
 }
 
-function unsupportedOption(
-  settings: XmlElement,
-  options: Options,
-  { handlesErrors }: ConfigureContext,
-): string | undefined {
-  if (settings.flag("auto_update_table_structure"))
-    return '"Automatically update table structure" is not supported.';
+function unsupportedOption(options: Options, { handlesErrors }: ConfigureContext): string | undefined {
   const { type } = options.target;
   if (options.keyField && type === "DUCKDB") return "DuckDB returns no generated keys to Hop.";
   if (options.isBatched && handlesErrors && type !== "POSTGRESQL" && type !== "MYSQL") {
@@ -210,8 +207,17 @@ async function write(
   }
 
   let tableOf: ReturnType<typeof tableNamer> | undefined;
+  let structure = context.copy === 0 ? options.structure : undefined;
   for await (const rows of input) {
     await truncate();
+    if (structure)
+      await updateStructure(
+        transaction,
+        quoteTable(options.schema, options.table, connection),
+        inputFields,
+        structure,
+      );
+    structure = undefined;
     for (const row of rows) {
       tableOf ??= tableNamer(options, inputFields);
       const table = tableOf(row);

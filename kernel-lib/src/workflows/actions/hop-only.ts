@@ -65,7 +65,7 @@ export const hopOnlyActions: readonly Action[] = [
     { MAIL: "Mail", SEND_NAGIOS_PASSIVE_CHECK: "Send Nagios passive check", SNMP_TRAP: "Send SNMP trap" },
     "service",
     mayWriteSince("it sends a message"),
-  ),
+  ).map((action) => ({ ...action, onlyTells: true })),
   ...hopOnly(
     {
       CASSANDRA_EXEC_CQL: "Cassandra execute CQL",

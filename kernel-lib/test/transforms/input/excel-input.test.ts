@@ -1,3 +1,4 @@
+import { encrypt } from "officecrypto-tool";
 import { join } from "node:path";
 import { zipSync } from "fflate";
 import { readWorkbook } from "../../../src/formats/workbook/workbook";
@@ -101,10 +102,18 @@ test("names the likely cause where a workbook does not fit", async () => {
   );
 });
 
-test("refuses a password without showing it, and an archive that unpacks to too much", async () => {
-  await expect(read("", { password: "canary" })).rejects.toThrow(
-    /: Workbooks with a password are not supported\.$/,
+test("opens a workbook with its password, and never shows that", async () => {
+  const locked = encrypt(Buffer.from(titled), { password: "canary" });
+  const plain = await read(titled);
+  expect((await read(locked, { password: "canary" })).rows).toEqual(plain.rows);
+  expect((await read(titled, { password: "canary" })).rows).toEqual(plain.rows);
+  await expect(read(locked, { password: "other" })).rejects.toThrow(
+    /cannot be decrypted: The password is incorrect\.$/,
   );
+  await expect(read(locked)).rejects.toThrow(/protected by a password/);
+});
+
+test("refuses an archive that unpacks to too much", async () => {
   const archive = Buffer.from(zipSync({ a: new Uint8Array(2 << 20) }));
   const claim = (size: number) => archive.writeUInt32LE(size, archive.lastIndexOf("PK\x01\x02") + 24);
   claim(300 << 20);

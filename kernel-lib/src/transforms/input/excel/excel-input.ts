@@ -87,7 +87,11 @@ class WorkbookRows {
 
   async read(path: string): Promise<void> {
     if (this.isFull) return;
-    await using workbook = await readWorkbook(path);
+    const { password } = this.options;
+    await using workbook = await readWorkbook(
+      path,
+      password ? { password, folder: await this.running.scratchFolder() } : undefined,
+    );
     checkFormat(path, workbook, this.options.engine);
     const facts = await fileFacts(path);
     const chosen: { start: SheetStart; sheet: Sheet }[] = [];

@@ -8,6 +8,7 @@ import { counterField } from "../../options/added-fields";
 import { readField, withoutBlanks } from "../../options/field-definition";
 import { textOr } from "../../options/settings";
 import { readStaticSchema } from "../../options/static-schema";
+import { clearPassword } from "../../web/calls";
 import { type FileEntry, losesEveryOther, readFileEntries } from "../files/file-entries";
 import type { FileFacts } from "../files/file-facts";
 import { readFactColumns } from "../files/source-columns";
@@ -43,6 +44,7 @@ export interface AddedColumn {
 
 export interface ExcelOptions {
   readonly entries: readonly FileEntry[];
+  readonly password?: string;
   readonly engine: ExcelEngine;
   readonly sheets: readonly SheetChoice[];
   readonly columns: readonly ExcelColumn[];
@@ -58,9 +60,7 @@ export interface ExcelOptions {
 
 export function readExcelOptions(settings: XmlElement, context: ConfigureContext): ExcelOptions {
   // Hop saves an empty password as the bare prefix.
-  if (settings.text("password")?.replace(/^Encrypted\s*/, "")) {
-    throw new Refusal("Workbooks with a password are not supported.");
-  }
+  const password = settings.text("password")?.replace(/^Encrypted\s*$/, "");
   const type = settings.text("spreadsheet_type");
   const columns = readColumns(settings, context);
   if (columns.length === 0)
@@ -69,6 +69,7 @@ export function readExcelOptions(settings: XmlElement, context: ConfigureContext
     entries: settings.flag("accept_filenames")
       ? []
       : readFileEntries(settings, context, { losesLine: losesEveryOther }),
+    password: password && clearPassword(password, context),
     engine: type === "SAX_POI" || type === "ODS" ? type : "POI",
     sheets: readSheets(settings.children("sheets/sheet"), context),
     columns,

@@ -9,11 +9,17 @@ import { rowByRow } from "../../steps/row-by-row";
 import { type AddedValue, addingValues } from "./added-values";
 import { periodBoundary } from "./periods";
 
+const OF_RESULT = "previous result ";
+
 export const systemInfo = rowByRow({
   ids: ["SystemInfo"],
   label: "Get system info",
   family: "input",
   nature: { kind: "pure", varies: "clock" },
+  resultFigures: (settings) =>
+    settings
+      .children("fields/field")
+      .flatMap((line) => line.text("type")?.trim().split(OF_RESULT).slice(1) ?? []),
   configure(settings, context) {
     const added = settings.children("fields/field").map((element): AddedValue => {
       const name = element.text("name") ?? "";
@@ -66,17 +72,18 @@ function sourceOf(code: string, context: ConfigureContext): Source {
       return constant("Integer", BigInt(totalmem()), "machine");
     case "free physical memory size":
       return ["Integer", () => BigInt(freemem()), "machine"];
-    // No workflow runs around the pipeline, and so no action ran before it.
     case "workflow start date range":
     case "workflow end date range":
       return constant("Date", null);
-    case "previous result log text":
-      return constant("String", null);
-    case "previous result result":
-    case "previous result is stopped":
-      return constant("Boolean", false);
   }
-  if (code.startsWith("previous result ")) return constant("Integer", 0n);
+  if (code.startsWith(OF_RESULT)) {
+    const { parent, source } = context.pipeline;
+    const figure = code.slice(OF_RESULT.length);
+    const value = parent ? undefined : source.previousResult?.[figure];
+    if (figure === "log text") return constant("String", value ?? null, value ? "clock" : undefined);
+    if (figure === "result" || figure === "is stopped") return constant("Boolean", value ?? false);
+    return constant("Integer", BigInt(value ?? 0));
+  }
   throw new Refusal(`The system information "${code}" is not supported.`);
 }
 

@@ -5,7 +5,7 @@ import { defaultEncoding } from "../../../pipeline/java-properties";
 import { runScript } from "../../../transforms/database/execute-sql";
 import { requireText } from "../../../transforms/options/settings";
 import type { Action } from "../../action";
-import { tableResource, useDatabase } from "./connections";
+import { queryResource, tableResource, useDatabase } from "./connections";
 
 export const sql: Action = {
   ids: ["SQL"],
@@ -21,7 +21,12 @@ export const sql: Action = {
       variables.resolve(settings.text("sqlfilename_encoding")) || defaultEncoding(variables),
     );
     return {
-      effects: { reads: file ? [{ kind: "file", name: file }] : [], writes: [tableResource(connection)] },
+      effects: {
+        reads: file
+          ? [{ kind: "file", name: file }, tableResource(connection)]
+          : [queryResource(connection, variables.resolveKnown(settings.text("sql") ?? ""))],
+        writes: [tableResource(connection)],
+      },
       async run(result, run) {
         const text = file
           ? charset.decode(await readWholeFile(file)).replace(/\r\n?/g, "\n")

@@ -7,6 +7,7 @@ import { type PipelineFile, readPipelineFile } from "../../../pipeline/pipeline-
 import { runConfigurationVariables } from "../../../pipeline/run-configuration";
 import { calledBy } from "../../../pipeline/workflow";
 import type { Action } from "../../action";
+import { withFigures } from "../../pipeline-run";
 import type { ResultRow } from "../../result";
 import { requireLocalRun } from "../../run-configuration";
 import { ChildCall, childOf } from "./child-call";
@@ -68,7 +69,7 @@ export const pipeline: Action = {
         return call.run(result, run, (row, log) => {
           if (settings.flag("clear_rows") && !row) result.rows = [];
           if (settings.flag("clear_files")) result.clearFiles();
-          return run.runPipeline(load(row), result.clone(), log);
+          return run.runPipeline(withFigures(load(row), result), result.clone(), log);
         });
       },
     };

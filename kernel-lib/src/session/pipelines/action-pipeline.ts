@@ -1,0 +1,26 @@
+import { InspectorError } from "../../errors";
+import type { PipelineSource } from "../../pipeline/load";
+import { findPipelineAction } from "../../pipeline/sought-action";
+import { readWorkflow } from "../../pipeline/workflow";
+import { actionPathLabel } from "../../protocol/workflow";
+
+/** For the pipeline of an action: its file, with the variables that can be told without a rehearsal. */
+export function outlineSource(source: PipelineSource): PipelineSource {
+  const { action } = source;
+  if (!action) return source;
+  const workflow = readWorkflow(source);
+  const { called } = findPipelineAction(workflow, action.path);
+  if (!called)
+    throw new InspectorError(
+      `The pipeline of "${actionPathLabel(action.path)}" cannot be found without a rehearsal.`,
+    );
+  const variables = Object.fromEntries(called.variables.entries());
+  return {
+    ...source,
+    action: undefined,
+    file: called.file,
+    project: workflow.project.home,
+    parameters: {},
+    variables,
+  };
+}
