@@ -1,4 +1,4 @@
-import { Refusal, UsageError } from "../errors";
+import { InspectorError, Refusal, UsageError } from "../errors";
 import { reach } from "../pipeline/graph";
 import type { LoadedPipeline } from "../pipeline/load";
 import { allowingWrite } from "../protocol/next-step";
@@ -49,8 +49,9 @@ export async function holdWriters(
   );
   const written = writers.filter((writer) => !held.includes(writer));
   for (const { name, configured } of written) {
-    const { cannotWrite } = configured.effects;
-    if (cannotWrite) throw new Refusal(`"${name}" cannot really write. ${cannotWrite}`);
+    const { cannotWrite, failsToWrite } = configured.effects;
+    const Fault = failsToWrite && write === "all" ? InspectorError : Refusal;
+    if (cannotWrite) throw new Fault(`"${name}" cannot really write. ${cannotWrite}`);
   }
   for (const writer of held) {
     const reason = await whyNotHeld(writer, section, topology, copies);

@@ -31,7 +31,7 @@ export function rehearsedSection(section: Section, topology: Topology): Section 
 }
 
 /** Such as a mail or a POST. Unlike a held writer, it cannot even pass its rows on. */
-function reachesWorld(topology: Topology, name: string): boolean {
+export function reachesWorld(topology: Topology, name: string): boolean {
   if (!topology.isBuiltin(name))
     return topology.declarationOf(name) !== undefined && /writer|unknown/.test(topology.natureOf(name).kind);
   const copy = unlessFaulty(() => configureCopy(topology, name, 0));

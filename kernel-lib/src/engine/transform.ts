@@ -264,6 +264,8 @@ export interface Effects {
   readonly cannotBeHeld?: string;
   /** The refusal for a writer that we can only hold. */
   readonly cannotWrite?: string;
+  /** Whether that is a fault on which Hop fails too, such as a connection that is not there. */
+  readonly failsToWrite?: boolean;
   /** For one that `cannotWrite`: a rehearsal holds it and goes on, since its target has no private copy. */
   readonly hasNoCopy?: boolean;
   /** For a reader that learns only as it runs whether it has to write. `write` may name it. */

@@ -3,13 +3,12 @@ import { Topology } from "../engine/topology";
 import { InspectorError } from "../errors";
 import { type ConnectionContext, readConnection } from "../formats/database/connection";
 import type { Connection } from "../formats/database/dialect";
-import { environmentOf, readPipeline } from "../pipeline/load";
+import { environmentOf } from "../pipeline/load";
 import type { Metadata } from "../pipeline/metadata";
 import { resolvePath } from "../pipeline/paths";
 import { secretMask } from "../pipeline/secret-text";
 import { findSecrets } from "../pipeline/secrets";
-import { readWorkflow } from "../pipeline/workflow";
-import { isWorkflowFile } from "../pipeline/workflow-definition";
+import { readPipelineOrWorkflow } from "../pipeline/workflow";
 import { namesLabel } from "../protocol/labels";
 import type { RanWith } from "../protocol/result";
 import { Sandbox, type SandboxState } from "../sandbox/sandbox";
@@ -35,7 +34,7 @@ export class JobSandboxes {
     private readonly context: JobContext,
   ) {
     const { source } = job;
-    const loaded = isWorkflowFile(source.file) ? readWorkflow(source) : readPipeline(source);
+    const loaded = readPipelineOrWorkflow(source);
     const { metadata, variables } = loaded;
     this.secrets = [...findSecrets(loaded, context.registry).values, ...scratchSecrets(source.sandbox)];
     this.ranWith = ranWithOf(new Topology(loaded, context.registry));

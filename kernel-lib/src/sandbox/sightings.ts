@@ -25,6 +25,11 @@ export class Sightings {
     if (!this.files.has(path)) this.files.set(path, stateOf(path));
   }
 
+  /** For a file that is read anew for each look. */
+  forget(path: string): void {
+    this.files.delete(path);
+  }
+
   list(folder: string): string[] {
     const names = readdirSync(folder);
     if (!this.listings.has(folder)) this.listings.set(folder, digest(names.join("/")));

@@ -1,10 +1,14 @@
 // A look at the pipeline of an action, after the actions that it depends on have been rehearsed.
 import { basename } from "node:path";
+import { rehearsing } from "../engine/rehearsing";
 import { Topology } from "../engine/topology";
 import { inContext, InspectorError, Refusal } from "../errors";
 import { standingAlone } from "../jobs/child-run";
 import type { Job, JobReport } from "../jobs/job";
 import type { JobContext } from "../jobs/job-runner";
+import { JobSandboxes } from "../jobs/job-sandboxes";
+import { runLookAfter } from "../jobs/look";
+import { type Prelude, RehearsedPrelude } from "../jobs/prelude";
 import type { PipelineInput } from "../pipeline/inputs";
 import type { LoadedPipeline, PipelineSource, SoughtAction } from "../pipeline/load";
 import { secretMask } from "../pipeline/secret-text";
@@ -12,12 +16,12 @@ import { referencedMetadata } from "../pipeline/secrets";
 import { type LoadedWorkflow, readWorkflow } from "../pipeline/workflow";
 import { countLabel, namesLabel } from "../protocol/labels";
 import { actionPathLabel } from "../protocol/workflow";
+import { Sandbox } from "../sandbox/sandbox";
 import { digestOf } from "../store/manifest";
 import { workFolder } from "../store/workspace";
 import { existsSync, sandboxDisk } from "../system/disk";
 import { temporaryFolder } from "../system/private-folder";
 import { registry } from "../transforms/registry";
-import { Sandbox } from "../transforms/script/sandbox";
 import { convertedRow } from "../values/rows";
 import { encodeValue } from "../values/wire";
 import { type Dependencies, dependenciesOf } from "./dependencies";
@@ -203,7 +207,7 @@ class EarlierActions implements Prelude<Reached> {
       ([name, given]): [string, PipelineInput] => {
         const fields = given.fields.map((field) => ({ ...field, lazy: undefined }));
         const rows = given.rows
-          .map(convertedRow)
+          .map((row) => convertedRow(row))
           .map((row) => fields.map(({ type }, at) => [type, encodeValue(row[at] ?? null)] as const));
         return [name, { digest: digestOf([fields, rows]), fields, typed: true, content: { rows } }];
       },

@@ -14,7 +14,6 @@ import { MemoryGuard } from "../system/memory-guard";
 import { registry } from "../transforms/registry";
 import { FILE_FIELDS } from "../transforms/results/result-files";
 import type { Field } from "../values/field";
-import { Timestamp } from "../values/timestamp";
 import type { Row } from "../values/value";
 import type { Log } from "./log";
 import { ActionResult, COUNTERS, fileNameOf, type ResultRow } from "./result";
@@ -173,7 +172,7 @@ function fileRows({ files }: ActionResult): Row[] {
     file.parentOrigin,
     file.origin,
     null,
-    Timestamp.fromMillis(file.addedAt.getTime()),
+    file.addedAt,
   ]);
 }
 

@@ -9,6 +9,7 @@ import {
   resourcesRead,
 } from "../engine/configure";
 import type { Obstacle } from "../engine/obstacle";
+import { reachesWorld } from "../engine/rehearsed-section";
 import { findObstacles } from "../engine/survey";
 import { Topology } from "../engine/topology";
 import type { Effects, Resource } from "../engine/transform";

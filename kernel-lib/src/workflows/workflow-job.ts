@@ -2,6 +2,7 @@ import { dirname } from "node:path";
 import { runWorkflowOnHop } from "../apache-hop/runs/workflow-run";
 import { howToAddHop } from "../apache-hop/server/chosen-hop";
 import { hasHop } from "../apache-hop/server/installation";
+import { rehearsing } from "../engine/rehearsing";
 import { defectFrames, inContext, InspectorError, messageOf, orFault, Refusal, UsageError } from "../errors";
 import { refuseInArchive } from "../jobs/archive-guard";
 import type { Job, JobReport } from "../jobs/job";

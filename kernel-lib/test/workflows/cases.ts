@@ -118,7 +118,7 @@ export const FILES = {
       Info: {
         type: "SystemInfo",
         fields: {
-          field: ["result", "nr rows", "nr lines read", "entry nr"].map((key) => ({
+          field: ["result", "nr lines read", "entry nr"].map((key) => ({
             name: `=> ${key}`,
             type: `previous result ${key}`,
           })),

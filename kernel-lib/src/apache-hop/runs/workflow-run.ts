@@ -3,15 +3,17 @@ import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "../../errors";
+import { PROJECT_CONFIG } from "../../pipeline/hop-config";
 import { INSTALLATION_VARIABLE } from "../../pipeline/java-properties";
 import type { LoadedWorkflow } from "../../pipeline/workflow";
 import { Guard } from "../../system/guard";
 import { areOtherReleases } from "../../values/releases";
 import { findInstallation, type ProcessEnvironment } from "../server/installation";
 import { launchOf, NOT_FROM_PROJECT } from "../server/launch";
-import { lastLines } from "../server/log-excerpt";
 import { ownOptions, quoted, save } from "../server/private-server";
 import { installedVersion } from "../server/release";
+
+const [LINES_BEFORE, SHOWN_LINES] = [4, 12];
 
 /** The files in `folder` hold secrets. Without a `failure`, it ended in success. */
 export async function runWorkflowOnHop(
@@ -48,6 +50,17 @@ export async function runWorkflowOnHop(
     .concat([["HOP_METADATA_FOLDER", metadataFolders]]);
   const configuration = {
     ...launch.configuration,
+    // Hop looks the project up by its name, but does not open it.
+    projectsConfig: {
+      ...{ enabled: true, projectMandatory: false, defaultProject: null, standardParentProject: null },
+      projectConfigurations: [
+        {
+          projectName: variables.get("HOP_PROJECT_NAME"),
+          projectHome: project.home,
+          configFilename: PROJECT_CONFIG,
+        },
+      ],
+    },
     variables: [...new Map(described)].map(([name, value]) => ({ name, value })),
   };
   await save(join(folder, "config", "hop-config.json"), JSON.stringify(configuration));
@@ -79,9 +92,8 @@ export async function runWorkflowOnHop(
   }
   const { output, programEnding } = guard;
   if (programEnding.endsWith("exit code 0")) return { output };
-  const errors = output.split("\n").filter((line) => / - ERROR/.test(line));
-  return {
-    output,
-    failure: `Hop ${programEnding}.\n${errors.slice(0, 5).join("\n") || lastLines(output)}`.trim(),
-  };
+  const lines = output.split("\n").filter((line) => !/\sat [\w.$/]+\(|\.\.\. \d+ more| - $/.test(line));
+  const error = lines.findLastIndex((line) => line.includes(" - ERROR"));
+  const fromError = lines.slice(error < 0 ? -SHOWN_LINES : Math.max(0, error - LINES_BEFORE));
+  return { output, failure: `Hop ${programEnding}.\n${fromError.slice(0, SHOWN_LINES).join("\n")}`.trim() };
 }

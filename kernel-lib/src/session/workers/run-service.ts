@@ -3,6 +3,7 @@ import { chooseEngine } from "../../apache-hop/engine-choice";
 import { WarmHop } from "../../apache-hop/server/warm-hop";
 import { BuiltinEngine } from "../../engine/builtin-engine";
 import { provideWorkflows } from "../../engine/workflow-host";
+import { UsageError } from "../../errors";
 import { withDefaultRunConfiguration } from "../../executions/choice";
 import { RecordedRun } from "../../executions/recording/recorded-run";
 import { WorkflowRecorder } from "../../executions/recording/workflow-record";
@@ -29,6 +30,7 @@ import type { CallContext } from "../../system/worker-port";
 import { registry } from "../../transforms/registry";
 import { runProjectTests } from "../../unit-tests/project-tests";
 import { type SaveTestRequest, saveUnitTest } from "../../unit-tests/save-test";
+import { reachAction, runActionLook } from "../../workflows/action-look";
 import { executorHost } from "../../workflows/executor-host";
 import { runWorkflowJob } from "../../workflows/workflow-job";
 import { sourceFor, type Surroundings } from "../pipelines/pipeline-source";
@@ -47,11 +49,18 @@ export class RunService {
   private readonly warmHop = new WarmHop();
 
   rehearse(job: RehearsalJob, call: CallContext): Promise<RehearsalReport> {
+    if (job.source.action)
+      throw new UsageError("The pipeline of an action cannot be rehearsed by itself. Rehearse its workflow.");
     return runRehearsal(job, this.contextOf(job, call), (whole, context) =>
       isWorkflowFile(whole.source.file)
         ? runWorkflowJob(whole, context)
         : runJob({ ...whole, source: withDefaultRunConfiguration(whole.source) }, context),
     );
+  }
+
+  async reach(job: Job, call: CallContext): Promise<PipelineSource> {
+    const { action } = job.source;
+    return action ? reachAction(job, action, this.contextOf(job, call)) : job.source;
   }
 
   private contextOf(job: RehearsalJob, { signal, emit }: CallContext): JobContext {
@@ -67,6 +76,12 @@ export class RunService {
   job(job: Job, call: CallContext): Promise<JobReport> {
     const context = this.contextOf(job, call);
     const { onProgress } = context;
+    const { action } = job.source;
+    if (action && job.request.kind === "run")
+      throw new UsageError("The pipeline of an action cannot really run by itself. Run its workflow.");
+    if (action) return runActionLook(job, action, context);
+    if (job.request.kind !== "run" && isWorkflowFile(job.source.file))
+      throw new UsageError('This is a workflow. Name one of its actions, as in workflow.pipeline("Report").');
     if (job.request.kind !== "run") return runLook(job, context);
     const recording = { ...job.request, cacheRoot: job.cache.root, onProgress };
     if (isWorkflowFile(job.source.file))

@@ -1,5 +1,5 @@
 import type { ConfigureContext, Effects, TableResource } from "../../engine/transform";
-import { InspectorError, orFault } from "../../errors";
+import { InspectorError, orFault, Refusal } from "../../errors";
 import { readConnection, UnknownDatabaseType } from "../../formats/database/connection";
 import type { Connection } from "../../formats/database/dialect";
 import type { XmlElement } from "../../pipeline/xml";
@@ -52,6 +52,7 @@ export class Target {
       writes: [this.resource(table)],
       cannotWrite: this.found instanceof InspectorError ? this.found.message : cannotWrite,
       hasNoCopy: this.isForeign,
+      failsToWrite: this.found instanceof InspectorError && !(this.found instanceof Refusal),
     };
   }
 }

@@ -1,4 +1,5 @@
 import { opaque } from "../../engine/passage";
+import { NeedsSandbox } from "../../engine/rehearsing";
 import type { ConfigureContext, RunContext, Transform } from "../../engine/transform";
 import { type WorkflowCall, workflowHost, type WorkflowOutcome } from "../../engine/workflow-host";
 import { InspectorError, Refusal } from "../../errors";
@@ -55,8 +56,9 @@ export const workflowExecutor: Transform = {
       async open({ inputFields, successors, isAllowedToWrite }) {
         const { writer, logsRows = true } = (await calls.survey()) ?? {};
         if (writer && !isAllowedToWrite) {
-          throw new Refusal(
+          throw new NeedsSandbox(
             `It writes, and cannot be held: its workflow has "${writer}". ${allowingWrite(transformName)}`,
+            [transformName],
           );
         }
         const targets = connectedTargets(settings, successors);

@@ -7,7 +7,6 @@ import type { XmlElement } from "../../../pipeline/xml";
 import * as disk from "../../../system/disk";
 import { intOr } from "../../../transforms/options/settings";
 import { textFormatter } from "../../../values/convert";
-import { Timestamp } from "../../../values/timestamp";
 import { type ActionContext, type ActionEffects, ANY_FILE } from "../../action";
 import { isHopsFailure } from "../../pipeline-run";
 import { type ActionResult, textAt } from "../../result";
@@ -60,7 +59,7 @@ export async function requireDestination(destination: string, settings: XmlEleme
 }
 
 export function nowAs(mask: string, { environment }: ActionContext): string {
-  return textFormatter({ name: "", type: "Date", mask }, environment)(Timestamp.fromMillis(Date.now())) ?? "";
+  return textFormatter({ name: "", type: "Date", mask }, environment)(new Date()) ?? "";
 }
 
 /** An action's table of paths, or the result rows in its place. The first `pathCount` cells of a line are paths. */
