@@ -149,7 +149,7 @@ export const FILES = {
   "execute-results.hpl": executing(
     {
       group_size: 2,
-      filename: "${PROJECT_HOME}/abort.hwf",
+      filename: "${PROJECT_HOME}/silent.hwf",
       execution_result_target_transform: "Log",
       execution_result_field: "=> result",
       execution_errors_field: "=> errors",
@@ -178,6 +178,7 @@ export const FILES = {
     },
   }),
   "abort.hwf": workflowXml({ actions: { Abort: ABORT, After: say("after") } }),
+  "silent.hwf": workflowXml({ actions: { Abort: { type: "ABORT" } } }),
   "false.hwf": workflowXml({ actions: { False: FALSE } }),
   "scopes.hwf": workflowXml({
     actions: {

@@ -56,7 +56,7 @@ export const evaluateTable: Action = {
         gives: custom && (clears || adds) ? ["lines", "rows"] : ["lines"],
       },
       async run(result, run) {
-        let count = 0;
+        let count = (result.lines.Read = 0);
         const added: ResultRow[] = [];
         const guard = new MemoryGuard("the result rows");
         if (custom && clears) result.rows = [];
