@@ -25,7 +25,7 @@ import { saveTestIn, type SaveTestOptions, testIn, type TestReport } from "./uni
 const { inspector } = defaultSession;
 
 /** Lists what stands in the way of each pipeline and workflow in a folder, or of one. Nothing runs or connects. */
-export const check = (path?: PipelineLike, options?: SourceOptions): Promise<CheckReport> =>
+export const check = (path?: PipelineLike | WorkflowLike, options?: SourceOptions): Promise<CheckReport> =>
   checkIn(defaultSession, path, options);
 
 /** Opens a `.hpl` file with its project. The file is never changed, and each call reads it anew. */
@@ -107,7 +107,7 @@ export const saveTest = (
 
 /** Lists the recorded runs of the project around the notebook, or those of one pipeline, newest first. */
 export const executions = (
-  pipeline?: PipelineLike | ExecutionsOptions,
+  pipeline?: PipelineLike | WorkflowLike | ExecutionsOptions,
   options?: ExecutionsOptions,
 ): Promise<ExecutionList> => executionsIn(defaultSession, pipeline, options);
 

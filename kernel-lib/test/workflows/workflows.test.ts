@@ -11,7 +11,16 @@ import { GIVE, showing, TAKE } from "../support/executors";
 import { csvSource, idFilter, SAVE } from "../support/jobs";
 import { notebookWith } from "../support/outputs";
 import { folderWith, grid, pipelineXml, writeFiles } from "../support/pipelines";
-import { calling, logging, PROJECT, running, scripting, setting, type WorkflowSpec, workflowXml } from "../support/workflows";
+import {
+  calling,
+  logging,
+  PROJECT,
+  running,
+  scripting,
+  setting,
+  type WorkflowSpec,
+  workflowXml,
+} from "../support/workflows";
 
 jest.setTimeout(180_000);
 const { session, loadWorkflow, inspect, record, run, share, caches } = newSession();
@@ -24,17 +33,31 @@ async function project(spec: WorkflowSpec, files: Record<string, string> = {}) {
     ...connectionFiles({ pluginId: "SQLITE", databaseName: "${PROJECT_HOME}/data.db" }),
     "data.csv": "id;name\n1;a\n2;b\n",
     "load.hpl": pipelineXml({ transforms: { Read: csvSource(), Write: tableOutput("staging") } }),
-    "other.hpl": pipelineXml({ transforms: { Grid: grid(["id:Integer"], [[7]]), Write: tableOutput("other") } }),
-    "report.hpl": pipelineXml({ transforms: { Read: tableInput("SELECT * FROM staging"), Tax: showing("TAX"), Save: SAVE } }),
+    "other.hpl": pipelineXml({
+      transforms: { Grid: grid(["id:Integer"], [[7]]), Write: tableOutput("other") },
+    }),
+    "report.hpl": pipelineXml({
+      transforms: { Read: tableInput("SELECT * FROM staging"), Tax: showing("TAX"), Save: SAVE },
+    }),
     "rows.hpl": pipelineXml({ transforms: { Read: csvSource(), Give: GIVE } }),
     "each.hpl": pipelineXml({ parameters: { N: "" }, transforms: { Take: TAKE, Show: showing("N") } }),
     "nightly.hwf": workflowXml(spec),
     ...files,
   });
   const database = { pluginId: "SQLITE", databaseName: join(folder, "data.db") };
-  await execute(database, "CREATE TABLE staging (id INTEGER, name TEXT)", "CREATE TABLE other (id INTEGER)", "INSERT INTO staging VALUES (9, 'old')");
+  await execute(
+    database,
+    "CREATE TABLE staging (id INTEGER, name TEXT)",
+    "CREATE TABLE other (id INTEGER)",
+    "INSERT INTO staging VALUES (9, 'old')",
+  );
   const file = join(folder, "nightly.hwf");
-  return { folder, file, nightly: await loadWorkflow(file), rowsOf: (table: string) => select(database, `SELECT * FROM ${table}`) };
+  return {
+    folder,
+    file,
+    nightly: await loadWorkflow(file),
+    rowsOf: (table: string) => select(database, `SELECT * FROM ${table}`),
+  };
 }
 
 const NIGHTLY: WorkflowSpec = {
@@ -47,15 +70,21 @@ const NIGHTLY: WorkflowSpec = {
   },
   hops: ["Start > Set + Empty + Load + Other + Report"],
 };
-const valuesOf = async (call: ReturnType<typeof inspect>) => (await (await call).layers[0].rows()).map((row) => Object.values(row).map(String).join());
+const valuesOf = async (call: ReturnType<typeof inspect>) =>
+  (await (await call).layers[0].rows()).map((row) => Object.values(row).map(String).join());
 
 describe("run", () => {
   test("writes, and records the workflow with its pipelines", async () => {
     const { folder, nightly, rowsOf } = await project(NIGHTLY);
     const { actions, status } = await run(nightly);
-    expect(actions!.map(({ path, result }) => `${path} ${result}`)).toEqual(["Start", ...Object.keys(NIGHTLY.actions)].map((name) => `${name} true`));
+    expect(actions!.map(({ path, result }) => `${path} ${result}`)).toEqual(
+      ["Start", ...Object.keys(NIGHTLY.actions)].map((name) => `${name} true`),
+    );
     expect(status.written).toEqual(["Empty", "Load", "Other", "Report"]);
-    expect(await rowsOf("staging")).toEqual([[1n, "a"], [2n, "b"]]);
+    expect(await rowsOf("staging")).toEqual([
+      [1n, "a"],
+      [2n, "b"],
+    ]);
     expect(readFileSync(join(folder, "out.csv"), "utf8")).toMatch(/^id;name;TAX\n.*a.*;8\n.*b.*;8\n$/);
     const [execution] = await executionsIn(session, nightly);
     expect(execution).toMatchObject({ name: "nightly", type: "Workflow", status: "finished" });
@@ -63,18 +92,29 @@ describe("run", () => {
   });
 
   test("refuses an action or an option of a pipeline before anything starts", async () => {
-    const { folder, nightly, rowsOf } = await project({ actions: { Empty: running("DELETE FROM staging"), Tell: MAIL } });
-    await expect(run(nightly, { engine: "builtin" })).rejects.toThrow(/"Tell": The action MAIL is not supported\. Nothing has run/);
+    const { folder, nightly, rowsOf } = await project({
+      actions: { Empty: running("DELETE FROM staging"), Tell: MAIL },
+    });
+    await expect(run(nightly, { engine: "builtin" })).rejects.toThrow(
+      /"Tell": The action MAIL is not supported\. Nothing has run/,
+    );
     writeFiles(folder, {
-      "nightly.hwf": workflowXml({ actions: { Empty: running("DELETE FROM staging"), Java: calling("java.hpl") } }),
+      "nightly.hwf": workflowXml({
+        actions: { Empty: running("DELETE FROM staging"), Java: calling("java.hpl") },
+      }),
       "java.hpl": pipelineXml({ transforms: { Code: { type: "Janino" } } }),
     });
-    await expect(run(nightly, { engine: "builtin" })).rejects.toThrow(/"Java": In java.hpl, "Code": The transform Janino/);
+    await expect(run(nightly, { engine: "builtin" })).rejects.toThrow(
+      /"Java": In java.hpl, "Code": The transform Janino/,
+    );
     expect(await rowsOf("staging")).toHaveLength(1);
   });
 
   test("exits with 1 on a failure, and keeps secrets out of it and of the history", async () => {
-    const { folder } = await project({ parameters: { DB_PASSWORD: "" }, actions: { Say: logging("It is ${DB_PASSWORD}"), Stop: { type: "ABORT", message: "${DB_PASSWORD}" } } });
+    const { folder } = await project({
+      parameters: { DB_PASSWORD: "" },
+      actions: { Say: logging("It is ${DB_PASSWORD}"), Stop: { type: "ABORT", message: "${DB_PASSWORD}" } },
+    });
     const settings = { cwd: folder, cache: folderWith() };
     const { code, stderr } = await cli(["run", "nightly.hwf", "--param", "DB_PASSWORD=canary-123"], settings);
     expect(code).toBe(1);
@@ -85,19 +125,36 @@ describe("run", () => {
   });
 
   test("stops an endless loop at its limit, and a wait at a timeout", async () => {
-    const { folder, nightly } = await project({ actions: { Wait: { type: "DELAY", maximumTimeout: 1, scaletime: 2 } } });
-    await expect(run(nightly, { timeout: 0.3 })).rejects.toMatchObject({ result: { status: { ending: "timeout" } } });
-    writeFiles(folder, { "nightly.hwf": workflowXml({ actions: { A: { type: "DUMMY" } }, hops: ["Start > A > A"] }) });
+    const { folder, nightly } = await project({
+      actions: { Wait: { type: "DELAY", maximumTimeout: 1, scaletime: 2 } },
+    });
+    await expect(run(nightly, { timeout: 0.3 })).rejects.toMatchObject({
+      result: { status: { ending: "timeout" } },
+    });
+    writeFiles(folder, {
+      "nightly.hwf": workflowXml({ actions: { A: { type: "DUMMY" } }, hops: ["Start > A > A"] }),
+    });
     const { code, stderr } = await cli(["rehearse", "nightly.hwf"], { cwd: folder });
-    expect([code, stderr]).toEqual([1, expect.stringContaining('"A" has run 10,000 times, the limit for a loop')]);
+    expect([code, stderr]).toEqual([
+      1,
+      expect.stringContaining('"A" has run 10,000 times, the limit for a loop'),
+    ]);
   });
 });
 
 test("a rehearsal leaves out a mail, and refuses a command that other work follows", async () => {
   const { folder } = await project({ actions: { Tell: MAIL, Load: calling("load.hpl"), Last: SHELL } });
-  expect(await cli(["rehearse", "nightly.hwf"], { cwd: folder })).toMatchObject({ code: 0, stderr: expect.stringContaining('private copy: "Tell", "Last"') });
-  writeFiles(folder, { "nightly.hwf": workflowXml({ actions: { First: SHELL, Load: calling("load.hpl") } }) });
-  expect(await cli(["rehearse", "nightly.hwf"], { cwd: folder })).toMatchObject({ code: 1, stderr: expect.stringContaining('"First": The action SHELL') });
+  expect(await cli(["rehearse", "nightly.hwf"], { cwd: folder })).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining('private copy: "Tell", "Last"'),
+  });
+  writeFiles(folder, {
+    "nightly.hwf": workflowXml({ actions: { First: SHELL, Load: calling("load.hpl") } }),
+  });
+  expect(await cli(["rehearse", "nightly.hwf"], { cwd: folder })).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('"First": The action SHELL'),
+  });
 });
 
 describe("the pipeline of an action", () => {
@@ -120,23 +177,40 @@ describe("the pipeline of an action", () => {
   });
 
   test("has the row and the parameters of one round, also in a nested workflow", async () => {
-    const inner = workflowXml({ actions: { Rows: calling("rows.hpl"), Each: calling("each.hpl", { exec_per_row: true }, "N=name") } });
-    const { folder, nightly } = await project({ actions: { Inner: calling("inner.hwf") } }, { "inner.hwf": inner });
+    const inner = workflowXml({
+      actions: { Rows: calling("rows.hpl"), Each: calling("each.hpl", { exec_per_row: true }, "N=name") },
+    });
+    const { folder, nightly } = await project(
+      { actions: { Inner: calling("inner.hwf") } },
+      { "inner.hwf": inner },
+    );
     expect(await valuesOf(inspect(nightly.pipeline("each", { round: 2 }), "Show"))).toEqual(["2,b,b"]);
-    await expect(inspect(nightly.pipeline(["Inner", "Each"], { round: 3 }), "Show")).rejects.toThrow(/2 times, so there is no round 3/);
+    await expect(inspect(nightly.pipeline(["Inner", "Each"], { round: 3 }), "Show")).rejects.toThrow(
+      /2 times, so there is no round 3/,
+    );
     expect(() => nightly.pipeline("Inner")).toThrow(/These do: "Inner › Rows", "Inner › Each"/);
-    const { stdout } = await cli(["capture", "nightly.hwf", "Show", "--action", "Each", "--format", "jsonl"], { cwd: folder });
+    const { stdout } = await cli(
+      ["capture", "nightly.hwf", "Show", "--action", "Each", "--format", "jsonl"],
+      { cwd: folder },
+    );
     expect(jsonLines(stdout)).toEqual([{ id: 1, name: "a", N: "a" }]);
   });
 
   test("sees the writes of its earlier rounds in a loop", async () => {
-    const again = pipelineXml({ transforms: { Read: tableInput("SELECT count(*) + 10 AS id FROM other"), Write: tableOutput("other") } });
-    const { nightly } = await project({ actions: { Again: calling("again.hpl") }, hops: ["Start > Again + Again"] }, { "again.hpl": again });
+    const again = pipelineXml({
+      transforms: { Read: tableInput("SELECT count(*) + 10 AS id FROM other"), Write: tableOutput("other") },
+    });
+    const { nightly } = await project(
+      { actions: { Again: calling("again.hpl") }, hops: ["Start > Again + Again"] },
+      { "again.hpl": again },
+    );
     expect(await valuesOf(inspect(nightly.pipeline("Again", { round: 3 }), "Read"))).toEqual(["12"]);
   });
 
   test("has caches that go stale with the workflow and with what its actions read", async () => {
-    const spec = (value: string) => ({ actions: { Set: setting({ N: value }), Rows: calling("rows.hpl"), Each: calling("each.hpl") } });
+    const spec = (value: string) => ({
+      actions: { Set: setting({ N: value }), Rows: calling("rows.hpl"), Each: calling("each.hpl") },
+    });
     const { folder, nightly } = await project(spec("x"));
     const stateAfter = async (files: Record<string, string>) => {
       const { layers } = await record(nightly.pipeline("Each"), "Show");
@@ -150,7 +224,11 @@ describe("the pipeline of an action", () => {
   });
 
   test("is followed by lost and trace", async () => {
-    const transforms = { Read: tableInput("SELECT * FROM staging"), Filter: idFilter(1), Tax: showing("TAX") };
+    const transforms = {
+      Read: tableInput("SELECT * FROM staging"),
+      Filter: idFilter("=", 1),
+      Tax: showing("TAX"),
+    };
     const { nightly } = await project(NIGHTLY, { "report.hpl": pipelineXml({ transforms }) });
     const lost = await lostIn(session, nightly.pipeline("Report"), { from: "Read", to: "Tax", key: "id" });
     expect(await lost.layers[0].rows()).toHaveLength(1);
@@ -159,16 +237,32 @@ describe("the pipeline of an action", () => {
   });
 
   test("says why it is not reached, or cannot be", async () => {
-    const spec = { actions: { Check: scripting("false"), Report: calling("report.hpl") }, hops: ["Start > Check + Report"] };
+    const spec = {
+      actions: { Check: scripting("false"), Report: calling("report.hpl") },
+      hops: ["Start > Check + Report"],
+    };
     const { folder, nightly } = await project(spec);
-    await expect(inspect(nightly.pipeline("Report"), "Read")).rejects.toThrow(/would not start the pipeline of "Report"\. The result of "Check" is false/);
-    writeFiles(folder, { "nightly.hwf": workflowXml({ actions: { Fetch: SHELL, Report: calling("report.hpl") } }) });
-    await expect(inspect(nightly.pipeline("Report"), "Read")).rejects.toThrow(/may depend on "Fetch", which cannot be rehearsed/);
+    await expect(inspect(nightly.pipeline("Report"), "Read")).rejects.toThrow(
+      /would not start the pipeline of "Report"\. The result of "Check" is false/,
+    );
+    writeFiles(folder, {
+      "nightly.hwf": workflowXml({ actions: { Fetch: SHELL, Report: calling("report.hpl") } }),
+    });
+    await expect(inspect(nightly.pipeline("Report"), "Read")).rejects.toThrow(
+      /may depend on "Fetch", which cannot be rehearsed/,
+    );
   });
 });
 
 test("a Workflow executor's workflow is rehearsed for a look behind it", async () => {
-  const Run = { type: "WorkflowExecutor", filename: "${PROJECT_HOME}/nightly.hwf", run_configuration: "local", group_size: 1, execution_result_target_transform: "Result", execution_result_field: "ok" };
+  const Run = {
+    type: "WorkflowExecutor",
+    filename: "${PROJECT_HOME}/nightly.hwf",
+    run_configuration: "local",
+    group_size: 1,
+    execution_result_target_transform: "Result",
+    execution_result_field: "ok",
+  };
   const caller = pipelineXml({ transforms: { Grid: grid(["n"], [["1"]]), Run, Result: { type: "Dummy" } } });
   const { folder, rowsOf } = await project(NIGHTLY, { "caller.hpl": caller });
   expect(await valuesOf(inspect(join(folder, "caller.hpl"), "Result"))).toEqual(["1,true"]);
@@ -176,22 +270,49 @@ test("a Workflow executor's workflow is rehearsed for a look behind it", async (
 
   writeFiles(folder, { "look.ipynb": notebookWith({ source: 'inspect("caller.hpl", "Result")' }) });
   const { archive } = await share(join(folder, "look.ipynb"));
-  expect(Object.keys(unzipSync(readFileSync(archive)))).toEqual(expect.arrayContaining(["nightly.hwf", "load.hpl", "metadata/rdbms/db.json"]));
+  expect(Object.keys(unzipSync(readFileSync(archive)))).toEqual(
+    expect.arrayContaining(["nightly.hwf", "load.hpl", "metadata/rdbms/db.json"]),
+  );
 });
 
 test("share packs a workflow with all that it runs, and without its secrets", async () => {
-  const spec = { actions: { Set: setting({ API_PASSWORD: "canary-123", NEXT: "load" }), Load: calling("${NEXT}.hpl") } };
-  const { folder } = await project(spec, { "look.ipynb": notebookWith({ source: 'await loadWorkflow("nightly.hwf")' }) });
+  const spec = {
+    actions: { Set: setting({ API_PASSWORD: "canary-123", NEXT: "load" }), Load: calling("${NEXT}.hpl") },
+  };
+  const { folder } = await project(spec, {
+    "look.ipynb": notebookWith({ source: 'await loadWorkflow("nightly.hwf")' }),
+  });
   const files = unzipSync(readFileSync((await share(join(folder, "look.ipynb"))).archive));
-  expect(Object.keys(files)).toEqual(expect.arrayContaining(["nightly.hwf", "load.hpl", "metadata/rdbms/db.json", "metadata/pipeline-run-configuration/local.json"]));
-  expect(Object.values(files).map((bytes) => Buffer.from(bytes).toString()).join()).not.toContain("canary-123");
+  expect(Object.keys(files)).toEqual(
+    expect.arrayContaining([
+      "nightly.hwf",
+      "load.hpl",
+      "metadata/rdbms/db.json",
+      "metadata/pipeline-run-configuration/local.json",
+    ]),
+  );
+  expect(
+    Object.values(files)
+      .map((bytes) => Buffer.from(bytes).toString())
+      .join(),
+  ).not.toContain("canary-123");
 });
 
 test("check and the graph tell what stands in the way, but not what an earlier action provides", async () => {
-  const actions = { ...NIGHTLY.actions, Later: calling("later.hpl"), Absent: calling("absent.hpl"), Tell: MAIL, Bad: { ...running("SELECT 1"), connection: "none" } };
+  const actions = {
+    ...NIGHTLY.actions,
+    Later: calling("later.hpl"),
+    Absent: calling("absent.hpl"),
+    Tell: MAIL,
+    Bad: { ...running("SELECT 1"), connection: "none" },
+  };
   const later = pipelineXml({ transforms: { Read: csvSource("${PROJECT_HOME}/out.csv") } });
   const { file, nightly } = await project({ actions }, { "later.hpl": later });
   const [{ obstacles }] = await checkIn(session, file);
-  expect(obstacles.map(({ step, kind }) => `${step} ${kind}`)).toEqual(["Absent file", "Tell action", "Bad connection"]);
+  expect(obstacles.map(({ step, kind }) => `${step} ${kind}`)).toEqual([
+    "Absent file",
+    "Tell action",
+    "Bad connection",
+  ]);
   expect((await nightly[toMimeBundle]())["text/plain"]).toContain("Load (PIPELINE, writes) → Other");
 });

@@ -1,9 +1,10 @@
 import { basename, dirname } from "node:path";
-import { environmentOf, homeOf, type PipelineSource, readPipeline } from "../../pipeline/load";
+import { environmentOf, homeOf, type PipelineSource } from "../../pipeline/load";
 import { Metadata } from "../../pipeline/metadata";
 import { loadProject, type Project } from "../../pipeline/project";
 import { runConfigurationVariables } from "../../pipeline/run-configuration";
 import { Variables } from "../../pipeline/variables";
+import { readPipelineOrWorkflow } from "../../pipeline/workflow";
 import type { LocationChoice } from "../../protocol/executions";
 import { configuredHistory, defaultRunConfiguration, EMBEDDED, openChosenLocation } from "../choice";
 import type { Location } from "../location";
@@ -36,7 +37,7 @@ export class OpenScope {
     this.project = loadProject(source);
     const metadata = new Metadata(this.project.metadataFolders, this.project.hints.join(" "));
     const runConfig = (this.runConfig = source.runConfig ?? defaultRunConfiguration(metadata));
-    const pipeline = scope.isOfPipeline ? readPipeline({ ...source, runConfig }) : undefined;
+    const pipeline = scope.isOfPipeline ? readPipelineOrWorkflow({ ...source, runConfig }) : undefined;
     const variables =
       pipeline?.variables ??
       new Variables(

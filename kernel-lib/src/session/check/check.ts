@@ -9,8 +9,9 @@ import { readNow } from "../calls";
 import { checker } from "../checker";
 import { type Displayable, toMimeBundle, withHidden } from "../display";
 import { SOURCE_OPTIONS, type SourceOptions } from "../pipelines/load-options";
-import { type PipelineLike, sourceIn } from "../pipelines/pipeline";
+import type { PipelineLike } from "../pipelines/pipeline";
 import { currentSurroundings } from "../pipelines/pipeline-source";
+import { runSourceIn, type WorkflowLike } from "../pipelines/workflow";
 import type { Session } from "../session";
 import type { CheckRequest } from "./service";
 
@@ -22,7 +23,7 @@ const checkOptions = checker<SourceOptions>(SOURCE_OPTIONS);
 /** @internal */
 export function checkIn(
   session: Session,
-  given: PipelineLike = ".",
+  given: PipelineLike | WorkflowLike = ".",
   options?: SourceOptions,
 ): Promise<CheckReport> {
   const target = readNow<CheckRequest["target"]>(() => {
@@ -32,7 +33,7 @@ export function checkIn(
       return { path: given, options: structuredClone(checked), surroundings: currentSurroundings() };
     if (options)
       throw new UsageError("Give these options to loadPipeline, and check the pipeline that it gives.");
-    return sourceIn(session, given);
+    return runSourceIn(session, given);
   });
   return session.calls.add(async ({ signal, progress }) => {
     const request = { target: await target, hasHop: hasHop(userEnvironment()) };

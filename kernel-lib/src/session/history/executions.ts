@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { InspectorError, UsageError } from "../../errors";
+import { isWorkflowFile } from "../../pipeline/workflow-definition";
 import {
   EXECUTION_STATUSES,
   type ExecutionQuery,
@@ -10,7 +11,8 @@ import { readNow } from "../calls";
 import { checker, textsShape } from "../checker";
 import { type Displayable, toMimeBundle, withHidden } from "../display";
 import type { SourceOptions } from "../pipelines/load-options";
-import { loadPipelineIn, Pipeline, type PipelineLike, sourceIn } from "../pipelines/pipeline";
+import { loadPipelineIn, Pipeline, type PipelineLike } from "../pipelines/pipeline";
+import { loadWorkflowIn, runSourceIn, Workflow, type WorkflowLike } from "../pipelines/workflow";
 import type { Session } from "../session";
 import { Execution } from "./execution";
 import { listBundle } from "./execution-display";
@@ -64,13 +66,17 @@ const checkOptions = checker<ExecutionsOptions>({
 /** @internal */
 export function executionsIn(
   session: Session,
-  first?: PipelineLike | ExecutionsOptions,
+  first?: PipelineLike | WorkflowLike | ExecutionsOptions,
   second?: ExecutionsOptions,
 ): Promise<ExecutionList> {
-  const isPipeline = typeof first === "string" || first instanceof Pipeline || (first && "then" in first);
+  const isPipeline =
+    typeof first === "string" ||
+    first instanceof Pipeline ||
+    first instanceof Workflow ||
+    (first && "then" in first);
   const request = readNow(() =>
     isPipeline
-      ? historyRequest(session, first as PipelineLike, second)
+      ? historyRequest(session, first as PipelineLike | WorkflowLike, second)
       : historyRequest(session, undefined, first ?? second),
   );
   return session.calls.add(async ({ signal }) => {
@@ -83,7 +89,7 @@ export function executionsIn(
 /** @internal */
 export async function historyRequest(
   session: Session,
-  pipeline: PipelineLike | undefined,
+  pipeline: PipelineLike | WorkflowLike | undefined,
   options: ExecutionsOptions | undefined,
 ): Promise<{ client: HistoryClient; query: ExecutionQuery }> {
   const { location, runConfig, project, environment, parameters, timeZone, since, before, ...filters } =
@@ -97,9 +103,10 @@ export async function historyRequest(
 
   if (typeof pipeline !== "string" && Object.values(loading).some(Boolean))
     throw new UsageError("A loaded pipeline has its project, environment, parameters and time zone already.");
-  const source = await sourceIn(
+  const load = typeof pipeline === "string" && isWorkflowFile(pipeline) ? loadWorkflowIn : loadPipelineIn;
+  const source = await runSourceIn(
     session,
-    typeof pipeline === "string" ? loadPipelineIn(session, pipeline, loading) : pipeline,
+    typeof pipeline === "string" ? load(session, pipeline, loading) : pipeline,
   );
   const scope = {
     source: { ...source, inputs: undefined, runConfig },
