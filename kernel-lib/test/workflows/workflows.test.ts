@@ -37,7 +37,11 @@ async function project(spec: WorkflowSpec, files: Record<string, string> = {}) {
       transforms: { Grid: grid(["id:Integer"], [[7]]), Write: tableOutput("other") },
     }),
     "report.hpl": pipelineXml({
-      transforms: { Read: tableInput("SELECT * FROM staging"), Tax: showing("TAX"), Save: SAVE },
+      transforms: {
+        Read: tableInput("SELECT * FROM staging"),
+        Tax: showing("TAX"),
+        Save: { ...SAVE, fields: { field: { name: "TAX", type: "String", length: -1 } } },
+      },
     }),
     "rows.hpl": pipelineXml({ transforms: { Read: csvSource(), Give: GIVE } }),
     "each.hpl": pipelineXml({ parameters: { N: "" }, transforms: { Take: TAKE, Show: showing("N") } }),
@@ -85,7 +89,7 @@ describe("run", () => {
       [1n, "a"],
       [2n, "b"],
     ]);
-    expect(readFileSync(join(folder, "out.csv"), "utf8")).toMatch(/^id;name;TAX\n.*a.*;8\n.*b.*;8\n$/);
+    expect(readFileSync(join(folder, "out.csv"), "utf8")).toBe("TAX\n8\n8\n");
     const [execution] = await executionsIn(session, nightly);
     expect(execution).toMatchObject({ name: "nightly", type: "Workflow", status: "finished" });
     expect(await execution.children()).toHaveLength(3);
@@ -233,7 +237,11 @@ describe("the pipeline of an action", () => {
     const lost = await lostIn(session, nightly.pipeline("Report"), { from: "Read", to: "Tax", key: "id" });
     expect(await lost.layers[0].rows()).toHaveLength(1);
     const trace = await traceIn(session, nightly.pipeline("Report"), { name: "a" });
-    expect(await trace.layers[0].rows()).toMatchObject([{ name: "a" }]);
+    expect(await trace.layers[0].rows()).toMatchObject([
+      { trace_at: "Read" },
+      { trace_at: "Filter" },
+      { TAX: "8" },
+    ]);
   });
 
   test("says why it is not reached, or cannot be", async () => {

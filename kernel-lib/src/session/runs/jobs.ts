@@ -79,6 +79,7 @@ async function execute(session: Session, job: Job, { signal, progress }: CallCon
 function resultOf(session: Session, job: Job, report: JobReport): Result {
   const { request } = job;
   const { source = job.source } = report;
+  if (report.source) session.loaded.set(source.file, source);
   for (const { info, store } of report.layers) session.layers.hold({ info, store }, "code");
   for (const [index, { info }] of report.layers.entries())
     Object.assign(session.layers.get(info.id), { source, madeFrom: report.madeFrom?.streams[index] });
