@@ -5,6 +5,7 @@ import { loadProject, type Project } from "../../pipeline/project";
 import { runConfigurationVariables } from "../../pipeline/run-configuration";
 import { Variables } from "../../pipeline/variables";
 import { readPipelineOrWorkflow } from "../../pipeline/workflow";
+import { isWorkflowFile } from "../../pipeline/workflow-definition";
 import type { LocationChoice } from "../../protocol/executions";
 import { configuredHistory, defaultRunConfiguration, EMBEDDED, openChosenLocation } from "../choice";
 import type { Location } from "../location";
@@ -27,6 +28,7 @@ export class OpenScope {
   readonly project: Project;
   /** Only the runs of this name are meant. */
   readonly pipelineName?: string;
+  readonly type: "Pipeline" | "Workflow";
   /** What locations advise, such as the statement that extends an older table. */
   readonly advice = new Set<string>();
   private readonly runConfig?: string;
@@ -47,6 +49,7 @@ export class OpenScope {
           ...Object.entries({ ...source.variables, ...source.parameters }),
         ]),
       );
+    this.type = isWorkflowFile(source.file) ? "Workflow" : "Pipeline";
     this.pipelineName = pipeline?.definition.name;
     this.context = {
       metadata,

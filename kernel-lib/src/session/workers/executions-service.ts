@@ -43,7 +43,7 @@ export class ExecutionsService {
   }: In<{ query: ExecutionQuery; cursor?: string; exactName?: string }>): Promise<ExecutionPage> {
     const open = new OpenScope(scope);
     const own =
-      open.pipelineName === undefined ? {} : ({ exactName: open.pipelineName, type: "Pipeline" } as const);
+      open.pipelineName === undefined ? {} : ({ exactName: open.pipelineName, type: open.type } as const);
     const request = { ...filterOf(query, scope.source.timeZone), ...own, ...(exactName && { exactName }) };
     const { items, next, faults } = await open.use((location) =>
       location.list({ ...request, limit: query.limit, cursor }),
