@@ -128,7 +128,9 @@ export class Workspaces implements IWorkspaces {
     const workspace = await this.open(key, title);
     workspace.inspector.attempt(async () => workspace.restore(saved));
     const { tabPath, isApart } = workspace;
-    if (tabPath === undefined || isApart || this.seatOf(workspace)) {
+    const seat = this.seatOf(workspace);
+    if (seat) return this.seat(seat);
+    if (tabPath === undefined || isApart) {
       this.place(workspace);
       workspace.tabPath ??= tabPath;
       return;
