@@ -8,9 +8,9 @@ import type { KernelLink } from "./kernel/kernel-link";
 import type { Kernels } from "./kernel/kernels";
 import type { NotebookCells } from "./kernel/notebook-cells";
 import type { LayerModel } from "./layers/layer-model";
+import type { LayerSet } from "./layers/layer-set";
 import type { Surroundings } from "./preferences";
 import type { InspectedState } from "./workspace/saved-workspace";
-import type { Workspace } from "./workspace/workspace";
 
 /** A row of an inspector. */
 export interface RowPlace {
@@ -68,6 +68,20 @@ export interface WorkspaceRequest {
   isPreview?: boolean;
 }
 
+/** What a pipeline's widget shows of a workspace. */
+export interface SeatedWorkspace {
+  readonly inspector: {
+    readonly node: HTMLElement;
+    readonly summary: { readonly node: HTMLElement };
+    readonly actions: HTMLElement;
+    readonly layers: LayerSet;
+  };
+  readonly activeResult: SavedResult | null;
+  /** The height that the user gave the graph, in percent. */
+  readonly graphSize: number | undefined;
+  setGraphSize(percent: number | undefined): void;
+}
+
 /** The place for a workspace in the tab of its file. */
 export interface Seat {
   readonly tab: Widget;
@@ -75,7 +89,7 @@ export interface Seat {
   readonly path: string;
   /** The key of its workspace, once the kernel has read the file. */
   readonly file?: string;
-  take(workspace: Workspace | null): void;
+  take(workspace: SeatedWorkspace | null): void;
 }
 
 /** The dockable inspectors, one per pipeline. */
@@ -85,8 +99,8 @@ export interface IWorkspaces {
   /** Call it again when the seat's path or file changes. */
   seat(seat: Seat): void;
   unseat(seat: Seat): void;
-  /** Moves a workspace from its file's tab into one of its own, or back. */
-  setApart(workspace: Workspace, isApart: boolean): void;
+  /** Moves its workspace into a tab of its own. Closing that brings it back. */
+  splitOff(seat: Seat): void;
 }
 
 export const IWorkspaces = new Token<IWorkspaces>("jupyterlab-hop-inspector:IWorkspaces");

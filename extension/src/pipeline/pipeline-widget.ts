@@ -115,7 +115,8 @@ export class PipelineWidget extends Widget implements SheetHost {
   }
 
   private arrange(): void {
-    const { isEmpty, graphSize, shownStream } = this.rows;
+    const { isEmpty, graphSize } = this.rows;
+    const shownStream = this.rows.shownStream(undefined);
     const { graph } = this.model;
     this.toggleClass("hop-mod-rows", !isEmpty);
     this.toggleClass("hop-mod-sized", graphSize !== undefined);

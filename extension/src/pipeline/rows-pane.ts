@@ -2,7 +2,7 @@ import { launchIcon } from "@jupyterlab/ui-components";
 import { Signal } from "@lumino/signaling";
 import type { Widget } from "@lumino/widgets";
 import type { StreamId } from "../../../kernel-lib/src/protocol/result";
-import type { Seat, WorkspaceRequest } from "../tokens";
+import type { Seat, SeatedWorkspace, WorkspaceRequest } from "../tokens";
 import { Component } from "../ui/component";
 import { iconButton } from "../ui/controls";
 import { div, fill, span } from "../ui/dom";
@@ -30,7 +30,9 @@ export class RowsPane extends Component {
   readonly splitter: Splitter;
   /** The height that the user gave the graph, in percent. */
   graphSize: number | undefined;
-  private workspace: Workspace | null = null;
+  private workspace: SeatedWorkspace | null = null;
+  /** In a cell's output. */
+  private ownWorkspace?: Workspace;
   private readonly seat: (Seat & { file?: string; path: string }) | null;
 
   constructor(
@@ -51,16 +53,18 @@ export class RowsPane extends Component {
     this.splitter.node.addEventListener("dblclick", () => resize());
     const seat = (this.seat = tab && { tab: tab.widget, path: tab.path, take: (one) => this.take(one) });
     if (seat) workspaces.seat(seat);
-    this.own({ dispose: () => (seat ? workspaces.unseat(seat) : this.workspace?.dispose()) });
+    this.own({ dispose: () => (seat ? workspaces.unseat(seat) : this.ownWorkspace?.dispose()) });
   }
 
   get isEmpty(): boolean {
     return !this.workspace?.inspector.layers.active;
   }
 
-  get shownStream(): StreamId | undefined {
+  /** The stream in the table, if it is one of the pipeline with that file name. */
+  shownStream(pipeline: string | undefined): StreamId | undefined {
     const info = this.workspace?.inspector.layers.active?.info;
-    return info?.kind === "derived" ? undefined : info?.stream;
+    const isOwn = pipeline === undefined || this.workspace?.activeResult?.pipeline === pipeline;
+    return isOwn && info?.kind !== "derived" ? info?.stream : undefined;
   }
 
   /** The tab shows the file at this absolute path. */
@@ -74,12 +78,12 @@ export class RowsPane extends Component {
     const { seat, services } = this;
     if (this.isDisposed) return;
     if (seat) return services.workspaces.show({ ...request, key: seat.file ?? request.key }, seat);
-    const workspace = this.workspace ?? new Workspace(request.key, request.title, services.core);
+    const workspace = (this.ownWorkspace ??= new Workspace(request.key, request.title, services.core));
     this.take(workspace);
     await workspace.add(request, true);
   }
 
-  private take(workspace: Workspace | null): void {
+  private take(workspace: SeatedWorkspace | null): void {
     if (workspace === this.workspace) return;
     if (this.workspace) Signal.disconnectBetween(this.workspace.inspector.layers, this);
     this.workspace = workspace;
@@ -87,20 +91,19 @@ export class RowsPane extends Component {
     const inspector = workspace?.inspector;
     fill(this.node, inspector?.node ?? null);
     fill(this.summary, inspector?.summary.node ?? null);
-    fill(this.actions, inspector?.actions ?? null, workspace && this.leaveButton(workspace));
+    fill(this.actions, inspector?.actions ?? null, workspace && this.leaveButton());
     inspector?.layers.activeChanged.connect(() => this.changed.emit(), this);
     this.changed.emit();
   }
 
-  private leaveButton(workspace: Workspace): HTMLElement {
+  private leaveButton(): HTMLElement {
+    const { seat, ownWorkspace } = this;
     const { core, workspaces } = this.services;
-    if (this.seat)
-      return iconButton(splitIcon, core.trans.__("Split off the rows"), () =>
-        workspaces.setApart(workspace, true),
-      );
+    if (seat)
+      return iconButton(splitIcon, core.trans.__("Split off the rows"), () => workspaces.splitOff(seat));
     return iconButton(launchIcon, core.trans.__("Open in workspace"), () =>
-      workspace.inspector.attempt(async () => {
-        for (const request of workspace.requests()) await workspaces.show(request);
+      ownWorkspace?.inspector.attempt(async () => {
+        for (const request of ownWorkspace.requests()) await workspaces.show(request);
       }),
     );
   }

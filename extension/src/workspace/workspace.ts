@@ -4,7 +4,7 @@ import { Widget } from "@lumino/widgets";
 import { layerCode } from "../../../kernel-lib/src/protocol/cell-code";
 import type { PanelRequest } from "../../../kernel-lib/src/protocol/comm";
 import { fileName } from "../../../kernel-lib/src/protocol/labels";
-import type { LayerSnapshot } from "../../../kernel-lib/src/protocol/result";
+import type { LayerSnapshot, SavedResult } from "../../../kernel-lib/src/protocol/result";
 import { Inspector } from "../inspector";
 import type { RoamingLink } from "../kernel/kernels";
 import { LiveConnection } from "../kernel/live-connection";
@@ -85,6 +85,10 @@ export class Workspace extends Widget {
     // The layers need their links to let go.
     for (const part of [this.inspector, this.panes, ...this.links]) part.dispose();
     super.dispose();
+  }
+
+  get activeResult(): SavedResult | null {
+    return this.layers.active && this.entryOf(this.layers.active).result;
   }
 
   sitIn(seat: Seat | null, tabPath: string | undefined): void {

@@ -83,7 +83,12 @@ export class Workspaces implements IWorkspaces {
     if (own) this.release(own);
   }
 
-  setApart(workspace: Workspace, isApart: boolean): void {
+  splitOff(seat: Seat): void {
+    const workspace = this.tracker.find((each) => each.seat === seat);
+    if (workspace) this.setApart(workspace, true);
+  }
+
+  private setApart(workspace: Workspace, isApart: boolean): void {
     const seat = this.seatOf(workspace);
     workspace.isApart = isApart;
     this.place(workspace, seat, { mode: "split-right", ref: seat?.tab.id });
