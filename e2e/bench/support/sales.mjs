@@ -1,6 +1,7 @@
 // Sales with ten typed columns, as an export from a Swiss shop would have them, and everyday pipelines on them.
 import { join } from "node:path";
 import { csvOf } from "./data.mjs";
+import { jsonInput, xmlInput } from "./documents.mjs";
 
 const FIELDS = [
   { name: "id", type: "Integer", format: "#" },
@@ -66,12 +67,14 @@ const calculation = (field_name, calc_type, value_type, field_a, field_b) => ({
 
 const chain = (transforms) => ({ transforms, chains: [Object.keys(transforms)] });
 
-/** By name. Each ends in the transform "Last". */
+/** By name. Each ends in the transform "Last". The last three have a quarter of the rows. */
 export async function everydayPipelines(folder, rowCount, seed = 1) {
   const sales = await salesFile(folder, rowCount, seed);
   const others = await salesFile(folder, rowCount, seed + 1);
   const aggregates = { SUM: "amount", AVERAGE: "price", MAX: "ordered", COUNT_ALL: "id" };
   const Source = salesInput(sales);
+  const quarter = Math.round(rowCount / 4);
+  const script = "var gross = price * 1.081;\nvar label = city.toUpperCase() + ': ' + customer;";
   return {
     "Typed CSV": chain({ Last: Source }),
     "Lazy CSV": chain({ Last: salesInput(sales, { lazy_conversion: "Y" }) }),
@@ -153,5 +156,20 @@ export async function everydayPipelines(folder, rowCount, seed = 1) {
         ["Others", "Sort others", "Last"],
       ],
     },
+    "JavaScript, two lines": chain({
+      Source: salesInput(await salesFile(folder, quarter, seed)),
+      Last: {
+        type: "ScriptValueMod",
+        jsScripts: { jsScript: { jsScript_type: 0, jsScript_name: "Script", jsScript_script: script } },
+        fields: {
+          field: [
+            { name: "gross", type: "Number" },
+            { name: "label", type: "String" },
+          ],
+        },
+      },
+    }),
+    JSON: chain({ Last: await jsonInput(folder, quarter) }),
+    XML: chain({ Last: await xmlInput(folder, quarter) }),
   };
 }

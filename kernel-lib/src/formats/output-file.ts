@@ -5,7 +5,9 @@ import { type FileHandle, makeFolder, open } from "../system/disk";
 import { describeFileError, errorCode, fileFailure } from "../system/file-errors";
 import type { ByteText } from "./delimited/line-format";
 
-const BUFFER_BYTES = 64 * 1024;
+const BUFFER_BYTES = 256 * 1024;
+/** Rows may name thousands of files, most of them short. */
+const FIRST_BYTES = 1024;
 
 export type Packing = { readonly kind: "none" | "gzip" } | { readonly kind: "zip"; readonly entry: string };
 
@@ -17,7 +19,8 @@ export interface OutputFileOptions {
 
 /** A file that is written piece by piece, perhaps compressed. Await `flush` whenever it is `full`. */
 export class OutputFile {
-  private pending: ByteText = "";
+  private pending = Buffer.allocUnsafe(FIRST_BYTES);
+  private size = 0;
   private packed: Uint8Array[] = [];
   private readonly pack: (bytes: Uint8Array, last: boolean) => void;
 
@@ -44,16 +47,18 @@ export class OutputFile {
   }
 
   get full(): boolean {
-    return this.pending.length >= BUFFER_BYTES;
+    return this.size >= BUFFER_BYTES;
   }
 
   write(bytes: ByteText): void {
-    this.pending += bytes;
+    const needed = this.size + bytes.length;
+    if (needed > this.pending.length) this.pending = Buffer.concat([this.pending], 2 * needed);
+    this.size += this.pending.write(bytes, this.size, "latin1");
   }
 
   async flush(last = false): Promise<void> {
-    this.pack(Buffer.from(this.pending, "latin1"), last);
-    this.pending = "";
+    this.pack(Buffer.from(this.pending.subarray(0, this.size)), last);
+    this.size = 0;
     await this.file.appendFile(Buffer.concat(this.packed.splice(0))).catch(fileFailure(this.path));
   }
 

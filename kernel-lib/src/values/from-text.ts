@@ -11,7 +11,7 @@ import { parseJson } from "./json";
 import { compileNumberMask, type NumberMask } from "./numbers/number-mask";
 import { parseBigDecimal, parseDouble, parseInteger } from "./numbers/parse-number";
 import { type NumericType, plainNumberReader } from "./numbers/plain-number";
-import { type Packing, PACKINGS, type PlainReader, readPlainText } from "./packing";
+import { type PlainReader, quickly } from "./packing";
 import { fitToLength, isTrueText, trimText } from "./text";
 import { parseUuid } from "./uuid";
 import type { Value } from "./value";
@@ -47,12 +47,7 @@ export function textShaper(field: Field): (text: string) => string {
 /** Converts the text of the String field `from` to the type of `to`. */
 export function textReader(from: Field, to: Field, env: ValueEnvironment): Reader {
   const [general, plain] = [generalReader(from, to, env), plainReader(from, to, env)];
-  if (!plain) return general;
-  const { unpack } = PACKINGS[to.type] as Packing;
-  return (text) => {
-    const number = readPlainText(plain, text);
-    return Number.isNaN(number) ? general(text) : unpack(number, plain.extra);
-  };
+  return plain ? quickly(to.type, plain, general) : general;
 }
 
 /** The quick way through `textReader`, where the type and mask have one. */

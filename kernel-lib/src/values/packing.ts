@@ -69,3 +69,16 @@ export function readPlainText(reader: PlainReader, text: string): number {
   for (let at = 0; at < text.length; at++) seen |= scratch[at] = text.charCodeAt(at);
   return seen < 0x80 ? reader.read(scratch, 0, text.length) : NaN;
 }
+
+/** Reads a text of this type by the plain reader where it can. */
+export function quickly(
+  type: ValueType,
+  plain: PlainReader,
+  general: (text: string) => Value,
+): (text: string) => Value {
+  const { unpack } = PACKINGS[type] as Packing;
+  return (text) => {
+    const number = readPlainText(plain, text);
+    return Number.isNaN(number) ? general(text) : unpack(number, plain.extra);
+  };
+}

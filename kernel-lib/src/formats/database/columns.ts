@@ -1,10 +1,13 @@
 import { inContext, InspectorError } from "../../errors";
 import { Geometry } from "../../geometry/geometry";
 import { BigDecimal } from "../../values/big-decimal";
+import { sqlDateReader, sqlTimestampReader } from "../../values/dates/plain-date";
 import type { TimeZone } from "../../values/dates/time-zone";
 import { type Field, newField, type ValueType } from "../../values/field";
 import { parseAddress } from "../../values/internet-address";
 import { parseJson } from "../../values/json";
+import { DecimalReader } from "../../values/numbers/plain-number";
+import { quickly } from "../../values/packing";
 import { parseUuid } from "../../values/uuid";
 import type { Row, Value } from "../../values/value";
 import { parseClock } from "./clock-text";
@@ -93,6 +96,13 @@ export function fieldOfColumn(name: string, column: Column, connection: Connecti
 
 /** Reads a database's own text for a value, which loses no digit. */
 export function textReader({ type }: Field, zone: TimeZone): (text: string) => Value {
+  const general = generalReader(type, zone);
+  if (type === "Integer" || type === "BigNumber") return quickly(type, new DecimalReader(type, "."), general);
+  if (type === "Timestamp") return quickly(type, sqlTimestampReader(zone), general);
+  return type === "Date" ? quickly(type, sqlDateReader(zone), general) : general;
+}
+
+function generalReader(type: ValueType, zone: TimeZone): (text: string) => Value {
   switch (type) {
     case "Integer":
       return (text) => (/^-?\d+$/.test(text) ? BigInt(text) : decimal(text).toLong());
@@ -127,13 +137,15 @@ export function rowReader<Cell>(
   fields: readonly Field[],
   readers: readonly ((cell: Cell) => Value)[],
 ): (cells: readonly (Cell | null)[]) => Row {
-  return (cells) =>
-    readers.map((read, index) => {
-      const cell = cells[index];
-      try {
-        return cell === null ? null : read(cell);
-      } catch (error) {
-        throw inContext(`Column "${fields[index].name}"`, error);
-      }
-    });
+  return (cells) => {
+    const row = new Array<Value>(readers.length);
+    let index = 0;
+    try {
+      for (; index < row.length; index++)
+        row[index] = cells[index] === null ? null : readers[index](cells[index] as Cell);
+    } catch (error) {
+      throw inContext(`Column "${fields[index].name}"`, error);
+    }
+    return row;
+  };
 }

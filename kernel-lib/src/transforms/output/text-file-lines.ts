@@ -51,16 +51,26 @@ export class TextFileLines {
 
   lineOf(row: Row): ByteText {
     const compares = this.lineCount++ < COMPARED_LINES;
-    return this.format.line(
-      this.columns.map(({ index, input }, position) => {
-        const cell = row[index];
-        if (!(cell instanceof LazyValue)) return this.writers[position](usable(cell, input), undefined);
-        const bytes = this.writers[position](converted(this.rereaders[position](cell)), cell.bytes);
-        if (compares && bytes !== unlessFaulty(() => this.writers[position](cell.value, undefined)))
-          this.environment.onLazyEffect?.(input, "writes it as it was read, not by its format");
-        return bytes;
-      }),
-    );
+    const { columns, writers } = this;
+    const texts = new Array<ByteText>(columns.length);
+    for (let position = 0; position < texts.length; position++) {
+      const { index, input } = columns[position];
+      const cell = row[index];
+      if (cell instanceof LazyValue) texts[position] = this.lazyText(cell, position, compares);
+      else texts[position] = writers[position](usable(cell, input), undefined);
+    }
+    return this.format.line(texts);
+  }
+
+  private lazyText(cell: LazyValue, position: number, compares: boolean): ByteText {
+    const write = this.writers[position];
+    const bytes = write(converted(this.rereaders[position](cell)), cell.bytes);
+    if (compares && bytes !== unlessFaulty(() => write(cell.value, undefined)))
+      this.environment.onLazyEffect?.(
+        this.columns[position].input,
+        "writes it as it was read, not by its format",
+      );
+    return bytes;
   }
 
   private heading({ name, field }: PlacedColumn): ByteText {

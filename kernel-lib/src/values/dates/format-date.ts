@@ -10,6 +10,9 @@ import {
 
 type Writer = (time: WallTime, offset: number, instant: number) => string;
 
+/** The texts of smaller numbers are kept. */
+const SPELLED = 2200;
+
 export function dateFormatter(mask: DateMask): (instant: number) => string {
   const writers = mask.items.map((item): Writer =>
     typeof item === "string" ? () => item : writerOf(item, mask),
@@ -42,9 +45,12 @@ function writerOf(item: MaskLetter, mask: DateMask): Writer {
     return (time) => names[time.part(part) - first];
   }
   const lastTwoOnly = count === 2 && (letter === "y" || letter === "Y");
+  const spell = (size: number): string => String(size).padStart(count, "0");
+  const spellings = new Array<string | undefined>(SPELLED);
   return (time) => {
     const value = shownValue(letter, time.part(part));
-    const digits = String(Math.abs(value) % (lastTwoOnly ? 100 : Infinity)).padStart(count, "0");
+    const size = lastTwoOnly ? Math.abs(value) % 100 : Math.abs(value);
+    const digits = size < SPELLED ? (spellings[size] ??= spell(size)) : spell(size);
     return value < 0 ? mask.calendarLocale.symbols.minus + digits : digits;
   };
 }

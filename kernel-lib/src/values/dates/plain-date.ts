@@ -27,6 +27,43 @@ export function plainDateReader({ items, zone }: Pick<DateMask, "items" | "zone"
   return new FixedDateReader(length, Int32Array.from(starts), Int32Array.from(literals), zone);
 }
 
+/** For yyyy-MM-dd. */
+export function sqlDateReader(zone: TimeZone): PlainReader {
+  return new FixedDateReader(10, Int32Array.of(0, 5, 8, -1, -1, -1, -1), literalsOf("yyyy-MM-dd"), zone);
+}
+
+const NANOS_PER_DIGIT = [0, 1e8, 1e7, 1e6, 1e5, 1e4, 1e3, 100, 10, 1];
+
+/** For yyyy-MM-dd HH:mm:ss with up to nine decimals, and else for what `other` reads. */
+export function sqlTimestampReader(zone: TimeZone, other?: PlainReader): PlainReader {
+  const seconds = new FixedDateReader(
+    19,
+    Int32Array.of(0, 5, 8, 11, 14, 17, -1),
+    literalsOf("yyyy-MM-dd HH:mm:ss"),
+    zone,
+  );
+  return {
+    extra: 0,
+    read(bytes, start, end) {
+      const point = start + 19;
+      const decimals = end - point - 1;
+      const fraction =
+        decimals >= 1 && decimals <= 9 && bytes[point] === 0x2e ? digitsAt(bytes, point + 1, end) : -1;
+      const whole = seconds.read(bytes, start, fraction < 0 ? end : point);
+      const nanos = fraction < 0 || Number.isNaN(whole) ? 0 : fraction * NANOS_PER_DIGIT[decimals];
+      this.extra = nanos % 1e6;
+      if (Number.isNaN(whole)) return other ? other.read(bytes, start, end) : NaN;
+      return whole + (nanos - this.extra) / 1e6;
+    },
+  };
+}
+
+function literalsOf(pattern: string): Int32Array {
+  return Int32Array.from(
+    [...pattern.matchAll(/\W/g)].flatMap((match) => [match.index, match[0].charCodeAt(0)]),
+  );
+}
+
 class FixedDateReader implements PlainReader {
   readonly extra = 0;
 
@@ -65,7 +102,7 @@ class FixedDateReader implements PlainReader {
 }
 
 /** The number that these bytes spell, or -1. */
-export function digitsAt(bytes: Uint8Array, start: number, end: number): number {
+function digitsAt(bytes: Uint8Array, start: number, end: number): number {
   let value = 0;
   for (let at = start; at < end; at++) {
     const digit = bytes[at] - 0x30;

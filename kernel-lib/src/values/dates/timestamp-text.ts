@@ -8,7 +8,7 @@ import { compileDateMask } from "./date-mask";
 import { checkedInstant, instantParser, mismatchError } from "./date-text";
 import { dateFormatter } from "./format-date";
 import { dateParser } from "./parse-date";
-import { digitsAt, plainDateReader } from "./plain-date";
+import { plainDateReader, sqlTimestampReader } from "./plain-date";
 import { resolveDate } from "./resolve-date";
 import { type TimeZone, timeZoneNamed } from "./time-zone";
 
@@ -111,27 +111,10 @@ function readSqlForm(text: string, zone: TimeZone): Timestamp | null {
   );
 }
 
-const SQL_SECONDS = "yyyy-MM-dd HH:mm:ss";
-const NANOS_PER_DIGIT = [0, 1e8, 1e7, 1e6, 1e5, 1e4, 1e3, 100, 10, 1];
-
 /** Agrees with `timestampParser`, for the SQL form and for masks of fixed-width numbers. */
 export function plainTimestampReader(pattern: string, field: Field, env: ValueEnvironment): PlainReader {
-  const sql = plainDateReader(compileDateMask(SQL_SECONDS, { name: "", type: "Date" }, env)) as PlainReader;
   // A text that fits such a mask may have the SQL form too, which comes first.
   const resemblesSql = /-.*-.* .*:.*:/.test(pattern);
   const masked = resemblesSql ? undefined : plainDateReader(compileDateMask(pattern, field, env));
-  return {
-    extra: 0,
-    read(bytes, start, end) {
-      const point = start + SQL_SECONDS.length;
-      const decimals = end - point - 1;
-      const fraction =
-        decimals >= 1 && decimals <= 9 && bytes[point] === 0x2e ? digitsAt(bytes, point + 1, end) : -1;
-      const whole = sql.read(bytes, start, fraction < 0 ? end : point);
-      const nanos = fraction < 0 || Number.isNaN(whole) ? 0 : fraction * NANOS_PER_DIGIT[decimals];
-      this.extra = nanos % 1e6;
-      if (Number.isNaN(whole)) return masked ? masked.read(bytes, start, end) : NaN;
-      return whole + (nanos - this.extra) / 1e6;
-    },
-  };
+  return sqlTimestampReader(timeZoneNamed(env.timeZone), masked);
 }

@@ -1,5 +1,6 @@
 import { BigDecimal } from "../big-decimal";
 import type { RoundingType } from "../field";
+import { smallInteger } from "../java-numbers";
 import { magnitude, roundsAway } from "../rounding";
 
 /** The magnitude 0.`digits` × 10^`point`, without zeros at either end. Zero has no digits. */
@@ -13,13 +14,14 @@ const NO_DIGITS: Digits = { digits: "", point: 0 };
 export function trimmedDigits(digits: string, point: number): Digits {
   let start = 0;
   let end = digits.length;
-  while (start < end && digits[start] === "0") start++;
-  while (end > start && digits[end - 1] === "0") end--;
+  while (start < end && digits.charCodeAt(start) === 0x30) start++;
+  while (end > start && digits.charCodeAt(end - 1) === 0x30) end--;
   return start === end ? NO_DIGITS : { digits: digits.slice(start, end), point: point - start };
 }
 
 export function decimalDigits(unscaled: bigint, scale: number): Digits {
-  const digits = String(magnitude(unscaled));
+  const small = smallInteger(unscaled);
+  const digits = small === undefined ? String(magnitude(unscaled)) : String(Math.abs(small));
   return trimmedDigits(digits, digits.length - scale);
 }
 
