@@ -17,7 +17,7 @@ import { Flow } from "./flow";
 import { Scratch } from "./scratch";
 
 /** The other processes of a kernel take about half a GB beside this one. */
-const LIMITS = { memoryMiB: 128, peakMiB: 512, threads: 2 };
+const LIMITS = { memoryMiB: 96, peakMiB: 512, threads: 2 };
 
 /** One recorded run to look into. */
 export interface Recorded {
@@ -74,6 +74,8 @@ export function analyse<T extends Finding>(
   return withPipeline(source, async (topology, mask) => {
     await using folder = await temporaryFolder(workFolder, "lineage");
     using database = await Database.open({ workFolder: folder.path, ...LIMITS });
+    // By default DuckDB keeps what it has freed, which doubles what it takes.
+    await database.all("SET allocator_bulk_deallocation_flush_threshold = '16MiB'");
     const { capturedAt, timeZone, engine, emptyDiffersFromNull } = layers[0].info;
     const written: StoredLayer[] = [];
     try {
