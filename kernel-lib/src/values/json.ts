@@ -39,6 +39,10 @@ export function jsonOfDouble(value: number): string {
 
 /** The value of a JSON field: compact, with whole numbers exact and other numbers as doubles. */
 export function parseJson(text: string): string {
+  if (!/[^ \t\r\n]/.test(text))
+    throw new Refusal(
+      "Blank text as JSON is not supported: Hop shows it as null, but compares it as another value.",
+    );
   return compact(treeOf(text), (number) =>
     /[.eE]/.test(number) ? jsonOfDouble(Number(number)) : number.replace(/^-0/, "0"),
   );

@@ -23,6 +23,26 @@ export function isEmptyCell(cell: Value): boolean {
   return cell instanceof LazyValue && cell.value === null;
 }
 
+class Misplaced extends Unconverted {
+  constructor(
+    text: string,
+    reason: string,
+    readonly cell: Value,
+  ) {
+    super(text, reason);
+  }
+}
+
+/** Why Hop cannot write the row to a temporary file. */
+export function misplacementIn(row: Row): string | undefined {
+  return row.map(converted).find((value) => value instanceof Misplaced)?.reason;
+}
+
+/** Under a lazily read field, misplaced bytes are in their place again. */
+export function withBytesInPlace(row: Row, fields: readonly Field[]): Row {
+  return row.map((cell, position) => (cell instanceof Misplaced && fields[position].lazy ? cell.cell : cell));
+}
+
 /** A cell that is stored otherwise than its field says. Hop passes it on, and fails where it is used. */
 export function misplaced(cell: Value, field: Field, transform: string): Value {
   const what = field.lazy
@@ -32,7 +52,7 @@ export function misplaced(cell: Value, field: Field, transform: string): Value {
   const value = converted(cell);
   const text = valueText(value, "UTC") ?? "";
   // The first cause is the one to report.
-  const unusable = value instanceof Unconverted ? value : new Unconverted(text, reason);
+  const unusable = value instanceof Unconverted ? value : new Misplaced(text, reason, cell);
   return field.lazy ? new LazyValue(unusable, text) : unusable;
 }
 

@@ -53,8 +53,7 @@ const FILE_CODES =
   "CRC32 ADLER32 MD5 SHA1 SHA256 SHA384 SHA512 LOAD_FILE_CONTENT_BINARY GET_FILE_ENCODING CHECK_XML_FILE_WELL_FORMED";
 
 const whole = fc
-  .oneof(fc.integer({ min: -999, max: 999 }), fc.bigInt(-(2n ** 63n), 2n ** 63n - 1n))
-  .filter(Boolean)
+  .oneof(fc.integer({ min: -999, max: 999 }), fc.bigInt(-(2n ** 63n), 2n ** 63n - 1n), fc.constant(0))
   .map(String);
 const decimal = fc
   .tuple(fc.integer({ min: -9999, max: 9999 }), oneOf("", ".5", ".50", ".125", ".05", "00", ".333333"))
@@ -139,14 +138,28 @@ compareWithHop({
     Object.entries(numbers).flatMap(([type, number]) => {
       const rows = (...cells: fc.Arbitrary<string | number | null>[]) => draw(fc.tuple(...cells), 150);
       const cell = fc.option(number, { freq: 12 });
+      const divisor = cell.filter((text) => text !== "0");
       const mode = fc.integer({ min: -1, max: 6 });
-      const same = table(`${type} ${type} ${type}`, rows(cell, cell, cell));
+      const same = table(`${type} ${type} ${type}`, rows(cell, divisor, cell));
       const roundable = table(`${type} Integer Integer`, rows(cell, fc.integer({ min: -1, max: 3 }), mode));
       const positive = table(
         `${type} ${type} ${type}`,
-        rows(...[1, 2, 3].map(() => number.map((text) => text.replace("-", "")))),
+        rows(...[number, divisor, number].map((each) => each.map((text) => text?.replace("-", "") ?? null))),
       );
       return [
+        ...[...ARITHMETIC, "REMAINDER"].map((code) => [
+          `${type} ${code} with a B of zero`,
+          {
+            ...calculate(
+              table(`${type} ${type} ${type}`, [
+                [7, 0, 1],
+                [0, 0, 0],
+              ]),
+              [code],
+            ),
+            fails: "maybe",
+          },
+        ]),
         [`${type} arithmetic`, calculate(same, ARITHMETIC, { value_type: type })],
         [
           `${type} roots and remainders`,

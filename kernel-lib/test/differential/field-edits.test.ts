@@ -141,18 +141,12 @@ compareWithHop({
       is_unicode: flag,
     }),
   }),
-  // Hop's tap cannot write half of a surrogate pair.
-  ...cases(
-    "StringCut",
-    15,
-    fc.constant(column([...AWKWARD_TEXTS.filter((text) => !text.includes("😀")), null])),
-    {
-      fields: lines(
-        { ...names, cut_from: oneOf(null, 0, 1, 3, -1, -3), cut_to: oneOf(null, 0, 2, 9, -2, -9) },
-        4,
-      ),
-    },
-  ),
+  ...cases("StringCut", 15, fc.constant(column([...AWKWARD_TEXTS, null])), {
+    fields: lines(
+      { ...names, cut_from: oneOf(null, 0, 1, 3, -1, -3), cut_to: oneOf(null, 0, 2, 9, -2, -9) },
+      4,
+    ),
+  }),
   ...cases(
     "RegexEval",
     30,

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { grid, pipelineXml } from "../support/pipelines";
 import { gridOf, oneOf, SAMPLE_TYPES, type SampleType, sometimes } from "./support/arbitraries";
 import { type Case, compareWithHop, generated } from "./support/differential";
-import { ERROR_FIELDS, sortBy } from "./support/cases";
+import { ERROR_FIELDS, sortBy, pivot } from "./support/cases";
 
 const NUMERIC: SampleType[] = ["Integer", "Number", "BigNumber"];
 const ANY_TYPE = [
@@ -115,6 +115,14 @@ const analytic = typePairs.chain(([key, value]) =>
     }),
 );
 
+/** After the first name in the error field, Hop's hash set lists memory addresses. */
+const FIRST_KEY = {
+  type: "ReplaceString",
+  fields: {
+    field: { in_stream_name: "where", use_regex: "yes", replace_string: ",.*", replace_by_string: "," },
+  },
+};
+
 const uniqueness = (type: string) =>
   typePairs.chain(([key, value]) =>
     fc
@@ -135,11 +143,14 @@ const uniqueness = (type: string) =>
         before.Grid.data.line = [first, first, ...rest];
 
         return {
-          transforms: { ...before, Unique, Kept: { type: "Dummy" }, Twice: { type: "Dummy" } },
+          transforms: {
+            ...before,
+            Unique,
+            Kept: { type: "Dummy" },
+            Twice: type === "Unique" ? { type: "Dummy" } : FIRST_KEY,
+          },
           hops: ["Grid > Sort > Unique > Kept", "Unique > Twice"],
           errors: [{ source_transform: "Unique", target_transform: "Twice", ...ERROR_FIELDS }],
-          // After the first name, Hop's hash set lists the addresses of objects.
-          opaque: type !== "Unique" && keys.length > 1 ? ["where"] : [],
         };
       }),
   );
@@ -285,20 +296,7 @@ compareWithHop({
   "dates from text by the target's mask": {
     transforms: {
       Grid: grid(["k", "v"], [["a", "31.03.2024"]]),
-      Pivot: {
-        type: "Denormaliser",
-        key_field: "k",
-        fields: {
-          field: {
-            field_name: "v",
-            key_value: "a",
-            target_name: "t",
-            target_type: "Date",
-            target_format: "dd.MM.yyyy",
-            target_aggregation_type: "-",
-          },
-        },
-      },
+      Pivot: pivot({ target_type: "Date", target_format: "dd.MM.yyyy", target_aggregation_type: "-" }),
     },
   },
   "lazy groups": lazily({ type: "GroupBy", group: named(["k"]), fields: aggregates("v", lazyKinds) }),

@@ -1,6 +1,6 @@
 import { ALL_KINDS, MEMORY_KINDS } from "../../src/transforms/rows/grouping/options";
 import { grid } from "../support/pipelines";
-import { lazyCsv, type Settings, sortBy } from "./support/cases";
+import { lazyCsv, pivot, type Settings, sortBy } from "./support/cases";
 import { type Case, compareWithHop, OLD_FORM, PROJECT_FOLDER } from "./support/differential";
 
 // What the variants of the other cases do not reach.
@@ -36,6 +36,14 @@ const withErrorHop = (spec: Case): Case => ({
 const only = (...names: string[]) => ({
   type: "SelectValues",
   fields: { field: names.map((name) => ({ name })) },
+});
+const MISPLACING = {
+  type: "SelectValues",
+  fields: { meta: { name: "a", type: "String", length: -2, precision: -2 } },
+};
+const misplacedBeside = (Both: Settings): Case => ({
+  ...beside(["a"], "2\n", Both, through(["a"], "1\n3\n", MISPLACING)),
+  hops: ["In > Edit 0 > Both", "Other > Both"],
 });
 const day = (name: string, format: string) => ({ name, type: "Date", format });
 const DAYS = [day("a", "dd.MM.yyyy"), day("b", "MM.dd.yyyy")];
@@ -185,18 +193,38 @@ compareWithHop(
       }),
     ),
     "the least of a value and an empty cell, in another type": failing(
-      through(["k", "v:BigNumber"], 'a,1.0\na,""\n', {
-        type: "Denormaliser",
-        key_field: "k",
-        fields: {
-          field: {
-            field_name: "v",
-            key_value: "a",
-            target_name: "t",
-            target_type: "Number",
-            target_aggregation_type: "MIN",
-          },
+      through(
+        ["k", "v:BigNumber"],
+        'a,1.0\na,""\n',
+        pivot({ target_type: "Number", target_aggregation_type: "MIN" }),
+      ),
+    ),
+    "a blank that no capture replaces, with an error hop": failing(
+      withErrorHop(
+        through(["n", "t"], '1," "\n', {
+          type: "RegexEval",
+          ...{ script: "(z)", matcher: "n", allowcapturegroups: true, replacefields: true },
+          fields: { field: { name: "t", type: "String" } },
+        }),
+      ),
+    ),
+    "misplaced bytes that are blocked": through(["a"], "1\n2\n", MISPLACING, {
+      ...{ type: "BlockingTransform", pass_all_rows: true, cache_size: 2 },
+    }),
+    "misplaced bytes that are merged under lazily read fields": misplacedBeside({
+      type: "SortedMerge",
+      fields: { field: { name: "a", ascending: true } },
+    }),
+    "misplaced bytes that are joined with no row": failing(
+      misplacedBeside({
+        ...{
+          type: "JoinRows",
+          directory: "${java.io.tmpdir}",
+          prefix: "out",
+          cache_size: 500,
+          main: "Other",
         },
+        compare: { condition: { negated: true, function: "TRUE", leftvalue: "a" } },
       }),
     ),
     "the file's name": {

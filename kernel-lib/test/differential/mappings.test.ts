@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { SAVE } from "../support/jobs";
+import { showing } from "../support/executors";
 import { grid, type PipelineSpec, pipelineXml } from "../support/pipelines";
 import { gridOf, oneOf, sometimes } from "./support/arbitraries";
 import { type Case, compareWithHop, generated } from "./support/differential";
@@ -35,20 +36,6 @@ function withChild(child: PipelineSpec, settings = {}, more: Partial<Case> = {})
     files: { "sub/child.hpl": pipelineXml(child), ...more.files },
   };
 }
-
-const showing = (...names: string[]) => ({
-  type: "GetVariable",
-  fields: {
-    field: names.map((name) => ({
-      name,
-      variable: `\${${name}}`,
-      type: "String",
-      length: -1,
-      precision: -1,
-      trim_type: "none",
-    })),
-  },
-});
 
 const names = oneOf("a", "b", "c", "d");
 const renames = fc.array(fc.record({ parent: names, child: oneOf("d", "e", "f") }), { maxLength: 2 });

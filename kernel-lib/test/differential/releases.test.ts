@@ -49,6 +49,30 @@ const csv = (content: string, settings: object): Case => ({
   },
 });
 
+const lazyKeys = (name: string) =>
+  csv("", { filename: `\${PROJECT_HOME}/${name}`, lazy_conversion: true, fields: inputFields("k:Integer") })
+    .transforms.Read;
+
+const script = (jsScript_script: string) =>
+  through(NUMBERS, {
+    type: "ScriptValueMod",
+    jsScripts: { jsScript: { jsScript_type: 0, jsScript_name: "tab", jsScript_script } },
+    fields: { field: { name: "x", type: "String", length: -1, precision: -1 } },
+  });
+
+const calculating = (calc_type: string, value_type: string, text: string) =>
+  through(grid([`a:${value_type}`], [[text]]), {
+    type: "Calculator",
+    calculation: {
+      field_name: "x",
+      calc_type,
+      field_a: "a",
+      value_type,
+      value_length: -1,
+      value_precision: -1,
+    },
+  });
+
 const CASES: Record<string, Case> = {
   "escaped XML and HTML": through(TEXTS, {
     type: "Calculator",
@@ -155,6 +179,49 @@ const CASES: Record<string, Case> = {
   }),
   "a limit of 1k": { transforms: { Rows: { type: "RowGenerator", limit: "0.002k" } } },
   "1k clones": through(TEXTS, { type: "CloneRow", nrclones: "0.002k" }),
+  "a split into a name that is taken": through(grid(["s", "t"], [["a,b", "c"]]), {
+    type: "FieldSplitter",
+    ...{ splitfield: "s", delimiter: ",", fields: inputFields("t", "u") },
+  }),
+  "an undefined result": script("var x;"),
+  "a script with let": script("let y = 1; var x = y;"),
+  "a script with const": script("function f() { const y = 1; return y; } var x = f();"),
+  "an ISO time without a zone": script('var x = new Date("2024-01-02T10:00:00").getTime();'),
+  "the last day of a month": calculating("LAST_DAY_OF_MONTH", "Date", "2024/02/03 00:00:00.000"),
+  "an encoded URL": calculating("URL_ENCODE", "String", "a b"),
+  "the sound of Ch": calculating("METAPHONE", "String", "Chemistry"),
+  "a moving average": through(NUMBERS, {
+    type: "GroupBy",
+    fields: { field: { aggregate: "mean", subject: "n", type: "MOVING_AVG", valuefield: 2 } },
+  }),
+  "a mapper's unused target of another type": through(grid(["n:Integer"], [[1]]), {
+    type: "ValueMapper",
+    field_to_use: "n",
+    fields: {
+      field: [
+        [1, 10],
+        [2, "two"],
+      ].map(([source_value, target_value]) => ({ source_value, target_value })),
+    },
+  }),
+  "a mapper's empty lines": through(TEXTS, {
+    type: "ValueMapper",
+    ...{ field_to_use: "s", target_field: "t" },
+    fields: { field: Array(2).fill({ source_value: null, target_value: null }) },
+  }),
+  "a file in UTF-16": writing(grid(["a", "b"], [["1", "2"]]), {
+    encoding: "UTF-16",
+    fields: inputFields("a", "b"),
+  }),
+  "merging by a key that does not convert": {
+    files: { "a.csv": "1\nx\n", "b.csv": "2\n3\n" },
+    transforms: {
+      A: lazyKeys("a.csv"),
+      B: lazyKeys("b.csv"),
+      Merge: { type: "SortedMerge", fields: { field: { name: "k", ascending: true } } },
+    },
+    hops: ["A > Merge", "B > Merge"],
+  },
   "a parameter's default and a variable": {
     parameters: { "user.language": "default" },
     transforms: {

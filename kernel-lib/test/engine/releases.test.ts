@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readPipeline } from "../../src/pipeline/load";
 import { checkLoadOptions } from "../../src/session/pipelines/inputs";
-import { connectionFiles, execute, select, tableInput } from "../support/databases";
+import { connectionFiles, execute, keysOf, select, tableInput } from "../support/databases";
 import { fileLine, inputFields } from "../support/input-files";
 import { jobRunner, rowsOf } from "../support/jobs";
 import {
@@ -79,6 +79,22 @@ describe("on a database", () => {
     await execute(rdbms, "CREATE TABLE t (id integer, day date)", "INSERT INTO t VALUES (1, '2024-03-31')");
     return { rdbms, files: { ...files, ...connectionFiles(rdbms) } };
   }
+
+  test("2.20's Database lookup gives a value of a chosen type the length of its column", async () => {
+    const { files } = await database();
+    const lookup = {
+      table: "t",
+      key: keysOf("id = id"),
+      value: { name: "id", rename: "found", type: "Integer" },
+    };
+    const transforms = {
+      Grid: grid(["id:Integer"], [[1]]),
+      Find: { type: "DBLookup", connection: "db", lookup },
+    };
+    const lengthIn = async (hopVersion: string) =>
+      (await runStream({ transforms }, "Find", { hopVersion, files })).fields[1].length;
+    expect([await lengthIn("2.20"), await lengthIn("2.19")]).toEqual([9, undefined]);
+  });
 
   test.each([
     [undefined, 3n],
@@ -216,4 +232,136 @@ test("2.20's JavaScript keeps a replaced field that it does not name, and fails 
     [[null]],
   ]);
   await expect(rowsIn("2.20", running('LoadScriptFromTab("none");'))).rejects.toThrow();
+});
+
+const both = (transforms: Transforms, files = {}, settings = {}) =>
+  Promise.all(
+    ["2.20", "2.19"].map((hopVersion) =>
+      runStream({ transforms }, undefined, { hopVersion, files, ...settings }).then(
+        ({ rows }) => rows,
+        () => "fails",
+      ),
+    ),
+  );
+
+test("2.20 keeps a JSON null where that differs from an empty text", async () => {
+  const Read = {
+    type: "JsonInput",
+    file: fileLine("a.json"),
+    ignoreMissingPath: true,
+    fields: inputFields(["v", { path: "$.absent" }]),
+  };
+  const variables = { HOP_EMPTY_STRING_DIFFERS_FROM_NULL: "Y" };
+  expect(await both({ Read }, { "a.json": '{"a":1}' }, { variables })).toEqual([[[null]], [[""]]]);
+});
+
+test("2.20 skips a JSON file that a row names and that is missing, if it may", async () => {
+  const Read = {
+    type: "JsonInput",
+    ...{ IsInFields: true, IsAFile: true, valueField: "file", doNotFailIfNoFile: true },
+    fields: inputFields(["v", { path: "$.a" }]),
+  };
+  const Names = grid(["file"], [["${PROJECT_HOME}/absent.json"], ["${PROJECT_HOME}/a.json"]]);
+  expect(await both({ Names, Read }, { "a.json": '{"a":"x"}' })).toEqual([
+    [["${PROJECT_HOME}/a.json", "x"]],
+    "fails",
+  ]);
+});
+
+test("2.20's Stream lookup takes a default for a Timestamp", async () => {
+  const value = { name: "t", rename: "t", type: "Timestamp", default: "2024-03-31" };
+  const lookUp = (hopVersion: string) =>
+    runStream(
+      {
+        transforms: {
+          Main: grid(["k"], [["a"]]),
+          Other: grid(["k", "t:Timestamp"], [["b", "2024/01/01 00:00:00.0"]]),
+          Find: { type: "StreamLookup", from: "Other", lookup: { key: { name: "k", field: "k" }, value } },
+        },
+        hops: ["Main > Find", "Other > Find"],
+      },
+      "Find",
+      { hopVersion },
+    );
+  // Like a Date's, it is null unless it has the locale's short form.
+  expect((await lookUp("2.20")).rows).toEqual([["a", null]]);
+  await expect(lookUp("2.19")).rejects.toThrow("cannot read the default");
+});
+
+test("2.20's Calculator takes an absent length for none", async () => {
+  const Edit = {
+    type: "Calculator",
+    calculation: { field_name: "b", calc_type: "COPY_FIELD", field_a: "a", value_type: "Number" },
+  };
+  const lengthIn = async (hopVersion: string) =>
+    (await runStream({ transforms: { Grid: grid(["a:Number"], [[1]]), Edit } }, "Edit", { hopVersion }))
+      .fields[1].length;
+  expect([await lengthIn("2.20"), await lengthIn("2.19")]).toEqual([undefined, 0]);
+});
+
+test("2.20 reads a translated element type, and a condition's date in Hop's own form", async () => {
+  const Read = {
+    type: "getXMLData",
+    ...{ file: fileLine("a.xml"), loopxpath: "/r" },
+    fields: inputFields(["v", { xpath: "a", element_type: "Atributo" }]),
+  };
+  expect(await both({ Read }, { "a.xml": '<r a="attribute"><a>node</a></r>' })).toEqual([
+    [["attribute"]],
+    [["node"]],
+  ]);
+
+  const value = { type: "Date", mask: "dd.MM.yyyy", text: "2024/02/01 00:00:00.000" };
+  const Filter = { type: "FilterRows", compare: { condition: { leftvalue: "d", function: ">", value } } };
+  const Grid = grid(["d:Date"], [["2024/01/01 00:00:00.000"], ["2024/03/01 00:00:00.000"]]);
+  expect(await both({ Grid, Filter })).toEqual([[[new Date("2024-03-01T00:00+01:00")]], "fails"]);
+});
+
+test("2.20 writes one byte-order mark", async () => {
+  const Write = {
+    type: "TextFileOutput",
+    ...{ separator: ";", format: "UNIX", encoding: "UTF-16", file: { name: "${PROJECT_HOME}/out.txt" } },
+  };
+  const transforms = { Grid: grid(["a", "b"], [["1", "2"]]), Write };
+  const { folder } = await runStream({ transforms }, "Write", { hopVersion: "2.20", write: "all" });
+  expect(readFileSync(join(folder, "out.txt")).swap16().toString("utf16le")).toBe("\ufeff1;2\n");
+});
+
+test("2.20's Sorted merge fails on a key that it cannot compare", async () => {
+  const read = (name: string) => ({
+    type: "CSVInput",
+    ...{ filename: `\${PROJECT_HOME}/${name}`, lazy_conversion: true, fields: inputFields("k:Integer") },
+  });
+  const Merge = { type: "SortedMerge", fields: { field: { name: "k", ascending: true } } };
+  const pipeline = {
+    transforms: { A: read("a.csv"), B: read("b.csv"), Merge },
+    hops: ["A > Merge", "B > Merge"],
+  };
+  const files = { "a.csv": "x\n", "b.csv": "1\n" };
+  await expect(runStream(pipeline, "Merge", { files, hopVersion: "2.20" })).rejects.toThrow('"x"');
+  expect((await runStream(pipeline, "Merge", { files, hopVersion: "2.19" })).rows).toHaveLength(2);
+});
+
+test.each([
+  [
+    'two fields the name "t"',
+    { type: "FieldSplitter", splitfield: "s", delimiter: ",", fields: inputFields("t") },
+  ],
+  ['two fields the name "t"', { type: "Flattener", field_name: "s", fields: { field: { name: "t" } } }],
+  [
+    "syntax after ES5",
+    { type: "ScriptValueMod", jsScripts: { jsScript: { jsScript_script: "let x = 1;" } } },
+  ],
+])("2.15 refuses %s", async (words, Edit) => {
+  const transforms = { Grid: grid(["s", "t"], [["a", "b"]]), Edit };
+  await expect(rowsIn("2.15", transforms)).rejects.toThrow(words);
+  expect(await rowsIn(undefined, transforms)).toHaveLength(1);
+});
+
+test("an absent setting is noted only with a release that has no default for it", async () => {
+  const Write = { type: "TextFileOutput", file: { name: "${PROJECT_HOME}/out.txt" } };
+  const notesIn = async (hopVersion?: string) =>
+    (
+      await runStream({ transforms: { Grid: grid(["s"], [["a"]]), Write } }, "Write", { hopVersion })
+    ).notes.join();
+  expect([await notesIn(), await notesIn("2.15")]).toEqual(["", expect.stringContaining("has no default")]);
 });

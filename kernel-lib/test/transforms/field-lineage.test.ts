@@ -157,6 +157,15 @@ test.each<[string, object, object]>([
     { fields: { field: [{ name: "THREE" }, { name: "one" }] } },
     { makes: [undefined, undefined, undefined, [2, 0]] },
   ],
+  [
+    "StandardizePhoneNumber",
+    { fields: { field: { input: "one", country: "two", isvalidnumber: "sum" } } },
+    { match: "order", makes: [[0, 1], undefined, undefined, [0, 1]] },
+  ],
+  ["TypeExitEdi2XmlTransform", { inputfield: "two" }, { makes: [undefined, [1], undefined, undefined] }],
+  ["DBProc", { lookup: { arg: { name: "two" } } }, { makes: [undefined, undefined, undefined, [1]] }],
+  ["DynamicSqlRow", { sql_fieldname: "three" }, { match: "values", decidedBy: [2] }],
+  ["Tika", { "file-in-field": true, "dynamic-filename-field": "one" }, { decidedBy: [0] }],
   ["DetectLanguage", { corpusField: "two" }, { match: "values", decidedBy: [1] }],
 ])("%s, which only Hop runs, says which fields it uses", async (type, settings, expected) => {
   const { topology } = await setUp({ transforms: { Main, Edit: { type, ...settings } } }, REFERENCE_RELEASE);

@@ -23,6 +23,10 @@ import {
   untagged,
 } from "./sqlite-types";
 
+/** A view calls these BLOB. */
+const UNTYPED_COLUMNS = `SELECT c.name FROM sqlite_master t, pragma_table_info(t.name) c
+  WHERE t.type = 'table' AND t.rootpage > 0 GROUP BY c.name HAVING max(c.type) = ''`;
+
 export const sqlite: Dialect = {
   label: "SQLite",
   syntax: "sqlite",
@@ -171,6 +175,7 @@ class SqliteSession implements Session {
     try {
       const columns = await this.database.all<Declared>("PRAGMA temp.table_info(hop_inspector_view)");
       const names = new Set(columns.map(({ name }) => name.toLowerCase()));
+      const untyped = (await this.database.all<{ name: string }>(UNTYPED_COLUMNS)).map(({ name }) => name);
       // A view numbers repeated names, and has its own word for the type of a cast.
       const original = (name: string): string => {
         const stem = name.replace(/:\d+$/, "");
@@ -180,7 +185,7 @@ class SqliteSession implements Session {
         body,
         columns: columns.map(({ name, type }) => ({
           name: original(name),
-          type: type === "NUM" ? "" : type,
+          type: type === "NUM" ? "" : type === "BLOB" && untyped.includes(name) ? "ANY" : type,
         })),
       };
     } finally {

@@ -78,6 +78,8 @@ export function strictText(charset: Charset, bytes: Buffer, advice: string): str
 export interface ShapeReading {
   readonly srid: number;
   readonly form: ShapeForm;
+  /** A .shx file that must agree with the shapes. */
+  readonly index?: string;
   /** `record` is that of the .dbf file, and empty without one. Undefined leaves the feature out. */
   rowOf(shape: Shape | null, record: Buffer): Row | undefined;
 }
@@ -88,7 +90,7 @@ export function shapefileBatches(file: Shapefile, reading: ShapeReading): AsyncG
 
 async function* rowsOf(
   { path, type, table }: Shapefile,
-  { srid, form, rowOf }: ShapeReading,
+  { srid, form, index, rowOf }: ShapeReading,
 ): AsyncGenerator<Row> {
   const mismatch = (): InspectorError =>
     new InspectorError(
@@ -96,9 +98,15 @@ async function* rowsOf(
     );
   const records = table && dbfRecords(table);
   await using reader = await ByteReader.open(path);
+  await using places = index ? await ByteReader.open(index) : undefined;
+  const misfit = (): InspectorError =>
+    new InspectorError(`${index} does not fit its .shp file. Delete it, or save the layer anew.`);
+  if (places && places.size !== HEADER_BYTES + 8 * (table?.recordCount ?? 0)) throw misfit();
+  if (places && (await places.take(HEADER_BYTES)).readInt32LE(32) !== type) throw misfit();
   try {
     const end = 2 * (await reader.take(HEADER_BYTES)).readUInt32BE(24);
     for (let number = 1; reader.position < end; number++) {
+      const start = reader.position;
       const head = await reader.take(8);
       // An editor can leave gaps and moved records behind, which only the .shx file accounts for.
       if (head.readUInt32BE(0) !== number) {
@@ -109,6 +117,9 @@ async function* rowsOf(
       const body = await reader.take(2 * head.readUInt32BE(4));
       const record = records ? (await records.next()).value : Buffer.alloc(0);
       if (!record) throw mismatch();
+      const place = places && (await places.take(8));
+      if (place && (2 * place.readUInt32BE(0) !== start || 2 * place.readUInt32BE(4) !== body.length))
+        throw misfit();
       let row: Row | undefined;
       try {
         row = rowOf(decodeShape(body, type, srid, form), record);

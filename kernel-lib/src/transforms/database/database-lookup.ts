@@ -3,8 +3,9 @@ import type { OpenContext, RunContext, Step, Transform } from "../../engine/tran
 import { FatalError, InspectorError, Refusal } from "../../errors";
 import type { Database } from "../../formats/database/database";
 import { converter, textParser } from "../../values/convert";
-import { type Field, newField, type ValueType } from "../../values/field";
+import { type Field, indexOfField, newField, type ValueType } from "../../values/field";
 import { rowGroupingKey } from "../../values/grouping-key";
+import { hopDoes } from "../../values/releases";
 import type { Row } from "../../values/value";
 import { Rejected } from "../steps/program";
 import { RowPlan } from "../steps/row-plan";
@@ -38,9 +39,12 @@ async function open(options: LookupOptions, opening: OpenContext): Promise<Step>
   const { source, keys, returned, environment, cacheSize } = options;
   const columns = await source.describe(opening, [], `SELECT * FROM ${options.table} LIMIT 0`);
   const named = (name: string): Field => columnNamed(columns, name, source.connection.dialect.syntax);
-  const added = returned.map(({ column, name, type }) =>
-    type ? newField(name, type, environment) : { ...named(column), name },
-  );
+  const added = returned.map(({ column, name, type }): Field => {
+    if (!type) return { ...named(column), name };
+    const { length, precision } = columns[indexOfField(columns, column)] ?? {};
+    const isSized = length !== undefined && hopDoes(environment, "keepsColumnSizes");
+    return { ...newField(name, type, environment), ...(isSized && { length, precision }) };
+  });
   const defaults = returned.map(({ fallback }, index) =>
     fallback
       ? converter({ name: added[index].name, type: "String" }, added[index], environment)(fallback)

@@ -5,6 +5,7 @@ import { hopDoes } from "../../values/releases";
 import { trimText } from "../../values/text";
 import { trimTypeNamed } from "../../values/type-names";
 import type { Row, Value } from "../../values/value";
+import { refuseTakenName } from "../options/added-fields";
 import { size, withoutBlanks } from "../options/field-definition";
 import { listedNames, requireText, textOr } from "../options/settings";
 import { rowByRow } from "../steps/row-by-row";
@@ -43,6 +44,7 @@ export const concatFields = rowByRow({
         return texts.map((text) => enclosure + text + enclosure).join(separator);
       };
       if (removes) row.remove(reads);
+      if (removes) refuseTakenName(row.fields, [target], environment);
       row.add(target, row.compute(reads, join));
     };
   },

@@ -2,6 +2,7 @@ import { InspectorError } from "../../errors";
 import { textFormatter } from "../../values/convert";
 import { isTrueText } from "../../values/text";
 import type { Row } from "../../values/value";
+import { refuseTakenName } from "../options/added-fields";
 import { readPart, withoutBlanks } from "../options/field-definition";
 import { textOr } from "../options/settings";
 import { rowByRow } from "../steps/row-by-row";
@@ -52,6 +53,7 @@ export const fieldSplitter = rowByRow({
       const keeps = settings.flag("keep_split_field");
       if (!keeps) row.remove([source]);
       const fields = parts.map(({ field }) => withoutBlanks(field));
+      refuseTakenName(row.fields, fields, environment);
       row.addAll(fields, [source], (values) => valuesOf(read(values[0])));
       if (!keeps) row.outputs.splice(source, 0, ...row.outputs.splice(-parts.length));
     };

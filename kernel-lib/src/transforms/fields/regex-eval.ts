@@ -89,7 +89,7 @@ function plan(row: RowPlan, settings: XmlElement, expression: RegExp, context: C
         throw new InspectorError(`Nothing was captured for "${field.name}", whose value has another type.`);
       if (matched === null) return kept;
       const text = (captured as string | null) ?? write(kept);
-      if (field.lazy && text) throw lazyFailure(field, "replace it by a captured text");
+      if (field.lazy && text?.trim()) throw lazyFailure(field, "replace it by a captured text");
       return parse(text);
     });
     row.set(index, slot);

@@ -1,6 +1,6 @@
 import { each } from "../../engine/presentation";
 import type { ConfigureContext } from "../../engine/transform";
-import { InspectorError, Refusal } from "../../errors";
+import { InspectorError, orFault, Refusal } from "../../errors";
 import type { XmlElement } from "../../pipeline/xml";
 import { BigDecimal } from "../../values/big-decimal";
 import { usable } from "../../values/conversion-error";
@@ -9,7 +9,7 @@ import { type Field, newField, requireField, type ValueEnvironment } from "../..
 import { lazyFailure } from "../../values/lazy";
 import { hopDoes } from "../../values/releases";
 import { valueTypeNamed } from "../../values/type-names";
-import type { Value } from "../../values/value";
+import { Unconverted, type Value } from "../../values/value";
 import { encodeValue } from "../../values/wire";
 import { size, withoutBlanks } from "../options/field-definition";
 import { textOr } from "../options/settings";
@@ -49,13 +49,14 @@ function plan(row: RowPlan, settings: XmlElement, context: ConfigureContext): vo
   const hasFallback = !keeps && fallbackText !== undefined;
   const key: Field = textOf ? { name: source.name, type: "String" } : source;
   const parsers = [key, target].map((field) => parser(field, hasFallback ? target : key, environment));
+  if (textOf) parsers[1] = failingAtUse(parsers[1]);
   const mappings = readMappings(settings, key, parsers, context);
   const fallback = hasFallback ? parsers[1](variables.resolve(fallbackText)) : null;
   const keep = keeps && keeper(source, target, newName !== undefined, environment);
   const slot = row.compute([index], ([value]) => {
     const mapped = mappings.get(keyOf(textOf ? textOf(value) : usable(value, source)));
-    if (mapped !== undefined || value === null) return mapped ?? null;
-    return keep ? keep(value) : fallback;
+    if (mapped !== undefined || value === null) return usable(mapped ?? null, target);
+    return keep ? keep(value) : usable(fallback, target);
   });
   if (newName) row.add(target, slot);
   else row.set(index, slot, target);
@@ -80,7 +81,8 @@ function targetField(
     ...settings.children("fields/field").map((line) => line.child("target_value")),
   ];
   const longest = texts.reduce((length, text) => Math.max(length, text?.content.length ?? -1), -1);
-  const length = type === "String" ? size(longest) : undefined;
+  const length =
+    type === "String" && (longest !== 0 || hopDoes(environment, "emptyIsText")) ? size(longest) : undefined;
   return withoutBlanks({ ...newField(name ?? source.name, type, environment), length });
 }
 
@@ -90,7 +92,11 @@ function readMappings(
   [parseSource, parseTarget]: readonly Parser[],
   { variables, environment }: ConfigureContext,
 ): Map<unknown, Value> {
-  const lines = settings.children("fields/field");
+  const lines = settings
+    .children("fields/field")
+    .filter(
+      (line) => line.text("source_value") ?? line.text("target_value") ?? !hopDoes(environment, "mapsTexts"),
+    );
   if (lines.filter((line) => !line.text("source_value")).length > 1)
     throw new InspectorError("Only one mapping may have an empty source value.");
   const mappings = new Map<unknown, Value>();
@@ -109,6 +115,13 @@ function readMappings(
 }
 
 type Parser = (text: string | null) => Value;
+
+function failingAtUse(parse: Parser): Parser {
+  return (text) => {
+    const value = orFault(() => parse(text));
+    return value instanceof InspectorError ? new Unconverted(text ?? "", value.message) : value;
+  };
+}
 
 /** Hop reads all texts with one format, so the `first` decides whether numbers pass as decimals or as doubles. */
 function parser(field: Field, first: Field, environment: ValueEnvironment): Parser {

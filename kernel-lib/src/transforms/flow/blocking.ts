@@ -1,6 +1,7 @@
 import { dropping, oneForOne } from "../../engine/passage";
 import type { RunContext, Transform } from "../../engine/transform";
 import { RowQueue } from "../../system/row-queue";
+import { misplacementIn } from "../../values/lazy";
 import type { Row } from "../../values/value";
 import { SPILLS_TO_DIRECTORY } from "../hop-only/stand-ins";
 
@@ -23,7 +24,7 @@ export const blocking: Transform = {
     return {
       open: ({ inputFields }) => ({
         fields: inputFields,
-        run: (run) => (passesAll ? passAll(run) : passLast(run)),
+        run: (run) => (passesAll ? passAll(run, settings.integer("cache_size", 0)) : passLast(run)),
       }),
     };
   },
@@ -35,9 +36,17 @@ async function passLast({ input, output }: RunContext): Promise<void> {
   if (last) output.put(last);
 }
 
-async function passAll({ input, output, scratchFolder }: RunContext): Promise<void> {
+async function passAll({ input, output, scratchFolder, note }: RunContext, cacheSize: number): Promise<void> {
   await using queue = new RowQueue(scratchFolder);
-  await input.forEach((row) => queue.add(row));
+  let count = 0;
+  let misplacement: string | undefined;
+  await input.forEach((row) => {
+    count++;
+    misplacement ??= misplacementIn(row);
+    return queue.add(row);
+  });
+  if (misplacement && cacheSize > 0 && count >= cacheSize)
+    return note(`Hop cannot write its temporary file, and gives no rows and no error. ${misplacement}`);
   await queue.drain((row) => {
     output.put(row);
     return output.full ? output.flush() : undefined;

@@ -1,5 +1,5 @@
 import type { ConfigureContext } from "../../engine/transform";
-import { InspectorError } from "../../errors";
+import { InspectorError, succeeds, unlessFaulty } from "../../errors";
 import { javaRegex } from "../../formats/java-regex";
 import type { XmlElement } from "../../pipeline/xml";
 import { nullTest } from "../../values/compare";
@@ -139,11 +139,14 @@ function fieldOperand(name: string, fields: readonly Field[]): Operand {
 
 /** As in Hop, a constant that does not convert fails only once a row reaches it. */
 function constantOperand({ field, text }: Constant, env: ValueEnvironment): Operand {
+  const readBy = (mask?: string): Value =>
+    converter(asTextField({ ...field, mask }), { ...field, mask }, env)(text);
+  function read(): Value {
+    const own = field.type === "Date" && !succeeds(() => readBy(field.mask)) && unlessFaulty(readBy);
+    return own && hopDoes(env, "readsInternalDates") ? own : readBy(field.mask);
+  }
   let value: Value | undefined;
-  return {
-    field,
-    valueIn: () => (value ??= text === null ? null : converter(asTextField(field), field, env)(text)),
-  };
+  return { field, valueIn: () => (value ??= text === null ? null : read()) };
 }
 
 function compileComparison(

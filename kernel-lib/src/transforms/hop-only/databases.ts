@@ -2,7 +2,8 @@ import { mayWriteSince, writer } from "../../engine/nature";
 import type { ConfigureContext, Resource, Transform } from "../../engine/transform";
 import type { XmlElement } from "../../pipeline/xml";
 import { Target } from "../database/target";
-import { addsFrom, heldWriter, hopOnly, WRITES_UNKNOWN_ROWS } from "./declare";
+import { readingIf } from "../input/files/named-files";
+import { addsFrom, heldWriter, hopOnly, repeatsFrom, WRITES_UNKNOWN_ROWS } from "./declare";
 
 function table(path = "table"): (settings: XmlElement, context: ConfigureContext) => Resource[] {
   return (settings, context) => {
@@ -10,6 +11,8 @@ function table(path = "table"): (settings: XmlElement, context: ConfigureContext
     return [new Target(settings, context).resource({ table: name })];
   };
 }
+
+const RUNS_SQL = mayWriteSince("we cannot tell what its SQL does");
 
 export const databaseTransforms: readonly Transform[] = [
   heldWriter("MySqlBulkLoader", { label: "MySQL bulk loader", family: "database", changes: table() }),
@@ -45,19 +48,20 @@ export const databaseTransforms: readonly Transform[] = [
     { family: "database", nature: "reader", passes: addsFrom("tablenamefield", "columnnamefield") },
   ),
   ...hopOnly(
-    { GetTableNames: "Get table names", JdbcMetadata: "Get JDBC metadata" },
-    { family: "database", nature: "reader" },
+    { GetTableNames: "Get table names" },
+    { family: "database", nature: "reader", passes: readingIf("dynamicSchema", ["schemaNameField"]) },
   ),
   ...hopOnly(
-    {
-      DBProc: "Call DB procedure",
-      DynamicSqlRow: "Dynamic SQL row",
-      SparkSql: "Spark SQL",
-      TableCompare: "Table compare",
-    },
-    {
-      family: "database",
-      nature: mayWriteSince("we cannot tell what its SQL does"),
-    },
+    { DBProc: "Call DB procedure" },
+    { family: "database", nature: RUNS_SQL, passes: addsFrom("lookup/arg/name") },
+  ),
+  ...hopOnly(
+    { DynamicSqlRow: "Dynamic SQL row" },
+    { family: "database", nature: RUNS_SQL, passes: repeatsFrom("sql_fieldname") },
+  ),
+  ...hopOnly({ JdbcMetadata: "Get JDBC metadata" }, { family: "database", nature: "reader" }),
+  ...hopOnly(
+    { SparkSql: "Spark SQL", TableCompare: "Table compare" },
+    { family: "database", nature: RUNS_SQL },
   ),
 ];

@@ -1,5 +1,5 @@
 import { writer } from "../../engine/nature";
-import { adding, namedBy, oneForOne, opaque } from "../../engine/passage";
+import { adding, namedBy, oneForOne, opaque, reading } from "../../engine/passage";
 import type { ConfigureContext, Resource, Transform } from "../../engine/transform";
 import { Refusal } from "../../errors";
 import type { XmlElement } from "../../pipeline/xml";
@@ -69,6 +69,11 @@ export function addsFrom(...paths: string[]): Transform["passes"] {
       match: step.settings.flag("parallelism") ? "values" : "order",
     },
   ];
+}
+
+/** The same where a row may come out any number of times. */
+export function repeatsFrom(...paths: string[]): Transform["passes"] {
+  return (step) => [reading(step, namedBy(step, ...paths), true)];
 }
 
 export const WRITES_UNKNOWN_ROWS = writer("we do not know which rows it passes on");

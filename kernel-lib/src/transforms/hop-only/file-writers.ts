@@ -1,11 +1,11 @@
-import { oneForOne } from "../../engine/passage";
+import { oneForOne, unchanged } from "../../engine/passage";
 import type { ConfigureContext, Resource, Transform } from "../../engine/transform";
 import { attempt } from "../../errors";
 import type { XmlElement } from "../../pipeline/xml";
 import { type Field, indexOfField } from "../../values/field";
 import { escapeRegExp } from "../../values/text";
 import { size, withoutBlanks } from "../options/field-definition";
-import { heldWriter, hopOnly, WRITES_UNKNOWN_ROWS } from "./declare";
+import { addsFrom, heldWriter, hopOnly, WRITES_UNKNOWN_ROWS } from "./declare";
 import { fillingOnlyAField, formattingOnly, GIVES_NO_ROWS } from "./stand-ins";
 
 /** The settings that add a date, a time or a number to a file's name. */
@@ -106,6 +106,10 @@ export const fileWriters: readonly Transform[] = [
     changes: file(["filename"]),
   }),
   ...hopOnly(
+    { ChangeFileEncoding: "Change file encoding", ProcessFiles: "Process files", ZipFile: "Zip file" },
+    { family: "output", nature: WRITES_UNKNOWN_ROWS, passes: (step) => [unchanged(step)] },
+  ),
+  ...hopOnly(
     { PropertyOutput: "Properties output" },
     { family: "output", nature: "writer", passes: oneForOne },
   ),
@@ -117,6 +121,7 @@ export const fileWriters: readonly Transform[] = [
     { TokenReplacementPlugin: "Token replacement" },
     {
       family: "output",
+      passes: addsFrom("input_field_name", "input_filename_field", "fields/field/field_name"),
       nature: (settings) =>
         /^field$/i.test(settings.text("output_type") ?? "") ? "reader" : WRITES_UNKNOWN_ROWS,
     },
@@ -124,16 +129,13 @@ export const fileWriters: readonly Transform[] = [
   ...hopOnly(
     {
       BeamOutput: "Beam file output",
-      ChangeFileEncoding: "Change file encoding",
       DataStreamOutput: "Data stream output",
-      ProcessFiles: "Process files",
       SparkLakeTableMaintenance: "Spark lake table maintenance",
       SparkLakeTableMerge: "Spark lake table merge",
       SparkLakeTableOutput: "Spark lake table output",
       SSTableOutput: "SSTable output",
       SurefireReportOutput: "Surefire report output",
       VCardOutput: "vCard output",
-      ZipFile: "Zip file",
     },
     { family: "output", nature: WRITES_UNKNOWN_ROWS },
   ),

@@ -5,6 +5,7 @@ import { each } from "../../engine/presentation";
 import type { StepFacts, Transform } from "../../engine/transform";
 import { type Field, requireField } from "../../values/field";
 import { mappingCall, RUNS_CHILD } from "../flow/simple-mapping";
+import { readingIf } from "../input/files/named-files";
 import { textOr } from "../options/settings";
 import { executorCall } from "../results/executor-parameters";
 import { runsCode } from "../script/code-nature";
@@ -81,7 +82,14 @@ export const programTransforms: readonly Transform[] = [
       passes: addsFrom("processfield", "argumentFields/argumentField/argumentFieldName"),
     },
   ),
-  ...hopOnly({ SSH: "Run SSH commands" }, { family: "script", nature: RUNS_COMMANDS }),
+  ...hopOnly(
+    { SSH: "Run SSH commands" },
+    {
+      family: "script",
+      nature: RUNS_COMMANDS,
+      passes: readingIf("dynamicCommandField", ["commandfieldname"]),
+    },
+  ),
   ...hopOnly(
     { MultiMapping: "Multi Mapping" },
     { family: "pipeline", nature: RUNS_CHILD, child: mappingCall },

@@ -1,4 +1,5 @@
 import { mayWriteSince, writer } from "../../engine/nature";
+import { fromNothing } from "../../engine/passage";
 import type { Transform } from "../../engine/transform";
 import { heldWriter, hopOnly, WRITES_UNKNOWN_ROWS } from "./declare";
 
@@ -42,13 +43,14 @@ export const serviceTransforms: readonly Transform[] = [
       BeamSubscribe: "Beam GCP Pub/Sub: subscribe",
       JmsConsumer: "JMS consumer",
     },
-    { family: "service", nature: TAKES_MESSAGES },
+    { family: "service", nature: TAKES_MESSAGES, passes: fromNothing },
   ),
   ...hopOnly(
     { KafkaConsumer: "Kafka consumer" },
     {
       family: "service",
       nature: TAKES_MESSAGES,
+      passes: fromNothing,
       child: (settings) => ({ file: settings.text("pipelinePath") }),
     },
   ),
@@ -57,6 +59,7 @@ export const serviceTransforms: readonly Transform[] = [
     {
       family: "service",
       nature: TAKES_MESSAGES,
+      passes: fromNothing,
       child: (settings) => ({ file: settings.text("batch_transformation") }),
     },
   ),

@@ -152,7 +152,7 @@ function plan(row: RowPlan, options: Options, lookup: Lookup, environment: Value
   const textOf = textFormatter(main, environment);
   const match =
     algorithm.kind === "sound"
-      ? bySound(algorithm.encode, candidates)
+      ? bySound((text) => algorithm.encode(text, environment), candidates)
       : byScore(algorithm, options, candidates);
   let isChecked = false;
   row.failures = { code: "FuzzyMatch001", field: options.mainField };

@@ -1,11 +1,12 @@
 import { distance } from "fastest-levenshtein";
+import type { HopRelease } from "../../values/releases";
 import { foldCase } from "../../values/text";
 import { doubleMetaphone, metaphone, refinedSoundex, soundex } from "../fields/calculator/phonetics";
 import { damerauLevenshtein } from "../fields/calculator/similarity";
 
 export type Algorithm =
   | { readonly kind: "distance" | "similarity"; measure(candidate: string, wanted: string): number }
-  | { readonly kind: "sound"; encode(text: string): string | null };
+  | { readonly kind: "sound"; encode(text: string, release: HopRelease): string | null };
 
 /** The characters of `a` that `b` has nearby. A used one is marked with an asterisk, which can match again. */
 function common(a: string, b: string, reach: number): string[] {

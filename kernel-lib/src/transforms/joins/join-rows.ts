@@ -6,6 +6,7 @@ import { InspectorError, Refusal } from "../../errors";
 import { countText } from "../../protocol/labels";
 import { MemoryGuard } from "../../system/memory-guard";
 import { type ValueEnvironment, withUniqueNames } from "../../values/field";
+import { misplacementIn } from "../../values/lazy";
 import { concatRows } from "../../values/rows";
 import type { Row } from "../../values/value";
 import { compileCondition, type Condition, fieldsCompared, readCondition } from "../flow/condition";
@@ -59,6 +60,8 @@ function open(
     for (const source of sources.slice(1)) {
       const rows: Row[] = [];
       await inputFrom(source).forEach((row) => {
+        const misplacement = misplacementIn(row);
+        if (misplacement) throw new InspectorError(misplacement);
         guard.hold(row);
         rows.push(row);
       });

@@ -2,8 +2,11 @@ import { layoutConflict } from "../../engine/layouts";
 import { mergedInputs } from "../../engine/passage";
 import type { OpenContext, RunContext, Step, Transform } from "../../engine/transform";
 import { InspectorError } from "../../errors";
-import { positionsOf, requireField } from "../../values/field";
+import { type Field, positionsOf, requireField, type ValueEnvironment } from "../../values/field";
+import { withBytesInPlace } from "../../values/lazy";
+import { hopDoes } from "../../values/releases";
 import type { Row } from "../../values/value";
+import { isRejectable } from "../faults";
 import { withoutBlanks } from "../options/field-definition";
 import { listedNames, textOr } from "../options/settings";
 import { placeIn, type RowOrder, rowOrder, sortKeysText } from "../rows/row-order";
@@ -44,22 +47,39 @@ export const sortedMerge: Transform = {
           descending: !keys[position].ascending || undefined,
         });
       const order = rowOrder({ fields: inputFields, indexes }, environment);
-      return { fields, run: (run) => merge(order, run) };
+      return { fields, run: (run) => merge(order, fields, run, environment) };
     }
     return { open };
   },
 };
 
-async function merge(order: RowOrder, { separateInputs, output }: RunContext): Promise<void> {
+async function merge(
+  order: RowOrder,
+  fields: readonly Field[],
+  { separateInputs, output }: RunContext,
+  environment: ValueEnvironment,
+): Promise<void> {
   const cursors = separateInputs().map((input) => new RowCursor(input));
   for (const cursor of cursors) await cursor.fetch();
-  const compare = (a: RowCursor, b: RowCursor): number => order(a.row as Row, b.row as Row);
+  const lazyField = fields.find(({ lazy }) => lazy);
+  const rowAt = ({ row }: RowCursor): Row =>
+    lazyField ? withBytesInPlace(row as Row, fields) : (row as Row);
+  function compare(a: RowCursor, b: RowCursor): number {
+    try {
+      // Hop reads both rows by the fields of the first.
+      return order(a.row as Row, rowAt(b));
+    } catch (error) {
+      if (!lazyField || !isRejectable(error) || !hopDoes(environment, "mergesBadKeys")) throw error;
+      environment.onLazyEffect?.(lazyField, "takes keys that it cannot read for equal");
+      return 0;
+    }
+  }
   const queue = cursors
     .filter(({ row }) => row)
     .reverse()
     .sort(compare);
   for (let cursor = queue.shift(); cursor; cursor = queue.shift()) {
-    output.put(cursor.row as Row);
+    output.put(rowAt(cursor));
     if (!cursor.advance()) await cursor.fetch();
     if (cursor.row) queue.splice(placeIn(queue, cursor, compare), 0, cursor);
   }

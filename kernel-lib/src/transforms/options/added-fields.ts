@@ -1,8 +1,9 @@
 import { Refusal } from "../../errors";
 import { BigDecimal } from "../../values/big-decimal";
-import { appendFields, type Field, newField, type ValueEnvironment } from "../../values/field";
+import { appendFields, type Field, indexOfField, newField, type ValueEnvironment } from "../../values/field";
 import { doubleText } from "../../values/java-numbers";
 import { portableText } from "../../values/json-row";
+import { hopDoes, type HopRelease } from "../../values/releases";
 import { typeOfValue, Unconverted, type Value } from "../../values/value";
 
 /** The Integer field that Hop adds for a count or a row number. */
@@ -48,4 +49,13 @@ export function putAsItIs(
     throw new Refusal(`${reason}, which is not supported.`);
   note(`${reason}. Hop reads it as text, but fails where it stores the row, as in a large sort.`);
   return text;
+}
+
+/** For a transform that has removed fields. Older releases then overlook that a new field's name is taken. */
+export function refuseTakenName(kept: readonly Field[], added: readonly Field[], release: HopRelease): void {
+  const taken = added.find(({ name }) => indexOfField(kept, name) >= 0);
+  if (taken && hopDoes(release, "repeatsNames"))
+    throw new Refusal(
+      `This release of Hop would give two fields the name "${taken.name}". Rename the new one.`,
+    );
 }

@@ -4,6 +4,7 @@ import { Refusal } from "../../errors";
 import { defaultEncoding } from "../../pipeline/java-properties";
 import type { XmlElement } from "../../pipeline/xml";
 import type { Field } from "../../values/field";
+import { hopDoes } from "../../values/releases";
 import { roundingTypeNamed } from "../../values/type-names";
 import { readField } from "../options/field-definition";
 import { textOr, textOrDefault } from "../options/settings";
@@ -13,6 +14,8 @@ export interface TextFileOptions {
   /** None means every field, as it comes. */
   readonly columns: readonly Column[];
   readonly encoding: string;
+  /** The bytes that start a new file. */
+  readonly mark: string;
   readonly separator: string;
   readonly enclosure: string;
   readonly lineEnd: string;
@@ -63,7 +66,9 @@ export function readTextFileOptions(settings: XmlElement, context: ConfigureCont
     /(no|not|disable).*pad/i.test(tag) && content === "Y";
   if ([settings, ...settings.children("file")].some(({ elements }) => elements.some(isUnpadded)))
     throw new Refusal('"Do not right-pad fields" is not supported.');
-  const encoding = settings.text("encoding") ?? defaultEncoding(variables) ?? "UTF-8";
+  const named = settings.text("encoding") ?? defaultEncoding(variables) ?? "UTF-8";
+  const marksOnce = named.toUpperCase() === "UTF-16" && !hopDoes(environment, "marksEveryValue");
+  const encoding = marksOnce ? "UTF-16BE" : named;
   const columns = settings.flag("ignore_fields")
     ? readStaticSchema(context.metadata, textOr(settings, "schema_definition", "")).map((field) =>
         columnOf(field),
@@ -72,6 +77,7 @@ export function readTextFileOptions(settings: XmlElement, context: ConfigureCont
   return {
     columns: columns.map((column) => ({ ...column, format: { ...column.format, encoding, padded: true } })),
     encoding,
+    mark: marksOnce ? "\xfe\xff" : "",
     separator: variables.resolve(textOrDefault(settings, "separator", ";", environment)),
     enclosure: variables.resolve(textOrDefault(settings, "enclosure", '"', environment)),
     lineEnd: LINE_ENDS[textOrDefault(settings, "format", "DOS", environment).toUpperCase()] ?? EOL,

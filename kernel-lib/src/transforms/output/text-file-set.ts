@@ -60,6 +60,7 @@ export class TextFileSet {
       createFolder: createsFolder,
       packing: this.packingOf(path),
     });
+    if (file.startedEmpty) file.write(this.options.mark);
     this.files.set(path, file);
     return file;
   }

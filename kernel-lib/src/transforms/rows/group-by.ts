@@ -45,11 +45,12 @@ export const groupBy: Transform = {
     const keepsRows = step.settings.flag("all_rows");
     return [groupPassage(step, keepsRows, Number(keepsRows && lineFieldOf(step.settings) !== undefined))];
   },
-  configure(settings, { variables, environment }) {
+  configure(settings, context) {
+    const { environment } = context;
     const allRows = settings.flag("all_rows");
     const lineField = lineFieldOf(settings);
     const options = {
-      ...readGrouping(settings, variables, ALL_KINDS),
+      ...readGrouping(settings, context, ALL_KINDS),
       ignoreField: settings.flag("ignore_aggregate") ? settings.text("field_ignore") : undefined,
     };
     return {

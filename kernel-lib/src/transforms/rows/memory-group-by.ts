@@ -28,8 +28,9 @@ export const memoryGroupBy: Transform = {
   },
   nature: "pure",
   passes: (step) => [groupPassage(step, false)],
-  configure(settings, { variables, environment }) {
-    const options = readGrouping(settings, variables, MEMORY_KINDS);
+  configure(settings, context) {
+    const { environment } = context;
+    const options = readGrouping(settings, context, MEMORY_KINDS);
     return { open: (context) => open(options, context, environment) };
   },
 };

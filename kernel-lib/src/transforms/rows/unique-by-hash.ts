@@ -86,7 +86,10 @@ function open(
             'Rows that differ count as duplicates, as in Hop, since their hash codes are equal. "Compare using stored row values" keeps them.',
           );
         }
-        if (rejection) output.reject(row, rejection);
+        if (!rejection) return;
+        if (keyNames.length > 1)
+          note("The error field lists its keys. After the first, Hop lists memory addresses.");
+        output.reject(row, rejection);
       });
     },
   };

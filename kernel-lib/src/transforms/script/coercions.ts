@@ -6,6 +6,7 @@ import { checkedInstant } from "../../values/dates/date-text";
 import { type Field, isNumericType, type ValueEnvironment, type ValueType } from "../../values/field";
 import { truncateToLong } from "../../values/java-numbers";
 import { lazyFailure } from "../../values/lazy";
+import { hopDoes } from "../../values/releases";
 import type { Timestamp } from "../../values/timestamp";
 import { converted, LazyValue, type Value } from "../../values/value";
 import { decodeValue } from "../../values/wire";
@@ -73,7 +74,9 @@ export class Coercions {
 
   /** The value of an output field. */
   result(value: ScriptValue, { name, type }: Field): Value {
-    if (value === null || isKind(value, "undefined")) return null;
+    if (value === null) return null;
+    if (isKind(value, "undefined"))
+      return type === "String" && hopDoes(this.environment, "undefinedAsText") ? "undefined" : null;
     if (type === "String") return this.text(value);
     if (isKind(value, "java") && value.lazy) throw lazyFailure(value.lazy, `make a ${type} of its bytes`);
     const held = heldValue(value);

@@ -1,4 +1,5 @@
 import { Refusal } from "../../errors";
+import { hopDoes, type HopRelease } from "../../values/releases";
 import type { ScriptValue } from "./script-values";
 
 const TIME = String.raw`\d\d?:\d\d(?::\d\d)?`;
@@ -22,10 +23,14 @@ const UNREADABLE = /^\D*$|^\s*\d+\s*$|^\d{4}-\d\d?-\d\d?( [\d:.]+)?$|^\d+\.\d+\.
 const SLASHED = new RegExp(String.raw`^(?:(\d{4})/(\d\d?)/(\d\d?)|(\d\d?)/(\d\d?)/(\d{4}))(?: (${TIME}))?$`);
 
 /** For `new Date(text)`: whether QuickJS may read the text, or else the constructor's numbers. */
-export function readDate(text: string): ScriptValue {
+export function readDate(text: string, release: HopRelease): ScriptValue {
   const isoDay = /^\d{4}-\d\d-(\d\d)/.exec(text);
   // QuickJS lets 31 February run over into March.
   if (isoDay && new Date(isoDay[0]).getUTCDate() !== Number(isoDay[1])) return false;
+  if (/^[\d-]+T[\d:.]+$/.test(text) && hopDoes(release, "oldScripts"))
+    throw new Refusal(
+      `This release of Hop reads "${text}" as UTC, which is not supported. Add a Z, or use str2date.`,
+    );
   if (AGREED.some((form) => form.test(text))) return true;
   if (UNREADABLE.test(text)) return false;
   const match = SLASHED.exec(text);

@@ -79,7 +79,7 @@ export class ScriptHost {
           false
         ),
       ],
-      ["readDate", (text) => readDate(as.text(text))],
+      ["readDate", (text) => readDate(as.text(text), context.environment)],
       ["toPrimitive", (value, hint) => this.toPrimitive(value, hint)],
     ]);
   }

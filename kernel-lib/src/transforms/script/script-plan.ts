@@ -28,10 +28,13 @@ export async function planScripts(
   tabs: readonly Tab[],
   boundFields: readonly Field[],
   methods: Readonly<Record<string, readonly string[]>>,
-  { timeZone }: ValueEnvironment,
+  environment: ValueEnvironment,
 ): Promise<ScriptPlan> {
+  const { timeZone } = environment;
   const read = (some: readonly Tab[]): Promise<(Tab & ScriptSource)[]> =>
-    Promise.all(some.map(async (tab) => ({ ...tab, ...(await readScript(tab.name, tab.text)) })));
+    Promise.all(
+      some.map(async (tab) => ({ ...tab, ...(await readScript(tab.name, tab.text, environment)) })),
+    );
   const running = await read(tabs.filter(({ role }) => role));
   const loadsTabs = running.some(({ referenced }) => referenced.has("LoadScriptFromTab"));
   const scripts = loadsTabs ? [...running, ...(await read(tabs.filter(({ role }) => !role)))] : running;

@@ -1,5 +1,6 @@
 import type { AnyNode, Pattern, Program, VariableDeclaration } from "acorn";
-import { messageOf, Refusal } from "../../errors";
+import { messageOf, Refusal, succeeds } from "../../errors";
+import { hopDoes, type HopRelease } from "../../values/releases";
 
 /** What a script's text shows. */
 export interface ScriptSource {
@@ -27,7 +28,7 @@ const FOREIGN_SYNTAX: Record<string, string> = {
   AwaitExpression: "await",
 };
 
-export async function readScript(name: string, text: string): Promise<ScriptSource> {
+export async function readScript(name: string, text: string, release: HopRelease): Promise<ScriptSource> {
   const [{ parse }, { fullAncestor }] = await Promise.all([import("acorn"), import("acorn-walk")]);
   let program: Program;
   try {
@@ -50,6 +51,8 @@ export async function readScript(name: string, text: string): Promise<ScriptSour
   const refuse = (what: string): never => {
     throw new Refusal(`The script "${name}" uses ${what}, which is not supported.`);
   };
+  const isOld = succeeds(() => parse(text.replace(/\bconst\b/g, "var"), { ecmaVersion: 5 }));
+  if (!isOld && hopDoes(release, "oldScripts")) refuse("syntax after ES5 with this release of Hop");
   const declare = (node: VariableDeclaration, ancestors: readonly AnyNode[]): void => {
     const names = node.declarations.flatMap(({ id }) => namesIn(id));
     for (const declared of names) found.declared.add(declared);

@@ -54,3 +54,9 @@ export function sortBy(names: string[], how?: object | null) {
     ? { type: "SortRows", fields: { field: names.map((name) => ({ name, ...how })) } }
     : { type: "Dummy" };
 }
+
+/** A Row denormaliser that makes the field t of v, where k is "a". */
+export function pivot(target: object) {
+  const field = { field_name: "v", key_value: "a", target_name: "t", ...target };
+  return { type: "Denormaliser", key_field: "k", fields: { field } };
+}

@@ -220,6 +220,10 @@ export function fixedCases(kind: Kind): Record<string, DatabaseCase> {
     attributes,
     transforms: { Read: tableInput("SELECT * FROM a ORDER BY k"), Write: tableOutput("b") },
   });
+  const alone = (what: string, list: typeof types, caseOf: (list: typeof types) => DatabaseCase) =>
+    Object.fromEntries(
+      list.map((column) => [`"${column[0]}", ${what}`, { ...caseOf([column]), fails: "maybe" as const }]),
+    );
   const one = grid(["id:Integer"], [[1]]);
   const join = (sql: string, settings = {}) => ({
     type: "DBJoin",
@@ -260,6 +264,24 @@ export function fixedCases(kind: Kind): Record<string, DatabaseCase> {
       transforms: { Rows: one, Join: join("SELECT * FROM a WHERE k = ?") },
     },
     "every type, copied": copying(),
+    // Where Hop may fail on one type, that has a case of its own, so that the others are still compared.
+    ...alone(
+      "copied",
+      types.filter((column) => !writable.includes(column)),
+      (list) => copying({}, list),
+    ),
+    ...alone("nulls first", kind === "SQLITE" ? types : [], (list) => ({
+      setup: typed(list),
+      transforms: { Read: tableInput("SELECT * FROM a ORDER BY k DESC") },
+    })),
+    ...alone("in a join", kind === "SQLITE" ? types : [], (list) => ({
+      setup: typed(list),
+      // Hop remembers a query's fields by its text, from case to case.
+      transforms: {
+        Rows: one,
+        Join: join(`SELECT * FROM a /* ${list[0].join(" ").replace(/\W/g, "_")} */ WHERE k = ?`),
+      },
+    })),
     "without native types": copying({ SUPPORTS_BOOLEAN_DATA_TYPE: "N", SUPPORTS_TIMESTAMP_DATA_TYPE: "N" }, [
       [kind === "MYSQL" || kind === "MARIADB" ? "datetime(3)" : "timestamp", "'2024-07-01 12:00:00.123'"],
     ]),

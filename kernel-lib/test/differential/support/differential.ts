@@ -27,6 +27,8 @@ const ANNOUNCED = [
   /Of several faults in one geometry/,
   /is a String here. Hop leaves it without a type/,
   /Whole numbers in the BigNumber/,
+  /this release of Hop/i,
+  /Give it one type with CAST/,
   /Hop may cut a long text into several rows/,
 ];
 
@@ -151,11 +153,7 @@ async function expectAnswer(spec: Case, release: string, { outcome, day, why }: 
   if (spec.fails === "maybe" && ANNOUNCED.some((pattern) => pattern.test(ours.words))) return;
   try {
     // What Hop makes of misplaced bytes need not reach its taps, which also fail on them.
-    if (
-      /would take a memory address/.test(ours.words) &&
-      JSON.stringify(spec).includes('"storage_type":null')
-    )
-      return;
+    if (/a memory address/.test(ours.words) && JSON.stringify(spec).includes('"storage_type":null')) return;
     if (outcome.ending === "varies") return expect(ours.error).toBeInstanceOf(Refusal);
     if (ours.error && (ours.error instanceof Refusal || hasBug(ours.error))) throw ours.error;
     expect(ours.outcome.ending).toBe(outcome.ending);

@@ -42,7 +42,8 @@ export async function outcomeOf(
 export function inLines(outcome: Outcome) {
   const streams = outcome.streams?.map(({ fields, rows }) => ({
     // Releases load an empty format as an empty mask or as none, which means the same.
-    fields: fields.map((field) => field.replace(/ mask=(?=$| [a-zA-Z]+=)/, "")),
+    // A UUID's mask means nothing.
+    fields: fields.map((field) => field.replace(/ mask=(?=$| [a-zA-Z]+=)|(?<=:UUID) mask=\S*/, "")),
     rows: rows.map((row) => JSON.stringify(row)),
   }));
   // Line ends are spelled out, since they may be all that differs.
@@ -60,6 +61,8 @@ function comparable({ fields, rows }: Stream, { unordered, opaque = [], isLazyVa
         if (opaque.includes(fields[index].name)) return value !== null;
         // Hop saves only the text of such a value, and not how many digits it would read of it.
         if (isLazyVariant && fields[index].lazy && value instanceof BigDecimal) return value.toDouble();
+        // Hop's tap writes half of a surrogate pair as a question mark.
+        if (typeof value === "string") return value.replace(/\p{Surrogate}/gu, "?");
         return value instanceof Unconverted ? { unconverted: value.text } : encodeValue(value);
       }),
     ),

@@ -114,13 +114,13 @@ test("a GeoPackage takes layers and features, and a failed append leaves it as i
   expect(state).toEqual({ indexed: "2,3,4", min_x: 1, max_y: 3, triggers: 6 });
 });
 
-test("a GeoPackage takes a BigNumber that is a double, however many decimals it was written with", async () => {
+test("a GeoPackage takes a BigNumber only if it is a double's shortest spelling", async () => {
   const write = (path: string, digits: string) =>
     written(path, {}, ["area:BigNumber", "geometry:Geometry"], [[digits, point(1)[1]]]);
   const path = target("a.gpkg");
-  await write(path, "87.879999999999995");
+  await write(path, "87.8800");
   expect((await read(path)).rows[0][0]).toBe(87.88);
-  await expect(write(target("a.gpkg"), "87.879999999999996")).rejects.toThrow("exactly");
+  await expect(write(target("a.gpkg"), "87.879999999999995")).rejects.toThrow("exactly");
 });
 
 describe("Shapefile", () => {
@@ -310,4 +310,50 @@ test("a FlatGeobuf index takes no null geometry, unless such rows are to be left
   const path = target("a.fgb");
   expect(await written(path, { flatGeobufSkipEmpty: true }, FIELDS, rows)).toContain("left out");
   expect((await opened(path)).rows).toEqual([[1n, point(1)[1]]]);
+});
+
+test("a FlatGeobuf index orders features along the rising Hilbert curve, and equal places as they came", async () => {
+  const places = ["3 0", "0 3", "0 0", "3 3", "1 0", "0 1", "1 1", "0 0"];
+  const path = target("a.fgb");
+  await written(
+    path,
+    {},
+    FIELDS,
+    places.map((place, id) => [id, `SRID=4326;POINT (${place})`]),
+  );
+  expect((await opened(path)).rows.map(([id]) => Number(id))).toEqual([2, 7, 4, 6, 5, 1, 3, 0]);
+});
+
+test("GeoJSON holds no empty geometry but a collection without members", async () => {
+  const write = (wkb: string) => written(target("a.geojson"), {}, FIELDS, [[1, wkb]]);
+  const collection = "0107000020E6100000";
+  await write(`${collection}00000000`);
+  await expect(write(`${collection}01000000010200000000000000`)).rejects.toThrow("cannot hold an empty");
+});
+
+test("a .shx file must fit the shapes", async () => {
+  const path = target("a.shp");
+  await written(path, {}, FIELDS, [point(1), point(2)]);
+  const index = path.replace(/shp$/, "shx");
+  const bytes = readFileSync(index);
+  for (const damaged of [
+    bytes.subarray(0, -8),
+    Buffer.concat([bytes.subarray(0, -8), bytes.subarray(-16, -8)]),
+  ]) {
+    writeFileSync(index, damaged);
+    await expect(read(path)).rejects.toThrow("a.shx does not fit");
+  }
+});
+
+test.each([
+  ["measures of version 1.0", { measures: { enabled: false } }],
+  ["malformed at time.date", { time: { date: "2024-02-30" } }],
+  ["in a Feature of a collection", { coordRefSys: "EPSG:2056" }],
+  ['what "geometry" can hold', { place: { type: "Point", coordinates: [7, 47] } }],
+])("JSON-FG that breaks a rule fails: %s", async (words, members) => {
+  const path = target("a.json");
+  const conformsTo = ["http://www.opengis.net/spec/json-fg-1/1.0/conf/core"];
+  const features = [{ type: "Feature", properties: null, geometry: null, ...members }];
+  writeFileSync(path, JSON.stringify({ type: "FeatureCollection", conformsTo, features }));
+  await expect(read(path)).rejects.toThrow(words);
 });

@@ -3,6 +3,7 @@ import type { ConfigureContext } from "../../../engine/transform";
 import { inContext, InspectorError, Refusal, unlessFaulty, withContext } from "../../../errors";
 import type { XmlElement } from "../../../pipeline/xml";
 import { converter } from "../../../values/convert";
+import type { Difference } from "../../../values/differences";
 import { appendFields, type Field, requireField, type ValueEnvironment } from "../../../values/field";
 import { isEmptyCell, lazyFailure } from "../../../values/lazy";
 import { hopDoes, type HopRelease } from "../../../values/releases";
@@ -55,6 +56,14 @@ export const CALCULATIONS = new Map(
   Object.entries({ ...COPIES, ...ARITHMETIC, ...DATES, ...TEXTS, ...SIMILARITY, ...PHONETICS, ...FILES }),
 );
 
+/** A release that lacks a function takes it for none. */
+const NEWER: Partial<Record<string, Difference>> = {
+  FIRST_DAY_OF_MONTH: "monthEnds",
+  LAST_DAY_OF_MONTH: "monthEnds",
+  URL_ENCODE: "urlCoding",
+  URL_DECODE: "urlCoding",
+};
+
 interface Line {
   readonly field: Field;
   readonly calculation: Calculation;
@@ -92,7 +101,8 @@ const label = (name: string): string => `The calculation of "${name}"`;
 function readLine(element: XmlElement, name: string, release: HopRelease): Line {
   const sizeOf = (tag: string): number | undefined =>
     element.child(tag) || hopDoes(release, "zeroWithoutSize") ? size(element.integer(tag, 0)) : undefined;
-  const code = element.text("calc_type") ?? "-";
+  const chosen = element.text("calc_type") ?? "-";
+  const code = NEWER[chosen] && !hopDoes(release, NEWER[chosen]) ? "-" : chosen;
   const a = requireText(element, "field_a", "Field A");
   const calculation = code === "CONSTANT" ? giving("String", () => () => a) : CALCULATIONS.get(code);
   if (!calculation) throw new Refusal(`The function ${code} is not supported.`);

@@ -1,4 +1,5 @@
 import { InspectorError } from "../../../errors";
+import { hopDoes, type HopRelease } from "../../../values/releases";
 import { trimControls } from "../../../values/text";
 import { type Calculations, ofText } from "./calculation";
 import { DOUBLE_METAPHONE } from "./double-metaphone";
@@ -30,12 +31,13 @@ const METAPHONE: readonly SoundRule[] = [
 const encodeMetaphone = soundEncoder(METAPHONE);
 const encodeDoubleMetaphone = soundEncoder(DOUBLE_METAPHONE);
 
-export function metaphone(text: string): string {
+export function metaphone(text: string, release: HopRelease): string {
   if (text.length === 1) return text.toUpperCase();
   const word = text
     .toUpperCase()
     .replace(/^(?:[KGP](?=N)|A(?=E)|W(?=R)|(WH)|(X))/, (_, wh, x) => (wh ? "W" : x ? "S" : ""));
-  return encodeMetaphone(word);
+  const sound = encodeMetaphone(word);
+  return /^CH[AEIOU]/.test(word) && hopDoes(release, "hardInitialCh") ? `K${sound.slice(1)}` : sound;
 }
 
 export function doubleMetaphone(text: string): string | null {
@@ -69,6 +71,6 @@ export function refinedSoundex(text: string): string {
 export const PHONETICS: Calculations = {
   SOUNDEX: ofText("String", soundex),
   REFINED_SOUNDEX: ofText("String", refinedSoundex),
-  METAPHONE: ofText("String", metaphone),
+  METAPHONE: ofText("String", (text, { environment }) => metaphone(text, environment)),
   DOUBLE_METAPHONE: ofText("String", doubleMetaphone),
 };

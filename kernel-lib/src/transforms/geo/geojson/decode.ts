@@ -2,19 +2,14 @@ import { InspectorError } from "../../../errors";
 import { geometryOf } from "../../../formats/features/reshape";
 import { CRS84, CRS84_HEIGHT, nameOf, sridOfReference } from "../../../formats/geojson/crs";
 import { type ExactObject, isObject, type JsonObject } from "../../../formats/geojson/document";
-import {
-  inherited,
-  JSON_FG,
-  placeLayout,
-  type PositionLayout,
-  shapeOfJson,
-} from "../../../formats/geojson/geometry";
+import { inherited, placeLayout, type PositionLayout, shapeOfJson } from "../../../formats/geojson/geometry";
 import { compact, type Members, objectOf, without } from "../../../formats/geojson/raw-json";
 import type { Geometry } from "../../../geometry/geometry";
 import { requireShape } from "../../../geometry/read";
-import { hasCurveType } from "../../../geometry/shape";
+import { hasCurveType, type Shape } from "../../../geometry/shape";
 import { type Field, newField, type ValueEnvironment } from "../../../values/field";
 import type { Row } from "../../../values/value";
+import { checkJsonFg } from "./json-fg-rules";
 import { MAPPED_TYPES, mappedValue } from "./mappings";
 import type { FeatureOptions, Profile } from "./options";
 
@@ -52,7 +47,7 @@ export function decodeFeature(
   const profile = options.profile === "AUTO" ? profileOf(root, feature) : options.profile;
   const declared = inherited(profile === "JSONFG10" ? "coordRefSys" : "crs", feature.geometry, feature, root);
   const measures = profile === "JSONFG10" ? inherited("measures", feature, root) : undefined;
-  checkProfile(profile, declared, root, feature);
+  checkProfile(profile, declared, feature);
 
   const hasPlace = (feature.place ?? null) !== null;
   const plain =
@@ -63,6 +58,7 @@ export function decodeFeature(
         : read(feature.geometry);
   const main = hasPlace ? read(feature.place, declared, placeLayout(declared, measures)) : plain;
   const fallback = hasPlace ? plain : undefined;
+  if (profile === "JSONFG10") checkJsonFg(root, feature, main?.shape);
 
   const geometryContext =
     main && !hasPlace
@@ -95,18 +91,12 @@ function profileOf(root: JsonObject, feature: JsonObject): Profile {
   return "crs" in root || "crs" in feature ? "LEGACY2008" : "RFC7946";
 }
 
-function checkProfile(profile: Profile, declared: unknown, root: JsonObject, feature: JsonObject): void {
+function checkProfile(profile: Profile, declared: unknown, feature: JsonObject): void {
   if (profile === "RFC7946" && declared !== undefined)
     throw new InspectorError('RFC 7946 allows no "crs". Choose the profile LEGACY2008.');
   if (declared === null) throw new InspectorError("Its coordinate system is null, which means unknown.");
-  if (profile !== "JSONFG10") {
-    if ((feature.place ?? null) !== null) throw new InspectorError('Its "place" needs the profile JSONFG10.');
-    return;
-  }
-  const classes = inherited("conformsTo", root, feature);
-  if (!Array.isArray(classes) || !classes.includes(`${JSON_FG}core`)) {
-    throw new InspectorError('JSON-FG must declare the core of version 1.0 in "conformsTo".');
-  }
+  if (profile !== "JSONFG10" && (feature.place ?? null) !== null)
+    throw new InspectorError('Its "place" needs the profile JSONFG10.');
 }
 
 /** Without a `declared` system it is WGS 84, with a height if there is a Z. Only a `place` has a layout. */
@@ -114,7 +104,7 @@ function read(
   json: unknown,
   declared?: unknown,
   layout?: PositionLayout,
-): { geometry: Geometry; reference: unknown } {
+): { geometry: Geometry; shape: Shape; reference: unknown } {
   const shape = shapeOfJson(json, 0, layout);
   if (!layout && hasCurveType(shape.root)) throw new InspectorError('Curves need a JSON-FG "place".');
   if (shape.dimensions === "XYZM" && !layout?.measured)
@@ -127,5 +117,5 @@ function read(
     );
   const geometry = geometryOf({ ...shape, srid });
   requireShape(geometry);
-  return { geometry, reference };
+  return { geometry, shape, reference };
 }

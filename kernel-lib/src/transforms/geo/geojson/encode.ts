@@ -120,10 +120,11 @@ export function featureEncoder(
 
 function fitted(shape: Shape, { dropZ, dropM, emptyToNull }: FeatureOptions): Shape | null {
   // Only a collection without members has a spelling that every reader takes for empty.
-  if (isEmpty(shape) && shape.root.type !== "GeometryCollection") {
+  const { root } = shape;
+  if (isEmpty(shape) && !(root.type === "GeometryCollection" && root.parts.length === 0)) {
     if (emptyToNull) return null;
     throw new InspectorError(
-      `GeoJSON cannot hold an empty ${shape.root.type}. Allow the transform to write it as null.`,
+      `GeoJSON cannot hold an empty ${root.type}. Allow the transform to write it as null.`,
     );
   }
   return withDimensions(

@@ -129,16 +129,8 @@ function fittedValue(given: Value, { name, type, isRequired }: TargetColumn): Va
     const whole = typeof value === "bigint" ? value : longOfDecimal(decimal());
     return whole !== undefined && BigInt.asIntN(bits, whole) === whole ? whole : fail(String(value));
   }
-  const double = typeof value === "number" ? value : isDouble(decimal()) ? decimal().toDouble() : NaN;
+  const double = typeof value === "number" ? value : fitsDouble(decimal()) ? decimal().toDouble() : NaN;
   return double === (type.startsWith("FLOAT") ? Math.fround(double) : double)
     ? double
     : fail(`${String(value)} exactly`);
-}
-
-/** A Shapefile has 87.88 as 87.879999999999995, which is still that double. */
-function isDouble(value: BigDecimal): boolean {
-  const { scale } = value;
-  return (
-    fitsDouble(value) || (scale > 0 && scale <= 100 && value.toDouble().toFixed(scale) === String(value))
-  );
 }

@@ -23,6 +23,7 @@ import {
 } from "../../../formats/shapefile/reader";
 import { sridOfPrj } from "../../../geometry/crs-registry";
 import { requireShape } from "../../../geometry/read";
+import { existsSync } from "../../../system/disk";
 import { type TimeZone, timeZoneNamed } from "../../../values/dates/time-zone";
 import { type Field, newField, type ValueType } from "../../../values/field";
 import type { Value } from "../../../values/value";
@@ -38,7 +39,7 @@ export const shapefileSource: VectorSource = (
   const encoding = option("charset");
   const zone = timeZoneNamed(option("timezone") ?? "UTC");
   return {
-    files: () => shapefileParts(path),
+    files: () => [...shapefileParts(path), sidecarOf(path, "shx")],
 
     async describe() {
       const { name } = parse(path);
@@ -71,6 +72,7 @@ export const shapefileSource: VectorSource = (
           return shapefileBatches(file, {
             srid: label,
             form: "multi",
+            index: [sidecarOf(path, "shx")].find(existsSync),
             rowOf(shape, record) {
               const geometry = shape && geometryOf(shape);
               if (geometry) requireShape(geometry);

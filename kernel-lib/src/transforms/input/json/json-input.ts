@@ -5,11 +5,12 @@ import type { XmlElement } from "../../../pipeline/xml";
 import { UTF_8 } from "../../../values/encoding";
 import { appendFields, requireField } from "../../../values/field";
 import { lazyFailure } from "../../../values/lazy";
+import { hopDoes } from "../../../values/releases";
 import { LazyValue } from "../../../values/value";
 import { requireText } from "../../options/settings";
 import { fetchDocument, readsUrls, requireWebUrl, serversInRows } from "../../web/documents";
 import { type FileEntry, readFileEntries } from "../files/file-entries";
-import { filesRead, filesToRead } from "../files/file-list";
+import { filesRead, filesToRead, statsOf } from "../files/file-list";
 import { readsDocuments } from "../files/named-files";
 import { detailsShown, SourceColumns } from "../files/source-columns";
 import { type JsonColumn, readJsonColumns } from "./json-columns";
@@ -86,6 +87,11 @@ function open(
       for (const path of paths) if (!reader.isFull) await reader.readFile(path);
       return reader.finish();
     }
+    async function readNamedFile(path: string): Promise<void> {
+      const isExcused = settings.flag("doNotFailIfNoFile") && !(await statsOf(path));
+      if (!isExcused || !hopDoes(context.environment, "skipsMissingJson")) return reader.readFile(path);
+      running.note(`"${path}" does not exist. Hop goes on without it.`);
+    }
     const { name, type } = inputFields[sourceIndex];
     for await (const rows of running.input) {
       for (const row of rows) {
@@ -101,7 +107,7 @@ function open(
           const body = await fetchDocument(requireWebUrl(text && context.variables.resolve(text)), running);
           await reader.readText(UTF_8.decode(body), `The reply to the URL in "${name}"`);
         } else if (isTyped || !settings.flag("IsAFile")) await reader.readText(text, `The field "${name}"`);
-        else await reader.readFile(text ? context.resolvePath(text) : "");
+        else await readNamedFile(text ? context.resolvePath(text) : "");
       }
     }
     return reader.finish();

@@ -71,7 +71,10 @@ function readColumn(element: XmlElement, { variables, environment }: ConfigureCo
   const kind = element.text("element_type") ?? "";
   const isAttribute =
     kind === "Attribute" ||
-    (/^attribute?$/i.test(kind) && attribute !== xpath && hopDoes(environment, "oldXmlAttribute"));
+    (/^attribute?$/i.test(kind) && attribute !== xpath && hopDoes(environment, "oldXmlAttribute")) ||
+    (/^(at?tribut[eo]?|属性|어트리뷰트)$/i.test(kind) &&
+      attribute !== xpath &&
+      hopDoes(environment, "translatedAttribute"));
   return {
     field,
     xpath: isAttribute ? attribute : xpath,

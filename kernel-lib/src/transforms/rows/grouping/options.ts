@@ -1,10 +1,11 @@
 import { grouped, makingLast } from "../../../engine/passage";
 import type { Passage } from "../../../engine/passing";
-import type { StepFacts } from "../../../engine/transform";
+import type { ConfigureContext, StepFacts } from "../../../engine/transform";
 import { InspectorError } from "../../../errors";
 import type { Variables } from "../../../pipeline/variables";
 import type { XmlElement } from "../../../pipeline/xml";
 import { type Field, indexOfField, positionsOf, requireField } from "../../../values/field";
+import { hopDoes } from "../../../values/releases";
 import { isTrueText } from "../../../values/text";
 import { listedNames, textOr } from "../../options/settings";
 
@@ -43,13 +44,13 @@ export interface GroupingOptions extends NullRules {
 
 export function readGrouping(
   settings: XmlElement,
-  variables: Variables,
+  { variables, environment }: ConfigureContext,
   kinds: readonly Kind[],
 ): GroupingOptions {
   const aggregates = settings.children("fields/field").map((element) => {
     const [name, code, argument] = ["aggregate", "type", "valuefield"].map((tag) => textOr(element, tag, ""));
     const kind = kinds.find((candidate) => candidate === code.toUpperCase());
-    if (!kind)
+    if (!kind || (kind === "MOVING_AVG" && !hopDoes(environment, "movingAverage")))
       throw new InspectorError(
         `The aggregate "${name}" has the type "${code}", which Hop does not know here.`,
       );

@@ -3,6 +3,7 @@ import { refusalOf, REFUSED_NAMES } from "../../../transforms/script/refused-nam
 import { Sandbox } from "../../../transforms/script/sandbox";
 import { readScript, type ScriptSource } from "../../../transforms/script/script-source";
 import type { ScriptValue } from "../../../transforms/script/script-values";
+import type { HopRelease } from "../../../values/releases";
 import type { Action, ResultPart } from "../../action";
 import type { Log } from "../../log";
 import { ActionResult } from "../../result";
@@ -38,7 +39,7 @@ export const javascript: Action = {
   async configure(settings, context) {
     const { name, scope, environment } = context;
     const text = settings.text("script") ?? "";
-    const script = await readScript(name, text);
+    const script = await readScript(name, text, environment);
     let actionLog: Log;
     const objectsOf = (result: ActionResult): Record<string, JavaObject> => {
       const log = logObject(name, () => actionLog);
@@ -77,7 +78,7 @@ export const javascript: Action = {
           rows: script.referenced.has("rows") ? result.rows.map((row) => rowObject(row, environment)) : [],
           ...objectsOf(result),
         };
-        result.end(await evaluate(text, globals));
+        result.end(await evaluate(text, globals, environment));
       },
     };
   },
@@ -105,7 +106,11 @@ function refuseWhatShows(
 }
 
 /** Whether the script's last value counts as true. */
-async function evaluate(script: string, globals: Record<string, Answer>): Promise<boolean> {
+async function evaluate(
+  script: string,
+  globals: Record<string, Answer>,
+  release: HopRelease,
+): Promise<boolean> {
   const objects: JavaObject[] = [];
   const wireOf = (answer: Answer): unknown => {
     if (Array.isArray(answer)) return answer.map(wireOf);
@@ -126,7 +131,7 @@ async function evaluate(script: string, globals: Record<string, Answer>): Promis
 
   let verdict = false;
   const call = (name: string, [id, member, json]: ScriptValue[]): ScriptValue => {
-    if (name === "readDate") return readDate(String(id));
+    if (name === "readDate") return readDate(String(id), release);
     if (name === "toPrimitive" || name === "refuse") throw refusalOf("a Date as text");
     if (name !== "bridge") return false;
     const values = (JSON.parse(String(json)) as (Exclude<Argument, JavaObject> | { id: number })[]).map(
