@@ -1,9 +1,10 @@
 import type { Engine, PreparedRun, Section } from "../engine/engine";
 import { NeedsSandbox } from "../engine/rehearsing";
-import { type Registry, Topology } from "../engine/topology";
+import { Topology } from "../engine/topology";
 import { NeedsTrust } from "../engine/trust";
 import { Refusal } from "../errors";
 import { readRunConfiguration } from "../pipeline/run-configuration";
+import { registry } from "../transforms/registry";
 import { prepareCut } from "./cut/cut-run";
 import { HopEngine, NeedsHop } from "./hop-engine";
 import type { HopSurroundings } from "./runs/venue";
@@ -12,14 +13,9 @@ import { hasHop } from "./server/installation";
 
 export type EngineName = "auto" | "builtin" | "hop";
 
-export function chooseEngine(
-  name: EngineName,
-  builtin: Engine,
-  registry: Registry,
-  surroundings: HopSurroundings,
-): Engine {
+export function chooseEngine(name: EngineName, builtin: Engine, surroundings: HopSurroundings): Engine {
   if (name === "builtin") return builtin;
-  const hop = new HopEngine(builtin, registry, surroundings);
+  const hop = new HopEngine(builtin, surroundings);
   if (name === "hop") return hop;
 
   async function prepare(section: Section): Promise<PreparedRun> {

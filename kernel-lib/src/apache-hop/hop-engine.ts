@@ -1,7 +1,8 @@
 import type { Engine, PreparedRun, Section } from "../engine/engine";
 import { rehearsing } from "../engine/rehearsing";
-import { type Registry, Topology } from "../engine/topology";
+import { Topology } from "../engine/topology";
 import { Refusal } from "../errors";
+import { registry } from "../transforms/registry";
 import { areOtherReleases } from "../values/releases";
 import { cloneMetadata, pooledReaders } from "./clone/clone-metadata";
 import { checkLimits } from "./clone/limits";
@@ -47,7 +48,6 @@ export class HopEngine implements Engine {
 
   constructor(
     private readonly builtin: Engine,
-    private readonly registry: Registry,
     private readonly surroundings: HopSurroundings,
   ) {
     this.behaviour = builtin.behaviour;
@@ -58,11 +58,11 @@ export class HopEngine implements Engine {
     const { builtin, surroundings } = this;
     const { environment } = surroundings;
     const { pipeline, streams, feeds, inputs } = section;
-    refuseInSandbox(section, new Topology(pipeline, this.registry), notes);
+    refuseInSandbox(section, new Topology(pipeline, registry), notes);
     // A normal run is the user's own pipeline, with nothing spliced in.
     if (section.write === "all" && streams.length > 0)
       return this.prepare({ ...section, streams: [] }, [...notes, UNTAPPED_NOTE]);
-    const topology = new Topology(pipeline, this.registry);
+    const topology = new Topology(pipeline, registry);
     const placement = placementOf(pipeline);
     checkLimits(section, topology, placement);
     const conduct = await conductOf(section, topology);
@@ -79,7 +79,7 @@ export class HopEngine implements Engine {
 
     const exchangesRows = streams.length > 0 || feeds.length > 0 || Boolean(inputs?.size);
     const hasParts = placement.isDistributed && streams.length > 0;
-    const pooled = await pooledReaders(section, conduct, this.registry);
+    const pooled = await pooledReaders(section, conduct, registry);
     const metadata = cloneMetadata(section, conduct, placement, pooled);
     const traits = { isObserved: section.write === "all", isLocal: placement.engine === "Local" };
     const plan = {

@@ -1,6 +1,6 @@
 import { closest } from "fastest-levenshtein";
 import { configureCopy, isWriter } from "../engine/configure";
-import { streamKey, type Topology } from "../engine/topology";
+import { distinctStreams, type Topology } from "../engine/topology";
 import { InspectorError, Refusal, UsageError } from "../errors";
 import { startedTransforms } from "../pipeline/definition";
 import { namesLabel } from "../protocol/labels";
@@ -55,7 +55,7 @@ export function chooseStreams(
   );
   if (streams.length === 0) throw new InspectorError("The pipeline has no transforms.");
   return {
-    streams: [...new Map(streams.map((stream) => [streamKey(stream), stream])).values()],
+    streams: distinctStreams(streams),
     notes: notes.reverse(),
   };
 }

@@ -204,6 +204,10 @@ export function streamKey({ transform, kind, peer, copy }: StreamId): string {
   return JSON.stringify([transform, kind, peer ?? null, copy ?? 0]);
 }
 
+export function distinctStreams(streams: readonly StreamId[]): StreamId[] {
+  return [...new Map(streams.map((stream) => [streamKey(stream), stream])).values()];
+}
+
 /** A partitioned transform runs in a copy per partition of its schema. The text may hold variables. */
 function partitionCount({ graph, metadata }: LoadedPipeline, name: string): string | undefined {
   const { partitioned, settings } = graph.get(name);

@@ -8,99 +8,27 @@ export type ExecutionType = (typeof EXECUTION_TYPES)[number];
 /** The owner of a local pipeline's samples. */
 export const ALL_TRANSFORMS = "all-transforms";
 
-export interface Execution {
-  readonly id: string;
-  readonly parentId: string | null;
-  readonly name: string | null;
-  readonly filename: string | null;
-  readonly executionType: ExecutionType;
-  readonly executorXml: string | null;
-  /** The project's metadata, as the text of `{"<type>":[…]}`. */
-  readonly metadataJson: string | null;
-  readonly runConfigurationName: string | null;
-  /** Such as BASIC. */
-  readonly logLevel: string | null;
-  readonly environmentDetails: Readonly<Record<string, string | null>>;
-  readonly registrationDate: number | null;
-  readonly executionStartDate: number | null;
-  readonly copyNr: string | null;
-}
-
-export interface ComponentMetrics {
-  readonly componentName: string;
-  readonly componentCopy: string;
-  /** Such as Read, Written, Input, Output, Rejected, Errors and Duration. */
-  readonly metrics: Readonly<Record<string, number>>;
-}
-
-export interface ExecutionState {
-  readonly id: string;
-  readonly parentId: string | null;
-  readonly name: string | null;
-  readonly copyNr: string | null;
-  readonly executionType: ExecutionType;
-  readonly statusDescription: string | null;
-  readonly failed: boolean;
-  /** The whole log so far. */
-  readonly loggingText: string | null;
-  readonly lastLogLineNr: number | null;
-  readonly updateTime: number | null;
-  readonly executionEndDate: number | null;
-  readonly childIds: readonly string[];
-  readonly details: Readonly<Record<string, string | null>>;
-  readonly containerId: string | null;
-  readonly metrics: readonly ComponentMetrics[];
-}
-
-export interface SetMeta {
-  readonly setKey: string;
-  readonly logChannelId: string | null;
-  /** The transform's or action's. */
-  readonly name: string | null;
-  readonly copyNr: string | null;
-  readonly fieldName: string | null;
-  readonly sampleDescription: string | null;
-  readonly description: string | null;
-}
-
+export type Execution = Readonly<z.output<typeof executionShape>>;
+export type ExecutionState = Readonly<z.output<typeof stateShape>>;
+export type ComponentMetrics = ExecutionState["metrics"][number];
+export type SetMeta = Readonly<z.output<typeof setMetaShape>>;
 /** `ExecutionData` with its rows still encoded. */
-export interface StoredData {
-  readonly executionType: ExecutionType;
-  readonly parentId: string;
-  readonly ownerId: string;
-  readonly finished: boolean;
-  readonly collectionDate: number | null;
-  /** Describes an action. */
-  readonly dataSetMeta: SetMeta | null;
-  readonly setMetaData: Readonly<Record<string, SetMeta>>;
-  readonly rowsBinaryGzipBase64Encoded: string;
-}
-
+export type StoredData = Readonly<z.output<typeof dataShape>>;
 /** All that a caching location holds of one pipeline or workflow. */
-export interface CacheEntry {
-  readonly id: string;
-  readonly name: string | null;
-  readonly creationDate: number | null;
-  readonly execution: Execution;
-  readonly executionState: ExecutionState | null;
-  /** Its transforms or actions, by id. */
-  readonly childExecutions: Readonly<Record<string, Execution>>;
-  readonly childExecutionStates: Readonly<Record<string, ExecutionState>>;
-  /** By owner. */
-  readonly childExecutionData: Readonly<Record<string, StoredData>>;
-  readonly projectId?: string;
-}
+export type CacheEntry = Readonly<z.output<typeof entryShape>>;
+/** The parts of an entry that change during a run. */
+export type Progress = Readonly<z.output<typeof progressShape>>;
 
 export interface ExecutionRecord {
   readonly execution: Execution;
   readonly state: ExecutionState | null;
 }
 
-const or = <Shape extends z.ZodType, const Fallback>(
+const or = <Shape extends z.ZodType, Fallback extends z.output<Shape> | null>(
   shape: Shape,
   fallback: Fallback,
-): z.ZodType<NonNullable<z.output<Shape>> | Fallback> =>
-  shape.nullish().transform((value) => value ?? fallback);
+): z.ZodType<NonNullable<z.output<Shape>> | Extract<Fallback, null>> =>
+  shape.nullish().transform((value) => value ?? (fallback as never));
 
 const text = or(z.string(), null);
 const date = or(z.number().min(-8.64e15).max(8.64e15), null);
@@ -109,24 +37,27 @@ const texts = or(z.record(z.string(), text), {});
 const executionType = z.enum(EXECUTION_TYPES);
 const identity = { parentId: text, name: text, copyNr: text, executionType };
 
-export const executionShape: z.ZodType<Execution> = z.object({
+export const executionShape = z.object({
   id: z.string(),
   ...identity,
   filename: text,
   executorXml: text,
+  /** The project's metadata, as the text of `{"<type>":[…]}`. */
   metadataJson: text,
   runConfigurationName: text,
+  /** Such as BASIC. */
   logLevel: text,
   environmentDetails: texts,
   registrationDate: date,
   executionStartDate: date,
 });
 
-export const stateShape: z.ZodType<ExecutionState> = z.object({
+export const stateShape = z.object({
   id: or(z.string(), ""),
   ...identity,
   statusDescription: text,
   failed: flag,
+  /** The whole log so far. */
   loggingText: text,
   lastLogLineNr: or(z.number(), null),
   updateTime: date,
@@ -139,6 +70,7 @@ export const stateShape: z.ZodType<ExecutionState> = z.object({
       z.object({
         componentName: z.string(),
         componentCopy: or(z.string(), "0"),
+        /** Such as Read, Written, Input, Output, Rejected, Errors and Duration. */
         metrics: or(z.record(z.string(), z.number()), {}),
       }),
     ),
@@ -146,9 +78,10 @@ export const stateShape: z.ZodType<ExecutionState> = z.object({
   ),
 });
 
-const setMetaShape: z.ZodType<SetMeta> = z.object({
+const setMetaShape = z.object({
   setKey: or(z.string(), ""),
   logChannelId: text,
+  /** The transform's or action's. */
   name: text,
   copyNr: text,
   fieldName: text,
@@ -156,35 +89,38 @@ const setMetaShape: z.ZodType<SetMeta> = z.object({
   description: text,
 });
 
-export const dataShape: z.ZodType<StoredData> = z.object({
+export const dataShape = z.object({
   executionType,
   parentId: z.string(),
   ownerId: z.string(),
   finished: flag,
   collectionDate: date,
+  /** Describes an action. */
   dataSetMeta: or(setMetaShape, null),
   setMetaData: or(z.record(z.string(), setMetaShape), {}),
   rowsBinaryGzipBase64Encoded: or(z.string(), ""),
 });
 
-const progress = {
+export const progressShape = z.object({
   executionState: or(stateShape, null),
   childExecutionStates: or(z.record(z.string(), stateShape), {}),
+  /** By owner. */
   childExecutionData: or(z.record(z.string(), dataShape), {}),
-};
+});
 
-/** The parts of an entry that change during a run. */
-export type Progress = Pick<CacheEntry, keyof typeof progress>;
-export const progressShape: z.ZodType<Progress> = z.object(progress);
-
-export const entryShape: z.ZodType<CacheEntry> = z.object({
+export const entryShape = z.object({
   id: z.string(),
   name: text,
   creationDate: date,
   execution: executionShape,
-  ...progress,
+  ...progressShape.shape,
+  /** Its transforms or actions, by id. */
   childExecutions: or(z.record(z.string(), executionShape), {}),
-  projectId: or(z.string(), undefined),
+  projectId: z
+    .string()
+    .nullish()
+    .transform((id) => id ?? undefined)
+    .optional(),
 });
 
 /** One record cannot be read. The others may be fine. */

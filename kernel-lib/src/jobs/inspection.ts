@@ -6,7 +6,7 @@ import { BUILTIN_LABEL } from "../engine/builtin-engine";
 import { configureCopy, familyOfCopies, isWriter, resourcesRead } from "../engine/configure";
 import type { PreparedRun } from "../engine/engine";
 import { whyNotHeld } from "../engine/holding";
-import { producerOf, streamKey, type Topology } from "../engine/topology";
+import { distinctStreams, producerOf, streamKey, type Topology } from "../engine/topology";
 import { attempt, Refusal } from "../errors";
 import type { StreamId } from "../protocol/result";
 import type { JudgedCache } from "../replay/cache-finder";
@@ -199,6 +199,6 @@ export class Inspection {
       streams.push(
         ...this.streams.flatMap((stream) => incomingStreams(topology, producerOf(stream))).filter(isMade),
       );
-    return [...new Map(streams.map((stream) => [streamKey(stream), stream])).values()];
+    return distinctStreams(streams);
   }
 }

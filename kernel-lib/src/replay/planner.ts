@@ -1,4 +1,4 @@
-import { producerOf, streamKey, type Topology } from "../engine/topology";
+import { distinctStreams, producerOf, streamKey, type Topology } from "../engine/topology";
 import { InspectorError, Refusal } from "../errors";
 import { reach } from "../pipeline/graph";
 import { streamLabel } from "../protocol/labels";
@@ -130,8 +130,7 @@ export class Planner {
   /** The streams that enter a section, or are wanted from outside it. */
   private boundaries(running: ReadonlySet<string>, wanted: readonly StreamId[]): StreamId[] {
     const streams = [...wanted, ...[...running].flatMap((name) => this.incoming(name))];
-    const outside = streams.filter((stream) => !running.has(stream.transform));
-    return [...new Map(outside.map((stream) => [streamKey(stream), stream])).values()];
+    return distinctStreams(streams.filter((stream) => !running.has(stream.transform)));
   }
 
   private incoming(name: string): StreamId[] {

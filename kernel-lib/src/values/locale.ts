@@ -1,20 +1,14 @@
 import { Refusal } from "../errors";
 import { DATE_NAMES, LANGUAGES, NUMBER_SYMBOLS } from "./jdk/locales";
 
-export interface NumberSymbols {
-  readonly decimal: string;
-  readonly grouping: string;
-  readonly currencyDecimal: string;
-  readonly currencyGrouping: string;
-  readonly minus: string;
-  readonly percent: string;
-  readonly perMille: string;
-  readonly exponent: string;
-  readonly notANumber: string;
-  readonly infinity: string;
-  readonly currency: string;
-  readonly currencyCode: string;
-}
+/** In the order of the table's columns. */
+// prettier-ignore
+const SYMBOLS = [
+  "decimal", "grouping", "currencyDecimal", "currencyGrouping", "minus", "percent", "perMille", "exponent",
+  "notANumber", "infinity", "currency", "currencyCode",
+] as const;
+
+export type NumberSymbols = Readonly<Record<(typeof SYMBOLS)[number], string>>;
 
 export interface WeekRules {
   /** Sunday is 1. */
@@ -63,35 +57,11 @@ function readLocale(name: string): JavaLocale {
     .find((entry) => entry.startsWith(`${region.toUpperCase()}|`));
   if (!row) throw new Refusal(`The locale "${name}" is not supported.`);
   const [, symbolIndex, nameIndex, firstDay, minimalDays, currency, currencyCode, collation] = row.split("|");
-  const [
-    decimal,
-    grouping,
-    currencyDecimal,
-    currencyGrouping,
-    minus,
-    percent,
-    perMille,
-    exponent,
-    notANumber,
-    infinity,
-  ] = NUMBER_SYMBOLS[Number(symbolIndex)].split("|");
+  const symbols = [...NUMBER_SYMBOLS[Number(symbolIndex)].split("|"), currency, currencyCode];
   const nameLists = DATE_NAMES[Number(nameIndex)]?.split(";").map((list) => list.split("|"));
   return {
     tag: language.toLowerCase() + (region && `-${region.toUpperCase()}`),
-    symbols: {
-      decimal,
-      grouping,
-      currencyDecimal,
-      currencyGrouping,
-      minus,
-      percent,
-      perMille,
-      exponent,
-      notANumber,
-      infinity,
-      currency,
-      currencyCode,
-    },
+    symbols: Object.fromEntries(SYMBOLS.map((key, column) => [key, symbols[column]])) as NumberSymbols,
     weeks: { firstDay: Number(firstDay), minimalDays: Number(minimalDays) },
     collation: collation === "r" ? "root" : collation === "f" ? "french" : "tailored",
     names(list) {

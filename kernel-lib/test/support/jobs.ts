@@ -69,12 +69,11 @@ export async function jobRunner({
         owner: workspace.owner,
       },
       {
-        engine: chooseEngine(
-          engine,
-          Object.assign(new BuiltinEngine(registry), behaviour && { behaviour }),
-          registry,
-          { environment: processEnvironment, warmHop, workFolder: workspace.folder },
-        ),
+        engine: chooseEngine(engine, Object.assign(new BuiltinEngine(registry), behaviour && { behaviour }), {
+          environment: processEnvironment,
+          warmHop,
+          workFolder: workspace.folder,
+        }),
         registry,
         signal: signal ?? new AbortController().signal,
         onProgress: onProgress ?? (() => {}),

@@ -1,7 +1,7 @@
 import type { StreamSelector } from "../../capture/streams";
 import { configureCopy } from "../../engine/configure";
 import { canBeRehearsed } from "../../engine/rehearsing";
-import { streamKey, type Topology } from "../../engine/topology";
+import { distinctStreams, type Topology } from "../../engine/topology";
 import type { Effects } from "../../engine/transform";
 import { quoted } from "../../engine/value-words";
 import { InspectorError, unlessFaulty } from "../../errors";
@@ -137,7 +137,7 @@ function selectors(
     ),
     ...entered.flatMap((name) => graph.predecessors(name).flatMap((from) => carriers(from, name))),
   ];
-  return [...new Map(streams.map((stream) => [streamKey(stream), stream])).values()].map(selectorOf);
+  return distinctStreams(streams).map(selectorOf);
 }
 
 function distinct([first, second]: Recordings): Recordings {

@@ -1,5 +1,5 @@
 import type { Section } from "../../engine/engine";
-import { streamKey, type Topology } from "../../engine/topology";
+import { distinctStreams, type Topology } from "../../engine/topology";
 import { reach } from "../../pipeline/graph";
 import type { StreamId } from "../../protocol/result";
 
@@ -38,14 +38,10 @@ export function stagesOf(section: Section, topology: Topology, onHop: ReadonlySe
     const inputs = [...incoming, ...(turn === last ? section.streams : [])]
       .flatMap((stream) => topology.carriers(stream))
       .filter(({ transform }) => !running.has(transform));
-    return { isOnHop: turn % 2 === 1, running, inputs: distinct(inputs) };
+    return { isOnHop: turn % 2 === 1, running, inputs: distinctStreams(inputs) };
   });
-  const crossing = distinct(parts.flatMap(({ inputs }) => inputs));
+  const crossing = distinctStreams(parts.flatMap(({ inputs }) => inputs));
   return parts
     .filter(({ running }, turn) => running.size > 0 || turn === last)
     .map((part) => ({ ...part, outputs: crossing.filter(({ transform }) => part.running.has(transform)) }));
-}
-
-function distinct(streams: readonly StreamId[]): StreamId[] {
-  return [...new Map(streams.map((stream) => [streamKey(stream), stream])).values()];
 }

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { InspectorError } from "../../errors";
+import { attempt, InspectorError } from "../../errors";
 import { readJsonFile, text } from "../../pipeline/json-file";
 import type { FoundHop } from "../../protocol/pipeline-panel";
 import { PRIVATE_FILE } from "../../system/private-folder";
@@ -42,7 +42,9 @@ export function forgetHop(): Promise<void> {
 /** The installations in the usual places, newest first. They are only ever offered. */
 export function hopsFound(environment: ProcessEnvironment, platform = process.platform): FoundHop[] {
   const named = usualPlaces(environment, platform).flatMap((place) =>
-    namesIn(place).flatMap((name) => (HOP_FOLDER.test(name) ? join(place, name) : [])),
+    (attempt(() => readdirSync(place)) ?? []).flatMap((name) =>
+      HOP_FOLDER.test(name) ? join(place, name) : [],
+    ),
   );
   const isProject = (folder: string): boolean => PROJECT_MARKS.some((mark) => existsSync(join(folder, mark)));
   const folders = [
@@ -90,12 +92,4 @@ function usualPlaces(environment: ProcessEnvironment, platform: NodeJS.Platform)
     ];
   }
   return [...below(HOME, ...own, ".local/share", ".local/opt"), "/opt", "/usr/local", "/usr/share", "/srv"];
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
 }

@@ -1,21 +1,20 @@
 import { localTimeText } from "../../values/local-time";
 import { Timestamp } from "../../values/timestamp";
-import type { CacheEntry, Execution, ExecutionRecord, ExecutionState, Progress } from "../documents";
+import {
+  type CacheEntry,
+  entryShape,
+  type Execution,
+  type ExecutionRecord,
+  type ExecutionState,
+  type Progress,
+} from "../documents";
 import { type Outline, outlineOf } from "../listing";
 
 export function newEntry(execution: Execution, projectId: string): CacheEntry {
-  return {
-    id: execution.id,
-    name: execution.name,
-    execution,
-    executionState: null,
-    // OpenSearch is listed by it.
-    creationDate: outlineOf({ execution, state: null }).startDate,
-    childExecutions: {},
-    childExecutionStates: {},
-    childExecutionData: {},
-    ...(projectId && { projectId }),
-  };
+  // OpenSearch is listed by it.
+  const creationDate = outlineOf({ execution, state: null }).startDate;
+  const { id, name } = execution;
+  return entryShape.parse({ id, name, execution, creationDate, ...(projectId && { projectId }) });
 }
 
 /** The run, and then its transforms or actions. */

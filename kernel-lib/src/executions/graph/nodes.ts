@@ -1,10 +1,11 @@
 /** Documents as the properties of Hop's nodes, and back. */
+import { isJson } from "../../values/json-reader";
 import {
+  type ComponentMetrics,
   type Execution,
   type ExecutionRecord,
-  type ExecutionState,
-  type ComponentMetrics,
   executionShape,
+  type ExecutionState,
   readDocument,
   stateShape,
 } from "../documents";
@@ -132,9 +133,5 @@ function metricsOf(nodes: readonly Properties[]): ComponentMetrics[] {
 
 /** What is no JSON stays, for the document's shape to refuse. */
 function parsed(value: GraphValue | undefined): unknown {
-  try {
-    return typeof value === "string" ? JSON.parse(value) : value;
-  } catch {
-    return value;
-  }
+  return typeof value === "string" && isJson(value) ? JSON.parse(value) : value;
 }

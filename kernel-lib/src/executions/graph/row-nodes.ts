@@ -1,5 +1,6 @@
 /** Sampled rows as Hop's nodes, with the properties field0, field1 and so on. */
 import { z } from "zod";
+import { attempt } from "../../errors";
 import { Geometry } from "../../geometry/geometry";
 import { BigDecimal } from "../../values/big-decimal";
 import { valueText } from "../../values/cell-text";
@@ -61,11 +62,11 @@ export function rowProperties(row: Row, fields: readonly Field[], timeZone: stri
 export function rowOf(node: Properties, fields: readonly Field[], timeZone: string): Row {
   return fields.map((field, index) => {
     const value = node[`field${index}`] ?? null;
-    try {
-      return value === null ? null : typed(value, field, timeZone);
-    } catch {
-      return new Unconverted(String(value), `It is no ${field.type}.`);
-    }
+    if (value === null) return null;
+    return (
+      attempt(() => typed(value, field, timeZone)) ??
+      new Unconverted(String(value), `It is no ${field.type}.`)
+    );
   });
 }
 

@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { DuckDBDataChunk } from "@duckdb/node-api";
 import { InspectorError, messageOf } from "../../errors";
-import { type Database, sqlDictionaryLimit, sqlPath } from "../../system/duckdb";
+import { Database, sqlDictionaryLimit, sqlPath } from "../../system/duckdb";
 import { temporaryFolder } from "../../system/private-folder";
 import { rowBytes } from "../../values/row-size";
 import type { Row, Value } from "../../values/value";
@@ -25,6 +25,10 @@ export interface ParquetTarget {
   readonly database: Database;
   readonly path: string;
   readonly signal?: AbortSignal;
+}
+
+export function openParquetWriter(workFolder: string): Promise<Database> {
+  return Database.open({ workFolder, memoryMiB: 512, threads: 1 });
 }
 
 /**

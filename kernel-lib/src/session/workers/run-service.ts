@@ -64,7 +64,7 @@ export class RunService {
   }
 
   private contextOf(job: RehearsalJob, { signal, emit }: CallContext): JobContext {
-    const engine = chooseEngine(job.engine ?? "auto", builtin, registry, {
+    const engine = chooseEngine(job.engine ?? "auto", builtin, {
       environment: job.processEnvironment ?? {},
       warmHop: this.warmHop,
       workFolder: workFolder(job.cache.root, job.owner),

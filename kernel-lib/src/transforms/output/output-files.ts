@@ -1,13 +1,15 @@
-// What the writers of whole documents share: names with a time and numbers, parts, and safe writing.
+// What the writers of files share: names with a time and numbers, parts, and safe writing.
 import { dirname } from "node:path";
 import type { ConfigureContext, FileResource, Input, RunContext } from "../../engine/transform";
 import { InspectorError, unlessFaulty } from "../../errors";
+import type { XmlElement } from "../../pipeline/xml";
 import { access, chmod, constants, makeFolder, realpath, sandboxDisk, stat } from "../../system/disk";
 import { fileFailure } from "../../system/file-errors";
 import { writeStaged } from "../../system/staging";
 import { textFormatter } from "../../values/convert";
 import { escapeRegExp } from "../../values/text";
 import type { Row } from "../../values/value";
+import { textOr } from "../options/settings";
 
 /** Of private use, so no file name has them. */
 const [ANY_NUMBER, ANY_TIME] = ["\ue000", "\ue001"];
@@ -27,10 +29,10 @@ export class FileNames {
     private readonly ending: (parts: NameParts) => string,
   ) {}
 
-  path(copy: number, part: number, now = new Date()): string {
+  path(copy: number, part: number, now = new Date(), stem = this.stem): string {
     const time = (mask: string): string =>
       (mask && textFormatter({ name: "time", type: "Date", mask }, this.context.environment)(now)) ?? "";
-    return this.pathWith({ copy, part, time });
+    return this.pathWith({ copy, part, time }, stem);
   }
 
   /** The first file, with a pattern for all. A path that cannot be resolved matters only once it is written. */
@@ -47,10 +49,17 @@ export class FileNames {
     return unlessFaulty(resource) ?? [];
   }
 
-  private pathWith(parts: NameParts): string {
-    if (!this.stem) throw new InspectorError("The file name is empty.");
-    return this.context.resolvePath(this.stem + this.ending(parts));
+  private pathWith(parts: NameParts, stem = this.stem): string {
+    if (!stem) throw new InspectorError("The file name is empty.");
+    return this.context.resolvePath(stem + this.ending(parts));
   }
+}
+
+/** The mask for the time in a file's name, as Text file output and the Excel writer save it. */
+export function timeMaskOf(settings: XmlElement): string {
+  const when = (flag: string, mask: string): string => (settings.flag(`file/${flag}`) ? mask : "");
+  const custom = when("SpecifyFormat", textOr(settings, "file/date_time_format", ""));
+  return custom || when("add_date", "_yyyyMMdd") + when("add_time", "_HHmmss");
 }
 
 export function dotted(extension: string | undefined): string {

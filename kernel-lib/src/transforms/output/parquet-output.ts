@@ -13,9 +13,8 @@ import type { ConfigureContext, RunContext, Transform } from "../../engine/trans
 import { InspectorError, Refusal } from "../../errors";
 import { BYTES } from "../../formats/parquet/columns";
 import { markMillisAsUtc } from "../../formats/parquet/utc-millis";
-import { type NamedColumn, writeParquetTable } from "../../formats/parquet/write-table";
+import { type NamedColumn, openParquetWriter, writeParquetTable } from "../../formats/parquet/write-table";
 import type { XmlElement } from "../../pipeline/xml";
-import { Database } from "../../system/duckdb";
 import { nullTest } from "../../values/compare";
 import { usable } from "../../values/conversion-error";
 import { textFormatter } from "../../values/convert";
@@ -27,7 +26,6 @@ import { parseCount, textOr } from "../options/settings";
 import { writingStep } from "../steps/row-by-row";
 import { FileNames, partsOf, replaceFile } from "./output-files";
 
-const MEMORY_MIB = 512;
 const CODEC_ENDINGS = new Map(
   Object.entries({
     UNCOMPRESSED: "",
@@ -67,11 +65,7 @@ export const parquetOutput: Transform = {
           )
         : 0;
       const createsFolder = settings.flag("filename_create_parent_folders");
-      using database = await Database.open({
-        workFolder: await run.scratchFolder(),
-        memoryMiB: MEMORY_MIB,
-        threads: 1,
-      });
+      using database = await openParquetWriter(await run.scratchFolder());
       const start = new Date();
       let part = 0;
       for await (const batches of partsOf(run.input, splitSize ?? 0)) {

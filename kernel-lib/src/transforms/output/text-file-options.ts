@@ -9,6 +9,7 @@ import { roundingTypeNamed } from "../../values/type-names";
 import { readField } from "../options/field-definition";
 import { textOr, textOrDefault } from "../options/settings";
 import { readStaticSchema } from "../options/static-schema";
+import { timeMaskOf } from "./output-files";
 
 export interface TextFileOptions {
   /** None means every field, as it comes. */
@@ -91,7 +92,7 @@ export function readTextFileOptions(settings: XmlElement, context: ConfigureCont
     naming: {
       stem: textOr(settings, "file/name", ""),
       stemField: settings.flag("fileNameInField") ? textOr(settings, "fileNameField", "") : undefined,
-      timeMask: readTimeMask(settings),
+      timeMask: timeMaskOf(settings),
       withCopy: settings.flag("file/split"),
       withPartition: settings.flag("file/haspartno"),
       // Older releases misspell it.
@@ -103,14 +104,6 @@ export function readTextFileOptions(settings: XmlElement, context: ConfigureCont
     opensWithoutRows: !settings.flag("file/do_not_open_new_file_init"),
     linesPerFile: Number(/^\+?\d+$/.exec(resolved("file/splitevery"))?.[0] ?? 0),
   };
-}
-
-function readTimeMask(settings: XmlElement): string {
-  const custom = settings.flag("file/SpecifyFormat") ? settings.text("file/date_time_format") : undefined;
-  return (
-    custom ??
-    (settings.flag("file/add_date") ? "_yyyyMMdd" : "") + (settings.flag("file/add_time") ? "_HHmmss" : "")
-  );
 }
 
 function readColumn(element: XmlElement): Column {

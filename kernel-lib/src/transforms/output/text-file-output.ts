@@ -7,7 +7,6 @@ import type {
   Step,
   Transform,
 } from "../../engine/transform";
-import { unlessFaulty } from "../../errors";
 import type { OutputFile } from "../../formats/output-file";
 import { textFormatter } from "../../values/convert";
 import { requireField } from "../../values/field";
@@ -18,7 +17,7 @@ import { withoutBlanks } from "../options/field-definition";
 import { writingStep } from "../steps/row-by-row";
 import { TextFileLines } from "./text-file-lines";
 import { readTextFileOptions, type TextFileOptions } from "./text-file-options";
-import { TextFileSet } from "./text-file-set";
+import { textFileNames, TextFileSet } from "./text-file-set";
 
 export const textFileOutput: Transform = {
   ids: ["TextFileOutput"],
@@ -55,7 +54,9 @@ function knownFiles(options: TextFileOptions, context: ConfigureContext): Resour
   if (options.naming.stemField !== undefined) return [];
   const { header, separator, encoding } = options;
   const layout = { header, separator, encoding };
-  return unlessFaulty(() => [{ ...new TextFileSet(options, context, 0).resource(), layout }]) ?? [];
+  return textFileNames(options, context)
+    .resources()
+    .map((file) => ({ ...file, layout }));
 }
 
 function open(options: TextFileOptions, configuring: ConfigureContext, { inputFields }: OpenContext): Step {
@@ -85,7 +86,7 @@ function open(options: TextFileOptions, configuring: ConfigureContext, { inputFi
 
   return writingStep(fields, async (context) => {
     const lines = new TextFileLines(columns, options, environment, context.note);
-    const files = new TextFileSet(options, configuring, context.copy);
+    const files = new TextFileSet(options, textFileNames(options, configuring), context.copy);
     try {
       if (stemIndex === undefined) return await writeParts({ options, lines, files }, context, environment);
       const textOf = textFormatter(inputFields[stemIndex], environment);

@@ -1,52 +1,38 @@
 import { basename } from "node:path";
-import type { ConfigureContext, FileResource } from "../../engine/transform";
-import { InspectorError } from "../../errors";
+import type { ConfigureContext } from "../../engine/transform";
 import { OutputFile, type Packing } from "../../formats/output-file";
-import { textFormatter } from "../../values/convert";
-import { escapeRegExp } from "../../values/text";
+import { dotted, FileNames } from "./output-files";
 import type { TextFileOptions } from "./text-file-options";
 
-/** Of private use, so no file name has it. */
-const ANY_NUMBER = "\ue000";
+export function textFileNames(
+  { naming, compression, linesPerFile }: TextFileOptions,
+  context: ConfigureContext,
+): FileNames {
+  return new FileNames(
+    context,
+    naming.stem,
+    ({ copy, part, time }) =>
+      time(naming.timeMask) +
+      (naming.withCopy ? `_${copy}` : "") +
+      (naming.withPartition ? "_null" : "") +
+      (linesPerFile > 0 ? `_${part}` : "") +
+      (compression === "Zip" ? ".zip" : dotted(naming.extension)) +
+      (compression === "GZip" ? ".gz" : ""),
+  );
+}
 
 /** The files of one copy of Text File Output. Creating it touches nothing. */
 export class TextFileSet {
   private readonly files = new Map<string, OutputFile>();
-  private timeText?: (now: Date) => string | null;
 
   constructor(
     private readonly options: TextFileOptions,
-    private readonly context: ConfigureContext,
+    private readonly names: FileNames,
     private readonly copy: number,
   ) {}
 
-  /** The first file, and if the name has the number of a copy or a part, a pattern for all. */
-  resource(): FileResource {
-    const { stem } = this.options.naming;
-    const [name, anyNumber] = [this.pathOf(stem, 0), this.pathOf(stem, ANY_NUMBER, ANY_NUMBER)];
-    if (name === anyNumber) return { kind: "file", name };
-    const pattern = new RegExp(`^${anyNumber.split(ANY_NUMBER).map(escapeRegExp).join("\\d+")}$`);
-    return { kind: "file", name, pattern };
-  }
-
-  pathOf(stem: string | null, part: number | string, copy: number | string = this.copy): string {
-    if (!stem) throw new InspectorError("The file name is empty.");
-    const { naming, compression, linesPerFile } = this.options;
-    const { timeMask: mask, extension } = naming;
-    this.timeText ??= mask
-      ? textFormatter({ name: "time", type: "Date", mask }, this.context.environment)
-      : () => "";
-    return this.context.resolvePath(
-      [
-        stem,
-        this.timeText(new Date()),
-        naming.withCopy ? `_${copy}` : "",
-        naming.withPartition ? "_null" : "",
-        linesPerFile > 0 ? `_${part}` : "",
-        compression === "Zip" ? ".zip" : extension && `.${extension}`,
-        compression === "GZip" ? ".gz" : "",
-      ].join(""),
-    );
+  pathOf(stem: string | null, part: number): string {
+    return this.names.path(this.copy, part, new Date(), stem ?? "");
   }
 
   get(path: string): OutputFile | undefined {

@@ -3,15 +3,12 @@ import { InspectorError, Refusal } from "../../../errors";
 import { fitsLong } from "../../../formats/exact-numbers";
 import { uniqueNames } from "../../../formats/features/unique-names";
 import { BYTES, ColumnSurvey, type ParquetColumn } from "../../../formats/parquet/columns";
-import { type NamedColumn, writeParquetTable } from "../../../formats/parquet/write-table";
+import { type NamedColumn, openParquetWriter, writeParquetTable } from "../../../formats/parquet/write-table";
 import { toWkb } from "../../../geometry/write";
-import { Database } from "../../../system/duckdb";
 import type { BigDecimal } from "../../../values/big-decimal";
 import type { Field } from "../../../values/field";
 import type { Timestamp } from "../../../values/timestamp";
 import { layerOf, mapRows, uniformLayer, type VectorSink, writeNew } from "./vector-sink";
-
-const MEMORY_MIB = 512;
 
 /** Parquet's own geometry type, without GeoParquet's metadata. */
 export const writeToParquet: VectorSink = async (request) => {
@@ -42,11 +39,7 @@ export const writeToParquet: VectorSink = async (request) => {
   const compression = option("parquetCompression") === "UNCOMPRESSED" ? "uncompressed" : "gzip";
   const options = [`COMPRESSION ${compression}`, "GEOPARQUET_VERSION 'NONE'"];
 
-  using database = await Database.open({
-    workFolder: await run.scratchFolder(),
-    memoryMiB: MEMORY_MIB,
-    threads: 1,
-  });
+  using database = await openParquetWriter(await run.scratchFolder());
   await writeNew(request, settings.flag("overwrite"), (path) =>
     writeParquetTable({ database, path, signal: run.signal }, columns, options, rows),
   );

@@ -9,7 +9,7 @@ import { lazyFailure } from "../../../values/lazy";
 import type { Row } from "../../../values/value";
 import { textOr } from "../../options/settings";
 import { writingStep } from "../../steps/row-by-row";
-import { dotted, FileNames, replaceFile } from "../output-files";
+import { dotted, FileNames, replaceFile, timeMaskOf } from "../output-files";
 import { openSheet } from "./excel-book";
 import { excelColumns, listedColumns } from "./excel-cells";
 import { ExcelSheet } from "./excel-sheet";
@@ -55,16 +55,12 @@ function unsupportedOption(settings: XmlElement): string | undefined {
 }
 
 function fileNames(settings: XmlElement, context: ConfigureContext): FileNames {
-  const when = (flag: string, text: string): string => (settings.flag(`file/${flag}`) ? text : "");
-  const mask =
-    when("SpecifyFormat", textOr(settings, "file/date_time_format", "")) ||
-    when("add_date", "_yyyyMMdd") + when("add_time", "_HHmmss");
   return new FileNames(
     context,
     settings.text("file/name"),
     ({ copy, part, time }) =>
-      time(mask) +
-      when("split", `_${copy}`) +
+      time(timeMaskOf(settings)) +
+      (settings.flag("file/split") ? `_${copy}` : "") +
       (settings.integer("file/splitevery", 0) > 0 ? `_${part}` : "") +
       dotted(settings.text("file/extension")),
   );
