@@ -1,16 +1,34 @@
 import { InspectorError } from "../errors";
 import { grouped, LIMITS } from "./grammar";
-import { hasCurveType, type CompositePart, type Part, type Shape } from "./shape";
+import { hasCurveType, type Part, type Shape } from "./shape";
 
 /** How far a chord may stray from its arc when the geo plugins compute with a curve. */
 const CHORD_TOLERANCE = 0.001;
 
 const TURN = 2 * Math.PI;
-const LINEAR_TYPES: Partial<Record<Part["type"], CompositePart["type"]>> = {
+
+const LINEAR_TYPES = {
+  CircularString: "LineString",
+  CompoundCurve: "LineString",
   CurvePolygon: "Polygon",
   MultiCurve: "MultiLineString",
   MultiSurface: "MultiPolygon",
-};
+} as const;
+
+export function linearType<T extends string>(type: T): T | (typeof LINEAR_TYPES)[keyof typeof LINEAR_TYPES] {
+  return LINEAR_TYPES[type as keyof typeof LINEAR_TYPES] ?? type;
+}
+
+/** The same nesting, with each curve as the line that `chordsOf` gives for it. */
+export function linearPart(part: Part, chordsOf: (curve: Part) => number[]): Part {
+  if (part.type === "CircularString" || part.type === "CompoundCurve")
+    return { type: "LineString", coordinates: chordsOf(part) };
+  if (!("parts" in part)) return part;
+  return {
+    type: linearType(part.type),
+    parts: part.parts.map((member) => linearPart(member, chordsOf)),
+  } as Part;
+}
 
 type Vertex = readonly number[];
 
@@ -71,15 +89,7 @@ export function linearized(shape: Shape, tolerance = CHORD_TOLERANCE): Shape {
     return chords;
   }
 
-  function linear(part: Part): Part {
-    if (part.type === "CircularString" || part.type === "CompoundCurve")
-      return { type: "LineString", coordinates: path(part) };
-    return "parts" in part
-      ? { type: LINEAR_TYPES[part.type] ?? part.type, parts: part.parts.map(linear) }
-      : part;
-  }
-
-  return { ...shape, root: linear(shape.root) };
+  return { ...shape, root: linearPart(shape.root, path) };
 }
 
 type Circle = [x: number, y: number, radius: number];

@@ -73,6 +73,20 @@ export function visitVertexParts(part: Part, visit: (part: VertexPart) => void):
   else visit(part);
 }
 
+export function hasOrdinate(
+  { root, dimensions }: Shape,
+  letter: string,
+  test: (value: number) => boolean,
+): boolean {
+  const offset = dimensions.indexOf(letter);
+  let found = false;
+  if (offset < 0) return false;
+  visitVertexParts(root, ({ coordinates }) => {
+    found ||= coordinates.some((value, i) => i % dimensions.length === offset && test(value));
+  });
+  return found;
+}
+
 /** An extent that holds nothing yet, to be grown. */
 export function noExtent(): Extent {
   return [Infinity, Infinity, -Infinity, -Infinity];

@@ -1,7 +1,7 @@
 import { MEMBERS } from "./grammar";
 import { startsAsHex, toHex } from "./hex";
 import { readGeometry, sourceOf, type WrittenGeometry } from "./read";
-import { hasCurveType, type Part, type Shape, visitVertexParts } from "./shape";
+import { hasCurveType, hasOrdinate, type Part, type Shape } from "./shape";
 import { SRID_PREFIX } from "./wkt-reader";
 
 export { toWkb } from "./wkb-writer";
@@ -72,7 +72,10 @@ function spell(shape: Shape, { ordinates, tag, number }: Spelling): string {
 
 /** Hop spells linear geometry as JTS does: Z and M only if they have a value, and no space after their tag. */
 function jtsSpelling(shape: Shape): Spelling {
-  const ordinates = allOrdinates(shape).filter((ordinate) => ordinate < 2 || hasValues(shape, ordinate));
+  const ordinates = allOrdinates(shape).filter(
+    (ordinate) =>
+      ordinate < 2 || hasOrdinate(shape, shape.dimensions[ordinate], (value) => !Number.isNaN(value)),
+  );
   const letters = ordinates.slice(2).map((ordinate) => shape.dimensions[ordinate]);
   return { ordinates, tag: () => ` ${letters.join("")}`, number: jtsNumber };
 }
@@ -104,15 +107,6 @@ function withoutExponent(value: number): string {
   const [, sign, first, rest, exponent] = scientific;
   const power = Number(exponent);
   return sign + (power < 0 ? `0.${"0".repeat(-power - 1)}${first}${rest}` : first + rest.padEnd(power, "0"));
-}
-
-function hasValues(shape: Shape, ordinate: number): boolean {
-  const stride = shape.dimensions.length;
-  let found = false;
-  visitVertexParts(shape.root, ({ coordinates }) => {
-    found ||= coordinates.some((value, i) => i % stride === ordinate && !Number.isNaN(value));
-  });
-  return found;
 }
 
 function allOrdinates(shape: Shape): number[] {

@@ -1,13 +1,14 @@
 import { pathOf } from "../../geometry/flatten";
 import { Geometry } from "../../geometry/geometry";
+import { linearPart } from "../../geometry/linearize";
 import {
   type CompositePart,
   type Dimensions,
   hasCurveType,
+  hasOrdinate,
   hasVertices,
   type Part,
   type Shape,
-  visitVertexParts,
 } from "../../geometry/shape";
 import { toWkb } from "../../geometry/write";
 
@@ -34,29 +35,14 @@ export function dimensionsWith(hasZ: boolean, hasM: boolean): Dimensions {
   return `XY${hasZ ? "Z" : ""}${hasM ? "M" : ""}`;
 }
 
-const LINEAR_TYPES = {
-  CircularString: "LineString",
-  CompoundCurve: "LineString",
-  CurvePolygon: "Polygon",
-  MultiCurve: "MultiLineString",
-  MultiSurface: "MultiPolygon",
-} as const;
-
-export function linearType<T extends string>(type: T): T | (typeof LINEAR_TYPES)[keyof typeof LINEAR_TYPES] {
-  return LINEAR_TYPES[type as keyof typeof LINEAR_TYPES] ?? type;
-}
-
 /** A shape with curves becomes their chords, in XY. */
 export function withoutCurves(shape: Shape): Shape {
   if (!hasCurveType(shape.root)) return shape;
-  function convert(part: Part): Part {
-    if (part.type === "CircularString" || part.type === "CompoundCurve") {
-      return { type: "LineString", coordinates: pathOf(part, 2) };
-    }
-    if (!("parts" in part)) return part;
-    return { type: linearType(part.type), parts: part.parts.map(convert) } as Part;
-  }
-  return { srid: shape.srid, dimensions: "XY", root: convert(withDimensions(shape, "XY").root) };
+  return {
+    srid: shape.srid,
+    dimensions: "XY",
+    root: linearPart(withDimensions(shape, "XY").root, (curve) => pathOf(curve, 2)),
+  };
 }
 
 export const MULTI_TYPES: Partial<Record<Part["type"], CompositePart["type"]>> = {
@@ -73,20 +59,6 @@ export function asMulti(shape: Shape): Shape {
 
 export function geometryOf(shape: Shape): Geometry {
   return new Geometry(toWkb(shape), shape.srid);
-}
-
-export function hasOrdinate(
-  { root, dimensions }: Shape,
-  letter: string,
-  test: (value: number) => boolean,
-): boolean {
-  const offset = dimensions.indexOf(letter);
-  let found = false;
-  if (offset < 0) return false;
-  visitVertexParts(root, ({ coordinates }) => {
-    found ||= coordinates.some((value, i) => i % dimensions.length === offset && test(value));
-  });
-  return found;
 }
 
 /** A Z or M that is NaN throughout is none. */

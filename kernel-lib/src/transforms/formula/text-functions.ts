@@ -49,13 +49,13 @@ function valueOf(cell: Cell): number {
   throw new Refusal(`VALUE is not supported for a text such as "${text}".`);
 }
 
+const concatenation = ofExpressions([1, MOST_ARGUMENTS], (args, cells) =>
+  args.map((arg) => asText(arg.value(cells))).join(""),
+);
+
 export const TEXT_FUNCTIONS: Functions = {
-  CONCATENATE: ofExpressions([1, MOST_ARGUMENTS], (args, cells) =>
-    args.map((arg) => asText(arg.value(cells))).join(""),
-  ),
-  CONCAT: ofExpressions([1, MOST_ARGUMENTS], (args, cells) =>
-    args.map((arg) => asText(arg.value(cells))).join(""),
-  ),
+  CONCATENATE: concatenation,
+  CONCAT: concatenation,
   TEXTJOIN: ofExpressions([3, MOST_ARGUMENTS], (args, cells) => {
     const [separator, skipsEmpty] = [
       asText(args[0].value(cells)),

@@ -1,18 +1,12 @@
 import type { ConfigureContext, RunContext } from "../../../engine/transform";
 import { inContext, InspectorError } from "../../../errors";
 import type { Feature, FeatureLayer } from "../../../formats/features/feature-layer";
-import {
-  asMulti,
-  dimensionsOf,
-  hasOrdinate,
-  linearType,
-  withDimensions,
-} from "../../../formats/features/reshape";
+import { asMulti, dimensionsOf, withDimensions } from "../../../formats/features/reshape";
 import type { Geometry } from "../../../geometry/geometry";
 import { PART_TYPES, WKB_DIMENSIONS } from "../../../geometry/grammar";
-import { linearized } from "../../../geometry/linearize";
+import { linearized, linearType } from "../../../geometry/linearize";
 import { requireShape } from "../../../geometry/read";
-import { hasCurveType, isEmpty, type Shape } from "../../../geometry/shape";
+import { hasCurveType, hasOrdinate, isEmpty, type Shape } from "../../../geometry/shape";
 import type { XmlElement } from "../../../pipeline/xml";
 import { existsSync } from "../../../system/disk";
 import { writeStaged } from "../../../system/staging";
