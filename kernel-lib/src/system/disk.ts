@@ -106,7 +106,8 @@ export async function writeFile(path: string, content: string | Uint8Array): Pro
 
 export async function copyFile(from: string, to: string): Promise<void> {
   const source = sourceOf(from);
-  await promised.access(source);
+  // Node would remove the target before it fails.
+  if ((await promised.stat(source)).isDirectory()) await promised.readFile(source);
   return promised.copyFile(source, targetOf(to, sourceOf(to) === source ? "kept" : "replaced"));
 }
 
