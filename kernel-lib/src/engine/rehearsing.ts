@@ -27,6 +27,10 @@ export interface Rehearsing {
   readonly hasChanges: boolean;
   /** Of the steps that have no private copy. Whatever reads these later is refused. */
   readonly heldChanges: readonly HeldChange[];
+  /** Whether a statement that fails is tried row by row, to find the row. */
+  readonly probes: boolean;
+  /** That has used up numbers of sequences, which a run would not. */
+  noteProbe(): void;
   noteWriter(targets: readonly Resource[]): void;
   noteUnrehearsed(step: string, targets?: readonly Resource[]): void;
   noteRejected(rejected: RejectedRow): Promise<void>;

@@ -55,6 +55,9 @@ export class Sandbox implements Rehearsing, PrivateCopies {
   isWhole = true;
   isKept = false;
   isSteady = true;
+  probes = false;
+  /** Something was written after a probe, and may have got other keys than in a run. */
+  isSkewed = false;
   /** How many real files it has copied. */
   copies = 0;
   readonly overlay: Overlay;
@@ -71,6 +74,7 @@ export class Sandbox implements Rehearsing, PrivateCopies {
   private readonly hidden: Set<string>;
   private readonly links: Map<string, string>;
   private hasWritten: boolean;
+  private hasProbed = false;
   private copiedBytes = 0;
 
   constructor(
@@ -128,6 +132,7 @@ export class Sandbox implements Rehearsing, PrivateCopies {
 
   async open(connection: Connection, options: OpenOptions): Promise<Session> {
     this.hasWritten ||= options.access === "write";
+    this.isSkewed ||= this.hasProbed && options.access === "write";
     if (connection.dialect.defaultPort === undefined) return this.databases.open(connection, options);
     return (await this.copyOf(connection)).open(connection, options);
   }
@@ -167,7 +172,7 @@ export class Sandbox implements Rehearsing, PrivateCopies {
   }
 
   async noteRejected({ transform, fields, row, cause }: RejectedRow): Promise<void> {
-    if (!this.settings.reportsChanges) return;
+    if (!this.probes) return;
     const key = JSON.stringify([transform, fields.map(({ name, type }) => [name, type])]);
     const known = this.rejections.get(key) ?? {
       transform,
@@ -176,6 +181,10 @@ export class Sandbox implements Rehearsing, PrivateCopies {
     };
     this.rejections.set(key, known);
     await known.rows.add([...row, cause]);
+  }
+
+  noteProbe(): void {
+    this.hasProbed = true;
   }
 
   noteUnsteady(): void {

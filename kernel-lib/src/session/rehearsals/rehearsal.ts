@@ -3,7 +3,7 @@ import type { ComparisonRequest } from "../../analysis/diff/compare";
 import { schemaSentence } from "../../analysis/diff/schema";
 import { inContext, InspectorError, UsageError } from "../../errors";
 import type { JobReport } from "../../jobs/job";
-import type { RehearsedTarget } from "../../jobs/rehearsal";
+import type { RehearsedTarget } from "../../jobs/target-keeper";
 import type { PipelineSource } from "../../pipeline/load";
 import { countLabel, countText, namesLabel } from "../../protocol/labels";
 import { totalOf } from "../../store/parts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { RehearsedTarget } from "../../jobs/rehearsal";
+import type { RehearsedTarget } from "../../jobs/target-keeper";
 import { removeFolder } from "../../system/private-folder";
 import { type ComparedStream, layersOf } from "../analyses/diff-result";
 import { type CallContext, readNow } from "../calls";

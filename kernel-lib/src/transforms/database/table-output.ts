@@ -189,7 +189,7 @@ async function write(
     try {
       const key = usesSavepoints
         ? transaction.withSavepoint(work)
-        : rehearsing.value && rows.length > 1
+        : rehearsing.value?.probes && rows.length > 1
           ? transaction.probing(work, findRejected)
           : transaction.run(work);
       waiting.push(...withKey(await key));

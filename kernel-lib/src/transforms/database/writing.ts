@@ -138,6 +138,7 @@ export class Transaction {
         if (!isRejectable(error)) throw error;
         if (failureEndsTransaction) await database.execute(back);
         await probe(database);
+        if (syntax !== "sqlite") rehearsing.value?.noteProbe();
         throw error;
       }
     });
