@@ -153,9 +153,10 @@ describe.each(whyNoServers ? ["SQLITE"] : Object.keys(SUBJECTS))("on %s", (plugi
     const [steps] = fc.sample(randomSteps, { seed: SEED + 1, numRuns: 1 });
     const { reader, sandbox, file, expectUntouched } = await prepared(pluginId, steps);
     const cache = folderWith();
+    const namesIn = (...steps: string[]) => attempt(() => readdirSync(join(cache, ...steps))) ?? [];
     const sandboxes = () =>
-      readdirSync(cache, { recursive: true }).filter((path) =>
-        /^work.[\w-]+.sandbox-[\w-]+$/.test(String(path)),
+      namesIn("work").flatMap((owner) =>
+        namesIn("work", owner).filter((name) => name.startsWith("sandbox-")),
       );
     const options = [
       "--format",
@@ -167,10 +168,7 @@ describe.each(whyNoServers ? ["SQLITE"] : Object.keys(SUBJECTS))("on %s", (plugi
     async function started() {
       const left = sandboxes();
       const process = startNode([CLI, "rehearse", file, ...options], { cache });
-      await until(
-        () =>
-          process.child.exitCode !== null || attempt(() => sandboxes().some((path) => !left.includes(path))),
-      );
+      await until(() => process.child.exitCode !== null || sandboxes().some((name) => !left.includes(name)));
       return { ...process, at: performance.now() };
     }
     const first = await started();

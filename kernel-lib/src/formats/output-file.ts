@@ -41,6 +41,7 @@ export class OutputFile {
       const file = await open(path, !append ? "w" : packing.kind === "zip" ? "wx" : "a");
       return new OutputFile(path, file, (await file.stat()).size === 0, packing);
     } catch (error) {
+      if (error instanceof InspectorError) throw error;
       if (errorCode(error) !== "ENOENT") throw new InspectorError(describeFileError(error, path));
       throw new InspectorError(`${path} cannot be written: its folder does not exist.`);
     }

@@ -21,6 +21,8 @@ import { createPrivateFolder, removeFolder } from "../system/private-folder";
 import type { Job, JobReport } from "./job";
 import type { JobContext } from "./job-runner";
 
+const MEASURING_MILLISECONDS = 1000;
+
 type Order = Pick<Job, "source" | "cache" | "owner" | "trust">;
 
 /** Makes the sandboxes of one job, and runs things in them. */
@@ -69,14 +71,24 @@ export class JobSandboxes {
     await sandbox.close(false).finally(() => removeFolder(sandbox.folder));
   }
 
-  /** No message leaves it with the path of a private file. */
+  /** Work that outgrows the budget is stopped. No message leaves it with the path of a private file. */
   async inside<T>(sandbox: Sandbox, work: (context: JobContext) => Promise<T>): Promise<T> {
-    return sandbox
-      .during(() => work(this.context))
-      .catch((error: unknown) => {
-        if (error instanceof InspectorError) error.message = this.shown(sandbox, error.message);
-        throw error;
-      });
+    const full = new AbortController();
+    const measure = (): Promise<void> => sandbox.requireRoom().catch((error: unknown) => full.abort(error));
+    const timer = setInterval(measure, MEASURING_MILLISECONDS);
+    const signal = AbortSignal.any([this.context.signal, full.signal]);
+    try {
+      const result = await sandbox.during(() => work({ ...this.context, signal }));
+      await measure();
+      full.signal.throwIfAborted();
+      return result;
+    } catch (thrown) {
+      const error: unknown = full.signal.reason ?? thrown;
+      if (error instanceof InspectorError) error.message = this.shown(sandbox, error.message);
+      throw error;
+    } finally {
+      clearInterval(timer);
+    }
   }
 
   /** The report of a run in a sandbox, which has written nothing. */

@@ -48,7 +48,6 @@ export class RehearsedPrelude<Outcome> {
     sandbox.isKept = true;
     try {
       const outcome = await sandboxes.inside(sandbox, (context) => prelude.run(context));
-      await sandbox.requireRoom();
       sandbox.isKept = false;
       const made = { outcome, madeAt, state: sandbox.state };
       return new RehearsedPrelude(sandboxes, shelf, sandbox, made, false, sandbox.isSteady);

@@ -52,7 +52,6 @@ export async function runRehearsal(
       const report = await sandboxes.inside(sandbox, (inner) => run(whole, inner));
       sandboxes.secrets.push(...report.secrets);
       const hasEnded = report.status.ending === "completed" || report.status.ending === "failed";
-      await sandbox.requireRoom();
       for (const rows of hasEnded ? sandbox.rejections.values() : [])
         rejected.push(await keeper.rejected(rows));
       if (hasEnded && sandbox.isSkewed) return undefined;

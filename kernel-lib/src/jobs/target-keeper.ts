@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { PassThrough } from "node:stream";
 import { writeDerivedLayer } from "../capture/derived-layer";
 import { inContext, InspectorError } from "../errors";
+import { isUri } from "../pipeline/uris";
 import { countLabel } from "../protocol/labels";
 import type { LayerInfo } from "../protocol/result";
 import type { StoredLayer } from "../query/query-service";
@@ -24,7 +25,7 @@ export interface RehearsedTarget {
   readonly before: StoredLayer;
   readonly after: StoredLayer;
   /** What its rows alone do not tell. */
-  readonly fate?: "created" | "deleted" | "rewritten";
+  readonly fate?: "created" | "deleted" | "rewritten" | "written";
 }
 
 const BATCH_ROWS = 1000;
@@ -57,7 +58,16 @@ export class TargetKeeper {
         sides.before.info.geometryFields = geometryFields(sides.before, sides.after);
         sides.after.info.geometryFields = geometryFields(sides.after, sides.before);
         sides.after.info.isRehearsed = true;
-        const fate = !before ? "created" : !after ? "deleted" : differs ? "rewritten" : undefined;
+        // What a bucket holds is not read.
+        const fate = isUri(name)
+          ? "written"
+          : !before
+            ? "created"
+            : !after
+              ? "deleted"
+              : differs
+                ? "rewritten"
+                : undefined;
         const names = [name, kind === "table" ? `${qualifier}:${name}` : `${name}:${qualifier}`, ...aliases];
         return { target, kind, key, fate, ...sides, aliases: names.map(this.sandboxes.mask) };
       } catch (error) {

@@ -56,6 +56,8 @@ export class Overlay implements Disk {
     if (content === "none" && this.kindAt(this.placeOf(path, "link itself"))) throw fault("EEXIST", path);
     const place = this.placeOf(path);
     if (this.statsAt(place)?.isDirectory()) throw fault("EISDIR", path);
+    if (isUri(place) && content === "kept")
+      throw new Refusal(`${path} is in a bucket, where nothing can be appended.`);
     const own = this.prepared(place, path);
     if (content === "kept") this.copyUp(place);
     const mode = statsOf(own)?.mode;
@@ -128,7 +130,7 @@ export class Overlay implements Disk {
     const place = this.placeOf(path, "link itself");
     if (this.statsAt(place)) fs.rmSync(this.privatePath(place), { recursive: true, force: true });
     for (const link of links.keys()) if (isWithin(link, place)) links.delete(link);
-    if (isUri(place) || attempt(() => fs.lstatSync(place))) hidden.add(place);
+    if (attempt(() => fs.lstatSync(place))) hidden.add(place);
   }
 
   move(from: string, to: string): void {
@@ -163,7 +165,7 @@ export class Overlay implements Disk {
   touchedFiles(): TouchedFile[] {
     const { folder, hidden } = this.options;
     const written = fs.readdirSync(folder).flatMap((root) => filesBelow(join(folder, root)));
-    const deleted = [...hidden].flatMap((place) => (isUri(place) ? place : filesBelow(place)));
+    const deleted = [...hidden].flatMap((place) => filesBelow(place));
     const places = new Set([...written.map((own) => this.placeBehind(own)), ...deleted]);
     const ifFile = (path: string): string | undefined => (statsOf(path)?.isFile() ? path : undefined);
     return [...places].sort().map((path) => ({

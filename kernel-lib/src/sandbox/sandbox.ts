@@ -75,7 +75,7 @@ export class Sandbox implements Rehearsing, PrivateCopies {
   private readonly links: Map<string, string>;
   private hasWritten: boolean;
   private hasProbed = false;
-  private copiedBytes = 0;
+  private bytes = 0;
 
   constructor(
     /** Private, and in the cache folder. */
@@ -191,10 +191,10 @@ export class Sandbox implements Rehearsing, PrivateCopies {
     this.isSteady = false;
   }
 
-  /** Fails if the files that were written have outgrown the budget. */
+  /** Fails if it has outgrown the budget. */
   async requireRoom(): Promise<void> {
-    this.copiedBytes = await folderBytes(this.folder);
-    this.reserve(0, "What this rehearsal writes");
+    this.bytes = await folderBytes(this.folder);
+    if (this.bytes > this.settings.roomBytes) throw this.noRoom("What this rehearsal writes", this.bytes);
   }
 
   /** With `keep`, a sandbox on the same folder goes on from here. */
@@ -210,16 +210,18 @@ export class Sandbox implements Rehearsing, PrivateCopies {
     await Promise.all(copies);
   }
 
-  private reserve(bytes: number, what: string): void {
-    const { roomBytes, cache, progress } = this.settings;
-    if (this.copiedBytes + bytes > roomBytes) {
-      throw new Refusal(
-        `${what} needs ${bytesLabel(bytes || this.copiedBytes)} in the sandbox, and the cache budget of ` +
-          `${bytesLabel(cache.budgetBytes)} has no room for that. Close or unpin caches, or raise HOP_INSPECTOR_CACHE_BYTES.`,
-      );
-    }
-    this.copiedBytes += bytes;
+  private reserve(bytes: number, path: string): void {
+    if (this.bytes + bytes > this.settings.roomBytes) throw this.noRoom(`A copy of ${path}`, bytes);
+    this.bytes += bytes;
     this.copies++;
-    if (bytes > SHOWN_COPY_BYTES) progress(`Copying ${basename(what)} (${bytesLabel(bytes)})`);
+    if (bytes > SHOWN_COPY_BYTES) this.settings.progress(`Copying ${basename(path)} (${bytesLabel(bytes)})`);
+  }
+
+  private noRoom(what: string, bytes: number): Refusal {
+    const budget = bytesLabel(this.settings.cache.budgetBytes);
+    return new Refusal(
+      `${what} needs ${bytesLabel(bytes)} in the sandbox, and the cache budget of ${budget} has no room for that. ` +
+        "Close or unpin caches, or raise HOP_INSPECTOR_CACHE_BYTES.",
+    );
   }
 }

@@ -225,6 +225,53 @@ describe("rehearse", () => {
     });
   });
 
+  describe("with a target in a bucket", () => {
+    const methods = new Set<string>();
+    const address = webServer(({ method }, response) => {
+      methods.add(method!);
+      response.writeHead(method === "HEAD" ? 404 : 200).end("<ListBucketResult></ListBucketResult>");
+    });
+    const writing = (name: string) => ({ ...SAVE, file: { name, extention: "csv" } });
+
+    it("writes it in private, and reads it back", async () => {
+      const transforms = {
+        ...{
+          Towns: TOWNS,
+          File: writing("s3://shop/out/towns"),
+          Name: grid(["file"], [["s3://shop/out/towns.csv"]]),
+        },
+        ...{ Wait: waitFor("File"), Read: csvSource("", { filename_field: "file" }), Save: upsert("town") },
+      };
+      const { file } = await project({ transforms, hops: ["Towns > File", "Name > Wait > Read > Save"] });
+      const variables = {
+        AWS_ENDPOINT_URL: address(),
+        AWS_ACCESS_KEY_ID: "id",
+        AWS_SECRET_ACCESS_KEY: "hidden-key",
+      };
+      const trial = await rehearse(loadPipeline(file, { variables }));
+      expect(countsOf(trial)).toEqual([
+        ["town", 1, 1, 0],
+        ["s3:///shop/out/towns.csv", 3, 0, 0],
+      ]);
+      expect(trial.table("s3://shop/out/towns.csv").rowCount).toBe(3);
+      expect([...methods].filter((method) => !/GET|HEAD/.test(method))).toEqual([]);
+    });
+
+    it("refuses one at an HTTP address, as a run does", async () => {
+      const { file } = await project({ transforms: { Towns: TOWNS, File: writing(`${address()}/towns`) } });
+      await expect(rehearse(file)).rejects.toThrow("Only local files can be written");
+    });
+  });
+
+  it("stops when it outgrows the budget", async () => {
+    const { file, expectUntouched } = await project({ transforms: { ...counting(), File: SAVE } });
+    const small = newSession({ HOP_INSPECTOR_CACHE_BYTES: "100000" }).session;
+    await expect(rehearseIn(small, file)).rejects.toThrow(
+      /What this rehearsal writes needs .* HOP_INSPECTOR_CACHE_BYTES/,
+    );
+    expectUntouched();
+  });
+
   it("can be cancelled, and leaves nothing behind", async () => {
     const { file, expectUntouched } = await project({
       transforms: { ...counting(), Load: tableOutput("other") },

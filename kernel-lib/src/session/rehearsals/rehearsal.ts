@@ -25,8 +25,8 @@ export interface TargetChange {
   readonly deleted: number;
   /** The table's own key, or else its writer's. */
   readonly key: readonly string[];
-  /** Of the table or the file itself. "rewritten" is a file whose bytes differ. */
-  readonly fate?: "created" | "deleted" | "rewritten";
+  /** Of the table or the file itself. "rewritten" is a file whose bytes differ, and "written" one in a bucket, which is not compared. */
+  readonly fate?: "created" | "deleted" | "rewritten" | "written";
 }
 
 interface Opened {
@@ -101,7 +101,7 @@ export class Rehearsal extends Result {
   #find(given: string): Opened {
     if (typeof given !== "string")
       throw new UsageError('Name a table or a file, as in changes("res.canton").');
-    const plain = (name: string): string => name.replace(/["`]/g, "").toLowerCase();
+    const plain = (name: string): string => name.replace(/["`]/g, "").replace(/:\/+/, "://").toLowerCase();
     const ways: ((target: RehearsedTarget) => boolean)[] = [
       ({ target }) => target === given,
       ({ aliases }) => aliases.includes(given) || aliases.includes(resolve(this.#workingFolder, given)),
