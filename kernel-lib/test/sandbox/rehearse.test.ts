@@ -7,13 +7,15 @@ import { rehearseIn } from "../../src/session/rehearsals/rehearse";
 import { cli, jsonLines, newSession } from "../support/built";
 import { connectionFiles, execute, keysOf, tableInput, tableOutput } from "../support/databases";
 import { counting, csvSource, DUMMY, SAVE } from "../support/jobs";
+import { textSource } from "../support/input-files";
 import { savedResultOf } from "../support/outputs";
-import { grid, type PipelineSpec, savePipeline } from "../support/pipelines";
+import { folderWith, grid, type PipelineSpec, pipelineXml, savePipeline } from "../support/pipelines";
 import { stateBelow } from "../support/sandboxes";
 import { webServer } from "../support/web-server";
+import { calling, PROJECT, workflowXml } from "../support/workflows";
 
 jest.setTimeout(120_000);
-const { session, inspect, record, run, loadPipeline } = newSession();
+const { session, inspect, record, run, loadPipeline, loadWorkflow } = newSession();
 const rehearse = (...given: Parameters<typeof rehearseIn> extends [unknown, ...infer Rest] ? Rest : never) =>
   rehearseIn(session, ...given);
 const valuesOf = async (layer: Layer | undefined) => (await layer!.rows()).map((row) => Object.values(row));
@@ -234,23 +236,22 @@ describe("rehearse", () => {
     const writing = (name: string) => ({ ...SAVE, file: { name, extention: "csv" } });
 
     it("writes it in private, and reads it back", async () => {
-      const transforms = {
-        ...{
-          Towns: TOWNS,
-          File: writing("s3://shop/out/towns"),
-          Name: grid(["file"], [["s3://shop/out/towns.csv"]]),
-        },
-        ...{ Wait: waitFor("File"), Read: csvSource("", { filename_field: "file" }), Save: upsert("town") },
-      };
-      const { file } = await project({ transforms, hops: ["Towns > File", "Name > Wait > Read > Save"] });
+      const folder = folderWith({
+        ...PROJECT,
+        "put.hpl": pipelineXml({ transforms: { Towns: TOWNS, File: writing("s3://shop/out/towns") } }),
+        "get.hpl": pipelineXml({
+          transforms: { Read: textSource("s3://shop/out", { filemask: ".*csv" }), File: SAVE },
+        }),
+        "main.hwf": workflowXml({ actions: { Put: calling("put.hpl"), Get: calling("get.hpl") } }),
+      });
       const variables = {
         AWS_ENDPOINT_URL: address(),
         AWS_ACCESS_KEY_ID: "id",
         AWS_SECRET_ACCESS_KEY: "hidden-key",
       };
-      const trial = await rehearse(loadPipeline(file, { variables }));
+      const trial = await rehearse(loadWorkflow(join(folder, "main.hwf"), { variables }));
       expect(countsOf(trial)).toEqual([
-        ["town", 1, 1, 0],
+        ["out.csv", 3, 0, 0],
         ["s3:///shop/out/towns.csv", 3, 0, 0],
       ]);
       expect(trial.table("s3://shop/out/towns.csv").rowCount).toBe(3);
