@@ -138,7 +138,7 @@ test("pipelines in cells: saved, then both replay examples", async ({ lab, page 
 
     edit(join(lab.folder, EXAMPLES, "branch.hpl"), "1200000", "1250000");
     await expect(graph.badges("North")).toHaveText("stale cache");
-    await expect(graph.root.locator(".hop-Graph-label")).toHaveCount(0);
+    await expect(graph.root.locator(".hop-Graph-label")).toHaveText([/\(outdated\)$/, /\(outdated\)$/]);
     await graph.choose("Result", "Caches / replay…");
     const north = graph.dialog.getByRole("listitem").filter({ hasText: "North · MAIN" });
     await expect(north).toContainText('the settings of "Filter" changed');

@@ -1,7 +1,7 @@
 import { Signal } from "@lumino/signaling";
 import { messageOf } from "../../../kernel-lib/src/errors";
 import { fileName } from "../../../kernel-lib/src/protocol/labels";
-import { actionCode, type PipelineAction } from "../../../kernel-lib/src/protocol/pipeline-actions";
+import { actionCode, type PipelineAction, writes } from "../../../kernel-lib/src/protocol/pipeline-actions";
 import type {
   Activity as KernelActivity,
   ActivityEvent,
@@ -12,6 +12,7 @@ import type {
 import { askPipeline, fromRoot } from "../kernel/panel-requests";
 import type { IHopInspector, IWorkspaces, WorkspaceRequest } from "../tokens";
 import { Owner } from "../ui/component";
+import { confirmLoss } from "../ui/controls";
 import { LatestTask } from "../ui/latest-task";
 import type { PipelineModel } from "./pipeline-model";
 
@@ -30,6 +31,8 @@ export class ActionRunner extends Owner {
   readonly changed = new Signal<this, void>(this);
   /** Null until the kernel has told them. */
   choices: LoopChoices | null = null;
+  /** Of the workflow's latest run or rehearsal. They outlast a look into one of its pipelines. */
+  outcomes: KernelActivity["outcomes"];
   private reported: KernelActivity | null = null;
   /** What this page could not do. The kernel's next word replaces it. */
   private refusal: { title: string; error: string } | null = null;
@@ -69,7 +72,21 @@ export class ActionRunner extends Owner {
     if (!link || !description || state !== "live") return;
     this.lastOrder = { title, amend };
     const order = { target, title, action, isPreview, revision: description.revision };
-    this.attempt(title, askPipeline(link, "run", order));
+    const { trans } = this.services.core;
+    const isGuarded = description.isProduction && writes(action);
+    const ask = (): Promise<boolean> =>
+      confirmLoss(
+        trans.__("Write to Production?"),
+        trans.__(
+          "“%1” really writes, and the purpose of the environment “%2” is Production.",
+          title,
+          description.environment,
+        ),
+        trans.__("Write to Production"),
+      );
+    const start = async (): Promise<unknown> =>
+      (!isGuarded || (await ask())) && askPipeline(link, "run", { ...order, isConfirmed: isGuarded });
+    this.attempt(title, start());
   }
 
   openCache(title: string, { id }: CacheFacts): void {
@@ -135,6 +152,7 @@ export class ActionRunner extends Owner {
   private onEvent(event: ActivityEvent): void {
     if ("delivery" in event) return this.attempt(this.reported?.title ?? "", this.receive(event.delivery));
     [this.reported, this.choices, this.refusal] = [event.activity, event.choices, null];
+    if (event.activity?.outcomes) this.outcomes = event.activity.outcomes;
     this.changed.emit();
   }
 

@@ -45,7 +45,8 @@ export class ActivityBar extends Component {
     const { title = "", isRunning = false, action, status, error, startedAt = 0 } = activity ?? {};
     const focused = document.activeElement;
     // The rows tell how a run went that gave some.
-    this.node.hidden = !activity || (!isRunning && error === undefined && !this.rows.isEmpty);
+    this.node.hidden =
+      !activity || (!isRunning && error === undefined && activity.layerCount !== 0 && !this.rows.isEmpty);
     this.node.classList.toggle("hop-mod-running", isRunning);
     this.cancel.hidden = !isRunning || !action;
     this.insert.hidden = isRunning || !action;
@@ -53,8 +54,12 @@ export class ActivityBar extends Component {
     this.close.hidden = isRunning;
     if (this.node.contains(focused) && focused?.closest("[hidden]")) this.giveUpFocus();
 
-    const ending = status && action ? [statusLabel(status), ...statusNotes({ ...status, notes: [] })] : [];
-    this.text.textContent = [title, ...(isRunning ? [this.trans.__("running")] : ending)].join(" · ");
+    const notes = status && statusNotes(activity?.layerCount === 0 ? status : { ...status, notes: [] });
+    const ending = notes && action ? [statusLabel(status), ...notes] : [];
+    this.text.textContent = this.text.title = [
+      title,
+      ...(isRunning ? [this.trans.__("running")] : ending),
+    ].join(" · ");
     // A cancelled run's error only repeats its ending.
     const isNews = error !== undefined && status?.ending !== "cancelled";
     fill(this.error, isNews && alertMessage(spelledFor("widget", error)));

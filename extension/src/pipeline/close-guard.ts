@@ -1,6 +1,7 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
 import { MessageLoop } from "@lumino/messaging";
 import type { Widget } from "@lumino/widgets";
+import { writes as isWriting } from "../../../kernel-lib/src/protocol/pipeline-actions";
 import { confirmLoss } from "../ui/controls";
 import type { ActionRunner } from "./action-runner";
 
@@ -30,7 +31,7 @@ export function guardClosing(tab: Widget, runner: ActionRunner, trans: Translati
   MessageLoop.installMessageHook(tab, (_tab, { type }) => {
     const { activity } = runner;
     if (type !== "close-request" || isConfirmed || !activity?.isRunning || activity.isUnasked) return true;
-    if (!isAsking) void ask(activity.title, Boolean(activity.action?.options.write?.length));
+    if (!isAsking) void ask(activity.title, activity.action !== undefined && isWriting(activity.action));
     return false;
   });
 }

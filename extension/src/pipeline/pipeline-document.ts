@@ -7,6 +7,7 @@ import type { PipelineWidget } from "./pipeline-widget";
 
 export const FACTORY = "Hop Pipeline";
 export const FILE_TYPE = "hop-pipeline";
+export const WORKFLOW_FILE_TYPE = "hop-workflow";
 export const READ_ONLY_PROVIDER = "hop-inspector:read-only";
 
 /** Presents files as not writable, so JupyterLab neither saves them nor copies them into checkpoints. */
@@ -49,9 +50,9 @@ export class PipelineFactory extends ABCWidgetFactory<DocumentWidget> {
   ) {
     super({
       name: FACTORY,
-      label: services.core.trans.__("Hop Pipeline"),
-      fileTypes: [FILE_TYPE],
-      defaultFor: [FILE_TYPE],
+      label: services.core.trans.__("Hop Inspector"),
+      fileTypes: [FILE_TYPE, WORKFLOW_FILE_TYPE],
+      defaultFor: [FILE_TYPE, WORKFLOW_FILE_TYPE],
       // As bytes, a file in any encoding opens. The kernel reads it for itself.
       modelName: "base64",
       contentProviderId: READ_ONLY_PROVIDER,

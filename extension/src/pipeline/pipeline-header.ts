@@ -6,6 +6,7 @@ import { div, element, fill, span } from "../ui/dom";
 import type { ActivityBar } from "./activity-bar";
 import { LoopControls } from "./loop-controls";
 import type { RowsPane } from "./rows-pane";
+import { ActionTrail, RunControls } from "./run-controls";
 import type { SheetHost } from "./sheets/sheet";
 
 /** The one line of status: what runs or else what is shown, and the way to the pipeline's settings. */
@@ -30,10 +31,22 @@ export class PipelineHeader extends Component {
     this.open = textButton("", () => host.showSheet({ kind: "settings" }), settingsIcon);
     this.open.append(this.settings);
     const switches = this.own(new LoopControls(host.runner, model, host.trans));
-    this.controls = span("hop-Pipeline-controls", switches.node, this.open);
+    this.controls = span(
+      "hop-Pipeline-controls",
+      switches.node,
+      this.own(new RunControls(host)).node,
+      this.open,
+    );
     const title = name !== null && span("hop-Pipeline-name", name);
     const news = [activity.node, rows.summary, this.status, absence];
-    const line = div("hop-Pipeline-line", title, ...news, this.controls, rows.actions);
+    const line = div(
+      "hop-Pipeline-line",
+      title,
+      this.own(new ActionTrail(host)).node,
+      ...news,
+      this.controls,
+      rows.actions,
+    );
     this.node.append(line, this.fault, activity.error);
     model.changed.connect(this.update, this);
     this.update();
@@ -55,17 +68,19 @@ export class PipelineHeader extends Component {
     ];
     const label = trans.__("Environment and parameters");
     this.settings.textContent = chosen.join(", ") || trans.__("Parameters");
+    this.open.classList.toggle("hop-mod-production", description?.isProduction === true);
     this.open.title = this.open.ariaLabel = chosen.length > 0 ? `${label}: ${chosen.join(", ")}` : label;
     if (this.fault.textContent !== (fault ?? "")) fill(this.fault, fault !== null && alertMessage(fault));
   }
 
   private statusText(trans: TranslationBundle): string {
-    const { state, run, graph } = this.host.model;
+    const { state, run, graph, description } = this.host.model;
     if (state === "loading") return trans.__("Reading the pipeline…");
     if (state === "faulty")
       return graph.transforms.length > 0 ? trans.__("This is the graph as it was last read.") : "";
+    if (description?.pipelineActions) return trans.__("Click an action for its settings and its pipeline.");
     if (graph.transforms.length === 0) return trans.__("The pipeline has no transforms.");
-    if (!run) return trans.__("Click a hop for its rows, or a transform for its menu.");
+    if (!run) return trans.__("Click a hop for its rows, or a transform for its settings.");
     if (run.outdated.length > 0) return trans.__("Outdated counts: %1.", run.outdated[0]);
     return {
       running: trans.__("Running…"),

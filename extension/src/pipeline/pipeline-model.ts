@@ -3,8 +3,6 @@ import type { PipelineGraph } from "../../../kernel-lib/src/protocol/graph";
 import type {
   CacheFacts,
   PipelineDescription,
-  PipelineOrigin,
-  PipelineSettings,
   PipelineTarget,
   RunProgress,
   WatchEvent,
@@ -43,7 +41,7 @@ export class PipelineModel extends Owner {
     if (link) this.countRunsOf(link);
   }
 
-  retarget(change: { origin?: PipelineOrigin; settings?: PipelineSettings }): void {
+  retarget(change: Partial<PipelineTarget>): void {
     this.target = { ...this.target, ...change };
     this.connect();
   }
@@ -104,6 +102,7 @@ export class PipelineModel extends Owner {
       return this.changed.emit("caches");
     }
     const [before, { description }] = [this.description, event];
+    if (String(before?.action?.path) !== String(description.action?.path)) this.run = null;
     if (this.run && this.runKey !== description.loadKey)
       this.run = {
         ...this.run,

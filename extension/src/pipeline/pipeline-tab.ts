@@ -24,7 +24,7 @@ export interface TabServices extends Services {
   state: IStateDB | null;
 }
 
-/** The widget for a `.hpl` file. The document's own kernel reads it, in the file's folder. */
+/** The widget for a `.hpl` or `.hwf` file. The document's own kernel reads it, in the file's folder. */
 export async function openPipelineTab(
   context: DocumentRegistry.Context,
   services: TabServices,

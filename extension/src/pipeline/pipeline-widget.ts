@@ -4,6 +4,7 @@ import type { GraphHop } from "../../../kernel-lib/src/protocol/graph";
 import { selectorsOf, streamOnHop, usedOutputs } from "../../../kernel-lib/src/protocol/graph-streams";
 import { streamLabel } from "../../../kernel-lib/src/protocol/labels";
 import type { PipelineAction } from "../../../kernel-lib/src/protocol/pipeline-actions";
+import { actionPathLabel, withOutcomes } from "../../../kernel-lib/src/protocol/workflow";
 import type { Preferences } from "../preferences";
 import { div } from "../ui/dom";
 import { keepFromNotebook } from "../ui/keys";
@@ -18,6 +19,7 @@ import { type FileTab, RowsPane } from "./rows-pane";
 import { CachesSheet } from "./sheets/caches-sheet";
 import { CaptureSheet } from "./sheets/capture-sheet";
 import { ReplaySheet } from "./sheets/replay-sheet";
+import { RunSheet } from "./sheets/run-sheet";
 import { SettingsSheet } from "./sheets/settings-sheet";
 import type { Sheet, SheetHost, SheetRequest } from "./sheets/sheet";
 import { StepSheet } from "./sheets/step-sheet";
@@ -33,6 +35,8 @@ export class PipelineWidget extends Widget implements SheetHost {
   private readonly parts: { dispose(): void }[];
   private sheet: Sheet | null = null;
   private menu: Menu | null = null;
+  /** The user has asked for another graph, which gets the focus when it comes. */
+  private isLeading = false;
 
   /** Takes over `model`, and disposes it with itself. See `PipelineHeader` for `name` and `absence`. */
   constructor(
@@ -65,6 +69,7 @@ export class PipelineWidget extends Widget implements SheetHost {
     keepFromNotebook(this.node);
     this.view.chosen.connect(this.onChosen, this);
     model.changed.connect(this.draw, this);
+    this.runner.changed.connect(this.draw, this);
     this.draw();
   }
 
@@ -93,8 +98,15 @@ export class PipelineWidget extends Widget implements SheetHost {
     if (this.sheet || hadFocus) this.focus();
   }
 
+  showAction(path: readonly string[] | null): void {
+    this.showSheet(null);
+    this.isLeading = true;
+    this.model.retarget({ action: path && { path, round: 1 } });
+  }
+
   private sheetFor(request: SheetRequest): Sheet {
     if (request.kind === "settings") return new SettingsSheet(this);
+    if (request.kind === "run") return new RunSheet(this);
     if ("streams" in request) return new CaptureSheet(this, request.kind, request.streams);
     if (request.kind === "caches") return new CachesSheet(this, request.transform);
     if (request.kind === "step") {
@@ -105,19 +117,33 @@ export class PipelineWidget extends Widget implements SheetHost {
   }
 
   private draw(): void {
-    const { graph, run, caches, state } = this.model;
+    const { graph, run, caches, state, description } = this.model;
+    const { outcomes } = this.runner;
+    const areCurrent =
+      outcomes?.revision === description?.revision && outcomes?.loadKey === description?.loadKey;
     this.node.dataset.state = state;
-    this.view.show(withOverlays(graph, run, caches, this.trans));
+    this.toggleClass("hop-mod-workflow", description?.pipelineActions !== undefined);
+    this.toggleClass("hop-mod-action", description?.action !== undefined);
+    this.view.show(
+      withOverlays(
+        outcomes && areCurrent ? withOutcomes(graph, outcomes.actions) : graph,
+        run,
+        caches,
+        this.trans,
+      ),
+    );
+    if (this.isLeading && state === "live") this.view.focus();
+    this.isLeading &&= state === "loading";
     this.view.isInteractive = state === "live";
     if (state === "saved") this.showSheet(null);
-    if (this.model.description && state === "live") this.rows.follow(this.model.description.file);
+    if (description && state === "live") this.rows.follow(description.file);
     this.arrange();
   }
 
   private arrange(): void {
     const { isEmpty, graphSize } = this.rows;
-    const shownStream = this.rows.shownStream(undefined);
-    const { graph } = this.model;
+    const { graph, description } = this.model;
+    const shownStream = !description?.pipelineActions && this.rows.shownStream(description?.action?.pipeline);
     this.toggleClass("hop-mod-rows", !isEmpty);
     this.toggleClass("hop-mod-sized", graphSize !== undefined);
     this.node.style.setProperty("--hop-graph-size", `${graphSize ?? 0}%`);
@@ -126,6 +152,8 @@ export class PipelineWidget extends Widget implements SheetHost {
   }
 
   private onChosen(_view: GraphView, { part: { hop, transform }, isMenu, at }: GraphChoice): void {
+    const isWorkflow = this.model.description?.pipelineActions !== undefined;
+    if (isWorkflow) return this.showSheet({ kind: "step", transform: hop ? hop.to : transform.name });
     if (hop && (!isMenu || hop.kind === "disabled")) return this.showRows(hop);
     if (transform && !isMenu) {
       if (!this.sheet?.pick?.(transform.name)) this.showSheet({ kind: "step", transform: transform.name });
@@ -138,13 +166,25 @@ export class PipelineWidget extends Widget implements SheetHost {
 
   private transformMenu(transform: string): MenuItem[][] {
     const { trans } = this;
-    const streams = usedOutputs(this.model.graph, transform);
+    const { graph, description } = this.model;
+    if (description?.pipelineActions) {
+      const lead = (path: readonly string[]): MenuItem => ({
+        label:
+          path.length > 1
+            ? trans.__("Open %1", actionPathLabel(path.slice(1)))
+            : trans.__("Open its pipeline"),
+        execute: () => this.showAction(path),
+      });
+      return [description.pipelineActions.filter(([name]) => name === transform).map(lead)];
+    }
+    const streams = usedOutputs(graph, transform);
+    const captures = [
+      this.opener(trans.__("Inspect data…"), { kind: "inspect", streams }),
+      this.opener(trans.__("Record complete cache…"), { kind: "record", streams }),
+    ];
+    if (description?.action) return [captures];
     return [
-      [
-        this.opener(trans.__("Inspect data…"), { kind: "inspect", streams }),
-        this.opener(trans.__("Record complete cache…"), { kind: "record", streams }),
-        this.opener(trans.__("Caches / replay…"), { kind: "caches", transform }),
-      ],
+      [...captures, this.opener(trans.__("Caches / replay…"), { kind: "caches", transform })],
       [
         this.opener(trans.__("Run TO…"), { kind: "to", transform }),
         this.opener(trans.__("Run FROM…"), { kind: "from", transform }),

@@ -17,12 +17,19 @@ import {
   PipelineFactory,
   READ_ONLY_PROVIDER,
   readOnlyProvider,
+  WORKFLOW_FILE_TYPE,
 } from "./pipeline-document";
 
 const pipelineIcon = new LabIcon({
   name: "hop-inspector:pipeline",
   svgstr:
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16" width="16"><path class="jp-icon-brand1 jp-icon-selectable" fill="#1f83d6" d="M1 5.5h5v5H1zM10 1h5v5h-5zM10 10h5v5h-5zM5.6 7.2l4.5-4 .8.9L6.5 8l4.4 3.9-.8.9-4.5-4z"/></svg>',
+});
+
+const workflowIcon = new LabIcon({
+  name: "hop-inspector:workflow",
+  svgstr:
+    '<svg xmlns="http://www.w3.org/20/svg" viewBox="0 0 16 16" width="16"><path class="jp-icon-brand1 jp-icon-selectable" fill="#1f83d6" d="M1 1l6 3-6 3zM6 3.4h7.1V10h-1.2V4.6H6zM10 10h5v5h-5zM2 10h5v5H2zM7 11.9h3v1.2H7z"/></svg>',
 });
 
 const outputPlugin: JupyterFrontEndPlugin<void> = {
@@ -45,7 +52,7 @@ const outputPlugin: JupyterFrontEndPlugin<void> = {
 
 const documentPlugin: JupyterFrontEndPlugin<void> = {
   id: "jupyterlab-hop-inspector:pipeline-document",
-  description: "Opens .hpl files as their graph.",
+  description: "Opens .hpl and .hwf files as their graph.",
   autoStart: true,
   requires: [IHopInspector, IWorkspaces, IDefaultDrive],
   optional: [INotebookTracker, IStateDB, ILayoutRestorer, IMainMenu, ISessionContextDialogs],
@@ -68,10 +75,17 @@ const documentPlugin: JupyterFrontEndPlugin<void> = {
       mimeTypes: ["application/xml"],
       icon: pipelineIcon,
     });
+    app.docRegistry.addFileType({
+      name: WORKFLOW_FILE_TYPE,
+      displayName: core.trans.__("Hop Workflow"),
+      extensions: [".hwf"],
+      mimeTypes: ["application/xml"],
+      icon: workflowIcon,
+    });
     const tracker = new WidgetTracker<DocumentWidget>({ namespace: "hop-inspector-pipelines" });
     const factory = new PipelineFactory({ core, workspaces, notebooks, state }, app.serviceManager.sessions);
     factory.widgetCreated.connect((_factory, widget) => {
-      widget.title.icon = pipelineIcon;
+      widget.title.icon = /\.hwf$/i.test(widget.context.path) ? workflowIcon : pipelineIcon;
       widget.context.pathChanged.connect(() => void tracker.save(widget));
       void tracker.add(widget);
     });

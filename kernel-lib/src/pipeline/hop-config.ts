@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { InspectorError } from "../errors";
+import { join, resolve } from "node:path";
+import { InspectorError, unlessFaulty } from "../errors";
+import { fileName } from "../protocol/labels";
 import { member, readJsonFile, text } from "./json-file";
 
 export interface RegisteredProject {
@@ -16,6 +17,7 @@ export interface RegisteredEnvironment {
   /** The environment in the project's own file whose defaults come before its files. */
   embeddedName?: string;
   files: string[];
+  purpose?: string;
 }
 
 /** What a Hop installation knows in its hop-config.json. */
@@ -50,10 +52,28 @@ export function readHopConfig(configFolder: string | undefined): HopConfig {
     environments: list(registry, "lifecycleEnvironments").map((environment) => ({
       name: text(environment, "name") ?? "",
       projectName: text(environment, "projectName"),
+      purpose: text(environment, "purpose"),
       embeddedName: text(environment, "embeddedEnvironmentName"),
       files: list(environment, "configurationFiles").map(String),
     })),
   };
+}
+
+/** By Hop's configuration, or by the environment's own file. Hop saves the purpose in its user's language. */
+export function isProduction(
+  environment: string | undefined,
+  { hopConfigFolder, workingFolder }: { hopConfigFolder?: string; workingFolder: string },
+): boolean {
+  if (!environment) return false;
+  const file = resolve(workingFolder, environment);
+  const { environments } = readHopConfig(hopConfigFolder);
+  const named = environments.filter(({ name }) => name.toLowerCase() === environment.toLowerCase());
+  const sharing = environments.filter(({ files }) => files.some((own) => fileName(own) === fileName(file)));
+  const purposes =
+    named.length > 0
+      ? named.map(({ purpose }) => purpose)
+      : [unlessFaulty(() => text(readJsonFile(file), "purpose")), ...sharing.map(({ purpose }) => purpose)];
+  return purposes.some((purpose) => /^\s*produ/i.test(purpose ?? ""));
 }
 
 /** The `variables` list that Hop's configuration, project and environment files share. */

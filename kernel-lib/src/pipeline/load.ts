@@ -13,6 +13,7 @@ import { type PipelineFile, readPipelineFile } from "./pipeline-file";
 import { loadProject, type Project } from "./project";
 import type { ProjectRequest } from "./project-choice";
 import { runConfigurationVariables } from "./run-configuration";
+import type { SoughtAction } from "../protocol/workflow";
 
 /** Everything needed to load a pipeline again, in any process. Paths are absolute. */
 export interface PipelineSource extends ProjectRequest {
@@ -39,13 +40,6 @@ export interface PipelineSource extends ProjectRequest {
   readonly action?: SoughtAction;
   /** For that pipeline, once it is reached: the sources of the actions before it, which count as its own. */
   readonly calledAfter?: { readonly files: readonly string[]; readonly others: readonly string[] };
-}
-
-export interface SoughtAction {
-  /** The Workflow actions that lead to it, and then its own name. */
-  readonly path: readonly string[];
-  /** Which of its runs, from 1. Each result row and each turn of a loop is one. */
-  readonly round: number;
 }
 
 /** An empty database for rehearsals, as a connection's name or a URL: one for all, or by the connection that it stands in for. */

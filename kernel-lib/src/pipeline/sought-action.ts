@@ -12,13 +12,19 @@ export interface PipelineAction {
   readonly called?: CalledFile;
 }
 
+function allOf(workflow: LoadedWorkflow): PipelineAction[] {
+  const own = withOwnVariables(workflow.source.file, workflow.root, workflow.variables);
+  return pipelineActions(own, workflow, []);
+}
+
+/** Those of the workflows that it runs included. */
+export function pipelineActionPaths(workflow: LoadedWorkflow): (readonly string[])[] {
+  return allOf(workflow).map(({ path }) => path);
+}
+
 /** The names may leave out the Workflow actions before it, if that fits only one. */
 export function findPipelineAction(workflow: LoadedWorkflow, names: readonly string[]): PipelineAction {
-  const all = pipelineActions(
-    withOwnVariables(workflow.source.file, workflow.root, workflow.variables),
-    workflow,
-    [],
-  );
+  const all = allOf(workflow);
   const keyOf = (path: readonly string[]): string => JSON.stringify(path).toLowerCase();
   const fitting = all.filter(({ path }) => keyOf(path.slice(-names.length)) === keyOf(names));
   const found = fitting.length === 1 ? fitting[0] : fitting.find(({ path }) => path.length === names.length);

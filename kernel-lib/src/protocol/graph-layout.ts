@@ -18,8 +18,8 @@ export const LINE = 14;
 export const BADGE = 17;
 const MARGIN = 10;
 const ROOM: Point = { x: 128, y: 96 };
-/** From its top: a transform's icon, its captions, and the start of a hop that leads down. */
-const TRANSFORM_DEPTH = ROOM.y - BADGE;
+/** Under a transform's captions, for a hop that leads down. */
+const HOP_ROOM = 17;
 const MOST_STRETCH = 1.5;
 const LONGEST_NAME = 40;
 const LONGEST_TYPE = 24;
@@ -48,8 +48,11 @@ export function spread({ transforms, hops, notes }: PipelineGraph): PipelineGrap
 /** Without the empty bands that run across all of it, since height is what a screen lacks. */
 function squeezed({ transforms, hops, notes }: PipelineGraph): PipelineGraph {
   const bands = [
-    // The same for every transform, so that nothing moves when a badge appears.
-    ...transforms.map(({ y }) => ({ y: y - BADGE, end: y + TRANSFORM_DEPTH })),
+    // Room for one badge, so that nothing moves when a badge appears.
+    ...transforms.map((transform) => ({
+      y: transform.y - BADGE,
+      end: transform.y + HALF + depthOf(transform) + HOP_ROOM,
+    })),
     ...notes.map(noteBox).map(({ y, height }) => ({ y, end: y + height + 4 })),
   ].sort((a, b) => a.y - b.y);
   const gaps: { y: number; height: number }[] = [];

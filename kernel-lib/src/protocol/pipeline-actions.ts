@@ -21,17 +21,21 @@ export interface ActionOptions {
 
 /** One call of the API without its pipeline. The same value is run and turned into a cell. */
 export interface PipelineAction {
-  call: "inspect" | "record" | "replay";
+  call: "inspect" | "record" | "replay" | "rehearse" | "run";
   /** A recording without them takes every stream. */
   streams?: Selector[];
   options: ActionOptions;
+}
+
+export function writes({ call, options }: PipelineAction): boolean {
+  return call === "run" || Boolean(options.write?.length);
 }
 
 export function actionCode(load: Code, { call, streams, options }: PipelineAction): Code {
   const hasOptions = Object.values(options).some((value) => value !== undefined);
   const choice = streams?.length === 1 ? streams[0] : streams;
   const rest = [
-    ...(call !== "replay" && (choice || hasOptions) ? [choice] : []),
+    ...((call === "inspect" || call === "record") && (choice || hasOptions) ? [choice] : []),
     ...(hasOptions ? [options] : []),
   ];
   // How long its paths are depends on the notebook that gets the cell.

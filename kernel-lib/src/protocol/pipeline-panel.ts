@@ -2,6 +2,7 @@ import type { Code } from "./cell-code";
 import type { PipelineGraph } from "./graph";
 import type { PipelineAction, Sources } from "./pipeline-actions";
 import type { Ending, Freshness, RunStatus, SavedResult, StreamId } from "./result";
+import type { ActionOutcome, SoughtAction } from "./workflow";
 
 export const PIPELINE_MIME_TYPE = "application/vnd.hop-inspector.pipeline+json";
 export const PIPELINE_FORMAT_VERSION = 1;
@@ -30,6 +31,8 @@ export type PipelineOrigin = { handle: string } | { file: string; options?: obje
 export interface PipelineTarget {
   origin: PipelineOrigin;
   settings: PipelineSettings;
+  /** In a workflow. Null is the workflow itself, also where a cell's value is the pipeline of an action. */
+  action?: SoughtAction | null;
 }
 
 /** A secret one has neither `value` nor `fallback`. */
@@ -66,7 +69,10 @@ export interface PipelineDescription {
   /** The same for runs of the file that were given the same environment, parameters and inputs. */
   loadKey: string;
   graph: PipelineGraph;
-  isWorkflow?: boolean;
+  /** Set if the graph is a workflow's: the paths of the actions that run a pipeline. */
+  pipelineActions?: (readonly string[])[];
+  /** Set if the graph is the pipeline of an action. `file`, the parameters and `load` are still the workflow's. */
+  action?: SoughtAction & { pipeline: string };
   /** The transforms that ask a database or a service. */
   liveReaders: string[];
   /** Readers that learn only as they run whether they have to write. */
@@ -81,6 +87,8 @@ export interface PipelineDescription {
   /** The project's folder, or else the file's. */
   home: string;
   environment?: string;
+  /** Its purpose in Hop is Production. */
+  isProduction: boolean;
   /** Those that Hop knows for its project. */
   environments: string[];
   parameters: ParameterFacts[];
@@ -145,6 +153,8 @@ export interface RunOrder {
   isPreview?: boolean;
   /** A run that writes or trusts is refused unless the file is still at it. */
   revision: string;
+  /** The user was told that it writes to Production. */
+  isConfirmed?: boolean;
 }
 
 /** What a widget did last. It has a `status` or an `error` once it has ended. */
@@ -163,6 +173,9 @@ export interface Activity {
   error?: string;
   /** Set if recordings stood in for databases or services: when the oldest was made. */
   sourcesReadAt?: string;
+  layerCount?: number;
+  /** Of a workflow's run or rehearsal, as that was then. */
+  outcomes?: Pick<PipelineDescription, "revision" | "loadKey"> & { actions: ActionOutcome[] };
 }
 
 export interface LoopChoices {

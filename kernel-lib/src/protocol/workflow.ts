@@ -14,6 +14,14 @@ export interface WorkflowGraph extends PipelineGraph {
   transforms: GraphAction[];
 }
 
+/** Stands for the pipeline of an action. */
+export interface SoughtAction {
+  /** The Workflow actions that lead to it, and then its own name. */
+  readonly path: readonly string[];
+  /** Which of its runs, from 1. Each result row and each turn of a loop is one. */
+  readonly round: number;
+}
+
 /** What one action did in a run, over all of its rounds. */
 export interface ActionOutcome {
   /** The Workflow actions that lead to it, and then its own name. */
@@ -46,7 +54,7 @@ export function outcomeLine({ path, rounds, result, error, seconds }: ActionOutc
   return `${actionPathLabel(path)}: ${facts.filter(Boolean).join(" · ")}`;
 }
 
-export function withOutcomes(graph: WorkflowGraph, outcomes: readonly ActionOutcome[]): PipelineGraph {
+export function withOutcomes(graph: PipelineGraph, outcomes: readonly ActionOutcome[]): PipelineGraph {
   return annotated(graph, {
     transform({ name }) {
       const own = outcomes.find(({ path }) => path.length === 1 && path[0] === name);

@@ -20,7 +20,8 @@ export type SheetRequest =
   | { kind: ReplayMode; transform: string; caches?: string[] }
   | { kind: "caches"; transform: string }
   | { kind: "step"; transform: string }
-  | { kind: "settings" };
+  | { kind: "settings" }
+  | { kind: "run" };
 
 /** What a sheet needs of its widget. */
 export interface SheetHost {
@@ -29,6 +30,8 @@ export interface SheetHost {
   readonly model: PipelineModel;
   readonly runner: ActionRunner;
   highlight(section: ReadonlySet<string> | null): void;
+  /** Goes to the pipeline of a workflow's action. Null goes back to the workflow. */
+  showAction(path: readonly string[] | null): void;
   /** Replaces the open sheet. Null closes it. */
   showSheet(request: SheetRequest | null): void;
 }

@@ -26,7 +26,7 @@ export class StepSheet extends Sheet {
     const buttons = actions.flat().map(({ label, execute }) => textButton(label, execute));
     this.body.append(
       this.kind,
-      div("hop-Step-actions", ...buttons),
+      buttons.length > 0 ? div("hop-Step-actions", ...buttons) : "",
       this.settings,
       this.fields,
       element("details", {}, element("summary", {}, host.trans.__("All settings")), this.all),
@@ -52,7 +52,7 @@ export class StepSheet extends Sheet {
     );
     this.finding.cancel();
     fill(this.fields);
-    if (!step || step.obstacle || description?.isWorkflow) return;
+    if (!step || step.obstacle || description?.pipelineActions) return;
     const find = (): void => {
       this.showFields(hint(trans.__("Finding them…")));
       this.finding.run(

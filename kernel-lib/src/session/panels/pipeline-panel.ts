@@ -6,6 +6,7 @@ import { callAction } from "../pipeline-view/actions";
 import { Activities } from "../pipeline-view/activities";
 import { watchCounts } from "../pipeline-view/counts";
 import { describePipeline, sourceOfTarget, watchPipeline } from "../pipeline-view/description";
+import { outlineSource } from "../pipelines/action-pipeline";
 import { shownSource } from "../pipelines/pipeline";
 import { cacheActions, openCache } from "../runs/cache-list";
 import { distrust } from "../runs/hop-choices";
@@ -43,13 +44,25 @@ export function pipelinePanel(session: Session): PanelOf<PipelineMethods> {
     describe: async ({ target }, { signal }) => (await describePipeline(session, target, signal)).description,
 
     geometryFields: async ({ target, streams }, { signal }) =>
-      session.projectReader.call("geometryFields", { source: sourceOfTarget(target), streams }, { signal }),
+      session.projectReader.call(
+        "geometryFields",
+        { source: outlineSource(sourceOfTarget(target)), streams },
+        { signal },
+      ),
 
     settings: async ({ target, name }, { signal }) =>
-      session.projectReader.call("stepSettings", { source: sourceOfTarget(target), name }, { signal }),
+      session.projectReader.call(
+        "stepSettings",
+        { source: outlineSource(sourceOfTarget(target)), name },
+        { signal },
+      ),
 
     fieldChanges: async ({ target, name }, { signal }) =>
-      session.projectReader.call("fieldChanges", { source: sourceOfTarget(target), name }, { signal }),
+      session.projectReader.call(
+        "fieldChanges",
+        { source: outlineSource(sourceOfTarget(target)), name },
+        { signal },
+      ),
 
     plan: async ({ target, action }, { signal }) =>
       (await callAction(session, target, { ...action, call: "replay" }, { planOnly: true, signal })).plan,

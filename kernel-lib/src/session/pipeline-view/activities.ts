@@ -1,7 +1,8 @@
 import { randomInt, randomUUID } from "node:crypto";
 import { messageOf, Refusal } from "../../errors";
 import type { PipelineSource } from "../../pipeline/load";
-import type { PipelineAction } from "../../protocol/pipeline-actions";
+import { isWorkflowFile } from "../../pipeline/workflow-definition";
+import { type PipelineAction, writes } from "../../protocol/pipeline-actions";
 import type {
   Activity,
   ActivityEvent,
@@ -59,11 +60,18 @@ export class Activities {
   }
 
   /** Settles when the run has ended. It takes the place of a look at first rows, and waits for nothing else. */
-  async start({ target, title, action, isPreview, revision }: RunOrder): Promise<void> {
-    const { write, trust, mode, seed } = action.options;
-    const isSaved = (write ?? trust) && revision !== (await revisionOf(sourceOfTarget(target).file));
+  async start({ target, title, action, isPreview, revision, isConfirmed }: RunOrder): Promise<void> {
+    const { trust, mode, seed } = action.options;
+    const isSaved = (writes(action) || trust) && revision !== (await revisionOf(sourceOfTarget(target).file));
     if (isSaved)
       throw new Refusal("The pipeline was saved just now, so nothing ran. Check its writers again.");
+    if (writes(action) && !isConfirmed) {
+      const { description } = await describePipeline(this.session, target, new AbortController().signal);
+      if (description.isProduction)
+        throw new Refusal(
+          `The environment "${description.environment}" is for Production, so nothing ran unasked.`,
+        );
+    }
     const { activity } = this;
     if (activity?.isRunning && !activity.isUnasked && !isGlance(activity.action))
       throw new Refusal(`"${activity.title}" is still running. Wait for it, or cancel it.`);
@@ -100,7 +108,11 @@ export class Activities {
 
   private retarget(target: PipelineTarget): void {
     if (JSON.stringify(target) === JSON.stringify(this.target)) return;
+    const before = this.source.action;
     [this.source, this.target] = [sourceOfTarget(target), target];
+    const { action } = this.source;
+    if (JSON.stringify(action?.path) !== JSON.stringify(before?.path)) this.shown = undefined;
+    else if (action?.round !== before?.round && this.shown) void this.perform(this.shown);
     this.session.hints.dispatchEvent(new Event("change"));
   }
 
@@ -114,6 +126,7 @@ export class Activities {
     const { shown, activity } = this;
     if (
       !shown ||
+      (this.source.action && !shown.reached) ||
       !this.choices.follows ||
       this.pages.size === 0 ||
       (activity?.isRunning && !activity.isUnasked)
@@ -125,7 +138,8 @@ export class Activities {
       // The edit that failed was taken back.
       onCurrent: () => this.activity?.isUnasked && this.activity.error !== undefined && this.announce(null),
     };
-    void followEdits(this.session, shown, () => this.source, listeners, this.following.signal);
+    const sourceNow = (): PipelineSource => shown.reached ?? this.source;
+    void followEdits(this.session, shown, sourceNow, listeners, this.following.signal);
   }
 
   private runAgain(shown: Shown): void {
@@ -172,8 +186,16 @@ export class Activities {
         .sort();
       // A cell is live unless it says otherwise.
       const action = sourcesReadAt ? { ...given, options: { ...given.options, sources } } : given;
-      const { load, portable } = (await describing)?.description ?? {};
-      Object.assign(ended, { status: result.status, sourcesReadAt, action, load });
+      const { load, portable, revision, loadKey } = (await describing)?.description ?? {};
+      Object.assign(ended, {
+        status: result.status,
+        sourcesReadAt,
+        action,
+        load,
+        layerCount: result.layers.length,
+      });
+      if (result.actions && revision !== undefined && loadKey !== undefined)
+        ended.outcomes = { actions: result.actions, revision, loadKey };
       // The outdated rows are of more use than the few that a failed edit gave.
       const isWanted = (): boolean => isLatest() && !(followed && ended.error !== undefined);
       const saved =
@@ -183,7 +205,7 @@ export class Activities {
         const succeeds = followed?.layers.length ? followed.layers.map(({ id }) => id) : undefined;
         const again =
           isRepeatable(action) && portable
-            ? { target: { origin: portable, settings: {} }, action }
+            ? { target: { origin: portable, settings: {}, action: this.source.action }, action }
             : undefined;
         this.deliver({ id: activity.id, isPreview, result: saved, succeeds, again }, result);
         this.shown = this.shownBy(task, saved);
@@ -203,7 +225,9 @@ export class Activities {
   private deliver(delivery: Delivery, result: Result): void {
     if (this.undelivered) this.received(this.undelivered.delivery.id);
     this.undelivered = { delivery, result };
-    for (const { info } of result.layers) this.session.layers.get(info.id).wantedSource = () => this.source;
+    // The layers of a workflow are judged by the pipeline that gave them.
+    for (const { info } of isWorkflowFile(this.source.file) ? [] : result.layers)
+      this.session.layers.get(info.id).wantedSource = () => this.source;
     for (const page of this.pages) page({ delivery });
   }
 
@@ -215,9 +239,11 @@ export class Activities {
       stream,
       madeFrom: this.session.layers.get(id).madeFrom,
     }));
+    const reached = this.source.action && layers[0] && this.session.layers.get(layers[0].id).source;
     return {
       title,
       isPreview,
+      reached,
       action: { ...action, options: { ...action.options, trust: undefined } },
       layers,
     };

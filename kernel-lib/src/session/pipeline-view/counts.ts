@@ -14,7 +14,7 @@ export function watchCounts(
 ): void {
   const send = onlyNews<RunProgress>(emit);
   let judging = new AbortController();
-  function follow({ source, madeFrom, hops, ending, startedAt }: RunReport): void {
+  function follow({ source, reached = source, madeFrom, hops, ending, startedAt }: RunReport): void {
     judging.abort();
     judging = new AbortController();
     const own = AbortSignal.any([signal, judging.signal]);
@@ -22,7 +22,7 @@ export function watchCounts(
       void (own.aborted || send({ hops, ending, startedAt, outdated }));
     if (!madeFrom) return tell([]);
     const look = async (): Promise<string[]> => {
-      const { changes, files } = await session.changesSince(madeFrom, source, own);
+      const { changes, files } = await session.changesSince(madeFrom, reached, own);
       tell(changes);
       return files;
     };

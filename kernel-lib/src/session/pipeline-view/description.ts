@@ -1,9 +1,12 @@
+import { basename } from "node:path";
 import { hopsFound, userEnvironment } from "../../apache-hop/server/chosen-hop";
 import { hasHop } from "../../apache-hop/server/installation";
 import { InspectorError } from "../../errors";
 import type { CacheEntry } from "../../jobs/cache-list";
 import { readHopConfig } from "../../pipeline/hop-config";
 import type { PipelineSource } from "../../pipeline/load";
+import { isWorkflowFile } from "../../pipeline/workflow-definition";
+import { NEEDS_HOP } from "../../protocol/graph";
 import { ranWithLabel } from "../../protocol/labels";
 import type {
   CacheFacts,
@@ -14,20 +17,23 @@ import type {
 } from "../../protocol/pipeline-panel";
 import { configFolder } from "../../system/user-config";
 import type { CallContext } from "../../system/worker-port";
+import { outlineSource, workflowKey } from "../pipelines/action-pipeline";
 import { checkLoadOptions } from "../pipelines/inputs";
 import { environmentFile, hasInputs, loadCode, optionsOf, savedPaths } from "../pipelines/load-code";
 import { shownSource } from "../pipelines/pipeline";
 import { currentSurroundings, sourceFor } from "../pipelines/pipeline-source";
 import type { Session } from "../session";
+import type { Findings } from "./service";
 import { revisionOf, watchPaths } from "./watch";
 
-export function sourceOfTarget({ origin, settings }: PipelineTarget): PipelineSource {
+export function sourceOfTarget({ origin, settings, action }: PipelineTarget): PipelineSource {
   const source =
     "file" in origin
       ? sourceFor(origin.file, checkLoadOptions(origin.options), currentSurroundings())
       : shownSource(origin.handle);
   if (!source) throw new InspectorError("The kernel no longer has this pipeline. Run its cell again.");
-  return withSettings(source, settings);
+  const sought = action === undefined ? source.action : action;
+  return { ...withSettings(source, settings), ...(sought && { action: sought }) };
 }
 
 function withSettings(
@@ -58,10 +64,8 @@ export async function describePipeline(
   const { file, environment } = source;
   const revision = await revisionOf(file);
   const user = userEnvironment();
-  const params = { source, hasHop: hasHop(user), configFolder: configFolder() };
-  const { secretNames, files, ...findings } = await session.projectReader.call("describe", params, {
-    signal,
-  });
+  const canUseHop = hasHop(user);
+  const { secretNames, files, ...findings } = await findingsOf(session, source, canUseHop, signal);
   const chosen = Object.entries(target.settings.parameters ?? {});
   const ownFile = environmentFile(source);
   const isPortable = secretNames.length === 0 && !hasInputs(source);
@@ -70,8 +74,8 @@ export async function describePipeline(
       ...findings,
       file,
       revision,
-      hasHop: params.hasHop,
-      offeredHop: params.hasHop ? undefined : hopsFound(user)[0],
+      hasHop: canUseHop,
+      offeredHop: canUseHop ? undefined : hopsFound(user)[0],
       load: loadCode(source, (name) => secretNames.includes(name)),
       savable: {
         ...target.settings,
@@ -85,6 +89,34 @@ export async function describePipeline(
         : undefined,
     },
     files,
+  };
+}
+
+async function findingsOf(
+  { projectReader }: Session,
+  source: PipelineSource,
+  hasHop: boolean,
+  signal: AbortSignal,
+): Promise<Findings & Pick<PipelineDescription, "action">> {
+  const ofPipeline = (source: PipelineSource): Promise<Findings> =>
+    projectReader.call("describe", { source, hasHop, configFolder: configFolder() }, { signal });
+  if (!isWorkflowFile(source.file)) return ofPipeline(source);
+  const { action, ...whole } = source;
+  const workflow = {
+    ...(await projectReader.call("describeWorkflow", whole, { signal })),
+    loadKey: workflowKey(source),
+  };
+  if (!action) return workflow;
+  const outline = outlineSource(source);
+  const { graph, liveReaders, doubts, trusted, files } = await ofPipeline(outline);
+  // Without a rehearsal it lacks what the actions before it set and write.
+  for (const transform of graph.transforms)
+    if (transform.obstacle?.label !== NEEDS_HOP) delete transform.obstacle;
+  return {
+    ...{ ...workflow, graph, liveReaders, doubts, trusted },
+    pipelineActions: undefined,
+    action: { ...action, pipeline: basename(outline.file) },
+    files: [...workflow.files, ...files],
   };
 }
 
@@ -104,6 +136,7 @@ export function watchPipeline(
   const look = async (): Promise<string[]> => {
     const { description, files } = await describePipeline(session, target, signal);
     send("file", { description });
+    if (isWorkflowFile(source.file)) return [source.file, ...files];
     const survey = await session.surveyCaches({ only: source }, signal);
     send("caches", { caches: await factsOf(session, survey.entries, signal) });
     return [source.file, ...files, (await session.catalog()).cachesFolder, ...survey.files];

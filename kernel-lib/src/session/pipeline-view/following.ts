@@ -13,6 +13,8 @@ export interface Shown {
   readonly title: string;
   readonly action: PipelineAction;
   readonly isPreview?: boolean;
+  /** For the pipeline of an action: that pipeline, with what the action gave it. */
+  readonly reached?: PipelineSource;
   readonly layers: readonly { id: string; stream: StreamId; madeFrom?: MadeFrom }[];
   /** The state of the files and parameters that it was last tried with. */
   followedAt?: string;

@@ -22,18 +22,14 @@ interface PipelineEffects {
 export async function effectsOf(topology: Topology): Promise<PipelineEffects> {
   const found: PipelineEffects = { places: [], mayWrite: [], files: [] };
   for (const transform of topology.pipeline.graph.order) {
-    const list = (access: Place["access"], texts: string[]): void => {
-      const distinct = [...new Set(texts)];
-      const more = distinct.splice(LISTED_PLACES).length;
-      if (more > 0) distinct.push(`and ${countLabel(more, "more file")}`);
-      found.places.push(...distinct.map((place) => ({ transform, access, place })));
-    };
+    const list = (access: Place["access"], places: readonly (Resource | string)[]): void =>
+      void found.places.push(...listedPlaces(transform, access, places));
     try {
       const copy = configureCopy(topology, transform, 0);
       const reads = (await Promise.all(familyOfCopies([copy]).map(resourcesRead))).flat();
       const { writes = [], mayWrite } = copy.configured.effects;
-      list("reads", reads.map(placeOf));
-      list("writes", writes.map(placeOf));
+      list("reads", reads);
+      list("writes", writes);
       if (mayWrite) found.mayWrite.push(transform);
       found.files.push(
         ...reads.flatMap(({ kind, name }) => (kind === "file" ? [name] : [])).slice(0, LISTED_PLACES),
@@ -43,6 +39,17 @@ export async function effectsOf(topology: Topology): Promise<PipelineEffects> {
     }
   }
   return found;
+}
+
+export function listedPlaces(
+  transform: string,
+  access: Place["access"],
+  places: readonly (Resource | string)[],
+): Place[] {
+  const distinct = [...new Set(places.map((place) => (typeof place === "string" ? place : placeOf(place))))];
+  const more = distinct.splice(LISTED_PLACES).length;
+  if (more > 0) distinct.push(`and ${countLabel(more, "more file")}`);
+  return distinct.map((place) => ({ transform, access, place }));
 }
 
 function placeOf(resource: Resource): string {

@@ -9,6 +9,7 @@ import { liveReaders } from "../../jobs/live-readers";
 import { definingFiles, loadKeyOf } from "../../jobs/made-from";
 import { rememberedTrust } from "../../jobs/remembered-trust";
 import { environmentFiles } from "../../pipeline/environment-files";
+import { isProduction } from "../../pipeline/hop-config";
 import { homeOf, type PipelineSource, readPipeline } from "../../pipeline/load";
 import { secretMask } from "../../pipeline/secret-text";
 import { findSecrets } from "../../pipeline/secrets";
@@ -33,6 +34,8 @@ export interface Findings extends Pick<
   | "home"
   | "mayWrite"
   | "environment"
+  | "isProduction"
+  | "pipelineActions"
   | "environments"
   | "parameters"
   | "places"
@@ -57,6 +60,7 @@ export async function describe({
   const topology = new Topology(pipeline, registry);
   const secrets = findSecrets(pipeline, registry);
   const mask = secretMask(secrets.values);
+  const environment = source.environment ?? pipeline.project.environment;
   try {
     const { places, mayWrite, files } = await effectsOf(topology);
     return {
@@ -64,7 +68,8 @@ export async function describe({
       trusted: rememberedTrust(new TrustList(configFolder), topology, pipeline.graph.order),
       home: homeOf(pipeline),
       mayWrite,
-      environment: source.environment ?? pipeline.project.environment,
+      environment,
+      isProduction: isProduction(environment, source),
       environments: [...pipeline.project.environments, ...environmentFiles(pipeline).map(({ path }) => path)],
       parameters: parametersOf(pipeline, secrets),
       places: places.map((place) => ({ ...place, place: mask(place.place) })),

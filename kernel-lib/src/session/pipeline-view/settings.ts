@@ -1,4 +1,4 @@
-import { type LoadedPipeline, readPipeline } from "../../pipeline/load";
+import { type LoadedPipeline, type PipelineSource, readPipeline } from "../../pipeline/load";
 import { isSecretName } from "../../pipeline/secret-names";
 import { secretMask } from "../../pipeline/secret-text";
 import { jsonSettings, type PipelineSecrets, referencedMetadata, xmlSettings } from "../../pipeline/secrets";
@@ -21,15 +21,19 @@ export function secretNames({ source }: LoadedPipeline, secrets: PipelineSecrets
 }
 
 /** The declared parameters, those that were given, and the variables that nothing sets. */
-export function parametersOf(pipeline: LoadedPipeline, secrets: PipelineSecrets): ParameterFacts[] {
+export function parametersOf(
+  pipeline: LoadedPipeline,
+  secrets: PipelineSecrets,
+  read: (source: PipelineSource) => LoadedPipeline = readPipeline,
+): ParameterFacts[] {
   const { source, root, definition } = pipeline;
   const isSecret = secretTest(secrets);
   const mask = secretMask(secrets.values);
   const given = new Map(Object.entries(source.parameters));
-  const { variables: defaults } = given.size > 0 ? readPipeline({ ...source, parameters: {} }) : pipeline;
+  const { variables: defaults } = given.size > 0 ? read({ ...source, parameters: {} }) : pipeline;
   const descriptions = new Map(
-    root
-      .children("info/parameters/parameter")
+    ["info/parameters/parameter", "parameters/parameter"]
+      .flatMap((path) => root.children(path))
       .map((parameter) => [parameter.text("name"), parameter.text("description")]),
   );
   const names = [

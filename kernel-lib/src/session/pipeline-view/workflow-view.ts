@@ -1,19 +1,50 @@
-import type { PipelineSource } from "../../pipeline/load";
+import { environmentFiles } from "../../pipeline/environment-files";
+import { isProduction } from "../../pipeline/hop-config";
+import { homeOf, type PipelineSource } from "../../pipeline/load";
 import { secretMask } from "../../pipeline/secret-text";
-import { findSecrets } from "../../pipeline/secrets";
+import { findSecrets, referencedMetadata } from "../../pipeline/secrets";
+import { pipelineActionPaths } from "../../pipeline/sought-action";
 import { readWorkflow } from "../../pipeline/workflow";
 import { START } from "../../pipeline/workflow-definition";
-import type { WorkflowGraph } from "../../protocol/workflow";
+import type { Place } from "../../protocol/pipeline-panel";
+import { actionPathLabel, type WorkflowGraph } from "../../protocol/workflow";
 import { registry } from "../../transforms/registry";
 import { workflowGraph } from "../../workflows/graph";
 import { WorkflowSurvey } from "../../workflows/survey";
+import { listedPlaces } from "./places";
+import type { Findings } from "./service";
+import { parametersOf, secretNames } from "./settings";
 
-/** Its graph, with its writers and what cannot run. It holds no secret. */
-export async function describeWorkflow(source: PipelineSource): Promise<WorkflowGraph> {
+/** A workflow as the widget shows it, with its writers and what cannot run. It holds no secret. */
+export async function describeWorkflow(source: PipelineSource): Promise<Findings & { graph: WorkflowGraph }> {
   const workflow = readWorkflow(source);
   const survey = workflow.actions.some(({ type }) => type === START)
     ? await WorkflowSurvey.of(workflow)
     : undefined;
-  const secrets = [...findSecrets(workflow, registry).allValues, ...(survey?.secrets ?? [])];
-  return workflowGraph(workflow.root, secretMask(secrets), survey);
+  const secrets = findSecrets(workflow, registry);
+  const mask = secretMask([...secrets.allValues, ...(survey?.secrets ?? [])]);
+  const actions = survey?.actions ?? [];
+  const places = actions.flatMap(({ path, reads, writes }): Place[] => [
+    ...listedPlaces(actionPathLabel(path), "reads", reads),
+    ...listedPlaces(actionPathLabel(path), "writes", writes),
+  ]);
+  const called = actions.flatMap(({ workflow, pipelines }) => [workflow, ...pipelines]);
+  const environment = source.environment ?? workflow.project.environment;
+  return {
+    graph: workflowGraph(workflow.root, mask, survey),
+    pipelineActions: pipelineActionPaths(workflow),
+    ...{ loadKey: "", liveReaders: [], doubts: [], trusted: [], mayWrite: [] },
+    home: homeOf(workflow),
+    environment,
+    isProduction: isProduction(environment, source),
+    environments: [...workflow.project.environments, ...environmentFiles(workflow).map(({ path }) => path)],
+    parameters: parametersOf(workflow, secrets, readWorkflow),
+    places: places.map((place) => ({ ...place, place: mask(place.place) })),
+    secretNames: secretNames(workflow, secrets),
+    files: [
+      ...new Set(called.map((each) => each.source.file)),
+      ...referencedMetadata(workflow).map(({ file }) => file),
+      ...workflow.project.files,
+    ],
+  };
 }

@@ -3,6 +3,13 @@ import type { PipelineSource } from "../../pipeline/load";
 import { findPipelineAction } from "../../pipeline/sought-action";
 import { readWorkflow } from "../../pipeline/workflow";
 import { actionPathLabel } from "../../protocol/workflow";
+import { digestOf } from "../../store/manifest";
+import { optionsOf } from "./load-code";
+
+/** The `loadKey` of a workflow, or of the pipeline of one of its actions. */
+export function workflowKey(source: PipelineSource): string {
+  return digestOf([optionsOf(source), source.action ?? null]);
+}
 
 /** For the pipeline of an action: its file, with the variables that can be told without a rehearsal. */
 export function outlineSource(source: PipelineSource): PipelineSource {

@@ -59,15 +59,13 @@ export class Pipeline implements Displayable {
   }
 
   async [toMimeBundle](): Promise<MimeBundle> {
-    const source = outlineSource(sourceOf(this));
+    const source = sourceOf(this);
     const { graph } = await this.#session.projectReader.call("describe", {
-      source,
+      source: outlineSource(source),
       hasHop: hasHop(userEnvironment()),
       configFolder: configFolder(),
     });
-    // A picture alone must not keep an input's cache open.
-    const holdsLayer = Object.values(source.inputs ?? {}).some(({ content }) => "layer" in content);
-    shown.set(this.#handle, holdsLayer ? new WeakRef(source) : { deref: () => source });
+    noteShown(this.#handle, source);
     return pipelineBundle({
       version: PIPELINE_FORMAT_VERSION,
       pipeline: basename(this.file),
@@ -79,6 +77,13 @@ export class Pipeline implements Displayable {
 
 export function sourceOf(pipeline: Pipeline): PipelineSource {
   return sources.get(pipeline) as PipelineSource;
+}
+
+/** @internal Lets a widget ask for it by the handle. */
+export function noteShown(handle: string, source: PipelineSource): void {
+  // A picture alone must not keep an input's cache open.
+  const holdsLayer = Object.values(source.inputs ?? {}).some(({ content }) => "layer" in content);
+  shown.set(handle, holdsLayer ? new WeakRef(source) : { deref: () => source });
 }
 
 export function shownSource(handle: string): PipelineSource | undefined {

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { basename } from "node:path";
 import { UsageError } from "../../errors";
 import type { PipelineSource } from "../../pipeline/load";
@@ -5,13 +6,13 @@ import { findPipelineAction } from "../../pipeline/sought-action";
 import { readWorkflow } from "../../pipeline/workflow";
 import { isWorkflowFile } from "../../pipeline/workflow-definition";
 import { pipelineBundle } from "../../protocol/bundle";
-import { PIPELINE_FORMAT_VERSION, PIPELINE_MIME_TYPE } from "../../protocol/pipeline-panel";
+import { PIPELINE_FORMAT_VERSION } from "../../protocol/pipeline-panel";
 import type { MimeBundle } from "../../protocol/result";
 import { checker, countShape } from "../checker";
 import { type Displayable, toMimeBundle } from "../display";
 import type { Session } from "../session";
 import { checkLoadOptions, type LoadOptions } from "./inputs";
-import { Pipeline, type PipelineLike, sourceIn, withMarksForSecrets } from "./pipeline";
+import { Pipeline, type PipelineLike, sourceIn, withMarksForSecrets, noteShown } from "./pipeline";
 import { currentSurroundings, sourceFor } from "./pipeline-source";
 
 export type WorkflowOptions = Pick<
@@ -40,6 +41,7 @@ const sources = new WeakMap<Workflow, PipelineSource>();
 export class Workflow implements Displayable {
   readonly file: string;
   readonly #session: Session;
+  readonly #handle = randomUUID();
 
   /** @internal Fails if the file is no readable workflow. */
   constructor(source: PipelineSource, session: Session) {
@@ -74,15 +76,11 @@ export class Workflow implements Displayable {
   }
 
   async [toMimeBundle](): Promise<MimeBundle> {
-    const graph = await this.#session.projectReader.call("describeWorkflow", workflowSourceOf(this));
-    const bundle = pipelineBundle({
-      version: PIPELINE_FORMAT_VERSION,
-      pipeline: basename(this.file),
-      handle: "",
-      graph,
-    });
-    delete bundle[PIPELINE_MIME_TYPE];
-    return bundle;
+    const source = workflowSourceOf(this);
+    const { graph } = await this.#session.projectReader.call("describeWorkflow", source);
+    const handle = this.#handle;
+    noteShown(handle, source);
+    return pipelineBundle({ version: PIPELINE_FORMAT_VERSION, pipeline: basename(this.file), handle, graph });
   }
 }
 

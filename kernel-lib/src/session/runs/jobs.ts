@@ -9,6 +9,7 @@ import { configFolder } from "../../system/user-config";
 import { WorkerLost } from "../../system/worker-process";
 import type { CallContext } from "../calls";
 import { rememberCall } from "../layers/layer-code";
+import { workflowKey } from "../pipelines/action-pipeline";
 import { requireOpenInputs } from "../pipelines/inputs";
 import type { Session } from "../session";
 import { type RecordOptions, sridOfOption } from "./options";
@@ -51,9 +52,10 @@ async function execute(session: Session, job: Job, { signal, progress }: CallCon
     : undefined;
   const { source } = job;
   const startedAt = Date.now();
-  let loadKey: string | undefined;
+  let loadKey = source.action && workflowKey(source);
+  let reached: PipelineSource | undefined;
   const tell = (hops: readonly HopCount[], ending?: Ending, madeFrom?: readonly MadeFrom[]): void => {
-    if (loadKey) session.runs.tell({ source, loadKey, startedAt, hops, ending, madeFrom });
+    if (loadKey) session.runs.tell({ source, reached, loadKey, startedAt, hops, ending, madeFrom });
   };
   let hops: readonly HopCount[] = [];
   try {
@@ -61,12 +63,13 @@ async function execute(session: Session, job: Job, { signal, progress }: CallCon
       signal: backstop ? AbortSignal.any([signal, backstop]) : signal,
       onEvent: (event) => {
         const step = event as { text: string; hops: readonly HopCount[] } | { loadKey: string };
-        if ("loadKey" in step) return void (loadKey = step.loadKey);
+        if ("loadKey" in step) return void (loadKey = source.action ? loadKey : step.loadKey);
         progress(step.text);
         tell((hops = step.hops));
       },
       killIfStuck: true,
     });
+    reached = report.source;
     tell(report.hops, report.status.ending, report.madeFrom?.counts);
     return report;
   } catch (error) {

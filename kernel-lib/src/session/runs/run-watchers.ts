@@ -6,6 +6,8 @@ import type { Ending } from "../../protocol/result";
 /** How far a run of this session has come. The last report of a run has its ending. */
 export interface RunReport {
   readonly source: PipelineSource;
+  /** For the pipeline of an action: that pipeline, with what the action gave it. */
+  readonly reached?: PipelineSource;
   /** See `loadKeyOf`. */
   readonly loadKey: string;
   readonly startedAt: number;
