@@ -8,13 +8,16 @@ import { measure } from "../support/measure.mjs";
 import { parcelsIn } from "../support/parcels.mjs";
 
 const QUERIES = {
-  "SQL: count and sum by a text": "select zone, count(*), round(sum(area)) from t group by 1 order by 1",
+  "SQL: count and sum by a text": "select zone, count(*), sum(area) from t group by 1 order by 1",
   "SQL: count the distinct texts": "select zone, count(distinct name) from t group by 1 order by 1",
   "SQL: join a table to itself":
     "select count(*), sum(a.id - b.id) from t a join t b on a.id = b.id + 1 where a.area < b.area",
   "SQL: the ten largest that match":
     "select id, name from t where geometry like '%77%' order by area desc, id limit 10",
 };
+
+/** The last digits of a sum of doubles depend on the order in which threads add. */
+const compared = (value) => (Number.isNaN(Number(value)) ? value : Number(value).toPrecision(8));
 
 export default async function (bench) {
   const { pipeline } = await parcelsIn(bench.data, bench.rows(10_000_000));
@@ -34,8 +37,8 @@ export default async function (bench) {
         theirs: () => bareDuckDb(view + text),
         agree: async (answer, theirs) =>
           assert.deepEqual(
-            (await answer.rows()).map((row) => Object.values(row).map(String)),
-            theirs.map((row) => row.map(String)),
+            (await answer.rows()).map((row) => Object.values(row).map(compared)),
+            theirs.map((row) => row.map(compared)),
           ),
       });
     }
