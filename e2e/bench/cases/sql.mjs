@@ -9,6 +9,7 @@ import { parcelsIn } from "../support/parcels.mjs";
 
 const QUERIES = {
   "SQL: count and sum by a text": "select zone, count(*), sum(area) from t group by 1 order by 1",
+  "SQL: count by year": "select year(registered), count(*) from t group by 1 order by 1",
   "SQL: count the distinct texts": "select zone, count(distinct name) from t group by 1 order by 1",
   "SQL: join a table to itself":
     "select count(*), sum(a.id - b.id) from t a join t b on a.id = b.id + 1 where a.area < b.area",
@@ -26,7 +27,11 @@ export default async function (bench) {
     const [layer] = (await session.inspector.record(pipeline, "Source")).layers;
     const ours = (text) =>
       measure(() => sqlIn(session, () => ({ text, values: [], tables: [["t", layer]] })));
-    const columns = layer.fields.map(({ name }, position) => `c${position} AS ${name}`);
+    // The peer takes the day at noon in UTC, which spares it the rules of a time zone.
+    const columns = layer.fields.map(
+      ({ name }, position) =>
+        `${name === "registered" ? "epoch_ms(c4 + 43200000)" : `c${position}`} AS ${name}`,
+    );
     const view = `CREATE VIEW t AS SELECT ${columns.join(", ")} FROM ${partsOf(cache)};`;
     bench.alone("SQL: the first query, which checks every part", await ours("select count(*) from t"));
 

@@ -38,7 +38,8 @@ export function plot({
   const measure = {
     label: sum === undefined ? "rows" : `sum of ${fields[sum].name}`,
     grid: true,
-    tickFormat: "~s",
+    tickFormat: (value: number) =>
+      value.toLocaleString("en-US", { notation: "compact", maximumSignificantDigits: 4 }),
   };
   const axis = (index: number): Plot.ScaleOptions => {
     const { name, type } = fields[by[index]];

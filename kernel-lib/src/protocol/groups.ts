@@ -70,7 +70,23 @@ export async function groupsOf(rows: Aggregator, grouping: Grouping, layout: Lay
       ...(filters.every(({ value = "" }) => value.length <= LONGEST_OPERAND) && { filters }),
     };
   });
-  return { groups, total };
+  const [{ field, bounds }] = axes;
+  if (!bounds || kind === "table" || kind === "scatter") return { groups, total };
+  // A line would otherwise bridge the ranges without rows.
+  const ranges = bounds.slice(1).map((_, range): Group => {
+    const { label, place, filters } = rangePart(field, bounds, range, layout.fields[field].type);
+    return (
+      groups.find(({ labels }) => labels[0] === label) ?? {
+        labels: [label],
+        places: [place],
+        count: 0,
+        sum: sum === undefined ? null : "0",
+        filters,
+      }
+    );
+  });
+  const all = [...new Set([...ranges, ...groups])];
+  return { groups: all, total: total + all.length - groups.length };
 }
 
 /** `bounds` are the least value, the edges, and the greatest value. */
@@ -95,20 +111,17 @@ async function rangedAxis(
   return { field, edges, bounds: [first, ...inner, last] };
 }
 
-/** What one field says of a group. A row that is alone in its range `standsAlone`, at its own place. */
-function partOf(
-  value: Value,
-  axis: Axis,
-  standsAlone: boolean,
-  { fields, timeZone }: Layout,
-): { label: string | null; place: number | null; filters: Filter[] } {
+/** What one field says of a group. */
+interface Part {
+  label: string | null;
+  place: number | null;
+  filters: Filter[];
+}
+
+/** A row that is alone in its range `standsAlone`, at its own place. */
+function partOf(value: Value, axis: Axis, standsAlone: boolean, { fields, timeZone }: Layout): Part {
   const { field, bounds } = axis;
   const { type } = fields[field];
-  const placeOf = (text: string | null): number | null => {
-    if (text === null || !hasDistances(type)) return null;
-    const place = isNumericType(type) ? Number(text) : parseLocalTime(text, "UTC")?.epochMillis;
-    return place !== undefined && Number.isFinite(place) ? place : null;
-  };
   const among = placeAmong(value, axis);
   if (!bounds || standsAlone || !("range" in among)) {
     // Text that could not be read sorts and filters as null.
@@ -116,13 +129,17 @@ function partOf(
     const label = cellText(own, timeZone);
     return {
       label,
-      place: placeOf(label),
+      place: placeOf(label, type),
       filters: [{ field, ...valueFilter(own, fields[field], timeZone) }],
     };
   }
-  const [from, to] = bounds.slice(among.range);
+  return rangePart(field, bounds, among.range, type);
+}
+
+function rangePart(field: number, bounds: readonly Edge[], range: number, type: ValueType): Part {
+  const [from, to] = bounds.slice(range);
   const isLast = to === bounds.at(-1);
-  const [start, end] = [placeOf(from.label), placeOf(to.label)];
+  const [start, end] = [placeOf(from.label, type), placeOf(to.label, type)];
   return {
     label: `${from.label} to ${isLast ? "" : "< "}${to.label}`,
     place: start === null || end === null ? null : start / 2 + end / 2,
@@ -131,4 +148,10 @@ function partOf(
       { field, operator: isLast ? "le" : "lt", value: to.operand },
     ],
   };
+}
+
+function placeOf(text: string | null, type: ValueType): number | null {
+  if (text === null || !hasDistances(type)) return null;
+  const place = isNumericType(type) ? Number(text) : parseLocalTime(text, "UTC")?.epochMillis;
+  return place !== undefined && Number.isFinite(place) ? place : null;
 }

@@ -1,20 +1,16 @@
-import { chmod, rm, stat } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { DuckDBAppender, DuckDBConnection } from "@duckdb/node-api";
 import { Batch } from "../columns/batch";
-import { type Database, sqlDictionaryLimit, sqlPath } from "../system/duckdb";
-import { PRIVATE_FILE } from "../system/private-folder";
+import type { Database } from "../system/duckdb";
 import type { Field } from "../values/field";
 import type { Row } from "../values/value";
 import { extendedRowsSql } from "./carried-columns";
 import { CHUNK_ROWS, RowCodec } from "./columns";
 import { asSpaceError } from "./out-of-space";
-import { type Part, partName, type PlacedPart, placedParts, type RowStore, sha256OfFile } from "./parts";
+import { copySql, PART_BYTES, PART_ROWS, sealedPart } from "./part-file";
+import { type Part, partName, type PlacedPart, placedParts, type RowStore } from "./parts";
 
-/** Small groups make a page of scattered rows cheap to fetch. */
-const ROW_GROUP_ROWS = 8192;
-const PART_ROWS = 30 * ROW_GROUP_ROWS;
-const PART_BYTES = 64 * 1024 * 1024;
 /** So that a killed recording of a slow source keeps most of its rows. */
 const PART_MILLISECONDS = 10_000;
 
@@ -148,13 +144,8 @@ export class StoreWriter implements RowStore {
     const path = join(this.folder, partName(this.parts.length));
     try {
       part.appender.flushSync();
-      await part.connection.run(
-        `COPY (${rowsSql}) TO ${sqlPath(path)} ` +
-          `(FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, ROW_GROUP_SIZE ${ROW_GROUP_ROWS}, ` +
-          `WRITE_BLOOM_FILTER false, ${sqlDictionaryLimit(this.fields.length)})`,
-      );
-      await chmod(path, PRIVATE_FILE);
-      this.parts.push({ rows, bytes: (await stat(path)).size, sha256: await sha256OfFile(path) });
+      await part.connection.run(copySql(rowsSql, path, this.fields.length));
+      this.parts.push(await sealedPart(path, rows));
       await this.options.onPart?.(this.parts);
     } catch (error) {
       if (path.endsWith(partName(this.parts.length))) await rm(path, { force: true });

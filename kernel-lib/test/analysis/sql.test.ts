@@ -97,7 +97,7 @@ test("sums, extremes and times are exact", async () => {
         new Date("1850-04-30T23:00:00Z"),
         `${"x".repeat(999)}a`,
       ],
-      [5n, BigDecimal.parse("-0.02"), 2.5, new Date("2023-12-31T23:00:00Z"), `${"x".repeat(999)}b`],
+      [5n, BigDecimal.parse("-0.02"), 2.5, new Date("2023-12-31T23:00:01Z"), `${"x".repeat(999)}b`],
     ],
   );
   const totals =
@@ -128,6 +128,21 @@ test("sums, extremes and times are exact", async () => {
     "POINT (1 2)",
   ]);
   expect((await sql`select * from t where false`).info).toMatchObject({ rowCount: 0, fields: { length: 5 } });
+});
+
+test("whole days keep their day and their instant, in summer, in winter and long ago", async () => {
+  const days = ["2024-03-30T23:00:00Z", "2024-06-30T22:00:00Z", "1850-04-30T23:00:00Z"].map(
+    (text) => new Date(text),
+  );
+  const { sql } = await over(
+    { day: "Date" },
+    days.map((day) => [day]),
+  );
+  expect((await sql`select day, day::varchar from t where day <= ${days[1]}`).rows).toEqual([
+    [days[0], "2024-03-31 00:00:00"],
+    [days[1], "2024-07-01 00:00:00"],
+    [days[2], "1850-05-01 00:00:00"],
+  ]);
 });
 
 test("nanoseconds that SQL cannot hold fail only the query that uses them", async () => {

@@ -8,7 +8,7 @@ import { copySql, PART_BYTES, PART_ROWS, sealedPart } from "../../store/part-fil
 import { type Part, partName, type RowStore } from "../../store/parts";
 import type { Database } from "../../system/duckdb";
 import type { Field, ValueType } from "../../values/field";
-import { GEOMETRY_STRUCT } from "./input-view";
+import { GEOMETRY_STRUCT, SMALL_INTEGER } from "./input-view";
 import type { SqlTimes } from "./times";
 
 /** How many parts are compressed at once. */
@@ -107,7 +107,7 @@ async function storedAs(
   if (/\]$|^(STRUCT|MAP|UNION|VARIANT|JSON)/.test(sqlType)) return as("JSON", `to_json(${value})`);
   if (sqlType.startsWith("GEOMETRY"))
     return as("Geometry", `CASE WHEN ${value} IS NOT NULL THEN 0 END`, "NULL", `ST_AsWKB(${value})`);
-  if (/^(U?(TINYINT|SMALLINT|INTEGER)|BIGINT)$/.test(sqlType)) return as("Integer", value);
+  if (SMALL_INTEGER.test(sqlType)) return as("Integer", value);
   if (/^(UBIGINT|U?HUGEINT|BIGNUM)$/.test(sqlType))
     return (await holds(`${value} IS NULL OR TRY_CAST(${text} AS BIGINT) IS NOT NULL`))
       ? as("Integer", text)

@@ -2,9 +2,10 @@ import { type DerivedDescription, derivedLayer, writeDerivedLayer } from "../../
 import { GeometryFields } from "../../capture/geometry-fields";
 import { inheritedFrom } from "../../capture/inheritance";
 import { InspectorError, messageOf } from "../../errors";
+import { literalPattern } from "../../formats/parquet/stored-values";
 import { basisLabel, countLabel, extentLabel, layerName } from "../../protocol/labels";
 import { isWhole, type LayerInfo } from "../../protocol/result";
-import type { StoredLayer } from "../../query/query-service";
+import type { LayerParams, StoredLayer } from "../../query/query-service";
 import type { StoreSource } from "../../query/store-source";
 import { StoreReader } from "../../store/store-reader";
 import { Database, sqlName, sqlPath } from "../../system/duckdb";
@@ -13,55 +14,63 @@ import type { CallContext } from "../../system/worker-port";
 import { decodeRow, type WireRow } from "../../values/wire";
 import { ProfilingService } from "../profile/profiling-service";
 import { inputView, type Survey, surveyOf } from "./input-view";
+import { type ParquetTable, parquetTable } from "./parquet-view";
 import { storeTable } from "./result-store";
 import { boundValue, checkedQuery, readsOthers, type WireOperand } from "./statement";
 import { SqlTimes } from "./times";
 
 /** With the query process around it and the kernel, that stays under 1 GB. */
-const MEMORY = { memoryMiB: 400, peakMiB: 2048 };
+const MEMORY = { memoryMiB: 256, peakMiB: 2048 };
 const ANSWER = '"hop-inspector answer"';
 
 export interface SqlRequest {
   readonly text: string;
   /** For `$1`, `$2` and so on. */
   readonly values: readonly WireOperand[];
-  readonly tables: readonly (readonly [name: string, StoredLayer])[];
+  readonly tables: readonly (readonly [name: string, StoredLayer | ParquetTable])[];
   readonly timeZone: string;
   readonly workFolder: string;
 }
 
 /** Runs users' SQL in the query process, which has checked the layers' files already. Each query has a database of its own. */
 export class SqlService extends ProfilingService {
-  readonly #surveys = new WeakMap<StoreSource, Survey>();
+  readonly #surveys = new WeakMap<StoreSource, Survey & { timeZone: string }>();
+  /** Opened for the next query, since that takes as long as a small query does. */
+  #spare?: Promise<Database>;
 
   async sql(request: SqlRequest, { signal }: CallContext): Promise<StoredLayer> {
     const { tables, timeZone, workFolder } = request;
-    using database = await Database.open({ workFolder, ...MEMORY });
+    const opening = this.#spare ?? Database.open({ workFolder, ...MEMORY });
+    this.#spare = undefined;
+    using database = await opening;
     const query = await checkedQuery(database, request.text, request.values.length, signal);
     const times = new SqlTimes(timeZone);
+    await database.all(
+      `SET GLOBAL TimeZone = ${sqlPath(timeZone)}; SET GLOBAL Calendar = 'gregorian'; SET GLOBAL parquet_metadata_cache = true`,
+    );
     const infos = tables.map(([, { info }]) => info);
     const notes = new Set(infos.flatMap(notesOn));
-    const [views, folders] = [[] as string[], new Set<string>()];
-    for (const [name, layer] of tables) {
-      const source = await this.sourceOf({ layer, workFolder }, signal);
-      const survey = this.#surveys.get(source) ?? (await surveyOf(database, source.reader, signal));
-      this.#surveys.set(source, survey);
-      views.push(
-        `CREATE VIEW ${sqlName(name)} AS ${inputView(layer.info, source.reader.table(), survey, times, notes)}`,
-      );
-      folders.add(layer.store.folder);
+    const [views, folders, files]: string[][] = [[], [], []];
+    for (const [name, table] of tables) {
+      if ("view" in table) files.push(table.path);
+      else folders.push(table.store.folder);
+      const view =
+        "view" in table
+          ? table.view
+          : await this.#viewOf({ layer: table, workFolder }, database, times, notes, signal);
+      views.push(`CREATE VIEW ${sqlName(name)} AS ${view}`);
     }
     const folder = await createPrivateFolder(workFolder, "derived");
     try {
-      const setup = [
-        `SET GLOBAL TimeZone = ${sqlPath(timeZone)}`,
-        "SET GLOBAL Calendar = 'gregorian'",
-        "SET GLOBAL parquet_metadata_cache = true",
-        // A part's path is read as a pattern, which is judged as it is spelled.
-        `SET allowed_directories = [${[...folders, folder]
-          .flatMap((path) => [path, path.replace(/[[*?]/g, "[$&]")])
+      // A path is read as a pattern, which is judged as it is spelled.
+      const listOf = (paths: string[]): string =>
+        `[${paths
+          .flatMap((path) => [path, literalPattern(path)])
           .map(sqlPath)
-          .join(", ")}]`,
+          .join(", ")}]`;
+      const setup = [
+        `SET allowed_directories = ${listOf([...folders, folder])}`,
+        `SET allowed_paths = ${listOf(files)}`,
         "SET enable_external_access = false",
       ];
       await database.all([...setup, ...views].join("; "), signal);
@@ -96,7 +105,17 @@ export class SqlService extends ProfilingService {
     } catch (error) {
       await removeFolder(folder);
       throw error;
+    } finally {
+      // The query that takes it reports a failure.
+      (this.#spare ??= Database.open({ workFolder, ...MEMORY })).catch(() => {});
     }
+  }
+
+  async parquetTable(
+    { path, timeZone, workFolder }: { path: string; timeZone: string; workFolder: string },
+    { signal }: CallContext,
+  ): Promise<ParquetTable | null> {
+    return parquetTable(await this.databaseIn(workFolder), path, timeZone, signal);
   }
 
   /** Rows that a cell gave, as a layer. */
@@ -107,6 +126,22 @@ export class SqlService extends ProfilingService {
   }: DerivedDescription & { rows: readonly WireRow[]; workFolder: string }): Promise<StoredLayer> {
     const decoded = rows.map((row) => decodeRow(row, description.fields));
     return writeDerivedLayer(await this.databaseIn(workFolder), workFolder, description, [decoded]);
+  }
+
+  async #viewOf(
+    params: LayerParams,
+    database: Database,
+    times: SqlTimes,
+    notes: Set<string>,
+    signal: AbortSignal,
+  ): Promise<string> {
+    const source = await this.sourceOf(params, signal);
+    const { timeZone } = times;
+    let survey = this.#surveys.get(source);
+    if (survey?.timeZone !== timeZone)
+      survey = { ...(await surveyOf(database, source.reader, times, signal)), timeZone };
+    this.#surveys.set(source, survey);
+    return inputView(params.layer.info, source.reader.table(), survey, times, notes);
   }
 }
 

@@ -1,4 +1,5 @@
 import { sqlPath } from "../../system/duckdb";
+import { DAY_MILLIS } from "../../values/dates/calendar";
 import { HISTORY_START, timeZoneNamed } from "../../values/dates/time-zone";
 
 /**
@@ -28,8 +29,15 @@ export class SqlTimes {
 
   /** For a TIMESTAMP, which is what the clocks show. */
   microsOfClock(clock: string): string {
+    if (this.timeZone === "UTC") return `epoch_us(${clock})`;
     return `CASE WHEN epoch_us(${clock}) >= ${HISTORY_START * 1000 + this.standardMicros} THEN epoch_us(timezone(${this.zone}, ${clock}))
       ELSE epoch_us(${clock}) - ${this.standardMicros} END`;
+  }
+
+  /** The TIMESTAMP of the nearest midnight. It needs no zone's rules, which makes it many times faster. */
+  nearestDay(micros: string): string {
+    const day = DAY_MILLIS * 1000;
+    return `make_timestamp(round((${micros} + ${this.standardMicros}) / ${day})::BIGINT * ${day})`;
   }
 
   /** A TIMESTAMP_NS. DuckDB has none with a zone, so it is what the clocks show, or `otherwise` if that is not enough. */

@@ -1,9 +1,12 @@
+import { statSync } from "node:fs";
 import { basename } from "node:path";
+import type { ParquetTable } from "../../analysis/sql/parquet-view";
 import type { SqlRequest } from "../../analysis/sql/sql-service";
 import type { WireOperand } from "../../analysis/sql/statement";
 import { UsageError } from "../../errors";
 import { tokenize } from "../../formats/database/sql-text";
 import { dataFormatOf } from "../../pipeline/data-file";
+import type { PipelineSource } from "../../pipeline/load";
 import { secretMask } from "../../pipeline/secret-text";
 import { doubtSentences, layerName } from "../../protocol/labels";
 import type { StoredLayer } from "../../query/query-service";
@@ -22,6 +25,8 @@ import { orderOf, performJob } from "../runs/jobs";
 import { reportWithoutRun, Result } from "../runs/result";
 import type { Session } from "../session";
 
+/** A smaller Parquet file is recorded like any data file, so that `share` packs it. */
+const RECORDED_PARQUET_BYTES = 4_000_000;
 const MOST_SINGLE_ITEMS = 1000;
 
 /** A table of a query: what an analysis takes, a data file with its options, or an array of objects. */
@@ -119,7 +124,7 @@ export function sqlIn(session: Session, describe: () => SqlQuery, timeZone?: str
     session.querier.start();
     const releases: (() => Promise<unknown>)[] = [];
     try {
-      const tables: [string, StoredLayer][] = [];
+      const tables: [string, StoredLayer | ParquetTable][] = [];
       for (const [name, table] of given)
         tables.push([name, await openTable(session, table, timeZone, context, releases)]);
       return (await answer(session, { ...query, tables, timeZone }, context.signal, started)).layers[0];
@@ -135,7 +140,7 @@ async function openTable(
   timeZone: string | undefined,
   context: CallContext,
   releases: (() => Promise<unknown>)[],
-): Promise<StoredLayer> {
+): Promise<StoredLayer | ParquetTable> {
   const given = await table;
   if (given instanceof GivenRows) {
     const layer = await given.store(session, { timeZone });
@@ -151,6 +156,8 @@ async function openTable(
         : sourceFor(given as string, { timeZone }, currentSurroundings());
     if (!dataFormatOf(source.file))
       throw new UsageError('A pipeline is no table. Give a stream of it, as in record(pipeline, "Result").');
+    const inPlace = await parquetInPlace(session, source, context.signal);
+    if (inPlace) return inPlace;
     const request = { kind: "record" as const, selectors: [basename(source.file)], reuses: true };
     const recording = await performJob(session, source, orderOf({ request, write: [] }), context);
     const [{ info }] = recording.layers;
@@ -171,6 +178,21 @@ async function openTable(
   return layers[0];
 }
 
+async function parquetInPlace(
+  session: Session,
+  { file: path, data, timeZone }: PipelineSource,
+  signal: AbortSignal,
+): Promise<ParquetTable | null> {
+  const isLarge =
+    /\.parquet$/i.test(path) &&
+    (statSync(path, { throwIfNoEntry: false })?.size ?? 0) > RECORDED_PARQUET_BYTES;
+  if (!isLarge || data?.crs) return null;
+  const { folder: workFolder } = await session.workspace();
+  const table = await session.querier.call("parquetTable", { path, timeZone, workFolder }, { signal });
+  if (table) session.calls.cell?.noteFile(path);
+  return table;
+}
+
 /** @internal Runs a query on open layers. It needs no turn among the calls. */
 export async function answer(
   session: Session,
@@ -183,7 +205,10 @@ export async function answer(
   started = performance.now(),
 ): Promise<Result> {
   const tables = await Promise.all(
-    given.map(async ([name, layer]) => [name, await judged(session, layer, signal)] as const),
+    given.map(
+      async ([name, layer]) =>
+        [name, "view" in layer ? layer : await judged(session, layer, signal)] as const,
+    ),
   );
   const { folder: workFolder } = await session.workspace();
   const request = {

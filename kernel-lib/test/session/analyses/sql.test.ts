@@ -9,6 +9,7 @@ import { type Displayable, toMimeBundle } from "../../../src/session/display";
 import { cli, jsonLines, newSession } from "../../support/built";
 import { connectionFiles, execute } from "../../support/databases";
 import { folderWith, grid, savePipeline } from "../../support/pipelines";
+import { testDatabase } from "../../support/stores";
 
 const { session, inspect, record, caches, loadPipeline } = newSession();
 const sql = (strings: TemplateStringsArray, ...parts: unknown[]) =>
@@ -150,4 +151,22 @@ test("the command line prints and exports an answer", async () => {
     code: 1,
     stderr: expect.stringContaining("reads only the tables"),
   });
+});
+
+test("a large Parquet file is read where it lies, and gives what its recording gives", async () => {
+  const file = join(folderWith(), "[large].parquet");
+  const columns =
+    "range::integer as id, md5(range::varchar) as text, range / 4 as share, (range / 8)::decimal(12, 3) as price, date '1850-01-01' + id as day, to_timestamp(-4e9 + id) as time";
+  await (await testDatabase()).all(`COPY (SELECT ${columns} FROM range(150000)) TO '${file}'`);
+  const answers = [];
+  for (const table of [
+    () => loadPipeline(file, { timeZone: "Europe/Zurich" }),
+    () => record(file, { timeZone: "Europe/Zurich" }),
+  ]) {
+    const layer =
+      await sql`select *, year(day), max(share) over () from ${table()} where id % 50000 = 1 order by id`;
+    answers.push({ fields: layer.fields, rows: await layer.rows() });
+    expect(await caches(file)).toHaveLength(answers.length - 1);
+  }
+  expect(answers[0]).toEqual(answers[1]);
 });
