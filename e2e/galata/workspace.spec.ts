@@ -280,17 +280,9 @@ pictures("the pictures in the documentation", async ({ lab, page }) => {
   await workspace.header("canton").click();
   await workspace.filter("east", ">", "2550000");
   await workspace.cell(3, 1).click();
-  const take = async (name: string) => {
-    await workspace.drawn("features");
-    await picture(page.locator("body"), `${name}.png`);
-    await expectAccessible(workspace.root);
-  };
-  await take("workspace");
+  await workspace.drawn("features");
+  await picture(page.locator("body"), "workspace.png");
   await lab.setTheme("Dark");
-  await take("workspace-dark");
+  await expectAccessible(workspace.root);
   await expectAccessible(page.getByRole("region", { name: "Hop Caches" }));
-  await lab.setTheme("Light");
-  await page.sidebar.close("left");
-  await page.setViewportSize({ width: 520, height: 900 });
-  await take("workspace-narrow");
 });

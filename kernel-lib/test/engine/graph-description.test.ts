@@ -83,13 +83,13 @@ test("a result shows its annotated graph, in which all text stays text", () => {
   expect(bundle[RESULT_MIME_TYPE]).toMatchObject({ graph: marked });
 });
 
-test("a tight layout is stretched evenly", () => {
+test("a tight layout is stretched, and an empty band is left out", () => {
   const transforms = [0, 64, 256].map((y) => ({ name: `at ${y}`, type: "Dummy", x: 8, y }));
   const { transforms: drawn } = graphPicture({ transforms, hops: [], notes: [] });
   expect(drawn.map(({ centre }) => [centre.x, centre.y - drawn[0].centre.y])).toEqual([
     [24, 0],
     [24, 96],
-    [24, 384],
+    [24, 192],
   ]);
 });
 
