@@ -108,6 +108,7 @@ async function contentOf(rdbms: Rdbms) {
       "DO $$ BEGIN EXECUTE 'INSERT INTO ' || 'far VALUES (1)'; END $$": "the foreign table public.far",
       [`COPY t TO PROGRAM 'cat > ${postgres.folder}/out'`]: "COPY with PROGRAM cannot be rehearsed",
       [`DO $$ BEGIN EXECUTE 'COPY t TO ''${postgres.folder}/out'''; END $$`]: "COPY to a file",
+      "DO $$ BEGIN RESET ROLE; END $$": "A change of role",
       "ALTER ROLE reader NOLOGIN": "ALTER ROLE cannot be rehearsed",
       "CREATE EXTENSION file_fdw": "file_fdw cannot be rehearsed",
       "SELECT * FROM far": "",

@@ -1,3 +1,4 @@
+import { unlessFaulty } from "../../errors";
 import type { Database } from "../../formats/database/database";
 import { quoteTable } from "../../formats/database/names";
 import { textFormatter } from "../../values/convert";
@@ -31,9 +32,12 @@ export const tableExists = rowByRow({
         row.around = (run, handleRows) => source.use(run, (opened) => ((database = opened), handleRows()));
         row.add(
           { name, type: "Boolean" },
-          row.compute([position], (_, [cell]) =>
-            isReadable(database, quoteTable(schema, variables.resolveKnown(format(cell) ?? ""), connection)),
-          ),
+          row.compute([position], async (_, [cell]) => {
+            const table = unlessFaulty(() =>
+              quoteTable(schema, variables.resolveKnown(format(cell) ?? ""), connection),
+            );
+            return table !== undefined && isReadable(database, table);
+          }),
         );
       },
     };

@@ -13,12 +13,13 @@ import { literal, OWN_SCHEMA, rowsOf } from "./sql";
 const IN_USE = 0x686f70;
 const OWN_SCHEMAS = "pg_namespace WHERE nspname !~ '^(pg_|information_schema$)'";
 
-/** Extensions that the database came with do not count, and stay. */
+/** Extensions that the database came with stay, and count only if they reach other servers. */
 const CONTENT = `
   SELECT pg_describe_object(classid, objid, 0) FROM (
     SELECT classid, objid FROM pg_depend WHERE refclassid = 'pg_namespace'::regclass AND classid <> 'pg_extension'::regclass
       AND refobjid IN (SELECT oid FROM ${OWN_SCHEMAS})
     UNION SELECT tableoid, oid FROM ${OWN_SCHEMAS} AND nspname <> 'public' AND oid NOT IN (SELECT extnamespace FROM pg_extension)
+    UNION SELECT tableoid, oid FROM pg_extension WHERE extname ~ '^dblink$|_fdw$'
     EXCEPT SELECT classid, objid FROM pg_depend WHERE deptype IN ('e', 'i') AND objid <> refobjid) o ORDER BY objid`;
 
 export async function openScratch(

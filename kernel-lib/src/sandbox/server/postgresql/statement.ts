@@ -58,6 +58,7 @@ const ALTERS = /^(CreateTableAs|Drop|Rename|Alter(Table|Seq|Enum|Domain|Function
 const NO_EFFECT = /^(Grant|AlterOwner|AlterDefaultPrivileges|Notify|Listen|Unlisten|CheckPoint)Stmt$/;
 /** The last part of such a name belongs to a table. */
 const OF_A_TABLE = /^OBJECT_(COLUMN|TRIGGER|RULE|POLICY|TABCONSTRAINT)$/;
+const ROLE = /^(role|session_authorization)$/i;
 const TAKES_A_RELATION = /^(nextval|setval|currval|to_regclass|pg_get_serial_sequence)$/;
 const RUNS_TEXT = /^((query|table|schema|database)_to_xml\w*|crosstab\d?|connectby|ts_stat)$/;
 const NEEDS_THE_COPY =
@@ -218,6 +219,11 @@ class Reader {
     const { mentions } = this;
     if ("VariableSetStmt" in node && node.VariableSetStmt.name === "search_path" && scope.isConditional)
       mentions.isDynamic ||= scope.use === "read";
+    // The copy's role is what keeps a statement inside its database.
+    const setsRole =
+      "VariableSetStmt" in node && scope.isConditional && ROLE.test(node.VariableSetStmt.name ?? "");
+    if (setsRole && scope.use === "read") mentions.obstacle = "A change of role within a function or block";
+    if ("DiscardStmt" in node && node.DiscardStmt.target === "DISCARD_ALL") mentions.obstacle = "DISCARD ALL";
     if (RUNS.test(kind) || scope.use === "named") return;
     mentions.writes = true;
     if (CREATES.test(kind) || ALTERS.test(kind) || kind === "DiscardStmt") mentions.defines = true;
@@ -325,6 +331,8 @@ class Reader {
         );
       if (use === "named") return;
       if (/^(min|max)$/.test(name)) mentions.orders = true;
+      if (name === "set_config" && ROLE.test(argument ?? ""))
+        mentions.obstacle = "A change of role by set_config";
       if (name.startsWith("dblink"))
         mentions.obstacle = `The function ${name}, which reaches another server,`;
       if (writes || NEEDS_THE_COPY.test(name)) mentions.writes = true;
