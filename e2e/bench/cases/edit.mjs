@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import { gunzipSync } from "node:zlib";
 import { inLab } from "../support/lab.mjs";
 import { measure } from "../support/measure.mjs";
 import { enrichment, ordersInput, sortAndGroup } from "../support/orders.mjs";
@@ -58,7 +59,7 @@ async function compare(bench, work, lab, page, project, pipeline) {
       }, lab.serverPid);
     },
     theirs: () => project.runOnHop(join(project.folder, "work.hpl")),
-    agree: async (text) => assert.ok((await readFile(project.binaryFile)).includes(text)),
+    agree: async (text) => assert.ok(gunzipSync(await readFile(project.binaryFile)).includes(text)),
   });
 }
 

@@ -61,8 +61,14 @@ test("the kernel hears of changes to view and selection, until the layer is disp
   layer.select([1], "map");
   layer.dispose();
   channel.changed.emit();
-  expect(channel.asked.map(({ method }) => method)).toEqual(["open", "setState", "setState", "close"]);
-  expect(channel.asked[2].params).toEqual({ view: { sort: [], filters: [], search: "1" }, selection: [1] });
+  expect(channel.asked.map(({ method }) => method)).toEqual([
+    "open",
+    "watchLayer",
+    "setState",
+    "setState",
+    "close",
+  ]);
+  expect(channel.asked[3].params).toEqual({ view: { sort: [], filters: [], search: "1" }, selection: [1] });
 });
 
 test("an open that is granted after disposal is closed", async () => {
