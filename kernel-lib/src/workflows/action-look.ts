@@ -139,6 +139,7 @@ class EarlierActions implements Prelude<Reached> {
       signal,
       scratchFolder: scratch.path,
       mayWrite: true,
+      trust: this.job.trust,
       logsRows,
       secrets,
       watcher: this.watcher(),

@@ -29,6 +29,8 @@ const FILE_TYPES: Readonly<Record<string, string>> = {
 
 export interface PipelineOptions extends Pick<RunOptions, "signal" | "scratchFolder"> {
   readonly mayWrite: boolean;
+  /** The transforms that the user declares free of effects, in whichever pipeline. */
+  readonly trust?: readonly string[];
   readonly log: Log;
   /** Watches the run. */
   conduct?(steps: NormalRun): Promise<unknown>;
@@ -51,7 +53,7 @@ export function isHopsFailure(error: unknown): error is InspectorError {
 export async function runPipeline(
   pipeline: LoadedPipeline,
   previous: ActionResult,
-  { conduct, mayWrite, log, ...options }: PipelineOptions,
+  { conduct, mayWrite, trust, log, ...options }: PipelineOptions,
 ): Promise<PipelineOutcome> {
   const topology = new Topology(pipeline, registry);
   await using kept = new RunResult([], () => Promise.resolve(options.scratchFolder));
@@ -61,9 +63,17 @@ export async function runPipeline(
     topology,
     async prepare(streams) {
       const running = startedTransforms(pipeline.definition);
-      const section = { pipeline, running, feeds: [], streams, inputs: givenBy(previous, topology) };
+      const section = {
+        pipeline,
+        running,
+        feeds: [],
+        streams,
+        trust: new Set(trust),
+        inputs: givenBy(previous, topology),
+      };
       run = await new BuiltinEngine(registry).prepare({ ...section, write: mayWrite ? "all" : new Set() });
-      if (run.held.length > 0) throw new Refusal(`"${run.held[0]}" writes, and the workflow cannot hold it.`);
+      if (!mayWrite && run.held.length > 0)
+        throw new Refusal(`"${run.held[0]}" writes, and the workflow cannot hold it.`);
       return run;
     },
     async capture(prepared) {

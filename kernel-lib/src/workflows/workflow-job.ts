@@ -56,6 +56,7 @@ export async function runWorkflowJob(job: Job, context: Context, watcherOf?: Wat
     signal,
     scratchFolder: scratch.path,
     mayWrite: true,
+    trust: job.trust,
     logsRows,
     secrets,
     watcher,

@@ -55,6 +55,7 @@ export interface RunSettings {
   readonly signal: AbortSignal;
   readonly scratchFolder: string;
   readonly mayWrite: boolean;
+  readonly trust?: readonly string[];
   /** Whether anything looks at the lines that transforms log. */
   readonly logsRows: boolean;
   /** The run adds those that it meets. */
@@ -252,7 +253,7 @@ export class WorkflowRun {
 
   private actionRun(scope: Scope, place: ActionPlace, log: Log): ActionRun {
     const { signal } = this;
-    const { scratchFolder, mayWrite, watcher } = this.settings;
+    const { scratchFolder, mayWrite, trust, watcher } = this.settings;
     const adopt = (pipeline: LoadedPipeline, own: Log): LoadedPipeline => {
       this.keepSecretsOf(pipeline);
       new Downloads(scratchFolder, signal).serve(pipeline);
@@ -282,6 +283,7 @@ export class WorkflowRun {
           signal,
           scratchFolder,
           mayWrite,
+          trust,
           log: own,
           conduct,
         }).catch((error: unknown) =>

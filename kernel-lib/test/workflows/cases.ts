@@ -1,5 +1,5 @@
 // Each case is a workflow. What counts is the lines with "=>" that it logs, and the files in its own folder ${D}.
-import { connectionFiles } from "../support/databases";
+import { connectionFiles, tableOutput } from "../support/databases";
 import { GIVE, showing, TAKE } from "../support/executors";
 import { grid, pipelineXml } from "../support/pipelines";
 import {
@@ -140,6 +140,43 @@ export const FILES = {
         },
       },
       Give: GIVE,
+    },
+  }),
+  "list.hpl": pipelineXml({
+    transforms: {
+      List: {
+        type: "GetFileNames",
+        filter: { filterfiletype: "only_files" },
+        isaddresult: true,
+        limit: 0,
+        file: {
+          name: "${D}/in",
+          filemask: ".*txt",
+          exclude_filemask: null,
+          file_required: false,
+          include_subfolders: true,
+        },
+      },
+    },
+  }),
+  "files.hpl": pipelineXml({
+    transforms: {
+      Files: { type: "FilesFromResult" },
+      Sort: {
+        type: "SortRows",
+        directory: "${java.io.tmpdir}",
+        sort_size: 10,
+        fields: { field: { name: "filename", ascending: true } },
+      },
+      Log: { ...Log, displayHeader: true, fields: { field: { name: "=> name" } } },
+      Pick: { type: "SelectValues", fields: { field: { name: "filename", rename: "=> name" } } },
+    },
+    hops: ["Files > Sort > Pick > Log"],
+  }),
+  "fit.hpl": pipelineXml({
+    transforms: {
+      Grid: grid(["kept:Integer", "added"], [[1, "x"]]),
+      Write: tableOutput("fitted", { auto_update_table_structure: true, add_columns: true }),
     },
   }),
   "parent.hpl": pipelineXml({ transforms: exporting("PARENT_WORKFLOW") }),
@@ -397,6 +434,12 @@ export const CASES: Record<string, WorkflowSpec> = {
       type: "CHECK_DB_CONNECTIONS",
       connections: { connection: ["db", "absent"].map((name) => ({ name, waitfor: 0, waittime: "second" })) },
     },
+  ),
+  resultFiles: each(calling("list.hpl"), calling("files.hpl"), calling("none.hpl", { clear_files: true })),
+  structure: each(
+    running("CREATE TABLE fitted (kept INTEGER)"),
+    calling("fit.hpl"),
+    count({ is_custom_sql: true, custom_sql: "SELECT added FROM fitted", add_rows_result: true, limit: 1 }),
   ),
   exists: each(
     onFile("FILE_EXISTS", "in"),

@@ -95,6 +95,33 @@ describe("run", () => {
     expect(await execution.children()).toHaveLength(3);
   });
 
+  test("compares files, and follows the hop on failure where a pipeline lacks its connection", async () => {
+    const compare = (name: string) => ({
+      type: "FILE_COMPARE",
+      filename1: "${PROJECT_HOME}/data.csv",
+      filename2: `\${PROJECT_HOME}/${name}`,
+    });
+    const actions = {
+      Same: compare("copy.csv"),
+      Other: compare("load.hpl"),
+      Absent: compare("absent"),
+      Lost: calling("lost.hpl"),
+      End: { type: "SUCCESS" },
+    };
+    const lost = pipelineXml({
+      transforms: { Read: csvSource(), Write: tableOutput("t", { connection: "absent" }) },
+    });
+    const { nightly } = await project({ actions }, { "copy.csv": "id;name\n1;a\n2;b\n", "lost.hpl": lost });
+    expect((await run(nightly)).actions!.map(({ result }) => result)).toEqual([
+      "true",
+      "true",
+      "false",
+      "failed",
+      "failed",
+      "true",
+    ]);
+  });
+
   test("refuses an action or an option of a pipeline before anything starts", async () => {
     const { folder, nightly, rowsOf } = await project({
       actions: { Empty: running("DELETE FROM staging"), Tell: MAIL },

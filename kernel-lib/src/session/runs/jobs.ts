@@ -47,9 +47,11 @@ export async function performJob(
 
 async function execute(session: Session, job: Job, { signal, progress }: CallContext): Promise<JobReport> {
   // The child has the real timer. This one is for a child that is too busy to notice.
-  const backstop = job.timeoutSeconds
-    ? AbortSignal.timeout(Math.ceil(job.timeoutSeconds * 1000) + BACKSTOP_MILLISECONDS)
-    : undefined;
+  // The actions before a pipeline take the time that they need.
+  const backstop =
+    job.timeoutSeconds && !job.source.action
+      ? AbortSignal.timeout(Math.ceil(job.timeoutSeconds * 1000) + BACKSTOP_MILLISECONDS)
+      : undefined;
   const { source } = job;
   const startedAt = Date.now();
   let loadKey = source.action && workflowKey(source);

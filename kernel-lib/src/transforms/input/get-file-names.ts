@@ -21,6 +21,8 @@ export const getFileNames: Transform = {
   label: "Get file names",
   family: "file",
   nature: "reader",
+  opensListedFiles: (settings) =>
+    settings.integer("limit", 0) <= 0 && settings.text("filter/filterfiletype") === "only_files",
   passes: readingIf("filefield", ["filename_Field", "wildcard_Field", "exclude_wildcard_Field"]),
   configure(settings, context) {
     const kinds = entryKindsNamed(settings.text("filter/filterfiletype"));

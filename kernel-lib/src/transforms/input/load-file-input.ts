@@ -21,6 +21,7 @@ export const loadFileInput: Transform = {
   label: "Load file content in memory",
   family: "input",
   nature: "reader",
+  opensListedFiles: (settings) => settings.integer("limit", 0) <= 0 && !settings.flag("IsIgnoreEmptyFile"),
   passes: readingIf("IsInFields", ["DynamicFilenameField"]),
   configure(settings, context) {
     const fromField = settings.flag("IsInFields");

@@ -29,6 +29,7 @@ export const excelInput: Transform = {
   family: "input",
   newer: { ignore_fields: "schemaFields", is_regex: "sheetPatterns" },
   nature: "reader",
+  opensListedFiles: (settings) => settings.integer("limit", 0) <= 0 && !settings.flag("IsIgnoreEmptyFile"),
   passes: readingIf("accept_filenames", ["accept_field"], () => false),
   configure(settings, context) {
     const options = readExcelOptions(settings, context);

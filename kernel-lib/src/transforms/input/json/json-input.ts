@@ -21,6 +21,7 @@ export const jsonInput: Transform = {
   label: "JSON input",
   family: "input",
   nature: readsDocuments,
+  opensListedFiles: (settings) => settings.integer("limit", 0) <= 0 && !settings.flag("IsIgnoreEmptyFile"),
   passes(step) {
     const reads = step.settings.flag("IsInFields") ? namedBy(step, "valueField") : [];
     if (reads.length === 0 || !step.settings.flag("removeSourceField")) return [reading(step, reads, true)];

@@ -14,6 +14,7 @@ export const textFileInput: Transform = {
   family: "input",
   newer: { ignore_fields: "schemaFields", null_if_not_enclosed: "bareIsNull" },
   nature: "reader",
+  opensListedFiles: (settings) => settings.integer("limit", 0) <= 0 && !settings.flag("IsIgnoreEmptyFile"),
   passes: readingIf("accept_filenames", ["accept_field"], (settings) =>
     settings.flag("passing_through_fields"),
   ),

@@ -17,6 +17,7 @@ export const getXmlData: Transform = {
   label: "Get data from XML",
   family: "input",
   nature: readsDocuments,
+  opensListedFiles: (settings) => settings.integer("limit", 0) <= 0 && !settings.flag("IsIgnoreEmptyFile"),
   passes: readingIf("IsInFields", ["XmlField"]),
   configure(settings, context) {
     const options = readXmlOptions(settings, context);
