@@ -196,7 +196,8 @@ const project = folderWith({
   "broken.hpl": "<pipeline><transform>",
   ".ipynb_checkpoints/copy.hpl": "",
   "nightly.hwf": `<workflow><actions><action><name>Start</name><type>SPECIAL</type></action>
-    <action><filename>\${PROJECT_HOME}/sub/b.hpl</filename><parameters><parameter><name>DIR</name></parameter></parameters></action></actions></workflow>`,
+    <action><filename>\${PROJECT_HOME}/sub/b.hpl</filename><parameters><parameter><name>DIR</name></parameter></parameters></action>
+    <action><name>Tell</name><type>MAIL</type></action></actions><hops><hop><from>Start</from><to>Tell</to></hop></hops></workflow>`,
   "sub/b.hpl": pipelineXml({ transforms: { "<b>": csvSource("${DIR}/a.csv") } }),
   "tail.hpl": pipelineXml({ transforms: { IDS, Keep: idFilter(">", 1), ODD, End: DUMMY } }),
 });

@@ -240,6 +240,9 @@ describe("a child's secrets, and those that are handed down to it, are taken out
       parameters: { variablemapping },
     };
     const { report, text } = await shared({ transforms: { Run } }, files);
-    expect([report.takenOut, text.includes("canary")]).toEqual([['test.hpl: WORD in "Run"'], false]);
+    expect([report.takenOut, text.includes("canary")]).toEqual([
+      ['test.hpl: WORD in "Run"', 'child.hpl: httpPassword in "Call"'],
+      false,
+    ]);
   });
 });
