@@ -1,5 +1,6 @@
 import { BUILTIN_LABEL } from "../engine/builtin-engine";
 import type { PreparedRun } from "../engine/engine";
+import { rehearsing } from "../engine/rehearsing";
 import { countLabel, freshnessLabel, streamLabel, timeLabel } from "../protocol/labels";
 import type { Freshness, StreamId } from "../protocol/result";
 import type { Cut } from "./planner";
@@ -19,7 +20,7 @@ export interface Plan {
     isHead?: true;
   }[];
   /** Upstream first. Only writers have `writer`. Where both engines share the work, Hop's have `onHop`. */
-  transforms: { name: string; writer?: "held" | "writing"; onHop?: true }[];
+  transforms: { name: string; writer?: "held" | "rehearsed" | "writing"; onHop?: true }[];
 }
 
 export function planOf(
@@ -45,7 +46,7 @@ export function planOf(
       .map((name) => ({
         name,
         ...(held.includes(name) && { writer: "held" }),
-        ...(written.includes(name) && { writer: "writing" }),
+        ...(written.includes(name) && { writer: rehearsing.value ? "rehearsed" : "writing" }),
         ...(onHop?.includes(name) && { onHop: true }),
       })),
   };

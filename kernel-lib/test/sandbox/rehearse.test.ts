@@ -1,12 +1,14 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { diffIn } from "../../src/session/analyses/diff";
+import { lostIn, traceIn } from "../../src/session/analyses/lineage";
+import { checkIn } from "../../src/session/check/check";
 import type { Layer } from "../../src/session/layers/layer";
 import type { Rehearsal } from "../../src/session/rehearsals/rehearsal";
 import { rehearseIn } from "../../src/session/rehearsals/rehearse";
 import { cli, jsonLines, newSession } from "../support/built";
 import { connectionFiles, execute, keysOf, tableInput, tableOutput } from "../support/databases";
-import { counting, csvSource, DUMMY, SAVE } from "../support/jobs";
+import { counting, csvSource, DUMMY, idFilter, SAVE } from "../support/jobs";
 import { textSource } from "../support/input-files";
 import { savedResultOf } from "../support/outputs";
 import { folderWith, grid, type PipelineSpec, pipelineXml, savePipeline } from "../support/pipelines";
@@ -366,6 +368,21 @@ describe("a look", () => {
       [1n, "Olten", 1n, cause, "TOP001"],
       [2n, "Solothurn", 1n, cause, "TOP001"],
     ]);
+    expectUntouched();
+  });
+
+  it("follows rows through a rehearsed writer, and check sees no obstacle", async () => {
+    const Names = grid(["name"], [["a"], ["b"]]);
+    const Load = { ...keyed, return_field: "id" };
+    const { file, expectUntouched } = await project({
+      transforms: { Names, Load, Filter: idFilter("=", 10), End: DUMMY },
+    });
+    const { steps } = await lostIn(session, file, { from: "Names", to: "End", key: "name" });
+    expect(steps.filter(({ lost }) => lost > 0)).toMatchObject([{ transform: "Filter", lost: 1 }]);
+    expect(String(await valuesOf((await traceIn(session, file, { name: "b" })).layers[0]))).toMatch(
+      /new id = 11,It goes to "Filter"/,
+    );
+    expect((await checkIn(session, file))[0].obstacles).toEqual([]);
     expectUntouched();
   });
 

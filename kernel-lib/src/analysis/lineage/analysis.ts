@@ -25,6 +25,8 @@ export interface Recorded {
   readonly layers: readonly StoredLayer[];
   /** The writers that the recording held. */
   readonly held: readonly string[];
+  /** Those that it rehearsed, whose database has had its say. */
+  readonly rehearsed?: readonly string[];
   readonly workFolder: string;
 }
 

@@ -64,7 +64,7 @@ export function findLost(
       ${compared ? `UNION ALL FROM ${compared.multiplied} ANTI JOIN ${repeated} USING (root)` : ""})`;
 
     const unchecked = new Set([
-      ...writersOf(topology),
+      ...writersOf(topology).filter((name) => !recorded.rehearsed?.includes(name)),
       ...recorded.held,
       ...(paths.didEndRun ? [] : [route.to]),
     ]);

@@ -38,7 +38,7 @@ export function findTrace(
     const wanted = request.where.map(conditionLabel).join(" and ");
     const [{ name, ids, count }, ...others] = await findStarts(flow, request, wanted, mask);
     const keyNames = request.where.map(({ field }) => field);
-    const tracer = new Tracer(flow, keyNames, (step) =>
+    const tracer = new Tracer(flow, keyNames, recorded.rehearsed ?? [], (step) =>
       progress(`Following the row through ${quoted(step)}`),
     );
     const stops = await tracer.follow(name, ids);

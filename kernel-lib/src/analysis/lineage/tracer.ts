@@ -43,9 +43,10 @@ export class Tracer {
   constructor(
     private readonly flow: Flow,
     private readonly keyNames: readonly string[],
+    rehearsed: readonly string[],
     private readonly onStep: (name: string) => void,
   ) {
-    this.writers = writersOf(flow.topology);
+    this.writers = writersOf(flow.topology).filter((name) => !rehearsed.includes(name));
   }
 
   /** `ids` are rows that the transform `name` put out. */

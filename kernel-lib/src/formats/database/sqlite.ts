@@ -149,7 +149,12 @@ class SqliteSession implements Session {
     // An open query would keep the run's writers from committing.
     await this.database.run(`CREATE TEMP TABLE hop_inspector_rows AS ${selection}`, values);
     try {
-      yield* inBatches(this.database.cursor("SELECT * FROM temp.hop_inspector_rows"));
+      const page = "SELECT * FROM temp.hop_inspector_rows WHERE rowid > ? LIMIT ?";
+      for (let start = 0; ; start += BATCH_ROWS) {
+        const rows = await this.database.allAsDoubles(page, [start, BATCH_ROWS]);
+        if (rows.length > 0) yield rows;
+        if (rows.length < BATCH_ROWS) return;
+      }
     } finally {
       await this.database.run("DROP TABLE temp.hop_inspector_rows");
     }

@@ -133,7 +133,10 @@ async function listTables(
 }
 
 async function* read(connection: Connection, file: string | undefined, sql: string): AsyncGenerator<Result> {
-  const session = await connection.dialect.open({ ...connection, file, setup: [] }, { access: "read" });
+  // That is SQLite's quicker way, but it may leave a log beside the file.
+  const access =
+    connection.dialect.syntax === "sqlite" && file !== connection.file ? "read beside writers" : "read";
+  const session = await connection.dialect.open({ ...connection, file, setup: [] }, { access });
   try {
     let isEmpty = true;
     for await (const result of session.query(sql, [], 0, false)) {

@@ -117,11 +117,12 @@ async function follow<T extends Finding>(
   for (const layer of layers) session.layers.hold(layer, "code");
   for (const layer of recording.layers) layer.handOver();
   try {
-    const { held, notes } = recording.status;
+    const { held, rehearsed, notes } = recording.status;
     const finding = await work.analyse({
       source,
       layers,
       held,
+      rehearsed,
       workFolder: (await session.workspace()).folder,
     });
     const { file, call } = session.layers.get(layers[0].info.id).provenance ?? {};
