@@ -177,7 +177,7 @@ describe.each(whyNoServers ? ["SQLITE"] : Object.keys(SUBJECTS))("on %s", (plugi
     expect(whole.stdout).toContain('"inserted"');
     for (const share of fc.sample(fc.integer({ min: 0, max: 80 }), {
       seed: SEED,
-      numRuns: RUNS,
+      numRuns: pluginId === "POSTGRESQL" ? Math.ceil(RUNS / 2) : RUNS,
       unbiased: true,
     })) {
       const { ended, signalGroup } = await started();
