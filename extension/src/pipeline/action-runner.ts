@@ -160,7 +160,10 @@ export class ActionRunner extends Owner {
     const { link, target } = this.model;
     if (!link || id === this.deliveredId) return;
     this.deliveredId = id;
+    const [action, load] = [this.reported?.action, this.model.description?.load];
     await this.show({
+      // The kernel knows no call for a finding that no cell made.
+      call: action?.call === "rehearse" && load ? actionCode(fromRoot(load, link), action) : undefined,
       result,
       succeeds,
       isPreview,
@@ -170,7 +173,7 @@ export class ActionRunner extends Owner {
   }
 
   private async show(
-    request: Pick<WorkspaceRequest, "result" | "again" | "succeeds" | "isPreview">,
+    request: Pick<WorkspaceRequest, "result" | "call" | "again" | "succeeds" | "isPreview">,
   ): Promise<void> {
     const { link, description } = this.model;
     if (!description) return;

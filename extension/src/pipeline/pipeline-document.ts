@@ -65,6 +65,8 @@ export class PipelineFactory extends ABCWidgetFactory<DocumentWidget> {
   protected createNewWidget(context: DocumentRegistry.Context): DocumentWidget {
     const { sessionContext } = context;
     context.model.readOnly = true;
+    // The server's answer to a rename calls the file writable again.
+    context.pathChanged.connect(() => void context.revert().catch(() => undefined));
     sessionContext.kernelPreference = { name: KERNEL_NAME, shouldStart: true, canStart: true };
     sessionContext.disposed.connect(() => {
       const own = sessionContext.session;
