@@ -37,10 +37,7 @@ export function rehearseIn(
   const loaded = readNow(() => runSourceIn(session, given));
   return session.calls.add(async (context) => {
     const { sandbox, timeout: timeoutSeconds, ...rest } = await checked;
-    const { runConfig, request, write, ...order } = orderOf(
-      { request: { kind: "run" }, write: [], timeoutSeconds },
-      rest,
-    );
+    const { runConfig, ...order } = orderOf({ request: { kind: "run" }, write: [], timeoutSeconds }, rest);
     const source = { ...(await loaded), runConfig, ...(sandbox && { sandbox }) };
     requireOpenInputs(source, session);
     const started = performance.now();
