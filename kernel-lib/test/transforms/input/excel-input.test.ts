@@ -103,10 +103,15 @@ test("names the likely cause where a workbook does not fit", async () => {
 });
 
 test("opens a workbook with its password, and never shows that", async () => {
-  const locked = encrypt(Buffer.from(titled), { password: "canary" });
-  const plain = await read(titled);
-  expect((await read(locked, { password: "canary" })).rows).toEqual(plain.rows);
-  expect((await read(titled, { password: "canary" })).rows).toEqual(plain.rows);
+  const book = workbookBytes({
+    S: [
+      ["a", "b"],
+      ["x", 1],
+    ],
+  });
+  const locked = encrypt(Buffer.from(book), { password: "canary" });
+  expect((await read(locked, { password: "canary" })).rows).toEqual([["x", 1n]]);
+  expect((await read(book, { password: "canary" })).rows).toEqual([["x", 1n]]);
   await expect(read(locked, { password: "other" })).rejects.toThrow(
     /cannot be decrypted: The password is incorrect\.$/,
   );
