@@ -24,7 +24,7 @@ import { GeometryFields } from "./geometry-fields";
 import { StoreTap } from "./store-tap";
 
 /** The memory for unwritten rows, over all streams. */
-const UNWRITTEN_BYTES = 192 * 1024 * 1024;
+const UNWRITTEN_BYTES = 96 * 1024 * 1024;
 
 /** Records each stream as a cache, all of one generation. */
 export class Recording implements Destination {
@@ -44,7 +44,7 @@ export class Recording implements Destination {
 
   async open(start: CaptureStart): Promise<StoreTap[]> {
     this.start = start;
-    const partBytes = UNWRITTEN_BYTES / Math.max(3, this.streams.length);
+    const partBytes = UNWRITTEN_BYTES / Math.max(2, this.streams.length);
     for (const stream of this.streams) {
       const [id, fields] = [newId("cache"), start.run.fieldsOf(stream)];
       const base = this.baseOf(stream);
