@@ -5,14 +5,13 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { npm } from "../../../scripts/lib/commands.mjs";
 import { findPython } from "../../../scripts/lib/jupyter.mjs";
+import { GEOPANDAS } from "./geopandas.mjs";
 
 export const PEER_KERNEL = "lonboard";
 const FROM_PYPI = [
   "lonboard==0.16.0",
   "anywidget==0.9.21",
-  "geopandas==1.2.1",
-  "shapely==2.2.0",
-  "pyarrow==27.0.0",
+  ...GEOPANDAS,
   "ipywidgets==8.1.9",
   "ipykernel==7.4.0",
 ];

@@ -1,6 +1,7 @@
 import type { HopCount } from "../engine/engine";
 import { producerOf, streamKey } from "../engine/topology";
 import type { StreamId } from "../protocol/result";
+import type { StoredLayer } from "../query/query-service";
 import { type Cache, cacheInfo, newId, storeOf } from "../store/cache-folder";
 import type { Catalog } from "../store/catalog";
 import type { Fingerprinter } from "../store/fingerprint";
@@ -12,7 +13,6 @@ import { totalOf } from "../store/parts";
 import { type Prints, printsOfRun } from "../store/run-prints";
 import { StoreReader } from "../store/store-reader";
 import { StoreWriter } from "../store/store-writer";
-import type { StoredLayer } from "../query/query-service";
 import {
   type CaptureEnd,
   type CaptureStart,

@@ -9,14 +9,26 @@ export interface WkbOptions {
 
 const HEADER_BYTES = 5;
 
+/** Small results share a buffer, as Node's Buffers do: one for each would take longer to make than to fill. */
+const POOL_BYTES = 16 * 1024;
+let pool = new DataView(new ArrayBuffer(0));
+let pooled = 0;
+
+function roomFor(size: number): { view: DataView; start: number } {
+  if (size > POOL_BYTES / 8) return { view: new DataView(new ArrayBuffer(size)), start: 0 };
+  if (pooled + size > pool.byteLength) [pool, pooled] = [new DataView(new ArrayBuffer(POOL_BYTES)), 0];
+  pooled += size;
+  return { view: pool, start: pooled - size };
+}
+
 export function toWkb(shape: Shape, { withSrid = false, bigEndian = false }: WkbOptions = {}): Uint8Array {
   const stride = shape.dimensions.length;
   const srid = withSrid ? shape.srid : 0;
   const zm = WKB_DIMENSIONS.indexOf(shape.dimensions);
   const dimensionCode = withSrid ? (zm & 1 ? EWKB_Z : 0) + (zm & 2 ? EWKB_M : 0) : zm * 1000;
-  const bytes = new Uint8Array(HEADER_BYTES + (srid > 0 ? 4 : 0) + bodyLength(shape.root, stride));
-  const view = new DataView(bytes.buffer);
-  let offset = 0;
+  const size = HEADER_BYTES + (srid > 0 ? 4 : 0) + bodyLength(shape.root, stride);
+  const { view, start } = roomFor(size);
+  let offset = start;
 
   function writeInteger(value: number): void {
     view.setUint32(offset, value, !bigEndian);
@@ -24,7 +36,7 @@ export function toWkb(shape: Shape, { withSrid = false, bigEndian = false }: Wkb
   }
 
   function writeHeader(part: Part, ownSrid: number): void {
-    bytes[offset++] = bigEndian ? 0 : 1;
+    view.setUint8(offset++, bigEndian ? 0 : 1);
     writeInteger(PART_TYPES.indexOf(part.type) + 1 + dimensionCode + (ownSrid > 0 ? EWKB_SRID : 0));
     if (ownSrid > 0) writeInteger(ownSrid);
   }
@@ -41,14 +53,16 @@ export function toWkb(shape: Shape, { withSrid = false, bigEndian = false }: Wkb
     const isPoint = part.type === "Point";
     if (!isPoint) writeInteger(part.coordinates.length / stride);
     // An empty point is written as NaNs.
-    for (let i = 0; i < (isPoint ? stride : part.coordinates.length); i++, offset += 8) {
-      view.setFloat64(offset, part.coordinates[i] ?? NaN, !bigEndian);
-    }
+    const { coordinates } = part;
+    const [first, count] = [offset, isPoint ? stride : coordinates.length];
+    for (let i = 0; i < count; i++)
+      view.setFloat64(first + 8 * i, i < coordinates.length ? coordinates[i] : NaN, !bigEndian);
+    offset += 8 * count;
   }
 
   writeHeader(shape.root, srid);
   writeBody(shape.root);
-  return bytes;
+  return new Uint8Array(view.buffer, start, size);
 }
 
 function bodyLength(part: Part, stride: number): number {

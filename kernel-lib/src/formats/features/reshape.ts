@@ -28,6 +28,7 @@ export function withDimensions(shape: Shape, dimensions: Dimensions): Shape {
 }
 
 export function withoutOrdinate(shape: Shape, letter: "Z" | "M"): Shape {
+  if (shape.dimensions === "XY") return shape;
   return withDimensions(shape, shape.dimensions.replace(letter, "") as Dimensions);
 }
 

@@ -57,8 +57,10 @@ export const geometryOperation = rowByRow({
       const reach = distance(row.input);
       const reads = [...inputs.map(({ position }) => position), ...reach.reads];
       function resultsOf(_: Row, cells: Row, { note }: RunContext): Row[] {
+        const { jts, geos } = libraries();
         const given = {
-          ...libraries(),
+          jts,
+          geos,
           scale,
           style,
           distance: reach.of(cells[inputs.length]),
@@ -66,7 +68,8 @@ export const geometryOperation = rowByRow({
         };
         const shape = keepsCurves ? primary.exact(cells[0]) : primary.linear(cells[0]);
         if (shape && given.second) commonSrid(shape.srid, given.second.srid);
-        const results = shape ? [apply(shape, given) ?? []].flat() : [];
+        const made = (shape && apply(shape, given)) ?? [];
+        const results = Array.isArray(made) ? made : [made];
         if (results.length === 0) return [[null]];
         if (id !== "to_2d" && shape?.dimensions.includes("M") && !results[0].dimensions.includes("M"))
           note(`${id} drops M, of which Hop may keep some.`);
@@ -75,7 +78,7 @@ export const geometryOperation = rowByRow({
       const slot =
         id === "explode"
           ? row.repeat(1, reads, resultsOf)[0]
-          : row.compute(reads, (...given) => resultsOf(...given)[0][0]);
+          : row.compute(reads, (values, cells, run) => resultsOf(values, cells, run)[0][0]);
       putResult(row, slot, primary);
     };
   },

@@ -22,6 +22,8 @@ export interface BufferStyle {
 }
 
 const ROUND: BufferStyle = { segments: 8, cap: 1, join: 1, isSingleSided: false };
+/** The default of both. */
+const MITRE_LIMIT = 5;
 const FAILED = 2;
 const REPAIR_BY_STRUCTURE = 1;
 
@@ -67,18 +69,10 @@ export class Geos {
 
   /** On both sides, whatever the style says. */
   buffer(shape: Shape, distance: number, style = ROUND): Shape {
-    const { api } = this;
-    const settings = api.GEOSBufferParams_create();
-    try {
-      api.GEOSBufferParams_setQuadrantSegments(settings, style.segments);
-      api.GEOSBufferParams_setEndCapStyle(settings, style.cap);
-      api.GEOSBufferParams_setJoinStyle(settings, style.join);
-      return this.apply(withoutOrdinate(shape, "Z"), (own) =>
-        api.GEOSBufferWithParams(own, settings, distance),
-      );
-    } finally {
-      api.GEOSBufferParams_destroy(settings);
-    }
+    const { segments, cap, join } = style;
+    return this.apply(withoutOrdinate(shape, "Z"), (own) =>
+      this.api.GEOSBufferWithStyle(own, distance, segments, cap, join, MITRE_LIMIT),
+    );
   }
 
   densify(shape: Shape, longestSegment: number): Shape {
@@ -190,7 +184,7 @@ export class Geos {
     const reading = readGeometry(api.Module.HEAPU8.subarray(checked(place), place + this.slot(0)));
     api.GEOSFree(place);
     if ("error" in reading) throw new InspectorError(reading.error);
-    return { ...reading.shape, srid };
+    return { srid, dimensions: reading.shape.dimensions, root: reading.shape.root };
   }
 
   private slot(offset: number): number {

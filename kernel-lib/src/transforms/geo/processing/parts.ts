@@ -46,9 +46,10 @@ export function combined(shapes: readonly Shape[]): Shape {
 }
 
 export function verticesIn(coordinates: readonly number[], stride: number): number[][] {
-  return Array.from({ length: coordinates.length / stride }, (_, i) =>
-    coordinates.slice(i * stride, (i + 1) * stride),
-  );
+  const vertices: number[][] = [];
+  for (let start = 0; start < coordinates.length; start += stride)
+    vertices.push(coordinates.slice(start, start + stride));
+  return vertices;
 }
 
 export function verticesOf(shape: Shape): number[][] {
