@@ -70,7 +70,20 @@ test("groups and charts filter the rows and are saved, and the SQL box adds a la
     await places.expectPixels("features").toBeLessThan(whole.pixels / 2);
     await expect(marks).toHaveCount(26);
     await expectAccessible(places.root);
+    await places.details.getByRole("button").first().click();
     await picture(lab.cell(0), "chart.png");
+  });
+
+  await test.step("a narrow table keeps one line of tools and one of figures", async () => {
+    await page.setViewportSize({ width: 640, height: 1100 });
+    await places.cell(0, 0).click();
+    await expect(places.root.getByRole("group", { name: "Totals" })).toContainText("sum");
+    for (const line of [".hop-Toolbar", ".hop-Table-footer"]) {
+      const sizes = await places.root
+        .locator(line)
+        .evaluate((node) => [node.clientHeight < 33, node.scrollWidth - node.clientWidth]);
+      expect([line, ...sizes]).toEqual([line, true, 0]);
+    }
   });
 
   await test.step("without a kernel it is still that of all rows, also for an export", async () => {

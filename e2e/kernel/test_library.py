@@ -36,11 +36,11 @@ class Library(KernelTest):
     def test_fields_can_be_typed(self):
         cells = [
             "const layer = await sql<{ amount: number }>`select ${1.5} as amount from ${inspect(few, 'Source')}`",
-            "let sum = 0; for await (const row of layer.rows()) sum += row.amount; sum",
-            "const [{ n }] = await (await sql`select count(*) as n from ${layer}`).rows<{ n: bigint }>(); n + 1n",
-            "(await diff(layer, layer)).counts.added",
+            "let sum = 0; for await (const row of layer.rows()) sum += row.amount",
+            "const [{ n }] = await (await sql`select count(*) as n from ${layer}`).rows<{ n: bigint }>()",
+            "[sum, n + 1n, (await diff(layer, layer)).counts.added]",
         ]
-        self.assertEqual(self.shows(*cells), ["4.5", "4n", "0"])
+        self.assertEqual(self.shows(*cells), ["[ 4.5, 4n, 0 ]"])
 
     def test_library_type_is_declared_after_a_nested_await(self):
         cells = ["const listed = await (await executions()).next()", "String(listed?.location)"]

@@ -91,6 +91,8 @@ class Sharing(unittest.TestCase):
                 'const fed = await loadPipeline("places.hpl", { inputs: { "Sort cantons": "data/cantons.csv" } });\n'
                 'record(fed, ["Sort places", "Sort cantons"])',
                 'inspect(fed, "Join")',
+                'sql`select canton_name, count(*) from ${before} join ${"data/cantons.csv"} on code = canton'
+                ' group by 1 order by 1`',
             ]
         )
         self.assertEqual(self.listed, [])

@@ -7,6 +7,8 @@ import { Database } from "../../kernel-lib/src/formats/database/database";
 import type { OpenOptions } from "../../kernel-lib/src/formats/database/dialect";
 import { geometryText } from "../../kernel-lib/src/geometry/write";
 import type { Geometry } from "../../kernel-lib/src/geometry/geometry";
+import { tableIn } from "../../kernel-lib/src/session/analyses/table";
+import { newSession } from "../../kernel-lib/test/support/built";
 import { behavesAsADatabase } from "../../kernel-lib/test/support/database-behaviour";
 import {
   connectionFiles,
@@ -19,7 +21,13 @@ import {
   tableOutput,
 } from "../../kernel-lib/test/support/databases";
 import { jobRunner } from "../../kernel-lib/test/support/jobs";
-import { grid, type RunSettings, runStream, savePipeline } from "../../kernel-lib/test/support/pipelines";
+import {
+  folderWith,
+  grid,
+  type RunSettings,
+  runStream,
+  savePipeline,
+} from "../../kernel-lib/test/support/pipelines";
 import { databaseServers, type Server, whyNoMysql, whyNoServers } from "./support/database-servers";
 import { PASSWORD } from "./support/loopback";
 import { contentOf, describeWithHop, onHop } from "./support/real-hop";
@@ -227,6 +235,14 @@ describeWithServers("Only on PostgreSQL", () => {
     );
     const stored = (table: string) => select(rdbms, `SELECT geom::text FROM ${table} ORDER BY id`);
     expect(await stored("copied")).toEqual(await stored("shapes"));
+
+    const { session } = newSession();
+    const layer = await tableIn(session, "db", "public.shapes", {
+      project: folderWith(connectionFiles(rdbms)),
+    });
+    expect(layer.info.geometryFields).toEqual([1]);
+    expect((await layer.rows()).map(({ geom }) => geom)).toEqual(rows.map(([, shape]) => shape));
+    expect([...session.secrets]).toContain(PASSWORD);
   });
 });
 

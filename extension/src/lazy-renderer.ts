@@ -83,7 +83,8 @@ class LazyRenderer extends Panel implements IRenderMime.IRenderer {
       setPicture(name, svg) {
         const data = {
           [PICTURES_MIME_TYPE]: { name },
-          ...(svg === null ? { "text/plain": "" } : { "image/svg+xml": svg }),
+          "text/plain": "",
+          ...(svg !== null && { "image/svg+xml": svg }),
         };
         const place = placeOf(name);
         if (place >= 0) outputs()?.get(place).setData({ data });

@@ -53,11 +53,11 @@ export function keepChartsSaved(
           if (!isSame || !output.hasPicture(layer.info.id)) output.setPicture(layer.info.id, svg);
           if (isSame) return;
           snapshots[index] = { ...snapshots[index], chart: safe ?? undefined };
-          const { [PICTURES_MIME_TYPE]: _shownAlready, ...bundle } = resultBundle({
+          const bundle = resultBundle({
             ...result,
             layers: [...snapshots],
           });
-          output.replace(JSON.parse(JSON.stringify(bundle)));
+          output.replace(JSON.parse(JSON.stringify({ ...bundle, [PICTURES_MIME_TYPE]: undefined })));
         },
       );
     };

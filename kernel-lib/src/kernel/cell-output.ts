@@ -113,7 +113,7 @@ export class CellOutput {
   private afterPictures({ [PICTURES_MIME_TYPE]: svgs = [], ...rest }: MimeBundle): MimeBundle {
     const hasWidget = Object.keys(rest).some((type) => type.startsWith("application/"));
     for (const svg of svgs as string[]) {
-      const data = { "image/svg+xml": svg, ...(hasWidget && { [PICTURES_MIME_TYPE]: {} }) };
+      const data = { "image/svg+xml": svg, "text/plain": "", ...(hasWidget && { [PICTURES_MIME_TYPE]: {} }) };
       this.add("display_data", { data, metadata: {} });
     }
     return rest;

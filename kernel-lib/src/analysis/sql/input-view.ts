@@ -44,8 +44,8 @@ export async function surveyOf(
       type === "Date" &&
       !(await hasAny(`SELECT 1 FROM ${rows} WHERE ${column} % ${QUARTER_HOUR_MILLIS} <> 0`))
     ) {
-      const isDay = `${times.microsOfClock(times.nearestDay("micros"))} = micros`;
-      const distinct = `WITH instants AS MATERIALIZED (SELECT DISTINCT ${column} * 1000 AS micros FROM ${rows})`;
+      const isDay = `${times.microsOfClock(times.nearestDay("millis"))} = millis * 1000`;
+      const distinct = `WITH instants AS MATERIALIZED (SELECT DISTINCT ${column} AS millis FROM ${rows})`;
       if (!(await hasAny(`${distinct} FROM instants WHERE NOT ${isDay}`))) survey.days.add(field);
     }
     if (type !== "BigNumber") continue;
@@ -76,7 +76,7 @@ export function inputView(
     const column = valueColumn(field);
     if (type === "Number") return numberSql(field);
     if (type === "Date")
-      return times[survey.days.has(field) ? "nearestDay" : "fromMicros"](`(${column} * 1000)`);
+      return survey.days.has(field) ? times.nearestDay(column) : times.fromMicros(`(${column} * 1000)`);
     if (type === "Timestamp") {
       if (!survey.withNanos.has(field)) return times.fromMicros(`(${column}::HUGEINT // 1000)::BIGINT`);
       const fault = `"${name}" has nanoseconds, which SQL holds only from 1678 to 2261, and not in an hour that the clocks repeat.`;

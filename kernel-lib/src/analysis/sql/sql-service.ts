@@ -1,6 +1,5 @@
 import { type DerivedDescription, derivedLayer, writeDerivedLayer } from "../../capture/derived-layer";
 import { GeometryFields } from "../../capture/geometry-fields";
-import { inheritedFrom } from "../../capture/inheritance";
 import { InspectorError, messageOf } from "../../errors";
 import { literalPattern } from "../../formats/parquet/stored-values";
 import { basisLabel, countLabel, extentLabel, layerName } from "../../protocol/labels";
@@ -155,7 +154,6 @@ function descriptionOf(infos: readonly LayerInfo[]): Omit<DerivedDescription, "f
     stream: { transform: "SQL", kind: "MAIN" },
     title: infos.length > 0 ? `SQL on ${[...new Set(infos.map(layerName))].join(", ")}` : "SQL",
     basis: basisLabel([...new Set(parts)]),
-    ...(infos.length > 0 && inheritedFrom(infos)),
     ...(srids.size === 1 && { assumedSrid: [...srids][0] }),
     ...(withoutFile.length > 0 && { withoutFile }),
     emptyDiffersFromNull: infos.length === 0 || infos.some((info) => info.emptyDiffersFromNull),

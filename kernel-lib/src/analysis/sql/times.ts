@@ -2,6 +2,9 @@ import { sqlPath } from "../../system/duckdb";
 import { DAY_MILLIS } from "../../values/dates/calendar";
 import { HISTORY_START, timeZoneNamed } from "../../values/dates/time-zone";
 
+/** Of a JavaScript Date, on either side of 1970. */
+const LAST_DAY = 100_000_000;
+
 /**
  * Between Hop's instants and DuckDB's, in a database whose TimeZone is the layer's. Before 1900 Java's clocks keep
  * today's standard offset and DuckDB's do not, so such a time keeps what the clock shows, and not its instant.
@@ -35,9 +38,10 @@ export class SqlTimes {
   }
 
   /** The TIMESTAMP of the nearest midnight. It needs no zone's rules, which makes it many times faster. */
-  nearestDay(micros: string): string {
-    const day = DAY_MILLIS * 1000;
-    return `make_timestamp(round((${micros} + ${this.standardMicros}) / ${day})::BIGINT * ${day})`;
+  nearestDay(millis: string): string {
+    // Division rounds towards zero, so all days are counted from before the first.
+    const shift = LAST_DAY * DAY_MILLIS + this.standardMicros / 1000 + DAY_MILLIS / 2;
+    return `make_timestamp(((${millis} + ${shift}) // ${DAY_MILLIS} - ${LAST_DAY}) * ${DAY_MILLIS * 1000})`;
   }
 
   /** A TIMESTAMP_NS. DuckDB has none with a zone, so it is what the clocks show, or `otherwise` if that is not enough. */

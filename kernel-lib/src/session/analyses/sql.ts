@@ -3,12 +3,14 @@ import { basename } from "node:path";
 import type { ParquetTable } from "../../analysis/sql/parquet-view";
 import type { SqlRequest } from "../../analysis/sql/sql-service";
 import type { WireOperand } from "../../analysis/sql/statement";
+import { inheritedFrom } from "../../capture/inheritance";
 import { UsageError } from "../../errors";
 import { tokenize } from "../../formats/database/sql-text";
 import { dataFormatOf } from "../../pipeline/data-file";
 import type { PipelineSource } from "../../pipeline/load";
 import { secretMask } from "../../pipeline/secret-text";
 import { doubtSentences, layerName } from "../../protocol/labels";
+import type { LayerInfo } from "../../protocol/result";
 import type { StoredLayer } from "../../query/query-service";
 import { removeFolder } from "../../system/private-folder";
 import { typeOfValue, Unconverted, type Value } from "../../values/value";
@@ -19,6 +21,7 @@ import { UNREADABLE } from "../layers/currency";
 import { GivenLayers, type LayersLike, namesCaches } from "../layers/given-layers";
 import { GivenRows } from "../layers/given-rows";
 import { Layer } from "../layers/layer";
+import { withPresentFreshness } from "../layers/present-freshness";
 import { Pipeline, sourceOf } from "../pipelines/pipeline";
 import { currentSurroundings, sourceFor } from "../pipelines/pipeline-source";
 import { orderOf, performJob } from "../runs/jobs";
@@ -168,6 +171,8 @@ async function openTable(
     releases.push(() => session.layers.letGo(info.id, "code"));
     return layer;
   }
+  const [only, second] = given instanceof Result ? given.layers : [given];
+  if (only instanceof Layer && !second) return session.layers.stored(only.info);
   const opened = new GivenLayers(session, given as LayersLike);
   releases.push(() => opened[Symbol.asyncDispose]());
   const layers = await opened.open(context.signal);
@@ -196,18 +201,14 @@ async function parquetInPlace(
 /** @internal Runs a query on open layers. It needs no turn among the calls. */
 export async function answer(
   session: Session,
-  {
-    tables: given,
-    timeZone,
-    ...query
-  }: Pick<SqlRequest, "text" | "values" | "tables"> & { timeZone?: string },
+  { tables, timeZone, ...query }: Pick<SqlRequest, "text" | "values" | "tables"> & { timeZone?: string },
   signal: AbortSignal,
   started = performance.now(),
 ): Promise<Result> {
-  const tables = await Promise.all(
-    given.map(
-      async ([name, layer]) =>
-        [name, "view" in layer ? layer : await judged(session, layer, signal)] as const,
+  // Their freshness is judged while the query runs.
+  const judging = readNow(() =>
+    Promise.all(
+      tables.map(([, table]) => ("view" in table ? table.info : presentInfo(session, table, signal))),
     ),
   );
   const { folder: workFolder } = await session.workspace();
@@ -225,7 +226,11 @@ export async function answer(
       throw error;
     });
   session.layers.hold(layer, "code");
-  const notes = tables.flatMap(([, { info }]) => doubtSentences(`The rows of ${layerName(info)}`, info));
+  const infos = await judging.catch((error: unknown) =>
+    session.layers.close(layer.info.id).then(() => Promise.reject(error)),
+  );
+  if (infos.length > 0) Object.assign(layer.info, inheritedFrom(infos));
+  const notes = infos.flatMap((info) => doubtSentences(`The rows of ${layerName(info)}`, info));
   return new Result(
     session,
     "SQL",
@@ -233,15 +238,14 @@ export async function answer(
   );
 }
 
-/** A sample is stale once its pipeline, its sources or its parameters have changed. */
-async function judged(session: Session, layer: StoredLayer, signal: AbortSignal): Promise<StoredLayer> {
-  const { info } = layer;
-  const { madeFrom, source } = session.layers.has(info.id)
-    ? session.layers.get(info.id)
-    : { madeFrom: undefined, source: undefined };
-  if (info.kind !== "sample" || !madeFrom || !source) return layer;
+/** Like a cache, a sample is stale once its pipeline, its sources or its parameters have changed. */
+async function presentInfo(session: Session, layer: StoredLayer, signal: AbortSignal): Promise<LayerInfo> {
+  const [{ info }] = await withPresentFreshness(session, [layer], signal);
+  const open =
+    info.kind === "sample" && session.layers.has(info.id) ? session.layers.get(info.id) : undefined;
+  if (!open?.madeFrom || !open.source) return info;
   const { changes: reasons } = await session
-    .changesSince([madeFrom], source, signal)
+    .changesSince([open.madeFrom], open.source, signal)
     .catch(() => ({ changes: [UNREADABLE] }));
-  return reasons.length > 0 ? { ...layer, info: { ...info, freshness: { state: "stale", reasons } } } : layer;
+  return reasons.length > 0 ? { ...info, freshness: { state: "stale", reasons } } : info;
 }

@@ -38,13 +38,11 @@ export function tableIn(
   const read = readNow(() => {
     if (typeof connection !== "string" || typeof name !== "string")
       throw new UsageError('Give a connection and a table, as in table("gis", "res.canton").');
-    const { crs: system, signal: _signal, ...loading } = checkOptions(options);
+    const { crs: system, ...loading } = checkOptions(options);
+    const isTold = Object.keys(loading).some((option) => option !== "signal");
     const here = sourceFor("table.hpl", loading, currentSurroundings());
     // A notebook often lies beside its project, and not in it.
-    const loaded =
-      Object.keys(loading).length > 0
-        ? []
-        : [...session.loaded.values()].filter(({ file }) => !dataFormatOf(file));
+    const loaded = isTold ? [] : [...session.loaded.values()].filter(({ file }) => !dataFormatOf(file));
     return { sources: [here, ...loaded.reverse()], assumedSrid: sridOfOption(system) };
   });
   return session.calls.add(async ({ signal, progress }) => {

@@ -11,7 +11,6 @@ import { savableChart } from "../../query/savable-chart";
 import type { CallContext } from "../../system/worker-port";
 import { answer } from "../analyses/sql";
 import { exportLayer } from "../layers/export";
-import { withPresentFreshness } from "../layers/present-freshness";
 import type { Session } from "../session";
 import { handOver, type Panel } from "./panel";
 
@@ -23,8 +22,7 @@ export function tablePanel(session: Session): Panel {
       { signal }: CallContext,
     ): Promise<SavedResult | undefined> {
       const { layer, provenance } = session.layers.get(id);
-      const [present] = await withPresentFreshness(session, [layer], signal);
-      const result = await answer(session, { text, values: [], tables: [[LAYER_TABLE, present]] }, signal);
+      const result = await answer(session, { text, values: [], tables: [[LAYER_TABLE, layer]] }, signal);
       const code = secretMask([...session.secrets])(text) === text ? provenance?.code : undefined;
       session.layers.get(result.layers[0].id).provenance = {
         file: provenance?.file,
