@@ -46,18 +46,18 @@ function writeProject(lab: Lab) {
   const parameters = { pass_all_parameters: "Y", parameter: { name: "CANTON", stream_name: "canton" } };
   const action = [
     { name: "Start", type: "SPECIAL" },
-    { name: "Prefix", type: "SET_VARIABLES", fields: { field: prefix } },
-    { name: "List", ...calling("list.hpl"), parallel: "Y" },
+    { name: "Prefix", type: "SET_VARIABLES", fields: { field: prefix }, parallel: "Y" },
+    { name: "List", ...calling("list.hpl") },
     { name: "Export", ...calling("export.hpl"), exec_per_row: "Y", parameters },
     { name: "Done", type: "SUCCESS" },
-    { name: "Note", type: "DUMMY", xloc: 480, yloc: 200 },
+    { name: "Note", type: "DUMMY", xloc: 320, yloc: 200 },
     { name: "Give up", type: "ABORT", xloc: 640, yloc: 200 },
   ].map((each, index) => ({ xloc: 160 * index, yloc: 80, ...each }));
   const hop = [
     { from: "Start", to: "Prefix", unconditional: "Y" },
     { from: "Prefix", to: "List" },
     { from: "List", to: "Export" },
-    { from: "List", to: "Note" },
+    { from: "Prefix", to: "Note" },
     { from: "Export", to: "Done" },
     { from: "Export", to: "Give up", evaluation: "N" },
   ].map((each) => ({ enabled: "Y", evaluation: "Y", unconditional: "N", ...each }));
@@ -78,10 +78,11 @@ test("a workflow in the workbench", async ({ lab, page, tmpPath }) => {
     );
     await page.locator(".jp-DirListing-item", { hasText: "nightly.hwf" }).dblclick();
     await graph.live();
+    await expect(page.getByRole("tab", { name: "nightly.hwf" })).toBeVisible();
     await expect(graph.hop("Start", "Prefix")).toHaveAccessibleName(/unconditional hop/);
     await expect(graph.hop("Export", "Done")).toHaveAccessibleName(/success hop/);
     await expect(graph.hop("Export", "Give up")).toHaveAccessibleName(/failure hop/);
-    await expect(graph.transform("List")).toContainText("parallel");
+    await expect(graph.transform("Prefix")).toContainText("parallel");
     await expect(graph.transform("Prefix")).toContainText("Set variables");
   });
 

@@ -29,7 +29,7 @@ const pipelineIcon = new LabIcon({
 const workflowIcon = new LabIcon({
   name: "hop-inspector:workflow",
   svgstr:
-    '<svg xmlns="http://www.w3.org/20/svg" viewBox="0 0 16 16" width="16"><path class="jp-icon-brand1 jp-icon-selectable" fill="#1f83d6" d="M1 1l6 3-6 3zM6 3.4h7.1V10h-1.2V4.6H6zM10 10h5v5h-5zM2 10h5v5H2zM7 11.9h3v1.2H7z"/></svg>',
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16" width="16"><path class="jp-icon-brand1 jp-icon-selectable" fill="#1f83d6" d="M1 1l6 3-6 3zM6 3.4h7.1V10h-1.2V4.6H6zM10 10h5v5h-5zM2 10h5v5H2zM7 11.9h3v1.2H7z"/></svg>',
 });
 
 const outputPlugin: JupyterFrontEndPlugin<void> = {
