@@ -53,7 +53,7 @@ class Cell:
     def texts(self):
         """Each output as a reader sees it."""
         return [
-            each.get("text") or "\n".join(each.get("traceback", [])) or each["data"]["text/plain"]
+            each.get("text") or "\n".join(each.get("traceback", [])) or each["data"].get("text/plain", "")
             for each in self.outputs
         ]
 
