@@ -200,7 +200,7 @@ const CASES: Record<string, { setup: string[]; steps: string[]; copied?: string[
       const { run, copy } = await copyOf(at("shop"), { scratch });
       return run("SELECT count(*) FROM dw.t", "CREATE TABLE t (id int)").finally(() => copy.close(false));
     };
-    expect(await attempt()).toEqual(["[0]", expect.stringContaining('{ sandbox: { "db"')]);
+    expect(await attempt()).toEqual(["[0]", expect.stringContaining('sandbox: { "db"')]);
     expect((await attempt({ ...at("shop"), hostname: "localhost" }))[1]).toContain("is the real database");
     expect((await attempt(at("dw")))[1]).toContain("is not empty: it holds table t");
     expect(await tableNames("shop", "dw")).toEqual(["dw.t"]);

@@ -14,7 +14,7 @@ const NUMBER = String.raw`\d+\b(?! rows?\b|,\d)`;
 /** The options that messages name, by the form of their values. Other words before a colon are left alone. */
 const OPTIONS: [value: string, names: string][] = [
   [LIST, "write trust caches"],
-  [MAP, "inputs paths parameters"],
+  [MAP, "inputs paths parameters sandbox"],
   [TEXT, "engine runConfig project environment hopVersion timeZone locale at"],
   [TEXT, "layer sheet encoding separator decimal dateOrder x y"],
   [NUMBER, "timeout crs skipRows"],

@@ -1,5 +1,6 @@
 import { Refusal } from "../../errors";
 import type { Connection } from "../../formats/database/dialect";
+import { option } from "../../protocol/next-step";
 
 /** `estimate` is the server's, and is not positive if it has none. */
 export function copying(table: string, rows: number, estimate: number): string {
@@ -8,7 +9,7 @@ export function copying(table: string, rows: number, estimate: number): string {
 }
 
 export function wayToScratch({ name }: Connection): string {
-  return `Name the connection of an empty scratch database: { sandbox: { ${JSON.stringify(name)}: "CONNECTION" } }.`;
+  return `To name an empty scratch database, by its connection or URL, pass ${option("sandbox", { [name]: "SCRATCH" })}.`;
 }
 
 export function tooLarge(
