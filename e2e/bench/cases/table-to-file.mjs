@@ -10,7 +10,7 @@ import { localPostgres } from "../support/postgres.mjs";
 import { Project, WITHOUT_HOP } from "../support/project.mjs";
 import { salesFile, salesInput } from "../support/sales.mjs";
 
-const TABLE = `CREATE TABLE sales (id bigint, customer varchar(40), city text, email text, quantity integer,
+const TABLE = `CREATE TABLE sales (id bigint, customer varchar(15), city varchar(13), email varchar(25), quantity integer,
   price text, amount numeric(14, 2), ordered date, shipped timestamp(3), paid boolean); SET datestyle = 'ISO, DMY'`;
 const TYPED = "ALTER TABLE sales ALTER price TYPE float8 USING replace(price, '''', '')::float8";
 

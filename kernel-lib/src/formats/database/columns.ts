@@ -98,7 +98,7 @@ export function fieldOfColumn(name: string, column: Column, connection: Connecti
 export function textReader({ type }: Field, zone: TimeZone): (text: string) => Value {
   const general = generalReader(type, zone);
   if (type === "Integer" || type === "BigNumber") return quickly(type, new DecimalReader(type, "."), general);
-  if (type === "Timestamp") return quickly(type, sqlTimestampReader(zone), general);
+  if (type === "Timestamp") return quickly(type, sqlTimestampReader(zone, sqlDateReader(zone)), general);
   return type === "Date" ? quickly(type, sqlDateReader(zone), general) : general;
 }
 

@@ -70,6 +70,9 @@ interface Layout {
   read(cells: (string | null)[]): Row;
 }
 
+/** After so many batches, which a sample does not reach, the server makes the next while we work on one. */
+const BATCHES_ON_DEMAND = 20;
+
 /** Queries go by the extended protocol, which takes only one statement at a time. */
 export class PostgresSession implements Session {
   private readonly zone: TimeZone;
@@ -128,17 +131,24 @@ export class PostgresSession implements Session {
       await cursor.close();
       await this.scope.leave(false);
     };
+    const fetch = (count: number): Promise<(string | null)[][]> =>
+      step(cursor.read(count)).catch((error: unknown) => {
+        isOpen = false;
+        throw error;
+      });
+    let ahead: ReturnType<typeof fetch> | undefined;
     try {
-      for (let left = limit || Infinity; isOpen; left -= BATCH_ROWS) {
+      for (let left = limit || Infinity, batches = 1; isOpen || ahead; left -= BATCH_ROWS, batches++) {
         const wanted = Math.min(left, BATCH_ROWS);
-        const cells = await step(cursor.read(wanted)).catch((error: unknown) => {
-          isOpen = false;
-          throw error;
-        });
+        const cells = await (ahead ?? fetch(wanted));
+        ahead = undefined;
         if (cells.length < wanted || left === wanted) await finish();
+        else if (batches >= BATCHES_ON_DEMAND)
+          (ahead = fetch(Math.min(left - wanted, BATCH_ROWS))).catch(() => {});
         yield { fields, rows: cells.map(read) };
       }
     } finally {
+      await ahead?.catch(() => {});
       if (isOpen) await finish();
     }
   }

@@ -1,7 +1,8 @@
-import { unlessFaulty } from "../../errors";
+import { InspectorError, unlessFaulty } from "../../errors";
 import { type Charset, charsetNamed } from "../../formats/charset";
 import { type ByteText, encodeText, LineFormat } from "../../formats/delimited/line-format";
 import { reformatter } from "../../formats/stored-text";
+import { countText } from "../../protocol/labels";
 import { nullTest } from "../../values/compare";
 import { usable } from "../../values/conversion-error";
 import { textFormatter } from "../../values/convert";
@@ -24,6 +25,8 @@ type ValueWriter = (value: Value, source: ByteText | undefined) => ByteText;
 
 /** Telling what lazy conversion changes takes each value's format, which it is there to spare. */
 const COMPARED_LINES = 10_000;
+/** A database gives an unlimited text a length beyond this. */
+const LONGEST_PADDING = 500_000_000;
 
 /** The bytes of Text File Output's lines. */
 export class TextFileLines {
@@ -129,6 +132,11 @@ export class TextFileLines {
       const text = trimText(padsFirst ? fitToLength(trimText(read, trim), length) : read, trim);
       if (padsFirst && trimText(read, trim).length > length) noteCut();
       if (length === undefined) return encodeText(text, this.charset);
+      if (length > LONGEST_PADDING) {
+        throw new InspectorError(
+          `Hop pads "${name}" to its length of ${countText(length)} characters, and runs out of memory. List the fields, without a length.`,
+        );
+      }
       if (text.length <= length) return encodeText(text, this.charset) + space.repeat(length - text.length);
       noteCut();
       return encodeText(text.slice(0, length), fieldCharset);

@@ -159,3 +159,12 @@ test.each([
   await expect(runStreams(file, ["Write"], { write: "all" })).rejects.toThrow(message);
   expect(readdirSync(dirname(file))).not.toContain("out");
 });
+
+test("a text of unlimited length, which Hop would pad, is named", async () => {
+  const Source = grid(["s"], [["a"]]);
+  const Sized = { type: "SelectValues", fields: { field: { name: "s", length: 2 ** 31 - 1 } } };
+  const { Write } = pipeline({ create_parent_folder: true }).transforms;
+  await expect(written({ transforms: { Source, Sized, Write } })).rejects.toThrow(
+    'Hop pads "s" to its length of 2,147,483,647 characters',
+  );
+});
