@@ -1,7 +1,7 @@
 import type { ValueType } from "../values/field";
 import { type Packing, PACKINGS } from "../values/packing";
 import type { Value } from "../values/value";
-import { Column, type Places } from "./column";
+import { Column, type Places, ValueColumn } from "./column";
 
 /** Numbers, dates and Booleans as their `Packing` has them. NaN stands for null. */
 export class PackedColumn extends Column {
@@ -34,13 +34,27 @@ export class PackedColumn extends Column {
     return this.numbers.byteLength + (this.extras?.byteLength ?? 0);
   }
 
-  /** While it is being built. False if the value does not fit. */
-  set(place: number, value: Value): boolean {
+  /** False if the value does not fit. */
+  private set(place: number, value: Value): boolean {
     const number = value === null || value === undefined ? NaN : this.packing.numberOf(value);
     this.numbers[place] = number;
     if (Number.isNaN(number)) return value === null;
     if (this.extras) this.extras[place] = this.packing.extraOf?.(value) ?? 0;
     return true;
+  }
+
+  /** While it is being built: asks for the values where it has NaN. If one does not fit, the result is not packed. */
+  completed(valueAt: (place: number) => Value): Column {
+    const { numbers } = this;
+    const unfit = new Map<number, Value>();
+    for (let place = 0; place < numbers.length; place++) {
+      if (!Number.isNaN(numbers[place])) continue;
+      const value = valueAt(place);
+      if (!this.set(place, value)) unfit.set(place, value);
+    }
+    return unfit.size === 0
+      ? this
+      : new ValueColumn(this.values.map((value, place) => unfit.get(place) ?? value));
   }
 
   at(place: number): Value {

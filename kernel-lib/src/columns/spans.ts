@@ -132,7 +132,8 @@ export class SpanWriter {
     return new Spans(this.bytes.subarray(0, this.size), this.starts, this.ends);
   }
 
-  private reserve(count: number): void {
+  /** Makes room for so many more bytes, which the caller may then put at `size`. */
+  reserve(count: number): void {
     if (this.size + count + WORD_BYTES > this.bytes.length) this.grow(this.size + count + WORD_BYTES);
   }
 
@@ -146,6 +147,15 @@ export class SpanWriter {
   push(byte: number): void {
     this.reserve(1);
     this.bytes[this.size++] = byte;
+  }
+
+  /** One byte for each character. */
+  appendLatin1(text: string): void {
+    this.reserve(text.length);
+    const { bytes, size } = this;
+    if (text.length > 32) bytes.write(text, size, "latin1");
+    else for (let at = 0; at < text.length; at++) bytes[size + at] = text.charCodeAt(at);
+    this.size += text.length;
   }
 
   append(source: Uint8Array, start: number, end: number): void {

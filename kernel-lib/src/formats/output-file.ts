@@ -1,13 +1,12 @@
 import { dirname } from "node:path";
 import { Gzip, Zip, ZipDeflate } from "fflate";
+import { SpanWriter } from "../columns/spans";
 import { InspectorError } from "../errors";
 import { type FileHandle, makeFolder, open } from "../system/disk";
 import { describeFileError, errorCode, fileFailure } from "../system/file-errors";
 import type { ByteText } from "./delimited/line-format";
 
 const BUFFER_BYTES = 256 * 1024;
-/** Rows may name thousands of files, most of them short. */
-const FIRST_BYTES = 1024;
 
 export type Packing = { readonly kind: "none" | "gzip" } | { readonly kind: "zip"; readonly entry: string };
 
@@ -19,8 +18,8 @@ export interface OutputFileOptions {
 
 /** A file that is written piece by piece, perhaps compressed. Await `flush` whenever it is `full`. */
 export class OutputFile {
-  private pending = Buffer.allocUnsafe(FIRST_BYTES);
-  private size = 0;
+  /** What waits to be written. Rows may name thousands of files, so it starts small. */
+  readonly pending = new SpanWriter(0, 1024);
   private packed: Uint8Array[] = [];
   private readonly pack: (bytes: Uint8Array, last: boolean) => void;
 
@@ -48,18 +47,16 @@ export class OutputFile {
   }
 
   get full(): boolean {
-    return this.size >= BUFFER_BYTES;
+    return this.pending.size >= BUFFER_BYTES;
   }
 
   write(bytes: ByteText): void {
-    const needed = this.size + bytes.length;
-    if (needed > this.pending.length) this.pending = Buffer.concat([this.pending], 2 * needed);
-    this.size += this.pending.write(bytes, this.size, "latin1");
+    this.pending.appendLatin1(bytes);
   }
 
   async flush(last = false): Promise<void> {
-    this.pack(Buffer.from(this.pending.subarray(0, this.size)), last);
-    this.size = 0;
+    this.pack(Buffer.from(this.pending.spans.bytes), last);
+    this.pending.size = 0;
     await this.file.appendFile(Buffer.concat(this.packed.splice(0))).catch(fileFailure(this.path));
   }
 

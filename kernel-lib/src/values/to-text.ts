@@ -1,3 +1,4 @@
+import { unlessFaulty } from "../errors";
 import type { Geometry } from "../geometry/geometry";
 import type { BigDecimal } from "./big-decimal";
 import { compileDateMask } from "./dates/date-mask";
@@ -10,7 +11,8 @@ import { textOfGeometry } from "./geometry-value";
 import { prettyJson } from "./json";
 import { outputMask } from "./masks";
 import { formatBigDecimal, formatDouble, formatInteger } from "./numbers/format-number";
-import { compileNumberMask } from "./numbers/number-mask";
+import { compileNumberMask, type NumberMask } from "./numbers/number-mask";
+import { plainDateWriter, plainNumberWriter, type PlainWriter } from "./plain-writers";
 import { fitToLength } from "./text";
 import type { Timestamp } from "./timestamp";
 import type { Value } from "./value";
@@ -29,6 +31,27 @@ export function textWriter(field: Field, env: ValueEnvironment): Writer {
   return (value) => fitToLength((value === null ? null : write(value)) ?? "", length);
 }
 
+/** The quick way through `textWriter` for a field that is not padded, where its type and mask have one. */
+export function plainWriter(field: Field, env: ValueEnvironment): PlainWriter | undefined {
+  const { type } = field;
+  // The general writer reports a broken mask when Hop would.
+  return unlessFaulty(() => {
+    const pattern = outputMask(field, env);
+    if (type === "Date" || type === "Timestamp")
+      return plainDateWriter(type, compileDateMask(pattern, field, env));
+    if (type === "Number") return plainNumberWriter(type, doubleMask(pattern, field, env));
+    const isExact = type === "Integer" || type === "BigNumber";
+    return isExact ? plainNumberWriter(type, compileNumberMask(pattern, field, env)) : undefined;
+  });
+}
+
+function doubleMask(pattern: string, field: Field, env: ValueEnvironment): NumberMask {
+  const own = compileNumberMask(pattern, field, env);
+  const hasChanged = field.mask && field.storageMask !== undefined && field.mask !== field.storageMask;
+  const maxDecimals = hasChanged ? DECIMALS_AFTER_MASK_CHANGE : own.maxDecimals;
+  return { ...own, maxDecimals, minDecimals: Math.min(own.minDecimals, maxDecimals) };
+}
+
 function unpaddedWriter(field: Field, env: ValueEnvironment): Writer {
   const pattern = outputMask(field, env);
   switch (field.type) {
@@ -41,10 +64,7 @@ function unpaddedWriter(field: Field, env: ValueEnvironment): Writer {
       return (value) => formatInteger(value as bigint, mask);
     }
     case "Number": {
-      const own = compileNumberMask(pattern, field, env);
-      const hasChanged = field.mask && field.storageMask !== undefined && field.mask !== field.storageMask;
-      const maxDecimals = hasChanged ? DECIMALS_AFTER_MASK_CHANGE : own.maxDecimals;
-      const mask = { ...own, maxDecimals, minDecimals: Math.min(own.minDecimals, maxDecimals) };
+      const mask = doubleMask(pattern, field, env);
       return (value) => formatDouble(value as number, mask);
     }
     case "BigNumber": {

@@ -5,6 +5,10 @@ import { dateParser } from "../../src/values/dates/parse-date";
 import { timeZoneNamed } from "../../src/values/dates/time-zone";
 import { generalReader, plainReader } from "../../src/values/from-text";
 import { PACKINGS, readPlainText } from "../../src/values/packing";
+import { BigDecimal } from "../../src/values/big-decimal";
+import { PLAIN_BYTES } from "../../src/values/plain-writers";
+import { plainWriter, textWriter } from "../../src/values/to-text";
+import { VALUES } from "../support/values";
 
 const env = { timeZone: "Europe/Zurich", locale: "en-US", emptyStringDiffersFromNull: false };
 const field = { name: "f", type: "String" } as const;
@@ -116,5 +120,56 @@ test.each(["Europe/Zurich", "America/Recife", "Australia/Lord_Howe"])(
         Date.parse(`${clock.format(instant)}Z`),
       );
     }
+  },
+);
+
+/** The quick writer takes many of the values, and gives for each what the general one gives. */
+function expectSameText(settings, values) {
+  const written = { ...field, ...settings };
+  const [plain, general, { numberOf, extraOf }] = [
+    plainWriter(written, env),
+    textWriter(written, env),
+    PACKINGS[settings.type],
+  ];
+  const bytes = Buffer.alloc(PLAIN_BYTES + 1);
+  const taken = values.flatMap((value) => {
+    const end = Number.isNaN(numberOf(value)) ? -1 : plain(numberOf(value), extraOf?.(value) ?? 0, bytes, 1);
+    return end < 0 ? [] : [[value, bytes.toString("latin1", 1, end)]];
+  });
+  expect(taken.length).toBeGreaterThan(100);
+  expect(taken).toEqual(taken.map(([value]) => [value, general(value)]));
+}
+
+test.each(["", "#", "#.#", "0.00", "#,##0.00", "000,000.0####", "#.00;(#.00)", "#.", "CHF #,#0.## 'net'"])(
+  "plain numbers in %j are written as by the general writer",
+  (mask) => {
+    const whole = fc.oneof(
+      fc.integer({ min: -999, max: 999 }),
+      fc.nat().map((n) => n * 100),
+      fc.maxSafeInteger(),
+    );
+    const decimals = sample(fc.tuple(whole, fc.oneof(fc.nat(3), fc.nat(22))), 600).map(
+      ([digits, scale]) => new BigDecimal(BigInt(digits), scale),
+    );
+    expectSameText(
+      { type: "Integer", mask },
+      decimals.map(({ unscaled }) => unscaled),
+    );
+    expectSameText({ type: "BigNumber", mask }, decimals);
+    expectSameText({ type: "Number", mask }, [
+      ...decimals.map((one) => one.toDouble()),
+      ...sample(fc.double(), 300),
+    ]);
+  },
+);
+
+test.each(["", "dd.MM.yyyy", "yyyy-MM-dd'T'HH:mm:ss.SSS", "yyyyMMddHHmmss"])(
+  "plain dates in %j are written as by the general writer",
+  (mask) => {
+    expectSameText({ type: "Date", mask }, sample(VALUES.Date, 400));
+    expectSameText(
+      { type: "Timestamp", mask, dateTimeZone: "Asia/Kathmandu" },
+      sample(VALUES.Timestamp, 400),
+    );
   },
 );

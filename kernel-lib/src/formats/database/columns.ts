@@ -1,4 +1,7 @@
-import { inContext, InspectorError } from "../../errors";
+import { Batch } from "../../columns/batch";
+import { ValueColumn } from "../../columns/column";
+import { PackedColumn } from "../../columns/packed-column";
+import { inContext, InspectorError, withContext } from "../../errors";
 import { Geometry } from "../../geometry/geometry";
 import { BigDecimal } from "../../values/big-decimal";
 import { sqlDateReader, sqlTimestampReader } from "../../values/dates/plain-date";
@@ -7,7 +10,7 @@ import { type Field, newField, type ValueType } from "../../values/field";
 import { parseAddress } from "../../values/internet-address";
 import { parseJson } from "../../values/json";
 import { DecimalReader } from "../../values/numbers/plain-number";
-import { quickly } from "../../values/packing";
+import { type PlainReader, quickly, readPlainText } from "../../values/packing";
 import { parseUuid } from "../../values/uuid";
 import type { Row, Value } from "../../values/value";
 import { parseClock } from "./clock-text";
@@ -96,10 +99,14 @@ export function fieldOfColumn(name: string, column: Column, connection: Connecti
 
 /** Reads a database's own text for a value, which loses no digit. */
 export function textReader({ type }: Field, zone: TimeZone): (text: string) => Value {
-  const general = generalReader(type, zone);
-  if (type === "Integer" || type === "BigNumber") return quickly(type, new DecimalReader(type, "."), general);
-  if (type === "Timestamp") return quickly(type, sqlTimestampReader(zone, sqlDateReader(zone)), general);
-  return type === "Date" ? quickly(type, sqlDateReader(zone), general) : general;
+  const [general, plain] = [generalReader(type, zone), plainReaderOf(type, zone)];
+  return plain ? quickly(type, plain, general) : general;
+}
+
+function plainReaderOf(type: ValueType, zone: TimeZone): PlainReader | undefined {
+  if (type === "Integer" || type === "Number" || type === "BigNumber") return new DecimalReader(type, ".");
+  if (type === "Timestamp") return sqlTimestampReader(zone, sqlDateReader(zone));
+  return type === "Date" ? sqlDateReader(zone) : undefined;
 }
 
 function generalReader(type: ValueType, zone: TimeZone): (text: string) => Value {
@@ -147,5 +154,33 @@ export function rowReader<Cell>(
       throw inContext(`Column "${fields[index].name}"`, error);
     }
     return row;
+  };
+}
+
+/** As `rowReader`, for many rows of texts. Numbers and times stay packed until something reads them. */
+export function batchReader(
+  fields: readonly Field[],
+  readers: readonly ((text: string) => Value)[],
+  zone: TimeZone,
+): (rows: readonly (readonly (string | null)[])[]) => Batch {
+  const plainReaders = fields.map(({ type }) => plainReaderOf(type, zone));
+  return (rows) => {
+    const columns = fields.map(({ name, type }, position) => {
+      const valueAt = (place: number): Value => {
+        const text = rows[place][position];
+        return text === null ? null : readers[position](text);
+      };
+      const plain = plainReaders[position];
+      if (!plain)
+        return withContext(`Column "${name}"`, () => new ValueColumn(rows.map((_, place) => valueAt(place))));
+      const packed = new PackedColumn(type, new Float64Array(rows.length));
+      for (let place = 0; place < rows.length; place++) {
+        const text = rows[place][position];
+        packed.numbers[place] = text ? readPlainText(plain, text) : NaN;
+        if (packed.extras) packed.extras[place] = plain.extra;
+      }
+      return withContext(`Column "${name}"`, () => packed.completed(valueAt));
+    });
+    return Batch.ofColumns(rows.length, columns);
   };
 }

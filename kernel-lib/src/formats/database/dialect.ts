@@ -1,3 +1,4 @@
+import type { Batch } from "../../columns/batch";
 import type { Geometry } from "../../geometry/geometry";
 import type { BigDecimal } from "../../values/big-decimal";
 import type { Field, ValueEnvironment } from "../../values/field";
@@ -98,6 +99,8 @@ export interface OpenOptions {
 export interface Result {
   readonly fields: readonly Field[];
   readonly rows: readonly Row[];
+  /** The same, if it came as columns. Asking for `rows` then decodes them. */
+  readonly batch?: Batch;
 }
 
 /** An open connection. It takes one statement at a time, with `?` for each parameter. */

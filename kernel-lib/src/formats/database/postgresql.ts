@@ -1,11 +1,12 @@
 import { setTimeout } from "node:timers/promises";
 import type { Client, Connection as Wire, FieldDef } from "pg";
+import type { Batch } from "../../columns/batch";
 import { messageOf } from "../../errors";
 import { errorCode } from "../../system/file-errors";
 import { type TimeZone, timeZoneNamed } from "../../values/dates/time-zone";
 import type { Field } from "../../values/field";
 import type { Row } from "../../values/value";
-import { rowReader } from "./columns";
+import { batchReader, rowReader } from "./columns";
 import {
   BATCH_ROWS,
   type Connection,
@@ -68,6 +69,7 @@ const SEPARATE_ROWS = `
 interface Layout {
   readonly fields: Field[];
   read(cells: (string | null)[]): Row;
+  readAll(rows: (string | null)[][]): Batch;
 }
 
 /** After so many batches, which a sample does not reach, the server makes the next while we work on one. */
@@ -114,7 +116,7 @@ export class PostgresSession implements Session {
         await this.scope.leave(true).catch(() => undefined);
         throw this.access !== "write" && isReadOnlyFault(error) ? new NeedsToWrite(messageOf(error)) : error;
       });
-    const { fields, read } = await step(this.scope.enter().then(() => this.layoutOf(text)));
+    const { fields, read, readAll } = await step(this.scope.enter().then(() => this.layoutOf(text)));
     if (parameters.length > 0 && limit > 0 && limit < BATCH_ROWS) {
       const [{ rows }] = await step(this.runEach(sql, [parameters], limit));
       await this.scope.leave(false);
@@ -145,7 +147,14 @@ export class PostgresSession implements Session {
         if (cells.length < wanted || left === wanted) await finish();
         else if (batches >= BATCHES_ON_DEMAND)
           (ahead = fetch(Math.min(left - wanted, BATCH_ROWS))).catch(() => {});
-        yield { fields, rows: cells.map(read) };
+        const batch = readAll(cells);
+        yield {
+          fields,
+          batch,
+          get rows() {
+            return batch.rows;
+          },
+        };
       }
     } finally {
       await ahead?.catch(() => {});
@@ -222,7 +231,7 @@ export class PostgresSession implements Session {
     const types = columns.map(({ dataTypeID }) => this.typeNames.get(dataTypeID) ?? "");
     const fields = columns.map((column, index) => postgresField(column, types[index], this.connection));
     const readers = fields.map((field, index) => postgresReader(field, types[index], this.zone));
-    layout = { fields, read: rowReader(fields, readers) };
+    layout = { fields, read: rowReader(fields, readers), readAll: batchReader(fields, readers, this.zone) };
     if (this.layouts.size > 100) this.layouts.clear();
     this.layouts.set(text, layout);
     return layout;

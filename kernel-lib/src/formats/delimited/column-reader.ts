@@ -50,17 +50,9 @@ export class ColumnReader {
     const { type } = this.field;
     const { starts, ends } = records.spans(this.column);
     const { numbers, extras } = records.plainValues(this.column, plain);
-    const packed = new PackedColumn(type, numbers, PACKINGS[type]?.extraOf && extras);
-    const unfit = new Map<number, Value>();
-    for (let place = 0; place < numbers.length; place++) {
-      if (!Number.isNaN(numbers[place]) || (starts[place] === ends[place] && this.emptyValue === null))
-        continue;
-      const value = valueAt(place);
-      if (!packed.set(place, value)) unfit.set(place, value);
-    }
-    return unfit.size === 0
-      ? packed
-      : new ValueColumn(packed.values.map((value, place) => unfit.get(place) ?? value));
+    return new PackedColumn(type, numbers, PACKINGS[type]?.extraOf && extras).completed((place) =>
+      starts[place] === ends[place] && this.emptyValue === null ? null : valueAt(place),
+    );
   }
 
   /** Undefined if a text may start or end in a space beyond ASCII. */

@@ -18,9 +18,9 @@ export interface LineOptions {
 
 /** Puts encoded values together into delimited lines. */
 export class LineFormat {
-  private readonly separator: ByteText;
-  private readonly enclosure: ByteText;
-  private readonly lineEnd: ByteText;
+  readonly separator: ByteText;
+  readonly enclosure: ByteText;
+  readonly lineEnd: ByteText;
 
   constructor({ charset, separator, enclosure, lineEnd }: LineOptions) {
     [this.separator, this.enclosure, this.lineEnd] = [separator, enclosure, lineEnd].map((text) =>

@@ -147,12 +147,13 @@ export class Source {
 }
 
 /** SQLite takes a column's type from the first row, so it can differ from one query to the next. */
-export function checkTypes({ fields, rows }: Result, expected: readonly Field[]): void {
-  if (rows.length > 0 && fields.length !== expected.length) {
+export function checkTypes(result: Result, expected: readonly Field[]): void {
+  const { fields } = result;
+  if (fields.length !== expected.length && result.rows.length > 0) {
     throw new InspectorError(`The query now gives ${fields.length} columns instead of ${expected.length}.`);
   }
   fields.forEach(({ name, type }, index) => {
-    if (type === expected[index].type || rows.every((row) => row[index] === null)) return;
+    if (type === expected[index].type || result.rows.every((row) => row[index] === null)) return;
     throw new Refusal(
       `The column "${name}" was of the type ${expected[index].type} before the query ran, and is now ${type}. ` +
         "Give it one type with CAST in the SQL.",

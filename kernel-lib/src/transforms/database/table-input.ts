@@ -2,7 +2,7 @@ import { reading } from "../../engine/passage";
 import type { ConfigureContext, OpenContext, RunContext, Step, Transform } from "../../engine/transform";
 import { InspectorError } from "../../errors";
 import type { Database } from "../../formats/database/database";
-import type { Parameter, Result } from "../../formats/database/dialect";
+import { BATCH_ROWS, type Parameter, type Result } from "../../formats/database/dialect";
 import { rowBinder } from "../../formats/database/parameters";
 import { splitAtPlaceholders, type Syntax, tokenize } from "../../formats/database/sql-text";
 import type { XmlElement } from "../../pipeline/xml";
@@ -159,9 +159,11 @@ async function open(options: Options, opening: OpenContext): Promise<Step> {
     for await (const result of database.query(source.sql, bound, ignoresLimit ? 0 : limit)) {
       if (!specifiedFields) checkTypes(result, fields);
       else if (result.fields.length > 0) convert ??= specifiedConverter(result, options, specifiedFields);
-      for (const row of result.rows) output.put(convert ? convert(row) : row);
-      count += result.rows.length;
-      context.count("Input", result.rows.length);
+      const { length } = result.batch ?? result.rows;
+      if (result.batch && !convert && length >= BATCH_ROWS) output.putBatch(result.batch);
+      else for (const row of result.rows) output.put(convert ? convert(row) : row);
+      count += length;
+      context.count("Input", length);
       if (!runWrites || count > READ_AHEAD_ROWS) await output.flush();
     }
     if (output.full) await output.flush();

@@ -1,3 +1,8 @@
+import type { Batch } from "../../columns/batch";
+import type { Column } from "../../columns/column";
+import { PackedColumn } from "../../columns/packed-column";
+import type { SpanWriter } from "../../columns/spans";
+import { TextColumn } from "../../columns/text-column";
 import { InspectorError, unlessFaulty } from "../../errors";
 import { type Charset, charsetNamed } from "../../formats/charset";
 import { type ByteText, encodeText, LineFormat } from "../../formats/delimited/line-format";
@@ -8,12 +13,14 @@ import { usable } from "../../values/conversion-error";
 import { textFormatter } from "../../values/convert";
 import { type Field, isNumericType, type ValueEnvironment } from "../../values/field";
 import { javaLocale } from "../../values/locale";
+import { PLAIN_BYTES, type PlainWriter } from "../../values/plain-writers";
 import { fitToLength, trimText } from "../../values/text";
-import { converted, LazyValue, type Row, type Value } from "../../values/value";
+import { plainWriter } from "../../values/to-text";
+import { converted, LazyValue, type Value } from "../../values/value";
 import { javaText } from "../fields/value-text";
-import type { Column, TextFileOptions } from "./text-file-options";
+import type { Column as ListedColumn, TextFileOptions } from "./text-file-options";
 
-export interface PlacedColumn extends Omit<Column, "format"> {
+export interface PlacedColumn extends Omit<ListedColumn, "format"> {
   readonly index: number;
   /** The field as it comes in, and with the column's format. */
   readonly input: Field;
@@ -36,6 +43,7 @@ export class TextFileLines {
   private readonly format: LineFormat;
   private readonly writers: readonly ValueWriter[];
   private readonly rereaders: readonly ((cell: Value) => Value)[];
+  private readonly plainWriters: readonly (PlainWriter | undefined)[];
   private lineCount = 0;
 
   constructor(
@@ -49,20 +57,71 @@ export class TextFileLines {
     this.header = this.format.line(columns.map((column) => this.heading(column)));
     this.ending = options.endingLine.trim() ? encodeText(options.endingLine, this.charset) : "";
     this.writers = columns.map((column) => this.cellWriter(column));
+    this.plainWriters = columns.map(({ field }) =>
+      charsetNamed(field.encoding).extendsAscii ? plainWriter(field, environment) : undefined,
+    );
     this.rereaders = columns.map(({ input, field }) => reformatter(input, field, environment));
   }
 
-  lineOf(row: Row): ByteText {
-    const compares = this.lineCount++ < COMPARED_LINES;
-    const { columns, writers } = this;
-    const texts = new Array<ByteText>(columns.length);
-    for (let position = 0; position < texts.length; position++) {
-      const { index, input } = columns[position];
-      const cell = row[index];
-      if (cell instanceof LazyValue) texts[position] = this.lazyText(cell, position, compares);
-      else texts[position] = writers[position](usable(cell, input), undefined);
+  /** Gives what writes the line of one of the batch's rows. */
+  enter(batch: Batch): (place: number, line: SpanWriter) => void {
+    const { separator, lineEnd } = this.format;
+    const columns = this.columns.map(({ index }) => batch.column(index));
+    const quick = columns.map((column, position) => this.quickWriter(column, position));
+    return (place, line) => {
+      const compares = this.lineCount++ < COMPARED_LINES;
+      const start = line.size;
+      try {
+        for (let position = 0; position < columns.length; position++) {
+          if (position > 0) line.appendLatin1(separator);
+          if (quick[position]?.(place, line)) continue;
+          const cell = quick[position] ? columns[position].at(place) : columns[position].values[place];
+          line.appendLatin1(
+            cell instanceof LazyValue
+              ? this.lazyText(cell, position, compares)
+              : this.writers[position](usable(cell, this.columns[position].input), undefined),
+          );
+        }
+      } catch (error) {
+        line.size = start;
+        throw error;
+      }
+      line.appendLatin1(lineEnd);
+    };
+  }
+
+  /** For the cells that need no JavaScript value. It gives false for any other. */
+  private quickWriter(
+    column: Column,
+    position: number,
+  ): ((place: number, line: SpanWriter) => boolean) | undefined {
+    const { field } = this.columns[position];
+    const { fastDump, enclosesAllText } = this.options;
+    const write = this.plainWriters[position];
+    if (write && !fastDump && column instanceof PackedColumn && column.type === field.type) {
+      const { numbers, extras } = column;
+      return (place, line) => {
+        if (Number.isNaN(numbers[place])) return false;
+        line.reserve(PLAIN_BYTES);
+        const end = write(numbers[place], extras ? extras[place] : 0, line.bytes, line.size);
+        if (end >= 0) line.size = end;
+        return end >= 0;
+      };
     }
-    return this.format.line(texts);
+    const isAsItIs = field.type === "String" && !field.trim && field.length === undefined && !enclosesAllText;
+    if (!isAsItIs || fastDump || this.charset.name !== "UTF-8" || !(column instanceof TextColumn))
+      return undefined;
+    const { spans } = column;
+    const [separator, enclosure] = [this.format.separator, this.format.enclosure].map((text) =>
+      text.charCodeAt(0),
+    );
+    return (place, line) => {
+      const { bytes, starts, ends } = spans;
+      for (let at = starts[place]; at < ends[place]; at++)
+        if (bytes[at] === separator || bytes[at] === enclosure) return false;
+      if (starts[place] < ends[place]) line.appendSpan(spans, place);
+      return starts[place] < ends[place];
+    };
   }
 
   private lazyText(cell: LazyValue, position: number, compares: boolean): ByteText {

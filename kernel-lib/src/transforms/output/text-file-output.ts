@@ -11,7 +11,7 @@ import type { OutputFile } from "../../formats/output-file";
 import { textFormatter } from "../../values/convert";
 import { requireField } from "../../values/field";
 import { hopDoes, type HopRelease } from "../../values/releases";
-import type { Row } from "../../values/value";
+import type { Row, Value } from "../../values/value";
 import { formattingOnly } from "../hop-only/stand-ins";
 import { withoutBlanks } from "../options/field-definition";
 import { writingStep } from "../steps/row-by-row";
@@ -90,7 +90,7 @@ function open(options: TextFileOptions, configuring: ConfigureContext, { inputFi
     try {
       if (stemIndex === undefined) return await writeParts({ options, lines, files }, context, environment);
       const textOf = textFormatter(inputFields[stemIndex], environment);
-      await writeByField({ options, lines, files }, (row) => textOf(row[stemIndex]), context);
+      await writeByField({ options, lines, files }, stemIndex, textOf, context);
     } finally {
       await files.closeAll();
     }
@@ -103,12 +103,40 @@ interface Writing {
   readonly files: TextFileSet;
 }
 
+/** Writes the present row's line, after which the row passes on. */
+type Line = (file: OutputFile) => void;
+
+/** The row that `visit` gets has only the fields at `positions` for sure. */
+function eachLine(
+  lines: TextFileLines,
+  { input, output, count }: RunContext,
+  positions: readonly number[],
+  visit: (line: Line, row: Row) => Promise<void> | undefined,
+): Promise<void> {
+  return input.walk((batch) => {
+    const [write, rows] = [lines.enter(batch), positions.length > 0 ? batch.rowsWith(positions) : undefined];
+    let done = 0;
+    const line: Line = (file) => {
+      write(done, file.pending);
+      done++;
+      count("Output");
+    };
+    return {
+      visit: (place) => visit(line, rows?.[place] ?? NO_VALUES),
+      leave: () => output.putBatch(batch.slice(0, done)),
+    };
+  });
+}
+
+const NO_VALUES: Row = [];
+
 /** Writes one file, or one after the other where they are split by lines. */
 async function writeParts(
   { options, lines, files }: Writing,
-  { input, output, count }: RunContext,
+  context: RunContext,
   release: HopRelease,
 ): Promise<void> {
+  const { count } = context;
   const { header, footer, linesPerFile } = options;
   let part = 0;
   let linesWritten = 0;
@@ -122,16 +150,14 @@ async function writeParts(
   };
   const partIsFull = (): boolean =>
     linesPerFile > 0 && linesWritten > 0 && (linesWritten + Number(footer)) % linesPerFile === 0;
-  const write = (file: OutputFile, row: Row): Promise<void> | undefined => {
-    file.write(lines.lineOf(row));
-    count("Output");
+  const write = (file: OutputFile, line: Line): Promise<void> | undefined => {
+    line(file);
     linesWritten++;
-    output.put(row);
     return file.full ? file.flush() : undefined;
   };
 
   let file = options.opensWithoutRows ? await openPart() : undefined;
-  const startAndWrite = async (row: Row): Promise<void> => {
+  const startAndWrite = async (line: Line): Promise<void> => {
     file ??= await openPart();
     writeHeading(file, !hasRows && header && file.startedEmpty);
     hasRows = true;
@@ -141,9 +167,11 @@ async function writeParts(
       file = await openPart();
       writeHeading(file, header && file.startedEmpty);
     }
-    await write(file, row);
+    await write(file, line);
   };
-  await input.forEach((row) => (file && hasRows && !partIsFull() ? write(file, row) : startAndWrite(row)));
+  await eachLine(lines, context, [], (line) =>
+    file && hasRows && !partIsFull() ? write(file, line) : startAndWrite(line),
+  );
 
   if (file)
     writeHeading(file, hasRows ? footer : header && file.startedEmpty && hopDoes(release, "headsEmptyFiles"));
@@ -155,27 +183,26 @@ async function writeParts(
 /** Writes each row to the file that it names. Only the last row's file gets the footer and the ending line. */
 async function writeByField(
   { options, lines, files }: Writing,
-  stemOf: (row: Row) => string | null,
-  { input, output, count }: RunContext,
+  stemIndex: number,
+  stemOf: (cell: Value) => string | null,
+  context: RunContext,
 ): Promise<void> {
+  const { count } = context;
   let last: OutputFile | undefined;
-  const write = (file: OutputFile, row: Row): Promise<void> | undefined => {
-    last = file;
-    file.write(lines.lineOf(row));
-    count("Output");
-    output.put(row);
+  const write = (file: OutputFile, line: Line): Promise<void> | undefined => {
+    line((last = file));
     return file.full ? file.flush() : undefined;
   };
-  await input.forEach((row) => {
-    const path = files.pathOf(stemOf(row), 0);
+  await eachLine(lines, context, [stemIndex], (line, row) => {
+    const path = files.pathOf(stemOf(row[stemIndex]), 0);
     const known = files.get(path);
-    if (known) return write(known, row);
+    if (known) return write(known, line);
     return files.open(path).then((file) => {
       if (options.header && file.startedEmpty) {
         file.write(lines.header);
         count("Output");
       }
-      return write(file, row);
+      return write(file, line);
     });
   });
   last?.write((options.footer ? lines.header : "") + lines.ending);
