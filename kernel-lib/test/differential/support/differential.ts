@@ -16,8 +16,8 @@ export { type Case, OLD_FORM, PROJECT_FOLDER } from "./case";
 const asking = process.env.DIFFERENTIAL_ASK as "all" | "missing" | "trial" | undefined;
 
 /**
- * Where Hop's result is out of reach, we refuse or say so; docs/transforms.md lists each. The generators reach
- * these too, and a case that may fail can end in one instead of Hop's answer.
+ * Where Hop's result is out of reach, we refuse or say so. The generators reach these too, and a case that
+ * may fail can end in one instead of Hop's answer.
  */
 const ANNOUNCED = [
   /more than 270,000 years away is not supported/,
