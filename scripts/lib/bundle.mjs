@@ -3,7 +3,10 @@ import { dirname, join, relative } from "node:path";
 import { inRoot } from "./commands.mjs";
 
 /** Every command waits for these to start, and Node takes longer to find a thousand files than to run them. */
-const ENTRIES = ["cli/main", "session/workers/run-worker", "session/workers/query-worker"];
+const ENTRIES = [
+  "cli/main",
+  ...["run", "query", "analysis", "project"].map((role) => `session/workers/${role}-worker`),
+];
 
 /** Each module keeps the folder that it has in `dist/`, where it finds the scripts of other processes. */
 function ownFolders(entryFolder) {

@@ -55,7 +55,7 @@ const textInput = (name) => ({
   },
 });
 
-const sort = (...keys) => ({
+export const sort = (...keys) => ({
   ...{ type: "SortRows", directory: "${java.io.tmpdir}", prefix: "out", sort_size: 1_000_000 },
   fields: { field: keys.map((name) => ({ name, ascending: "Y", case_sensitive: "Y" })) },
 });
@@ -65,7 +65,7 @@ const calculation = (field_name, calc_type, value_type, field_a, field_b) => ({
   ...{ value_length: -1, value_precision: -1 },
 });
 
-const chain = (transforms) => ({ transforms, chains: [Object.keys(transforms)] });
+export const chain = (transforms) => ({ transforms, chains: [Object.keys(transforms)] });
 
 /** By name. Each ends in the transform "Last". The last three have a quarter of the rows. */
 export async function everydayPipelines(folder, rowCount, seed = 1) {
