@@ -32,7 +32,7 @@ test("awkward geometry stays in the table, with its diagnostic", async ({ lab })
     await expect(inspector.fact("Type")).toHaveText("CircularString");
     await expect(inspector.fact("SRID")).toHaveText("2056");
     await inspector.button("Zoom to selection").click();
-    await expect.poll(async () => (await inspector.ink("selection")).height).toBeGreaterThan(250);
+    await expect.poll(async () => (await inspector.ink("selection")).width).toBeGreaterThan(300);
     const arc = await inspector.drawn("selection");
     const [radius, leg] = [arc.width / 2 - 2, Math.SQRT1_2];
     await inspector.grid.press("Escape");

@@ -134,7 +134,7 @@ test("pipelines in cells: saved, then both replay examples", async ({ lab, page 
     await expectAccessible(graph.root);
     await graph.start("Run");
     await expect(graph.workspace.counts).toHaveText("1,425 rows");
-    await expect(graph.workspace.root.getByRole("listitem")).toHaveText([/Result · MAIN/]);
+    await expect(graph.workspace.layers).toHaveText([/Result · MAIN/]);
 
     edit(join(lab.folder, EXAMPLES, "branch.hpl"), "1200000", "1250000");
     await expect(graph.badges("North")).toHaveText("stale cache");
@@ -157,10 +157,7 @@ test("pipelines in cells: saved, then both replay examples", async ({ lab, page 
       .filter({ hasText: "South · MAIN" })
       .getByRole("button", { name: "Open" })
       .click();
-    await expect(graph.workspace.root.getByRole("listitem")).toHaveText([
-      /South · MAIN.*stale/,
-      /Result · MAIN/,
-    ]);
+    await expect(graph.workspace.layers).toHaveText([/South · MAIN.*stale/, /Result · MAIN/]);
   });
 });
 
@@ -204,10 +201,8 @@ test("a .hpl file in a tab", async ({ lab, page }) => {
     await graph.dialog.getByLabel("Join · INPUT ← Sort places").check();
     await expectAccessible(graph.root);
     await graph.start("Inspect");
-    await expect(graph.workspace.root.getByRole("listitem")).toHaveCount(3);
-    await expect(graph.workspace.root.getByRole("listitem").filter({ hasText: "Join · MAIN" })).toContainText(
-      "last 50 of 964",
-    );
+    await expect(graph.workspace.layers).toHaveCount(3);
+    await expect(graph.workspace.layers.filter({ hasText: "Join · MAIN" })).toContainText("last 50 of 964");
   });
 
   await test.step("parameters change the resolved paths", async () => {

@@ -221,13 +221,13 @@ test("the cache browser, and cells that repeat a table", async ({ lab, page }) =
 
   await test.step("an opened cache inserts the cell that opens it", async () => {
     await item.getByRole("button", { name: /^Source/ }).press("Enter");
-    await workspace.live();
+    await expect(workspace.origin).toHaveText("Outdated");
     await expect(item).toContainText("open");
     await workspace.search.fill("ern");
     await expect(workspace.counts).toHaveText("3 of 6 rows");
     await workspace.button("Insert as cell").click();
     await expect(lab.cell(3)).toContainText("(await caches()).get(");
-    await expect((await (await lab.run(3)).live()).column(0)).toHaveText(["1", "2", "5"]);
+    await expect((await lab.run(3)).column(0)).toHaveText(["1", "2", "5"]);
     expect(await page.evaluate(() => "wasMarkup" in window)).toBe(false);
     await page.evaluate(async () => {
       await window.jupyterapp.commands.execute("docmanager:save");
@@ -281,7 +281,7 @@ pictures("the pictures in the documentation", async ({ lab, page }) => {
   await workspace.filter("east", ">", "2550000");
   await workspace.cell(3, 1).click();
   await workspace.drawn("features");
-  await picture(page.locator("body"), "workspace.png");
+  await picture(page.locator("#main"), "workspace.png");
   await lab.setTheme("Dark");
   await expectAccessible(workspace.root);
   await expectAccessible(page.getByRole("region", { name: "Hop Caches" }));
