@@ -67,7 +67,7 @@ class Library(KernelTest):
 
     def test_await_before_a_bracket_keeps_the_type(self):
         self.shows("const viewed = await (await inspect(few, 'Source')).layers[0]")
-        self.assertIn("'nothing' does not exist on type 'Layer'", self.fails("viewed.nothing")[0])
+        self.assertIn("'nothing' does not exist on type 'Layer<RowObject>'", self.fails("viewed.nothing")[0])
 
     def test_every_global_is_typed_and_exported(self):
         [names] = self.shows(f"console.log(Object.keys(require({str(API)!r})).filter((name) => /^[a-z]/.test(name)).join(' '))")

@@ -223,12 +223,10 @@ test("it can be cancelled", async () => {
 });
 
 test("the answer has the inputs' geometry and doubts, in parts of a bounded size", async () => {
-  const freshness = { state: "stale" as const, reasons: ["a.csv changed"] };
   const { sql } = await over({ shape: "String" }, [["POINT(1 2)"]], {
     geometryFields: [0],
     assumedSrid: 2056,
     streamEnded: false,
-    freshness,
     unconvertedCount: 2,
   });
   const { info, store, rows } =
@@ -236,7 +234,6 @@ test("the answer has the inputs' geometry and doubts, in parts of a bounded size
   expect(info).toMatchObject({
     geometryFields: [1],
     assumedSrid: 2056,
-    freshness,
     streamEnded: false,
     basis: expect.stringContaining("sample: first 1 row"),
   });

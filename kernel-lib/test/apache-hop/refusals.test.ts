@@ -100,7 +100,7 @@ describe("the choice of engine", () => {
 });
 
 describe("on Hop, looking never writes", () => {
-  test("of the built-in engine's transforms, only code, web calls and child pipelines need trust", () => {
+  test("of the built-in engine's transforms, only code, web calls and children need trust", () => {
     const ids = TRANSFORMS.filter(({ configure }) => configure).flatMap(({ ids }) => ids);
     const transforms = Object.fromEntries(ids.map((type) => [type, { type }]));
     const topology = new Topology(readPipeline(sourceOf(savePipeline({ transforms, hops: [] }))), registry);
@@ -111,6 +111,7 @@ describe("on Hop, looking never writes", () => {
       "Rest",
       "ScriptValueMod",
       "SimpleMapping",
+      "WorkflowExecutor",
     ]);
   });
 

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { basename, dirname, join } from "node:path";
 import { traceIn } from "../../src/session/analyses/lineage";
@@ -101,12 +101,17 @@ test.each<[string, PipelineSpec, string[]]>([
     ["Read option"],
   ],
   [
-    "a file that a held writer would write",
+    "a file that a rehearsed writer would write",
     {
-      transforms: { IDS, SAVE, Join: DUMMY, Read: csvSource("${PROJECT_HOME}/out.csv") },
+      transforms: {
+        IDS: grid(["id:Integer", "name"], [[1, "a"]]),
+        SAVE,
+        Join: DUMMY,
+        Read: csvSource("${PROJECT_HOME}/out.csv"),
+      },
       hops: ["IDS > SAVE > Join", "Read > Join"],
     },
-    ["SAVE option"],
+    [],
   ],
   [
     "a file that an awaited writer would write",
@@ -119,7 +124,7 @@ test.each<[string, PipelineSpec, string[]]>([
       },
       hops: ["IDS > SAVE", "Read > Join"],
     },
-    ["SAVE option"],
+    [],
   ],
   [
     "a folder in a file's place",
@@ -156,7 +161,9 @@ test.each<[string, PipelineSpec, string[]]>([
     await expect(inspect(file, spec.hops ? "Join" : step, { engine: "builtin" })).rejects.toThrow();
   }
   for (const name of opens) await inspect(file, name);
+  if (spec.transforms.SAVE) expect(opens).toContain("Join");
   expect(opens.length > 0 || expected.length > 0).toBe(true);
+  expect(existsSync(join(dirname(file), "out.csv"))).toBe(false);
 });
 
 test("it opens no connection, and shows no password", async () => {

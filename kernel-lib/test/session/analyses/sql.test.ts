@@ -50,7 +50,12 @@ test("it says when an input is a sample, or has gone stale", async () => {
   const [sample, cache] = [await inspect(file, "Source", { size: 1 }), await record(file, "Source")];
   expect((await sql`from ${await sql`from ${sample}`}`).label).toContain("sample: first 1");
   writeFileSync(file, readFileSync(file, "utf8").replace("BE", "ZH"));
-  for (const input of [sample, cache]) expect((await sql`from ${input}`).info.freshness?.state).toBe("stale");
+  const stale = { state: "stale", reasons: [expect.stringContaining("Source")] };
+  for (const input of [sample, cache]) {
+    const answer = await sql`from ${input}`;
+    expect(answer.info.freshness).toEqual(stale);
+    expect((await sql`from ${answer}`).info.freshness).toEqual(stale);
+  }
 });
 
 test("secrets stay out of its output, its errors and its chart", async () => {
