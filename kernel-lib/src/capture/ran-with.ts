@@ -22,7 +22,10 @@ function describe(topology: Topology): RanWith | undefined {
   const environment = project.variables.get("HOP_ENVIRONMENT_NAME");
   const names = new Set([
     ...definition.parameters.map(({ name }) => name).filter((name) => variables.get(name)),
-    ...Object.keys({ ...source.parameters, ...source.variables }),
+    // A workflow also hands down Hop's own variables, with ids that are new in each run.
+    ...Object.keys({ ...source.parameters, ...source.variables }).filter(
+      (name) => !name.startsWith("Internal."),
+    ),
   ]);
   if ((!environment && names.size + replaced.length === 0) || dataFormatOf(source.file)) return undefined;
   const { secretVariables, values } = findSecrets(pipeline, registry);

@@ -3,7 +3,7 @@ import { Topology } from "../engine/topology";
 import { InspectorError } from "../errors";
 import { type ConnectionContext, readConnection } from "../formats/database/connection";
 import type { Connection } from "../formats/database/dialect";
-import { environmentOf } from "../pipeline/load";
+import { environmentOf, homeOf } from "../pipeline/load";
 import type { Metadata } from "../pipeline/metadata";
 import { resolvePath } from "../pipeline/paths";
 import { secretMask } from "../pipeline/secret-text";
@@ -29,6 +29,7 @@ type Order = Pick<Job, "source" | "cache" | "owner" | "trust">;
 export class JobSandboxes {
   readonly secrets: string[];
   readonly ranWith: RanWith | undefined;
+  readonly home: string;
   private readonly connections: ConnectionContext & { metadata: Metadata };
 
   constructor(
@@ -40,6 +41,7 @@ export class JobSandboxes {
     const { metadata, variables } = loaded;
     this.secrets = [...findSecrets(loaded, context.registry).values, ...scratchSecrets(source.sandbox)];
     this.ranWith = ranWithOf(new Topology(loaded, context.registry));
+    this.home = homeOf(loaded);
     this.connections = {
       ...{ metadata, variables, environment: environmentOf(loaded) },
       resolvePath: (setting) => resolvePath(setting, variables, source.workingFolder),

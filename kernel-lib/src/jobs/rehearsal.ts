@@ -58,8 +58,11 @@ export async function runRehearsal(
       const reading = { timeZone, signal, scratchFolder: async () => scratch.path };
       const written = hasEnded ? await writtenTargets(sandbox, reading) : [];
       const targets: RehearsedTarget[] = [];
-      for (const target of written)
-        targets.push(await keeper.target(target, sandboxes.mask(nameOf(target, written, workingFolder))));
+      for (const target of written) {
+        const nameFrom = (folder: string): string => sandboxes.mask(nameOf(target, written, folder));
+        const kept = await keeper.target(target, nameFrom(workingFolder));
+        targets.push({ ...kept, nameInProject: nameFrom(sandboxes.home) });
+      }
       const sentences = [
         "Rehearsed on private copies. Nothing was written.",
         ...folderSentences(sandbox, job),
@@ -79,18 +82,18 @@ export async function runRehearsal(
   }
 }
 
-function shortPath(path: string, workingFolder: string): string {
-  return isWithin(path, workingFolder) ? portablePath(workingFolder, path) : path;
+function shortPath(path: string, folder: string): string {
+  return isWithin(path, folder) ? portablePath(folder, path) : path;
 }
 
 function nameOf(
   { kind, name, qualifier }: WrittenTarget,
   all: readonly WrittenTarget[],
-  workingFolder: string,
+  folder: string,
 ): string {
   const isShared = all.filter((other) => other.name === name).length > 1;
   if (kind === "table") return isShared ? `${qualifier}:${name}` : name;
-  return shortPath(name, workingFolder) + (isShared ? `:${qualifier}` : "");
+  return shortPath(name, folder) + (isShared ? `:${qualifier}` : "");
 }
 
 function folderSentences({ overlay }: Sandbox, { source }: RehearsalJob): string[] {

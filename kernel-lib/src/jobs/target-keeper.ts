@@ -19,6 +19,8 @@ import type { JobSandboxes } from "./job-sandboxes";
 /** A table or a file, with its rows before and after. A side that is not there has none. */
 export interface RehearsedTarget {
   readonly target: string;
+  /** Its name from the project's folder, which two copies of a project have in common. */
+  readonly nameInProject: string;
   readonly kind: "table" | "file";
   readonly aliases: readonly string[];
   readonly key: readonly string[];
@@ -42,7 +44,7 @@ export class TargetKeeper {
     private readonly traits: Pick<LayerInfo, "capturedAt" | "timeZone" | "assumedSrid" | "ranWith">,
   ) {}
 
-  async target(written: WrittenTarget, target: string): Promise<RehearsedTarget> {
+  async target(written: WrittenTarget, target: string): Promise<Omit<RehearsedTarget, "nameInProject">> {
     const { kind, name, qualifier, aliases = [], differs, readings } = written;
     for (let attempt = 0; ; attempt++) {
       const earlier = this.stored.length;

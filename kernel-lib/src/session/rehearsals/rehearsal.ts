@@ -154,8 +154,12 @@ export async function compareRehearsals(
   context: CallContext,
 ): Promise<Diff> {
   const started = performance.now();
-  const [earlier, later] = [rehearsals.before, rehearsals.after].map(
-    (rehearsal) => new Map(storedTargets.get(rehearsal)?.map((each) => [each.target, each])),
+  const sides = [rehearsals.before, rehearsals.after].map((rehearsal) => storedTargets.get(rehearsal) ?? []);
+  const isInBoth = (name: string): boolean =>
+    sides.every((side) => side.some(({ target }) => target === name));
+  // The edit may be in a copy of the project, whose files have other paths.
+  const [earlier, later] = sides.map(
+    (side) => new Map(side.map((each) => [isInBoth(each.target) ? each.target : each.nameInProject, each])),
   );
   const compared: ComparedStream[] = [];
   for (const [target, own] of new Map([...earlier, ...later])) {

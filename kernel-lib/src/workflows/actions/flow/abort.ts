@@ -16,7 +16,9 @@ export const abort: Action = {
         message,
         settings.text("loglevel") ?? (settings.flag("always_log_rows") ? "Minimal" : "Error"),
       );
-      result.end(false, [result.isTrue || !result.cause ? message : `${message} (after ${result.cause})`]);
+      result.end(false, [
+        result.isTrue || !result.cause ? message : `${message} (Before that: ${result.cause})`,
+      ]);
       scope.stop();
     },
   }),

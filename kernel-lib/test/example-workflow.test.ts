@@ -1,0 +1,45 @@
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { diffIn } from "../src/session/analyses/diff";
+import { rehearseIn } from "../src/session/rehearsals/rehearse";
+import { newSession } from "./support/built";
+import { folderWith } from "./support/pipelines";
+import { stateBelow } from "./support/sandboxes";
+
+jest.setTimeout(120_000);
+const { session, inspect, loadWorkflow } = newSession();
+
+function copyOfExample() {
+  const folder = folderWith();
+  cpSync(join(__dirname, "../../examples/feed-in"), folder, { recursive: true });
+  return folder;
+}
+
+test("a look into the workflow names the variables that it set, and none of Hop's own", async () => {
+  const folder = copyOfExample();
+  const before = stateBelow(folder);
+  const nightly = await loadWorkflow(join(folder, "nightly.hwf"));
+  const [{ info }] = (await inspect(nightly.pipeline("Report"), "Sum")).layers;
+  expect(Object.keys(info.ranWith!.parameters)).toEqual(["DAY", "INBOX", "REPORT"]);
+  expect(stateBelow(folder)).toEqual(before);
+});
+
+test("the rehearsals of two copies of a project are compared file by file", async () => {
+  const [faulty, mended] = [copyOfExample(), copyOfExample()];
+  const before = stateBelow(faulty);
+  const rates = join(mended, "data/2026-06-02/rates.csv");
+  writeFileSync(rates, readFileSync(rates, "utf8").replace(/(GR,wind,\d+)0/, "$1"));
+  const [one, other] = await Promise.all(
+    [faulty, mended].map((folder) => rehearseIn(session, join(folder, "nightly.hwf"))),
+  );
+  const { layers } = await diffIn(session, one, other);
+  expect(layers.map(({ info }) => [info.title, info.rowCount]).sort()).toEqual(
+    [
+      ["canton_total: Changed", 1],
+      ["stg_rate: Changed", 1],
+      ["output/totals-2026-06-02.csv: Removed", 1],
+      ["output/totals-2026-06-02.csv: Added", 1],
+    ].sort(),
+  );
+  expect(stateBelow(faulty)).toEqual(before);
+});
