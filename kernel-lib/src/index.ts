@@ -44,3 +44,5 @@ export type { CheckedFile, ObstacleKind, ReportedObstacle } from "./protocol/obs
 export type { TestDifference, TestOutcome } from "./protocol/unit-tests";
 export type { SaveTestOptions, TestReport } from "./session/unit-tests";
 export type { CheckReport } from "./session/check/check";
+export type { FieldUse, UseKind } from "./protocol/uses";
+export type { Uses } from "./session/uses/uses";

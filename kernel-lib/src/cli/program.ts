@@ -19,6 +19,7 @@ import { addRehearseCommand } from "./rehearse-command";
 import { addSqlCommand } from "./sql-command";
 import { Terminal } from "./terminal";
 import { addTestCommand } from "./test-command";
+import { addUsesCommand } from "./uses-command";
 
 const [SUCCESS, FAILURE, WRONG_USAGE] = [0, 1, 2];
 
@@ -48,6 +49,7 @@ export async function runCommandLine(session: HostSession, argv: readonly string
       terminal.wish = { where, output, file };
     });
   addCheckCommand(program, context);
+  addUsesCommand(program, context);
   addTestCommand(program, context);
   addPipelineCommands(program, context);
   addRehearseCommand(program, context);

@@ -15,6 +15,7 @@ import type { Presentation } from "./presentation";
 import type { RunResult } from "./run-result";
 import type { Consent } from "./trust";
 import type { ValueWords } from "./value-words";
+import type { Exchange } from "./exchange";
 
 /**
  * All that we know of one kind of Hop transform. Only `configure` may refuse an option: the other members
@@ -31,6 +32,12 @@ export interface Transform extends Presentation {
   ports?(settings: XmlElement): Ports;
   /** The pipeline or workflow that it runs. */
   child?(settings: XmlElement): ChildCall;
+  /** The columns of tables and files that it fills and takes. Absent means unknown, if it touches any. */
+  exchanges?(settings: XmlElement, context: ConfigureContext): Exchange;
+  /** It works out its fields without asking anything outside, whatever it does when it runs. */
+  readonly opensOffline?: boolean;
+  /** Its rows are those that a mapping gives back. */
+  readonly endsMapping?: boolean;
   /** It starts only when these have finished, if they are part of the run. */
   awaits?(settings: XmlElement): readonly { readonly transform: string; readonly copy: number }[];
   /** Its rows come from whoever starts the pipeline, unless a hop leads to it. */

@@ -33,7 +33,7 @@ export function projectFiles(pipeline: LoadedPipeline): ProjectFiles {
 }
 
 /** For one look at many pipelines, whose project is then listed once. */
-export function withListings(pipeline: LoadedPipeline, listings: Listings): LoadedPipeline {
+export function withListings<Loaded extends LoadedPipeline>(pipeline: Loaded, listings: Listings): Loaded {
   listed.set(pipeline.project, listings);
   return pipeline;
 }

@@ -21,12 +21,17 @@ import type { Rehearsal } from "./rehearsals/rehearsal";
 import { rehearseIn, type RehearseOptions } from "./rehearsals/rehearse";
 import * as hopChoices from "./runs/hop-choices";
 import { saveTestIn, type SaveTestOptions, testIn, type TestReport } from "./unit-tests";
+import { type Uses, usesIn } from "./uses/uses";
 
 const { inspector } = defaultSession;
 
 /** Lists what stands in the way of each pipeline and workflow in a folder, or of one. Nothing runs or connects. */
 export const check = (path?: PipelineLike | WorkflowLike, options?: SourceOptions): Promise<CheckReport> =>
   checkIn(defaultSession, path, options);
+
+/** Finds where a field, or a `table.column`, goes in a folder's pipelines, workflows and SQL. Nothing runs or connects. */
+export const uses = (field: string, path?: string, options?: SourceOptions): Promise<Uses> =>
+  usesIn(defaultSession, field, path, options);
 
 /** Opens a `.hpl` file with its project. The file is never changed, and each call reads it anew. */
 export const loadPipeline = inspector.loadPipeline;

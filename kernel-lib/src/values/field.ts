@@ -135,8 +135,18 @@ export function indexOfField(fields: readonly Field[], name: string): number {
 export function requireField(fields: readonly Field[], name: string): number {
   const index = indexOfField(fields, name);
   if (index >= 0) return index;
-  const names = fields.map((field) => `"${field.name}"`).join(", ");
-  throw new InspectorError(`There is no field "${name}". The fields are: ${names || "none"}.`);
+  throw new MissingField(name, fields);
+}
+
+export class MissingField extends InspectorError {
+  constructor(
+    readonly field: string,
+    readonly fields: readonly Field[],
+  ) {
+    super(
+      `There is no field "${field}". The fields are: ${fields.map(({ name }) => `"${name}"`).join(", ") || "none"}.`,
+    );
+  }
 }
 
 export function positionsOf(fields: readonly Field[], names: readonly string[]): number[] {

@@ -12,6 +12,7 @@ import type { ValueEnvironment } from "../values/field";
 import type { Log } from "./log";
 import type { ActionResult } from "./result";
 import type { Scope } from "./scope";
+import type { Exchange } from "../engine/exchange";
 
 /** All that we know of one kind of Hop action. */
 export interface Action extends Presentation {
@@ -29,6 +30,8 @@ export interface Action extends Presentation {
   readonly onlyTells?: boolean;
   /** It mostly waits, and parallel branches go on meanwhile. */
   readonly waits?: boolean;
+  /** The columns of tables that it fills and takes. */
+  exchanges?(settings: XmlElement, context: ActionContext): Exchange;
   /** The pipeline or workflow that it runs. */
   child?(settings: XmlElement): NonNullable<GraphAction["runs"]>;
   /**
@@ -72,7 +75,7 @@ export interface ActionEffects {
 /** What an action runs, as far as its settings tell. */
 export type Called = ({ readonly pipeline: LoadedPipeline } | { readonly workflow: LoadedWorkflow }) & {
   /** The variables that result rows give it. */
-  readonly fromRows?: readonly string[];
+  readonly fromRows?: readonly { readonly variable: string; readonly field: string }[];
 };
 
 export interface ConfiguredAction {

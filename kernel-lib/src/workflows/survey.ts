@@ -159,7 +159,7 @@ export class WorkflowSurvey {
   }
 
   private async addCall(entry: SurveyedAction, call: Called, scope: Scope): Promise<void> {
-    for (const name of call.fromRows ?? []) this.open.add(name);
+    for (const { variable } of call.fromRows ?? []) this.open.add(variable);
     if ("workflow" in call) return this.addWorkflow(new Scope(call.workflow, scope), entry);
     const { pipeline } = call;
     const topology = new Topology(pipeline, registry);

@@ -72,7 +72,7 @@ export async function check(
   return checked;
 }
 
-async function filesAt(path: string, workingFolder: string): Promise<string[]> {
+export async function filesAt(path: string, workingFolder: string, wanted = HOP_FILE): Promise<string[]> {
   const stats = await stat(resolve(workingFolder, path)).catch(fileFailure(path));
   if (!stats.isDirectory()) return [path];
   const below = async (folder: string): Promise<string[]> => {
@@ -81,7 +81,7 @@ async function filesAt(path: string, workingFolder: string): Promise<string[]> {
     // Hidden folders hold copies, such as Jupyter's checkpoints.
     for (const entry of entries.filter(({ name }) => !name.startsWith(".") && name !== "node_modules")) {
       if (entry.isDirectory()) found.push(...(await below(join(folder, entry.name))));
-      else if (HOP_FILE.test(entry.name)) found.push(join(folder, entry.name));
+      else if (wanted.test(entry.name)) found.push(join(folder, entry.name));
     }
     return found;
   };

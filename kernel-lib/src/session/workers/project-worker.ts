@@ -6,9 +6,12 @@ import { describe, geometryFields } from "../pipeline-view/service";
 import { fieldChanges, stepSettings } from "../pipeline-view/step-settings";
 import { describeWorkflow } from "../pipeline-view/workflow-view";
 import { ExecutionsService } from "./executions-service";
+import { fieldWays, uses } from "../uses/service";
 
 const service = Object.assign(new ExecutionsService(), {
   check,
+  uses,
+  fieldWays,
   describe,
   describeWorkflow,
   geometryFields,

@@ -9,7 +9,7 @@ import { extendHash, hasJavaHash, javaHash } from "../../values/java-hash";
 import { lazyEffect } from "../../values/lazy";
 import { LazyValue, type Row, type Value } from "../../values/value";
 import { counterField } from "../options/added-fields";
-import { intOr, requireText } from "../options/settings";
+import { intOr, requireText, columnFields } from "../options/settings";
 import { rowByRow } from "../steps/row-by-row";
 import type { ColumnSource } from "./insert-statement";
 import { type Key, keyBinder, whereClause } from "./keys";
@@ -26,6 +26,7 @@ import {
   whyNoKeys,
 } from "./technical-keys";
 import { readCommitSize, Transaction } from "./writing";
+import { tableOf } from "./exchanges";
 
 interface Options {
   readonly schema?: string;
@@ -46,6 +47,13 @@ export const combinationLookup = rowByRow({
   ids: ["CombinationLookup"],
   label: "Combination lookup/update",
   family: "database",
+  exchanges(settings, context) {
+    const [table, keys] = [
+      tableOf(settings, context),
+      columnFields(settings, "fields/key", "lookup", "name"),
+    ];
+    return { reads: { from: table, columns: "by name" }, writes: { to: table, columns: keys }, keys };
+  },
   shows: { Connection: "connection", Table: "table", Keys: each("fields/key", "{lookup} = {name}") },
   nature: writer(GETS_GENERATED_KEYS),
   configure(settings, context) {

@@ -25,6 +25,7 @@ import { ResultCache } from "./result-cache";
 import { checkTypes, Source } from "./source";
 import { connectionOf } from "./target";
 import { sqlFiles, writtenSql } from "./written-sql";
+import { databaseOf } from "./exchanges";
 
 interface Options {
   readonly source: Source;
@@ -40,6 +41,13 @@ export const databaseJoin: Transform = {
   ids: ["DBJoin"],
   label: "Database join",
   family: "database",
+  exchanges(settings, context) {
+    const database = databaseOf(settings, context);
+    const { sql: text, names: parameters } = readQuery(settings, context, database.syntax ?? "postgresql");
+    return {
+      sql: { database, text, file: sqlFiles(settings, context)[0], parameters, gives: "added fields" },
+    };
+  },
   shows: { Connection: "connection", SQL: "sql", Parameters: each("parameter/field") },
   newer: { sql_from_file: "sqlFromFile" },
   nature: "reader",
@@ -102,10 +110,14 @@ function query(settings: XmlElement, context: ConfigureContext): string {
 }
 
 /** `?{name}` stands for that field, and each plain `?` for the next listed one. */
-function readQuery(settings: XmlElement, context: ConfigureContext): { sql: string; names: string[] } {
+function readQuery(
+  settings: XmlElement,
+  context: ConfigureContext,
+  syntax = connectionOf(settings, context).dialect.syntax,
+): { sql: string; names: string[] } {
   const listed = settings.children("parameter/field").map((field) => field.text("name") ?? "");
   const sql = query(settings, context);
-  const [start, ...parts] = splitAtPlaceholders(sql, connectionOf(settings, context).dialect.syntax);
+  const [start, ...parts] = splitAtPlaceholders(sql, syntax);
   const named = parts.map((part) => /^\{([^}]*)\}/.exec(part));
   if (!named.some(Boolean) || !hopDoes(context.environment, "namedParameters")) return { sql, names: listed };
   return {

@@ -15,11 +15,20 @@ import { type LookupOptions, readDatabaseLookup } from "./lookup-options";
 import { lookupPassages } from "./lookup-passages";
 import { ResultCache } from "./result-cache";
 import { changer, columnNamed, convertedRows } from "./result-rows";
+import { lookupKeys, tableOf } from "./exchanges";
+import { columnFields } from "../options/settings";
 
 export const databaseLookup: Transform = {
   ids: ["DBLookup"],
   label: "Database lookup",
   family: "database",
+  exchanges: (settings, context) => ({
+    reads: {
+      from: tableOf(settings, context, "lookup/"),
+      columns: columnFields(settings, "lookup/value", "name", "rename"),
+    },
+    keys: lookupKeys(settings),
+  }),
   shows: {
     Connection: "connection",
     Table: "lookup/table",

@@ -4,11 +4,13 @@ import type { Transform } from "../../engine/transform";
 import { writingStep } from "../steps/row-by-row";
 import { changeRows } from "./keyed-changes";
 import { readKeyedOptions } from "./keyed-table";
+import { keyedExchange } from "./exchanges";
 
 export const deleteRows: Transform = {
   ids: ["Delete"],
   label: "Delete",
   family: "database",
+  exchanges: keyedExchange,
   shows: {
     Connection: "connection",
     Table: "lookup/table",

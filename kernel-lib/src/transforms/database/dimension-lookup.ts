@@ -20,11 +20,27 @@ import { Source } from "./source";
 import { connectionOf, Target } from "./target";
 import { GETS_GENERATED_KEYS, MOMENT, TechnicalKeyTable, whyNoKeys } from "./technical-keys";
 import { readCommitSize, Transaction } from "./writing";
+import { tableOf } from "./exchanges";
+import { columnFields } from "../options/settings";
 
 export const dimensionLookup: Transform = {
   ids: ["DimensionLookup"],
   label: "Dimension lookup/update",
   family: "database",
+  exchanges(settings, context) {
+    const table = tableOf(settings, context);
+    const [keys, attributes] = ["key", "field"].map((tag) =>
+      columnFields(settings, `fields/${tag}`, "lookup", "name"),
+    );
+    const returned = columnFields(settings, "fields/return", "name", "rename");
+    if (!settings.flag("update"))
+      return { reads: { from: table, columns: [...returned, ...attributes] }, keys };
+    return {
+      reads: { from: table, columns: returned },
+      writes: { to: table, columns: [...keys, ...attributes] },
+      keys,
+    };
+  },
   shows: { Connection: "connection", Table: "table", Keys: each("fields/key", "{lookup} = {name}") },
   newer: { unknown_row_check_disabled: "skipsUnknownRow", ignore_zero_length_validity: "skipsEmptyRanges" },
   nature: (settings) => (settings.flag("update") ? writer(GETS_GENERATED_KEYS) : "reader"),

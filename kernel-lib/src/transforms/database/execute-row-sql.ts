@@ -7,11 +7,15 @@ import { rowByRow } from "../steps/row-by-row";
 import { readCounts, RUNS_SQL_SCRIPT, runScript } from "./execute-sql";
 import { Target } from "./target";
 import { readCommitSize, Transaction } from "./writing";
+import { databaseOf } from "./exchanges";
 
 export const executeRowSql = rowByRow({
   ids: ["ExecSqlRow"],
   label: "Execute row SQL script",
   family: "database",
+  exchanges: (settings, context) => ({
+    sql: { database: databaseOf(settings, context), parameters: [settings.text("sql_field") ?? ""] },
+  }),
   shows: { Connection: "connection", "SQL field": "sql_field" },
   nature: RUNS_SQL_SCRIPT,
   configure(settings, context) {

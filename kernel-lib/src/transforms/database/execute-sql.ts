@@ -10,12 +10,13 @@ import type { XmlElement } from "../../pipeline/xml";
 import { appendFields, type Field, requireField, type ValueEnvironment } from "../../values/field";
 import type { Row } from "../../values/value";
 import { counterField } from "../options/added-fields";
-import { textOr } from "../options/settings";
+import { textOr, listedNames } from "../options/settings";
 import { RowPlan } from "../steps/row-plan";
 import { scriptFiller } from "./script-arguments";
 import { Target } from "./target";
 import { Transaction } from "./writing";
 import { sqlFiles, writtenSql } from "./written-sql";
+import { databaseOf } from "./exchanges";
 
 /** The setting that names each count's field, by the first word of the statements that it counts. */
 const COUNT_SETTINGS = {
@@ -47,6 +48,14 @@ export const executeSql: Transform = {
   ids: ["ExecSql"],
   label: "Execute SQL script",
   family: "database",
+  exchanges: (settings, context) => ({
+    sql: {
+      database: databaseOf(settings, context),
+      text: writtenSql(settings, context, "replace_variables"),
+      file: sqlFiles(settings, context)[0],
+      parameters: listedNames(settings, "arguments/argument"),
+    },
+  }),
   shows: { Connection: "connection", SQL: "sql", Arguments: each("arguments/argument") },
   newer: { sql_from_file: "sqlFromFile" },
   nature: RUNS_SQL_SCRIPT,

@@ -8,11 +8,12 @@ import { textFormatter } from "../../values/convert";
 import { type Field, requireField, type ValueEnvironment } from "../../values/field";
 import { doubleText } from "../../values/java-numbers";
 import { LazyValue, type Value } from "../../values/value";
-import { requireText, textOr } from "../options/settings";
+import { requireText, textOr, columnFields } from "../options/settings";
 import { writingStep } from "../steps/row-by-row";
 import { changer } from "./result-rows";
 import { Target } from "./target";
 import { Transaction } from "./writing";
+import { tableOf } from "./exchanges";
 
 const DATE_MASKS = new Map([
   ["DATE", "yyyy-MM-dd"],
@@ -37,6 +38,12 @@ export const postgresqlBulkLoader: Transform = {
   ids: ["PGBulkLoader"],
   label: "PostgreSQL bulk loader",
   family: "database",
+  exchanges: (settings, context) => ({
+    writes: {
+      to: tableOf(settings, context),
+      columns: columnFields(settings, "mapping", "stream_name", "field_name"),
+    },
+  }),
   shows: { Connection: "connection", Schema: "schema", Table: "table" },
   nature: "writer",
   passes: oneForOne,

@@ -14,6 +14,7 @@ import { writingStep } from "../steps/row-by-row";
 import { type KeyedOptions, KeyedTable, readKeyedOptions } from "./keyed-table";
 import { keyPositions } from "./keys";
 import { noteRejected, Transaction } from "./writing";
+import { keyedExchange } from "./exchanges";
 
 const OPERATIONS = ["insert", "update", "delete"] as const;
 type Operation = (typeof OPERATIONS)[number];
@@ -41,6 +42,7 @@ export const synchronizeAfterMerge: Transform = {
   ids: ["SynchronizeAfterMerge"],
   label: "Synchronize after merge",
   family: "database",
+  exchanges: keyedExchange,
   shows: {
     Connection: "connection",
     Table: "lookup/table",

@@ -22,6 +22,7 @@ import { parseCount } from "../options/settings";
 import { checkTypes, Source } from "./source";
 import { connectionOf } from "./target";
 import { sqlFiles, writtenSql } from "./written-sql";
+import { databaseOf } from "./exchanges";
 
 interface Options {
   readonly source: Source;
@@ -42,6 +43,16 @@ export const tableInput: Transform = {
   ids: ["TableInput"],
   label: "Table input",
   family: "database",
+  exchanges(settings, context) {
+    const [database, written] = [databaseOf(settings, context), query(settings, context)];
+    const { sql, names } = settings.flag("use_named_parameters")
+      ? withoutNames(written, database.syntax ?? "postgresql")
+      : { sql: written, names: [] };
+    const [file] = sqlFiles(settings, context);
+    return {
+      sql: { database, text: sql, file, parameters: names.length > 0 ? names : undefined, gives: "its rows" },
+    };
+  },
   shows: { Connection: "connection", SQL: "sql", "SQL file": "sql_from_file" },
   newer: {
     sql_from_file: "queryFromFile",

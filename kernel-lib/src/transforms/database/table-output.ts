@@ -21,6 +21,8 @@ import { type ColumnSource, InsertStatement } from "./insert-statement";
 import { readStructureOptions, type StructureOptions, updateStructure } from "./table-structure";
 import { Target } from "./target";
 import { noteRejected, readCommitSize, Transaction } from "./writing";
+import { tableOf } from "./exchanges";
+import { columnFields } from "../options/settings";
 
 interface Options {
   readonly transformName: string;
@@ -48,6 +50,12 @@ export const tableOutput: Transform = {
   ids: ["TableOutput"],
   label: "Table output",
   family: "database",
+  exchanges(settings, context) {
+    const columns = settings.flag("specify_fields")
+      ? columnFields(settings, "fields/field", "column_name", "stream_name")
+      : undefined;
+    return { writes: { to: tableOf(settings, context), columns } };
+  },
   shows: {
     Connection: "connection",
     Schema: "schema",

@@ -8,6 +8,7 @@ import { concatRows } from "../../values/rows";
 import type { Row } from "../../values/value";
 import { changeRows } from "./keyed-changes";
 import { type KeyedOptions, readKeyedOptions } from "./keyed-table";
+import { keyedExchange } from "./exchanges";
 
 interface Options extends KeyedOptions {
   readonly looksUp: boolean;
@@ -20,6 +21,7 @@ export const update: Transform = {
   ids: ["Update"],
   label: "Update",
   family: "database",
+  exchanges: keyedExchange,
   shows: {
     Connection: "connection",
     Table: "lookup/table",

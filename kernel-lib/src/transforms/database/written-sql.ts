@@ -16,11 +16,17 @@ export function sqlFiles(settings: XmlElement, context: ConfigureContext): strin
 /** A file's text beats the inline one. The setting `resolves` says whether variables are replaced. */
 export function writtenSql(settings: XmlElement, context: ConfigureContext, resolves: string): string {
   const [file] = sqlFiles(settings, context);
-  let sql = settings.text("sql") ?? "";
+  const sql = file ? sqlInFile(file) : (settings.text("sql") ?? "");
+  return settings.flag(resolves) ? context.variables.resolve(sql) : sql;
+}
+
+export function sqlInFile(
+  file: string,
+  decoder: { decode(bytes: Buffer): string } = new TextDecoder(),
+): string {
   try {
-    if (file) sql = new TextDecoder().decode(readFileSync(file));
+    return decoder.decode(readFileSync(file));
   } catch (error) {
     throw new InspectorError(describeFileError(error, file));
   }
-  return settings.flag(resolves) ? context.variables.resolve(sql) : sql;
 }

@@ -6,6 +6,7 @@ import type { ChildCall } from "../../pipeline/children";
 import type { XmlElement } from "../../pipeline/xml";
 import { type Field, indexOfField } from "../../values/field";
 import { dummy } from "./dummy";
+import type { Rename } from "../../engine/exchange";
 
 export const RUNS_CHILD = mayWriteSince("it runs another pipeline or workflow");
 
@@ -13,6 +14,7 @@ export const simpleMapping: Transform = {
   ids: ["SimpleMapping"],
   label: "Simple mapping (sub-pipeline)",
   family: "pipeline",
+  exchanges: (settings) => ({ child: renamesOf(settings) }),
   shows: { Pipeline: "filename" },
   nature: RUNS_CHILD,
   child: mappingCall,
@@ -20,12 +22,7 @@ export const simpleMapping: Transform = {
   configure(settings, context) {
     const child = context.configureChild();
     const [entry, exit] = [onlyTransform(child, "MappingInput"), onlyTransform(child, "MappingOutput")];
-    const onEntry = readRenames(settings, "mappings/input/mapping");
-    const renamesBack = settings.flag("mappings/input/mapping/rename_on_output");
-    const onExit = [
-      ...(renamesBack ? onEntry.map(([from, to]): Rename => [to, from]) : []),
-      ...readRenames(settings, "mappings/output/mapping"),
-    ];
+    const { renamesOnEntry: onEntry, renamesOnExit: onExit } = renamesOf(settings);
     return {
       effects: child.effects,
       async open({ inputFields, openChild }) {
@@ -36,7 +33,12 @@ export const simpleMapping: Transform = {
   },
 };
 
-export const mappingOutput: Transform = { ...dummy, ids: ["MappingOutput"], label: "Mapping output" };
+export const mappingOutput: Transform = {
+  ...dummy,
+  ids: ["MappingOutput"],
+  label: "Mapping output",
+  endsMapping: true,
+};
 
 export function mappingCall(settings: XmlElement): ChildCall {
   return {
@@ -53,7 +55,15 @@ function onlyTransform({ file, transforms }: Child, type: string): string {
   throw new InspectorError(`${file} must run exactly one ${type}, in one copy, and it runs ${found.length}.`);
 }
 
-type Rename = [from: string, to: string];
+function renamesOf(settings: XmlElement): { renamesOnEntry: Rename[]; renamesOnExit: Rename[] } {
+  const onEntry = readRenames(settings, "mappings/input/mapping");
+  const renamesBack = settings.flag("mappings/input/mapping/rename_on_output");
+  const onExit = [
+    ...(renamesBack ? onEntry.map(([from, to]): Rename => [to, from]) : []),
+    ...readRenames(settings, "mappings/output/mapping"),
+  ];
+  return { renamesOnEntry: onEntry, renamesOnExit: onExit };
+}
 
 function readRenames(settings: XmlElement, path: string): Rename[] {
   return settings

@@ -21,6 +21,7 @@ export const vectorReader: Transform = {
   ids: ["SOGIS_VECTOR_READER"],
   label: "Vector Reader",
   family: "input",
+  exchanges: () => ({ reads: { from: "files", columns: "by name" } }),
   nature: "reader",
   passes: fromNothing,
   configure(settings, context) {

@@ -21,6 +21,7 @@ export const vectorWriter: Transform = {
   ids: ["SOGIS_VECTOR_WRITER"],
   label: "Vector Writer",
   family: "output",
+  exchanges: () => ({ writes: { to: "files" } }),
   nature: "writer",
   passes: oneForOne,
   onHop: GIVES_NO_ROWS,

@@ -17,6 +17,7 @@ export const csvInput: Transform = {
   ids: ["CSVInput"],
   label: "CSV file input",
   family: "input",
+  exchanges: () => ({ reads: { from: "files", columns: "by order" } }),
   shows: { File: "filename", Separator: "separator" },
   newer: { ignoreFields: "schemaFields" },
   nature: "reader",

@@ -20,6 +20,7 @@ export const getFileNames: Transform = {
   ids: ["GetFileNames"],
   label: "Get file names",
   family: "file",
+  exchanges: () => ({}),
   nature: "reader",
   opensListedFiles: (settings) =>
     settings.integer("limit", 0) <= 0 && settings.text("filter/filterfiletype") === "only_files",

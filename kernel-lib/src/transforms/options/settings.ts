@@ -3,6 +3,7 @@ import { InspectorError } from "../../errors";
 import { longOfText } from "../../formats/exact-numbers";
 import type { XmlElement } from "../../pipeline/xml";
 import { hopDoes, type HopRelease } from "../../values/releases";
+import type { ColumnField, Exchange } from "../../engine/exchange";
 
 /** A setting whose default holds only if its element is absent: an empty element means no text. */
 export function textOr(settings: XmlElement, path: string, whenAbsent: string): string {
@@ -82,4 +83,22 @@ export function checkedMetadata<T>(shape: z.ZodType<T>, content: unknown, subjec
 /** The `<name>` of each line of a table. */
 export function listedNames(settings: XmlElement, path = "fields/field"): string[] {
   return settings.children(path).map((line) => textOr(line, "name", ""));
+}
+
+/** The elements at a path, each of which pairs a column with a field. Where one name is empty, the other stands for it. */
+export function columnFields(
+  settings: XmlElement,
+  path: string,
+  columnTag: string,
+  fieldTag: string,
+): ColumnField[] {
+  return settings.children(path).map((line) => {
+    const [column, field] = [line.text(columnTag), line.text(fieldTag)];
+    return { column: column ?? field ?? "", field: field ?? column ?? "" };
+  });
+}
+
+/** For a writer that writes all fields if it lists none. */
+export function writingFiles(listed: readonly ColumnField[]): Exchange {
+  return { writes: { to: "files", columns: listed.length > 0 ? listed : undefined } };
 }

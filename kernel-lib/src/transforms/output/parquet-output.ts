@@ -22,7 +22,7 @@ import { type Field, requireField, type ValueEnvironment } from "../../values/fi
 import { lazyFailure } from "../../values/lazy";
 import { Timestamp } from "../../values/timestamp";
 import type { Row, Value } from "../../values/value";
-import { parseCount, textOr } from "../options/settings";
+import { parseCount, textOr, columnFields, writingFiles } from "../options/settings";
 import { writingStep } from "../steps/row-by-row";
 import { FileNames, partsOf, replaceFile } from "./output-files";
 
@@ -50,6 +50,8 @@ export const parquetOutput: Transform = {
   ids: ["ParquetFileOutput"],
   label: "Parquet file output",
   family: "output",
+  exchanges: (settings) =>
+    writingFiles(columnFields(settings, "fields/field", "target_field", "source_field")),
   newer: { filename_compression_before_extension: "codecBeforeExtension" },
   nature: "writer",
   passes: oneForOne,

@@ -18,11 +18,16 @@ import { writingStep } from "../steps/row-by-row";
 import { TextFileLines } from "./text-file-lines";
 import { readTextFileOptions, type TextFileOptions } from "./text-file-options";
 import { textFileNames, TextFileSet } from "./text-file-set";
+import { writingFiles } from "../options/settings";
 
 export const textFileOutput: Transform = {
   ids: ["TextFileOutput"],
   label: "Text file output",
   family: "output",
+  exchanges: (settings, context) =>
+    writingFiles(
+      readTextFileOptions(settings, context).columns.map(({ name }) => ({ column: name, field: name })),
+    ),
   shows: { File: "file/name" },
   newer: { ignore_fields: "schemaFields" },
   nature: "writer",

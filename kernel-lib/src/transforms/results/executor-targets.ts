@@ -15,6 +15,7 @@ import { valueTypeNamed } from "../../values/type-names";
 import type { Row, Value } from "../../values/value";
 import { size, withoutBlanks } from "../options/field-definition";
 import { findPeer, intOr, parseCount, textOr } from "../options/settings";
+import type { Exchange } from "../../engine/exchange";
 
 export const TARGET_TAGS = {
   results: "execution_result_target_transform",
@@ -32,6 +33,11 @@ export function connectedTargets(settings: XmlElement, successors: readonly stri
     return target === undefined ? [] : [[role, target]];
   });
   return Object.fromEntries(connected) as Targets;
+}
+
+export function executorExchange(settings: XmlElement): Exchange {
+  const others = [TARGET_TAGS.results, TARGET_TAGS.files].flatMap((tag) => settings.text(tag) ?? []);
+  return { child: { targets: { rows: settings.text(TARGET_TAGS.rows), others } } };
 }
 
 export interface GroupOptions {

@@ -22,6 +22,7 @@ import {
   type Role,
   TARGET_TAGS,
   type Targets,
+  executorExchange,
 } from "./executor-targets";
 
 interface Options extends GroupOptions {
@@ -34,6 +35,7 @@ export const pipelineExecutor: Transform = {
   ids: ["PipelineExecutor"],
   label: "Pipeline executor",
   family: "pipeline",
+  exchanges: executorExchange,
   shows: { Pipeline: "filename" },
   nature: RUNS_CHILD,
   ports: (settings) => ({ targets: Object.values(TARGET_TAGS).flatMap((tag) => settings.text(tag) ?? []) }),

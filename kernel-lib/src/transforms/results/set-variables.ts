@@ -36,6 +36,12 @@ export const setVariables: Transform = {
   ids: ["SetVariable"],
   label: "Set variables",
   family: "flow",
+  exchanges: (settings) => ({
+    writes: {
+      to: "variables",
+      columns: readAssignments(settings).map(({ name, field }) => ({ column: name, field })),
+    },
+  }),
   nature: (settings) =>
     jvmVariables(settings).length > 0 ? mayWriteSince("it sets a variable for the JVM") : "pure",
   passes: oneForOne,

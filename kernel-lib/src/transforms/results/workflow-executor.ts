@@ -21,12 +21,14 @@ import {
   type Figures,
   groupingOf,
   TARGET_TAGS,
+  executorExchange,
 } from "./executor-targets";
 
 export const workflowExecutor: Transform = {
   ids: ["WorkflowExecutor"],
   label: "Workflow executor",
   family: "pipeline",
+  exchanges: executorExchange,
   shows: { Workflow: "filename" },
   newer: { filenameInField: "workflowFromField" },
   nature: RUNS_CHILD,

@@ -32,6 +32,7 @@ export function rowByRow(transform: RowByRow): Transform {
   };
   return {
     ...transform,
+    opensOffline: true,
     configure(settings, context) {
       const { effects, plan } = configure(settings, context);
       return { effects, open: (opening) => planned(plan, opening).step(opening.handlesErrors) };

@@ -1,4 +1,5 @@
 import { type Connection, type OpenOptions, type Session, started } from "../../../formats/database/dialect";
+import { loadParser, type Parser } from "../../../formats/database/statement-columns";
 import type { CopyContext, ServerCopy, WrittenTable } from "../../server-copy";
 import { keptMark } from "../scratch-claim";
 import { Catalog, holdsRows, type Thing } from "./catalog";
@@ -12,7 +13,7 @@ import { type Profile, RehearsedSession, type Running, type SessionHome } from "
 import { SharedConnection } from "./shared-connection";
 import { literal, rowsOf } from "./sql";
 import { wholeQuery } from "../whole-query";
-import { loadParser, namesIn, type Parser } from "./statement";
+import { namesIn } from "./statement";
 
 /** Of the settings that a server, a database or a role may have of its own, those that change values. */
 const PROFILE = `

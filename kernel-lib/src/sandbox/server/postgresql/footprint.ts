@@ -1,7 +1,8 @@
 // All that a statement can reach, through views, functions, triggers, rules, keys and partitions.
 import { reach } from "../../../pipeline/graph";
+import type { Parser } from "../../../formats/database/statement-columns";
 import { type Catalog, holdsRows, type Thing } from "./catalog";
-import { type Mentions, mentionsOfBody, type Name, namesIn, type Parser, type Use } from "./statement";
+import { type Mentions, mentionsOfBody, type Name, namesIn, type Use } from "./statement";
 
 /** The bits of `tgtype`. */
 const EVENTS: Partial<Record<Use, number>> = {

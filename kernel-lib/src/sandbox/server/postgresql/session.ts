@@ -1,4 +1,5 @@
 import { InspectorError, messageOf, Refusal } from "../../../errors";
+import type { Parser } from "../../../formats/database/statement-columns";
 import {
   type Connection,
   NeedsToWrite,
@@ -22,7 +23,7 @@ import { PreparedStatement } from "./preparation";
 import { type Change, changeOf, Settings } from "./settings";
 import type { Seat, SharedConnection } from "./shared-connection";
 import { literal } from "./sql";
-import { hasNoEffect, parseStatements, type Parser, type Statement } from "./statement";
+import { hasNoEffect, parseStatements, type Statement } from "./statement";
 import { Transaction } from "./transaction";
 
 const ABORTED = "current transaction is aborted, commands ignored until end of transaction block";

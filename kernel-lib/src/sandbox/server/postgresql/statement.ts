@@ -3,8 +3,7 @@ import type * as Pg from "libpg-query";
 import { attempt } from "../../../errors";
 import { postgresql } from "../../../formats/database/postgresql";
 import { tokenize, unquote } from "../../../formats/database/sql-text";
-
-export type Parser = typeof Pg;
+import type { Parser } from "../../../formats/database/statement-columns";
 
 /** "alter" needs a table's rows and "redefine" does not. What is only "named" has to exist. */
 export type Use =
@@ -63,12 +62,6 @@ const TAKES_A_RELATION = /^(nextval|setval|currval|to_regclass|pg_get_serial_seq
 const RUNS_TEXT = /^((query|table|schema|database)_to_xml\w*|crosstab\d?|connectby|ts_stat)$/;
 const NEEDS_THE_COPY =
   /^(pg_(try_)?advisory_\w+|lastval|currval|set_config|(txid_current|pg_current_xact_id))$/;
-
-export async function loadParser(): Promise<Parser> {
-  const parser = await import("libpg-query");
-  await parser.loadModule();
-  return parser;
-}
 
 export function parseStatements(sql: string, parser: Parser): Statement[] {
   const bytes = Buffer.from(sql);

@@ -24,6 +24,7 @@ export const gisFileInput: Transform = {
   ids: ["GisFileInput"],
   label: "GIS File Input",
   family: "input",
+  exchanges: () => ({ reads: { from: "files", columns: "by name" } }),
   nature: "reader",
   passes: fromNothing,
   configure(settings, { variables, environment, resolvePath }) {

@@ -27,6 +27,7 @@ export const excelInput: Transform = {
   ids: ["ExcelInput"],
   label: "Microsoft Excel input",
   family: "input",
+  exchanges: () => ({ reads: { from: "files", columns: "by order" } }),
   newer: { ignore_fields: "schemaFields", is_regex: "sheetPatterns" },
   nature: "reader",
   opensListedFiles: (settings) => settings.integer("limit", 0) <= 0 && !settings.flag("IsIgnoreEmptyFile"),

@@ -7,7 +7,7 @@ import { appendFields, requireField } from "../../../values/field";
 import { lazyFailure } from "../../../values/lazy";
 import { hopDoes } from "../../../values/releases";
 import { LazyValue } from "../../../values/value";
-import { requireText } from "../../options/settings";
+import { requireText, columnFields } from "../../options/settings";
 import { fetchDocument, readsUrls, requireWebUrl, serversInRows } from "../../web/documents";
 import { type FileEntry, readFileEntries } from "../files/file-entries";
 import { filesRead, filesToRead, statsOf } from "../files/file-list";
@@ -20,6 +20,15 @@ export const jsonInput: Transform = {
   ids: ["JsonInput"],
   label: "JSON input",
   family: "input",
+  exchanges(settings) {
+    if (settings.flag("IsInFields") && !settings.flag("IsAFile")) return {};
+    // A path that ends otherwise than in a member's name may hold any.
+    const columns = columnFields(settings, "fields/field", "path", "name").map(({ column, field }) => ({
+      column: /(?:\.|\[['"])([^.*[\]'"]+)(?:['"]\])?$/.exec(column)?.[1] ?? "*",
+      field,
+    }));
+    return { reads: { from: "files", columns } };
+  },
   nature: readsDocuments,
   opensListedFiles: (settings) => settings.integer("limit", 0) <= 0 && !settings.flag("IsIgnoreEmptyFile"),
   passes(step) {

@@ -10,6 +10,7 @@ import type { Row } from "../../../values/value";
 import { size, withoutBlanks } from "../../options/field-definition";
 import { fieldText, pathInField } from "../files/named-files";
 import { defaultType, valueReader } from "./parquet-values";
+import { columnFields } from "../../options/settings";
 
 interface Column {
   readonly source: string;
@@ -20,6 +21,10 @@ export const parquetInput: Transform = {
   ids: ["ParquetFileInput"],
   label: "Parquet file input",
   family: "input",
+  exchanges(settings) {
+    const listed = columnFields(settings, "fields/field", "source_field", "target_field");
+    return { reads: { from: "files", columns: listed.length > 0 ? listed : "by name" } };
+  },
   nature: "reader",
   passes: (step) => [reading(step, namedBy(step, "filename_field"), true)],
   configure(settings, context) {

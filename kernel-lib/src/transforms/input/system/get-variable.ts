@@ -6,11 +6,18 @@ import { whenNeeded } from "../../faults";
 import { asTextField, readField } from "../../options/field-definition";
 import { rowByRow } from "../../steps/row-by-row";
 import { addingValues } from "./added-values";
+import { columnFields } from "../../options/settings";
 
 export const getVariable = rowByRow({
   ids: ["GetVariable"],
   label: "Get variables",
   family: "input",
+  exchanges(settings) {
+    const columns = columnFields(settings, "fields/field", "variable", "name").flatMap(({ column, field }) =>
+      Variables.namesIn(column).map((name) => ({ column: name, field })),
+    );
+    return { reads: { from: "variables", columns } };
+  },
   nature: "pure",
   configure(settings, context) {
     const added = settings.children("fields/field").map((element) => {

@@ -12,6 +12,7 @@ export const textFileInput: Transform = {
   ids: ["TextFileInput2", "TextFileInput"],
   label: "Text file input",
   family: "input",
+  exchanges: () => ({ reads: { from: "files", columns: "by order" } }),
   newer: { ignore_fields: "schemaFields", null_if_not_enclosed: "bareIsNull" },
   nature: "reader",
   opensListedFiles: (settings) => settings.integer("limit", 0) <= 0 && !settings.flag("IsIgnoreEmptyFile"),

@@ -7,7 +7,7 @@ import { textFormatter } from "../../../values/convert";
 import { type Field, requireField } from "../../../values/field";
 import { lazyFailure } from "../../../values/lazy";
 import type { Row } from "../../../values/value";
-import { textOr } from "../../options/settings";
+import { textOr, columnFields, writingFiles } from "../../options/settings";
 import { writingStep } from "../../steps/row-by-row";
 import { dotted, FileNames, replaceFile, timeMaskOf } from "../output-files";
 import { openSheet } from "./excel-book";
@@ -18,6 +18,10 @@ export const excelWriter: Transform = {
   ids: ["TypeExitExcelWriterTransform"],
   label: "Microsoft Excel writer",
   family: "output",
+  exchanges: (settings) =>
+    writingFiles(
+      settings.flag("ignore_fields") ? [] : columnFields(settings, "fields/field", "title", "name"),
+    ),
   opensListedFiles: (settings, hasRows) => hasRows || !settings.flag("file/do_not_open_newfile_init"),
   newer: { ignore_fields: "schemaFields" },
   nature: "writer",

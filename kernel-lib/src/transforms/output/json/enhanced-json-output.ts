@@ -10,7 +10,7 @@ import { jsonMembers, jsonOfDouble, jsonOfText, parseJson, prettyJson } from "..
 import { hopDoes } from "../../../values/releases";
 import { type Row, Unconverted, type Value } from "../../../values/value";
 import { fillingOnlyAField, withOwnSettings } from "../../hop-only/stand-ins";
-import { textOr } from "../../options/settings";
+import { textOr, columnFields, writingFiles } from "../../options/settings";
 import { dotted, FileNames } from "../output-files";
 import { type JsonFileWriter, jsonFileWriter } from "./json-files";
 import { isWrittenAsText, jsonFormatter, type JsonSpelling } from "./json-values";
@@ -29,6 +29,8 @@ export const enhancedJsonOutput: Transform = {
   ids: ["EnhancedJsonOutput"],
   label: "Enhanced JSON output",
   family: "output",
+  exchanges: (settings) =>
+    writesFile(settings) ? writingFiles(columnFields(settings, "fields/field", "element", "name")) : {},
   opensListedFiles: (settings, hasRows) => hasRows || !settings.flag("file/doNotOpenNewFileInit"),
   nature: (settings) => (writesFile(settings) ? "writer" : "pure"),
   passes(step) {

@@ -8,7 +8,7 @@ import { inHashOrder } from "../../../values/java-hash";
 import { doubleText } from "../../../values/java-numbers";
 import type { Row } from "../../../values/value";
 import { fillingOnlyAField, withOwnSettings } from "../../hop-only/stand-ins";
-import { intOr, textOr, textOrNull } from "../../options/settings";
+import { intOr, textOr, textOrNull, columnFields, writingFiles } from "../../options/settings";
 import { writingStep } from "../../steps/row-by-row";
 import { dotted, FileNames, partsOf } from "../output-files";
 import { jsonFileWriter } from "./json-files";
@@ -28,6 +28,8 @@ export const jsonOutput: Transform = {
   ids: ["JsonOutput"],
   label: "JSON output",
   family: "output",
+  exchanges: (settings) =>
+    writesFile(settings) ? writingFiles(columnFields(settings, "fields/field", "element", "name")) : {},
   opensListedFiles: (settings, hasRows) => hasRows || !settings.flag("doNotOpenNewFileInit"),
   nature: (settings) => (writesFile(settings) ? "writer" : "pure"),
   passes(step) {

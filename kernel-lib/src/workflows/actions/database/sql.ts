@@ -6,6 +6,10 @@ import { runScript } from "../../../transforms/database/execute-sql";
 import { requireText } from "../../../transforms/options/settings";
 import type { Action } from "../../action";
 import { queryResource, tableResource, useDatabase } from "./connections";
+import type { Variables } from "../../../pipeline/variables";
+import type { XmlElement } from "../../../pipeline/xml";
+import { namedDatabase } from "../../../transforms/database/exchanges";
+import { sqlInFile } from "../../../transforms/database/written-sql";
 
 export const sql: Action = {
   ids: ["SQL"],
@@ -13,13 +17,26 @@ export const sql: Action = {
   family: "database",
   shows: { Connection: "connection", SQL: "sql", "SQL file": "sqlfilename" },
   nature: "writer",
+  exchanges(settings, { variables, connection, resolvePath }) {
+    const name = settings.text("connection") ?? "";
+    const database = namedDatabase(variables.resolveIfPossible(name), () => connection(name));
+    const file = settings.flag("sqlfromfile")
+      ? resolvePath(requireText(settings, "sqlfilename", "SQL filename"))
+      : undefined;
+    const text = file ? sqlInFile(file, charsetOf(settings, variables)) : (settings.text("sql") ?? "");
+    return {
+      sql: {
+        database,
+        file,
+        text: settings.flag("useVariableSubstitution") ? variables.resolveIfPossible(text) : text,
+      },
+    };
+  },
   configure(settings, { variables, connection: connectionNamed, resolvePath }) {
     const connection = connectionNamed(settings.text("connection"));
     const file =
       settings.flag("sqlfromfile") && resolvePath(requireText(settings, "sqlfilename", "SQL filename"));
-    const charset = charsetNamed(
-      variables.resolve(settings.text("sqlfilename_encoding")) || defaultEncoding(variables),
-    );
+    const charset = charsetOf(settings, variables);
     return {
       effects: {
         reads: file
@@ -46,3 +63,7 @@ export const sql: Action = {
     };
   },
 };
+
+function charsetOf(settings: XmlElement, variables: Variables): ReturnType<typeof charsetNamed> {
+  return charsetNamed(variables.resolve(settings.text("sqlfilename_encoding")) || defaultEncoding(variables));
+}

@@ -4,7 +4,7 @@ import { FatalError, InspectorError, messageOf, Refusal } from "../../../errors"
 import type { XmlElement } from "../../../pipeline/xml";
 import type { GraphAction } from "../../../protocol/workflow";
 import { existsSync, makeFolder, open } from "../../../system/disk";
-import type { ActionContext, ActionEffects, ActionRun } from "../../action";
+import type { ActionContext, ActionEffects, ActionRun, Called } from "../../action";
 import type { Log } from "../../log";
 import { type ActionResult, type ResultRow, textAt } from "../../result";
 import { nowAs } from "../files/local-files";
@@ -51,8 +51,10 @@ export class ChildCall {
     };
   }
 
-  get fromRows(): string[] {
-    return this.parameters.flatMap(({ name, field }) => (field && this.isPerRow ? name : []));
+  get fromRows(): Called["fromRows"] {
+    return this.parameters.flatMap(({ name, field }) =>
+      field && this.isPerRow ? { variable: name, field } : [],
+    );
   }
 
   /** Only "Execute for every result row" gives a row. */
