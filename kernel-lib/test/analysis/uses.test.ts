@@ -235,14 +235,14 @@ test("mappings, executors, result rows and variables hand a field on", async () 
       Double: formula("m", "[n] * 2"),
       Out: { type: "MappingOutput" },
     }),
-    "child.hpl": chain({ Take: TAKE, Variable: showing("N"), Give: GIVE }),
+    "child.hpl": chain({ Take: TAKE, Variable: showing("V"), Give: GIVE }),
     "first.hpl": chain({
       Grid: PLACES,
       Map: { type: "SimpleMapping", filename: "${PROJECT_HOME}/map.hpl", mappings },
-      Run: executor({ result_rows_target_transform: "Hand", ...handing("N=doubled") }),
+      Run: executor({ result_rows_target_transform: "Hand", ...handing("V=doubled") }),
       Hand: GIVE,
     }),
-    "second.hpl": chain({ Take: TAKE, Save: tableOutput("t", columns("a=N", "b=doubled", "c=area")) }),
+    "second.hpl": chain({ Take: TAKE, Save: tableOutput("t", columns("a=V", "b=doubled", "c=area")) }),
     "both.hwf": workflowXml({ actions: { First: calling("first.hpl"), Second: calling("second.hpl") } }),
   };
   expect(await lines("Einwohner", files)).toEqual([
@@ -250,11 +250,11 @@ test("mappings, executors, result rows and variables hand a field on", async () 
     "Grid makes Einwohner",
     "Map renames doubled",
     "Map renames n",
-    "Run writes N @${N}",
+    "Run writes V @${V}",
     "Save writes a @t",
     "Save writes b @t",
-    "Variable makes N",
-    "Variable reads N @${N}",
+    "Variable makes V",
+    "Variable reads V @${V}",
   ]);
 });
 

@@ -9,7 +9,8 @@ import { Footprint } from "./footprint";
 import { type Effects, Observation } from "./observation";
 import type { Seat, SharedConnection } from "./shared-connection";
 import { atomically } from "./sql";
-import type { Parser, Statement } from "./statement";
+import type { Parser } from "../../../formats/database/statement-columns";
+import type { Statement } from "./statement";
 
 /** The codes for a function, operator or type that is not there. */
 const UNDEFINED = ["42883", "42704"];
