@@ -58,7 +58,7 @@ it("behaves as the file system does, and leaves it alone", async () => {
     }),
     { seed: 17, numRuns: 300 },
   );
-}, 60_000);
+});
 
 it("lists what it touched, by where links lead", async () => {
   const folder = project();

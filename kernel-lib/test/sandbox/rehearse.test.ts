@@ -16,7 +16,6 @@ import { stateBelow } from "../support/sandboxes";
 import { webServer } from "../support/web-server";
 import { calling, PROJECT, workflowXml } from "../support/workflows";
 
-jest.setTimeout(120_000);
 const { session, inspect, record, run, loadPipeline, loadWorkflow } = newSession();
 const rehearse = (...given: Parameters<typeof rehearseIn> extends [unknown, ...infer Rest] ? Rest : never) =>
   rehearseIn(session, ...given);

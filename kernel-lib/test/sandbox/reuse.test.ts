@@ -6,7 +6,6 @@ import { csvSource } from "../support/jobs";
 import { folderWith, pipelineXml } from "../support/pipelines";
 import { calling, PROJECT, setting, workflowXml } from "../support/workflows";
 
-jest.setTimeout(120_000);
 const SECRET = "very-hidden-word";
 const cache = folderWith();
 const [first, second] = [1, 2].map(() => newSession({ HOP_INSPECTOR_CACHE: cache }));

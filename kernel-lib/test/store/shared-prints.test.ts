@@ -29,4 +29,4 @@ test("the caches of a long pipeline share their prints, and each is judged and s
   await expect(readManifest(copy)).rejects.toThrow(/damaged.*prints.json/);
   rmSync(join(copy, "prints.json"));
   await expect(readManifest(copy)).rejects.toThrow(/damaged.*prints.json/);
-}, 60_000);
+});

@@ -60,7 +60,7 @@ beforeAll(async () => {
     found[name] = { lines, ...(String(files) !== untouched && { files }) };
   }
   if (engine === "hop") writeFileSync(ANSWERS, `${JSON.stringify(found, null, 2)}\n`);
-}, 300_000);
+});
 
 test.each(names)("%s", (name) => {
   expect(found[name]).toEqual(JSON.parse(readFileSync(ANSWERS, "utf8"))[name]);

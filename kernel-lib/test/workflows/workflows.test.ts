@@ -22,7 +22,6 @@ import {
   workflowXml,
 } from "../support/workflows";
 
-jest.setTimeout(180_000);
 const { session, loadWorkflow, inspect, record, run, share, caches } = newSession();
 const MAIL = { type: "MAIL" };
 const SHELL = { type: "SHELL" };

@@ -91,7 +91,7 @@ describe("Get data from XML", () => {
       ]) as any,
     });
     expect(streamedRows).toBeGreaterThan(30);
-  }, 120_000);
+  });
 
   test.each([
     ["/r/a", ["@k", "c/d", "../@k", "../head/day", "/r/head/day"], ["r", "a"]],
