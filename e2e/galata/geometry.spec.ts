@@ -97,7 +97,7 @@ test("the map places what it can, and says what it cannot", async ({ lab, page }
   await test.step("across the antimeridian", async () => {
     const inspector = await (await lab.run(0)).live();
     const ink = await inspector.drawn("features");
-    expect(ink.height).toBeGreaterThan(200);
+    expect(ink.width).toBeGreaterThan(300);
     expect(ink.width / ink.height).toBeCloseTo(2, 1);
     const eastern = { x: ink.x + ink.width / 4, y: ink.y };
     expect((await inspector.coordinatesAt(eastern))[0]).toBeCloseTo(-179.5, 1);

@@ -28,7 +28,7 @@ function writeProject(lab: Lab) {
   const [canton, line] = [{ name: "canton", type: "String" }, [{ item: "SO" }, { item: "BE" }]];
   const grid = { name: "Cantons", type: "DataGrid", fields: { field: canton }, data: { line } };
   lab.write("list.hpl", pipeline(grid, { name: "Give", type: "RowsToResult" }));
-  const field = { name: "label", variable: "${PREFIX}-${CANTON}", type: "String" };
+  const field = { name: "label", variable: "${PREFIX}-${CANTON}", type: "String", length: -1 };
   const file = { name: "${PROJECT_HOME}/${CANTON}", extention: "csv" };
   lab.write(
     "export.hpl",

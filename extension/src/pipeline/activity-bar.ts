@@ -54,15 +54,21 @@ export class ActivityBar extends Component {
     this.close.hidden = isRunning;
     if (this.node.contains(focused) && focused?.closest("[hidden]")) this.giveUpFocus();
 
-    const notes = status && statusNotes(activity?.layerCount === 0 ? status : { ...status, notes: [] });
-    const ending = notes && action ? [statusLabel(status), ...notes] : [];
+    const ending = status && action ? [statusLabel(status), ...statusNotes({ ...status, notes: [] })] : [];
     this.text.textContent = this.text.title = [
       title,
       ...(isRunning ? [this.trans.__("running")] : ending),
     ].join(" · ");
     // A cancelled run's error only repeats its ending.
     const isNews = error !== undefined && status?.ending !== "cancelled";
-    fill(this.error, isNews && alertMessage(spelledFor("widget", error)));
+    // Without layers, nothing else shows the run's notes.
+    const notes = activity?.layerCount === 0 ? (status?.notes ?? []) : [];
+    fill(
+      this.error,
+      isNews && alertMessage(spelledFor("widget", error)),
+      notes.length > 0 &&
+        element("div", { class: "hop-Activity-notes hop-Note", tabindex: 0 }, notes.join("\n")),
+    );
 
     clearInterval(this.timer);
     this.clock.textContent = "";
