@@ -130,6 +130,7 @@ export class PostgresCopy implements ServerCopy, SessionHome {
   }
 
   async proof(): Promise<string | undefined> {
+    if (this.isCancelled) return undefined;
     // A scratch database that another rehearsal has used since holds this one's tables no more.
     if (
       this.context.scratch &&
