@@ -75,7 +75,7 @@ describe("Get data from XML", () => {
         const large = `${xml.replaceAll("<?gap?>", `<?gap${" ".repeat(Math.ceil(SMALL_XML / gaps))}?>`)}${" ".repeat(SMALL_XML / gaps)}`;
         const whole = await outcome(Read, xml);
         expect(await outcome(Read, large)).toEqual(whole);
-        if (reachOf({ loop, columns: paths.map(([xpath]) => ({ xpath })) } as any))
+        if (reachOf({ loop, columns: paths.map(([xpath]) => ({ xpath })) }))
           streamedRows += whole.rows.length;
       },
     );
@@ -88,7 +88,7 @@ describe("Get data from XML", () => {
         [[xpath, "valueof"]],
         false,
         "</r>",
-      ]) as any,
+      ]),
     });
     expect(streamedRows).toBeGreaterThan(30);
   });
@@ -101,7 +101,7 @@ describe("Get data from XML", () => {
     ["/r/a", ["2*/r/c"], undefined],
     ["/r/a[last()]", ["c"], undefined],
   ])("for %s and %j it holds one of %j at a time", (loop, paths, steps) => {
-    expect(reachOf({ loop, columns: paths.map((xpath) => ({ xpath })) } as any)?.steps).toEqual(steps);
+    expect(reachOf({ loop, columns: paths.map((xpath) => ({ xpath })) })?.steps).toEqual(steps);
   });
 });
 
@@ -158,12 +158,12 @@ describe("JSON Input", () => {
       fc.option(fc.nat(60), { freq: 2 }),
       async ([start, whole], ends, leafToNull, size, damage) => {
         const text = damage === null ? whole : whole.slice(0, damage) + whole.slice(damage + 1);
-        const columns = ends.map((end) => ({ path: new JsonPath(start + end, leafToNull) })) as any;
+        const columns = ends.map((end) => ({ path: new JsonPath(start + end, leafToNull) }));
         async function* chunks() {
           const bytes = Buffer.from(text);
           for (let at = 0; at < bytes.length; at += size) yield bytes.subarray(at, at + size);
         }
-        const found = async (select: () => any) => {
+        const found = async (select) => {
           try {
             const selection = await select();
             if (!selection) return undefined;
