@@ -242,8 +242,9 @@ test("layers are styled, ordered, picked, boxed and removed, by pointer and by k
     await places.button("Options of Source · MAIN").click();
     await places.root.getByLabel("Colour by").selectOption({ label: "canton" });
     await places.button("Zoom to layer").click();
-    const { x, y } = await places.drawn("features");
-    await places.map.click({ position: { x: x - 148, y: y + 30 } });
+    await places.drawn("features");
+    await places.cell(1, 1).click();
+    await places.map.click({ position: await places.drawn("selection") });
     await places.drawn("selection");
     await picture(places.root, "map.png");
 

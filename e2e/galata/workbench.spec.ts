@@ -13,6 +13,9 @@ const SCREENS = [
   { width: 1920, height: 950, rows: 20 },
 ];
 
+// galata's stand-in for the saved layout never forgets a key.
+test.use({ mockState: false });
+
 async function openTab(lab: Lab, file: string) {
   await lab.open(file);
   return new PipelinePage(lab.page.locator(".hop-PipelineTab:visible .hop-Pipeline")).live();
