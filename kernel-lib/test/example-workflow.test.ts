@@ -1,6 +1,7 @@
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { diffIn } from "../src/session/analyses/diff";
+import { tableIn } from "../src/session/analyses/table";
 import { rehearseIn } from "../src/session/rehearsals/rehearse";
 import { newSession } from "./support/built";
 import { folderWith } from "./support/pipelines";
@@ -22,6 +23,26 @@ test("a look into the workflow names the variables that it set, and none of Hop'
   const [{ info }] = (await inspect(nightly.pipeline("Report"), "Sum")).layers;
   expect(Object.keys(info.ranWith!.parameters)).toEqual(["DAY", "INBOX", "REPORT"]);
   expect(stateBelow(folder)).toEqual(before);
+});
+
+test("a sample is outdated once a file that an earlier action staged has changed", async () => {
+  const folder = copyOfExample();
+  const nightly = await loadWorkflow(join(folder, "nightly.hwf"));
+  const [{ info }] = (await inspect(nightly.pipeline("Report"), "Sum")).layers;
+  const { madeFrom, source } = session.layers.get(info.id);
+  const judge = () => session.changesSince([madeFrom!], source!, new AbortController().signal);
+  const rates = join(folder, "data/2026-06-02/rates.csv");
+  expect(await judge()).toEqual({ changes: [], files: expect.arrayContaining([rates]) });
+  appendFileSync(join(folder, "report.hpl"), "\n");
+  expect((await judge()).changes).toEqual([]);
+  appendFileSync(rates, "VS,Hydro,90\n");
+  expect((await judge()).changes).toEqual(["rates.csv has changed"]);
+});
+
+test("table finds the connections of a loaded workflow", async () => {
+  const own = newSession();
+  await own.loadWorkflow(join(copyOfExample(), "nightly.hwf"));
+  expect((await tableIn(own.session, "warehouse", "canton_total")).info.rowCount).toBe(26);
 });
 
 test("the rehearsals of two copies of a project are compared file by file", async () => {

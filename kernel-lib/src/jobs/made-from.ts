@@ -1,25 +1,27 @@
-import { dirname, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import type { PreparedRun } from "../engine/engine";
+import { rehearsing } from "../engine/rehearsing";
 import type { Topology } from "../engine/topology";
 import { familyOf } from "../pipeline/children";
 import { homeOf } from "../pipeline/load";
 import { referencedMetadata } from "../pipeline/secrets";
 import type { StreamId } from "../protocol/result";
+import { Sandbox } from "../sandbox/sandbox";
+import { type SavedSightings, Sightings } from "../sandbox/sightings";
 import type { Cache } from "../store/cache-folder";
 import type { Fingerprinter } from "../store/fingerprint";
 import { judgeCache, type Recorded } from "../store/freshness";
 import { digestOf, type Fingerprint, type TransformPrint } from "../store/manifest";
 import { printsOfRun } from "../store/run-prints";
 import { HOME } from "../store/source-files";
-import { sandboxDisk } from "../system/disk";
 
 /** A wildcard may match thousands. Their folder stands for the others. */
 const WATCHED_FILES = 50;
 
 /** What a sample or a run's counts depended on. Unlike a cache, it knows its source files only by their stamps. */
 export type MadeFrom = Recorded["manifest"] & {
-  /** It read a sandbox's files, which the real ones say nothing about. */
-  readonly isRehearsed: boolean;
+  /** If it ran in a sandbox: the real files that went into that. They count in place of its private copies. */
+  readonly rehearsedFrom?: SavedSightings;
 };
 
 export interface PreparedSection {
@@ -41,9 +43,14 @@ export async function madeFromOf(
   });
   const prints = await printsOfRun(fingerprinter, { usageOf }, inputs, running);
   const { definition, source } = fingerprinter.topology.pipeline;
+  const sandbox = rehearsing.value;
+  const seen = sandbox instanceof Sandbox ? new Sightings(sandbox.sightings.saved) : undefined;
+  // Its fingerprint tells which edits of the pipeline itself matter.
+  seen?.forget(source.file);
+  const rehearsedFrom = seen?.saved;
   const of = (stream: StreamId): MadeFrom => ({
     stream,
-    isRehearsed: sandboxDisk.value !== undefined,
+    rehearsedFrom,
     capturedAt: new Date().toISOString(),
     pipeline: { name: definition.name, file: source.file },
     fingerprint: fingerprinter.ofStream(stream, prints),
@@ -64,7 +71,9 @@ export async function changesSince(
   const changes: string[] = [];
   for (const manifest of made) {
     const { freshness, fitsPipeline, absent = [] } = await judgeCache({ manifest }, now, signal);
-    if (manifest.isRehearsed && fitsPipeline) continue;
+    const changed = new Sightings(manifest.rehearsedFrom).changed;
+    changes.push(...changed.map((path) => `${basename(path)} has changed`));
+    if (manifest.rehearsedFrom && fitsPipeline) continue;
     changes.push(...(freshness.state === "stale" ? freshness.reasons : absent));
   }
   return [...new Set(changes)];
@@ -94,6 +103,13 @@ export function filesBehind(
   for (const each of fingerprints) for (const print of each?.transforms ?? []) prints.add(print);
   const sources = [...prints].flatMap(sourcesOf);
   return [...new Set([...definingFiles(topology), ...sources, ...sources.map((path) => dirname(path))])];
+}
+
+/** The real files and folders that their sandboxes were made from. */
+export function filesRehearsed(made: readonly MadeFrom[]): string[] {
+  return made.flatMap(({ rehearsedFrom: seen }) =>
+    Object.keys({ ...seen?.listings, ...seen?.files }).slice(0, 10 * WATCHED_FILES),
+  );
 }
 
 /** The same for two loads of a file that were given the same, however that was spelled. */

@@ -37,11 +37,18 @@ export class Sightings {
   }
 
   get areUnchanged(): boolean {
-    const isSame = ([path, state]: [string, string]): boolean =>
-      state !== UNPROVABLE && state === stateOf(path, state.startsWith("content"));
-    const hasSameNames = ([folder, names]: [string, string]): boolean =>
-      names === attempt(() => digest(readdirSync(folder).join("/")));
-    return [...this.files].every(isSame) && [...this.listings].every(hasSameNames);
+    return ![...this.files.values()].includes(UNPROVABLE) && this.changed.length === 0;
+  }
+
+  /** The files and folders that are known to differ now. */
+  get changed(): string[] {
+    const differs = ([path, state]: [string, string]): boolean =>
+      state !== UNPROVABLE && state !== stateOf(path, state.startsWith("content"));
+    const hasOtherNames = ([folder, names]: [string, string]): boolean =>
+      names !== attempt(() => digest(readdirSync(folder).join("/")));
+    return [...[...this.files].filter(differs), ...[...this.listings].filter(hasOtherNames)].map(
+      ([path]) => path,
+    );
   }
 
   get saved(): SavedSightings {

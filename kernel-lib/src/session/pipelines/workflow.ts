@@ -101,7 +101,10 @@ export async function loadWorkflowIn(
     throw new UsageError('Give the path of a workflow, as in loadWorkflow("nightly.hwf").');
   const checked = checkLoadOptions(withMarksForSecrets(options));
   if (checked.inputs) throw new UsageError("A workflow takes no inputs. They are for pipelines.");
-  return new Workflow(sourceFor(file, checked, currentSurroundings()), session);
+  const source = sourceFor(file, checked, currentSurroundings());
+  const workflow = new Workflow(source, session);
+  session.loaded.set(source.file, source);
+  return workflow;
 }
 
 /** @internal For the calls that take a pipeline or a workflow. */

@@ -11,7 +11,7 @@ import { type CacheSurvey, judgeOf, listCaches, type ListRequest } from "../../j
 import type { Job, JobReport } from "../../jobs/job";
 import { type JobContext, runJob } from "../../jobs/job-runner";
 import { runLook } from "../../jobs/look";
-import { changesSince, filesBehind, type MadeFrom } from "../../jobs/made-from";
+import { changesSince, filesBehind, filesRehearsed, type MadeFrom } from "../../jobs/made-from";
 import { readTable, type TableRequest } from "../../jobs/read-table";
 import { type RehearsalJob, type RehearsalReport, runRehearsal } from "../../jobs/rehearsal";
 import type { PipelineSource } from "../../pipeline/load";
@@ -136,7 +136,10 @@ export class RunService {
       made.map(({ fingerprint }) => fingerprint),
       now.topology,
     );
-    return { changes: (await changesSince(made, now, signal)).map(now.mask), files };
+    return {
+      changes: (await changesSince(made, now, signal)).map(now.mask),
+      files: [...new Set([...files, ...filesRehearsed(made)])],
+    };
   }
 
   edits({
