@@ -1,6 +1,7 @@
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
+import { attempt } from "../../src/errors";
 import * as disk from "../../src/system/disk";
 import { folderWith } from "../support/pipelines";
 import { newSandbox, stateBelow } from "../support/sandboxes";
@@ -27,11 +28,11 @@ const STEPS: Record<string, (path: string, other: string) => Promise<unknown>> =
   move: disk.move,
 };
 
-async function treeOf(path: string): Promise<unknown> {
-  const stats = await disk.stat(path).catch(() => undefined);
-  if (!stats?.isDirectory()) return stats && String(await disk.readFile(path));
-  const names = (await disk.readdir(path)).sort();
-  return Promise.all(names.map(async (name) => [name, await treeOf(join(path, name))]));
+function treeOf(path: string): unknown {
+  const stats = attempt(() => disk.statSync(path));
+  if (!stats?.isDirectory()) return stats && String(disk.readFileSync(path));
+  const names = disk.readdirSync(path).sort();
+  return names.map((name) => [name, treeOf(join(path, name))]);
 }
 
 async function play(folder: string, steps: string[][]) {
@@ -41,7 +42,7 @@ async function play(folder: string, steps: string[][]) {
       () => false,
       () => true,
     );
-    outcomes.push([step, path, other, step !== "remove" && fails, await treeOf(folder)]);
+    outcomes.push([step, path, other, step !== "remove" && fails, treeOf(folder)]);
   }
   return outcomes;
 }
