@@ -11,6 +11,7 @@ import type { LayerModel } from "./layers/layer-model";
 import { LayerSet } from "./layers/layer-set";
 import { applyFirstView, saveLayerState } from "./layers/layer-state";
 import { keepView } from "./layers/moved-views";
+import { accountNode } from "./lineage/account-view";
 import { GraphView } from "./pipeline/graph-view";
 import { readSavedResult } from "./saved-result";
 import type { IHopInspector, IWorkspaces, WorkspaceRequest } from "./tokens";
@@ -56,8 +57,9 @@ export function openResult(
     workspaces.show(await workspaceRequest(result, layers, link)),
   );
   // The notes of a finding are its answer.
-  inspector.summary.isOpen = result.layers.every(({ info }) => info.kind === "derived");
+  inspector.summary.isOpen = !result.account && result.layers.every(({ info }) => info.kind === "derived");
   if (result.graph) inspector.banner.before(layers.own(new GraphView(core.trans, result.graph)).node);
+  if (result.account) inspector.banner.before(accountNode(result.account));
   return inspector;
 }
 

@@ -139,10 +139,10 @@ export class Inspector extends Widget {
     return [{ label: this.core.trans.__("Save as a unit test…"), execute: () => this.attempt(insert) }];
   }
 
-  private rowActions(layer: LayerModel, row: number): MenuItem[] {
+  private rowActions(layer: LayerModel, row: number, field?: number): MenuItem[] {
     const result = this.place.resultOf(layer);
     if (!result) return [];
-    const place = { layer, row, result, link: this.place.linkOf(layer), node: this.node };
+    const place = { layer, row, field, result, link: this.place.linkOf(layer), node: this.node };
     return this.core.rowActions
       .filter((action) => action.isOffered(place))
       .map((action) => ({ label: action.label, execute: () => this.attempt(() => action.execute(place)) }));
@@ -152,7 +152,7 @@ export class Inspector extends Widget {
     for (const pane of this.panes) pane.dispose();
     const layer = this.layers.active;
     const { trans } = this.core;
-    const actions = (row: number): MenuItem[] => (layer ? this.rowActions(layer, row) : []);
+    const actions = (row: number, field?: number): MenuItem[] => (layer ? this.rowActions(layer, row, field) : []);
     this.panes = layer
       ? [
           new TablePane(layer, this.profileOf(layer), trans, {

@@ -4,6 +4,7 @@ import { succeeds } from "../../kernel-lib/src/errors";
 import {
   type LayerSnapshot,
   RESULT_FORMAT_VERSION,
+  ACCOUNT_KINDS,
   type SavedResult,
 } from "../../kernel-lib/src/protocol/result";
 import { applyView, checkFilter } from "../../kernel-lib/src/protocol/row-filter";
@@ -74,6 +75,7 @@ const layerInfo = z.looseObject({
   timeZone: z.string().check(z.refine((timeZone) => succeeds(() => Intl.DateTimeFormat("en", { timeZone })))),
   geometryFields: z.array(count),
   assumedSrid: z.optional(count),
+  streamFieldCount: z.optional(count),
   freshness: z.optional(z.object({ state: z.enum(["fresh", "stale", "unverified"]), reasons: sentences })),
   engine: z.optional(z.string()),
   ranWith: z.optional(ranWith),
@@ -117,6 +119,7 @@ const savedResult = z.looseObject({
   version: z.literal(RESULT_FORMAT_VERSION),
   pipeline: z.string(),
   graph: z.optional(graphSchema),
+  account: z.optional(z.array(z.object({ kind: z.enum(ACCOUNT_KINDS), depth: count.check(z.lte(1000)), text: z.string() }))),
   status: z.looseObject({
     ending,
     error: z.optional(z.string()),

@@ -17,6 +17,8 @@ export interface RowPlace {
   layer: LayerModel;
   /** Its number in the layer, from 0. */
   row: number;
+  /** In the menu of a cell: its field. */
+  field?: number;
   result: SavedResult;
   /** The kernel that has the layer, if `layer.isLive`. */
   link: KernelLink | null;

@@ -5,7 +5,7 @@ import type { MenuItem } from "../ui/menu";
 /** What a table asks of the inspector that it stands in. */
 export interface TableHost {
   readonly isDocked: boolean;
-  rowActions(row: number): MenuItem[];
+  rowActions(row: number, field: number): MenuItem[];
   /** The kernel that has the layer, while that is live. */
   link(): KernelLink | null;
   /** Shows further layers of that kernel, such as the answer to a query. */

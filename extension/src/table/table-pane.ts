@@ -130,7 +130,7 @@ export class TablePane extends Component {
         const row = pager.rowAt(grid.cursor.position)?.row;
         openMenu(
           [
-            row === undefined ? [] : host.rowActions(row),
+            row === undefined ? [] : host.rowActions(row, grid.cursor.column),
             ...cellMenu(grid, queryBar, chooser, trans, notify),
           ],
           x,

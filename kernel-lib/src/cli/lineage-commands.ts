@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { InspectorError, UsageError } from "../errors";
 import { countLabel, freshnessLabel } from "../protocol/labels";
-import { statusLines } from "../protocol/plain-text";
-import { lostIn, traceIn } from "../session/analyses/lineage";
+import { accountText, statusLines } from "../protocol/plain-text";
+import { explainIn, lostIn, traceIn } from "../session/analyses/lineage";
 import type { LostOptions } from "../session/analyses/lineage-options";
 import { namesCaches } from "../session/layers/given-layers";
 import { type CommandContext, load } from "./context";
@@ -84,6 +84,16 @@ export function addLineageCommands(program: Command, context: CommandContext): v
       const result = await traceIn(session, await load(context, file, flags), tests, options);
       await terminal.printRows(result.layers.slice(0, 1), flags.format);
       terminal.status(statusLines(result.status));
+    });
+
+  command("explain <file> <transform> <field>", "Print the source rows of a value, and how it was made. Writers are held.")
+    .argument("[key=value...]", "which row, as in canton=SO", addTest)
+    .action(async (file: string, transform: string, field: string, tests: Record<string, string>[] = [], flags: CommonOptions) => {
+      session.warmUp();
+      const options = { ...recordOptions(flags), field, where: tests.length > 0 ? tests : undefined };
+      const result = await explainIn(session, await load(context, file, flags), transform, options);
+      await terminal.printSeveral(result.sources, flags.format);
+      terminal.status([...statusLines(result.status), "", ...result.lines.map(accountText)]);
     });
 }
 

@@ -124,6 +124,15 @@ export class Terminal {
     if (format === "table" && !layout) await this.print(`${header.join("  ")}\n`);
   }
 
+  /** Layers with fields of their own. */
+  async printSeveral(layers: readonly Layer[], format: RowFormat): Promise<void> {
+    if (this.wish.output) return this.exportRows(layers, this.wish.output);
+    for (const [index, layer] of layers.entries()) {
+      if (index > 0 && format === "table") await this.print("\n");
+      await this.printRows([layer], format);
+    }
+  }
+
   /** Only JSON Lines can hold several layers. In other formats each gets a numbered file. */
   private async exportRows(layers: readonly Layer[], output: string): Promise<void> {
     const { where } = this.wish;

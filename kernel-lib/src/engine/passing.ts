@@ -1,5 +1,6 @@
-// How a transform passes rows on, and which fields make which: what `lost` and `trace` follow rows by.
+// How a transform passes rows on, and which fields make which: what `lost`, `trace` and `explain` follow rows by.
 import type { StreamId } from "../protocol/result";
+import type { MapKey } from "../system/large-map";
 import type { Row } from "../values/value";
 
 /** The rows that one copy of a transform got from one copy of another. */
@@ -50,6 +51,54 @@ export interface Passage {
   readonly fills?: readonly string[];
   /** Why a row became `count` rows. */
   multiplies?(row: Row, count: number): string;
+  /** How an output field is worked out, as in `a + b`. `operand` gives the name or the value of an input field. */
+  formula?(position: number, operand: (from: number) => string): string | undefined;
+  /** It changes only nulls, which get defaults. */
+  readonly replacesNulls?: boolean;
+  /** For a transform that makes values of several rows. */
+  readonly grouping?: Grouping;
+  /** For the rows of a lookup: a main row takes its values from the last one that has its key. */
+  readonly partners?: { readonly own: RowKey; readonly theirs: RowKey };
+  /** For a transform that hands these rows to a child pipeline. */
+  readonly handing?: Handing;
+}
+
+export interface RowKey {
+  readonly positions: readonly number[];
+  /** Of the values at `positions`: the same for the keys that the transform takes for equal. */
+  keyOf(key: Row): MapKey;
+}
+
+export interface Grouping extends RowKey {
+  /** A group is a run of neighbours, so a key may have several. */
+  readonly inRuns: boolean;
+  /** A row counts for no aggregate if it has true here. */
+  readonly ignoredBy?: number;
+  /** By output position. */
+  readonly aggregates?: readonly (Aggregation | undefined)[];
+}
+
+export interface Aggregation {
+  /** As in "the sum of amount". */
+  readonly words: string;
+  /** Each row has its value's share in the result. */
+  readonly addsUp?: boolean;
+  readonly skipsNulls?: boolean;
+  /** Beside every row: the first and last row of the group that count, as steps from that row. By default all. */
+  readonly span?: readonly [number, number];
+}
+
+export interface Handing {
+  /** The names that the child has for the input's fields. */
+  readonly names: readonly string[];
+  /** The ids of the child's transforms that take the rows, and that give some back. */
+  readonly entry: string;
+  readonly exit: string;
+  /** The target that gets the child's rows, if that is not MAIN, and one that gets the input as it is. */
+  readonly resultsTo?: string;
+  readonly copiesTo?: string;
+  /** The input fields that become the child's parameters, or name it. */
+  readonly parameters?: readonly number[];
 }
 
 /** A row as it reached a transform. */
@@ -62,6 +111,8 @@ export interface Visit {
   readonly line: number;
   /** Where it came out, if it did. */
   readonly exit?: { readonly id: StreamId };
+  /** The row that came out, for an explainer that `readsOutput`. */
+  readonly output?: Row;
   /** What its error rows say, if it was rejected and the error hop has fields for that. */
   readonly rejection?: string;
 }
@@ -76,6 +127,7 @@ export interface Reason {
 export interface Explainer {
   /** For a reason that lies in other rows. */
   readonly search?: Search;
+  readonly readsOutput?: boolean;
   explain(
     visit: Visit,
     found: readonly (Found | undefined)[],

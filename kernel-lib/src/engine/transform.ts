@@ -10,6 +10,7 @@ import type { Field, ValueEnvironment, ValueType } from "../values/field";
 import type { Row } from "../values/value";
 import type { Activity, LineCounter } from "./activity";
 import type { DeclaredNature, Variation } from "./nature";
+import type { Origin, StoredColumn } from "./origin";
 import type { Passage, RecordedHop } from "./passing";
 import type { Presentation } from "./presentation";
 import type { RunResult } from "./run-result";
@@ -66,6 +67,10 @@ export interface Transform extends Presentation {
   readonly commentsFields?: boolean;
   /** How it passes rows on, and which input fields make each output field. Absent means unknown. */
   passes?(step: StepFacts): Passage[];
+  /** For a reader: where its own fields come from. */
+  origin?(step: StepFacts): Origin;
+  /** For a writer: the columns that it fills, in their order. */
+  stores?(step: StepFacts): StoredColumn[];
   readonly onHop?: OnHop;
   /**
    * Absent if only a real Hop runs it. `configure` reads the options, `open` works out the output fields, and
@@ -310,6 +315,8 @@ export interface StepFacts extends Neighbours {
   readonly outputCount: number;
   readonly words: ValueWords;
   readonly signal: AbortSignal;
+  /** What the actions before its pipeline wrote to private copies, which only the run saw. */
+  readonly staged?: readonly Resource[];
   /** Every hop that leaves a source, also to other transforms. */
   hopsFrom(source: string): readonly RecordedHop[];
   /** The SQL for the field at a position. */
@@ -370,6 +377,8 @@ export interface RunContext {
   note(text: string): void;
   /** Counts lines of a file or a table as Hop does, one by default. */
   count(counter: LineCounter, lines?: number): void;
+  /** Present if only the places of a reader's rows are wanted. It is told of each row for MAIN, in turn. */
+  placeRow?(file: string, line: number, sheet?: string): void;
 }
 
 /** Reading also passes on what was put so far. */

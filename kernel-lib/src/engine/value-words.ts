@@ -19,7 +19,7 @@ export class ValueWords {
   constructor(
     private readonly timeZone: string,
     /** Takes secrets out, which cannot be done once a text is shortened. */
-    private readonly mask: (text: string) => string,
+    readonly mask: (text: string) => string,
   ) {}
 
   /** Text is in quotes, so that its spaces show and it differs from a number. */
@@ -30,6 +30,12 @@ export class ValueWords {
     return typeof value === "string" || value instanceof Unconverted ? JSON.stringify(short) : short;
   }
 
+  /** For a row that found no partner. Empty if all its values at these positions are null. */
+  defaults(fields: readonly Field[], positions: readonly number[], row: Row): string {
+    const given = positions.filter((position) => row[position] !== null);
+    return given.length > 0 ? ` It takes the default ${this.at(fields, given, row)}.` : "";
+  }
+
   /** Such as: canton = "BE", area = 312. */
   at(fields: readonly Field[], positions: readonly number[], row: Row): string {
     const texts = positions
@@ -37,4 +43,16 @@ export class ValueWords {
       .map((position) => `${fields[position].name} = ${this.of(row[position])}`);
     return [...texts, ...(positions.length > LISTED_VALUES ? ["…"] : [])].join(", ");
   }
+}
+
+/** Such as: as Number with the mask "#.##". A text is read and written by the settings of the other side. */
+export function conversionWords(from: Field, to: Field): string {
+  const [first, second] = to.type === "String" ? [from, to] : [to, from];
+  const { mask = second.mask, decimalSymbol = second.decimalSymbol } = first;
+  const settings = [
+    mask && `the mask ${quoted(mask)}`,
+    decimalSymbol && decimalSymbol !== "." && `the decimal symbol ${quoted(decimalSymbol)}`,
+  ].flatMap((words) => words || []);
+  const isText = from.type === "String" || to.type === "String";
+  return `as ${to.type}${isText && settings.length > 0 ? ` with ${listed(settings)}` : ""}`;
 }

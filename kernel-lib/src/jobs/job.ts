@@ -9,7 +9,7 @@ import type { PipelineSource, SoughtRun } from "../pipeline/load";
 import type { HistoryOptions } from "../protocol/data-profile";
 import type { PipelineGraph } from "../protocol/graph";
 import type { Sources } from "../protocol/pipeline-actions";
-import type { StreamId } from "../protocol/result";
+import type { AccountLine, StreamId } from "../protocol/result";
 import type { ActionOutcome } from "../protocol/workflow";
 import type { Plan } from "../replay/plan";
 import type { ReplayRequest } from "../replay/planner";
@@ -81,6 +81,7 @@ export interface JobReport extends Capture {
   readonly actions?: ActionOutcome[];
   /** Shown above the layers. */
   readonly graph?: PipelineGraph;
+  readonly account?: AccountLine[];
   /** For a job with a `place`: what the notebook saves of it. */
   readonly trail?: Trail;
   /** For each of `layers`, and for the counts. */

@@ -8,7 +8,7 @@ import { countLabel, countText, layerLabel, statusLabel, statusNotes } from "./l
 import { layerColours } from "./layer-colours";
 import { escapeHtml, htmlTable, inertBlock, paragraph, pictures } from "./markup";
 import { PIPELINE_MIME_TYPE, type SavedPipeline } from "./pipeline-panel";
-import { isNumeric, printable, resultText, shownRowCount, viewNotes } from "./plain-text";
+import { accountText, isNumeric, printable, resultText, shownRowCount, viewNotes } from "./plain-text";
 import { type LayerSnapshot, type MimeBundle, RESULT_MIME_TYPE, type SavedResult } from "./result";
 import { staticMap } from "./static-map";
 
@@ -42,14 +42,15 @@ function graphText(graph: PipelineGraph): string {
     .join("\n");
 }
 
-function resultHtml({ pipeline, status, layers }: SavedResult): string {
+function resultHtml({ pipeline, status, layers, account }: SavedResult): string {
   const sentences = [...(status.error ? [status.error] : []), ...statusNotes(status)];
   const heading = paragraph(
     `<b>${escapeHtml(pipeline)}</b> · ${escapeHtml(statusLabel(status))}${lines(sentences)}`,
   );
   const colours = layerColours(layers);
+  const told = account ? `<pre style="white-space:pre-wrap">${escapeHtml(account.map(accountText).join("\n"))}</pre>` : "";
   return inertBlock(
-    heading + layers.map((layer, index) => layerHtml(layer, colours[index], layers.length)).join(""),
+    told + heading + layers.map((layer, index) => layerHtml(layer, colours[index], layers.length)).join(""),
   );
 }
 

@@ -4,7 +4,7 @@ import type { Row } from "../values/value";
 import { decodeRow } from "../values/wire";
 import { criteriaLabel, criteriaOf } from "./criteria";
 import { countLabel, countText, layerLabel, statusLabel, statusNotes } from "./labels";
-import type { LayerInfo, LayerSnapshot, RunStatus, SavedResult } from "./result";
+import type { AccountLine, LayerInfo, LayerSnapshot, RunStatus, SavedResult } from "./result";
 
 const SHOWN_ROWS = 10;
 const SHOWN_FIELDS = 20;
@@ -65,7 +65,14 @@ export function statusLines(status: RunStatus): string[] {
   return [statusLabel(status), ...statusNotes(status)].map(printable);
 }
 
-export function resultText({ pipeline, status, layers }: SavedResult): string {
+const ACCOUNT_SIGNS = { value: "", finding: "! ", step: "← ", stop: "■ ", remark: "" };
+
+/** The sign says the kind of a line where there is no colour. */
+export function accountText({ kind, depth, text }: AccountLine): string {
+  return "    ".repeat(depth) + ACCOUNT_SIGNS[kind] + printable(text);
+}
+
+export function resultText({ pipeline, status, layers, account }: SavedResult): string {
   const tables = layers.map((layer) => {
     const { info, rows } = layer;
     const fields = info.fields.slice(0, SHOWN_FIELDS);
@@ -87,5 +94,6 @@ export function resultText({ pipeline, status, layers }: SavedResult): string {
       ...(moreFields > 0 ? [`… and ${countLabel(moreFields, "more field")}`] : []),
     ].join("\n");
   });
-  return [`${printable(pipeline)}: ${statusLines(status).join("\n")}`, ...tables].join("\n\n");
+  const told = account ? [account.map(accountText).join("\n")] : [];
+  return [...told, `${printable(pipeline)}: ${statusLines(status).join("\n")}`, ...tables].join("\n\n");
 }

@@ -60,6 +60,8 @@ export interface LayerInfo {
   /** What a derived layer is, and what it was made from. A sample or cache has a `basis` if it was fed a sample. */
   title?: string;
   basis?: string;
+  /** For a finding that holds rows of its stream: how many of its first fields are the stream's. */
+  streamFieldCount?: number;
   /** What a finding's rows mean, for their first colour. */
   tone?: "added" | "removed" | "changed" | "before";
   /** In a diff, by position: a field, the field with its earlier value, and the Boolean field that says whether it changed. */
@@ -155,6 +157,16 @@ export interface Origin {
   paths?: Record<string, string>;
 }
 
+export const ACCOUNT_KINDS = ["value", "finding", "step", "stop", "remark"] as const;
+
+/** One line of an explanation. */
+export interface AccountLine {
+  kind: (typeof ACCOUNT_KINDS)[number];
+  /** How far it is indented: the way of a partner's value stands under its join. */
+  depth: number;
+  text: string;
+}
+
 /** What a notebook saves under `RESULT_MIME_TYPE`. */
 export interface SavedResult {
   version: typeof RESULT_FORMAT_VERSION;
@@ -164,6 +176,8 @@ export interface SavedResult {
   status: RunStatus;
   /** The pipeline with a finding on it, shown above the layers. */
   graph?: PipelineGraph;
+  /** Where a value comes from, shown above the layers. */
+  account?: AccountLine[];
   layers: LayerSnapshot[];
 }
 

@@ -1,9 +1,9 @@
 import { diffIn, type DiffOptions } from "./analyses/diff";
 import type { DiffSide } from "./analyses/diff-files";
 import type { Diff } from "./analyses/diff-result";
-import { lostIn, traceIn } from "./analyses/lineage";
-import type { LostOptions, TraceOptions } from "./analyses/lineage-options";
-import type { Lost, Trace } from "./analyses/lineage-results";
+import { explainIn, lostIn, traceIn } from "./analyses/lineage";
+import type { ExplainOptions, LostOptions, TraceOptions } from "./analyses/lineage-options";
+import type { Explanation, Lost, Trace } from "./analyses/lineage-results";
 import { type Profile, profileIn, type ProfileOptions } from "./analyses/profile";
 import { sqlIn, templateQuery } from "./analyses/sql";
 import { tableIn, type TableOptions } from "./analyses/table";
@@ -97,6 +97,10 @@ export const lost = (pipeline: PipelineLike, options: LostOptions): Promise<Lost
 /** Shows a row at every step, as in `trace(pipeline, { id: 293 })`. Nothing is written. */
 export const trace = (pipeline: PipelineLike, row: Where, options?: TraceOptions): Promise<Trace> =>
   traceIn(defaultSession, pipeline, row, options);
+
+/** Follows a value back to its source rows, as in `explain(pipeline, "Sum", { where: { canton: "SO" }, field: "total" })`. */
+export const explain = (pipeline: PipelineLike, transform: string, options: ExplainOptions): Promise<Explanation> =>
+  explainIn(defaultSession, pipeline, transform, options);
 
 /** Runs Hop's pipeline unit tests of a project, a folder in it or a pipeline, without Java. Writers are held. */
 export const test = (path?: string, options?: SourceOptions): Promise<TestReport> =>

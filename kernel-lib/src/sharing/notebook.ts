@@ -9,7 +9,7 @@ import { PICTURES_MIME_TYPE } from "../protocol/markup";
 import { RESULT_MIME_TYPE } from "../protocol/result";
 import { CALLS_KEY, codeDigest, type SavedCalls, savedCalls } from "./saved-calls";
 
-const CALL = /(?<![.\w])(inspect|record|replay|lost|trace)\(/;
+const CALL = /(?<![.\w])(inspect|record|replay|lost|trace|explain)\(/;
 
 const lines = z.union([z.string(), z.array(z.string())]).transform((text) => [text].flat().join(""));
 

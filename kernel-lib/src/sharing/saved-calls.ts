@@ -8,7 +8,7 @@ export const CALLS_FORMAT_VERSION = 1;
 const texts = z.record(z.string(), z.string());
 
 export const savedCall = z.object({
-  /** "follow" is the recording that `lost` or `trace` needs. */
+  /** "follow" is the recording that `lost`, `trace` or `explain` needs. */
   kind: z.enum(["inspect", "record", "follow", "replay", "plan", "write"]),
   /** From the notebook's folder; in an archive's index, from its root. */
   file: z.string(),

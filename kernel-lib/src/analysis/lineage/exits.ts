@@ -1,5 +1,5 @@
 import { listed, quoted } from "../../engine/value-words";
-import type { Explained } from "./explain";
+import type { Explained } from "./reasons";
 import type { Doubt } from "./pairing";
 import type { TransformInput } from "./transform-input";
 

@@ -8,6 +8,10 @@ import type { StoredLayer } from "../../query/query-service";
 import { StoreReader } from "../../store/store-reader";
 import type { Field } from "../../values/field";
 import type { Row } from "../../values/value";
+import type { Resource } from "../../engine/transform";
+import type { PipelineSource } from "../../pipeline/load";
+import type { SurveyedAction } from "../../workflows/survey";
+import { writtenBy } from "./earlier-actions";
 import type { Scratch } from "./scratch";
 
 /** A recorded stream. The rows of all streams are numbered through, and a row's number is its `id`. */
@@ -103,6 +107,11 @@ export class Flow {
   private readonly streams = new Map<string, Stream>();
   private readonly links = new Map<string, Link[]>();
 
+  /** The id of one of its layers. */
+  readonly firstLayer: string;
+  /** What the earlier actions wrote. */
+  readonly staged: readonly Resource[];
+
   constructor(
     readonly scratch: Scratch,
     readonly topology: Topology,
@@ -110,9 +119,15 @@ export class Flow {
     /** Whether rows from several hops were read one hop after the other, which only our engine does. */
     readonly readsHopsInTurn: boolean,
     readonly words: ValueWords,
+    /** The pipeline as it was asked for, which may be as an action of a workflow. */
+    readonly asked: PipelineSource,
+    readonly earlier: readonly SurveyedAction[],
+    /** The id of its first row. */
+    first: number,
   ) {
+    this.firstLayer = layers[0].info.id;
+    this.staged = earlier.flatMap(writtenBy);
     const recorded = new Map(layers.map((layer) => [streamKey(layer.info.stream), layer]));
-    let first = 0;
     for (const name of topology.pipeline.graph.order) {
       const ids = layers.some(({ info }) => producerOf(info.stream) === name) ? this.idsOf(name) : [];
       for (const layer of ids.flatMap((id) => recorded.get(streamKey(id)) ?? [])) {

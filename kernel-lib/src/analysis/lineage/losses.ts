@@ -1,7 +1,7 @@
 import { quoted } from "../../engine/value-words";
 import { reach } from "../../pipeline/graph";
 import { exitText } from "./exits";
-import { explain } from "./explain";
+import { reasonsFor } from "./reasons";
 import type { PathStep, RowPaths } from "./row-paths";
 import { union } from "./scratch";
 
@@ -47,7 +47,7 @@ export async function findLosses(paths: RowPaths, accounted: string): Promise<Lo
       const step = steps[Number(index)];
       const asked = `(SELECT position, child, root AS tag FROM ${endings} WHERE step = ${index} AND NOT unsure)`;
       const lookupOf = lookupsByField(paths, step);
-      for await (const rows of explain(paths.request(step, asked))) {
+      for await (const rows of reasonsFor(paths.request(step, asked))) {
         for (const row of rows) {
           const lookup = row.reason?.fields?.map((name) => lookupOf.get(name)).find(Boolean) ?? null;
           if (lookup) lookups.add(lookup);
@@ -80,7 +80,7 @@ function earlierCauses(paths: RowPaths, endings: string, lookups: ReadonlySet<nu
       const earlierRows = await earlierRowsOf(paths, `(FROM ${endings} WHERE lookup = ${index})`, index);
       const asked = `(SELECT min(position) AS position, min(child) AS child, root AS tag FROM ${step.followed}
         SEMI JOIN ${earlierRows} USING (root, child) GROUP BY root HAVING count(*) = 1)`;
-      for await (const rows of explain(paths.request(step, asked))) {
+      for await (const rows of reasonsFor(paths.request(step, asked))) {
         for (const { tag, reason } of rows)
           if (reason) add(tag, `Before that, at ${quoted(step.input.name)}: ${reason.text}`);
       }

@@ -2,12 +2,12 @@ import { totalCount } from "../../engine/passage";
 import type { Topology } from "../../engine/topology";
 import { quoted } from "../../engine/value-words";
 import { countText, layerName } from "../../protocol/labels";
-import { LOST_TITLE, MULTIPLIED_TITLE } from "../../protocol/rows-panel";
 import type { StoredLayer } from "../../query/query-service";
 import { verifyStore } from "../../store/parts";
 import { analyse, type Finding, type Recorded, type Watch } from "./analysis";
 import type { LostCounts, LostStep } from "./figures";
 import { type Flow, Stream } from "./flow";
+import { pairerOf } from "./inner-pairing";
 import { findLosses, type Losses } from "./losses";
 import { doubtNotes, lossGraph, summaryNotes, writeFoundRows } from "./lost-report";
 import { findMultiplied } from "./multiplied";
@@ -39,16 +39,17 @@ export function routesOf(topology: Topology, request: LostRequest): Route[] {
 export function findLost(
   request: LostRequest,
   recorded: Recorded,
-  { signal, progress }: Watch,
+  watch: Watch,
 ): Promise<LostFinding> {
-  return analyse(recorded, signal, async (analysis) => {
+  const { signal, progress } = watch;
+  return analyse(recorded, watch, async (analysis) => {
     const { flow } = analysis;
     const { scratch, topology } = flow;
     if (request.target) await verifyStore(request.target.layer.store, signal);
     const target = request.target && { ...request.target, stream: new Stream(scratch, request.target.layer) };
     const route = await chooseRoute(flow, request, target);
     const paths = new RowPaths(flow, route, request.key, flow.outputs(route.to).length > 0);
-    await paths.follow((name) => progress(`Following the rows through ${quoted(name)}`));
+    await paths.follow((name) => progress(`Following the rows through ${quoted(name)}`), pairerOf(analysis));
 
     progress("Finding the reasons");
     const compared = target && (await compareWithTarget(paths, target));
@@ -77,12 +78,12 @@ export function findLost(
       : quoted(route.to);
     const basis = `of ${countText(counts.rows)} from ${quoted(route.from)} to ${goal}`;
     const layers = [
-      await writeFoundRows(analysis, paths, "lost", lost, { title: LOST_TITLE, tone: "removed", basis }),
+      await writeFoundRows(analysis, paths, "lost", lost, { title: "Lost rows", tone: "removed", basis }),
     ];
     if (counts.multiplied > 0)
       layers.push(
         await writeFoundRows(analysis, paths, "multiplied", multiplied, {
-          title: MULTIPLIED_TITLE,
+          title: "Multiplied rows",
           tone: "changed",
           basis,
         }),

@@ -12,14 +12,16 @@ export interface Pairing {
   readonly pairs: string;
   /** If it is given, a row without a child was not dropped: it cannot be followed. */
   readonly doubt?: Doubt;
+  /** For a child pipeline: SQL for the `position` of each row that ends in there, and the `reason`. */
+  readonly reasons?: string;
 }
 
 export type Doubt = "aggregated" | "lookup" | "changed";
 
 /** `key` are the positions of the input's key fields, if it still has them all. */
-export function pair(input: TransformInput, key: readonly number[] | undefined): Promise<Pairing> {
-  return new Pairer(input, key).pair();
-}
+export type Pairer = (input: TransformInput, key: readonly number[] | undefined) => Promise<Pairing>;
+
+export const pair: Pairer = (input, key) => new Matcher(input, key).pair();
 
 /** Tables of `position`, `id` and `digest` for the input, and of `id`, `digest` and `whole` for the outputs. */
 interface Digests {
@@ -27,7 +29,7 @@ interface Digests {
   readonly outputs: string;
 }
 
-class Pairer {
+class Matcher {
   private readonly scratch: Scratch;
   private readonly streams: Stream[];
 

@@ -8,7 +8,7 @@ import { type Field, indexOfField } from "../../values/field";
 import { portableText } from "../../values/json-row";
 import { Unconverted, type Value } from "../../values/value";
 
-const ID_NAME = /(^|[^a-z])(t_)?(id|fid|gid|oid|uuid|key|nr|no|code)$/i;
+export const ID_NAME = /(^|[^a-z])(t_)?(id|fid|gid|oid|uuid|key|nr|no|code)$/i;
 const KEY_TYPES = ["UUID", "Integer", "String", "BigNumber", "Timestamp", "Date", "Number", "Boolean"];
 const MAX_TEXT_LENGTH = 200;
 

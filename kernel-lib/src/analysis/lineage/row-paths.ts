@@ -2,11 +2,11 @@ import { quoted } from "../../engine/value-words";
 import { InspectorError, withContext } from "../../errors";
 import { countText } from "../../protocol/labels";
 import { requireField } from "../../values/field";
-import type { RowsToExplain } from "./explain";
+import type { RowsToExplain } from "./reasons";
 import type { Flow, Link, Stream } from "./flow";
 import { InputRows } from "./input-rows";
 import { KeyFields } from "./key-fields";
-import { pair, type Pairing } from "./pairing";
+import type { Pairer, Pairing } from "./pairing";
 import type { Route } from "./plan";
 import { union } from "./scratch";
 import { inputsOf, startingInput, type TransformInput } from "./transform-input";
@@ -53,7 +53,7 @@ export class RowPaths {
     this.end = endOf(flow, route, this.didEndRun);
   }
 
-  async follow(onStep: (name: string) => void): Promise<void> {
+  async follow(onStep: (name: string) => void, pair: Pairer): Promise<void> {
     const { flow, route } = this;
     for (const name of route.steps.slice(1, this.didEndRun ? undefined : -1)) {
       onStep(name);
@@ -86,7 +86,7 @@ export class RowPaths {
     return `coalesce(${links.map((link) => link.carriesSql("child")).join(" OR ") || "false"}, false)`;
   }
 
-  request({ input, pairs, followed }: PathStep, asked: string): RowsToExplain {
+  request({ input, pairs, reasons, followed }: PathStep, asked: string): RowsToExplain {
     const { fields } = input.received;
     const key = this.keys.in(input.received) ?? [];
     const name: RowsToExplain["naming"]["name"] = (row, root) => {
@@ -94,7 +94,7 @@ export class RowPaths {
         root === null ? "a row from elsewhere" : `row ${countText(root + 1)} of ${quoted(this.route.from)}`;
       return key.length > 0 ? `${place} (${this.flow.words.at(fields, key, row)})` : place;
     };
-    return { input, pairs, asked, naming: { roots: followed, key, name } };
+    return { input, pairs, reasons, asked, naming: { roots: followed, key, name } };
   }
 
   private linksTowardsEnd(name: string): Link[] {

@@ -31,15 +31,15 @@ export interface TraceFinding extends Finding {
 export function findTrace(
   request: TraceRequest,
   recorded: Recorded,
-  { signal, progress }: Watch,
+  watch: Watch,
 ): Promise<TraceFinding> {
-  return analyse(recorded, signal, async (analysis) => {
+  return analyse(recorded, watch, async (analysis) => {
     const { flow, mask } = analysis;
     const wanted = request.where.map(conditionLabel).join(" and ");
     const [{ name, ids, count }, ...others] = await findStarts(flow, request, wanted, mask);
     const keyNames = request.where.map(({ field }) => field);
-    const tracer = new Tracer(flow, keyNames, recorded.rehearsed ?? [], (step) =>
-      progress(`Following the row through ${quoted(step)}`),
+    const tracer = new Tracer(analysis, flow, keyNames, recorded.rehearsed ?? [], (step) =>
+      watch.progress(`Following the row through ${quoted(step)}`),
     );
     const stops = await tracer.follow(name, ids);
     const { layers, steps } = await traceLayers(analysis, stops, mask(`${wanted} at ${quoted(name)}`));

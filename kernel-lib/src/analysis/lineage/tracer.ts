@@ -3,10 +3,13 @@ import { quoted } from "../../engine/value-words";
 import { indexOfField } from "../../values/field";
 import type { Row } from "../../values/value";
 import { DOUBTS, exitText } from "./exits";
-import { explain } from "./explain";
+import { reasonsFor } from "./reasons";
 import type { TraceStep } from "./figures";
 import type { Flow, Stream } from "./flow";
-import { pair, type Pairing } from "./pairing";
+import type { Analysis } from "./analysis";
+import { pairerOf } from "./inner-pairing";
+import { lookInside } from "./inside";
+import type { Pairing } from "./pairing";
 import { writersOf } from "./plan";
 import { inputsOf, type TransformInput } from "./transform-input";
 
@@ -36,11 +39,11 @@ interface Passing {
 
 /** Follows single rows back to where they started, and on to where they end. */
 export class Tracer {
-  private readonly inputs = new Map<string, TransformInput[]>();
   private readonly pairings = new Map<TransformInput, Pairing>();
   private readonly writers: string[];
 
   constructor(
+    private readonly analysis: Analysis,
     private readonly flow: Flow,
     private readonly keyNames: readonly string[],
     rehearsed: readonly string[],
@@ -62,15 +65,15 @@ export class Tracer {
 
   /** Of the rows that a join made it from, it follows the one with the key, or else the first. */
   private async past(name: string, id: number): Promise<Stop[]> {
-    const inputs = this.inputsOf(name).filter(({ passage }) => passage.match !== "lookup");
+    const inputs = inputsOf(this.flow, name).filter(({ passage }) => passage.match !== "lookup");
     const lacksKey = (input: TransformInput): number => Number(!this.keyIn(input));
     for (const input of inputs.toSorted((a, b) => lacksKey(a) - lacksKey(b))) {
       const pairing = await this.pairingOf(input);
       if ((await this.flow.scratch.count(`${pairing.pairs} WHERE child = ${id}`)) !== 1) continue;
-      const [stop] = await this.stopsAt({ input, pairing, condition: `child = ${id}` });
-      const before = stop.before as FoundRow;
+      const stops = await this.stopsAt({ input, pairing, condition: `child = ${id}` });
+      const before = stops.at(-1)?.before as FoundRow;
       const source = input.received.links.find((link) => link.carries(before.id))?.from as string;
-      return [...(await this.past(source, before.id)), stop];
+      return [...(await this.past(source, before.id)), ...stops];
     }
     const after = await this.findRow(id);
     const input = { flow: this.flow, name };
@@ -96,7 +99,7 @@ export class Tracer {
           stops.push({ row: 0, name, before: await this.findRow(known), outcome, ending: "unchecked" });
         continue;
       }
-      for (const input of this.inputsOf(name)) {
+      for (const input of inputsOf(this.flow, name)) {
         if (!input.received.links.some((link) => arriving.some((known) => link.carries(known)))) continue;
         const pairing = await this.pairingOf(input);
         const found = await this.stopsAt({
@@ -111,7 +114,7 @@ export class Tracer {
     return stops;
   }
 
-  private async stopsAt({ input, pairing: { pairs, doubt }, condition }: Passing): Promise<Stop[]> {
+  private async stopsAt({ input, pairing: { pairs, reasons, doubt }, condition }: Passing): Promise<Stop[]> {
     const { name, received } = input;
     // Another row may well have the same key, so its first fields name it too.
     const key = [
@@ -125,10 +128,11 @@ export class Tracer {
       `SELECT position, child, parent AS tag FROM ${pairs} WHERE ${condition} ORDER BY position, child LIMIT ${MAX_STOPS}`,
     );
     const stops: Stop[] = [];
-    for await (const visits of explain({ input, pairs, asked, naming })) {
+    for await (const visits of reasonsFor({ input, pairs, reasons, asked, naming })) {
       for (const visit of visits) {
         const before = { id: visit.tag, stream: this.flow.streamOf(visit.tag) as Stream, row: visit.row };
         const after = visit.child === null ? undefined : await this.findRow(visit.child);
+        if (!stops.some((stop) => stop.before?.id === before.id)) stops.push(...(await this.stopsInside(input, before.id)));
         const stop = { row: 0, name, before, after, columns: after && input.columnsIn(after.stream) };
         if (!after && doubt) {
           const outcome = `It can no longer be followed: ${quoted(name)} ${DOUBTS[doubt]}.`;
@@ -153,15 +157,25 @@ export class Tracer {
     return { id, stream, row };
   }
 
-  private inputsOf(name: string): TransformInput[] {
-    const inputs = this.inputs.get(name) ?? inputsOf(this.flow, name);
-    this.inputs.set(name, inputs);
-    return inputs;
+  /** The stops of a row in the pipeline that a mapping or an executor runs. */
+  private async stopsInside(input: TransformInput, id: number): Promise<Stop[]> {
+    const { name, received, passage: { handing } } = input;
+    const inside = handing && (await lookInside(this.analysis, input, handing));
+    if (!handing || typeof inside !== "object") return [];
+    const [[found]] = await this.flow.scratch.all(`SELECT position FROM ${received.places} WHERE id = ${id}`);
+    const run = inside.runs.findLast(({ firstInput }) => firstInput <= Number(found));
+    if (run?.entry === undefined) return [];
+    const keyNames = this.keyIn(input)?.map((position) => handing.names[position]) ?? [];
+    const tracer = new Tracer(this.analysis, run.flow, keyNames, [], this.onStep);
+    const stops = await tracer.future(run.entry, run.flow.outputs(run.entry)[0].first + Number(found) - run.firstInput);
+    return stops
+      .filter((stop) => stop.name !== run.exit)
+      .map((stop) => ({ ...stop, name: `${name} › ${stop.name}`, ending: undefined }));
   }
 
   private async pairingOf(input: TransformInput): Promise<Pairing> {
     this.onStep(input.name);
-    const pairing = this.pairings.get(input) ?? (await pair(input, this.keyIn(input)));
+    const pairing = this.pairings.get(input) ?? (await pairerOf(this.analysis)(input, this.keyIn(input)));
     this.pairings.set(input, pairing);
     return pairing;
   }

@@ -24,9 +24,32 @@ export class TransformInput {
   columnsIn({ id, fields }: Stream): Columns {
     return (id.kind !== "ERROR" && this.passage.columns) || byName(this.received.fields, fields);
   }
+
+  /** Whether it computes a field of this stream from this input, and does not just pass it on. */
+  makes(stream: Stream, position: number): boolean {
+    const { makes } = this.passage;
+    if (makes === "anything") return true;
+    return stream.id.kind === "ERROR" ? !this.columnsIn(stream).includes(position) : makes?.[position] !== undefined;
+  }
+
+  /** The fields of this input that a field of the stream comes from. */
+  fieldsBehind(stream: Stream, position: number): number[] {
+    const { makes } = this.passage;
+    if (!this.makes(stream, position)) return this.columnsIn(stream).flatMap((to, from) => (to === position ? from : []));
+    return [...((stream.id.kind !== "ERROR" && makes !== "anything" && makes?.[position]) || this.received.fields.keys())];
+  }
 }
 
+const known = new WeakMap<Flow, Map<string, TransformInput[]>>();
+
 export function inputsOf(flow: Flow, name: string): TransformInput[] {
+  const inFlow = known.get(flow) ?? new Map<string, TransformInput[]>();
+  const inputs = inFlow.get(name) ?? declaredInputs(flow, name);
+  known.set(flow, inFlow.set(name, inputs));
+  return inputs;
+}
+
+function declaredInputs(flow: Flow, name: string): TransformInput[] {
   const step = factsOf(flow, name);
   return (declaredPassages(flow, step) ?? unknownPassages(step))
     .filter(({ sources }) => sources.length > 0)
@@ -60,7 +83,7 @@ function unknownPassages({ sources, fieldsFrom }: StepFacts): Passage[] {
   }));
 }
 
-function factsOf(flow: Flow, name: string): StepFacts {
+export function factsOf(flow: Flow, name: string): StepFacts {
   const { topology } = flow;
   const outputs = flow.outputs(name);
   return {
@@ -71,6 +94,7 @@ function factsOf(flow: Flow, name: string): StepFacts {
     outputFields: outputs[0]?.fields ?? [],
     outputCount: totalCount(outputs),
     words: flow.words,
+    staged: flow.staged,
     signal: flow.scratch.signal,
     hopsFrom: (source) => flow.linksOutOf(source),
     column: valueColumn,

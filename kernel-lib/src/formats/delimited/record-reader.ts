@@ -92,7 +92,7 @@ export class RecordReader {
     const placeAt = (at: number): string =>
       placeOf(this.file, { offset: start.offset + at, lines: lines?.at(at) });
     this.bookmark = next;
-    return lists.map((list) => new Records(list, bytes, this.charset, placeAt));
+    return lists.map((list) => new Records(list, bytes, this.charset, placeAt, lines));
   }
 }
 

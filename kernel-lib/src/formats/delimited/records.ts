@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { isAscii, Spans } from "../../columns/spans";
 import type { PlainReader } from "../../values/packing";
+import type { LineNumbers } from "./line-numbers";
 import type { Charset } from "../charset";
 import type { RecordScanner } from "./record-scanner";
 
@@ -107,6 +108,7 @@ export class Records {
     readonly charset: Charset,
     /** The file and line of the record that starts at an offset. */
     private readonly placeAt: (offset: number) => string,
+    private readonly lines?: LineNumbers,
   ) {
     ({ length: this.length, oddities: this.oddities } = list);
   }
@@ -151,6 +153,11 @@ export class Records {
   /** The file and line of a record, for messages. */
   where(place: number): string {
     return this.placeAt(this.list.offsets[place]);
+  }
+
+  /** 0 if the file was not read from its start. */
+  line(place: number): number {
+    return this.lines?.at(this.list.offsets[place]).line ?? 0;
   }
 
   private decoded(latin1: string, { bytes, starts, ends }: Spans, place: number): string {

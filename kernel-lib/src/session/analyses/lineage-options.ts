@@ -2,6 +2,7 @@ import { z } from "zod";
 import { UsageError } from "../../errors";
 import { checker } from "../checker";
 import type { LayersLike } from "../layers/given-layers";
+import type { Where } from "../layers/where";
 import { RECORD_OPTIONS, type RecordOptions } from "../runs/options";
 
 /** Following rows never writes. */
@@ -25,6 +26,13 @@ export interface TraceOptions extends FollowOptions {
   at?: string;
   /** Runs nothing beyond this transform. */
   to?: string;
+}
+
+export interface ExplainOptions extends FollowOptions {
+  /** The field that has the value. */
+  field: string;
+  /** Which row. It may be left out where there is only one. */
+  where?: Where;
 }
 
 const follow = Object.fromEntries(Object.entries(RECORD_OPTIONS).filter(([name]) => name !== "write"));
@@ -54,4 +62,15 @@ export function checkLostOptions(given: LostOptions): LostOptions {
   if (toKey && [toKey].flat().length !== [key].flat().length)
     throw new UsageError("toKey needs as many fields as key.");
   return options;
+}
+
+const checkExplainShape = checker<ExplainOptions>({ ...follow, field: z.string(), where: z.unknown() });
+
+/** @internal */
+export function checkExplainOptions(transform: string, given: ExplainOptions): ExplainOptions {
+  const options = typeof transform === "string" ? checkExplainShape(given) : undefined;
+  if (options?.field) return options;
+  throw new UsageError(
+    'explain needs a transform and a field, as in explain(pipeline, "Sum", { where: { canton: "SO" }, field: "total" }).',
+  );
 }

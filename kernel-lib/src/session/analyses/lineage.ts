@@ -1,8 +1,8 @@
-import type { Finding, Recorded } from "../../analysis/lineage/analysis";
+import type { Finding, Recorded, Recorder } from "../../analysis/lineage/analysis";
 import type { LostRequest } from "../../analysis/lineage/lost";
 import type { Recordings } from "../../analysis/lineage/plan";
 import { inheritedFrom } from "../../capture/inheritance";
-import { Refusal, UsageError } from "../../errors";
+import { messageOf, UsageError } from "../../errors";
 import type { PipelineSource } from "../../pipeline/load";
 import { secretMask } from "../../pipeline/secret-text";
 import { literal } from "../../protocol/cell-code";
@@ -14,17 +14,19 @@ import { type CallContext, readNow } from "../calls";
 import { GivenLayers } from "../layers/given-layers";
 import { conditionsOf, type Where, whereOfConditions } from "../layers/where";
 import { type PipelineLike, sourceIn } from "../pipelines/pipeline";
-import { orderOf, performJob, reachedSource } from "../runs/jobs";
-import type { Result } from "../runs/result";
 import type { Session } from "../session";
 import {
+  checkExplainOptions,
   checkLostOptions,
   checkTraceOptions,
+  type ExplainOptions,
   type FollowOptions,
   type LostOptions,
   type TraceOptions,
 } from "./lineage-options";
-import { type Followed, Lost, Trace } from "./lineage-results";
+import { Explanation, type Followed, Lost, Trace } from "./lineage-results";
+import { SessionRecorder } from "./recorder";
+import type { Question } from "../workers/analysis-worker";
 
 /** @internal */
 export function lostIn(session: Session, pipeline: PipelineLike, options: LostOptions): Promise<Lost> {
@@ -45,9 +47,9 @@ export function lostIn(session: Session, pipeline: PipelineLike, options: LostOp
     };
     const followed = await follow(session, await loaded, rest, context, {
       plan: (source) => session.analyser.call("planLost", { source, request }, context),
-      analyse: (recorded) => session.analyser.call("lost", { recorded, request }, watching(context)),
+      analyse: (recorded, watch) => session.analyser.call("lost", { recorded, request }, watch),
     });
-    if (typeof to === "string") rememberCode(session, followed.finding, "lost", [], { from, to, key });
+    if (typeof to === "string") rememberCode(session, followed, "lost", [], { from, to, key });
     return new Lost(session, followed);
   }, options?.signal);
 }
@@ -70,17 +72,36 @@ export function traceIn(
     const { request, rest } = await checked;
     const followed = await follow(session, await loaded, rest, context, {
       plan: (source) => session.analyser.call("planTrace", { source, request }, context),
-      analyse: (recorded) => session.analyser.call("trace", { recorded, request }, watching(context)),
+      analyse: (recorded, watch) => session.analyser.call("trace", { recorded, request }, watch),
     });
     const { where, at, to } = request;
-    rememberCode(session, followed.finding, "trace", [whereOfConditions(where)], { at, to });
+    rememberCode(session, followed, "trace", [whereOfConditions(where)], { at, to });
     return new Trace(session, followed);
+  }, options?.signal);
+}
+
+/** @internal */
+export function explainIn(session: Session, pipeline: PipelineLike, transform: string, options: ExplainOptions): Promise<Explanation> {
+  const checked = readNow(() => {
+    const { field, where, ...rest } = checkExplainOptions(transform, options);
+    return { request: { transform, field, where: conditionsOf(where) }, rest };
+  });
+  const loaded = readNow(() => sourceIn(session, pipeline));
+  return session.calls.add(async (context) => {
+    const { request, rest } = await checked;
+    const followed = await follow(session, await loaded, rest, context, {
+      plan: (source) => session.analyser.call("planExplain", { source, request }, context),
+      analyse: (recorded, watch) => session.analyser.call("explain", { recorded, request }, watch),
+    });
+    const where = request.where.length > 0 ? whereOfConditions(request.where) : undefined;
+    rememberCode(session, followed, "explain", [transform], { where, field: request.field });
+    return new Explanation(session, followed);
   }, options?.signal);
 }
 
 interface Work<T> {
   plan(source: PipelineSource): Promise<Recordings>;
-  analyse(recorded: Recorded): Promise<T>;
+  analyse(recorded: Recorded, watch: CallOptions): Promise<T>;
 }
 
 async function follow<T extends Finding>(
@@ -91,59 +112,53 @@ async function follow<T extends Finding>(
   work: Work<T>,
 ): Promise<Followed<T>> {
   const started = performance.now();
-  const given = { ...loaded, runConfig: options.runConfig };
+  const asked = { ...loaded, runConfig: options.runConfig };
   session.runner.start();
-  const source = await reachedSource(session, given, options, context);
-  const [all, fewer] = await work.plan(source);
-  const record = (streams: Recordings[number]): Promise<Result> =>
-    performJob(
-      session,
-      given,
-      orderOf(
-        {
-          request: { kind: "record", selectors: streams, reuses: true },
-          write: [],
-          timeoutSeconds: options.timeout,
-        },
-        options,
-      ),
-      context,
-    );
-  const recording = await record(all).catch((error: unknown) =>
-    fewer && error instanceof Refusal ? record(fewer) : Promise.reject(error),
-  );
-  const layers = recording.layers.map(({ info }) => session.layers.stored(info));
-  // The caches are held for this call alone, and not until their objects are collected.
-  for (const layer of layers) session.layers.hold(layer, "code");
-  for (const layer of recording.layers) layer.handOver();
-  try {
-    const { held, rehearsed, notes } = recording.status;
-    const finding = await work.analyse({
-      source,
-      layers,
-      held,
-      rehearsed,
-      workFolder: (await session.workspace()).folder,
-    });
-    const { file, call } = session.layers.get(layers[0].info.id).provenance ?? {};
-    const sources = layers.map(({ info }) => info);
-    const basis = sources.find((info) => info.basis)?.basis;
-    for (const layer of finding.layers) {
-      Object.assign(layer.info, inheritedFrom(sources), basis && { basis, streamEnded: false });
-      session.layers.hold(layer, "code");
-      session.layers.get(layer.info.id).provenance = { file, call };
-    }
-    const seconds = (performance.now() - started) / 1000;
-    return { source, finding, status: { ...recording.status, notes: [...finding.notes, ...notes], seconds } };
-  } finally {
-    for (const { info } of layers) await session.layers.letGo(info.id, "code");
+  await using recorder = new SessionRecorder(session, options, context);
+  const source = await recorder.reach(asked);
+  const recorded = await recorder.record({ asked, source, choices: await work.plan(source) });
+  let answering = Promise.resolve();
+  const onEvent = (event: unknown): void => {
+    if (typeof event === "string") context.progress(event);
+    else answering = answer(session, recorder, event as Question);
+  };
+  const finding = await work
+    .analyse(recorded, { signal: context.signal, killIfStuck: true, onEvent })
+    .finally(() => answering);
+
+  const provenanceOf = (id = recorded.layers[0].info.id): Followed<T>["provenance"] => {
+    const { file, call } = session.layers.get(id).provenance ?? {};
+    return { file, call };
+  };
+  const sources = recorder.layers;
+  const basis = sources.find((info) => info.basis)?.basis;
+  const inherited = { ...inheritedFrom(sources), ranWith: recorded.layers[0].info.ranWith };
+  for (const [index, layer] of finding.layers.entries()) {
+    Object.assign(layer.info, inherited, basis && { basis, streamEnded: false });
+    session.layers.hold(layer, "code");
+    session.layers.get(layer.info.id).provenance = provenanceOf(finding.recordings?.[index]);
   }
+  const [status] = recorder.statuses;
+  const seconds = (performance.now() - started) / 1000;
+  return {
+    ...{ source, finding, provenance: provenanceOf(), basis, freshness: inherited.freshness },
+    status: { ...status, notes: [...finding.notes, ...status.notes], seconds },
+  };
+}
+
+/** A failure goes to the analysis, which says where it stops. */
+async function answer(session: Session, recorder: Recorder, { id, method, params }: Question): Promise<void> {
+  const outcome = await recorder[method](params as never).then(
+    (result) => ({ result }),
+    (error: unknown) => ({ fault: messageOf(error) }),
+  );
+  await session.analyser.call("answer", { id, ...outcome }).catch(() => {});
 }
 
 /** For "Insert as cell". */
 function rememberCode(
   session: Session,
-  { layers }: Finding,
+  { finding: { layers }, provenance: { call } }: Followed<Finding>,
   name: string,
   args: unknown[],
   options: object,
@@ -151,15 +166,11 @@ function rememberCode(
   const mask = secretMask([...session.secrets]);
   for (const [index, { info }] of layers.entries()) {
     const { provenance } = session.layers.get(info.id);
-    if (!provenance?.call) continue;
-    const rest = [...args, { ...options, ...provenance.call.options }].map(literal).join(", ");
+    if (!provenance || !call) continue;
+    const rest = [...args, { ...options, ...call.options }].map(literal).join(", ");
     if (mask(rest) === rest)
-      provenance.code = [`(await ${name}(`, provenance.call.pipeline, `, ${rest})).layers[${index}]`].flat();
+      provenance.code = [`(await ${name}(`, call.pipeline, `, ${rest})).layers[${index}]`].flat();
   }
-}
-
-function watching({ signal, progress }: CallContext): CallOptions {
-  return { signal, killIfStuck: true, onEvent: (text) => progress(String(text)) };
 }
 
 /** A row that is missing from a sample need not be missing from the table. */

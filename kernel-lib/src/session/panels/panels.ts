@@ -2,9 +2,10 @@ import { parse } from "node:path";
 import { InspectorError } from "../../errors";
 import { type Code, literal } from "../../protocol/cell-code";
 import type { KernelSettings, PanelRequest } from "../../protocol/comm";
-import { OWN_FIELD_COUNTS, type TraceCodeParams } from "../../protocol/rows-panel";
+import type { RowCodeParams } from "../../protocol/rows-panel";
 import type { View } from "../../protocol/view";
 import type { CallContext } from "../../system/worker-port";
+import type { Provenance } from "../../protocol/caches-panel";
 import type { Session } from "../session";
 import { cachesPanel } from "./caches-panel";
 import { executionsPanel } from "./executions-panel";
@@ -41,7 +42,25 @@ const profilePanel = (session: Session): Panel => ({
     session.querier.call("profileField", { ...(await session.paramsOf(layer)), field, view }, { signal }),
 });
 
+interface RowPlace extends NonNullable<Provenance["call"]> {
+  readonly key: object;
+  readonly at?: string;
+  readonly field: string;
+}
+
 function rowsPanel(session: Session): Panel {
+  /** What a call needs to find a row of a layer again. `example` is for the user to write where we cannot. */
+  async function placeOf({ layer: id, row, field }: RowCodeParams, example: string, signal: AbortSignal): Promise<RowPlace> {
+    const { layer, workFolder } = await session.paramsOf(id);
+    const { call } = session.layers.get(id).provenance ?? {};
+    if (!call) throw new InspectorError(`It is not known how this layer's pipeline was loaded. Write ${example} in a cell.`);
+    const { stream, fields, streamFieldCount: fieldCount = fields.length } = layer.info;
+    const request = { layer, row, fieldCount, secrets: [...session.secrets], workFolder };
+    const key = Object.fromEntries(await session.analyser.call("keyOfRow", request, { signal }));
+    const at = stream.kind === "INPUT" ? stream.peer : stream.transform;
+    return { ...call, key, at, field: fields[field ?? 0].name };
+  }
+
   return {
     /** The cell that saves a layer's stream as a unit test. */
     async saveTestCode({ layer: id }: { layer: string }): Promise<Code> {
@@ -57,20 +76,15 @@ function rowsPanel(session: Session): Panel {
     },
 
     /** The cell that traces a row of a layer. */
-    async traceCode({ layer: id, row }: TraceCodeParams, { signal }: CallContext): Promise<Code> {
-      const { layer, workFolder } = await session.paramsOf(id);
-      const { call } = session.layers.get(id).provenance ?? {};
-      if (!call) {
-        throw new InspectorError(
-          "It is not known how this layer's pipeline was loaded. Write trace(pipeline, { field: value }) in a cell.",
-        );
-      }
-      const { stream, fields, title = "" } = layer.info;
-      const fieldCount = fields.length - (OWN_FIELD_COUNTS.get(title) ?? 0);
-      const request = { layer, row, fieldCount, secrets: [...session.secrets], workFolder };
-      const key = Object.fromEntries(await session.analyser.call("keyOfRow", request, { signal }));
-      const at = stream.kind === "INPUT" ? stream.peer : stream.transform;
-      return ["trace(", call.pipeline, `, ${literal(key)}, ${literal({ at, ...call.options })})`].flat();
+    async traceCode(params: RowCodeParams, { signal }: CallContext): Promise<Code> {
+      const { pipeline, options, key, at } = await placeOf(params, "trace(pipeline, { field: value })", signal);
+      return ["trace(", pipeline, `, ${literal(key)}, ${literal({ at, ...options })})`].flat();
+    },
+
+    /** The cell that explains one of its values. */
+    async explainCode(params: RowCodeParams, { signal }: CallContext): Promise<Code> {
+      const { pipeline, options, key, at, field } = await placeOf(params, 'explain(pipeline, "Transform", { where, field })', signal);
+      return ["explain(", pipeline, `, ${literal(at)}, ${literal({ where: key, field, ...options })})`].flat();
     },
   };
 }

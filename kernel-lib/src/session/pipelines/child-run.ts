@@ -24,7 +24,7 @@ export async function childRunSource(
   parent: PipelineSource,
   { transform, number, options }: { transform: string; number: number; options?: ChildRunOptions },
   context: CallContext,
-): Promise<PipelineSource> {
+): Promise<{ source: PipelineSource; rowCount: number }> {
   if (typeof transform !== "string" || !z.int().positive().safeParse(number).success)
     throw new UsageError(
       'Give a Pipeline executor and the number of a run, from 1, as in childRun("Load", 3).',
@@ -47,5 +47,6 @@ export async function childRunSource(
   );
   if (!run) throw new Refusal(`Run ${number} of "${transform}" was not reached: ${status.ending}.`);
   const rows = ofLayer(transform, layers[0], session, true);
-  return { ...run.source, inputs: Object.fromEntries(run.takers.map((name) => [name, rows])) };
+  const inputs = Object.fromEntries(run.takers.map((name) => [name, rows]));
+  return { source: { ...run.source, inputs }, rowCount: layers[0].info.rowCount };
 }

@@ -53,7 +53,7 @@ export class Pipeline implements Displayable {
     const session = this.#session;
     const parent = sourceOf(this);
     return session.calls.add(async (context) => {
-      const source = await childRunSource(session, parent, { transform, number, options }, context);
+      const { source } = await childRunSource(session, parent, { transform, number, options }, context);
       return new Pipeline(source, session);
     }, options?.signal);
   }

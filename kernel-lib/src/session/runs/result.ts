@@ -5,7 +5,6 @@ import type { JobReport } from "../../jobs/job";
 import type { PipelineSource } from "../../pipeline/load";
 import { portablePath } from "../../pipeline/source-paths";
 import { resultBundle } from "../../protocol/bundle";
-import type { PipelineGraph } from "../../protocol/graph";
 import { statusLabel, withLayersSources } from "../../protocol/labels";
 import { type MimeBundle, type Origin, RESULT_FORMAT_VERSION, type RunStatus } from "../../protocol/result";
 import type { View } from "../../protocol/view";
@@ -37,7 +36,7 @@ export class Result implements Displayable {
     for (const secret of report.secrets) session.secrets.add(secret);
     const display = async (
       layers: readonly Layer[],
-      graph?: PipelineGraph,
+      { graph, account }: Pick<JobReport, "graph" | "account">,
       view?: View,
     ): Promise<MimeBundle> => {
       const stored = layers.map(({ info }) => session.layers.stored(info));
@@ -55,17 +54,18 @@ export class Result implements Displayable {
         origin: typeof source === "string" ? undefined : originOf(source),
         status,
         ...(graph && { graph }),
+        ...(account && { account }),
         layers: view ? snapshots.map((snapshot) => inView(session, snapshot, view)) : snapshots,
       });
     };
     this.layers = report.layers.map(
-      ({ info }) => new Layer(session, info, (layer, view) => display([layer], undefined, view)),
+      ({ info }) => new Layer(session, info, (layer, view) => display([layer], {}, view)),
     );
     this.status = status;
     this.hops = report.hops;
     this.plan = report.plan;
     if (report.actions) this.actions = report.actions;
-    this[toMimeBundle] = () => display(this.layers, report.graph);
+    this[toMimeBundle] = () => display(this.layers, report);
   }
 
   /** The layer of a transform. `peer` chooses among its targets, its error hop and its inputs. */

@@ -54,6 +54,9 @@ export const databaseJoin: Transform = {
   commentsFields: true,
   onHop: { query },
   passes,
+  origin: ({ settings, context }) => ({
+    query: { sql: readQuery(settings, context).sql, syntax: connectionOf(settings, context).dialect.syntax },
+  }),
   configure(settings, context) {
     const { sql, names } = readQuery(settings, context);
     const options: Options = {
@@ -137,9 +140,14 @@ function passes(step: StepFacts): Passage[] {
   return [
     {
       ...reading(step, positions, true),
+      fills: isInner ? undefined : step.outputFields.slice(inputFields.length).map(({ name }) => name),
       explainer: {
-        explain: ({ row, exit }) =>
-          isInner && !exit ? { text: `No partner: its query gives no row${given(row)}.` } : undefined,
+        readsOutput: !isInner,
+        explain({ row, exit, output }) {
+          if (isInner) return exit ? undefined : { text: `No partner: its query gives no row${given(row)}.` };
+          const isBlank = exit?.id.kind !== "ERROR" && output?.slice(inputFields.length).every((value) => value === null);
+          return isBlank ? { text: `No partner: its query gives no row, or only nulls${given(row)}.` } : undefined;
+        },
       },
       multiplies: (row, count) => `Its query gives ${countLabel(count)}${given(row)}.`,
     },

@@ -2,7 +2,7 @@ import { each } from "../../engine/presentation";
 import type { OpenContext, RunContext, Step, Transform } from "../../engine/transform";
 import { FatalError, InspectorError, Refusal } from "../../errors";
 import type { Database } from "../../formats/database/database";
-import { converter, textParser } from "../../values/convert";
+import { textParser } from "../../values/convert";
 import { type Field, indexOfField, newField, type ValueType } from "../../values/field";
 import { rowGroupingKey } from "../../values/grouping-key";
 import { hopDoes } from "../../values/releases";
@@ -11,8 +11,8 @@ import { Rejected } from "../steps/program";
 import { RowPlan } from "../steps/row-plan";
 import { keyBinder, keyPositions } from "./keys";
 import { LoadedTable } from "./loaded-table";
-import { type LookupOptions, readDatabaseLookup } from "./lookup-options";
-import { lookupPassages } from "./lookup-passages";
+import { defaultsOf, type LookupOptions, readDatabaseLookup } from "./lookup-options";
+import { lookupOrigin, lookupPassages } from "./lookup-passages";
 import { ResultCache } from "./result-cache";
 import { changer, columnNamed, convertedRows } from "./result-rows";
 import { lookupKeys, tableOf } from "./exchanges";
@@ -37,6 +37,7 @@ export const databaseLookup: Transform = {
   },
   nature: "reader",
   passes: lookupPassages,
+  origin: lookupOrigin,
   configure(settings, context) {
     const options = readDatabaseLookup(settings, context);
     return { effects: options.source.effects(false), open: (opening) => open(options, opening) };
@@ -54,11 +55,7 @@ async function open(options: LookupOptions, opening: OpenContext): Promise<Step>
     const isSized = length !== undefined && hopDoes(environment, "keepsColumnSizes");
     return { ...newField(name, type, environment), ...(isSized && { length, precision }) };
   });
-  const defaults = returned.map(({ fallback }, index) =>
-    fallback
-      ? converter({ name: added[index].name, type: "String" }, added[index], environment)(fallback)
-      : null,
-  );
+  const defaults = defaultsOf(options, added);
   const trimmers = returned.map(({ trim }, index) =>
     trim !== "none" && added[index].type === "String"
       ? textParser({ ...added[index], trim }, environment)

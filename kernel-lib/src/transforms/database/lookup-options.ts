@@ -4,7 +4,9 @@ import { Database } from "../../formats/database/database";
 import type { Result } from "../../formats/database/dialect";
 import { quoteName, quoteTable } from "../../formats/database/names";
 import type { XmlElement } from "../../pipeline/xml";
-import type { TrimType, ValueEnvironment, ValueType } from "../../values/field";
+import { converter } from "../../values/convert";
+import type { Row } from "../../values/value";
+import type { Field, TrimType, ValueEnvironment, ValueType } from "../../values/field";
 import { trimTypeNamed, valueTypeNamed } from "../../values/type-names";
 import { requireText } from "../options/settings";
 import { type Key, readKeys, whereClause } from "./keys";
@@ -24,7 +26,9 @@ interface Returned {
 export interface LookupOptions {
   /** One row's lookup, or the whole table if that is loaded. */
   readonly source: Source;
+  /** As SQL. */
   readonly table: string;
+  readonly origin: { readonly schema?: string; readonly name: string };
   readonly keys: readonly Key[];
   readonly returned: readonly Returned[];
   readonly loadsAll: boolean;
@@ -53,11 +57,11 @@ export function readDatabaseLookup(settings: XmlElement, context: ConfigureConte
   const loadsAll = wantsAll && keys.every(({ condition }) => condition !== "LIKE");
   if (loadsAll) checkLoadable(keys);
 
-  const table = quoteTable(
-    variables.resolve(settings.text("lookup/schema")),
-    variables.resolve(requireText(settings, "lookup/table", "Lookup table")),
-    connection,
-  );
+  const origin = {
+    schema: variables.resolve(settings.text("lookup/schema")),
+    name: variables.resolve(requireText(settings, "lookup/table", "Lookup table")),
+  };
+  const table = quoteTable(origin.schema, origin.name, connection);
   const columns = [...(loadsAll ? keys : []), ...returned].map(({ column }) => quoteName(column, connection));
   const order = settings.text("lookup/orderby");
   const sql = `SELECT ${columns.join(", ") || "1"} FROM ${table} ${loadsAll ? "" : whereClause(keys, connection)} ${order ? `ORDER BY ${order}` : ""}`;
@@ -65,6 +69,7 @@ export function readDatabaseLookup(settings: XmlElement, context: ConfigureConte
   return {
     source: new Source(connection, sql, context),
     table,
+    origin,
     keys,
     returned,
     loadsAll,
@@ -73,6 +78,14 @@ export function readDatabaseLookup(settings: XmlElement, context: ConfigureConte
     dropsUnmatched: settings.flag("lookup/eat_row_on_failure"),
     environment,
   };
+}
+
+/** The values of the added fields for a row without a partner. */
+export function defaultsOf({ returned, environment }: LookupOptions, added: readonly Field[]): Row {
+  return added.map((field, index) => {
+    const { fallback } = returned[index];
+    return fallback ? converter({ name: field.name, type: "String" }, field, environment)(fallback) : null;
+  });
 }
 
 /** The key columns of the table's first rows, from a session that only reads. */

@@ -8,7 +8,8 @@ import { textFormatter } from "../../values/convert";
 import { type Field, requireField, type ValueEnvironment } from "../../values/field";
 import { doubleText } from "../../values/java-numbers";
 import { LazyValue, type Value } from "../../values/value";
-import { requireText, textOr, columnFields } from "../options/settings";
+import type { XmlElement } from "../../pipeline/xml";
+import { columnFields, requireText, textOr } from "../options/settings";
 import { writingStep } from "../steps/row-by-row";
 import { changer } from "./result-rows";
 import { Target } from "./target";
@@ -47,6 +48,7 @@ export const postgresqlBulkLoader: Transform = {
   shows: { Connection: "connection", Schema: "schema", Table: "table" },
   nature: "writer",
   passes: oneForOne,
+  stores: ({ settings }) => readMappings(settings).map(({ column, field }) => ({ name: column, from: field })),
   configure(settings, context) {
     const { transformName, variables, environment } = context;
     const resolved = (path: string): string => variables.resolve(textOr(settings, path, ""));
@@ -55,12 +57,7 @@ export const postgresqlBulkLoader: Transform = {
       target: new Target(settings, context, resolved("db_override").trim() || undefined),
       schema: resolved("schema"),
       table: variables.resolve(requireText(settings, "table", "Target table")),
-      // Hop's two tags have each other's meaning.
-      mappings: settings.children("mapping").map((mapping) => ({
-        column: mapping.text("stream_name") ?? "",
-        field: mapping.text("field_name") ?? "",
-        mask: DATE_MASKS.get(mapping.text("date_mask")?.toUpperCase() ?? ""),
-      })),
+      mappings: readMappings(settings),
       truncates: resolved("load_action").toLowerCase() === "truncate",
       delimiter: resolved("delimiter"),
       enclosure: resolved("enclosure"),
@@ -72,6 +69,15 @@ export const postgresqlBulkLoader: Transform = {
     };
   },
 };
+
+/** Hop's two tags have each other's meaning. */
+function readMappings(settings: XmlElement): Options["mappings"] {
+  return settings.children("mapping").map((mapping) => ({
+    column: mapping.text("stream_name") ?? "",
+    field: mapping.text("field_name") ?? "",
+    mask: DATE_MASKS.get(mapping.text("date_mask")?.toUpperCase() ?? ""),
+  }));
+}
 
 function whyCannotLoad({ target, mappings, delimiter, enclosure }: Options): string | undefined {
   if (target.type !== "POSTGRESQL") return "Its connection is not to PostgreSQL.";

@@ -69,6 +69,11 @@ export const tableInput: Transform = {
       : [];
     return [reading(step, parameterPositions(named, inputFields))];
   },
+  origin({ settings, context }) {
+    const { syntax } = connectionOf(settings, context).dialect;
+    const sql = query(settings, context);
+    return { query: { sql: settings.flag("use_named_parameters") ? withoutNames(sql, syntax).sql : sql, syntax } };
+  },
   configure(settings, context) {
     const { variables, environment } = context;
     const connection = connectionOf(settings, context);

@@ -1,5 +1,5 @@
 import { writer } from "../../engine/nature";
-import { adding, namedBy } from "../../engine/passage";
+import { adding, namedBy, storing } from "../../engine/passage";
 import { each } from "../../engine/presentation";
 import { rehearsing } from "../../engine/rehearsing";
 import type { ConfigureContext, OpenContext, RunContext, Step, Transform } from "../../engine/transform";
@@ -73,6 +73,8 @@ export const tableOutput: Transform = {
         : [...step.inputFields.keys()],
     ),
   ],
+  stores: (step) =>
+    storing(step, readOptions(step.settings, step.context).columns?.map(({ column, field }) => ({ name: column, from: field }))),
   configure(settings, context) {
     const options = readOptions(settings, context);
     return {

@@ -23,6 +23,7 @@ export const ifNull = rowByRow({
   label: "If null",
   family: "fields",
   nature: "pure",
+  passes: (_, planned) => [{ ...planned, replacesNulls: true }],
   configure:
     (settings, { variables, environment }) =>
     (row) => {
@@ -35,7 +36,8 @@ export const ifNull = rowByRow({
           field,
           environment,
         );
-        const slot = row.compute([row.slotOf(index)], (values, cells) => {
+        const read = row.slotOf(index);
+        const slot = row.compute([read], (values, cells) => {
           if (!isNull(values[0])) return cells[0];
           if (field.lazy && !isEmptyString && text !== undefined)
             throw lazyFailure(field, "replace its nulls");
@@ -45,7 +47,8 @@ export const ifNull = rowByRow({
             );
           return isEmptyString ? "" : substitute();
         });
-        row.set(index, slot);
+        const fallback = JSON.stringify(variables.resolveIfPossible(text ?? ""));
+        row.set(index, row.say(slot, (of) => `${of(read)}, or ${fallback} for null`));
       }
       row.failures = { code: "IFNULL001", keepsEdits: true };
     },

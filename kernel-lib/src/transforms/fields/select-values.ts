@@ -1,4 +1,5 @@
 import { each } from "../../engine/presentation";
+import { conversionWords } from "../../engine/value-words";
 import { InspectorError, Refusal } from "../../errors";
 import { reformatter } from "../../formats/stored-text";
 import type { XmlElement } from "../../pipeline/xml";
@@ -132,7 +133,9 @@ function plan(row: RowPlan, options: Options, environment: ValueEnvironment): vo
     // Without a new type or the storage type, Hop calls the field converted and leaves its bytes.
     const converts = isRetyped || (from.lazy && change.converts);
     const reread = reformatter(chosen[index], from, environment);
-    row.set(index, converts ? row.compute([slot], (_, cells) => convert(reread(cells[0]))) : slot, to);
+    const result = converts ? row.compute([slot], (_, cells) => convert(reread(cells[0]))) : slot;
+    if (converts) row.say(result, (of) => (isRetyped ? `${of(slot)} ${conversionWords(from, to)}` : of(slot)));
+    row.set(index, result, to);
   }
   row.failures = { code: "SELECT001", field: true };
 }

@@ -18,7 +18,10 @@ export const simpleMapping: Transform = {
   shows: { Pipeline: "filename" },
   nature: RUNS_CHILD,
   child: mappingCall,
-  passes: opaque,
+  passes(step) {
+    const names = renamed(step.inputFields, readRenames(step.settings, "mappings/input/mapping")).map(({ name }) => name);
+    return [{ ...opaque(step)[0], handing: { names, entry: "MappingInput", exit: "MappingOutput" } }];
+  },
   configure(settings, context) {
     const child = context.configureChild();
     const [entry, exit] = [onlyTransform(child, "MappingInput"), onlyTransform(child, "MappingOutput")];

@@ -32,7 +32,7 @@ import {
   NOT_AVAILABLE,
   orError,
 } from "./cells";
-import { fieldsNamedIn, type ParsedFormula, parseFormula } from "./parse";
+import { fieldsNamedIn, type ParsedFormula, parseFormula, withFieldsAs } from "./parse";
 import { instantOfSerial, serialOfWall, wallAt } from "./serial-dates";
 
 /** Hop starts a new workbook with every such row. */
@@ -50,6 +50,7 @@ const CELL_TYPES: Partial<Record<ValueType, ValueType>> = {
 
 interface Line extends ParsedFormula {
   readonly name: string;
+  readonly text: string;
   readonly type: ValueType;
   readonly size: Pick<Field, "length" | "precision">;
   readonly replaces?: string;
@@ -97,6 +98,7 @@ function readLine(
     return {
       ...parseFormula(text, environment),
       name,
+      text,
       type,
       size: { length, precision },
       replaces,
@@ -120,8 +122,9 @@ function plan(row: RowPlan, lines: readonly Line[], context: ConfigureContext): 
   lines.forEach((line, at) => {
     const reads = withContext(`The formula for "${line.name}"`, () => positionsOf(fields, line.reads));
     const field = fields[positions[at]];
+    const slots = reads.map((position) => row.outputs.at(position)?.slot ?? -1);
     const slot = row.compute(
-      reads.map((position) => row.outputs.at(position)?.slot ?? -1),
+      slots,
       computation(
         line,
         reads.map((position) => fields[position]),
@@ -129,6 +132,7 @@ function plan(row: RowPlan, lines: readonly Line[], context: ConfigureContext): 
         context,
       ),
     );
+    row.say(slot, (of) => withFieldsAs(line.text, slots.map(of)));
     if (line.replaces) row.set(positions[at], slot, field);
     else row.add(field, slot);
   });

@@ -23,9 +23,17 @@ const TOKEN =
 const LONGEST_LITERAL = 255;
 const MOST_TOKENS = 2000;
 
+const FIELD = /\[([^\]]*)\]/g;
+
 /** The names in square brackets. Hop also takes those inside a quoted text. */
 export const fieldsNamedIn = (formula: string): string[] =>
-  Array.from(formula.matchAll(/\[([^\]]*)\]/g), ([, name]) => name);
+  Array.from(formula.matchAll(FIELD), ([, name]) => name);
+
+/** On one line, with these words in the places of `fieldsNamedIn`. */
+export function withFieldsAs(formula: string, words: readonly string[]): string {
+  let next = 0;
+  return formula.trim().replace(/\s*\n\s*/g, " ").replace(FIELD, () => words[next++]);
+}
 
 /** A1, B1 … Z1, AA1: where Hop puts the fields. */
 function cellName(column: number, rest = "1"): string {

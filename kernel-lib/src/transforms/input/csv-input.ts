@@ -27,6 +27,7 @@ export const csvInput: Transform = {
       settings.flag("lazy_conversion") ? textOr(settings, "encoding", "") : undefined,
   },
   passes: (step) => [reading(step, namedBy(step, "filename_field"))],
+  origin: () => ({ columns: "by order", parses: true, places: "line" }),
   configure(settings, context) {
     const options = readCsvOptions(settings, context);
     const { fileName } = options;
@@ -164,7 +165,7 @@ async function readShare(
       reader.skipRecord();
       context.count("Input");
     }
-    const file = { name, misfit, rowNumber: 0 };
+    const file = { name, path, misfit, rowNumber: 0 };
     for await (const records of reader.records()) {
       builder.emit(records, file);
       await output.flush();

@@ -16,6 +16,7 @@ import type { CsvOptions } from "./csv-input-options";
 export interface CsvFile {
   /** As the settings or the incoming row gave it. */
   readonly name: string;
+  readonly path: string;
   /** A sentence on how it does not fit the settings. */
   readonly misfit?: string;
   rowNumber: number;
@@ -65,6 +66,8 @@ export class CsvRowBuilder {
   }
 
   emit(records: Records, file: CsvFile): void {
+    // Where no row can be rejected, their places need no values.
+    if (this.context.placeRow && !this.handlesErrors) return this.place(records, file);
     const failures = new Map<number, Failure[]>();
     const { fields, dialect } = this.options;
     const columns = fields.map((_, column) =>
@@ -100,6 +103,12 @@ export class CsvRowBuilder {
       const kept = rejected.size > 0 && [...Array(end).keys()].filter((place) => !rejected.has(place));
       this.context.output.putBatch(kept ? batch.take(kept) : batch);
     }
+    if (this.context.placeRow) this.place(records, file, rejected);
+  }
+
+  private place(records: Records, { path }: CsvFile, rejected?: ReadonlySet<number>): void {
+    for (let place = 0; place < records.length; place++)
+      if (!rejected?.has(place)) this.context.placeRow?.(path, records.line(place));
   }
 
   private column(

@@ -1,18 +1,14 @@
-import type { Explainer, Found, Search, Visit } from "../../engine/passing";
+import type { Explainer, Found, RowKey, Search, Visit } from "../../engine/passing";
 import type { StepFacts } from "../../engine/transform";
 import { listed, quoted } from "../../engine/value-words";
 import { unlessFaulty } from "../../errors";
-import type { MapKey } from "../../system/large-map";
 import type { Field, ValueEnvironment } from "../../values/field";
 import type { Row } from "../../values/value";
 import { type KeyTexts, NearKeys } from "./near-keys";
 
 /** The key fields of one input of a join. */
-export interface KeySide {
+export interface KeySide extends RowKey {
   readonly fields: readonly Field[];
-  readonly positions: readonly number[];
-  /** Of the values at `positions`: a text that is the same for the keys that the join takes for equal. */
-  keyOf(key: Row): MapKey;
 }
 
 export interface PartnerSource extends KeySide {
@@ -75,10 +71,11 @@ export class PartnerFinder implements Search {
   }
 }
 
-/** Finds the partners in each of several inputs. `otherwise` speaks for a row that has all of them. */
+/** Finds the partners in each of several inputs. `otherwise` speaks for a row that has all of them, and `instead` is said of one that has not. */
 export function partnerExplainer(
   finders: readonly PartnerFinder[],
   otherwise?: (visit: Visit) => Promise<string | undefined>,
+  instead = "",
 ): Explainer {
   const { KEYS } = PartnerFinder;
   return {
@@ -92,7 +89,7 @@ export function partnerExplainer(
       const lacks = finders.flatMap(
         (finder, index) => finder.explain(visit, found.slice(index * KEYS)) ?? [],
       );
-      const text = lacks.join(" ") || (await otherwise?.(visit));
+      const text = lacks.length > 0 ? lacks.join(" ") + instead : await otherwise?.(visit);
       return text ? { text } : undefined;
     },
   };

@@ -8,7 +8,8 @@ import {
   TIMESTAMP_MS,
   VARCHAR,
 } from "@duckdb/node-api";
-import { oneForOne } from "../../engine/passage";
+import type { StoredColumn } from "../../engine/origin";
+import { oneForOne, storing } from "../../engine/passage";
 import type { ConfigureContext, RunContext, Transform } from "../../engine/transform";
 import { InspectorError, Refusal } from "../../errors";
 import { BYTES } from "../../formats/parquet/columns";
@@ -55,6 +56,7 @@ export const parquetOutput: Transform = {
   newer: { filename_compression_before_extension: "codecBeforeExtension" },
   nature: "writer",
   passes: oneForOne,
+  stores: (step) => storing(step, listedColumns(step.settings)),
   configure(settings, context) {
     const [names, codec] = [fileNames(settings, context), codecOf(settings)];
     const isWritable = CODEC_ENDINGS.has(codec) && codec !== "LZ4" && codec !== "LZO";
@@ -121,15 +123,19 @@ function fileNames(settings: XmlElement, context: ConfigureContext): FileNames {
   });
 }
 
+function listedColumns(settings: XmlElement): StoredColumn[] {
+  return settings.children("fields/field").map((field) => {
+    const from = textOr(field, "source_field", "");
+    return { from, name: field.text("target_field") ?? from };
+  });
+}
+
 function columnsOf(
   settings: XmlElement,
   fields: readonly Field[],
   environment: ValueEnvironment,
 ): NamedColumn[] {
-  const listed = settings.children("fields/field").map((field) => {
-    const source = textOr(field, "source_field", "");
-    return { at: requireField(fields, source), name: field.text("target_field") ?? source };
-  });
+  const listed = listedColumns(settings).map(({ name, from }) => ({ at: requireField(fields, from), name }));
   const wanted = listed.length > 0 ? listed : fields.map(({ name }, at) => ({ at, name }));
   return wanted.map(({ at, name }, index) => {
     if (!/^[\p{L}_][\p{L}\p{Nd}_]*$/u.test(name))

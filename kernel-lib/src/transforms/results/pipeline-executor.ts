@@ -1,4 +1,4 @@
-import { opaque } from "../../engine/passage";
+import { namedBy, opaque } from "../../engine/passage";
 import type { ChildRuns, ConfigureContext, RunContext, Transform } from "../../engine/transform";
 import { InspectorError, Refusal } from "../../errors";
 import type { XmlElement } from "../../pipeline/xml";
@@ -44,7 +44,19 @@ export const pipelineExecutor: Transform = {
     runsPerGroup: true,
     isNamedByRows: settings.flag("filenameInField"),
   }),
-  passes: opaque,
+  passes(step) {
+    const { settings, inputFields, successors } = step;
+    const targets = connectedTargets(settings, successors);
+    const handing = {
+      names: inputFields.map(({ name }) => name),
+      entry: "RowsFromResult",
+      exit: "RowsToResult",
+      resultsTo: targets.rows ?? "",
+      copiesTo: targets.input,
+      parameters: namedBy(step, "parameters/variable_mapping/field", "parameters/variablemapping/field", ...(settings.flag("filenameInField") ? ["filenameField"] : [])),
+    };
+    return [{ ...opaque(step)[0], handing }];
+  },
   onHop: { targetsAllOrNone: true },
   configure(settings, context) {
     const { environment } = context;

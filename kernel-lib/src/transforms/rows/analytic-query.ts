@@ -7,7 +7,8 @@ import { appendFields, requireField } from "../../values/field";
 import { concatRows, pickValues } from "../../values/rows";
 import type { Row } from "../../values/value";
 import { textOr } from "../options/settings";
-import { groupNames, groupPassage } from "./grouping/options";
+import { groupNames } from "./grouping/options";
+import { groupPassage } from "./grouping/passages";
 import { keysNamed, rowOrder } from "./row-order";
 
 export const analyticQuery: Transform = {
@@ -19,7 +20,7 @@ export const analyticQuery: Transform = {
     Aggregates: each("fields/field", "{aggregate} = {type}({subject})"),
   },
   nature: "pure",
-  passes: (step) => [groupPassage(step, true)],
+  passes: (step) => [groupPassage(step, { keepsRows: true })],
   configure(settings, { environment }) {
     const keyNames = groupNames(settings);
     const queries = settings.children("fields/field").map(readQuery);

@@ -9,6 +9,7 @@ import type { Row } from "../../values/value";
 import { requireText, textOr } from "../options/settings";
 import { zeroOf } from "./grouping/arithmetic";
 import { groupNames, readNullRules } from "./grouping/options";
+import { groupingOf } from "./grouping/passages";
 import { compileTarget, readTarget } from "./grouping/pivot-target";
 import { keysNamed, rowOrder } from "./row-order";
 
@@ -33,6 +34,7 @@ export const denormaliser: Transform = {
       {
         ...grouped(step, positionsOf(inputFields, groupNames(settings))),
         makes: [...others.map((index) => [index]), ...lists],
+        grouping: groupingOf(step),
       },
     ];
   },

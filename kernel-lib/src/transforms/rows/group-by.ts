@@ -24,9 +24,9 @@ import {
   ALL_KINDS,
   bindAggregate,
   type GroupingOptions,
-  groupPassage,
   readGrouping,
 } from "./grouping/options";
+import { groupPassage } from "./grouping/passages";
 import { compileRunning } from "./grouping/running";
 import { rowOrder } from "./row-order";
 
@@ -43,7 +43,7 @@ export const groupBy: Transform = {
   onHop: SPILLS_TO_DIRECTORY,
   passes(step) {
     const keepsRows = step.settings.flag("all_rows");
-    return [groupPassage(step, keepsRows, Number(keepsRows && lineFieldOf(step.settings) !== undefined))];
+    return [groupPassage(step, { keepsRows, numbersRows: keepsRows && lineFieldOf(step.settings) !== undefined })];
   },
   configure(settings, context) {
     const { environment } = context;

@@ -12,10 +12,10 @@ import {
   type Aggregate,
   bindAggregate,
   type GroupingOptions,
-  groupPassage,
   MEMORY_KINDS,
   readGrouping,
 } from "./grouping/options";
+import { groupPassage } from "./grouping/passages";
 import { keysNamed } from "./row-order";
 
 export const memoryGroupBy: Transform = {
@@ -27,7 +27,7 @@ export const memoryGroupBy: Transform = {
     Aggregates: each("fields/field", "{aggregate} = {type}({subject})"),
   },
   nature: "pure",
-  passes: (step) => [groupPassage(step, false)],
+  passes: (step) => [groupPassage(step, { isHashed: true })],
   configure(settings, context) {
     const { environment } = context;
     const options = readGrouping(settings, context, MEMORY_KINDS);

@@ -2,11 +2,17 @@ import { Batch } from "../../columns/batch";
 import { BATCH_ROWS } from "../../engine/outbox";
 import type { Passage } from "../../engine/passing";
 import type { RunContext, Step } from "../../engine/transform";
+import { shorten } from "../../values/cell-text";
 import type { Field } from "../../values/field";
 import type { Row, Value } from "../../values/value";
 import { uniquelyNamed } from "../options/added-fields";
 import { PlanRunner } from "./plan-runner";
 import type { Computation, Compute, Failures, OutputField, Program, Route } from "./program";
+
+/** How a result is worked out, as in `a + b`. `of` gives the words for a slot. */
+export type Wording = (of: (slot: number) => string) => string;
+
+const FORMULA_LENGTH = 300;
 
 /**
  * What a transform does with each row. Values lie in numbered slots: first the input's, by position, then one for
@@ -24,6 +30,7 @@ export class RowPlan {
   /** By slot: the input positions that its value comes from. */
   private readonly origins: (readonly number[])[];
   private readonly edits: { readonly position: number; readonly slot: number }[] = [];
+  private readonly wordings = new Map<number, Wording>();
   private routeSlot?: number;
   private repetition?: Program["repetition"];
 
@@ -44,6 +51,12 @@ export class RowPlan {
   /** Gives the result's slot. Computations happen in the order in which they were declared. */
   compute(reads: readonly number[], compute: Compute<Value | void>): number {
     return this.declare(reads, compute)[0];
+  }
+
+  /** Puts a result's computation into words, for `explain`. Gives the slot back. */
+  say(slot: number, wording: Wording): number {
+    this.wordings.set(slot, wording);
+    return slot;
   }
 
   /** For one computation with several results. */
@@ -100,10 +113,29 @@ export class RowPlan {
     const makes = outputs.map(({ slot }, position) =>
       columns[slot] === position ? undefined : origins[slot],
     );
-    if (decidingSlot === undefined) return { sources, match: "order", columns, makes };
+    const formula: Passage["formula"] = (position, operand) => this.formula(outputs[position].slot, operand);
+    if (decidingSlot === undefined) return { sources, match: "order", columns, makes, formula };
     const onlyRoutes = !this.repetition && makes.every((made) => !made);
     const match = this.edits.length > 0 ? "unknown" : "values";
-    return { sources, match, columns, makes, decidedBy: origins[decidingSlot], onlyRoutes };
+    return { sources, match, columns, makes, formula, decidedBy: origins[decidingSlot], onlyRoutes };
+  }
+
+  /** In terms of the input, since a result on the way need not be recorded. Undefined if a part has no words. */
+  private formula(last: number, operand: (from: number) => string): string | undefined {
+    const texts: (string | undefined)[] = [];
+    for (let slot = 0; slot <= last; slot++) {
+      let isWorded = true;
+      const of = (read: number): string => {
+        if (read < 0 || read >= slot) return "null";
+        if (read < this.input.length) return operand(read);
+        const text = texts[read];
+        isWorded &&= text !== undefined;
+        return text?.includes(" ") ? `(${text})` : (text ?? "");
+      };
+      const text = slot === last && slot < this.input.length ? operand(slot) : this.wordings.get(slot)?.(of);
+      texts[slot] = isWorded && text !== undefined ? shorten(text, FORMULA_LENGTH) : undefined;
+    }
+    return texts[last];
   }
 
   step(handlesErrors = false): Step {

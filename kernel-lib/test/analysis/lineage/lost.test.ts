@@ -180,7 +180,7 @@ describe("no reason is invented", () => {
     );
   });
 
-  test("for a mapping that recodes one key into another", async () => {
+  test("not for a mapping that recodes one key into another, which is looked into", async () => {
     const child = pipelineXml({
       transforms: {
         In: { type: "MappingInput", fields: { field: { name: "id", type: "String" } } },
@@ -192,11 +192,8 @@ describe("no reason is invented", () => {
       },
     });
     const Mapping = { type: "SimpleMapping", filename: "${PROJECT_HOME}/child.hpl" };
-    const { counts, notes } = await lostOf(
-      savePipeline(through(ids("a", "A"), { Mapping }), { "child.hpl": child }),
-    );
-    expect(counts).toMatchObject({ lost: 0, multiplied: 0, unfollowed: 2 });
-    expect(notes).toContainEqual(expect.stringContaining('2 rows can no longer be followed at "Mapping"'));
+    const { counts } = await lostOf(savePipeline(through(ids("a", "A"), { Mapping }), { "child.hpl": child }));
+    expect(counts).toMatchObject({ arrived: 2, lost: 0, multiplied: 0, unfollowed: 0 });
   });
 
   test("for an error hop that keeps no description", async () => {

@@ -1,4 +1,6 @@
-import type { Recorded } from "../../../src/analysis/lineage/analysis";
+import { findExplanation, recordingsForExplain } from "../../../src/analysis/explain/explain";
+import { InspectorError } from "../../../src/errors";
+import type { Recorded, Recorder } from "../../../src/analysis/lineage/analysis";
 import { findLost, type LostRequest, routesOf } from "../../../src/analysis/lineage/lost";
 import { recordingsForRoutes, recordingsForTrace } from "../../../src/analysis/lineage/plan";
 import { findTrace } from "../../../src/analysis/lineage/trace";
@@ -11,19 +13,41 @@ import { registry } from "../../../src/transforms/registry";
 import { jobRunner, rowsOf } from "../../support/jobs";
 import { type PipelineSpec, savePipeline, sourceOf } from "../../support/pipelines";
 
-const watch = { signal: new AbortController().signal, progress: () => {} };
 let runner: ReturnType<typeof jobRunner> | undefined;
 
-async function recordFor(
+/** It knows no workflows and no runs of an executor, which need a session. */
+const recorder: Recorder = {
+  reach: async (source) => source,
+  async record({ source, choices }) {
+    const { record, workspace } = await (runner ??= jobRunner());
+    const { layers, status } = await record(source.file, choices[0], source);
+    if (status.error) throw new InspectorError(status.error);
+    return { source, layers, held: status.held, workFolder: workspace.folder };
+  },
+  childRun: () => Promise.reject(new InspectorError("No session.")),
+};
+const watch = { signal: new AbortController().signal, progress: () => {}, recorder };
+
+function recordFor(
   pipeline: PipelineSpec | string,
   plan: (topology: Topology) => StreamSelector[][],
 ): Promise<Recorded> {
-  const file = typeof pipeline === "string" ? pipeline : savePipeline(pipeline);
-  const source = sourceOf(file);
-  const { record, workspace } = await (runner ??= jobRunner());
-  const { layers, status } = await record(file, plan(new Topology(readPipeline(source), registry))[0]);
-  if (status.error) throw new Error(status.error);
-  return { source, layers, held: status.held, workFolder: workspace.folder };
+  const source = sourceOf(typeof pipeline === "string" ? pipeline : savePipeline(pipeline));
+  return recorder.record({ asked: source, source, choices: plan(new Topology(readPipeline(source), registry)) });
+}
+
+export async function explanationOf(pipeline: PipelineSpec | string, transform: string, field: string, where?: Where) {
+  const request = { transform, field, where: conditionsOf(where) };
+  const recorded = await recordFor(pipeline, (topology) => recordingsForExplain(topology, request));
+  const finding = await findExplanation(request, recorded, watch);
+  const rows = await Promise.all(finding.layers.map(objectsOf));
+  const texts = (kind: string) => finding.account.flatMap((line) => (line.kind === kind ? line.text : []));
+  return {
+    ...finding,
+    aggregates: rows.slice(0, rows.length - finding.sourceCount),
+    sources: rows.slice(rows.length - finding.sourceCount).flat(),
+    ...{ findings: texts("finding"), steps: texts("step"), stops: texts("stop") },
+  };
 }
 
 export async function recordLayer(pipeline: PipelineSpec, transform: string) {

@@ -12,6 +12,7 @@ import { converted, type Row, type Value } from "../../../values/value";
 import { isRejectable } from "../../faults";
 import { size, withoutBlanks } from "../../options/field-definition";
 import { requireText } from "../../options/settings";
+import { conversionWords } from "../../../engine/value-words";
 import { rowByRow } from "../../steps/row-by-row";
 import type { RowPlan } from "../../steps/row-plan";
 import { ARITHMETIC } from "./arithmetic";
@@ -64,8 +65,25 @@ const NEWER: Partial<Record<string, Difference>> = {
   URL_DECODE: "urlCoding",
 };
 
+/** The functions that read better as arithmetic. */
+const ARITHMETIC_WORDS: Record<string, string> = {
+  COPY_FIELD: "A",
+  ADD: "A + B",
+  ADD3: "A + B + C",
+  SUBTRACT: "A − B",
+  MULTIPLY: "A × B",
+  DIVIDE: "A / B",
+  SQUARE: "A × A",
+  PERCENT_1: "100 × A / B",
+  PERCENT_2: "A − A × B / 100",
+  PERCENT_3: "A + A × B / 100",
+  COMBINATION_1: "A + B × C",
+};
+
 interface Line {
   readonly field: Field;
+  /** Of the words for A, B and C, where it reads them. */
+  words(operands: readonly (string | undefined)[]): string;
   readonly calculation: Calculation;
   /** The names of A, B and C. */
   readonly operands: readonly (string | undefined)[];
@@ -119,6 +137,11 @@ function readLine(element: XmlElement, name: string, release: HopRelease): Line 
       groupingSymbol: element.text("grouping_symbol"),
       currencySymbol: element.text("currency_symbol"),
     }),
+    words: (operands) =>
+      code === "CONSTANT"
+        ? JSON.stringify(a)
+        : (ARITHMETIC_WORDS[code]?.replace(/[ABC]/g, (letter) => operands["ABC".indexOf(letter)] ?? "null") ??
+          `${code}(${operands.filter(Boolean).join(", ")})`),
     calculation,
     operands: [code === "CONSTANT" ? undefined : a, element.text("field_b"), element.text("field_c")],
     isTemporary: element.flag("remove"),
@@ -137,16 +160,17 @@ function plan(
     row.input,
     lines.map(({ field }) => field),
   );
-  for (const { field: target, calculation, operands, isTemporary } of lines) {
+  for (const { field: target, calculation, operands, isTemporary, words } of lines) {
     const fail = (error: unknown): never => {
       throw inContext(label(target.name), error);
     };
     withContext(label(target.name), () => {
       const reads: number[] = [];
+      const slots: (number | undefined)[] = [];
       const [a, b, c] = operands.map((name, position) => {
         // For a blank B, Hop takes the row's first field.
         const index = name !== undefined ? requireField(allFields, name) : position === 1 ? 0 : -1;
-        return new Operand("ABC"[position], allFields[index], () => reads.push(index) - 1, environment);
+        return new Operand("ABC"[position], allFields[index], () => reads.push((slots[position] = index)) - 1, environment);
       });
       const { type, evaluate } = calculation.compile({ a, b, c, target, context, failsWithoutFile });
       const result = { ...target, type, length: undefined, precision: undefined };
@@ -164,6 +188,9 @@ function plan(
           return fail(error);
         }
       });
+      const masked = convert && target.mask && [type, target.type].includes("String");
+      const conversion = masked ? ` ${conversionWords(result, target)}` : "";
+      row.say(slot, (of) => words(slots.map((read) => (read === undefined ? undefined : of(read)))) + conversion);
       if (!isTemporary) row.add(target, slot);
     });
   }

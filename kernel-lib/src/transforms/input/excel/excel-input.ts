@@ -32,6 +32,7 @@ export const excelInput: Transform = {
   nature: "reader",
   opensListedFiles: (settings) => settings.integer("limit", 0) <= 0 && !settings.flag("IsIgnoreEmptyFile"),
   passes: readingIf("accept_filenames", ["accept_field"], () => false),
+  origin: () => ({ columns: "by order", places: "row" }),
   configure(settings, context) {
     const options = readExcelOptions(settings, context);
     return {
@@ -149,6 +150,7 @@ class WorkbookRows {
           };
           for (const { value } of options.added) values.push(value(place));
           running.count("Input");
+          running.placeRow?.(facts.name, index + 1, sheet.name);
           running.output.put((previous = values));
           if (running.output.full) await running.output.flush();
         }

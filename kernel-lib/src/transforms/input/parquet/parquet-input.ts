@@ -27,6 +27,7 @@ export const parquetInput: Transform = {
   },
   nature: "reader",
   passes: (step) => [reading(step, namedBy(step, "filename_field"), true)],
+  origin: () => ({ columns: "by name" }),
   configure(settings, context) {
     const listed = settings.children("fields/field").map(readColumn);
     const modelSetting = listed.length === 0 ? settings.text("metadata_filename") : undefined;

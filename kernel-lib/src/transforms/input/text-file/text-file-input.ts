@@ -19,6 +19,7 @@ export const textFileInput: Transform = {
   passes: readingIf("accept_filenames", ["accept_field"], (settings) =>
     settings.flag("passing_through_fields"),
   ),
+  origin: () => ({ columns: "by order", parses: true, places: "line" }),
   configure(settings, context) {
     const options = readTextFileOptions(settings, context);
     return {

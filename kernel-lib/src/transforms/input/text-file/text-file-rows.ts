@@ -128,6 +128,7 @@ export class TextFileRows {
       );
       // Hop counts these positions from the row's start, fields passed through or not.
       if (previous) for (const column of this.repeated) row[column] ??= previous[column];
+      this.running.placeRow?.(file.facts.name, number);
       this.running.output.put((this.previous = row));
       this.written++;
       // Hop looks at the limit after a row, so each further file still gives one.

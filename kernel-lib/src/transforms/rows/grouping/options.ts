@@ -1,10 +1,8 @@
-import { grouped, makingLast } from "../../../engine/passage";
-import type { Passage } from "../../../engine/passing";
-import type { ConfigureContext, StepFacts } from "../../../engine/transform";
+import type { ConfigureContext } from "../../../engine/transform";
 import { InspectorError } from "../../../errors";
 import type { Variables } from "../../../pipeline/variables";
 import type { XmlElement } from "../../../pipeline/xml";
-import { type Field, indexOfField, positionsOf, requireField } from "../../../values/field";
+import { type Field, indexOfField, requireField } from "../../../values/field";
 import { hopDoes } from "../../../values/releases";
 import { isTrueText } from "../../../values/text";
 import { listedNames, textOr } from "../../options/settings";
@@ -68,17 +66,6 @@ export function readGrouping(
     alwaysOneRow: settings.flag("give_back_row"),
     ...readNullRules(variables),
   };
-}
-
-/** For the transforms whose last fields are each made from the `subject` of a line, within a group. */
-export function groupPassage(step: StepFacts, keepsRows: boolean, after = 0): Passage {
-  const { settings, inputFields, mainSources: sources } = step;
-  const keys = positionsOf(inputFields, groupNames(settings));
-  const subjects = settings
-    .children("fields/field")
-    .map((line) => [indexOfField(inputFields, textOr(line, "subject", ""))].filter((index) => index >= 0));
-  const makes = makingLast(step, [...subjects, ...Array.from({ length: after }, () => [])]);
-  return keepsRows ? { sources, match: "order", makes, decidedBy: keys } : { ...grouped(step, keys), makes };
 }
 
 export function groupNames(settings: XmlElement): string[] {

@@ -23,6 +23,7 @@ export interface RowsToExplain {
   readonly input: TransformInput;
   /** As in a `Pairing`. */
   readonly pairs: string;
+  readonly reasons?: string;
   /** SQL for the rows to explain: their `position`, the `child` whose way is meant or null, and any `tag`. */
   readonly asked: string;
   /** For naming another row: SQL for the `position` and `root` of rows, the fields to show, and the words. */
@@ -30,7 +31,7 @@ export interface RowsToExplain {
 }
 
 /** The rows that were asked for, each with what the transform's explainer says of it. */
-export async function* explain(request: RowsToExplain): AsyncGenerator<Explained[]> {
+export async function* reasonsFor(request: RowsToExplain): AsyncGenerator<Explained[]> {
   const { explainer } = request.input.passage;
   const found = explainer?.search && (await searchFor(request, explainer.search));
   try {
@@ -39,7 +40,7 @@ export async function* explain(request: RowsToExplain): AsyncGenerator<Explained
       for (const visit of visits) {
         const labels = (await found?.next())?.value ?? [];
         try {
-          batch.push({ ...visit, reason: await explainer?.explain(visit, labels) });
+          batch.push({ ...visit, reason: visit.reason ?? (await explainer?.explain(visit, labels)) });
         } catch (error) {
           if (!(error instanceof InspectorError)) throw error;
           batch.push(visit);
@@ -52,21 +53,30 @@ export async function* explain(request: RowsToExplain): AsyncGenerator<Explained
   }
 }
 
-async function* visitsOf({ input, pairs, asked }: RowsToExplain): AsyncGenerator<Explained[]> {
+async function* visitsOf({ input, pairs, reasons, asked }: RowsToExplain): AsyncGenerator<Explained[]> {
   const { flow, received } = input;
-  const from = `${received.rows} JOIN ${asked} USING (position) LEFT JOIN ${rejections(input, pairs)} USING (position)`;
-  const columns = ["tag", "child", "copy", "line", "rejection"];
+  const from = `${received.rows} JOIN ${asked} USING (position) LEFT JOIN ${rejections(input, pairs)} USING (position)
+    LEFT JOIN ${reasons ?? "(SELECT 0 AS position, '' AS reason LIMIT 0)"} USING (position)`;
+  const columns = ["tag", "child", "copy", "line", "rejection", "reason"];
   for await (const rows of flow.scratch.read(from, {
     columns,
     codec: received.codec,
     order: "position, child, tag",
   })) {
+    const children = input.passage.explainer?.readsOutput ? rows.flatMap(({ cells }) => (cells[1] as number | null) ?? []) : [];
+    const outputs = new Map<number | null, Row>();
+    for (const stream of input.outputs) {
+      const ids = children.filter((id) => stream.holds(id));
+      const found = await stream.reader.fetch(ids.map((id) => id - stream.first), undefined, flow.scratch.signal);
+      ids.forEach((id, at) => outputs.set(id, found[at]));
+    }
     yield rows.map(({ row, cells }) => {
-      const [tag, child, copy, line, rejection] = cells as [
+      const [tag, child, copy, line, rejection, text] = cells as [
         number,
         number | null,
         number,
         number,
+        string | null,
         string | null,
       ];
       const exit = child === null ? undefined : flow.streamOf(child);
@@ -78,6 +88,8 @@ async function* visitsOf({ input, pairs, asked }: RowsToExplain): AsyncGenerator
         copy,
         line,
         exit,
+        output: outputs.get(child),
+        reason: text === null ? undefined : { text },
         rejection: rejection ?? undefined,
       };
     });
