@@ -44,3 +44,21 @@ test("lost rows show on the graph, the map and the table, and one of them is tra
     await trace.drawn("features");
   });
 });
+
+test("a total is explained, and then one of its rows from a cell's menu", async ({ lab, page }, info) => {
+  test.slow();
+  await page.setViewportSize({ width: 1280, height: 1200 });
+  await lab.openNew([
+    `const nightly = await loadWorkflow("examples/feed-in/nightly.hwf");
+explain(nightly.pipeline("Report"), "Sum", { where: { canton: "VS" }, field: "total" })`,
+  ]);
+  const inspector = await (await lab.run(0)).live();
+  await expect(lab.cell(0).locator(".hop-Account .hop-mod-finding")).toContainText(["differs only in case"]);
+  await page.screenshot({ path: info.outputPath("explain.png") });
+
+  await inspector.cell(0, 4).click({ button: "right" });
+  await page.getByRole("menuitem", { name: "Explain this value" }).click();
+  await expect.poll(async () => (await lab.sources())[1]).toContain('where: { plant: "VS-4" }, field: "mwh"');
+  await (await lab.show(1)).live();
+  await expect(lab.cell(1).locator(".hop-Account")).toContainText("deliveries.csv, line 128");
+});

@@ -152,7 +152,8 @@ export class Inspector extends Widget {
     for (const pane of this.panes) pane.dispose();
     const layer = this.layers.active;
     const { trans } = this.core;
-    const actions = (row: number, field?: number): MenuItem[] => (layer ? this.rowActions(layer, row, field) : []);
+    const actions = (row: number, field?: number): MenuItem[] =>
+      layer ? this.rowActions(layer, row, field) : [];
     this.panes = layer
       ? [
           new TablePane(layer, this.profileOf(layer), trans, {

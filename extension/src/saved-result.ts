@@ -119,7 +119,9 @@ const savedResult = z.looseObject({
   version: z.literal(RESULT_FORMAT_VERSION),
   pipeline: z.string(),
   graph: z.optional(graphSchema),
-  account: z.optional(z.array(z.object({ kind: z.enum(ACCOUNT_KINDS), depth: count.check(z.lte(1000)), text: z.string() }))),
+  account: z.optional(
+    z.array(z.object({ kind: z.enum(ACCOUNT_KINDS), depth: count.check(z.lte(1000)), text: z.string() })),
+  ),
   status: z.looseObject({
     ending,
     error: z.optional(z.string()),

@@ -14,7 +14,15 @@ export type { StreamSelector } from "./capture/streams";
 export type { DataFileOptions } from "./pipeline/data-file";
 export type { DataProfile, ProfilingOptions, ValueLimits } from "./protocol/data-profile";
 export type { ComparedRuns, ExecutionStatus, TransformMetrics } from "./protocol/executions";
-export type { AccountLine, Ending, Freshness, LayerInfo, RanWith, RunStatus, StreamId } from "./protocol/result";
+export type {
+  AccountLine,
+  Ending,
+  Freshness,
+  LayerInfo,
+  RanWith,
+  RunStatus,
+  StreamId,
+} from "./protocol/result";
 export type { Plan } from "./replay/plan";
 export type { DiffOptions } from "./session/analyses/diff";
 export type { DiffSide } from "./session/analyses/diff-files";

@@ -86,15 +86,26 @@ export function addLineageCommands(program: Command, context: CommandContext): v
       terminal.status(statusLines(result.status));
     });
 
-  command("explain <file> <transform> <field>", "Print the source rows of a value, and how it was made. Writers are held.")
+  command(
+    "explain <file> <transform> <field>",
+    "Print the source rows of a value, and how it was made. Writers are held.",
+  )
     .argument("[key=value...]", "which row, as in canton=SO", addTest)
-    .action(async (file: string, transform: string, field: string, tests: Record<string, string>[] = [], flags: CommonOptions) => {
-      session.warmUp();
-      const options = { ...recordOptions(flags), field, where: tests.length > 0 ? tests : undefined };
-      const result = await explainIn(session, await load(context, file, flags), transform, options);
-      await terminal.printSeveral(result.sources, flags.format);
-      terminal.status([...statusLines(result.status), "", ...result.lines.map(accountText)]);
-    });
+    .action(
+      async (
+        file: string,
+        transform: string,
+        field: string,
+        tests: Record<string, string>[] = [],
+        flags: CommonOptions,
+      ) => {
+        session.warmUp();
+        const options = { ...recordOptions(flags), field, where: tests.length > 0 ? tests : undefined };
+        const result = await explainIn(session, await load(context, file, flags), transform, options);
+        await terminal.printSeveral(result.sources, flags.format);
+        terminal.status([...statusLines(result.status), "", ...result.lines.map(accountText)]);
+      },
+    );
 }
 
 function targetOf({ inspector }: CommandContext, given: string): LostOptions["to"] {

@@ -48,7 +48,9 @@ function resultHtml({ pipeline, status, layers, account }: SavedResult): string 
     `<b>${escapeHtml(pipeline)}</b> · ${escapeHtml(statusLabel(status))}${lines(sentences)}`,
   );
   const colours = layerColours(layers);
-  const told = account ? `<pre style="white-space:pre-wrap">${escapeHtml(account.map(accountText).join("\n"))}</pre>` : "";
+  const told = account
+    ? `<pre style="white-space:pre-wrap">${escapeHtml(account.map(accountText).join("\n"))}</pre>`
+    : "";
   return inertBlock(
     told + heading + layers.map((layer, index) => layerHtml(layer, colours[index], layers.length)).join(""),
   );

@@ -99,8 +99,11 @@ export const trace = (pipeline: PipelineLike, row: Where, options?: TraceOptions
   traceIn(defaultSession, pipeline, row, options);
 
 /** Follows a value back to its source rows, as in `explain(pipeline, "Sum", { where: { canton: "SO" }, field: "total" })`. */
-export const explain = (pipeline: PipelineLike, transform: string, options: ExplainOptions): Promise<Explanation> =>
-  explainIn(defaultSession, pipeline, transform, options);
+export const explain = (
+  pipeline: PipelineLike,
+  transform: string,
+  options: ExplainOptions,
+): Promise<Explanation> => explainIn(defaultSession, pipeline, transform, options);
 
 /** Runs Hop's pipeline unit tests of a project, a folder in it or a pipeline, without Java. Writers are held. */
 export const test = (path?: string, options?: SourceOptions): Promise<TestReport> =>

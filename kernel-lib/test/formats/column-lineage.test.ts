@@ -20,5 +20,6 @@ test.each([
 });
 
 test("what is no readable SELECT has no lineage", async () => {
-  for (const sql of ["", "FROM d SELECT n", "DELETE FROM d"]) expect(await queryLineage(sql, "duckdb")).toBeUndefined();
+  for (const sql of ["", "FROM d SELECT n", "DELETE FROM d"])
+    expect(await queryLineage(sql, "duckdb")).toBeUndefined();
 });

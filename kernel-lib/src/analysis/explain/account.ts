@@ -28,6 +28,9 @@ export class Account {
   }
 
   get lines(): AccountLine[] {
-    return [...[...this.findings].map((text) => ({ kind: "finding", depth: 0, text }) as const), ...this.steps];
+    return [
+      ...[...this.findings].map((text) => ({ kind: "finding", depth: 0, text }) as const),
+      ...this.steps,
+    ];
   }
 }

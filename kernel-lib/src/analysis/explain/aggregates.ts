@@ -21,7 +21,13 @@ export async function openAggregate(
   const { output } = place;
   const { rows, positions, depth } = trail;
   const aggregations = positions.map((position) => grouping.aggregates?.[position]);
-  const members = await membersOf(place, trail, input, grouping, aggregations.map((each) => each?.span));
+  const members = await membersOf(
+    place,
+    trail,
+    input,
+    grouping,
+    aggregations.map((each) => each?.span),
+  );
   if (!members) return false;
   const reads = positions.map((position) => input.fieldsBehind(output.links[0].stream, position));
   const chief = Math.max(0, aggregations.findIndex(Boolean));
@@ -29,7 +35,9 @@ export async function openAggregate(
   const inner = { rows: await rowSet(scratch, `(SELECT id, root FROM ${opening.ranked})`), opening };
 
   const example = await rowWithId(flow, output, rows.lead);
-  const extent = countLabel(inner.rows.count) + (rows.count > 1 && passage.match === "group" ? ` in ${countLabel(rows.count, "group")}` : "");
+  const extent =
+    countLabel(inner.rows.count) +
+    (rows.count > 1 && passage.match === "group" ? ` in ${countLabel(rows.count, "group")}` : "");
   for (const [at, position] of positions.entries()) {
     const { name } = output.fields[position];
     const isKey = reads[at].length === 1 && grouping.positions.includes(reads[at][0]);
@@ -37,7 +45,13 @@ export async function openAggregate(
     const what = aggregations[at]?.words ?? (isKey ? "the key of the group" : `taken from ${from}`);
     const value = words.of(example[position]);
     if (aggregations[at] || !isKey || positions.length === 1)
-      account.step(place, depth, rows.count > 1 ? `${name} is ${what}, over ${extent}, such as ${value}` : `${name} = ${value} is ${what}, over ${extent}`);
+      account.step(
+        place,
+        depth,
+        rows.count > 1
+          ? `${name} is ${what}, over ${extent}, such as ${value}`
+          : `${name} = ${value} is ${what}, over ${extent}`,
+      );
   }
   if (positions.length === 0) account.step(place, depth, `its rows stand for ${extent}`);
   if (inner.rows.count === 0) return true;
@@ -50,9 +64,11 @@ export async function openAggregate(
   const before: Place = { ...place, output: streams };
   if (opening.duplicates.size === 0) await pointOutDuplicates(account, before, next);
   const subjects = new Set(reads.flatMap((read, at) => (aggregations[at] ? read : [])));
-  for (const subject of opening.hasOutliers ? [] : subjects) await pointOutOutliers(account, before, next, subject, opening.ranked);
+  for (const subject of opening.hasOutliers ? [] : subjects)
+    await pointOutOutliers(account, before, next, subject, opening.ranked);
   for (const [at, aggregation] of aggregations.entries())
-    if (aggregation?.skipsNulls && reads[at].length > 0) await pointOutNulls(account, before, opening, reads[at][0], aggregation);
+    if (aggregation?.skipsNulls && reads[at].length > 0)
+      await pointOutNulls(account, before, opening, reads[at][0], aggregation);
 
   const title = `Rows of ${output.fields[positions[chief]]?.name ?? place.name}`;
   const layer = await opening.layer(title, aggregations[chief]?.addsUp ?? false);
@@ -60,7 +76,13 @@ export async function openAggregate(
   return true;
 }
 
-async function pointOutNulls(account: Account, place: Place, opening: Opening, position: number, { words }: Aggregation): Promise<void> {
+async function pointOutNulls(
+  account: Account,
+  place: Place,
+  opening: Opening,
+  position: number,
+  { words }: Aggregation,
+): Promise<void> {
   const nulls = `(FROM ${opening.ranked} WHERE ${valueColumn(position)} IS NULL)`;
   const count = await place.frame.flow.scratch.count(nulls);
   if (count === 0) return;
@@ -98,7 +120,10 @@ async function membersOf(
     members = `(SELECT id FROM ${runs} SEMI JOIN ${wanted} w ON run = w.position)`;
   } else {
     const positions = grouping.positions.map((from) => passage.columns?.[from] as number);
-    const keys = await withKeys(scratch, `(FROM ${output.rows} SEMI JOIN ${rows.sql} USING (id))`, output, { ...grouping, positions });
+    const keys = await withKeys(scratch, `(FROM ${output.rows} SEMI JOIN ${rows.sql} USING (id))`, output, {
+      ...grouping,
+      positions,
+    });
     members = `(SELECT id FROM ${keyed} SEMI JOIN ${keys} USING (copy, key))`;
   }
   if (grouping.ignoredBy === undefined) return members;

@@ -17,9 +17,17 @@ export function decidingFields(flow: Flow, last: string): Map<string, string[]> 
     for (const input of inputs) {
       const { makes = [], decidedBy = [], sources } = input.passage;
       // A value that cannot be worked on sends its row to the error hop.
-      const risky = makes === "anything" ? [...input.received.fields.keys()] : graph.get(name).errorHandling ? makes.flatMap((each) => each ?? []) : [];
-      const behind = outputs.flatMap((stream) => positions.flatMap((at) => (at < stream.fields.length ? input.fieldsBehind(stream, at) : [])));
-      for (const source of sources) for (const at of [...decidedBy, ...risky, ...behind]) wanted.get(source)?.add(at);
+      const risky =
+        makes === "anything"
+          ? [...input.received.fields.keys()]
+          : graph.get(name).errorHandling
+            ? makes.flatMap((each) => each ?? [])
+            : [];
+      const behind = outputs.flatMap((stream) =>
+        positions.flatMap((at) => (at < stream.fields.length ? input.fieldsBehind(stream, at) : [])),
+      );
+      for (const source of sources)
+        for (const at of [...decidedBy, ...risky, ...behind]) wanted.get(source)?.add(at);
     }
   }
   return new Map([...found].reverse());

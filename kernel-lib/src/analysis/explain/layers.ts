@@ -28,7 +28,11 @@ export interface Copied {
 }
 
 /** DuckDB copies the rows, so none passes through here. An added field keeps its name, and one of the stream gives way. */
-export async function copyLayer(analysis: Analysis, rows: InputRows, { title, from, count, added }: Copied): Promise<StoredLayer> {
+export async function copyLayer(
+  analysis: Analysis,
+  rows: InputRows,
+  { title, from, count, added }: Copied,
+): Promise<StoredLayer> {
   const { scratch } = analysis.flow;
   const own = appendFields(added, rows.fields).slice(added.length);
   const fields = [
@@ -50,7 +54,16 @@ export async function copyLayer(analysis: Analysis, rows: InputRows, { title, fr
   const parts = [await sealedPart(path, count)];
   const { stream, timeZone, geometryFields, assumedSrid, emptyDiffersFromNull } = rows.links[0].stream.info;
   return derivedLayer(
-    { stream, timeZone, geometryFields, assumedSrid, emptyDiffersFromNull, title, fields, streamFieldCount: own.length },
+    {
+      stream,
+      timeZone,
+      geometryFields,
+      assumedSrid,
+      emptyDiffersFromNull,
+      title,
+      fields,
+      streamFieldCount: own.length,
+    },
     { folder, fields, parts },
   );
 }

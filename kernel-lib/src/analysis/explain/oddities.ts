@@ -21,12 +21,18 @@ const MOST_FAR_VALUES = 1000;
 export type Locator = (ids: readonly number[]) => Promise<string>;
 
 /** The field that best tells the rows apart, if one nearly does: the first, or one that is named like an id. */
-async function likelyKey(scratch: Scratch, { fields, rows, count }: InputRows): Promise<{ position: number; isUnique: boolean } | undefined> {
+async function likelyKey(
+  scratch: Scratch,
+  { fields, rows, count }: InputRows,
+): Promise<{ position: number; isUnique: boolean } | undefined> {
   const candidates = [...fields.keys()].filter(
-    (at) => ["Integer", "String", "UUID"].includes(fields[at].type) && (at === 0 || ID_NAME.test(fields[at].name)),
+    (at) =>
+      ["Integer", "String", "UUID"].includes(fields[at].type) && (at === 0 || ID_NAME.test(fields[at].name)),
   );
   if (candidates.length === 0) return undefined;
-  const [counts] = await scratch.all(`SELECT ${candidates.map((at) => `count(DISTINCT ${valueColumn(at)})`).join(", ")} FROM ${rows}`);
+  const [counts] = await scratch.all(
+    `SELECT ${candidates.map((at) => `count(DISTINCT ${valueColumn(at)})`).join(", ")} FROM ${rows}`,
+  );
   const most = Math.max(...counts.map(Number));
   const position = candidates[counts.indexOf(most)];
   // A whole delivery that came twice halves the share of distinct ids.
@@ -35,8 +41,16 @@ async function likelyKey(scratch: Scratch, { fields, rows, count }: InputRows): 
 }
 
 /** Rows of the trail that have one key, or without a key the same values throughout. */
-export async function pointOutDuplicates(account: Account, place: Place, { rows, opening }: Trail, locate?: Locator): Promise<void> {
-  const { output, frame: { flow } } = place;
+export async function pointOutDuplicates(
+  account: Account,
+  place: Place,
+  { rows, opening }: Trail,
+  locate?: Locator,
+): Promise<void> {
+  const {
+    output,
+    frame: { flow },
+  } = place;
   const { scratch, words } = flow;
   if (!opening || rows.count < 2) return;
   const key = await likelyKey(scratch, output);
@@ -48,14 +62,18 @@ export async function pointOutDuplicates(account: Account, place: Place, { rows,
     `SELECT ${columns}, count(*) AS times, min(id, ${NAMED_CASES})::VARCHAR AS ids, min(id) AS first FROM ${rowsIn(output, rows)}
     ${key ? `WHERE ${columns} IS NOT NULL` : ""} GROUP BY ALL HAVING count(*) > 1`,
   );
-  const found = await scratch.all(`SELECT times, ids, count(*) OVER () FROM ${groups} ORDER BY times DESC, first LIMIT ${NAMED_CASES}`);
+  const found = await scratch.all(
+    `SELECT times, ids, count(*) OVER () FROM ${groups} ORDER BY times DESC, first LIMIT ${NAMED_CASES}`,
+  );
   if (found.length === 0) return;
   for (const [times, list] of found) {
     const ids = JSON.parse(String(list)) as number[];
     const values = words.at(output.fields, positions, await rowWithId(flow, output, ids[0]));
     if (opening.duplicates.has(values)) continue;
     opening.duplicates.add(values);
-    const where = locate ? `, ${await locate(ids)}${Number(times) > ids.length ? " and further on" : ""}` : "";
+    const where = locate
+      ? `, ${await locate(ids)}${Number(times) > ids.length ? " and further on" : ""}`
+      : "";
     const same = key ? `have ${values}` : `are the same in all fields (${values})`;
     account.finding(`Duplicate: ${countLabel(Number(times))} of ${placeName(place)} ${same}${where}.`);
   }
@@ -69,8 +87,18 @@ export async function pointOutDuplicates(account: Account, place: Place, { rows,
 }
 
 /** Values of the trail that a gap parts from most of those in `among`, which is SQL for rows with values. */
-export async function pointOutOutliers(account: Account, place: Place, { rows, opening }: Trail, position: number, among: string, locate?: Locator): Promise<void> {
-  const { output, frame: { flow } } = place;
+export async function pointOutOutliers(
+  account: Account,
+  place: Place,
+  { rows, opening }: Trail,
+  position: number,
+  among: string,
+  locate?: Locator,
+): Promise<void> {
+  const {
+    output,
+    frame: { flow },
+  } = place;
   const { scratch, words } = flow;
   const { name, type } = output.fields[position];
   if (!isNumericType(type) || ID_NAME.test(name)) return;
@@ -79,24 +107,36 @@ export async function pointOutOutliers(account: Account, place: Place, { rows, o
   const count = await scratch.count(sizes);
   if (count < 3) return;
   const extremes = async (order: string): Promise<number[]> =>
-    (await scratch.all(`FROM ${sizes} ORDER BY size ${order} LIMIT ${Math.min(MOST_FAR_VALUES, Math.floor(count / 3)) + 1}`)).map(([value]) => Number(value));
+    (
+      await scratch.all(
+        `FROM ${sizes} ORDER BY size ${order} LIMIT ${Math.min(MOST_FAR_VALUES, Math.floor(count / 3)) + 1}`,
+      )
+    ).map(([value]) => Number(value));
   const [largest, smallest] = [await extremes("DESC"), await extremes("ASC")];
   const high = largest.findLastIndex((value, at) => at > 0 && largest[at - 1] >= FAR * value);
   const top = largest[Math.max(0, high)];
   // Small values are often far apart, so the gap must also be wider than the rest's whole range.
-  const low = smallest.findLastIndex((value, at) => at > 0 && value / smallest[at - 1] >= Math.max(FAR, top / value));
+  const low = smallest.findLastIndex(
+    (value, at) => at > 0 && value / smallest[at - 1] >= Math.max(FAR, top / value),
+  );
   if (high < 0 && low < 0) return;
   const bottom = smallest[Math.max(0, low)];
   const far = await scratch.table(
     `SELECT id, ${size} AS size FROM ${rowsIn(output, rows)} WHERE size > '${top}'::DOUBLE OR (size > 0 AND size < '${bottom}'::DOUBLE)`,
   );
-  const found = await scratch.all(`SELECT min(id), count(*), count(*) OVER () FROM ${far} GROUP BY size ORDER BY size DESC LIMIT ${NAMED_CASES}`);
+  const found = await scratch.all(
+    `SELECT min(id), count(*), count(*) OVER () FROM ${far} GROUP BY size ORDER BY size DESC LIMIT ${NAMED_CASES}`,
+  );
   if (found.length === 0) return;
   const texts: string[] = [];
   for (const [id, times] of found) {
     const value = words.of((await rowWithId(flow, output, Number(id)))[position]);
     const where = locate ? `, ${await locate([Number(id)])}` : "";
-    texts.push(times === 1 ? value + where : `${value} (${countLabel(Number(times))}${where && `, the first${where.slice(1)}`})`);
+    texts.push(
+      times === 1
+        ? value + where
+        : `${value} (${countLabel(Number(times))}${where && `, the first${where.slice(1)}`})`,
+    );
   }
   const more = Number(found[0][2]) - found.length;
   const range = top === bottom ? `have ${top}` : `lie between ${bottom} and ${top}`;

@@ -35,13 +35,23 @@ export class Places {
   ) {}
 
   static async of(place: Place, origin: Origin): Promise<Places> {
-    const { frame: { flow }, name, output } = place;
-    const files = origin.query || origin.table ? [] : (await sourcesOf(flow, name)).filter(({ kind }) => kind === "file");
+    const {
+      frame: { flow },
+      name,
+      output,
+    } = place;
+    const files =
+      origin.query || origin.table ? [] : (await sourcesOf(flow, name)).filter(({ kind }) => kind === "file");
     const isPlain = flow.topology.copies(name) === 1 && output.links[0].stream.id.kind === "MAIN";
     const stretches = origin.places && isPlain ? await readAgain(place).catch(unlessOurs) : undefined;
     if (stretches) {
       const names = new Set(stretches.map(({ file }) => file));
-      return new Places(place, stretches, origin.places ?? "line", names.size > 1 ? `${countText(names.size)} files` : [...names][0]);
+      return new Places(
+        place,
+        stretches,
+        origin.places ?? "line",
+        names.size > 1 ? `${countText(names.size)} files` : [...names][0],
+      );
     }
     const file = files.length === 1 ? shortPath(flow, files[0].name) : undefined;
     return new Places(place, [], "row", file);
@@ -49,14 +59,24 @@ export class Places {
 
   /** Such as "in orders.csv, lines 3 and 9". */
   async words(ids: readonly number[]): Promise<string> {
-    const { frame: { flow }, output } = this.place;
-    const positions = await flow.scratch.all(`SELECT position FROM ${output.places} WHERE id IN (${ids.join(", ")}) ORDER BY position`);
+    const {
+      frame: { flow },
+      output,
+    } = this.place;
+    const positions = await flow.scratch.all(
+      `SELECT position FROM ${output.places} WHERE id IN (${ids.join(", ")}) ORDER BY position`,
+    );
     const places = positions.map(([position]) => {
-      const { first, file, line } = this.stretches.findLast((each) => each.first <= Number(position)) ?? { first: 0, file: this.name, line: 1 };
+      const { first, file, line } = this.stretches.findLast((each) => each.first <= Number(position)) ?? {
+        first: 0,
+        file: this.name,
+        line: 1,
+      };
       return { file, number: String(line + Number(position) - first) };
     });
     const texts = [...groupBy(places, ({ file }) => file)].map(
-      ([file, own]) => `in ${file ? `${file}, ` : ""}${this.unit}${own.length > 1 ? "s" : ""} ${listed(own.map(({ number }) => number))}`,
+      ([file, own]) =>
+        `in ${file ? `${file}, ` : ""}${this.unit}${own.length > 1 ? "s" : ""} ${listed(own.map(({ number }) => number))}`,
     );
     return texts.join(" and ");
   }
@@ -68,11 +88,18 @@ export class Places {
       ...(file ? [{ name: "source_file", type: "String", sql: file } as const] : []),
       { name: `source_${this.unit}`, type: "Integer", sql: number },
     ];
-    if (stretches.length < 2) return { from: rows, added: added(name && sqlText(name), `position + ${stretches[0]?.line ?? 1}`) };
-    const table = await this.place.frame.flow.scratch.fill("first BIGINT, file VARCHAR, first_line BIGINT", async (add) => {
-      for (const { first, file, line } of stretches) add(first, file, line);
-    });
-    return { from: `(FROM ${rows} ASOF JOIN ${table} ON position >= first ORDER BY position)`, added: added("file", "first_line + position - first") };
+    if (stretches.length < 2)
+      return { from: rows, added: added(name && sqlText(name), `position + ${stretches[0]?.line ?? 1}`) };
+    const table = await this.place.frame.flow.scratch.fill(
+      "first BIGINT, file VARCHAR, first_line BIGINT",
+      async (add) => {
+        for (const { first, file, line } of stretches) add(first, file, line);
+      },
+    );
+    return {
+      from: `(FROM ${rows} ASOF JOIN ${table} ON position >= first ORDER BY position)`,
+      added: added("file", "first_line + position - first"),
+    };
   }
 }
 
@@ -101,8 +128,14 @@ async function readAgain({ frame: { flow }, name, output }: Place): Promise<Stre
   let last = { path: "", sheet: undefined as string | undefined, line: 0, file: "" };
   const placeRow: RunContext["placeRow"] = (path, line, sheet) => {
     if (path !== last.path || sheet !== last.sheet) {
-      if (staged.some((target) => mayChangeFile(target, path))) throw new InspectorError("Only the rehearsal saw this file.");
-      last = { path, sheet, line: -1, file: shortPath(flow, path) + (sheet === undefined ? "" : `, sheet ${quoted(sheet)}`) };
+      if (staged.some((target) => mayChangeFile(target, path)))
+        throw new InspectorError("Only the rehearsal saw this file.");
+      last = {
+        path,
+        sheet,
+        line: -1,
+        file: shortPath(flow, path) + (sheet === undefined ? "" : `, sheet ${quoted(sheet)}`),
+      };
     }
     if (line !== last.line + 1) stretches.push({ first: count, file: last.file, line });
     last.line = line;
@@ -115,7 +148,8 @@ async function readAgain({ frame: { flow }, name, output }: Place): Promise<Stre
   const inputOf = (sources: readonly string[]): Input => {
     const { rows, codec } = InputRows.into(flow, name, sources);
     const forEach: Input["forEach"] = async (visit) => {
-      for await (const batch of scratch.read(rows, { codec, order: "position" })) for (const { row } of batch) await visit(row);
+      for await (const batch of scratch.read(rows, { codec, order: "position" }))
+        for (const { row } of batch) await visit(row);
     };
     return { forEach, read: refuse, readBatch: refuse, walk: refuse, [Symbol.asyncIterator]: refuse };
   };
@@ -131,9 +165,21 @@ async function readAgain({ frame: { flow }, name, output }: Place): Promise<Stre
   });
   await using result = new RunResult(undefined, scratchFolder);
   await step.run({
-    ...{ input: inputOf(facts.mainSources), inputFrom: (source) => inputOf([source]), separateInputs: refuse },
+    ...{
+      input: inputOf(facts.mainSources),
+      inputFrom: (source) => inputOf([source]),
+      separateInputs: refuse,
+    },
     ...{ output: nowhere, copy: 0, copies: 1, held: true, isAllowedToWrite: false, runWrites: false },
-    ...{ signal: scratch.signal, scratchFolder, result, shared: (_, create) => create(), note: ignore, count: ignore, placeRow },
+    ...{
+      signal: scratch.signal,
+      scratchFolder,
+      result,
+      shared: (_, create) => create(),
+      note: ignore,
+      count: ignore,
+      placeRow,
+    },
   });
   return count === output.count ? stretches : undefined;
 }

@@ -38,20 +38,32 @@ export class Sources {
   /** For rows that a reader made. `only` is given for a lookup, whose rows are otherwise those of its input. */
   async reach(place: Place, trail: Trail, origin: Origin, only?: readonly number[]): Promise<void> {
     const { account } = this;
-    const { output, frame: { flow } } = place;
+    const {
+      output,
+      frame: { flow },
+    } = place;
     const { rows, positions, depth } = trail;
     const { places } = await this.keep(place, trail, origin, only);
     const example = await rowWithId(flow, output, rows.lead);
     const values = flow.words.at(output.fields, positions, example);
     const names = listed(positions.map((position) => output.fields[position].name));
-    const query = origin.query && `the query ${shorten(flow.words.mask(origin.query.sql).replace(/\s+/g, " ").trim(), QUERY_LENGTH)}`;
+    const query =
+      origin.query &&
+      `the query ${shorten(flow.words.mask(origin.query.sql).replace(/\s+/g, " ").trim(), QUERY_LENGTH)}`;
     const whole = origin.table ? `the table ${origin.table.name}` : (query ?? places.name);
     const where = only
-      ? `for ${flow.words.at(output.fields, only.filter((position) => !positions.includes(position)), example) || "its row"}`
+      ? `for ${
+          flow.words.at(
+            output.fields,
+            only.filter((position) => !positions.includes(position)),
+            example,
+          ) || "its row"
+        }`
       : await places.words([rows.lead]);
     const parsed = positions.flatMap((position) => {
       const field = output.fields[position];
-      const isPlain = field.type === "String" || (field.type === "Integer" && /^[ #0;-]*$/.test(field.mask ?? ""));
+      const isPlain =
+        field.type === "String" || (field.type === "Integer" && /^[ #0;-]*$/.test(field.mask ?? ""));
       const words = origin.parses && !isPlain && conversionWords({ name: "", type: "String" }, field);
       return words && words.includes(" with ") ? `${field.name} is read ${words}` : [];
     });
@@ -64,17 +76,35 @@ export class Sources {
     const locate = only ? undefined : (ids: readonly number[]): Promise<string> => places.words(ids);
     if (!only) await pointOutDuplicates(account, place, trail, locate);
     // The whole stream shows what is usual, also where all rows of the trail share one wrong value.
-    const among = only ? `(SELECT DISTINCT ${new RowCodec(output.fields, only).columnList} FROM ${output.rows})` : output.rows;
+    const among = only
+      ? `(SELECT DISTINCT ${new RowCodec(output.fields, only).columnList} FROM ${output.rows})`
+      : output.rows;
     for (const position of positions) await pointOutOutliers(account, place, trail, position, among, locate);
   }
 
   /** Keeps the rows for the layers, and says nothing. */
-  async keep(place: Place, { rows, positions }: Trail, origin: Origin = {}, only?: readonly number[]): Promise<End> {
-    const { frame: { flow }, name, output } = place;
+  async keep(
+    place: Place,
+    { rows, positions }: Trail,
+    origin: Origin = {},
+    only?: readonly number[],
+  ): Promise<End> {
+    const {
+      frame: { flow },
+      name,
+      output,
+    } = place;
     // The runs of a child pipeline may each read the same rows.
     const content = output.links.map(({ stream }) => stream.reader.parts.map(({ sha256 }) => sha256));
     const key = JSON.stringify([flow.topology.pipeline.source.file, name, content, only]);
-    const end = this.ends.get(key) ?? { place, places: await Places.of(place, only ? { ...origin, places: undefined } : origin), only, parts: [], fields: new Set(), isWhole: false };
+    const end = this.ends.get(key) ?? {
+      place,
+      places: await Places.of(place, only ? { ...origin, places: undefined } : origin),
+      only,
+      parts: [],
+      fields: new Set(),
+      isWhole: false,
+    };
     this.ends.set(key, end);
     end.parts.push(`SELECT position FROM ${rowsIn(output, rows)}`);
     for (const position of positions) end.fields.add(output.fields[position].name);
@@ -84,29 +114,47 @@ export class Sources {
 
   /** Those whose values were followed. */
   get fields(): { source: string; field: string }[] {
-    return [...this.ends.values()].flatMap(({ place, fields }) => [...fields].map((field) => ({ source: place.name, field })));
+    return [...this.ends.values()].flatMap(({ place, fields }) =>
+      [...fields].map((field) => ({ source: place.name, field })),
+    );
   }
 
   async layers(): Promise<{ layer: StoredLayer; flow: Flow }[]> {
     const layers = [];
-    for (const end of this.ends.values()) layers.push({ layer: await this.layerOf(end), flow: end.place.frame.flow });
+    for (const end of this.ends.values())
+      layers.push({ layer: await this.layerOf(end), flow: end.place.frame.flow });
     return layers;
   }
 
-  private async layerOf({ place: { frame, name, output }, places, only, parts, isWhole }: End): Promise<StoredLayer> {
+  private async layerOf({
+    place: { frame, name, output },
+    places,
+    only,
+    parts,
+    isWhole,
+  }: End): Promise<StoredLayer> {
     const { analysis } = this.account;
     const { scratch } = frame.flow;
     const title = `Source: ${name}`;
-    const rows = isWhole ? output.rows : `(FROM ${output.rows} SEMI JOIN ${union(parts, "")} USING (position))`;
+    const rows = isWhole
+      ? output.rows
+      : `(FROM ${output.rows} SEMI JOIN ${union(parts, "")} USING (position))`;
     if (only) {
       const codec = new RowCodec(output.fields, only);
       const columns = codec.valueColumns.map((column) => column.name).join(", ");
       async function* found(): AsyncGenerator<Row[]> {
         const firsts = `(FROM ${rows} SEMI JOIN (SELECT min(position) AS position FROM ${rows} GROUP BY ${columns}) USING (position))`;
-        for await (const batch of scratch.read(firsts, { codec, order: "position" })) yield batch.map(({ row }) => [...row, name]);
+        for await (const batch of scratch.read(firsts, { codec, order: "position" }))
+          yield batch.map(({ row }) => [...row, name]);
       }
-      const fields = appendFields([SOURCE], only.map((position) => ({ ...output.fields[position], lazy: undefined })));
-      return analysis.writeLayer({ title, stream: output.links[0].stream.id, fields: [...fields.slice(1), SOURCE] }, found());
+      const fields = appendFields(
+        [SOURCE],
+        only.map((position) => ({ ...output.fields[position], lazy: undefined })),
+      );
+      return analysis.writeLayer(
+        { title, stream: output.links[0].stream.id, fields: [...fields.slice(1), SOURCE] },
+        found(),
+      );
     }
     const { from, added } = await places.columns(rows);
     const table = isWhole ? undefined : await scratch.table(`FROM ${from} ORDER BY position`);

@@ -21,12 +21,19 @@ type Column = readonly [read: number, written: number];
 const keepsExactly = ({ type }: Field): boolean => ["String", "Integer", "UUID"].includes(type);
 
 /** A table of each row that was read (`child`), with the written one (`parent`). Undefined if no column can tell. */
-export async function matchStaged(scratch: Scratch, read: InputRows, written: InputRows, matching: Matching): Promise<string | undefined> {
+export async function matchStaged(
+  scratch: Scratch,
+  read: InputRows,
+  written: InputRows,
+  matching: Matching,
+): Promise<string | undefined> {
   const { taken, isJoined, isInOrder, isLast } = matching;
   const columns = matching.columns.flatMap((to, from): Column[] => {
     const fields = [read.fields[from], written.fields[to ?? -1]];
     const agree = (test: (field: Field) => boolean): boolean => test(fields[0]) === test(fields[1]);
-    return fields[1] && agree(isTemporal) && agree(({ type }) => type === "Boolean") ? [[from, to as number]] : [];
+    return fields[1] && agree(isTemporal) && agree(({ type }) => type === "Boolean")
+      ? [[from, to as number]]
+      : [];
   });
   const exact = columns.filter(([, to]) => keepsExactly(written.fields[to]));
   const digests = (side: 0 | 1, among: readonly Column[]): string => {
@@ -47,7 +54,10 @@ export async function matchStaged(scratch: Scratch, read: InputRows, written: In
   if (columns.length === 0) return undefined;
 
   const without = (rows: string, side: string, known: readonly string[]): string =>
-    `(FROM ${rows} ANTI JOIN ${union(known.map((pairs) => `SELECT ${side} AS id FROM ${pairs}`), "0 AS id")} USING (id))`;
+    `(FROM ${rows} ANTI JOIN ${union(
+      known.map((pairs) => `SELECT ${side} AS id FROM ${pairs}`),
+      "0 AS id",
+    )} USING (id))`;
   const numbered = (rows: string): string =>
     `(SELECT id, digest, row_number() OVER (PARTITION BY digest ORDER BY position) - 1 AS turn, count(*) OVER (PARTITION BY digest) AS twins FROM ${rows})`;
   const reads = await scratch.table(`FROM ${numbered(without(digests(0, columns), "child", taken))}`);
@@ -61,7 +71,13 @@ export async function matchStaged(scratch: Scratch, read: InputRows, written: In
   );
   const keys = digests(1, exact);
   const isDone = !(await scratch.has(without(reads, "child", [pairs])));
-  if (isDone || !isLast || exact.length === 0 || (await scratch.has(`(SELECT 1 FROM ${keys} GROUP BY digest HAVING count(*) > 1)`))) return pairs;
+  if (
+    isDone ||
+    !isLast ||
+    exact.length === 0 ||
+    (await scratch.has(`(SELECT 1 FROM ${keys} GROUP BY digest HAVING count(*) > 1)`))
+  )
+    return pairs;
   return scratch.table(
     `FROM ${pairs} UNION ALL SELECT r.id, w.id
     FROM ${without(digests(0, exact), "child", [...taken, pairs])} r JOIN ${without(keys, "parent", [pairs])} w USING (digest)`,

@@ -12,13 +12,27 @@ interface Example {
   readonly after: Row;
 }
 
-async function exampleOf({ output }: Place, { input: { flow, received }, links }: Parents): Promise<Example | undefined> {
+async function exampleOf(
+  { output }: Place,
+  { input: { flow, received }, links }: Parents,
+): Promise<Example | undefined> {
   const [pair] = await flow.scratch.all(`SELECT parent, child FROM ${links} ORDER BY root, child LIMIT 1`);
-  return pair && { before: await rowWithId(flow, received, Number(pair[0])), after: await rowWithId(flow, output, Number(pair[1])) };
+  return (
+    pair && {
+      before: await rowWithId(flow, received, Number(pair[0])),
+      after: await rowWithId(flow, output, Number(pair[1])),
+    }
+  );
 }
 
 /** For the fields that it makes or renames. Of one that it only passes on, nothing is said. */
-export async function tellWork(account: Account, place: Place, trail: Trail, parents: Parents, positions: readonly number[]): Promise<void> {
+export async function tellWork(
+  account: Account,
+  place: Place,
+  trail: Trail,
+  parents: Parents,
+  positions: readonly number[],
+): Promise<void> {
   const { flow, name, received, passage } = parents.input;
   const { fields } = place.output;
   const [{ stream }] = place.output.links;
@@ -46,11 +60,18 @@ export async function tellWork(account: Account, place: Place, trail: Trail, par
     if (formula !== undefined) {
       const filled = passage.formula?.(position, (read) => words.of(before[read]));
       // A conversion's settings are not told twice.
-      const isSaid = filled === formula || filled === result || (reads.length === 1 && formula.startsWith(`${names[0]} as `));
+      const isSaid =
+        filled === formula ||
+        filled === result ||
+        (reads.length === 1 && formula.startsWith(`${names[0]} as `));
       const sum = isSaid ? result : `${filled} = ${result}`;
-      tell(sum === formula ? `${field} = ${sum}` : `${field} = ${formula}${isOne ? " = " : ", such as "}${sum}`);
+      tell(
+        sum === formula ? `${field} = ${sum}` : `${field} = ${formula}${isOne ? " = " : ", such as "}${sum}`,
+      );
     } else if (passage.makes === "anything") {
-      tell(`${field}${isOne ? " = " : ", such as "}${result}${isOne ? "" : ","} is made by ${label}. Which fields it reads is unknown, so all are followed`);
+      tell(
+        `${field}${isOne ? " = " : ", such as "}${result}${isOne ? "" : ","} is made by ${label}. Which fields it reads is unknown, so all are followed`,
+      );
     } else {
       const values = words.at(received.fields, reads, before);
       tell(
@@ -63,7 +84,14 @@ export async function tellWork(account: Account, place: Place, trail: Trail, par
   }
 }
 
-async function pointOutDefaults(account: Account, place: Place, { opening }: Trail, parents: Parents, position: number, from: number): Promise<void> {
+async function pointOutDefaults(
+  account: Account,
+  place: Place,
+  { opening }: Trail,
+  parents: Parents,
+  position: number,
+  from: number,
+): Promise<void> {
   const { flow, received } = parents.input;
   const links = `(FROM ${parents.links} SEMI JOIN (FROM ${received.rows} WHERE ${valueColumn(from)} IS NULL) ON id = parent)`;
   const example = await exampleOf(place, { ...parents, links });
@@ -75,10 +103,20 @@ async function pointOutDefaults(account: Account, place: Place, { opening }: Tra
 }
 
 /** For the fields that come from the other side of a join or a lookup. */
-export async function tellPartner(account: Account, place: Place, { rows, depth }: Trail, parents: Parents, positions: readonly number[]): Promise<void> {
+export async function tellPartner(
+  account: Account,
+  place: Place,
+  { rows, depth }: Trail,
+  parents: Parents,
+  positions: readonly number[],
+): Promise<void> {
   const example = await exampleOf(place, parents);
   if (!example) return;
-  const { flow: { words }, received, passage } = parents.input;
+  const {
+    flow: { words },
+    received,
+    passage,
+  } = parents.input;
   const { fields } = place.output;
   const key = words.at(received.fields, passage.decidedBy ?? [], example.before);
   const values = words.at(fields, positions, example.after);
@@ -87,6 +125,8 @@ export async function tellPartner(account: Account, place: Place, { rows, depth 
   account.step(
     place,
     depth,
-    rows.count === 1 ? `${values} ${partner}${key && ` with ${key}`}` : `${names} ${partner}, such as ${values}${key && ` for ${key}`}`,
+    rows.count === 1
+      ? `${values} ${partner}${key && ` with ${key}`}`
+      : `${names} ${partner}, such as ${values}${key && ` for ${key}`}`,
   );
 }

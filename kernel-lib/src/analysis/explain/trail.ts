@@ -71,12 +71,20 @@ export function rowsIn({ rows, count }: InputRows, set: RowSet): string {
 }
 
 /** Gives rows their `key` as the transform has it. The transform is asked once for each set of values. */
-export async function withKeys(scratch: Scratch, from: string, { fields }: InputRows, { positions, keyOf }: RowKey): Promise<string> {
+export async function withKeys(
+  scratch: Scratch,
+  from: string,
+  { fields }: InputRows,
+  { positions, keyOf }: RowKey,
+): Promise<string> {
   const distinct = [...new Set(positions)];
   const codec = new RowCodec(fields, distinct);
   const variants = await scratch.table(`SELECT DISTINCT ${codec.columnList} FROM ${from}`);
   const keys = await scratch.fill("variant BIGINT, key VARCHAR", async (add) => {
-    for await (const rows of scratch.read(`(SELECT rowid AS variant, * FROM ${variants})`, { codec, columns: ["variant"] })) {
+    for await (const rows of scratch.read(`(SELECT rowid AS variant, * FROM ${variants})`, {
+      codec,
+      columns: ["variant"],
+    })) {
       for (const { row, cells } of rows) {
         const values = convertedRow(positions.map((position) => row[distinct.indexOf(position)]));
         add(cells[0], unlessFaulty(() => JSON.stringify(keyOf(values))) ?? null);
@@ -90,5 +98,7 @@ export async function withKeys(scratch: Scratch, from: string, { fields }: Input
 
 /** As `Map.groupBy`, which Node 20 lacks. */
 export function groupBy<Key, Item>(items: readonly Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  return new Map([...new Set(items.map(keyOf))].map((key) => [key, items.filter((item) => keyOf(item) === key)]));
+  return new Map(
+    [...new Set(items.map(keyOf))].map((key) => [key, items.filter((item) => keyOf(item) === key)]),
+  );
 }

@@ -38,7 +38,11 @@ export interface Recorded {
 export interface Recorder {
   reach(asked: PipelineSource): Promise<PipelineSource>;
   record(wish: { asked: PipelineSource; source: PipelineSource; choices: Recordings }): Promise<Recorded>;
-  childRun(run: { source: PipelineSource; transform: string; number: number }): Promise<{ source: PipelineSource; rowCount: number }>;
+  childRun(run: {
+    source: PipelineSource;
+    transform: string;
+    number: number;
+  }): Promise<{ source: PipelineSource; rowCount: number }>;
 }
 
 export interface Watch {

@@ -17,15 +17,31 @@ export function pairerOf(analysis: Analysis): Pairer {
     if (!handing) return pair(input, key);
     const copies = outputs.find(({ id }) => id.peer !== undefined && id.peer === handing.copiesTo);
     const isUntold = outputs.some(
-      (stream) => stream !== copies && stream.id.peer !== handing.resultsTo && stream.count > 0 &&
-        flow.linksOutOf(name).some((link) => link.stream === stream && flow.outputs(link.to).length > 0 && flow.linksOutOf(link.to).length > 0),
+      (stream) =>
+        stream !== copies &&
+        stream.id.peer !== handing.resultsTo &&
+        stream.count > 0 &&
+        flow
+          .linksOutOf(name)
+          .some(
+            (link) =>
+              link.stream === stream &&
+              flow.outputs(link.to).length > 0 &&
+              flow.linksOutOf(link.to).length > 0,
+          ),
     );
-    const inside = isUntold ? "it also gives rows about its runs" : await lookInside(analysis, input, handing);
+    const inside = isUntold
+      ? "it also gives rows about its runs"
+      : await lookInside(analysis, input, handing);
     if (typeof inside === "string") return pair(input, key);
 
     const [made, reasons]: string[][] = [[], []];
     for (const run of inside.runs) {
-      const followed = await followThrough(run, key?.map((position) => handing.names[position]) ?? [], pairer);
+      const followed = await followThrough(
+        run,
+        key?.map((position) => handing.names[position]) ?? [],
+        pairer,
+      );
       if (!followed) return pair(input, key);
       made.push(`SELECT root + ${run.firstInput} AS position, id AS child
         FROM ${followed.arrivals} a JOIN ${inside.results.places} r ON r.position = a.position + ${run.firstResult}`);
@@ -48,7 +64,8 @@ async function followThrough(
   key: readonly string[],
   pairer: Pairer,
 ): Promise<{ arrivals: string; reasons: string } | undefined> {
-  const route = entry !== undefined && exit !== undefined && unlessFaulty(() => new Route(flow.topology, entry, exit));
+  const route =
+    entry !== undefined && exit !== undefined && unlessFaulty(() => new Route(flow.topology, entry, exit));
   if (!route) {
     // All that a run gives for a single row comes from that row.
     if (inputCount > 1 && results.count > 0) return undefined;
@@ -64,5 +81,8 @@ async function followThrough(
   const { lost, unfollowed } = await findLosses(paths, arrivals);
   if (unfollowed.size > 0) return undefined;
   const [before, after] = `In ${file}, at ${quoted("\n")}: `.split("\n").map(sqlText);
-  return { arrivals, reasons: `(SELECT root, ${before} || step || ${after} || reason AS reason FROM ${lost})` };
+  return {
+    arrivals,
+    reasons: `(SELECT root, ${before} || step || ${after} || reason AS reason FROM ${lost})`,
+  };
 }

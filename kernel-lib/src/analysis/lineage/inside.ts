@@ -45,7 +45,11 @@ export interface Inside {
 const known = new WeakMap<TransformInput, Promise<Inside | string>>();
 
 /** A text says why not, as the end of a sentence. */
-export function lookInside(analysis: Analysis, input: TransformInput, handing: Handing): Promise<Inside | string> {
+export function lookInside(
+  analysis: Analysis,
+  input: TransformInput,
+  handing: Handing,
+): Promise<Inside | string> {
   const inside =
     known.get(input) ??
     recordRuns(analysis, input, handing).catch((error: unknown) => {
@@ -57,13 +61,19 @@ export function lookInside(analysis: Analysis, input: TransformInput, handing: H
   return inside;
 }
 
-async function recordRuns(analysis: Analysis, input: TransformInput, handing: Handing): Promise<Inside | string> {
+async function recordRuns(
+  analysis: Analysis,
+  input: TransformInput,
+  handing: Handing,
+): Promise<Inside | string> {
   const { flow, name, received, outputs } = input;
   const { pipeline } = flow.topology;
   if (flow.topology.copies(name) > 1) return "it runs in several copies";
   if (!received.isOrdered) return "its rows come in no fixed order";
   if (received.count === 0) return "it got no rows";
-  const results = InputRows.of(outputs.filter(({ id }) => id.kind !== "ERROR" && id.peer === handing.resultsTo));
+  const results = InputRows.of(
+    outputs.filter(({ id }) => id.kind !== "ERROR" && id.peer === handing.resultsTo),
+  );
   const runs: InnerRun[] = [];
   const add = async (source: PipelineSource, inputCount: number): Promise<void> => {
     const inner = await analysis.record(source, (topology) => recordingsForTrace(topology, {}));
@@ -87,8 +97,12 @@ async function recordRuns(analysis: Analysis, input: TransformInput, handing: Ha
     runs.length = 0;
   }
   if (callOf(pipeline.graph.get(name), registry)?.runsPerGroup) {
-    for (let taken = 0; taken < received.count; ) {
-      const { source, rowCount } = await analysis.recorder.childRun({ source: flow.asked, transform: name, number: runs.length + 1 });
+    for (let taken = 0; taken < received.count;) {
+      const { source, rowCount } = await analysis.recorder.childRun({
+        source: flow.asked,
+        transform: name,
+        number: runs.length + 1,
+      });
       taken += rowCount;
       if (((runs.length + 1) * received.count) / taken > MAX_RECORDED_RUNS)
         return `it runs its pipeline more than ${MAX_RECORDED_RUNS} times. To look into one run, use childRun`;
@@ -100,12 +114,17 @@ async function recordRuns(analysis: Analysis, input: TransformInput, handing: Ha
 }
 
 function transformOf({ pipeline: { definition, graph } }: Topology, type: string): string | undefined {
-  const found = [...startedTransforms(definition)].filter((name) => registry(graph.get(name).type)?.ids[0] === type);
+  const found = [...startedTransforms(definition)].filter(
+    (name) => registry(graph.get(name).type)?.ids[0] === type,
+  );
   if (found.length > 1) throw new InspectorError(`It has several transforms of the type ${type}.`);
   return found.at(0);
 }
 
-async function handedRows({ flow: { scratch }, received }: TransformInput, { names }: Handing): Promise<PipelineInput> {
+async function handedRows(
+  { flow: { scratch }, received }: TransformInput,
+  { names }: Handing,
+): Promise<PipelineInput> {
   const [{ stream, isShare }, ...more] = received.links;
   let store: RowStore = stream.reader.store;
   if (isShare || more.length > 0) {
@@ -125,7 +144,11 @@ async function handedRows({ flow: { scratch }, received }: TransformInput, { nam
   };
 }
 
-async function giveTheSame({ scratch }: Flow, runs: readonly InnerRun[], results: InputRows): Promise<boolean> {
+async function giveTheSame(
+  { scratch }: Flow,
+  runs: readonly InnerRun[],
+  results: InputRows,
+): Promise<boolean> {
   const digests = ({ rows, fields }: InputRows, first = 0): string =>
     `SELECT position + ${first} AS position, ${digestSql(fields, [...fields.keys()])} AS digest FROM ${rows}`;
   const giving = runs.filter((run) => run.results.count > 0);

@@ -43,7 +43,14 @@ export function writeFoundRows(
   const { geometryFields, assumedSrid } = (start.links[0]?.stream ?? flow.outputs(route.from)[0]).info;
   const stream = { transform: route.from, kind: "MAIN" } as const;
   return writeLayer(
-    { ...description, stream, fields: appendFields(start.fields, added), streamFieldCount: start.fields.length, geometryFields, assumedSrid },
+    {
+      ...description,
+      stream,
+      fields: appendFields(start.fields, added),
+      streamFieldCount: start.fields.length,
+      geometryFields,
+      assumedSrid,
+    },
     rows(),
   );
 }

@@ -36,11 +36,7 @@ export function routesOf(topology: Topology, request: LostRequest): Route[] {
   return ends.map((to) => new Route(topology, from, to));
 }
 
-export function findLost(
-  request: LostRequest,
-  recorded: Recorded,
-  watch: Watch,
-): Promise<LostFinding> {
+export function findLost(request: LostRequest, recorded: Recorded, watch: Watch): Promise<LostFinding> {
   const { signal, progress } = watch;
   return analyse(recorded, watch, async (analysis) => {
     const { flow } = analysis;

@@ -63,11 +63,17 @@ async function* visitsOf({ input, pairs, reasons, asked }: RowsToExplain): Async
     codec: received.codec,
     order: "position, child, tag",
   })) {
-    const children = input.passage.explainer?.readsOutput ? rows.flatMap(({ cells }) => (cells[1] as number | null) ?? []) : [];
+    const children = input.passage.explainer?.readsOutput
+      ? rows.flatMap(({ cells }) => (cells[1] as number | null) ?? [])
+      : [];
     const outputs = new Map<number | null, Row>();
     for (const stream of input.outputs) {
       const ids = children.filter((id) => stream.holds(id));
-      const found = await stream.reader.fetch(ids.map((id) => id - stream.first), undefined, flow.scratch.signal);
+      const found = await stream.reader.fetch(
+        ids.map((id) => id - stream.first),
+        undefined,
+        flow.scratch.signal,
+      );
       ids.forEach((id, at) => outputs.set(id, found[at]));
     }
     yield rows.map(({ row, cells }) => {

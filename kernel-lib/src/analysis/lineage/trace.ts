@@ -28,11 +28,7 @@ export interface TraceFinding extends Finding {
   readonly steps: TraceStep[];
 }
 
-export function findTrace(
-  request: TraceRequest,
-  recorded: Recorded,
-  watch: Watch,
-): Promise<TraceFinding> {
+export function findTrace(request: TraceRequest, recorded: Recorded, watch: Watch): Promise<TraceFinding> {
   return analyse(recorded, watch, async (analysis) => {
     const { flow, mask } = analysis;
     const wanted = request.where.map(conditionLabel).join(" and ");

@@ -132,7 +132,8 @@ export class Tracer {
       for (const visit of visits) {
         const before = { id: visit.tag, stream: this.flow.streamOf(visit.tag) as Stream, row: visit.row };
         const after = visit.child === null ? undefined : await this.findRow(visit.child);
-        if (!stops.some((stop) => stop.before?.id === before.id)) stops.push(...(await this.stopsInside(input, before.id)));
+        if (!stops.some((stop) => stop.before?.id === before.id))
+          stops.push(...(await this.stopsInside(input, before.id)));
         const stop = { row: 0, name, before, after, columns: after && input.columnsIn(after.stream) };
         if (!after && doubt) {
           const outcome = `It can no longer be followed: ${quoted(name)} ${DOUBTS[doubt]}.`;
@@ -159,7 +160,11 @@ export class Tracer {
 
   /** The stops of a row in the pipeline that a mapping or an executor runs. */
   private async stopsInside(input: TransformInput, id: number): Promise<Stop[]> {
-    const { name, received, passage: { handing } } = input;
+    const {
+      name,
+      received,
+      passage: { handing },
+    } = input;
     const inside = handing && (await lookInside(this.analysis, input, handing));
     if (!handing || typeof inside !== "object") return [];
     const [[found]] = await this.flow.scratch.all(`SELECT position FROM ${received.places} WHERE id = ${id}`);
@@ -167,7 +172,10 @@ export class Tracer {
     if (run?.entry === undefined) return [];
     const keyNames = this.keyIn(input)?.map((position) => handing.names[position]) ?? [];
     const tracer = new Tracer(this.analysis, run.flow, keyNames, [], this.onStep);
-    const stops = await tracer.future(run.entry, run.flow.outputs(run.entry)[0].first + Number(found) - run.firstInput);
+    const stops = await tracer.future(
+      run.entry,
+      run.flow.outputs(run.entry)[0].first + Number(found) - run.firstInput,
+    );
     return stops
       .filter((stop) => stop.name !== run.exit)
       .map((stop) => ({ ...stop, name: `${name} › ${stop.name}`, ending: undefined }));

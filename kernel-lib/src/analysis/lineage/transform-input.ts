@@ -29,14 +29,20 @@ export class TransformInput {
   makes(stream: Stream, position: number): boolean {
     const { makes } = this.passage;
     if (makes === "anything") return true;
-    return stream.id.kind === "ERROR" ? !this.columnsIn(stream).includes(position) : makes?.[position] !== undefined;
+    return stream.id.kind === "ERROR"
+      ? !this.columnsIn(stream).includes(position)
+      : makes?.[position] !== undefined;
   }
 
   /** The fields of this input that a field of the stream comes from. */
   fieldsBehind(stream: Stream, position: number): number[] {
     const { makes } = this.passage;
-    if (!this.makes(stream, position)) return this.columnsIn(stream).flatMap((to, from) => (to === position ? from : []));
-    return [...((stream.id.kind !== "ERROR" && makes !== "anything" && makes?.[position]) || this.received.fields.keys())];
+    if (!this.makes(stream, position))
+      return this.columnsIn(stream).flatMap((to, from) => (to === position ? from : []));
+    return [
+      ...((stream.id.kind !== "ERROR" && makes !== "anything" && makes?.[position]) ||
+        this.received.fields.keys()),
+    ];
   }
 }
 

@@ -94,7 +94,8 @@ class QueryReader {
 
   select(query: Pg.SelectStmt, outer: Scope, alias?: Pg.Alias): Relation {
     const scope: Scope = { relations: [], named: this.withQueries(query.withClause, outer), outer };
-    const own = query.larg && query.rarg ? this.combined([query.larg, query.rarg], scope) : this.plain(query, scope);
+    const own =
+      query.larg && query.rarg ? this.combined([query.larg, query.rarg], scope) : this.plain(query, scope);
     const renames = (alias?.colnames ?? []).map(wordOf);
     return {
       alias: lower(alias?.aliasname),
@@ -107,7 +108,11 @@ class QueryReader {
     if (clause?.recursive) this.beyond ??= "is recursive";
     let { named } = outer;
     for (const node of clause?.ctes ?? []) {
-      const { ctename = "", ctequery, aliascolnames: colnames } = "CommonTableExpr" in node ? node.CommonTableExpr : {};
+      const {
+        ctename = "",
+        ctequery,
+        aliascolnames: colnames,
+      } = "CommonTableExpr" in node ? node.CommonTableExpr : {};
       const before = { ...outer, named };
       const read = (): Relation =>
         ctequery && "SelectStmt" in ctequery
@@ -147,7 +152,10 @@ class QueryReader {
     const lineages = targets.map(({ star, value }) => (star ? undefined : this.expression(value, scope)));
     return {
       has(name) {
-        const answers = [targets.some((target) => target.name === name), ...starred.map(({ has }) => has(name))];
+        const answers = [
+          targets.some((target) => target.name === name),
+          ...starred.map(({ has }) => has(name)),
+        ];
         return answers.includes(true) || (answers.includes(undefined) ? undefined : false);
       },
       column(name, position = -1) {
@@ -179,14 +187,19 @@ class QueryReader {
     } else {
       const { subquery, alias } = node && "RangeSubselect" in node ? node.RangeSubselect : {};
       const isQuery = subquery && "SelectStmt" in subquery;
-      relations.push(isQuery ? this.select(subquery.SelectStmt, scope, alias) : this.unknown("reads from a function"));
+      relations.push(
+        isQuery ? this.select(subquery.SelectStmt, scope, alias) : this.unknown("reads from a function"),
+      );
     }
   }
 
   private table(use: TableUse): Relation {
     this.uses.push(use);
     const columns = this.known(use);
-    return { has: (name) => columns?.includes(name), column: (column) => ({ from: [{ use, column }], isCopy: true }) };
+    return {
+      has: (name) => columns?.includes(name),
+      column: (column) => ({ from: [{ use, column }], isCopy: true }),
+    };
   }
 
   private unknown(beyond: string): Relation {
@@ -197,7 +210,12 @@ class QueryReader {
   private condition(node: Pg.Node | undefined, scope: Scope): void {
     if (node && "BoolExpr" in node && node.BoolExpr.boolop === "AND_EXPR")
       for (const part of node.BoolExpr.args ?? []) this.condition(part, scope);
-    else if (node && "A_Expr" in node && node.A_Expr.kind === "AEXPR_OP" && wordOf(node.A_Expr.name?.[0]) === "=")
+    else if (
+      node &&
+      "A_Expr" in node &&
+      node.A_Expr.kind === "AEXPR_OP" &&
+      wordOf(node.A_Expr.name?.[0]) === "="
+    )
       this.equate(this.expression(node.A_Expr.lexpr, scope), this.expression(node.A_Expr.rexpr, scope));
     else this.deciding.push(...this.columnsIn(node, scope));
   }
@@ -211,7 +229,9 @@ class QueryReader {
     if (!node || !("ColumnRef" in node)) return { from: this.columnsIn(node, scope), isCopy: false };
     const [name = "*", qualifier] = (node.ColumnRef.fields ?? []).map(wordOf).reverse();
     for (let each: Scope | undefined = scope; each; each = each.outer) {
-      const fitting = each.relations.filter(({ alias, has }) => (qualifier ? alias === qualifier : has(name) !== false));
+      const fitting = each.relations.filter(({ alias, has }) =>
+        qualifier ? alias === qualifier : has(name) !== false,
+      );
       if (fitting.length > 0) return among(fitting, name);
     }
     return among(scope.relations, name);
@@ -240,7 +260,10 @@ function among(relations: readonly Relation[], name: string): ColumnLineage {
 function targetsOf(query: Pg.SelectStmt): { name?: string; value?: Pg.Node; star?: { of?: string } }[] {
   return (query.targetList ?? []).map((node) => {
     const { name, val: value } = "ResTarget" in node ? node.ResTarget : {};
-    const [last, qualifier] = value && "ColumnRef" in value ? (value.ColumnRef.fields ?? []).toReversed() : [];
-    return last && "A_Star" in last ? { star: { of: wordOf(qualifier) } } : { name: lower(name) ?? wordOf(last), value };
+    const [last, qualifier] =
+      value && "ColumnRef" in value ? (value.ColumnRef.fields ?? []).toReversed() : [];
+    return last && "A_Star" in last
+      ? { star: { of: wordOf(qualifier) } }
+      : { name: lower(name) ?? wordOf(last), value };
   });
 }

@@ -68,9 +68,17 @@ export class Explanation extends Result {
   /** @internal */
   constructor(session: Session, { source, status, finding, basis, freshness }: Followed<ExplainFinding>) {
     const [value, ...rest] = finding.account;
-    const caveats = [basis && `Not from all rows: ${basis}.`, freshness && `The rows are ${freshnessLabel(freshness)}.`];
-    const [partial, doubt] = caveats.map((text): AccountLine[] => (text ? [{ kind: "remark", depth: 0, text }] : []));
-    const account = freshness?.state === "stale" ? [value, ...partial, ...doubt, ...rest] : [value, ...partial, ...rest, ...doubt];
+    const caveats = [
+      basis && `Not from all rows: ${basis}.`,
+      freshness && `The rows are ${freshnessLabel(freshness)}.`,
+    ];
+    const [partial, doubt] = caveats.map((text): AccountLine[] =>
+      text ? [{ kind: "remark", depth: 0, text }] : [],
+    );
+    const account =
+      freshness?.state === "stale"
+        ? [value, ...partial, ...doubt, ...rest]
+        : [value, ...partial, ...rest, ...doubt];
     super(session, source, { ...finding, account, status, secrets: [] });
     const firstSource = this.layers.length - finding.sourceCount;
     this.lines = account;

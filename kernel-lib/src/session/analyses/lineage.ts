@@ -81,7 +81,12 @@ export function traceIn(
 }
 
 /** @internal */
-export function explainIn(session: Session, pipeline: PipelineLike, transform: string, options: ExplainOptions): Promise<Explanation> {
+export function explainIn(
+  session: Session,
+  pipeline: PipelineLike,
+  transform: string,
+  options: ExplainOptions,
+): Promise<Explanation> {
   const checked = readNow(() => {
     const { field, where, ...rest } = checkExplainOptions(transform, options);
     return { request: { transform, field, where: conditionsOf(where) }, rest };

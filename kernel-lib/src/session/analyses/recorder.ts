@@ -27,11 +27,18 @@ export class SessionRecorder implements Recorder, AsyncDisposable {
     return reachedSource(this.session, source, this.options, this.context);
   }
 
-  async record({ asked, source, choices: [all, fewer] }: Parameters<Recorder["record"]>[0]): Promise<Recorded> {
+  async record({
+    asked,
+    source,
+    choices: [all, fewer],
+  }: Parameters<Recorder["record"]>[0]): Promise<Recorded> {
     const { session, options, context } = this;
     const record = (selectors: Recordings[number]): Promise<Result> => {
       const request = { kind: "record", selectors, reuses: true } as const;
-      const order = orderOf({ request, write: [], timeoutSeconds: options.timeout }, { ...options, runConfig: asked.runConfig });
+      const order = orderOf(
+        { request, write: [], timeoutSeconds: options.timeout },
+        { ...options, runConfig: asked.runConfig },
+      );
       return performJob(session, asked, order, context);
     };
     const recording = await record(all).catch((error: unknown) =>
@@ -46,9 +53,18 @@ export class SessionRecorder implements Recorder, AsyncDisposable {
     return { asked, source, layers, held, rehearsed, workFolder: (await session.workspace()).folder };
   }
 
-  async childRun({ source, transform, number }: Parameters<Recorder["childRun"]>[0]): ReturnType<Recorder["childRun"]> {
+  async childRun({
+    source,
+    transform,
+    number,
+  }: Parameters<Recorder["childRun"]>[0]): ReturnType<Recorder["childRun"]> {
     const { trust, timeout } = this.options;
-    const run = await childRunSource(this.session, source, { transform, number, options: { trust, timeout } }, this.context);
+    const run = await childRunSource(
+      this.session,
+      source,
+      { transform, number, options: { trust, timeout } },
+      this.context,
+    );
     this.childSources.push(run.source);
     return run;
   }

@@ -50,10 +50,17 @@ interface RowPlace extends NonNullable<Provenance["call"]> {
 
 function rowsPanel(session: Session): Panel {
   /** What a call needs to find a row of a layer again. `example` is for the user to write where we cannot. */
-  async function placeOf({ layer: id, row, field }: RowCodeParams, example: string, signal: AbortSignal): Promise<RowPlace> {
+  async function placeOf(
+    { layer: id, row, field }: RowCodeParams,
+    example: string,
+    signal: AbortSignal,
+  ): Promise<RowPlace> {
     const { layer, workFolder } = await session.paramsOf(id);
     const { call } = session.layers.get(id).provenance ?? {};
-    if (!call) throw new InspectorError(`It is not known how this layer's pipeline was loaded. Write ${example} in a cell.`);
+    if (!call)
+      throw new InspectorError(
+        `It is not known how this layer's pipeline was loaded. Write ${example} in a cell.`,
+      );
     const { stream, fields, streamFieldCount: fieldCount = fields.length } = layer.info;
     const request = { layer, row, fieldCount, secrets: [...session.secrets], workFolder };
     const key = Object.fromEntries(await session.analyser.call("keyOfRow", request, { signal }));
@@ -77,14 +84,26 @@ function rowsPanel(session: Session): Panel {
 
     /** The cell that traces a row of a layer. */
     async traceCode(params: RowCodeParams, { signal }: CallContext): Promise<Code> {
-      const { pipeline, options, key, at } = await placeOf(params, "trace(pipeline, { field: value })", signal);
+      const { pipeline, options, key, at } = await placeOf(
+        params,
+        "trace(pipeline, { field: value })",
+        signal,
+      );
       return ["trace(", pipeline, `, ${literal(key)}, ${literal({ at, ...options })})`].flat();
     },
 
     /** The cell that explains one of its values. */
     async explainCode(params: RowCodeParams, { signal }: CallContext): Promise<Code> {
-      const { pipeline, options, key, at, field } = await placeOf(params, 'explain(pipeline, "Transform", { where, field })', signal);
-      return ["explain(", pipeline, `, ${literal(at)}, ${literal({ where: key, field, ...options })})`].flat();
+      const { pipeline, options, key, at, field } = await placeOf(
+        params,
+        'explain(pipeline, "Transform", { where, field })',
+        signal,
+      );
+      return [
+        "explain(",
+        pipeline,
+        `, ${literal(at)}, ${literal({ where: key, field, ...options })})`,
+      ].flat();
     },
   };
 }

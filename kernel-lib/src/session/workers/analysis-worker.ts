@@ -15,7 +15,9 @@ import { type CallContext, serve } from "../../system/worker-port";
 provideWorkflows(executorHost);
 
 /** An event by which an analysis has the session record more. The call "answer" brings the outcome. */
-export type Question = { [M in keyof Recorder]: { id: number; method: M; params: Parameters<Recorder[M]>[0] } }[keyof Recorder];
+export type Question = {
+  [M in keyof Recorder]: { id: number; method: M; params: Parameters<Recorder[M]>[0] };
+}[keyof Recorder];
 export type Answer = { id: number; result: unknown } | { id: number; fault: string };
 
 const waiting = new Map<number, (answer: Answer) => void>();
@@ -27,10 +29,16 @@ function watch({ signal, emit }: CallContext): Watch {
     (params: unknown): ReturnType<Recorder[M]> =>
       new Promise<unknown>((resolve, reject) => {
         const id = ++questions;
-        waiting.set(id, (answer) => ("fault" in answer ? reject(new InspectorError(answer.fault)) : resolve(answer.result)));
+        waiting.set(id, (answer) =>
+          "fault" in answer ? reject(new InspectorError(answer.fault)) : resolve(answer.result),
+        );
         emit({ id, method, params });
       }) as ReturnType<Recorder[M]>;
-  return { signal, progress: emit, recorder: { reach: ask("reach"), record: ask("record"), childRun: ask("childRun") } };
+  return {
+    signal,
+    progress: emit,
+    recorder: { reach: ask("reach"), record: ask("record"), childRun: ask("childRun") },
+  };
 }
 
 const service = {

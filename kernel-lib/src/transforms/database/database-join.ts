@@ -145,8 +145,11 @@ function passes(step: StepFacts): Passage[] {
         readsOutput: !isInner,
         explain({ row, exit, output }) {
           if (isInner) return exit ? undefined : { text: `No partner: its query gives no row${given(row)}.` };
-          const isBlank = exit?.id.kind !== "ERROR" && output?.slice(inputFields.length).every((value) => value === null);
-          return isBlank ? { text: `No partner: its query gives no row, or only nulls${given(row)}.` } : undefined;
+          const isBlank =
+            exit?.id.kind !== "ERROR" && output?.slice(inputFields.length).every((value) => value === null);
+          return isBlank
+            ? { text: `No partner: its query gives no row, or only nulls${given(row)}.` }
+            : undefined;
         },
       },
       multiplies: (row, count) => `Its query gives ${countLabel(count)}${given(row)}.`,

@@ -20,7 +20,10 @@ export const insertUpdate: Transform = {
   nature: "writer",
   passes: oneForOne,
   stores: ({ settings, context }) =>
-    readKeyedOptions(settings, context).assignments.map(({ column, field }) => ({ name: column, from: field })),
+    readKeyedOptions(settings, context).assignments.map(({ column, field }) => ({
+      name: column,
+      from: field,
+    })),
   configure(settings, configuring) {
     const options = {
       ...readKeyedOptions(settings, configuring, (value) => value.flag("update")),

@@ -27,10 +27,15 @@ export function lookupPassages(step: StepFacts): Passage[] {
   const added = step.outputFields.slice(inputFields.length);
   const defaults = unlessFaulty(() => defaultsOf(options, added));
   const hasDefaults = (output: Row = []): boolean =>
-    defaults?.every((value, at) => valueText(value, timeZone) === valueText(output[inputFields.length + at] ?? null, timeZone)) ?? false;
+    defaults?.every(
+      (value, at) =>
+        valueText(value, timeZone) === valueText(output[inputFields.length + at] ?? null, timeZone),
+    ) ?? false;
   const table = options.origin.name.toLowerCase();
   const isStaged = step.staged?.some(
-    (target) => target.kind === "table" && (target.table ? target.table.toLowerCase() === table : (target.mentions?.(table) ?? true)),
+    (target) =>
+      target.kind === "table" &&
+      (target.table ? target.table.toLowerCase() === table : (target.mentions?.(table) ?? true)),
   );
 
   const search: Search = {
@@ -69,13 +74,16 @@ export function lookupPassages(step: StepFacts): Passage[] {
       // It drops a row for this one cause, but rejects it for any error.
       const isMissed = isPassed
         ? mayPass && added.length > 0 && partner === undefined && hasDefaults(output)
-        : exit ? /No lookup found|DBL001/.test(rejection) : options.dropsUnmatched;
+        : exit
+          ? /No lookup found|DBL001/.test(rejection)
+          : options.dropsUnmatched;
       if (!isMissed) return undefined;
       const ending = whyMissing(own, row, environment, near, nearest);
       const key = step.words.at(inputFields, own.positions, row);
       const taken = isPassed ? step.words.defaults(added, [...added.keys()], defaults ?? []) : "";
       // Without the table's keys, a miss looks like a partner whose values are the defaults.
-      const doubt = isPassed && !near && !ending ? `, or one that has only ${taken ? "the defaults" : "nulls"}` : "";
+      const doubt =
+        isPassed && !near && !ending ? `, or one that has only ${taken ? "the defaults" : "nulls"}` : "";
       return { text: `No partner in the table ${options.table} for ${key}${ending}${doubt}.${taken}` };
     },
   };

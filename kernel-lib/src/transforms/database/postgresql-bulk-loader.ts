@@ -48,7 +48,8 @@ export const postgresqlBulkLoader: Transform = {
   shows: { Connection: "connection", Schema: "schema", Table: "table" },
   nature: "writer",
   passes: oneForOne,
-  stores: ({ settings }) => readMappings(settings).map(({ column, field }) => ({ name: column, from: field })),
+  stores: ({ settings }) =>
+    readMappings(settings).map(({ column, field }) => ({ name: column, from: field })),
   configure(settings, context) {
     const { transformName, variables, environment } = context;
     const resolved = (path: string): string => variables.resolve(textOr(settings, path, ""));

@@ -72,7 +72,9 @@ export const tableInput: Transform = {
   origin({ settings, context }) {
     const { syntax } = connectionOf(settings, context).dialect;
     const sql = query(settings, context);
-    return { query: { sql: settings.flag("use_named_parameters") ? withoutNames(sql, syntax).sql : sql, syntax } };
+    return {
+      query: { sql: settings.flag("use_named_parameters") ? withoutNames(sql, syntax).sql : sql, syntax },
+    };
   },
   configure(settings, context) {
     const { variables, environment } = context;

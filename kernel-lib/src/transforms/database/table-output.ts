@@ -74,7 +74,13 @@ export const tableOutput: Transform = {
     ),
   ],
   stores: (step) =>
-    storing(step, readOptions(step.settings, step.context).columns?.map(({ column, field }) => ({ name: column, from: field }))),
+    storing(
+      step,
+      readOptions(step.settings, step.context).columns?.map(({ column, field }) => ({
+        name: column,
+        from: field,
+      })),
+    ),
   configure(settings, context) {
     const options = readOptions(settings, context);
     return {

@@ -48,7 +48,10 @@ export const ifNull = rowByRow({
           return isEmptyString ? "" : substitute();
         });
         const fallback = JSON.stringify(variables.resolveIfPossible(text ?? ""));
-        row.set(index, row.say(slot, (of) => `${of(read)}, or ${fallback} for null`));
+        row.set(
+          index,
+          row.say(slot, (of) => `${of(read)}, or ${fallback} for null`),
+        );
       }
       row.failures = { code: "IFNULL001", keepsEdits: true };
     },

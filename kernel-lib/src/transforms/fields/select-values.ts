@@ -134,7 +134,8 @@ function plan(row: RowPlan, options: Options, environment: ValueEnvironment): vo
     const converts = isRetyped || (from.lazy && change.converts);
     const reread = reformatter(chosen[index], from, environment);
     const result = converts ? row.compute([slot], (_, cells) => convert(reread(cells[0]))) : slot;
-    if (converts) row.say(result, (of) => (isRetyped ? `${of(slot)} ${conversionWords(from, to)}` : of(slot)));
+    if (converts)
+      row.say(result, (of) => (isRetyped ? `${of(slot)} ${conversionWords(from, to)}` : of(slot)));
     row.set(index, result, to);
   }
   row.failures = { code: "SELECT001", field: true };

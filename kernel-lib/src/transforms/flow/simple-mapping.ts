@@ -19,7 +19,9 @@ export const simpleMapping: Transform = {
   nature: RUNS_CHILD,
   child: mappingCall,
   passes(step) {
-    const names = renamed(step.inputFields, readRenames(step.settings, "mappings/input/mapping")).map(({ name }) => name);
+    const names = renamed(step.inputFields, readRenames(step.settings, "mappings/input/mapping")).map(
+      ({ name }) => name,
+    );
     return [{ ...opaque(step)[0], handing: { names, entry: "MappingInput", exit: "MappingOutput" } }];
   },
   configure(settings, context) {

@@ -32,7 +32,10 @@ export const fieldsNamedIn = (formula: string): string[] =>
 /** On one line, with these words in the places of `fieldsNamedIn`. */
 export function withFieldsAs(formula: string, words: readonly string[]): string {
   let next = 0;
-  return formula.trim().replace(/\s*\n\s*/g, " ").replace(FIELD, () => words[next++]);
+  return formula
+    .trim()
+    .replace(/\s*\n\s*/g, " ")
+    .replace(FIELD, () => words[next++]);
 }
 
 /** A1, B1 … Z1, AA1: where Hop puts the fields. */

@@ -40,10 +40,16 @@ export const streamLookup = rowByRow({
     const { variables, environment } = step.context;
     const options = readLookup(step.settings, variables, environment);
     const { own, theirs, valueIndexes, added } = bind(options, step, environment);
-    const defaults = step.words.defaults(added, [...added.keys()], options.returned.map(({ fallback }) => fallback));
+    const defaults = step.words.defaults(
+      added,
+      [...added.keys()],
+      options.returned.map(({ fallback }) => fallback),
+    );
     const fills = step.outputFields.slice(step.inputFields.length).map(({ name }) => name);
     const explainer =
-      options.keys.length > 0 ? partnerExplainer([new PartnerFinder(step, own, theirs)], undefined, defaults) : undefined;
+      options.keys.length > 0
+        ? partnerExplainer([new PartnerFinder(step, own, theirs)], undefined, defaults)
+        : undefined;
     const makes = makingLast(
       step,
       valueIndexes.map((index) => [index]),

@@ -35,7 +35,10 @@ export const textFileOutput: Transform = {
     hasRows || !settings.flag("file/do_not_open_new_file_init") || settings.text("endedLine") !== undefined,
   passes: oneForOne,
   stores: (step) =>
-    storing(step, readTextFileOptions(step.settings, step.context).columns.map(({ name }) => ({ name, from: name }))),
+    storing(
+      step,
+      readTextFileOptions(step.settings, step.context).columns.map(({ name }) => ({ name, from: name })),
+    ),
   onHop: {
     held: (settings, file) =>
       formattingOnly(settings, file, { separator: ";", format: "UNIX", compression: "None" }),

@@ -53,7 +53,12 @@ export const pipelineExecutor: Transform = {
       exit: "RowsToResult",
       resultsTo: targets.rows ?? "",
       copiesTo: targets.input,
-      parameters: namedBy(step, "parameters/variable_mapping/field", "parameters/variablemapping/field", ...(settings.flag("filenameInField") ? ["filenameField"] : [])),
+      parameters: namedBy(
+        step,
+        "parameters/variable_mapping/field",
+        "parameters/variablemapping/field",
+        ...(settings.flag("filenameInField") ? ["filenameField"] : []),
+      ),
     };
     return [{ ...opaque(step)[0], handing }];
   },

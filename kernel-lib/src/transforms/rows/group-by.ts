@@ -43,7 +43,9 @@ export const groupBy: Transform = {
   onHop: SPILLS_TO_DIRECTORY,
   passes(step) {
     const keepsRows = step.settings.flag("all_rows");
-    return [groupPassage(step, { keepsRows, numbersRows: keepsRows && lineFieldOf(step.settings) !== undefined })];
+    return [
+      groupPassage(step, { keepsRows, numbersRows: keepsRows && lineFieldOf(step.settings) !== undefined }),
+    ];
   },
   configure(settings, context) {
     const { environment } = context;

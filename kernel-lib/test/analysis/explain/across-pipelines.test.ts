@@ -5,7 +5,14 @@ import { connectionFiles, execute, keysOf, tableInput, tableOutput } from "../..
 import { GIVE, handing, showing, TAKE, withExecutor } from "../../support/executors";
 import { csvSource, DUMMY, SAVE } from "../../support/jobs";
 import { savedResultOf } from "../../support/outputs";
-import { folderWith, grid, type PipelineSpec, pipelineXml, savePipeline, writeFiles } from "../../support/pipelines";
+import {
+  folderWith,
+  grid,
+  type PipelineSpec,
+  pipelineXml,
+  savePipeline,
+  writeFiles,
+} from "../../support/pipelines";
 import { calling, PROJECT, workflowXml } from "../../support/workflows";
 import { comparison, filterOn } from "../lineage/support";
 import { calculating, fieldsOf, grouping } from "./support";
@@ -42,9 +49,21 @@ describe("in a workflow", () => {
   test("it goes through a table, and tells a row that was there before", async () => {
     const Read = tableInput("SELECT s.canton, s.n FROM staged s WHERE n > 0");
     const { file } = await project(tableOutput("staged"), { Read, Sum });
-    const { stdout, stderr } = await cli(["explain", file, "Sum", "total", "canton=SO", "--action", "Report", "--format", "jsonl"]);
+    const { stdout, stderr } = await cli([
+      "explain",
+      file,
+      "Sum",
+      "total",
+      "canton=SO",
+      "--action",
+      "Report",
+      "--format",
+      "jsonl",
+    ]);
     expect(stderr).toContain('← "Read": n from the table staged, written by "Load › Write"');
-    expect(stderr).toContain('! Not written by this workflow: 1 row that "Read" reads from the table staged.');
+    expect(stderr).toContain(
+      '! Not written by this workflow: 1 row that "Read" reads from the table staged.',
+    );
     expect(jsonLines(stdout)).toMatchObject([
       { source: "Orders", id: 1, source_file: "data.csv", source_line: 2 },
       { source: "Orders", id: 3, source_line: 4 },
@@ -67,17 +86,28 @@ describe("in a workflow", () => {
     const Read = tableInput("SELECT canton, CAST(sum(n) AS INTEGER) AS total FROM staged GROUP BY canton");
     const { report } = await project(tableOutput("staged"), { Read });
     const explanation = await explainIn(session, report, "Read", SO);
-    expect(texts(explanation)).toContain('It stops at "Read": its query groups rows, so the rows that the action "Load" writes are not followed.');
+    expect(texts(explanation)).toContain(
+      'It stops at "Read": its query groups rows, so the rows that the action "Load" writes are not followed.',
+    );
     expect(explanation.sources.map(({ stream }) => stream.transform)).toEqual(["Read"]);
   });
 });
 
 test("a Database lookup that misses is told from one that finds the default's value", async () => {
-  const lookup = { table: "rates", key: keysOf("canton = canton"), value: { name: "rate", type: "Integer", default: 0 } };
+  const lookup = {
+    table: "rates",
+    key: keysOf("canton = canton"),
+    value: { name: "rate", type: "Integer", default: 0 },
+  };
   const Source = grid(["canton"], [["SO"], ["BE"]]);
-  const { folder } = await project(DUMMY, { Source, Rate: { type: "DBLookup", connection: "db", lookup }, Sum: grouping([], { total: "SUM(rate)" }) });
+  const { folder } = await project(DUMMY, {
+    Source,
+    Rate: { type: "DBLookup", connection: "db", lookup },
+    Sum: grouping([], { total: "SUM(rate)" }),
+  });
   const file = join(folder, "report.hpl");
-  const words = 'No partner in the table rates for canton = "SO": canton = "so" differs only in case. It takes the default rate = 0.';
+  const words =
+    'No partner in the table rates for canton = "SO": canton = "so" differs only in case. It takes the default rate = 0.';
   const explanation = await explainIn(session, file, "Sum", { field: "total" });
   expect(texts(explanation)).toContain(`Missed: 1 row at "Rate". ${words}`);
   expect(await explanation.sources[0].rows()).toEqual([{ source: "Rate", canton: "BE", rate: 0n }]);
@@ -88,7 +118,11 @@ describe("an executor", () => {
   const Source = grid(["id:Integer"], [[1], [2], [3]]);
   const Large = filterOn(comparison("id", ">", 1));
   const saved = (child: PipelineSpec["transforms"], settings = {}) => {
-    const { transforms, files } = withExecutor({ Source }, { transforms: { Take: { ...TAKE, fields: fieldsOf("id:Integer") }, ...child, Give: GIVE } }, settings);
+    const { transforms, files } = withExecutor(
+      { Source },
+      { transforms: { Take: { ...TAKE, fields: fieldsOf("id:Integer") }, ...child, Give: GIVE } },
+      settings,
+    );
     return savePipeline({ transforms }, files);
   };
 
@@ -104,7 +138,9 @@ describe("an executor", () => {
   ])("%s parameters tells lost where a row ends", async (_, more, settings) => {
     const file = saved({ Large, Square: calculating("y MULTIPLY id id"), ...more }, settings);
     const { lost } = await lostIn(session, file, { from: "Source", to: "Result", key: "id" });
-    expect(await lost.rows()).toEqual([{ id: 1n, lost_at: "Run", lost_reason: expect.stringContaining('In child.hpl, at "Large"') }]);
+    expect(await lost.rows()).toEqual([
+      { id: 1n, lost_at: "Run", lost_reason: expect.stringContaining('In child.hpl, at "Large"') },
+    ]);
   });
 });
 
@@ -112,8 +148,14 @@ test("it masks secrets, and says that it is from a sample", async () => {
   const Secret = showing("DB_PASSWORD");
   const file = savePipeline({ transforms: { Source: grid(["n:Integer"], [[1], [2]]), Secret } });
   const sample = await session.inspector.inspect(file, "Source", { size: 1 });
-  const pipeline = await loadPipeline(file, { variables: { DB_PASSWORD: "hunter2-x9" }, inputs: { Source: sample } });
+  const pipeline = await loadPipeline(file, {
+    variables: { DB_PASSWORD: "hunter2-x9" },
+    inputs: { Source: sample },
+  });
   const explanation = await explainIn(session, pipeline, "Secret", { field: "DB_PASSWORD" });
   expect(JSON.stringify(await savedResultOf(explanation))).not.toContain("hunter2");
-  expect(texts(explanation).slice(0, 2)).toEqual(['DB_PASSWORD = "***" at "Secret"', expect.stringMatching(/^Not from all rows: .*sample/)]);
+  expect(texts(explanation).slice(0, 2)).toEqual([
+    'DB_PASSWORD = "***" at "Secret"',
+    expect.stringMatching(/^Not from all rows: .*sample/),
+  ]);
 });

@@ -192,7 +192,9 @@ describe("no reason is invented", () => {
       },
     });
     const Mapping = { type: "SimpleMapping", filename: "${PROJECT_HOME}/child.hpl" };
-    const { counts } = await lostOf(savePipeline(through(ids("a", "A"), { Mapping }), { "child.hpl": child }));
+    const { counts } = await lostOf(
+      savePipeline(through(ids("a", "A"), { Mapping }), { "child.hpl": child }),
+    );
     expect(counts).toMatchObject({ arrived: 2, lost: 0, multiplied: 0, unfollowed: 0 });
   });
 

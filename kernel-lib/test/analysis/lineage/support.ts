@@ -33,10 +33,19 @@ function recordFor(
   plan: (topology: Topology) => StreamSelector[][],
 ): Promise<Recorded> {
   const source = sourceOf(typeof pipeline === "string" ? pipeline : savePipeline(pipeline));
-  return recorder.record({ asked: source, source, choices: plan(new Topology(readPipeline(source), registry)) });
+  return recorder.record({
+    asked: source,
+    source,
+    choices: plan(new Topology(readPipeline(source), registry)),
+  });
 }
 
-export async function explanationOf(pipeline: PipelineSpec | string, transform: string, field: string, where?: Where) {
+export async function explanationOf(
+  pipeline: PipelineSpec | string,
+  transform: string,
+  field: string,
+  where?: Where,
+) {
   const request = { transform, field, where: conditionsOf(where) };
   const recorded = await recordFor(pipeline, (topology) => recordingsForExplain(topology, request));
   const finding = await findExplanation(request, recorded, watch);

@@ -170,7 +170,12 @@ function plan(
       const [a, b, c] = operands.map((name, position) => {
         // For a blank B, Hop takes the row's first field.
         const index = name !== undefined ? requireField(allFields, name) : position === 1 ? 0 : -1;
-        return new Operand("ABC"[position], allFields[index], () => reads.push((slots[position] = index)) - 1, environment);
+        return new Operand(
+          "ABC"[position],
+          allFields[index],
+          () => reads.push((slots[position] = index)) - 1,
+          environment,
+        );
       });
       const { type, evaluate } = calculation.compile({ a, b, c, target, context, failsWithoutFile });
       const result = { ...target, type, length: undefined, precision: undefined };
@@ -190,7 +195,10 @@ function plan(
       });
       const masked = convert && target.mask && [type, target.type].includes("String");
       const conversion = masked ? ` ${conversionWords(result, target)}` : "";
-      row.say(slot, (of) => words(slots.map((read) => (read === undefined ? undefined : of(read)))) + conversion);
+      row.say(
+        slot,
+        (of) => words(slots.map((read) => (read === undefined ? undefined : of(read)))) + conversion,
+      );
       if (!isTemporary) row.add(target, slot);
     });
   }

@@ -26,7 +26,11 @@ export const excelWriter: Transform = {
   newer: { ignore_fields: "schemaFields" },
   nature: "writer",
   passes: oneForOne,
-  stores: (step) => storing(step, listedNames(step.settings).map((name) => ({ name, from: name }))),
+  stores: (step) =>
+    storing(
+      step,
+      listedNames(step.settings).map((name) => ({ name, from: name })),
+    ),
   configure(settings, context) {
     const names = fileNames(settings, context);
     const option = unsupportedOption(settings);

@@ -68,7 +68,8 @@ function aggregationOf(line: XmlElement, keepsRows = false): Aggregation {
   const kind = textOr(line, "type", "").toUpperCase();
   if (kind === "COUNT_ANY") return { words: "the number of rows" };
   const name = NAMES[kind] ?? (kind.startsWith("CONCAT") ? "list" : kind.toLowerCase().replaceAll("_", " "));
-  const distance = kind === "LEAD" || kind === "LAG" ? line.integer("valuefield", 1) * (kind === "LAG" ? -1 : 1) : undefined;
+  const distance =
+    kind === "LEAD" || kind === "LAG" ? line.integer("valuefield", 1) * (kind === "LAG" ? -1 : 1) : undefined;
   const isRunning = keepsRows && /^(CUM|MOVING)_/.test(kind);
   return {
     words: `the ${name} of ${textOr(line, "subject", "")}`,
