@@ -10,6 +10,7 @@ import { LabIcon } from "@jupyterlab/ui-components";
 import { PIPELINE_MIME_TYPE } from "../../../kernel-lib/src/protocol/pipeline-panel";
 import { addRenderer } from "../lazy-renderer";
 import { IHopInspector, IWorkspaces } from "../tokens";
+import { keepRenamedTabs } from "../ui/shell";
 import { joinKernelMenu } from "./kernel-menu";
 import {
   FACTORY,
@@ -91,6 +92,7 @@ const documentPlugin: JupyterFrontEndPlugin<void> = {
     });
     app.docRegistry.addWidgetFactory(factory);
     if (menu && dialogs) joinKernelMenu(app, menu, dialogs, tracker, core.trans);
+    keepRenamedTabs(app, restorer, tracker);
     void restorer?.restore(tracker, {
       command: "docmanager:open",
       args: ({ context }) => ({ path: context.path, factory: FACTORY }),

@@ -7,7 +7,7 @@ import { type PartialJSONObject, UUID } from "@lumino/coreutils";
 import { MessageLoop } from "@lumino/messaging";
 import type { IHopInspector, IWorkspaces, Seat, WorkspaceRequest } from "../tokens";
 import { workspaceIcon } from "../ui/icons";
-import { addTab } from "../ui/shell";
+import { addTab, keepRenamedTabs } from "../ui/shell";
 import type { StoredWorkspace } from "./saved-workspace";
 import type { Workspace } from "./workspace";
 
@@ -51,6 +51,7 @@ export class Workspaces implements IWorkspaces {
       },
       when: app.serviceManager.ready,
     });
+    keepRenamedTabs(app, restorer, this.tracker);
     app.serviceManager.contents.fileChanged.connect(this.onFileChanged, this);
   }
 
