@@ -194,7 +194,7 @@ test("previews, settings, and the life of a pipeline's tab", async ({ lab, page 
     await graph.live();
     await graph.transform("Source").focus();
     await page.getByRole("menuitem", { name: "Kernel" }).click();
-    await page.getByRole("menuitem", { name: "Restart Kernel…" }).click();
+    await page.locator(".lm-Menu").getByText("Restart Kernel…").first().click();
     await page.locator(".jp-Dialog").getByRole("button", { name: "Restart" }).click();
     await expect(rows.root).toContainText("These rows are gone");
     await graph.live();
