@@ -21,7 +21,11 @@ test("a look into the workflow names the variables that it set, and none of Hop'
   const before = stateBelow(folder);
   const nightly = await loadWorkflow(join(folder, "nightly.hwf"));
   const [{ info }] = (await inspect(nightly.pipeline("Report"), "Sum")).layers;
-  expect(Object.keys(info.ranWith!.parameters)).toEqual(["DAY", "INBOX", "REPORT"]);
+  expect(info.ranWith!.parameters).toEqual({
+    DAY: "2026-06-02",
+    INBOX: "${PROJECT_HOME}/data/2026-06-02",
+    REPORT: "${PROJECT_HOME}/output/totals-2026-06-02",
+  });
   expect(stateBelow(folder)).toEqual(before);
 });
 

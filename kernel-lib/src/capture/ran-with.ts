@@ -1,5 +1,6 @@
 import type { Topology } from "../engine/topology";
 import { dataFormatOf } from "../pipeline/data-file";
+import { replaceFolder } from "../pipeline/paths";
 import { isSecretName } from "../pipeline/secret-names";
 import { secretMask } from "../pipeline/secret-text";
 import { findSecrets } from "../pipeline/secrets";
@@ -30,9 +31,12 @@ function describe(topology: Topology): RanWith | undefined {
   if ((!environment && names.size + replaced.length === 0) || dataFormatOf(source.file)) return undefined;
   const { secretVariables, values } = findSecrets(pipeline, registry);
   const mask = secretMask(values);
+  // What a workflow hands down has its paths spelled out.
+  const short = (value: string): string =>
+    source.calledAfter && project.home ? replaceFolder(value, project.home, "${PROJECT_HOME}") : value;
   const parameters = [...names].sort().map((name) => {
     const isSecret = secretVariables.has(name) || isSecretName(name);
-    return [name, isSecret ? "***" : mask(variables.get(name) ?? "")];
+    return [name, isSecret ? "***" : short(mask(variables.get(name) ?? ""))];
   });
   return {
     ...(environment && { environment }),
