@@ -16,6 +16,8 @@ export interface Origin {
   readonly parses?: boolean;
   /** It tells `RunContext.placeRow` where each row stands, and this is the word for the number. */
   readonly places?: "line" | "row";
+  /** For one whose every row starts a line: how many lines come before the first. */
+  readonly headerLines?: number;
 }
 
 /** One column that a writer fills. */

@@ -4,10 +4,15 @@ import type { Analysis } from "../lineage/analysis";
 import type { Flow } from "../lineage/flow";
 import { type Place, placeName } from "./trail";
 
+export interface PlannedLayer {
+  /** The recording that its rows come from. */
+  readonly flow: Flow;
+  write(): Promise<StoredLayer>;
+}
+
 /** What an explanation says, as it is found. */
 export class Account {
-  /** Each with the recording that its rows come from. */
-  readonly layers: { layer: StoredLayer; flow: Flow }[] = [];
+  readonly layers: PlannedLayer[] = [];
   private readonly findings = new Set<string>();
   private readonly steps: AccountLine[] = [];
 

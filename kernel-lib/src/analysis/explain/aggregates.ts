@@ -1,3 +1,4 @@
+import { totalCount } from "../../engine/passage";
 import type { Aggregation, Grouping } from "../../engine/passing";
 import { countLabel } from "../../protocol/labels";
 import { valueColumn } from "../../store/column-sql";
@@ -6,7 +7,7 @@ import type { TransformInput } from "../lineage/transform-input";
 import type { Account } from "./account";
 import { pointOutDuplicates, pointOutOutliers } from "./oddities";
 import { Opening } from "./opening";
-import { type Place, placeName, rowSet, rowWithId, type Trail, withKeys } from "./trail";
+import { type Place, placeName, rowWithId, type Trail, withKeys } from "./trail";
 
 /** Goes on with the rows that these fields were aggregated from. Says whether they could be told. */
 export async function openAggregate(
@@ -32,7 +33,11 @@ export async function openAggregate(
   const reads = positions.map((position) => input.fieldsBehind(output.links[0].stream, position));
   const chief = Math.max(0, aggregations.findIndex(Boolean));
   const opening = await Opening.of(account.analysis, received, members, reads[chief]?.at(-1));
-  const inner = { rows: await rowSet(scratch, `(SELECT id, root FROM ${opening.ranked})`), opening };
+  const [[lead]] = await scratch.all(`SELECT min(id) FROM ${opening.ranked} WHERE root = 0`);
+  const inner = {
+    rows: { sql: `(SELECT id, root FROM ${opening.ranked})`, count: opening.count, lead: Number(lead) },
+    opening,
+  };
 
   const example = await rowWithId(flow, output, rows.lead);
   const extent =
@@ -56,23 +61,21 @@ export async function openAggregate(
   if (positions.length === 0) account.step(place, depth, `its rows stand for ${extent}`);
   if (inner.rows.count === 0) return true;
 
-  const slot = account.layers.length;
+  const title = `Rows of ${output.fields[positions[chief]]?.name ?? place.name}`;
+  account.layers.push({ flow, write: () => opening.layer(title, aggregations[chief]?.addsUp ?? false) });
   const next: Trail = { ...inner, positions: [...new Set(reads.flat())], depth, isCounted: true };
   await goOn(next);
   // What was found nearer to its cause is not told again.
   const streams = InputRows.of([...new Set(received.links.map(({ stream }) => stream))]);
   const before: Place = { ...place, output: streams };
-  if (opening.duplicates.size === 0) await pointOutDuplicates(account, before, next);
+  if (opening.duplicates.size === 0 && !opening.hasOwnSourceRows)
+    await pointOutDuplicates(account, before, next);
   const subjects = new Set(reads.flatMap((read, at) => (aggregations[at] ? read : [])));
   for (const subject of opening.hasOutliers ? [] : subjects)
     await pointOutOutliers(account, before, next, subject, opening.ranked);
   for (const [at, aggregation] of aggregations.entries())
     if (aggregation?.skipsNulls && reads[at].length > 0)
       await pointOutNulls(account, before, opening, reads[at][0], aggregation);
-
-  const title = `Rows of ${output.fields[positions[chief]]?.name ?? place.name}`;
-  const layer = await opening.layer(title, aggregations[chief]?.addsUp ?? false);
-  account.layers.splice(slot, 0, { layer, flow });
   return true;
 }
 
@@ -94,11 +97,14 @@ async function pointOutNulls(
 async function membersOf(
   { output }: Place,
   { rows }: Trail,
-  { flow: { scratch }, received, passage }: TransformInput,
+  { flow, name, received, passage }: TransformInput,
   grouping: Grouping,
   spans: readonly Aggregation["span"][],
 ): Promise<string | undefined> {
-  if (received.count === 0) return received.places;
+  const { scratch } = flow;
+  const isOneGroup =
+    passage.match === "group" && totalCount(flow.outputs(name)) === 1 && flow.topology.copies(name) === 1;
+  if (received.count === 0 || (isOneGroup && grouping.ignoredBy === undefined)) return received.places;
   if (!received.isOrdered && grouping.inRuns) return undefined;
   const keyed = await withKeys(scratch, received.rows, received, grouping);
   const runs = `(SELECT id, position, copy, sum(starts) OVER (ORDER BY position) - 1 AS run FROM (

@@ -14,8 +14,8 @@ import { Account } from "./account";
 import { rowSet, rowWithId } from "./trail";
 import { Walk } from "./walk";
 
-/** DuckDB sorts the rows of a large aggregate much faster if they fit. */
-const MEMORY_MIB = 256;
+/** The sorted rows of a large aggregate are written much faster if they fit. */
+const MEMORY_MIB = 120;
 
 export interface ExplainRequest {
   readonly transform: string;
@@ -69,7 +69,7 @@ export function findExplanation(
       positions: [position],
       depth: 0,
     });
-    const sources = await walk.sources.layers();
+    const sources = walk.sources.layers;
 
     const value = flow.words.at(stream.fields, [position], await rowWithId(flow, place.output, id));
     const row =
@@ -89,8 +89,12 @@ export function findExplanation(
         : []),
     ];
     const layers = [...account.layers, ...sources];
+    const writing = layers.map(({ write }) => write());
+    // After a failure, no write may outlast the database.
+    await Promise.allSettled(writing);
+    const written = await Promise.all(writing);
     return {
-      layers: layers.map(({ layer }) => layer),
+      layers: written,
       recordings: layers.map((each) => each.flow.firstLayer),
       account: lines.map((line) => ({ ...line, text: mask(line.text) })),
       sourceCount: sources.length,

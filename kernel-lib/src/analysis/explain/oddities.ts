@@ -44,7 +44,7 @@ async function likelyKey(
 export async function pointOutDuplicates(
   account: Account,
   place: Place,
-  { rows, opening }: Trail,
+  { rows, opening, isCounted }: Trail,
   locate?: Locator,
 ): Promise<void> {
   const {
@@ -53,6 +53,7 @@ export async function pointOutDuplicates(
   } = place;
   const { scratch, words } = flow;
   if (!opening || rows.count < 2) return;
+  if (locate && isCounted && rows.count === opening.count) opening.hasOwnSourceRows = true;
   const key = await likelyKey(scratch, output);
   // Rows on the way may be alike only because the fields that told them apart are gone.
   if (key ? key.isUnique : !locate) return;
@@ -103,16 +104,14 @@ export async function pointOutOutliers(
   const { name, type } = output.fields[position];
   if (!isNumericType(type) || ID_NAME.test(name)) return;
   const size = `abs(${doubleSql(output.fields, position)})`;
-  const sizes = `(SELECT ${size} AS size FROM ${among} WHERE size > 0)`;
-  const count = await scratch.count(sizes);
-  if (count < 3) return;
-  const extremes = async (order: string): Promise<number[]> =>
-    (
-      await scratch.all(
-        `FROM ${sizes} ORDER BY size ${order} LIMIT ${Math.min(MOST_FAR_VALUES, Math.floor(count / 3)) + 1}`,
-      )
-    ).map(([value]) => Number(value));
-  const [largest, smallest] = [await extremes("DESC"), await extremes("ASC")];
+  const [[count, ...lists]] = await scratch.all(
+    `SELECT count(*), max(size, ${MOST_FAR_VALUES})::JSON, min(size, ${MOST_FAR_VALUES})::JSON
+    FROM (SELECT ${size} AS size FROM ${among} WHERE size > 0)`,
+  );
+  if (Number(count) < 3) return;
+  const [largest, smallest] = lists.map((list) =>
+    (JSON.parse(String(list)) as number[]).slice(0, Math.floor(Number(count) / 3) + 1),
+  );
   const high = largest.findLastIndex((value, at) => at > 0 && largest[at - 1] >= FAR * value);
   const top = largest[Math.max(0, high)];
   // Small values are often far apart, so the gap must also be wider than the rest's whole range.

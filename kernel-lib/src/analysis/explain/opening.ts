@@ -20,6 +20,8 @@ export class Opening {
   /** The keys that have been pointed out, in words. */
   readonly duplicates = new Set<string>();
   hasOutliers = false;
+  /** Each of its rows has a source row to itself, so none was multiplied on the way. */
+  hasOwnSourceRows = false;
   private readonly marks: string[] = [];
 
   private constructor(
@@ -27,15 +29,16 @@ export class Opening {
     private readonly rows: InputRows,
     private readonly table: string,
     private readonly subject: number | undefined,
+    readonly count: number,
   ) {}
 
   /** `members` is SQL for their ids. */
   static async of(analysis: Analysis, rows: InputRows, members: string, subject?: number): Promise<Opening> {
     const table = await analysis.flow.scratch.table(
       `SELECT id, ${new RowCodec(rows.fields).columnList}, NULL::VARCHAR AS note
-      FROM ${rows.rows} SEMI JOIN ${members} USING (id) ORDER BY abs(${doubleSql(rows.fields, subject)}) DESC NULLS LAST, id`,
+      FROM ${rows.rows} ${members === rows.places ? "" : `SEMI JOIN ${members} USING (id)`} ORDER BY abs(${doubleSql(rows.fields, subject)}) DESC NULLS LAST, id`,
     );
-    return new Opening(analysis, rows, table, subject);
+    return new Opening(analysis, rows, table, subject, await analysis.flow.scratch.count(table));
   }
 
   /** SQL for each row's `id`, `root` and values. */
@@ -58,12 +61,12 @@ export class Opening {
       await scratch.all(`UPDATE ${table} SET note = m.note FROM ${notes} m WHERE ${table}.rowid = m.root`);
     }
     const value = doubleSql(rows.fields, this.subject);
-    const [[count, total]] = await scratch.all(`SELECT count(*), sum(abs(${value}))::VARCHAR FROM ${table}`);
+    const [[total]] = await scratch.all(`SELECT sum(abs(${value}))::VARCHAR FROM ${table}`);
     const percent = `round(100 * ${value} / nullif(${sqlText(String(total ?? 0))}::DOUBLE, 0), 4) + 0`;
     return copyLayer(analysis, rows, {
       title,
       from: `(SELECT rowid AS n, * FROM ${table})`,
-      count: Number(count),
+      count: this.count,
       added: [
         ...(addsUp ? [{ name: "explain_percent", type: "Number", sql: percent } as const] : []),
         { name: "explain_note", type: "String", sql: "note" },

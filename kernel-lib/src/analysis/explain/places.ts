@@ -6,6 +6,7 @@ import { RunResult } from "../../engine/run-result";
 import type { Input, Output, Resource, RunContext } from "../../engine/transform";
 import { listed, quoted } from "../../engine/value-words";
 import { InspectorError } from "../../errors";
+import { fileChunks } from "../../formats/text/text-stream";
 import { homeOf } from "../../pipeline/load";
 import { isWithin } from "../../pipeline/paths";
 import { withoutCredentials } from "../../pipeline/uris";
@@ -43,7 +44,10 @@ export class Places {
     const files =
       origin.query || origin.table ? [] : (await sourcesOf(flow, name)).filter(({ kind }) => kind === "file");
     const isPlain = flow.topology.copies(name) === 1 && output.links[0].stream.id.kind === "MAIN";
-    const stretches = origin.places && isPlain ? await readAgain(place).catch(unlessOurs) : undefined;
+    const isReadable = isPlain && output.links[0].stream.info.freshness?.state !== "stale";
+    const find = async (): Promise<Stretch[] | undefined> =>
+      (await lineByLine(place, origin, files)) ?? readAgain(place);
+    const stretches = origin.places && isReadable ? await find().catch(unlessOurs) : undefined;
     if (stretches) {
       const names = new Set(stretches.map(({ file }) => file));
       return new Places(
@@ -119,10 +123,27 @@ export function shortPath({ topology, words }: Flow, path: string): string {
   return words.mask(isWithin(path, home) ? relative(home, path) : withoutCredentials(path));
 }
 
+/** A file with just as many lines as rows needs no reader. */
+async function lineByLine(
+  { frame: { flow }, output }: Place,
+  { headerLines }: Origin,
+  files: readonly Resource[],
+): Promise<Stretch[] | undefined> {
+  const path = files.length === 1 && files[0].name;
+  if (!path || headerLines === undefined || flow.staged.some((target) => mayChangeFile(target, path)))
+    return undefined;
+  let [breaks, isEnded] = [0, true];
+  for await (const chunk of fileChunks(path)) {
+    for (let at = chunk.indexOf(0x0a); at >= 0; at = chunk.indexOf(0x0a, at + 1)) breaks++;
+    isEnded = chunk.at(-1) === 0x0a;
+  }
+  const fits = breaks + Number(!isEnded) === headerLines + output.count;
+  return fits ? [{ first: 0, file: shortPath(flow, path), line: headerLines + 1 }] : undefined;
+}
+
 /** Undefined if the files are not as the recording saw them. */
 async function readAgain({ frame: { flow }, name, output }: Place): Promise<Stretch[] | undefined> {
   const { scratch, staged } = flow;
-  if (output.links[0].stream.info.freshness?.state === "stale") return undefined;
   const stretches: Stretch[] = [];
   let count = 0;
   let last = { path: "", sheet: undefined as string | undefined, line: 0, file: "" };

@@ -7,9 +7,8 @@ import { sqlText } from "../../system/duckdb";
 import { shorten } from "../../values/cell-text";
 import { appendFields } from "../../values/field";
 import type { Row } from "../../values/value";
-import type { Flow } from "../lineage/flow";
 import { union } from "../lineage/scratch";
-import type { Account } from "./account";
+import type { Account, PlannedLayer } from "./account";
 import { copyLayer } from "./layers";
 import { pointOutDuplicates, pointOutOutliers } from "./oddities";
 import { Places } from "./places";
@@ -119,11 +118,11 @@ export class Sources {
     );
   }
 
-  async layers(): Promise<{ layer: StoredLayer; flow: Flow }[]> {
-    const layers = [];
-    for (const end of this.ends.values())
-      layers.push({ layer: await this.layerOf(end), flow: end.place.frame.flow });
-    return layers;
+  get layers(): PlannedLayer[] {
+    return [...this.ends.values()].map((end) => ({
+      flow: end.place.frame.flow,
+      write: () => this.layerOf(end),
+    }));
   }
 
   private async layerOf({

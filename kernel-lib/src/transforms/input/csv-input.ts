@@ -27,7 +27,12 @@ export const csvInput: Transform = {
       settings.flag("lazy_conversion") ? textOr(settings, "encoding", "") : undefined,
   },
   passes: (step) => [reading(step, namedBy(step, "filename_field"))],
-  origin: () => ({ columns: "by order", parses: true, places: "line" }),
+  origin: ({ settings }) => ({
+    columns: "by order",
+    parses: true,
+    places: "line",
+    headerLines: Number(settings.flag("header")),
+  }),
   configure(settings, context) {
     const options = readCsvOptions(settings, context);
     const { fileName } = options;

@@ -60,7 +60,7 @@ export class CsvRowBuilder {
   get converting(): Converting {
     const { fields, dialect, charset } = this.options;
     return {
-      fields: charset.extendsAscii ? fields.slice(0, dialect.columns) : [],
+      fields: charset.extendsAscii && !this.context.placeRow ? fields.slice(0, dialect.columns) : [],
       environment: this.environment,
     };
   }

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { explainIn, lostIn, traceIn } from "../../../src/session/analyses/lineage";
+import { toMimeBundle } from "../../../src/session/display";
 import { cli, jsonLines, newSession } from "../../support/built";
 import { connectionFiles, execute, keysOf, tableInput, tableOutput } from "../../support/databases";
 import { GIVE, handing, showing, TAKE, withExecutor } from "../../support/executors";
 import { csvSource, DUMMY, SAVE } from "../../support/jobs";
-import { savedResultOf } from "../../support/outputs";
 import {
   folderWith,
   grid,
@@ -107,7 +107,7 @@ test("a Database lookup that misses is told from one that finds the default's va
   });
   const file = join(folder, "report.hpl");
   const words =
-    'No partner in the table rates for canton = "SO": canton = "so" differs only in case. It takes the default rate = 0.';
+    'No partner in the table `rates` for canton = "SO": canton = "so" differs only in case. It takes the default rate = 0.';
   const explanation = await explainIn(session, file, "Sum", { field: "total" });
   expect(texts(explanation)).toContain(`Missed: 1 row at "Rate". ${words}`);
   expect(await explanation.sources[0].rows()).toEqual([{ source: "Rate", canton: "BE", rate: 0n }]);
@@ -153,7 +153,7 @@ test("it masks secrets, and says that it is from a sample", async () => {
     inputs: { Source: sample },
   });
   const explanation = await explainIn(session, pipeline, "Secret", { field: "DB_PASSWORD" });
-  expect(JSON.stringify(await savedResultOf(explanation))).not.toContain("hunter2");
+  expect(JSON.stringify(await explanation[toMimeBundle]())).not.toContain("hunter2");
   expect(texts(explanation).slice(0, 2)).toEqual([
     'DB_PASSWORD = "***" at "Secret"',
     expect.stringMatching(/^Not from all rows: .*sample/),
