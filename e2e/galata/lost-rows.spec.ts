@@ -45,7 +45,7 @@ test("lost rows show on the graph, the map and the table, and one of them is tra
   });
 });
 
-test("a total is explained, and then one of its rows from a cell's menu", async ({ lab, page }, info) => {
+test("a total is explained, and then one of its rows from a cell's menu", async ({ lab, page }) => {
   test.slow();
   await page.setViewportSize({ width: 1280, height: 1200 });
   await lab.openNew([
@@ -54,11 +54,10 @@ explain(nightly.pipeline("Report"), "Sum", { where: { canton: "VS" }, field: "to
   ]);
   const inspector = await (await lab.run(0)).live();
   await expect(lab.cell(0).locator(".hop-Account .hop-mod-finding")).toContainText(["differs only in case"]);
-  await page.screenshot({ path: info.outputPath("explain.png") });
 
   await inspector.cell(0, 4).click({ button: "right" });
   await page.getByRole("menuitem", { name: "Explain this value" }).click();
-  await expect.poll(async () => (await lab.sources())[1]).toContain('where: { plant: "VS-4" }, field: "mwh"');
+  await expect.poll(async () => (await lab.sources())[1]).toContain('"Sort", { where: { plant: "VS-4", ');
   await (await lab.show(1)).live();
   await expect(lab.cell(1).locator(".hop-Account")).toContainText("deliveries.csv, line 128");
 });

@@ -60,7 +60,7 @@ export interface LayerInfo {
   /** What a derived layer is, and what it was made from. A sample or cache has a `basis` if it was fed a sample. */
   title?: string;
   basis?: string;
-  /** For a finding that holds rows of its stream: how many of its first fields are the stream's. */
+  /** @internal For a finding that holds rows of its stream: how many of its first fields are the stream's. */
   streamFieldCount?: number;
   /** What a finding's rows mean, for their first colour. */
   tone?: "added" | "removed" | "changed" | "before";

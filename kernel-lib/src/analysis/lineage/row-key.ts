@@ -17,6 +17,8 @@ export interface RowKeyRequest {
   readonly row: number;
   /** How many of the layer's first fields are those of the pipeline's stream. */
   readonly fieldCount: number;
+  /** The row must be the first match in its whole stream, of which the layer may have picked only some rows. */
+  readonly mustBeFirst?: boolean;
   readonly secrets: readonly string[];
   readonly workFolder: string;
 }
@@ -25,7 +27,7 @@ export type KeyValue = string | number | boolean | null;
 
 /** Values that pick a row out of its layer: those of a unique field if there is one, best one named like an id. */
 export async function keyOfRow(
-  { layer: { info, store }, row: number, fieldCount, secrets, workFolder }: RowKeyRequest,
+  { layer: { info, store }, row: number, fieldCount, mustBeFirst, secrets, workFolder }: RowKeyRequest,
   signal: AbortSignal,
 ): Promise<[string, KeyValue][]> {
   using database = await Database.open({ workFolder, memoryMiB: 256, threads: 1 });
@@ -52,7 +54,12 @@ export async function keyOfRow(
     throw new InspectorError("The row has no text, number or date to be found by.");
 
   const isId = (position: number): boolean => rank(position) < KEY_TYPES.length && row[position] !== null;
-  const key = await smallestKey(database, reader, number, candidates, isId, signal);
+  const { kind, sampling } = info;
+  const isPicked = kind === "derived" || (sampling && (sampling.mode !== "first" || sampling.condition));
+  const key =
+    mustBeFirst && isPicked
+      ? candidates.sort((a, b) => a - b)
+      : await smallestKey(database, reader, number, candidates, isId, signal);
   return key.map((position) => [fields[position].name, keyValue(row[position])]);
 }
 

@@ -62,7 +62,14 @@ function rowsPanel(session: Session): Panel {
         `It is not known how this layer's pipeline was loaded. Write ${example} in a cell.`,
       );
     const { stream, fields, streamFieldCount: fieldCount = fields.length } = layer.info;
-    const request = { layer, row, fieldCount, secrets: [...session.secrets], workFolder };
+    const request = {
+      layer,
+      row,
+      fieldCount,
+      mustBeFirst: field !== undefined,
+      secrets: [...session.secrets],
+      workFolder,
+    };
     const key = Object.fromEntries(await session.analyser.call("keyOfRow", request, { signal }));
     const at = stream.kind === "INPUT" ? stream.peer : stream.transform;
     return { ...call, key, at, field: fields[field ?? 0].name };

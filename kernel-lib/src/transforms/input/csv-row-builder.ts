@@ -56,18 +56,22 @@ export class CsvRowBuilder {
     );
   }
 
+  /** Where no row can be rejected, their places need no values. */
+  private get onlyPlaces(): boolean {
+    return this.context.placeRow !== undefined && !this.handlesErrors;
+  }
+
   /** What may be converted ahead. */
   get converting(): Converting {
     const { fields, dialect, charset } = this.options;
     return {
-      fields: charset.extendsAscii && !this.context.placeRow ? fields.slice(0, dialect.columns) : [],
+      fields: charset.extendsAscii && !this.onlyPlaces ? fields.slice(0, dialect.columns) : [],
       environment: this.environment,
     };
   }
 
   emit(records: Records, file: CsvFile): void {
-    // Where no row can be rejected, their places need no values.
-    if (this.context.placeRow && !this.handlesErrors) return this.place(records, file);
+    if (this.onlyPlaces) return this.place(records, file);
     const failures = new Map<number, Failure[]>();
     const { fields, dialect } = this.options;
     const columns = fields.map((_, column) =>
