@@ -195,7 +195,7 @@ test("previews, settings, and the life of a pipeline's tab", async ({ lab, page 
     await graph.transform("Source").focus();
     await page.getByRole("menuitem", { name: "Kernel" }).click();
     await page.locator(".lm-Menu").getByText("Restart Kernel…").first().click();
-    await page.locator(".jp-Dialog").getByRole("button", { name: "Restart" }).click();
+    await page.locator(".jp-Dialog").getByRole("button", { name: "Confirm Kernel Restart" }).click();
     await expect(rows.root).toContainText("These rows are gone");
     await graph.live();
     await rows.button("Inspect again").click();
