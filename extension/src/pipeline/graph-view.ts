@@ -18,6 +18,7 @@ import { iconButton } from "../ui/controls";
 import { div, draw, element, fill, span, svgElement } from "../ui/dom";
 import { extentIcon, zoomInIcon, zoomOutIcon } from "../ui/icons";
 import { Viewport } from "./viewport";
+import type { FieldWay } from "../../../kernel-lib/src/protocol/uses";
 
 const ZOOM_STEP = 1.25;
 const DIRECTIONS: Record<string, Point> = {
@@ -59,6 +60,7 @@ export class GraphView extends Component {
   private current: Item | undefined;
   private pointedAt: Item | undefined;
   private section: ReadonlySet<string> | null = null;
+  private litHops?: ReadonlySet<string>;
   private interactive = false;
 
   constructor(
@@ -112,9 +114,10 @@ export class GraphView extends Component {
     this.refresh();
   }
 
-  /** Lights up these transforms and the hops into them, and dims the rest. Null ends that. */
-  highlight(section: ReadonlySet<string> | null): void {
+  /** Lights up these transforms and `hops`, by default all into them, and dims the rest. Null ends that. */
+  highlight(section: ReadonlySet<string> | null, hops?: FieldWay["hops"]): void {
     this.section = section;
+    this.litHops = hops && new Set(hops.map(hopKey));
     this.refresh();
   }
 
@@ -175,8 +178,10 @@ export class GraphView extends Component {
       node.setAttribute("tabindex", item === this.current ? "0" : "-1");
       node.setAttribute("role", this.interactive ? "button" : "img");
       node.setAttribute("aria-label", sentence);
-      const isLit =
-        this.section?.has(part.hop ? part.hop.to : part.transform.name) && part.hop?.kind !== "disabled";
+      const isLit = part.hop
+        ? (this.litHops?.has(hopKey(part.hop)) ?? this.section?.has(part.hop.to)) &&
+          part.hop.kind !== "disabled"
+        : this.section?.has(part.transform.name);
       node.classList.toggle("hop-mod-lit", isLit === true);
       node.classList.toggle("hop-mod-dimmed", isLit === false);
     }

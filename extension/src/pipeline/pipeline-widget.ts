@@ -23,6 +23,7 @@ import { RunSheet } from "./sheets/run-sheet";
 import { SettingsSheet } from "./sheets/settings-sheet";
 import type { Sheet, SheetHost, SheetRequest } from "./sheets/sheet";
 import { StepSheet } from "./sheets/step-sheet";
+import type { FieldWay } from "../../../kernel-lib/src/protocol/uses";
 
 /** The workbench: a pipeline's graph, all that can be done by pointing at it, and the rows that come of that. */
 export class PipelineWidget extends Widget implements SheetHost {
@@ -83,8 +84,8 @@ export class PipelineWidget extends Widget implements SheetHost {
     (this.sheet ?? this.view).focus();
   }
 
-  highlight(section: ReadonlySet<string> | null): void {
-    this.view.highlight(section);
+  highlight(section: ReadonlySet<string> | null, hops?: FieldWay["hops"]): void {
+    this.view.highlight(section, hops);
   }
 
   showSheet(request: SheetRequest | null): void {

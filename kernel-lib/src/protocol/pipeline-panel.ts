@@ -3,6 +3,7 @@ import type { PipelineGraph } from "./graph";
 import type { PipelineAction, Sources } from "./pipeline-actions";
 import type { Ending, Freshness, RunStatus, SavedResult, StreamId } from "./result";
 import type { ActionOutcome, SoughtAction } from "./workflow";
+import type { FieldWay } from "./uses";
 
 export const PIPELINE_MIME_TYPE = "application/vnd.hop-inspector.pipeline+json";
 export const PIPELINE_FORMAT_VERSION = 1;
@@ -210,6 +211,8 @@ export interface PipelineMethods {
   geometryFields(params: { target: PipelineTarget; streams: StreamId[] }): string[];
   settings(params: { target: PipelineTarget; name: string }): StepSettings;
   fieldChanges(params: { target: PipelineTarget; name: string }): FieldChanges;
+  /** Of the fields that a transform gives. Nothing connects. */
+  fieldWays(params: { target: PipelineTarget; name: string }): FieldWay[];
   plan(params: { target: PipelineTarget; action: PipelineAction }): PlanFacts;
   /** Answers when the run has ended, and fails only if it may not start. `attend` tells the rest. */
   run(params: RunOrder): null;

@@ -12,6 +12,7 @@ import { onSubmit } from "../../ui/form";
 import { onEscape } from "../../ui/keys";
 import type { ActionRunner } from "../action-runner";
 import type { PipelineModel } from "../pipeline-model";
+import type { FieldWay } from "../../../../kernel-lib/src/protocol/uses";
 
 export type ReplayMode = "to" | "from" | "between";
 
@@ -29,7 +30,7 @@ export interface SheetHost {
   readonly preferences: Preferences;
   readonly model: PipelineModel;
   readonly runner: ActionRunner;
-  highlight(section: ReadonlySet<string> | null): void;
+  highlight(section: ReadonlySet<string> | null, hops?: FieldWay["hops"]): void;
   /** Goes to the pipeline of a workflow's action. Null goes back to the workflow. */
   showAction(path: readonly string[] | null): void;
   /** Replaces the open sheet. Null closes it. */

@@ -9,12 +9,14 @@ import { LatestTask } from "../../ui/latest-task";
 import type { MenuItem } from "../../ui/menu";
 import type { PipelineChange } from "../pipeline-model";
 import { Sheet, type SheetHost } from "./sheet";
+import { FieldFollower } from "./field-follower";
 
 /** A transform's or an action's settings, to read, and what can be done with it. It follows the file. */
 export class StepSheet extends Sheet {
   private readonly kind = element("div");
   private readonly settings = element("div");
   private readonly fields = element("div");
+  private readonly follower = this.own(new FieldFollower(this.host));
   private readonly all = element("pre", { class: "hop-Setting" });
   private readonly reading = this.own(new LatestTask((fault) => this.showFault(fault)));
   private readonly finding = this.own(
@@ -28,6 +30,7 @@ export class StepSheet extends Sheet {
       this.kind,
       buttons.length > 0 ? div("hop-Step-actions", ...buttons) : "",
       this.settings,
+      this.follower.node,
       this.fields,
       element("details", {}, element("summary", {}, host.trans.__("All settings")), this.all),
     );
@@ -50,6 +53,7 @@ export class StepSheet extends Sheet {
       (signal) => askPipeline(link, "settings", { target, name }, signal),
       (settings) => this.showSettings(settings),
     );
+    if (step && !description?.pipelineActions) this.follower.offer(name);
     this.finding.cancel();
     fill(this.fields);
     if (!step || step.obstacle || description?.pipelineActions) return;

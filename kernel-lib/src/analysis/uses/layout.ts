@@ -28,7 +28,7 @@ export async function openOffline(
         childRuns: needsRun,
       });
     } catch (error) {
-      if (!(error instanceof InspectorError)) throw error;
+      // A guessed type may also be one that the transform never expects.
       if (!listMissing(error, inputs) && !retype(messageOf(error), inputs, tries)) return undefined;
     }
   }

@@ -112,7 +112,8 @@ export async function outlineWorkflow(
       if (configured.fault) return declaration.child ? { fault: configured.fault } : {};
       const { sets = [] } = configured.effects ?? {};
       for (const [variable, value, levels] of sets === "any" ? [] : sets) scope.set(variable, value, levels);
-      const [call] = configured.calls?.() ?? [];
+      // An action that runs tests gives its pipelines other rows.
+      const [call] = (declaration.child && configured.calls?.()) ?? [];
       if (!call) return {};
       const chain = [...callers, file];
       const child = await ("workflow" in call

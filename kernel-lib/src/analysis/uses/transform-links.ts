@@ -8,7 +8,7 @@ import { asInProject } from "../../engine/resources";
 import type { Topology } from "../../engine/topology";
 import type { FileResource, Neighbours, Resource, Step, StepFacts } from "../../engine/transform";
 import { ValueWords } from "../../engine/value-words";
-import { unlessFaulty } from "../../errors";
+import { attempt, unlessFaulty } from "../../errors";
 import { xmlSettings } from "../../pipeline/secrets";
 import { type Field, indexOfField } from "../../values/field";
 import {
@@ -160,14 +160,15 @@ export class TransformLinks {
     const declaration = this.topology.declarationOf(name);
     const isLocal = !copy?.sources.hasUris && sources.every(({ kind }) => kind === "file");
     const isOffline =
-      declaration?.opensOffline || (isLocal && (exchange?.writes || !copy?.configured.effects.cannotBeHeld));
+      declaration?.opensOffline ||
+      (isLocal && (exchange?.writes || exchange?.sql || !copy?.configured.effects.cannotBeHeld));
     if (copy && isOffline)
       this.opened = await openOffline(copy, [...new Set(this.inputs.values())], this.neighbours);
     const outputFields = this.opened?.fields ?? this.guessedFields();
     const facts: StepFacts = { ...this.neighbours, ...WITHOUT_ROWS, name, settings, context, outputFields };
     // A declaration goes by the positions of the real fields, unless it only adds some.
     const isDeclared = this.opened || !declaration?.configure || exchange || !isOffline;
-    const declared = isDeclared ? unlessFaulty(() => declaration?.passes?.(facts)) : undefined;
+    const declared = isDeclared ? attempt(() => declaration?.passes?.(facts)) : undefined;
     const passages = (
       declared ??
       [...this.inputs.keys()].map((source): Passage => ({
@@ -223,7 +224,7 @@ export class TransformLinks {
       });
       origins.forEach((list, at) => {
         const nodes = (made(at) ?? []).flatMap((from) => input.nodes[from] ?? []);
-        // A copy under another name, or one of the same name whose format changes.
+        // A carrier that is selected anew is still the same.
         list.push(
           ...nodes.map((node) => ({
             input,
@@ -265,9 +266,7 @@ export class TransformLinks {
       if (makes === "anything") for (const node of input.nodes) node.link(unknown);
     }
     // Code may also overwrite a field, which then has another origin.
-    const replaced = output.nodes.filter(
-      (node, at) => !fields[at].origin && node.name !== undefined && this.names(node.name),
-    );
+    const replaced = output.nodes.filter((node) => node.name !== undefined && this.names(node.name));
     for (const node of new Set([...this.added, ...replaced]))
       unknown.link(node, { as: ANY, isDoubtful: true });
   }
@@ -277,7 +276,7 @@ export class TransformLinks {
     const files = from === "files" && this.files.length === 0 ? filesAbove() : this.files;
     const storages =
       from === "files" ? files.map((file) => this.parts.storages.file(file)) : this.storagesOf(from);
-    const carriers = storages.map(({ read, label }) => ({ read, label }));
+    const carriers: Pick<Stored, "read" | "label">[] = storages;
     if (from === "files" && files.length === 0) {
       const read = this.node();
       this.parts.readersOfAnyFile.push(read);
@@ -292,7 +291,7 @@ export class TransformLinks {
       const takes = (name: string, position?: number): boolean =>
         columns === "by order" && position !== undefined ? position === at : isWanted(name);
       const isOwnName = from === "files" || node.name === undefined || isWanted(node.name);
-      const storage = carriers.length > 1 ? carriers.at(-1)?.label : carriers[0].label;
+      const storage = carriers.at(-1)?.label;
       node.facts = isOwnName ? { use: "reads", storage } : { use: "renames" };
       const entry = isOwnName ? node : this.node(column, { use: "reads", storage });
       if (entry !== node) entry.link(node);

@@ -64,6 +64,13 @@ export function pipelinePanel(session: Session): PanelOf<PipelineMethods> {
         { signal },
       ),
 
+    fieldWays: async ({ target, name }, { signal }) =>
+      session.projectReader.call(
+        "fieldWays",
+        { source: outlineSource(sourceOfTarget(target)), name },
+        { signal },
+      ),
+
     plan: async ({ target, action }, { signal }) =>
       (await callAction(session, target, { ...action, call: "replay" }, { planOnly: true, signal })).plan,
 
