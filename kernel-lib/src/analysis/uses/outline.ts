@@ -1,10 +1,9 @@
 // Each pipeline and workflow with what it runs, and with the variables that it is run with.
-import { configureCopy, type ConfiguredCopy, copyContext } from "../../engine/configure";
+import { copyContext } from "../../engine/configure";
 import type { Exchange } from "../../engine/exchange";
 import { loadedSettings } from "../../engine/release-settings";
 import { Topology } from "../../engine/topology";
-import type { ConfigureContext } from "../../engine/transform";
-import { InspectorError, unlessFaulty } from "../../errors";
+import { InspectorError } from "../../errors";
 import { callOf, childFile, givenValues, handedDown } from "../../pipeline/children";
 import { startedTransforms } from "../../pipeline/definition";
 import type { LoadedPipeline } from "../../pipeline/load";
@@ -29,18 +28,12 @@ export interface OutlinedStep {
   readonly fault?: string;
 }
 
-export interface OutlinedTransform extends OutlinedStep {
-  readonly context: ConfigureContext;
-  /** Absent if it has an option that we refuse, or that is wrong. */
-  readonly copy?: ConfiguredCopy;
-}
-
 export interface OutlinedAction extends OutlinedStep {
   readonly next: readonly string[];
 }
 
 export type Outline = { readonly file: string } & (
-  | { readonly topology: Topology; readonly steps: readonly OutlinedTransform[] }
+  | { readonly topology: Topology; readonly steps: readonly OutlinedStep[] }
   | { readonly topology?: undefined; readonly steps: readonly OutlinedAction[] }
 );
 
@@ -56,32 +49,30 @@ export async function outlinePipeline(
   const topology = new Topology(pipeline, registry);
   const { file } = pipeline.source;
   const started = startedTransforms(pipeline.definition);
-  const steps: OutlinedTransform[] = [];
+  const steps: OutlinedStep[] = [];
   for (const name of pipeline.graph.order.filter((each) => started.has(each))) {
-    const [settings, context] = [loadedSettings(topology, name), copyContext(topology, name, 0)];
+    const settings = loadedSettings(topology, name);
     const call = callOf(pipeline.graph.get(name), registry);
     const handed = (call?.handed ?? []).flatMap((line) => {
       const [variable, field] = [line.text("variable"), line.text("field")];
       return variable && field ? { variable, field } : [];
     });
     const found = await unlessUnreadable(async () => ({
-      exchange: topology.declarationOf(name)?.exchanges?.(settings, context),
+      exchange: topology.declarationOf(name)?.exchanges?.(settings, copyContext(topology, name, 0)),
     }));
     const called = await unlessUnreadable(async () => {
       if (!call) return {};
       if (!call.isWorkflow)
         return { child: await outlinePipeline(topology.child(name, 0).pipeline, [...callers, file]) };
-      const { path } = childFile(pipeline, call.file, context.variables);
-      const given = givenValues(handedDown(call), context.variables, []);
-      const workflow = readChildWorkflow(pipeline, path, context.variables, given, "");
+      const { variables } = copyContext(topology, name, 0);
+      const { path } = childFile(pipeline, call.file, variables);
+      const given = givenValues(handedDown(call), variables, []);
+      const workflow = readChildWorkflow(pipeline, path, variables, given, "");
       return { child: await outlineWorkflow(workflow, [...callers, file]) };
     });
-    const copy = call ? undefined : unlessFaulty(() => configureCopy(topology, name, 0));
     steps.push({
       place: { file, name, loaded: pipeline },
       settings,
-      context,
-      copy,
       handed,
       ...found,
       ...called,

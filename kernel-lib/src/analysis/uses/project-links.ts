@@ -6,17 +6,12 @@ import { loadParser } from "../../formats/database/statement-columns";
 import { xmlSettings } from "../../pipeline/secrets";
 import { Variables } from "../../pipeline/variables";
 import { ANY, FieldGraph, type FieldNode, type Place } from "./field-graph";
-import {
-  familyOfOutline,
-  type Outline,
-  type OutlinedAction,
-  type OutlinedStep,
-  type OutlinedTransform,
-} from "./outline";
+import { familyOfOutline, type Outline, type OutlinedAction, type OutlinedStep } from "./outline";
 import { SqlLinks } from "./sql-links";
 import { Storages } from "./storages";
 import { Stream } from "./stream";
 import { type ProjectParts, TransformLinks } from "./transform-links";
+import { relevantAmong } from "./relevance";
 
 /** What a pipeline or a workflow is started with. */
 interface Start {
@@ -37,17 +32,18 @@ export class ProjectLinks implements ProjectParts {
     readonly sql: SqlLinks,
   ) {}
 
-  /** `labelOf` shortens a file's path. `pause` is awaited between files. */
+  /** `labelOf` shortens a file's path. `pause` is awaited between files. With `sought`, only what it can reach is linked. */
   static async of(
     outlines: readonly Outline[],
     labelOf: (path: string) => string = String,
     pause?: () => Promise<void>,
+    sought?: string,
   ): Promise<ProjectLinks> {
     const graph = new FieldGraph();
     const storages = new Storages(graph, labelOf);
     const project = new ProjectLinks(graph, storages, new SqlLinks(graph, storages, await loadParser()));
     for (const { steps } of outlines.flatMap(familyOfOutline)) for (const step of steps) project.define(step);
-    for (const outline of outlines) {
+    for (const outline of sought ? relevantAmong(outlines, sought, project.sql) : outlines) {
       await pause?.();
       await project.link(outline, { rows: [], variables: new Map() });
     }
@@ -100,7 +96,7 @@ export class ProjectLinks implements ProjectParts {
 
   private async linkPipeline(
     topology: Topology,
-    steps: readonly OutlinedTransform[],
+    steps: readonly OutlinedStep[],
     start: Start,
   ): Promise<Stream[]> {
     const { graph } = topology.pipeline;
@@ -134,7 +130,7 @@ export class ProjectLinks implements ProjectParts {
   }
 
   private async linkChild(
-    step: OutlinedTransform,
+    step: OutlinedStep,
     input: Stream,
     output: Stream,
     start: Start,

@@ -16,6 +16,7 @@ import {
   type ParsedStatement,
   type Parser,
   parseStatement,
+  type StatementColumns,
 } from "../../formats/database/statement-columns";
 import { ANY, except, type FieldGraph, type FieldNode, type Link, only, type Place } from "./field-graph";
 import type { Storages, Stored } from "./storages";
@@ -50,6 +51,31 @@ export class SqlLinks {
     }
   }
 
+  /** The tables that it reads and fills, without a link. */
+  outline(sql: Sql): { reads: string[]; writes: string[]; columns: string[]; isDoubtful: boolean } {
+    const { database } = sql;
+    const statements = this.parse(sql).map(({ text, parsed }) => ({
+      text,
+      found: parsed?.read(this.storages.catalogOf(database)),
+    }));
+    const all = statements.flatMap(({ found }) => found ?? []);
+    const filled = all.flatMap(({ fillings }) => fillings);
+    for (const { use } of filled) this.storages.table({ database, ...use }).isFilled = true;
+    const columns = [
+      ...all.flatMap(({ rows = [] }) => rows),
+      ...filled.flatMap((filling) => filling.columns),
+    ];
+    return {
+      reads: all.flatMap(({ reader }) => reader.uses.map(({ table }) => table)),
+      writes: filled.map(({ use }) => use.table),
+      columns: columns.filter(isNamed).map(({ name }) => name),
+      isDoubtful:
+        sql.text === undefined ||
+        statements.some(({ text, found }) => whyUnread(text, found, sql.gives !== undefined)) ||
+        columns.some((column) => !isNamed(column) && column.except.length === 0),
+    };
+  }
+
   /** A query's columns are added to `output`. */
   link(place: Place, sql: Sql, parameters: Parameters = [], output?: Stream): void {
     const links = new StatementLinks(this.graph, this.storages, place, sql.database, parameters);
@@ -64,22 +90,19 @@ export class SqlLinks {
     };
     if (sql.text === undefined) giveUp("", "Its rows bring the SQL.");
     for (const { text, parsed } of this.parse(sql)) {
-      if (!parsed) {
-        giveUp(text, "We cannot read its SQL.");
+      const found = parsed?.read(this.storages.catalogOf(sql.database));
+      const note = whyUnread(text, found, output !== undefined);
+      if (!found) {
+        giveUp(text, note ?? "");
         continue;
       }
-      const { reader, rows, fillings } = parsed.read(this.storages.catalogOf(sql.database));
+      const { reader, rows, fillings } = found;
       for (const origin of reader.mentioned) links.source(origin);
       links.decide(reader.deciding);
       for (const filling of fillings) links.fill(filling);
       if (output) for (const column of rows ?? []) links.give(column, output);
       else links.decide(originsOf(rows ?? []));
-      if (reader.unread) giveUp(text, `Its SQL ${reader.unread}.`);
-      else if (output && !rows) giveUp(text, "Its SQL is no query.");
-      else if (!output && rows && reader.uses.length === 0 && text.includes("("))
-        giveUp(text, "Its SQL calls a function.");
-      else if (reader.uses.some(({ table }) => table.includes("${")))
-        giveUp(text, "A variable that is not set names its table.");
+      if (note) giveUp(text, note);
     }
   }
 
@@ -101,6 +124,24 @@ export class SqlLinks {
     this.statements.set(key, statements);
     return statements;
   }
+}
+
+function whyUnread(
+  text: string,
+  found: StatementColumns | undefined,
+  isForRows: boolean,
+): string | undefined {
+  if (!found) return "We cannot read its SQL.";
+  const {
+    reader: { unread, uses },
+    rows,
+  } = found;
+  if (unread) return `Its SQL ${unread}.`;
+  if (isForRows && !rows) return "Its SQL is no query.";
+  if (!isForRows && rows && uses.length === 0 && text.includes("(")) return "Its SQL calls a function.";
+  return uses.some(({ table }) => table.includes("${"))
+    ? "A variable that is not set names its table."
+    : undefined;
 }
 
 class StatementLinks {

@@ -1,5 +1,5 @@
 // Puts one transform into the graph: what it makes of its inputs, and what it exchanges with tables and files.
-import { resourcesRead } from "../../engine/configure";
+import { resourcesRead, configureCopy, type ConfiguredCopy, copyContext } from "../../engine/configure";
 import { ErrorHop } from "../../engine/error-hop";
 import type { ColumnField, Exchange, Storage } from "../../engine/exchange";
 import { byName } from "../../engine/passage";
@@ -21,7 +21,7 @@ import {
   type Place,
 } from "./field-graph";
 import { openOffline } from "./layout";
-import type { OutlinedTransform } from "./outline";
+import type { OutlinedStep } from "./outline";
 import type { SqlLinks } from "./sql-links";
 import type { Storages, Stored } from "./storages";
 import { Stream } from "./stream";
@@ -57,6 +57,8 @@ export class TransformLinks {
   private readonly graph: FieldGraph;
   private readonly place: Place;
   private readonly neighbours: Neighbours;
+  /** Absent if it has an option that we refuse, or that is wrong. */
+  private copy?: ConfiguredCopy;
   private opened?: Step;
   /** The output's fields that are none of an input's. */
   private added: FieldNode[] = [];
@@ -66,7 +68,7 @@ export class TransformLinks {
   constructor(
     private readonly parts: ProjectParts,
     private readonly topology: Topology,
-    private readonly step: OutlinedTransform,
+    private readonly step: OutlinedStep,
     private readonly inputs: Map<string, Stream>,
   ) {
     [this.graph, this.place] = [parts.graph, step.place];
@@ -81,7 +83,10 @@ export class TransformLinks {
 
   /** `filesAbove` are those that the transforms before it list. */
   async link(filesAbove: () => FileResource[]): Promise<void> {
-    const { copy, exchange = {}, fault } = this.step;
+    const { exchange = {}, fault } = this.step;
+    const copy = (this.copy = exchange.sql?.gives
+      ? undefined
+      : unlessFaulty(() => configureCopy(this.topology, this.place.name, 0)));
     const { sql, reads, writes, keys = [] } = exchange;
     for (const { field } of [...(writes?.columns ?? []), ...keys]) this.input.find(field);
     const sources = (copy && (await resourcesRead(copy).catch(() => undefined))) ?? [];
@@ -132,7 +137,7 @@ export class TransformLinks {
       return own && own !== this.opened?.fields ? this.byNames(own, this.output) : this.output;
     }
     const fields = this.opened?.rejectedFields ?? this.input.fields;
-    const hop = unlessFaulty(() => new ErrorHop(errorHandling, this.step.context.variables, fields));
+    const hop = unlessFaulty(() => new ErrorHop(errorHandling, this.topology.pipeline.variables, fields));
     return this.byNames(hop?.fields ?? fields, this.input);
   }
 
@@ -155,8 +160,10 @@ export class TransformLinks {
   }
 
   private async transform(sources: readonly Resource[]): Promise<void> {
-    const { copy, settings, context, exchange } = this.step;
+    const { copy } = this;
+    const { settings, exchange } = this.step;
     const { name } = this.place;
+    const context = copyContext(this.topology, name, 0);
     const declaration = this.topology.declarationOf(name);
     const isLocal = !copy?.sources.hasUris && sources.every(({ kind }) => kind === "file");
     const isOffline =
@@ -338,7 +345,7 @@ export class TransformLinks {
     const note = "We cannot tell which columns it writes.";
     const unknown = this.node(undefined, { use: "unknown", storage: storages[0]?.label, note });
     for (const node of this.input.nodes) node.link(unknown);
-    for (const target of this.step.copy?.configured.effects.writes ?? []) {
+    for (const target of this.copy?.configured.effects.writes ?? []) {
       if (target.kind !== "table" || !target.table) continue;
       storages.push(...this.parts.storages.tablesNamed(target.table));
     }
@@ -362,7 +369,7 @@ export class TransformLinks {
   private storagesOf(storage: Exclude<Storage, "variables">): Stored[] {
     const { storages } = this.parts;
     if (storage !== "files") return storage.table ? [storages.table(storage)] : [];
-    const targets = this.step.copy?.configured.effects.writes ?? [];
+    const targets = this.copy?.configured.effects.writes ?? [];
     const places = targets.flatMap((target) => asInProject(target, this.topology.pipeline));
     return filesAmong(places).map((file) => storages.file(file));
   }

@@ -20,6 +20,7 @@ import { filesAt } from "../check/service";
 import type { SourceOptions } from "../pipelines/load-options";
 import { sourceFor, type Surroundings } from "../pipelines/pipeline-source";
 import { sqlInFile } from "../../transforms/database/written-sql";
+import { countLabel } from "../../protocol/labels";
 
 export interface UsesRequest {
   readonly field: string;
@@ -55,13 +56,16 @@ export async function uses(
   let pausedAt = performance.now();
   const pause = async (): Promise<void> => {
     if (performance.now() - pausedAt < PAUSE_MILLISECONDS) return;
-    emit(`Reading ${files.length} files`);
+    emit(`Reading ${countLabel(files.length, "file")}`);
     await new Promise(setImmediate);
     signal.throwIfAborted();
     pausedAt = performance.now();
   };
   const outlines = await outlineFiles(files, (file) => sourceFor(file, options, surroundings), pause);
-  const project = await ProjectLinks.of(outlines, labelOf, pause);
+  let project = await ProjectLinks.of(outlines, labelOf, pause, field);
+  // A transform may give a field a name that no setting has.
+  if (columnsNamed(field, project).length + project.graph.holding(field).length === 0)
+    project = await ProjectLinks.of(outlines, labelOf, pause);
 
   const columns = columnsNamed(field, project);
   const starts = [...columns, ...project.graph.holding(field)];
