@@ -51,7 +51,7 @@ export class SqlLinks {
     }
   }
 
-  /** The tables that it reads and fills, without a link. */
+  /** The tables that it reads and fills. Those count as filled from now on, also if it is never linked. */
   outline(sql: Sql): { reads: string[]; writes: string[]; columns: string[]; isDoubtful: boolean } {
     const { database } = sql;
     const statements = this.parse(sql).map(({ text, parsed }) => ({
