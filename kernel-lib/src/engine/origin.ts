@@ -19,10 +19,3 @@ export interface Origin {
   /** For one whose every row starts a line: how many lines come before the first. */
   readonly headerLines?: number;
 }
-
-/** One column that a writer fills. */
-export interface StoredColumn {
-  readonly name: string;
-  /** The input field. */
-  readonly from: string;
-}

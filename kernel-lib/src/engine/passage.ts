@@ -1,6 +1,5 @@
 // The usual passages, and helpers for declaring others.
 import { type Field, indexOfField } from "../values/field";
-import type { StoredColumn } from "./origin";
 import type { Columns, Passage, Reason, RecordedHop, Visit } from "./passing";
 import type { StepFacts } from "./transform";
 import { quoted } from "./value-words";
@@ -110,9 +109,4 @@ export function byName(input: readonly Field[], output: readonly Field[]): Colum
 /** The input's fields stand side by side in the output. */
 export function placedAt(input: readonly Field[], offset = 0): Columns {
   return input.map((_, position) => offset + position);
-}
-
-/** For a writer: those listed, or without any all input fields under their own names. */
-export function storing({ inputFields }: StepFacts, listed: readonly StoredColumn[] = []): StoredColumn[] {
-  return listed.length > 0 ? [...listed] : inputFields.map(({ name }) => ({ name, from: name }));
 }

@@ -10,7 +10,7 @@ import type { Field, ValueEnvironment, ValueType } from "../values/field";
 import type { Row } from "../values/value";
 import type { Activity, LineCounter } from "./activity";
 import type { DeclaredNature, Variation } from "./nature";
-import type { Origin, StoredColumn } from "./origin";
+import type { Origin } from "./origin";
 import type { Passage, RecordedHop } from "./passing";
 import type { Presentation } from "./presentation";
 import type { RunResult } from "./run-result";
@@ -69,8 +69,8 @@ export interface Transform extends Presentation {
   passes?(step: StepFacts): Passage[];
   /** For a reader: where its own fields come from. */
   origin?(step: StepFacts): Origin;
-  /** For a writer: the columns that it fills, in their order. */
-  stores?(step: StepFacts): StoredColumn[];
+  /** Each of its rows becomes one that a later pipeline reads, so `explain` goes on through it. */
+  readonly storesRows?: boolean;
   readonly onHop?: OnHop;
   /**
    * Absent if only a real Hop runs it. `configure` reads the options, `open` works out the output fields, and

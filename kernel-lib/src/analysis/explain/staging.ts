@@ -6,7 +6,8 @@ import { Topology } from "../../engine/topology";
 import type { Resource } from "../../engine/transform";
 import { listed, quoted } from "../../engine/value-words";
 import { InspectorError, unlessFaulty } from "../../errors";
-import { queryLineage, type TableColumn, type TableUse } from "../../formats/database/column-lineage";
+import { queryLineage } from "../../formats/database/column-lineage";
+import type { TableColumn, TableUse } from "../../formats/database/query-columns";
 import { startedTransforms } from "../../pipeline/definition";
 import { countLabel } from "../../protocol/labels";
 import { actionPathLabel } from "../../protocol/workflow";
@@ -206,10 +207,14 @@ export class Staging {
         recordingsForTrace(topology, { to: name }),
       );
       const facts = factsOf(flow, name);
-      const stored = flow.topology.declarationOf(name)?.stores?.(facts) ?? [];
+      const { storesRows, exchanges } = flow.topology.declarationOf(name) ?? {};
+      const stored = !storesRows
+        ? []
+        : (exchanges?.(facts.settings, facts.context).writes?.columns ??
+          facts.inputFields.map((field) => ({ column: field.name, field: field.name })));
       const columns = stored.map((column) => ({
-        name: bare(column.name),
-        position: indexOfField(facts.inputFields, column.from),
+        name: bare(column.column),
+        position: indexOfField(facts.inputFields, column.field),
       }));
       return { flow, columns, received: InputRows.into(flow, name, facts.mainSources) };
     } catch (error) {
@@ -317,10 +322,10 @@ function writersIn(action: SurveyedAction): Writer[] {
   const declared = action.pipelines.flatMap((pipeline) => {
     const topology = new Topology(pipeline, registry);
     return [...startedTransforms(pipeline.definition)].flatMap((name): Writer[] => {
-      const { stores, givesResult } = topology.declarationOf(name) ?? {};
+      const { storesRows, givesResult } = topology.declarationOf(name) ?? {};
       if (givesResult === "rows") return [{ action, name }];
       const targets =
-        (stores && unlessFaulty(() => configureCopy(topology, name, 0).configured.effects.writes)) || [];
+        (storesRows && unlessFaulty(() => configureCopy(topology, name, 0).configured.effects.writes)) || [];
       return targets.map((target) => ({ action, name, target }));
     });
   });

@@ -97,9 +97,11 @@ export function graphOf(
   for (const arrival of arrivals.filter(isStop)) {
     const { place, facts } = arrival.node;
     const stop = stops.get(stopOf(arrival)) ?? { ...place, fields: [], position: stops.size };
-    if (!stop.fields.some((name) => name.toLowerCase() === arrival.name.toLowerCase()))
+    // A stop shows the fields of its strongest use.
+    const use = USE_KINDS.findLast((kind) => kind === stop.use || kind === facts.use);
+    if (use !== stop.use) Object.assign(stop, { use, fields: [] });
+    if (use === facts.use && !stop.fields.some((name) => name.toLowerCase() === arrival.name.toLowerCase()))
       stop.fields.push(arrival.name);
-    stop.use = USE_KINDS.findLast((kind) => kind === stop.use || kind === facts.use);
     stops.set(stopOf(arrival), stop);
   }
   const links = new Map<string, UseGraph["links"][number]>();

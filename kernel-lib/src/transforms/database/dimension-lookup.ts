@@ -50,10 +50,7 @@ export const dimensionLookup: Transform = {
       : [];
     return [adding(step, namedBy(step, "fields/key/name", "fields/date/name", ...written))];
   },
-  stores({ settings, context }) {
-    const { keys, attributes } = readDimension(settings, context);
-    return [...keys, ...attributes].map(({ column, field }) => ({ name: column, from: field }));
-  },
+  storesRows: true,
   configure(settings, context) {
     const options = readDimension(settings, context);
     return (options.updates ? updating : lookingUp)(options, settings, context);

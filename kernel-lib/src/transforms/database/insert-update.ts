@@ -19,11 +19,7 @@ export const insertUpdate: Transform = {
   },
   nature: "writer",
   passes: oneForOne,
-  stores: ({ settings, context }) =>
-    readKeyedOptions(settings, context).assignments.map(({ column, field }) => ({
-      name: column,
-      from: field,
-    })),
+  storesRows: true,
   configure(settings, configuring) {
     const options = {
       ...readKeyedOptions(settings, configuring, (value) => value.flag("update")),

@@ -9,7 +9,7 @@ import { type Field, requireField, type ValueEnvironment } from "../../values/fi
 import { doubleText } from "../../values/java-numbers";
 import { LazyValue, type Value } from "../../values/value";
 import type { XmlElement } from "../../pipeline/xml";
-import { columnFields, requireText, textOr } from "../options/settings";
+import { requireText, textOr } from "../options/settings";
 import { writingStep } from "../steps/row-by-row";
 import { changer } from "./result-rows";
 import { Target } from "./target";
@@ -42,14 +42,13 @@ export const postgresqlBulkLoader: Transform = {
   exchanges: (settings, context) => ({
     writes: {
       to: tableOf(settings, context),
-      columns: columnFields(settings, "mapping", "stream_name", "field_name"),
+      columns: readMappings(settings),
     },
   }),
   shows: { Connection: "connection", Schema: "schema", Table: "table" },
   nature: "writer",
   passes: oneForOne,
-  stores: ({ settings }) =>
-    readMappings(settings).map(({ column, field }) => ({ name: column, from: field })),
+  storesRows: true,
   configure(settings, context) {
     const { transformName, variables, environment } = context;
     const resolved = (path: string): string => variables.resolve(textOr(settings, path, ""));

@@ -1,5 +1,5 @@
 import { writer } from "../../engine/nature";
-import { adding, namedBy, storing } from "../../engine/passage";
+import { adding, namedBy } from "../../engine/passage";
 import { each } from "../../engine/presentation";
 import { rehearsing } from "../../engine/rehearsing";
 import type { ConfigureContext, OpenContext, RunContext, Step, Transform } from "../../engine/transform";
@@ -73,14 +73,7 @@ export const tableOutput: Transform = {
         : [...step.inputFields.keys()],
     ),
   ],
-  stores: (step) =>
-    storing(
-      step,
-      readOptions(step.settings, step.context).columns?.map(({ column, field }) => ({
-        name: column,
-        from: field,
-      })),
-    ),
+  storesRows: true,
   configure(settings, context) {
     const options = readOptions(settings, context);
     return {

@@ -8,8 +8,7 @@ import {
   TIMESTAMP_MS,
   VARCHAR,
 } from "@duckdb/node-api";
-import type { StoredColumn } from "../../engine/origin";
-import { oneForOne, storing } from "../../engine/passage";
+import { oneForOne } from "../../engine/passage";
 import type { ConfigureContext, RunContext, Transform } from "../../engine/transform";
 import { InspectorError, Refusal } from "../../errors";
 import { BYTES } from "../../formats/parquet/columns";
@@ -26,6 +25,7 @@ import type { Row, Value } from "../../values/value";
 import { parseCount, textOr, columnFields, writingFiles } from "../options/settings";
 import { writingStep } from "../steps/row-by-row";
 import { FileNames, partsOf, replaceFile } from "./output-files";
+import type { ColumnField } from "../../engine/exchange";
 
 const CODEC_ENDINGS = new Map(
   Object.entries({
@@ -51,12 +51,11 @@ export const parquetOutput: Transform = {
   ids: ["ParquetFileOutput"],
   label: "Parquet file output",
   family: "output",
-  exchanges: (settings) =>
-    writingFiles(columnFields(settings, "fields/field", "target_field", "source_field")),
+  exchanges: (settings) => writingFiles(listedColumns(settings)),
   newer: { filename_compression_before_extension: "codecBeforeExtension" },
   nature: "writer",
   passes: oneForOne,
-  stores: (step) => storing(step, listedColumns(step.settings)),
+  storesRows: true,
   configure(settings, context) {
     const [names, codec] = [fileNames(settings, context), codecOf(settings)];
     const isWritable = CODEC_ENDINGS.has(codec) && codec !== "LZ4" && codec !== "LZO";
@@ -123,11 +122,8 @@ function fileNames(settings: XmlElement, context: ConfigureContext): FileNames {
   });
 }
 
-function listedColumns(settings: XmlElement): StoredColumn[] {
-  return settings.children("fields/field").map((field) => {
-    const from = textOr(field, "source_field", "");
-    return { from, name: field.text("target_field") ?? from };
-  });
+function listedColumns(settings: XmlElement): ColumnField[] {
+  return columnFields(settings, "fields/field", "target_field", "source_field");
 }
 
 function columnsOf(
@@ -135,7 +131,10 @@ function columnsOf(
   fields: readonly Field[],
   environment: ValueEnvironment,
 ): NamedColumn[] {
-  const listed = listedColumns(settings).map(({ name, from }) => ({ at: requireField(fields, from), name }));
+  const listed = listedColumns(settings).map(({ column, field }) => ({
+    at: requireField(fields, field),
+    name: column,
+  }));
   const wanted = listed.length > 0 ? listed : fields.map(({ name }, at) => ({ at, name }));
   return wanted.map(({ at, name }, index) => {
     if (!/^[\p{L}_][\p{L}\p{Nd}_]*$/u.test(name))

@@ -1,4 +1,4 @@
-import { oneForOne, storing } from "../../engine/passage";
+import { oneForOne } from "../../engine/passage";
 import type {
   ConfigureContext,
   OpenContext,
@@ -34,11 +34,7 @@ export const textFileOutput: Transform = {
   opensListedFiles: (settings, hasRows) =>
     hasRows || !settings.flag("file/do_not_open_new_file_init") || settings.text("endedLine") !== undefined,
   passes: oneForOne,
-  stores: (step) =>
-    storing(
-      step,
-      readTextFileOptions(step.settings, step.context).columns.map(({ name }) => ({ name, from: name })),
-    ),
+  storesRows: true,
   onHop: {
     held: (settings, file) =>
       formattingOnly(settings, file, { separator: ";", format: "UNIX", compression: "None" }),

@@ -1,4 +1,4 @@
-import { oneForOne, storing } from "../../engine/passage";
+import { oneForOne } from "../../engine/passage";
 import type { Transform } from "../../engine/transform";
 
 export const rowsToResult: Transform = {
@@ -8,7 +8,7 @@ export const rowsToResult: Transform = {
   nature: "pure",
   givesResult: "rows",
   passes: oneForOne,
-  stores: storing,
+  storesRows: true,
   configure: () => ({
     open: ({ inputFields: fields }) => ({
       fields,

@@ -1,4 +1,4 @@
-import { oneForOne, storing } from "../../../engine/passage";
+import { oneForOne } from "../../../engine/passage";
 import type { ConfigureContext, RunContext, Transform } from "../../../engine/transform";
 import { InspectorError } from "../../../errors";
 import type { XmlElement } from "../../../pipeline/xml";
@@ -7,7 +7,7 @@ import { textFormatter } from "../../../values/convert";
 import { type Field, requireField } from "../../../values/field";
 import { lazyFailure } from "../../../values/lazy";
 import type { Row } from "../../../values/value";
-import { columnFields, listedNames, textOr, writingFiles } from "../../options/settings";
+import { columnFields, textOr, writingFiles } from "../../options/settings";
 import { writingStep } from "../../steps/row-by-row";
 import { dotted, FileNames, replaceFile, timeMaskOf } from "../output-files";
 import { openSheet } from "./excel-book";
@@ -26,11 +26,7 @@ export const excelWriter: Transform = {
   newer: { ignore_fields: "schemaFields" },
   nature: "writer",
   passes: oneForOne,
-  stores: (step) =>
-    storing(
-      step,
-      listedNames(step.settings).map((name) => ({ name, from: name })),
-    ),
+  storesRows: true,
   configure(settings, context) {
     const names = fileNames(settings, context);
     const option = unsupportedOption(settings);
