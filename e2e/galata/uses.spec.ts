@@ -15,7 +15,8 @@ test("uses shows a graph and a table, and a picked field lights its way", async 
   const graph = await new PipelinePage(page.locator(".hop-PipelineTab:visible .hop-Pipeline")).live();
   await graph.transform("Rates").press("Enter");
   await graph.dialog.getByLabel("Follow a field").selectOption("rate");
-  for (const name of ["Rates", "Amount", "Save"]) await expect(graph.transform(name)).toHaveClass(/hop-mod-lit/);
+  for (const name of ["Rates", "Amount", "Save"])
+    await expect(graph.transform(name)).toHaveClass(/hop-mod-lit/);
   await expect(graph.hop("Rates", "Find rate")).toHaveClass(/hop-mod-lit/);
   await expect(graph.root.locator(".hop-Graph-hop.hop-mod-dimmed")).not.toHaveCount(0);
   await expectAccessible(graph.root);
