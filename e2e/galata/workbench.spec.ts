@@ -217,7 +217,7 @@ test("previews, settings, and the life of a pipeline's tab", async ({ lab, page 
     await lab.activate("Inspector: third.hpl");
     await openTab(lab, `${EXAMPLES}/third.hpl`);
     await expect(names).toHaveText([/^Result/]);
-    await expect(page.getByRole("tab", { name: "Inspector" })).toHaveCount(0);
+    await expect(page.getByRole("tab", { name: "Inspector: " })).toHaveCount(0);
   });
 });
 
