@@ -24,7 +24,7 @@ import { GeometryFields } from "./geometry-fields";
 import { StoreTap } from "./store-tap";
 
 /** The memory for unwritten rows, over all streams. */
-const UNWRITTEN_BYTES = 96 * 1024 * 1024;
+const UNWRITTEN_BYTES = 64 * 1024 * 1024;
 
 /** Records each stream as a cache, all of one generation. */
 export class Recording implements Destination {

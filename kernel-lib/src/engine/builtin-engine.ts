@@ -16,7 +16,7 @@ export const BUILTIN_LABEL = "built-in engine";
 
 /** Runs transforms that we implement ourselves, in this process. */
 export class BuiltinEngine implements Engine {
-  readonly behaviour = "builtin 2";
+  readonly behaviour = "builtin 3";
 
   constructor(
     private readonly registry: Registry,

@@ -38,8 +38,8 @@ function forkWorker(script: string): ChildProcess {
     serialization: "advanced",
     execArgv: [],
     stdio: ["pipe", "ignore", "ignore", "ipc"],
-    // Each running query takes one of libuv's threads, and files need some too.
-    env: { ...process.env, UV_THREADPOOL_SIZE: "16" },
+    // Each running query takes one of libuv's threads, and files need some too. glibc would keep memory for each.
+    env: { MALLOC_ARENA_MAX: "2", ...process.env, UV_THREADPOOL_SIZE: "16" },
   });
   (child.stdin as Socket | null)?.unref();
   return child;

@@ -6,7 +6,7 @@ import type { Progress, ReadAheadTask } from "./read-ahead";
 import { RecordScanner } from "./record-scanner";
 import { plainValues } from "./records";
 
-const MOST_AHEAD = 24;
+const MOST_AHEAD = 8;
 /** With fewer chunks waiting, the other thread has time to convert the values, and this one has none. */
 const IDLE_AHEAD = 3;
 
