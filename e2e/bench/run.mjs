@@ -16,12 +16,15 @@ const { values, positionals } = parseArgs({
     rounds: { type: "string", default: "3" },
     scale: { type: "string", default: "1" },
     seed: { type: "string", default: "1" },
+    unchecked: { type: "boolean", default: false },
   },
 });
 const known = readdirSync(join(import.meta.dirname, "cases")).map((file) => basename(file, ".mjs"));
 const names = positionals.length > 0 ? positionals : known.filter((name) => !LONG_CASES.includes(name));
 if (!names.every((name) => known.includes(name))) {
-  console.error(`Usage: npm run bench -- [--rounds N] [--scale FACTOR] [--seed N] [${known.join("|")}]…`);
+  console.error(
+    `Usage: npm run bench -- [--rounds N] [--scale FACTOR] [--seed N] [--unchecked] [${known.join("|")}]…`,
+  );
   process.exit(2);
 }
 
@@ -61,6 +64,7 @@ for (const name of names) {
     rounds: Number(values.rounds),
     scale: Number(values.scale),
     seed: Number(values.seed),
+    checksRows: !values.unchecked,
   };
   const child = fork(join(import.meta.dirname, "support", "run-case.mjs"), [JSON.stringify(settings)]);
   child.on("message", (line) => {

@@ -6,8 +6,8 @@ const peak = (runs) => Math.max(...runs.map(({ peakBytes }) => peakBytes));
 
 /** What a case is given. A measurement is `{ value, seconds, peakBytes }`, as `measure` returns it. */
 export class Bench {
-  constructor({ rounds, scale, seed, scratch, data }, report) {
-    Object.assign(this, { rounds, scale, seed, scratch, data, report });
+  constructor({ rounds, scale, seed, checksRows, scratch, data }, report) {
+    Object.assign(this, { rounds, scale, seed, checksRows, scratch, data, report });
   }
 
   rows(count) {

@@ -16,9 +16,11 @@ async function compareWithHop(bench, work, { transforms, chains }) {
     peers.push(await project.runOnHop(file));
     records.push(await commandLine((cache = bench.folder()), "record", file, "Last", "--engine", "builtin"));
   }
-  // Writing its rows is no part of Hop's time.
-  await project.runOnHop(endingIn("check", project.serializer));
-  assert.deepEqual(await digestOfCache(cache, "Last"), await digestOfBinaryFile(project.binaryFile));
+  // Writing its rows is no part of Hop's time, and takes longer than all the rest.
+  if (bench.checksRows) {
+    await project.runOnHop(endingIn("check", project.serializer));
+    assert.deepEqual(await digestOfCache(cache, "Last"), await digestOfBinaryFile(project.binaryFile));
+  }
   return [
     bench.reportRounds({ work: `${work}: run`, peer: "hop-run", atMost: 1 }, runs, peers),
     bench.reportRounds({ work: `${work}: record`, peer: "hop-run" }, records, peers),
