@@ -23,5 +23,6 @@ test("the status line names an assumed and approximate system, and shapes cross 
   await crossing.map.click({ position: { x: ink.x + ink.width / 4, y: ink.y } });
   await expect(crossing.selectedRows).toContainText("179 0");
   await crossing.button("Zoom to selection").click();
-  await expect.poll(async () => (await crossing.drawn("selection")).height).toBeGreaterThan(200);
+  const mapWidth = (await crossing.map.boundingBox())!.width;
+  await expect.poll(async () => (await crossing.drawn("selection")).width / mapWidth).toBeGreaterThan(0.7);
 });

@@ -1,6 +1,6 @@
 import { batchBytes } from "../values/row-size";
 import type { Row, Value } from "../values/value";
-import { type Column, type Places, taken, ValueColumn } from "./column";
+import { type Column, type Places, repeated, taken, ValueColumn } from "./column";
 
 /** A function stands for a column that is made only if something asks for it. */
 export type ColumnSource = Column | (() => Column);
@@ -75,7 +75,7 @@ export class Batch implements Iterable<Row> {
 
   /** Some of its fields. A negative position gives nulls. */
   select(positions: readonly number[]): Batch {
-    const nulls = (): Column => new ValueColumn(new Array<Value>(this.length).fill(null));
+    const nulls = (): Column => repeated(null, this.length);
     return Batch.ofColumns(
       this.length,
       positions.map((position) => (position < 0 ? nulls : this.lend(position))),
@@ -95,7 +95,7 @@ export class Batch implements Iterable<Row> {
   }
 
   private columnOfRows(position: number): Column {
-    if (this.hasColumns) return new ValueColumn(new Array<Value>(this.length).fill(null));
+    if (this.hasColumns) return repeated(null, this.length);
     const { rows } = this;
     const values = new Array<Value>(rows.length);
     for (let place = 0; place < rows.length; place++) values[place] = rows[place][position] ?? null;

@@ -60,3 +60,7 @@ export function taken<T>(items: readonly T[], places: Places): T[] {
   for (let at = 0; at < places.length; at++) picked[at] = items[places[at]];
   return picked;
 }
+
+export function repeated(value: Value, length: number): Column {
+  return new ValueColumn(new Array<Value>(length).fill(value));
+}

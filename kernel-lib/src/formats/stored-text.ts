@@ -4,10 +4,9 @@ import { castBetween } from "../values/casts";
 import { valueText } from "../values/cell-text";
 import { converter } from "../values/convert";
 import type { Field, ValueEnvironment } from "../values/field";
-import { plainReader } from "../values/from-text";
+import type { Conversion } from "../values/from-text";
 import { LONG_MAX, LONG_MIN } from "../values/java-numbers";
 import { lazyEffect } from "../values/lazy";
-import type { PlainReader } from "../values/packing";
 import { converted, LazyValue, Unconverted, type Value } from "../values/value";
 import { charsetNamed } from "./charset";
 
@@ -32,9 +31,9 @@ export function storedTextReader(
   };
 }
 
-/** The quick way through `storedTextReader`, if there is one. */
-export function storedPlainReader(field: Field, environment: ValueEnvironment): PlainReader | undefined {
-  return isRounded(field) ? undefined : plainReader(storedField(field), field, environment);
+/** What `storedTextReader` does, unless it also rounds. */
+export function storedConversion(field: Field): Conversion | undefined {
+  return isRounded(field) ? undefined : { from: storedField(field), to: field };
 }
 
 function storedField(field: Field): Field {

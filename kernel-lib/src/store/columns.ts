@@ -1,7 +1,7 @@
 import { DuckDBDataChunk, type DuckDBType, type DuckDBValue, VARCHAR } from "@duckdb/node-api";
 import { Arena } from "../columns/arena";
 import { Batch, type ColumnSource } from "../columns/batch";
-import { type Column, ValueColumn } from "../columns/column";
+import { type Column, repeated, ValueColumn } from "../columns/column";
 import { convertedColumn } from "../columns/storage";
 import { InspectorError } from "../errors";
 import { readCells, readSpans } from "../system/read-cells";
@@ -95,7 +95,7 @@ export class RowCodec {
     const exact = readCells(chunk, exactColumn).flatMap((json, index) =>
       json === null ? [] : { index, values: JSON.parse(json as string) as Record<number, WireValue> },
     );
-    const nulls = new ValueColumn(new Array<Value>(rowCount).fill(null));
+    const nulls = repeated(null, rowCount);
     const columns = (this.forEngine ? this.fields : this.slots).map((): ColumnSource => nulls);
     let first = 0;
     for (const [at, position] of this.positions.entries()) {

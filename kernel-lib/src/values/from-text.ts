@@ -18,6 +18,12 @@ import type { Value } from "./value";
 
 type Reader = (text: string) => Value;
 
+/** The text of the String field `from` becomes a value of `to`. */
+export interface Conversion {
+  readonly from: Field;
+  readonly to: Field;
+}
+
 /** Hop notices a broken mask only at a value that needs it, and error handling can catch that. */
 export function failingLate<T, R>(compile: () => (value: T) => R): (value: T) => R {
   try {

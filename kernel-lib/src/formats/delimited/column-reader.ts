@@ -2,47 +2,54 @@ import { type Column, ValueColumn } from "../../columns/column";
 import { PackedColumn } from "../../columns/packed-column";
 import { Spans } from "../../columns/spans";
 import { TextColumn } from "../../columns/text-column";
-import type { BigDecimal } from "../../values/big-decimal";
 import type { Field, ValueEnvironment } from "../../values/field";
+import { type Conversion, plainReader } from "../../values/from-text";
 import { PACKINGS, type PlainReader } from "../../values/packing";
 import { isSpace } from "../../values/text";
 import type { Value } from "../../values/value";
-import { storedPlainReader, storedTextReader } from "../stored-text";
 import type { Records } from "./records";
 
 /** Hears of a cell that could not be converted, and gives what stands in its place. */
 export type OnFailure = (error: unknown, place: number, text: string) => Value;
 
+/** How a reader makes values of one column's texts. */
+export interface ColumnRules {
+  convert(text: string): Value;
+  /** What `convert` does with an ordinary text. Without it, each text goes through `convert`. */
+  readonly conversion?: Conversion;
+  readonly emptyIsNull: boolean;
+  /** A text of spaces loses them, whatever the trim type. */
+  readonly blankIsEmpty?: boolean;
+}
+
 /** Converts one column of a delimited file to its field's type. */
 export class ColumnReader {
-  private readonly convert: (text: string) => Value;
   private readonly plain?: PlainReader;
-  private readonly emptyValue: Value;
 
   constructor(
     private readonly field: Field,
     private readonly column: number,
+    private readonly rules: ColumnRules,
     environment: ValueEnvironment,
-    onRounding: (exact: BigDecimal) => void,
   ) {
-    this.convert = storedTextReader(field, environment, onRounding);
-    this.plain = storedPlainReader(field, environment);
-    this.emptyValue = environment.emptyStringDiffersFromNull ? this.convert("") : null;
+    const { conversion } = rules;
+    this.plain = conversion && plainReader(conversion.from, conversion.to, environment);
   }
 
   read(records: Records, onFailure: OnFailure): Column {
-    const { column, field, plain } = this;
+    const { column, field, plain, rules } = this;
     const valueOf = (text: string | null, place: number): Value => {
-      if (!text) return text === null ? null : this.emptyValue;
+      if (text === null || (text === "" && rules.emptyIsNull)) return null;
       try {
-        return this.convert(text);
+        return rules.convert(text);
       } catch (error) {
         return onFailure(error, place, text);
       }
     };
     if (plain && records.charset.extendsAscii)
       return this.packed(records, plain, (place) => valueOf(records.text(column, place), place));
-    const texts = field.type === "String" && records.isUtf8(column) && this.trimmed(records.spans(column));
+    const keepsBytes = field.type === "String" && rules.conversion && records.isUtf8(column);
+    const texts = keepsBytes && this.trimmed(records.spans(column));
     return texts ? new TextColumn(texts) : new ValueColumn(records.texts(column).map(valueOf));
   }
 
@@ -51,7 +58,7 @@ export class ColumnReader {
     const { starts, ends } = records.spans(this.column);
     const { numbers, extras } = records.plainValues(this.column, plain);
     return new PackedColumn(type, numbers, PACKINGS[type]?.extraOf && extras).completed((place) =>
-      starts[place] === ends[place] && this.emptyValue === null ? null : valueAt(place),
+      starts[place] === ends[place] && this.rules.emptyIsNull ? null : valueAt(place),
     );
   }
 
@@ -59,12 +66,13 @@ export class ColumnReader {
   private trimmed(spans: Spans): Spans | undefined {
     const { bytes } = spans;
     const { trim = "none" } = this.field;
+    const { blankIsEmpty = false } = this.rules;
     const [trimsLeft, trimsRight] = [trim === "left" || trim === "both", trim === "right" || trim === "both"];
     const { starts, ends } = Spans.bounds(spans.length);
     for (let place = 0; place < starts.length; place++) {
       let start = spans.starts[place];
       let end = spans.ends[place];
-      if (start === end && this.emptyValue === null) start = end = -1;
+      if (start === end && this.rules.emptyIsNull) start = end = -1;
       if (trimsLeft) while (start < end && isSpace(bytes[start])) start++;
       if (trimsRight) while (end > start && isSpace(bytes[end - 1])) end--;
       if (
@@ -72,6 +80,12 @@ export class ColumnReader {
         ((trimsLeft && mayStartSpace(bytes[start])) || (trimsRight && mayStartSpace(bytes[end - 3])))
       )
         return undefined;
+      if (blankIsEmpty && start < end) {
+        let at = start;
+        while (at < end && isSpace(bytes[at])) at++;
+        if (at === end) end = start;
+        else if (mayStartSpace(bytes[at])) return undefined;
+      }
       starts[place] = start;
       ends[place] = end;
     }

@@ -1,9 +1,9 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { attempt } from "../../errors";
-import { storedPlainReader } from "../stored-text";
+import { plainReader } from "../../values/from-text";
 import { type Chunk, CHUNK_BYTES, readChunk } from "./chunks";
+import { scannerFor } from "./line-scanner";
 import type { Progress, ReadAheadTask } from "./read-ahead";
-import { RecordScanner } from "./record-scanner";
 import { plainValues } from "./records";
 
 const MOST_AHEAD = 8;
@@ -11,8 +11,8 @@ const MOST_AHEAD = 8;
 const IDLE_AHEAD = 3;
 
 const { task, taken } = workerData as { task: ReadAheadTask; taken: Progress };
-const scanner = new RecordScanner(task.dialect);
-const readers = task.fields.map((field) => storedPlainReader(field, task.environment));
+const scanner = scannerFor(task.dialect);
+const readers = task.conversions.map((way) => way && plainReader(way.from, way.to, task.environment));
 
 let { start } = task;
 const next = (): Chunk | undefined => attempt(() => readChunk(task.file, scanner, start));

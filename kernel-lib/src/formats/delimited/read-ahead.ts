@@ -1,13 +1,14 @@
 import { on } from "node:events";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
-import type { Field, ValueEnvironment } from "../../values/field";
+import type { ValueEnvironment } from "../../values/field";
+import type { Conversion } from "../../values/from-text";
 import type { Bookmark, Chunk, OpenFile } from "./chunks";
 import type { Dialect } from "./record-scanner";
 
-/** The fields whose plain values may be read, from the first column on. */
+/** How plain values may be read, from the first column on. */
 export interface Converting {
-  readonly fields: readonly Field[];
+  readonly conversions: readonly (Conversion | undefined)[];
   readonly environment: ValueEnvironment;
 }
 

@@ -5,8 +5,9 @@ import { PACKINGS } from "../../values/packing";
 import type { Charset } from "../charset";
 import { type Bookmark, type Chunk, findRecord, type OpenFile, placeOf, readChunk } from "./chunks";
 import { LineNumbers } from "./line-numbers";
+import { scannerFor } from "./line-scanner";
 import { chunksReadAhead, type Converting } from "./read-ahead";
-import { type Dialect, RecordScanner } from "./record-scanner";
+import type { Dialect, RecordScanner } from "./record-scanner";
 import { Records } from "./records";
 
 /** A sample is done by then, and has started no thread. */
@@ -39,8 +40,10 @@ export class RecordReader {
     private readonly converting: Converting,
   ) {
     const { path, offset, bytes, bufferSize } = part;
-    this.scanner = new RecordScanner(dialect);
-    const plainColumns = converting.fields.filter(({ type }) => PACKINGS[type]).length;
+    this.scanner = scannerFor(dialect);
+    const plainColumns = converting.conversions.filter(
+      (conversion) => conversion && PACKINGS[conversion.to.type],
+    ).length;
     const lostByte = bufferSize && offset - 1 + bufferSize;
     this.file = { path, descriptor: handle.fd, end: offset + bytes, lostByte, plainColumns };
     this.bookmark = { offset, lines: { line: 1 }, isFirst: true };

@@ -1,5 +1,7 @@
-const CR = 0x0d;
-const LF = 0x0a;
+import type { LineEnds } from "../text/line-splitter";
+
+export const CR = 0x0d;
+export const LF = 0x0a;
 
 export interface Dialect {
   readonly separator: Uint8Array;
@@ -10,6 +12,8 @@ export interface Dialect {
   readonly columns: number;
   /** If set, a line break ends the record only in this column, and is part of the value in the others. */
   readonly onlyLineEndColumn?: number;
+  /** If set, each line is a record, and only plain ones have values. */
+  readonly plainLines?: { readonly lineEnds: LineEnds; readonly escape?: number };
 }
 
 /**

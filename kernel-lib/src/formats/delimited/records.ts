@@ -100,7 +100,7 @@ export function plainValues(
 export class Records {
   readonly length: number;
   readonly oddities: ReadonlyMap<number, Oddity>;
-  private isValid?: boolean;
+  private hasReplacement?: boolean;
 
   constructor(
     private readonly list: RecordList,
@@ -124,12 +124,25 @@ export class Records {
     return plainValues(this.list, this.bytes, column, reader);
   }
 
+  /** Those of some records, with their line breaks. */
+  bytesOf(start: number, end: number): Buffer {
+    return this.bytes.subarray(this.list.offsets[start], this.list.offsets[end]);
+  }
+
+  /** Whether their text has a replacement character. */
+  get isMisread(): boolean {
+    const all = this.bytesOf(0, this.length);
+    return (this.hasReplacement ??=
+      this.charset.name === "UTF-8"
+        ? !isUtf8(all) || all.includes("\ufffd")
+        : this.charset.decode(all).includes("\ufffd"));
+  }
+
   /** Whether a column's bytes are its texts in UTF-8, none of which has a replacement character. */
   isUtf8(column: number): boolean {
     const { bytes, charset } = this;
     if (!charset.extendsAscii || this.list.wide[column] === 0) return charset.extendsAscii;
-    const all = bytes.subarray(this.list.offsets[0], this.list.offsets[this.length]);
-    if (!(this.isValid ??= charset.name === "UTF-8" && isUtf8(all) && !all.includes("\ufffd"))) return false;
+    if (charset.name !== "UTF-8" || this.isMisread) return false;
     // Text after a closing enclosure loses its last byte.
     const { starts, ends } = this.spans(column);
     for (let place = 0; place < starts.length; place++)

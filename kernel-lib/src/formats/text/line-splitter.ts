@@ -31,6 +31,11 @@ export class LineSplitter {
     this.stops = new RegExp(`[\\n${rules.lineEnds === "mixed" ? "" : "\\r"}${enclosure ?? ""}]`, "g");
   }
 
+  /** Whether the next character starts a line. */
+  get isBetweenLines(): boolean {
+    return this.pending === "" && !this.isEnclosed && !this.awaitsSecondBreak;
+  }
+
   write(text: string): void {
     if (text === "") return;
     const { stops, rules } = this;

@@ -1,5 +1,5 @@
 import { Batch, type ColumnSource } from "../../columns/batch";
-import { type Column, ValueColumn } from "../../columns/column";
+import { type Column, repeated } from "../../columns/column";
 import { PackedColumn } from "../../columns/packed-column";
 import { LazyColumn } from "../../columns/text-column";
 import type { RunContext } from "../../engine/transform";
@@ -7,9 +7,10 @@ import { inContext, InspectorError } from "../../errors";
 import { ColumnReader } from "../../formats/delimited/column-reader";
 import type { Converting } from "../../formats/delimited/read-ahead";
 import type { Oddity, Records } from "../../formats/delimited/records";
+import { storedConversion, storedTextReader } from "../../formats/stored-text";
 import { ConversionError } from "../../values/conversion-error";
 import type { Field, ValueEnvironment } from "../../values/field";
-import { converted, LazyValue, type Row, Unconverted, type Value } from "../../values/value";
+import { converted, LazyValue, type Row, Unconverted } from "../../values/value";
 import type { CsvOptions } from "./csv-input-options";
 
 /** One file as it is being read. */
@@ -44,16 +45,22 @@ export class CsvRowBuilder {
     private readonly environment: ValueEnvironment,
   ) {
     this.misread = `the text is not all ${options.charset.name}; the file may have another encoding`;
-    this.readers = options.fields.map(
-      (field, column) =>
-        new ColumnReader(field, column, environment, (exact) => {
-          if (this.noted.has(field)) return;
-          this.noted.add(field);
-          context.note(
-            `Hop rounds ${exact.toString()} in the BigNumber field "${field.name}" to about 16 digits, and so do these rows. Give the field a length to keep all digits.`,
-          );
-        }),
-    );
+    const emptyIsNull = !environment.emptyStringDiffersFromNull;
+    this.readers = options.fields.map((field, column) => {
+      const convert = storedTextReader(field, environment, (exact) => {
+        if (this.noted.has(field)) return;
+        this.noted.add(field);
+        context.note(
+          `Hop rounds ${exact.toString()} in the BigNumber field "${field.name}" to about 16 digits, and so do these rows. Give the field a length to keep all digits.`,
+        );
+      });
+      return new ColumnReader(
+        field,
+        column,
+        { convert, conversion: storedConversion(field), emptyIsNull },
+        environment,
+      );
+    });
   }
 
   /** Where no row can be rejected, their places need no values. */
@@ -65,7 +72,10 @@ export class CsvRowBuilder {
   get converting(): Converting {
     const { fields, dialect, charset } = this.options;
     return {
-      fields: charset.extendsAscii && !this.onlyPlaces ? fields.slice(0, dialect.columns) : [],
+      conversions:
+        charset.extendsAscii && !this.onlyPlaces
+          ? fields.slice(0, dialect.columns).map(storedConversion)
+          : [],
       environment: this.environment,
     };
   }
@@ -210,10 +220,6 @@ export class CsvRowBuilder {
     });
     return false;
   }
-}
-
-function repeated(value: Value, length: number): Column {
-  return new ValueColumn(new Array<Value>(length).fill(value));
 }
 
 /** What Hop reports in place of a bad field's name. */

@@ -12,10 +12,26 @@ export class Doubts {
     this.note(sentence());
   }
 
+  has(kind: string): boolean {
+    return this.noted.has(kind);
+  }
+
+  /** Whether `checkNumber` may still have to say something of this cell. It errs towards yes. */
+  watcher(field: Field): ((bytes: Uint8Array, start: number, end: number) => boolean) | undefined {
+    const symbol = doubtfulSymbol(field)?.charCodeAt(0);
+    if (!symbol || this.has(`grouping ${field.name}`)) return undefined;
+    return (bytes, start, end) => {
+      while (end > start && (bytes[end - 1] <= 0x20 || bytes[end - 1] >= 0x80)) end--;
+      let at = end;
+      while (at > start && bytes[at - 1] >= 0x30 && bytes[at - 1] <= 0x39) at--;
+      return at > start && bytes[at - 1] === symbol && end - at !== 3;
+    };
+  }
+
   /** Java skips grouping symbols wherever they stand, so that 7,53 becomes 753. */
   checkNumber(text: string, field: Field, place: () => string): void {
-    const { name, type, groupingSymbol = ",", decimalSymbol = "." } = field;
-    if (!isNumericType(type) || groupingSymbol === decimalSymbol || !text.includes(groupingSymbol)) return;
+    const [{ name }, groupingSymbol] = [field, doubtfulSymbol(field)];
+    if (!groupingSymbol || !text.includes(groupingSymbol)) return;
     if (/([.,])(\d\d?|\d{4,})\s*$/.exec(text)?.[1] !== groupingSymbol) return;
     this.once(
       `grouping ${name}`,
@@ -23,4 +39,10 @@ export class Doubts {
         `${place()}: "${text}" seems to have "${groupingSymbol}" as its decimal symbol, but in the field "${name}" that groups digits.`,
     );
   }
+}
+
+/** A grouping symbol that elsewhere is a decimal symbol. */
+function doubtfulSymbol({ type, groupingSymbol = ",", decimalSymbol = "." }: Field): string | undefined {
+  const isDoubtful = isNumericType(type) && groupingSymbol !== decimalSymbol;
+  return isDoubtful && (groupingSymbol === "," || groupingSymbol === ".") ? groupingSymbol : undefined;
 }

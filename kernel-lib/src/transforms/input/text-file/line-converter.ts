@@ -6,9 +6,11 @@ import type { Value } from "../../../values/value";
 import type { Doubts } from "../files/doubts";
 import type { TextFileOptions } from "./text-file-options";
 
+export const SURPLUS = "there are more values than fields, and the rest is dropped";
+
 /** Turns a line into the values of the fields, followed by those of the error fields. */
 export class LineConverter {
-  private readonly parsers: readonly ((text: string | null) => Value)[];
+  readonly parsers: readonly ((text: string | null) => Value)[];
 
   constructor(
     private readonly options: TextFileOptions,
@@ -78,9 +80,7 @@ export class LineConverter {
     }
     const values = lineValues(line, syntax, report);
     if (values.length < columns.length) report("there are fewer values than fields, and the rest is null");
-    else if (values.length > columns.length && values.slice(columns.length).some(Boolean)) {
-      report("there are more values than fields, and the rest is dropped");
-    }
+    else if (values.length > columns.length && values.slice(columns.length).some(Boolean)) report(SURPLUS);
     return values;
   }
 }

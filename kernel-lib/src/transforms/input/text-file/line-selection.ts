@@ -84,6 +84,10 @@ export class LineSelection {
     private readonly emit: (line: NumberedLine) => void,
   ) {}
 
+  get isPastHeader(): boolean {
+    return this.toSkip === 0;
+  }
+
   startFile(): void {
     const { header } = this.layout;
     this.isStopped = false;

@@ -1,3 +1,5 @@
+import { Batch } from "../../../columns/batch";
+import { repeated } from "../../../columns/column";
 import type { RunContext } from "../../../engine/transform";
 import { inContext, InspectorError } from "../../../errors";
 import { byteOrderMark, charsetNamed } from "../../../formats/charset";
@@ -11,6 +13,7 @@ import { Doubts } from "../files/doubts";
 import { fileFacts, type FileFacts } from "../files/file-facts";
 import { LineConverter } from "./line-converter";
 import { LineSelection, type NumberedLine } from "./line-selection";
+import { PlainLines } from "./plain-lines";
 import type { TextFileOptions } from "./text-file-options";
 
 interface OpenFile {
@@ -24,6 +27,7 @@ interface OpenFile {
 
 export class TextFileRows {
   private readonly converter: LineConverter;
+  private readonly plainLines?: PlainLines;
   private readonly selection: LineSelection;
   private readonly repeated: readonly number[];
   private file!: OpenFile;
@@ -38,7 +42,9 @@ export class TextFileRows {
     private readonly running: RunContext,
     private readonly numberStep: number,
   ) {
-    this.converter = new LineConverter(options, environment, new Doubts(running.note));
+    const doubts = new Doubts(running.note);
+    this.converter = new LineConverter(options, environment, doubts);
+    if (!running.placeRow) this.plainLines = PlainLines.for(options, this.converter, environment, doubts);
     this.selection = new LineSelection(options.layout, (line) => this.emit(line));
     this.repeated = options.columns.flatMap(({ repeats }, column) => (repeats ? [column] : []));
   }
@@ -80,15 +86,35 @@ export class TextFileRows {
     };
     selection.startFile();
     let decoder: ChunkDecoder | undefined;
-    for await (const chunk of fileChunks(path, options.compression, running.note)) {
-      const mark = !decoder && options.readsMarks ? byteOrderMark(chunk) : undefined;
-      if (!decoder) this.judge(chunk, mark?.encoding, file);
-      decoder ??= chunkDecoder(mark?.encoding ?? options.charset.name);
-      const text = decoder.write(chunk.subarray(mark?.size));
-      placed(() => splitter.write(text));
-      if (file.isAtLimit) return;
-      if (selection.isStopped) break;
-      await running.output.flush();
+    const split = (bytes: Buffer): void => placed(() => splitter.write(decoder?.write(bytes) ?? ""));
+    const plain = file.facts.size > 0n ? await this.plainLines?.open(path) : undefined;
+    if (plain) {
+      await using reader = plain.reader;
+      this.judge(plain.head, undefined, file);
+      decoder = chunkDecoder(options.charset.name);
+      for await (const records of reader.records()) {
+        const runAt = this.plainLines?.runsOf(records);
+        for (let place = 0; place < records.length;) {
+          const run = splitter.isBetweenLines && selection.isPastHeader ? runAt?.(place) : undefined;
+          if (!run) split(records.bytesOf(place, ++place));
+          else {
+            this.emitAll(run);
+            splitter.lineNumber += run.length;
+            place += run.length;
+          }
+        }
+        await running.output.flush();
+      }
+    } else {
+      for await (const chunk of fileChunks(path, options.compression, running.note)) {
+        const mark = !decoder && options.readsMarks ? byteOrderMark(chunk) : undefined;
+        if (!decoder) this.judge(chunk, mark?.encoding, file);
+        decoder ??= chunkDecoder(mark?.encoding ?? options.charset.name);
+        split(chunk.subarray(mark?.size));
+        if (file.isAtLimit) return;
+        if (selection.isStopped) break;
+        await running.output.flush();
+      }
     }
     placed(() => {
       splitter.write(decoder?.end() ?? "");
@@ -115,17 +141,34 @@ export class TextFileRows {
     if (file.misfit) this.running.note(`${file.facts.name} may not fit the settings. ${file.misfit}`);
   }
 
+  private rowNumber(lines: number, written: number): number {
+    return this.options.numbersByFile ? lines : written * this.numberStep + 1;
+  }
+
+  private emitAll(values: Batch): void {
+    const { file, options, written } = this;
+    const [{ length }, { lines }] = [values, file];
+    const added = Batch.ofRows(
+      Array.from({ length: options.source.fields.length && length }, (_, place) =>
+        options.source.append([], file.facts, this.rowNumber(lines + place + 1, written + place)),
+      ),
+    );
+    const passed = file.passed.map((value) => () => repeated(value, length));
+    this.running.count("Input", length);
+    this.running.output.putBatch(
+      Batch.ofColumns(length, [...passed, ...values.lendAll(), ...added.lendAll()]),
+    );
+    file.lines += length;
+    this.written += length;
+  }
+
   private emit({ text, number }: NumberedLine): void {
     const { file, options, previous } = this;
     const row: Value[] = [...file.passed];
     file.lines++;
     this.lineNumber = number;
     if (this.converter.convert(text, row, this.place)) {
-      options.source.append(
-        row,
-        file.facts,
-        options.numbersByFile ? file.lines : this.written * this.numberStep + 1,
-      );
+      options.source.append(row, file.facts, this.rowNumber(file.lines, this.written));
       // Hop counts these positions from the row's start, fields passed through or not.
       if (previous) for (const column of this.repeated) row[column] ??= previous[column];
       this.running.placeRow?.(file.facts.name, number);
