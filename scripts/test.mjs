@@ -38,8 +38,8 @@ await main(async () => {
   await setUp().catch((error) => {
     throw new ScriptError(`${error.message}\nThe set-up failed, so no test ran.\n0 passed, 1 failed`);
   });
-  // The browser's tests mostly wait, so they run beside the others.
-  const lanes = [names.filter((name) => name !== "galata"), names.filter((name) => name === "galata")];
+  // jest takes as long as the other parts together.
+  const lanes = [names.filter((name) => name === "jest"), names.filter((name) => name !== "jest")];
   const results = (await Promise.all(lanes.map(runInTurn))).flat();
 
   console.log();

@@ -9,9 +9,7 @@ import { filesAt } from "./steps.mjs";
 
 const CELL_TIMEOUT_SECONDS = 600;
 
-let installing;
-/** Two parts that run at once must not both start pip. */
-const installTestPackages = () => (installing ??= installPythonPackages("requirements-test.txt"));
+const installTestPackages = () => installPythonPackages("requirements-test.txt");
 
 /** A runner that fails without blaming a test still counts as a failure. */
 async function runReporting(command, env, reportFile, count) {

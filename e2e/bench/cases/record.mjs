@@ -38,6 +38,6 @@ export default async function (bench) {
     csv,
     types: { ...types, geometry: "Geometry" },
   });
-  await compareWithGdal(bench, "Record GeoNames' places", undefined, await places(bench.data));
+  await compareWithGdal(bench, "Record GeoNames' places", 1, await places(bench.data));
   await compareWithGdal(bench, "Record Natural Earth's countries", undefined, await countries(bench.data));
 }
