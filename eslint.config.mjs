@@ -93,7 +93,7 @@ export default tseslint.config(
           patterns: [
             noNodeApi,
             {
-              regex: `kernel-lib/src/(?!(${portable.join("|")}|errors)(/|$))`,
+              regex: `kernel-lib/src/(?!(${portable.join("|")}|errors|collections)(/|$))`,
               message: "The extension imports only the portable folders.",
             },
           ],

@@ -2,8 +2,7 @@ import * as Plot from "@observablehq/plot";
 import { type Group, groupingLabel } from "../../../kernel-lib/src/protocol/chart";
 import type { Grouping } from "../../../kernel-lib/src/protocol/view";
 import { shorten } from "../../../kernel-lib/src/values/cell-text";
-import { type Field, isNumericType } from "../../../kernel-lib/src/values/field";
-import { isTemporal } from "../table/columns";
+import { type Field, isNumericType, isTemporal } from "../../../kernel-lib/src/values/field";
 
 const BAR_HEIGHT = 18;
 const CHARACTER_WIDTH = 6.2;

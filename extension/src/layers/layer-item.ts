@@ -1,4 +1,5 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
+import { pickBy } from "../../../kernel-lib/src/collections";
 import {
   clockLabel,
   extentLabel,
@@ -180,9 +181,7 @@ function differenceOf({ info }: LayerModel, all: readonly LayerModel[], trans: T
     ranWith: {
       environment: varies(({ ranWith }) => ranWith?.environment) ? environment : undefined,
       replaced: varies(({ ranWith }) => ranWith?.replaced?.join()) ? replaced : undefined,
-      parameters: Object.fromEntries(
-        Object.entries(parameters).filter(([name]) => varies(({ ranWith }) => ranWith?.parameters[name])),
-      ),
+      parameters: pickBy(parameters, (_, name) => varies(({ ranWith }) => ranWith?.parameters[name])),
     },
   });
   const namesakes = infos.filter((other) => layerName(other) === layerName(info));

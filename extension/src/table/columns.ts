@@ -1,4 +1,4 @@
-import { type Field, isNumericType, type ValueType } from "../../../kernel-lib/src/values/field";
+import { type Field, isNumericType, isTemporal } from "../../../kernel-lib/src/values/field";
 import { clamp } from "../ui/dom";
 import type { PageRow } from "./row-pager";
 
@@ -7,10 +7,6 @@ const PADDING = 22;
 /** A heading is bold, and leaves room for the sort arrow. */
 const HEADING_EXTRA = 1.15;
 const ARROW_WIDTH = 20;
-
-export function isTemporal(type: ValueType): boolean {
-  return type === "Date" || type === "Timestamp";
-}
 
 /** The widths and places of a table's columns, to the right of the row numbers. */
 export class Columns {

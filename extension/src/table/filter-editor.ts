@@ -4,15 +4,14 @@ import { COMPARISON_SIGNS } from "../../../kernel-lib/src/protocol/criteria";
 import type { LayerInfo } from "../../../kernel-lib/src/protocol/result";
 import { checkFilter, isSearchable } from "../../../kernel-lib/src/protocol/row-filter";
 import { type Filter, FILTER_OPERATORS, type FilterOperator } from "../../../kernel-lib/src/protocol/view";
-import { isNumericType } from "../../../kernel-lib/src/values/field";
+import { shorten } from "../../../kernel-lib/src/values/cell-text";
+import { isNumericType, isTemporal } from "../../../kernel-lib/src/values/field";
 import { Component } from "../ui/component";
 import { choice, textButton } from "../ui/controls";
 import { element } from "../ui/dom";
 import { onSubmit } from "../ui/form";
 import { onEscape } from "../ui/keys";
-import { isTemporal } from "./columns";
 import { oneLine } from "./grid-cells";
-import { shorten } from "../../../kernel-lib/src/values/cell-text";
 
 function operatorLabels(trans: TranslationBundle): Record<FilterOperator, string> {
   return {

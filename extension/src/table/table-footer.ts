@@ -1,11 +1,11 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
 import { countText } from "../../../kernel-lib/src/protocol/labels";
+import { isTemporal } from "../../../kernel-lib/src/values/field";
 import type { LayerChange, LayerModel } from "../layers/layer-model";
 import { Component } from "../ui/component";
 import { textButton } from "../ui/controls";
 import { div, element, span } from "../ui/dom";
 import { LatestTask } from "../ui/latest-task";
-import { isTemporal } from "./columns";
 import type { RowPager } from "./row-pager";
 
 const NOTICE_MS = 6000;

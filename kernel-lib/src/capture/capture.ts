@@ -1,9 +1,9 @@
+import { totalOf } from "../collections";
 import type { HopCount, PreparedRun } from "../engine/engine";
 import { defectFrames, messageOf } from "../errors";
 import { bytesLabel, countLabel, countText, streamLabel } from "../protocol/labels";
 import type { Ending, RunStatus } from "../protocol/result";
 import type { StoredLayer } from "../query/query-service";
-import { totalOf } from "../store/parts";
 import { Database } from "../system/duckdb";
 import { temporaryFolder } from "../system/private-folder";
 import type { Destination } from "./destination";

@@ -1,8 +1,9 @@
+import { totalOf } from "../collections";
 import { Batch } from "../columns/batch";
 import type { LayerInfo } from "../protocol/result";
 import type { StoredLayer } from "../query/query-service";
 import { newId } from "../store/cache-folder";
-import { type RowStore, totalOf } from "../store/parts";
+import type { RowStore } from "../store/parts";
 import { StoreWriter } from "../store/store-writer";
 import type { Database } from "../system/duckdb";
 import { createPrivateFolder, removeFolder } from "../system/private-folder";

@@ -1,4 +1,5 @@
 import { rename } from "node:fs/promises";
+import { totalOf } from "../collections";
 import type { Batch } from "../columns/batch";
 import { producerOf, streamKey } from "../engine/topology";
 import type { StreamId } from "../protocol/result";
@@ -9,7 +10,6 @@ import type { Fingerprinter } from "../store/fingerprint";
 import { judgeCache } from "../store/freshness";
 import { type Manifest, writeManifest } from "../store/manifest";
 import { OutOfSpace } from "../store/out-of-space";
-import { totalOf } from "../store/parts";
 import { printsOfRun } from "../store/run-prints";
 import { StoreWriter } from "../store/store-writer";
 import { createPrivateFolder, removeFolder } from "../system/private-folder";

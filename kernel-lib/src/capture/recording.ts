@@ -1,3 +1,4 @@
+import { totalOf } from "../collections";
 import type { HopCount } from "../engine/engine";
 import { producerOf, streamKey } from "../engine/topology";
 import type { StreamId } from "../protocol/result";
@@ -9,7 +10,6 @@ import { judgeCache } from "../store/freshness";
 import { loadOptionsOf } from "../store/load-options";
 import { CACHE_FORMAT_VERSION, type Manifest, writeManifest, writeManifests } from "../store/manifest";
 import { asSpaceError, OutOfSpace } from "../store/out-of-space";
-import { totalOf } from "../store/parts";
 import { type Prints, printsOfRun } from "../store/run-prints";
 import { StoreReader } from "../store/store-reader";
 import { StoreWriter } from "../store/store-writer";

@@ -1,9 +1,9 @@
+import { totalOf } from "../collections";
 import { InspectorError, withContext } from "../errors";
 import { streamLabel } from "../protocol/labels";
 import type { Sampling, StreamId } from "../protocol/result";
 import type { StoredLayer } from "../query/query-service";
 import { newId } from "../store/cache-folder";
-import { totalOf } from "../store/parts";
 import { StoreWriter } from "../store/store-writer";
 import { createPrivateFolder } from "../system/private-folder";
 import { type Field, requireField } from "../values/field";

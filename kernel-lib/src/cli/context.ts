@@ -9,7 +9,7 @@ import { DATA_OPTION_NAMES, type SourceOptions } from "../session/pipelines/load
 import type { Pipeline } from "../session/pipelines/pipeline";
 import type { Workflow } from "../session/pipelines/workflow";
 import type { Inspector } from "../session/runs/inspector";
-import { type Result, RunError } from "../session/runs/result";
+import { type Result, resultAnyway, RunError } from "../session/runs/result";
 import type { Session } from "../session/session";
 import { type CommonOptions, recordOptions } from "./options";
 import type { RowFormat, Terminal } from "./terminal";
@@ -77,9 +77,7 @@ export async function report(
   format: RowFormat,
   choose: LayerChoice,
 ): Promise<Result> {
-  const result = await call.catch((error: unknown) =>
-    error instanceof RunError ? error.result : Promise.reject(error),
-  );
+  const result = await resultAnyway(call);
   const { status, layers } = result;
   const isDone = status.ending === "completed" || status.ending === "limit";
   // A file cannot say that its run went wrong.

@@ -7,7 +7,7 @@ import { Diff } from "../session/analyses/diff-result";
 import { blocksBundle } from "../session/display";
 import type { Rehearsal } from "../session/rehearsals/rehearsal";
 import { rehearseIn } from "../session/rehearsals/rehearse";
-import { RunError } from "../session/runs/result";
+import { resultAnyway, RunError } from "../session/runs/result";
 import { type CommandContext, loadEither } from "./context";
 import { printDiff } from "./diff-commands";
 import {
@@ -41,9 +41,7 @@ export function addRehearseCommand(program: Command, context: CommandContext): v
         ...recordOptions(options),
         engine,
       });
-      const trial = await call.catch((error: unknown) =>
-        error instanceof RunError ? (error.result as Rehearsal) : Promise.reject(error),
-      );
+      const trial = await resultAnyway(call);
       const { status } = trial;
       const isDone = status.ending === "completed";
       // A file cannot say that its run went wrong.

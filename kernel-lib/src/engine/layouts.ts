@@ -1,3 +1,4 @@
+import { pickBy } from "../collections";
 import { inContext } from "../errors";
 import type { StreamId } from "../protocol/result";
 import type { Field } from "../values/field";
@@ -88,9 +89,7 @@ function withOrigin(fields: readonly Field[], transform?: string | null, comment
 }
 
 export function withoutOrigin(field: Field): Field {
-  return Object.fromEntries(
-    Object.entries(field).filter(([key]) => key !== "origin" && key !== "commented"),
-  ) as Field;
+  return pickBy(field, (_, key) => key !== "origin" && key !== "commented");
 }
 
 /** How two layouts differ so that their rows cannot be mixed, or undefined. */

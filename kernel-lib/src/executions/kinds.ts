@@ -1,6 +1,6 @@
 /** The kinds of location and their settings, as plain JSON from which forms are drawn. */
 import { member } from "../pipeline/json-file";
-import type { FormSetting } from "../protocol/executions-panel";
+import type { FormKind, FormSetting } from "../protocol/executions-panel";
 
 /** All but "flag" are stored as text, and may hold variables. */
 export interface SettingDescription extends Omit<FormSetting, "needs"> {
@@ -8,13 +8,9 @@ export interface SettingDescription extends Omit<FormSetting, "needs"> {
   readonly metadataKinds?: readonly string[];
 }
 
-export interface LocationKind {
-  /** Hop's plugin id. */
-  readonly id: string;
-  readonly label: string;
+/** Its `id` is Hop's plugin id. */
+export interface LocationKind extends FormKind {
   readonly settings: readonly SettingDescription[];
-  readonly hasDdl?: boolean;
-  readonly hasIndex?: boolean;
 }
 
 export const LOCATION_METADATA = "execution-info-location";

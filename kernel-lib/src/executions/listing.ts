@@ -134,3 +134,17 @@ export async function newestOf(
   }));
   return stretchOf(items, size);
 }
+
+/** Databases and graphs hold Hop's dates without a zone. A wall time is such a date, counted as if it were UTC. */
+
+/** No zone is further from UTC. */
+const MAX_OFFSET_MILLIS = 14 * 3_600_000;
+
+/** The wall times between which the wanted runs start, in whatever zone they were written. */
+export function wallTimeBounds(
+  { since, before }: ExecutionFilter,
+  from?: number,
+): { low?: number; high?: number } {
+  const high = Math.min(from ?? Infinity, (before ?? Infinity) + MAX_OFFSET_MILLIS);
+  return { low: since && since - MAX_OFFSET_MILLIS, high: high === Infinity ? undefined : high };
+}

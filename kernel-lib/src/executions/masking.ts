@@ -1,3 +1,4 @@
+import { mapValues } from "../collections";
 import { isSecretName, isTelling, spellsSecret } from "../pipeline/secret-names";
 import { secretPlaces } from "../pipeline/secret-places";
 import { assignedSecrets, decryptPassword, embeddedSecrets, secretMask } from "../pipeline/secret-text";
@@ -103,9 +104,7 @@ export class Masker {
   }
 
   private details(details: Execution["environmentDetails"]): Execution["environmentDetails"] {
-    return Object.fromEntries(
-      Object.entries(details).map(([name, text]) => [name, text && this.variable(name, text)]),
-    );
+    return mapValues(details, (text, name) => text && this.variable(name, text));
   }
 
   private variable(name: string, text: string): string {

@@ -1,3 +1,4 @@
+import { chunksOf } from "../collections";
 import { InspectorError } from "../errors";
 
 /** Fails when the time is up, and then aborts the signal. */
@@ -13,12 +14,6 @@ export function withTimeout<T>(millis: number, work: (signal: AbortSignal) => Pr
       .then(succeed, fail)
       .finally(() => clearTimeout(timer));
   });
-}
-
-export function chunksOf<T>(items: readonly T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) =>
-    items.slice(at * size, (at + 1) * size),
-  );
 }
 
 /** Like `map`, with a few calls under way at a time. */

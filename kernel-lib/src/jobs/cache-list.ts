@@ -1,4 +1,5 @@
 import type { ProcessEnvironment } from "../apache-hop/server/installation";
+import { totalOf } from "../collections";
 import { type PipelineSource, readPipeline } from "../pipeline/load";
 import type { ListedCache } from "../protocol/caches-panel";
 import { ArchiveFolder } from "../sharing/archive-folder";
@@ -8,7 +9,6 @@ import { type Fingerprinter, fingerprinterOf } from "../store/fingerprint";
 import { judgeCache } from "../store/freshness";
 import { asRecorded } from "../store/load-options";
 import type { Fingerprint } from "../store/manifest";
-import { totalOf } from "../store/parts";
 import { filesBehind } from "./made-from";
 
 /** Only a complete cache is replayed, and only that has a `freshness`. */

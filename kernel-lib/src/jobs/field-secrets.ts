@@ -1,3 +1,4 @@
+import { positionsWhere } from "../collections";
 import { isTelling } from "../pipeline/secret-names";
 import type { SecretPlaces } from "../pipeline/secret-places";
 import { secretMask } from "../pipeline/secret-text";
@@ -18,8 +19,9 @@ export async function secretsInFields(
   const mask = secretMask(values);
   const found = new Set<string>();
   for (const { store, info } of layers) {
-    const positions = store.fields.flatMap(({ name, type }, at) =>
-      type === "String" && secretFields.has(name) ? at : [],
+    const positions = positionsWhere(
+      store.fields,
+      ({ name, type }) => type === "String" && secretFields.has(name),
     );
     if (positions.length === 0) continue;
     using database = await Database.open({ workFolder, memoryMiB: SCAN_MIB });

@@ -19,6 +19,7 @@ import { basisLabel, namesLabel, withLayersSources } from "../protocol/labels";
 import type { StreamId } from "../protocol/result";
 import { type Plan, planOf, planSentences } from "../replay/plan";
 import { type Cut, Planner } from "../replay/planner";
+import type { ArchiveFolder } from "../sharing/archive-folder";
 import { trailOf } from "../sharing/repeating";
 import { missingSecret } from "../sharing/taken-out";
 import { asSpaceError } from "../store/out-of-space";
@@ -27,7 +28,6 @@ import { TrustList } from "../store/trust-list";
 import { workFolder } from "../store/workspace";
 import { removeFolder } from "../system/private-folder";
 import { registry } from "../transforms/registry";
-import { refuseInArchive } from "./archive-guard";
 import { RunSeeker } from "./child-run";
 import { secretsInFields } from "./field-secrets";
 import { Inspection } from "./inspection";
@@ -355,4 +355,13 @@ function firstRowsOf(request: JobRequest): number | undefined {
 
 function idle(notes: string[], layers: Capture["layers"] = []): Capture {
   return { status: { ending: "completed", held: [], written: [], notes, seconds: 0 }, layers, hops: [] };
+}
+
+/** `archive` is the opened one that the file lies in, if any. */
+export function refuseInArchive(archive: ArchiveFolder | undefined, what: string): void {
+  if (!archive || archive.allowsWrites) return;
+  throw new Refusal(
+    `It came in a shared archive, so ${what} are refused. If you trust it, allow them with: ` +
+      `hop-inspector open ${JSON.stringify(archive.folder)} --allow-writes`,
+  );
 }

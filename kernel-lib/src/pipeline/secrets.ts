@@ -1,3 +1,4 @@
+import { mapValues } from "../collections";
 import { type CalledFile, otherCalledFiles } from "./called-files";
 import { type Callers, callOf, familyOf, handedDown } from "./children";
 import { reach } from "./graph";
@@ -113,7 +114,5 @@ export function mapJsonSettings(
   if (typeof value === "string") return replace(key, value);
   if (typeof value !== "object" || value === null) return value;
   if (Array.isArray(value)) return value.map((item) => mapJsonSettings(item, replace, key));
-  return Object.fromEntries(
-    Object.entries(value).map(([name, member]) => [name, mapJsonSettings(member, replace, name)]),
-  );
+  return mapValues({ ...value }, (member, name) => mapJsonSettings(member, replace, name));
 }

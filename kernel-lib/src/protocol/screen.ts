@@ -1,3 +1,4 @@
+import { pickBy } from "../collections";
 import type { Extent, FlatShape } from "../geometry/shape";
 import { SCENE_STEPS, type SceneRequest } from "./requests";
 
@@ -124,8 +125,6 @@ export function sceneShape(
     for (let i = 0; i < path.length; i++) path[i] = Math.round(path[i]) | 0;
     vertices += path.length / 2;
   }
-  const parts = Object.fromEntries(
-    Object.entries(seen).filter(([, list]: [string, unknown[]]) => list.length > 0),
-  );
+  const parts = pickBy(seen, (list) => list.length > 0);
   return vertices > 0 ? { parts, vertices } : null;
 }

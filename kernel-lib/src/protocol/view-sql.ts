@@ -1,5 +1,5 @@
 import { BigDecimal } from "../values/big-decimal";
-import type { Field, ValueType } from "../values/field";
+import { type Field, type ValueType, withUniqueNames } from "../values/field";
 import { localTimeText, parseLocalTime, zonedText } from "../values/local-time";
 import { foldCase } from "../values/sort-key";
 import { criteriaLabel, criteriaOf } from "./criteria";
@@ -55,18 +55,12 @@ export function viewSql(
 
 /** SQL's names ignore case, so a later field that differs only in case gets a suffix. */
 export function sqlFieldNames(fields: readonly Field[]): string[] {
-  const taken = new Set<string>();
-  return fields.map(({ name }, position) => {
-    const stem = name || `column${position}`;
-    let free = stem;
-    for (let suffix = 1; taken.has(free.toLowerCase()); suffix++) free = `${stem}_${suffix}`;
-    taken.add(free.toLowerCase());
-    return free;
-  });
+  const named = fields.map((field, position) => ({ ...field, name: field.name || `column${position}` }));
+  return withUniqueNames(named).map(({ name }) => name);
 }
 
 function columnNames(fields: readonly Field[]): string[] {
-  return sqlFieldNames(fields).map((name) => `"${name.replaceAll('"', '""')}"`);
+  return sqlFieldNames(fields).map(sqlName);
 }
 
 /** In a number, a time or a Boolean. */
@@ -136,4 +130,9 @@ function quoted(text: string): string {
     (character) => `' || chr(${character.charCodeAt(0)}) || '`,
   );
   return /\p{Cc}/u.test(text) ? `(${sql})` : sql;
+}
+
+/** A table or column name as SQL, whatever it holds. */
+export function sqlName(name: string): string {
+  return `"${name.replaceAll('"', '""')}"`;
 }

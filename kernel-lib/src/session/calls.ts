@@ -24,6 +24,8 @@ export interface Call {
 export interface CallContext {
   readonly signal: AbortSignal;
   readonly progress: (text: string) => void;
+  /** So that the context can be the options of a child process's call, whose events are then its progress. */
+  readonly onEvent: (text: unknown) => void;
 }
 
 /** A promise that knows whether anybody has asked for its result. `await` calls `then` on a subclass. */
@@ -80,7 +82,7 @@ export class CallQueue {
     const cancel = (): void => controller.abort(new Cancelled());
     const outer = outerSignal instanceof AbortSignal ? outerSignal : undefined;
     const progressListeners: ((text: string) => void)[] = [];
-    const progress = (text: string): void => progressListeners.forEach((listener) => listener(text));
+    const progress = (text: unknown): void => progressListeners.forEach((listener) => listener(String(text)));
     this.controllers.add(controller);
     if (outer?.aborted) cancel();
     outer?.addEventListener("abort", cancel);
@@ -89,7 +91,7 @@ export class CallQueue {
     const result: Promise<T> = this.last
       .then(() => {
         this.cell = call.cell;
-        return signal.aborted ? Promise.reject(signal.reason) : work({ signal, progress });
+        return signal.aborted ? Promise.reject(signal.reason) : work({ signal, progress, onEvent: progress });
       })
       // After a cancel any error is reported as the cancel, unless it carries the rows so far.
       .catch((error: unknown) => Promise.reject(signal.aborted && !hasResult(error) ? signal.reason : error))

@@ -1,3 +1,4 @@
+import { mapValues } from "../collections";
 import type { Job, JobReport } from "../jobs/job";
 import { isSecretName, spellsSecret, TAKEN_OUT } from "../pipeline/secret-names";
 import { secretMask } from "../pipeline/secret-text";
@@ -78,13 +79,10 @@ export class CellCalls {
     const { secretVariables, ...facts } = trail;
     const mask = secretMask(secrets, TAKEN_OUT);
     const withoutSecrets = (values: Readonly<Record<string, string>>): Record<string, string> =>
-      Object.fromEntries(
-        Object.entries(values).map(([name, value]) => [
-          name,
-          spellsSecret(value) && (secretVariables.includes(name) || isSecretName(name, value))
-            ? TAKEN_OUT
-            : mask(value),
-        ]),
+      mapValues(values, (value, name) =>
+        spellsSecret(value) && (secretVariables.includes(name) || isSecretName(name, value))
+          ? TAKEN_OUT
+          : mask(value),
       );
     const { timeZone, locale, hopVersion } = sourceFor(source.file, {}, currentSurroundings());
     this.unsaved.calls.push({
@@ -123,7 +121,7 @@ export class CellCalls {
 }
 
 function inputsOf({ source: { inputs = {} } }: Job): Record<string, string> {
-  return Object.fromEntries(Object.entries(inputs).map(([name, { digest }]) => [name, digest]));
+  return mapValues(inputs, ({ digest }) => digest);
 }
 
 function kindOf({ request, write }: Job): SavedCall["kind"] {

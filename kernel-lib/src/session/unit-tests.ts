@@ -25,13 +25,9 @@ const checkSaveOptions = checker<SaveTestOptions>({ replace: z.boolean() });
 /** @internal */
 export function testIn(session: Session, path = ".", options?: SourceOptions): Promise<TestReport> {
   const source = readNow(() => sourceFor(path, checkTestOptions(options), currentSurroundings()));
-  return session.calls.add(async ({ signal, progress }) => {
+  return session.calls.add(async (context) => {
     const request = { source: await source, ...(await session.whereabouts()) };
-    const outcomes = await session.runner.call("test", request, {
-      signal,
-      onEvent: (text) => progress(String(text)),
-      killIfStuck: true,
-    });
+    const outcomes = await session.runner.call("test", request, { ...context, killIfStuck: true });
     return withHidden(outcomes, {
       [toMimeBundle]: () => ({ "text/plain": [testSummary(outcomes), ...testLines(outcomes)].join("\n") }),
     });

@@ -2,6 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { dirname, isAbsolute, join, posix, relative, resolve, sep, win32 } from "node:path";
 import { z } from "zod";
+import { mapValues } from "../collections";
 import { InspectorError } from "../errors";
 import { readJsonFile } from "../pipeline/json-file";
 import type { PipelineSource } from "../pipeline/load";
@@ -156,11 +157,8 @@ export class ArchiveFolder {
     const packed = candidates.find(({ environment }) => environment === source.environment);
     if (!packed) return {};
     const moved = (values: Readonly<Record<string, string>>): Record<string, string> =>
-      Object.fromEntries(
-        Object.entries(values).map(([name, value]) => [
-          name,
-          replaceFolder(value, sendersPath(root, packed.home), join(this.folder, packed.home)),
-        ]),
+      mapValues(values, (value) =>
+        replaceFolder(value, sendersPath(root, packed.home), join(this.folder, packed.home)),
       );
     return {
       timeZone: packed.timeZone,

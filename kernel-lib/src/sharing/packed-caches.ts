@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { positionsWhere } from "../collections";
 import { InspectorError } from "../errors";
 import { knownSecretTest } from "../pipeline/secret-text";
 import { streamLabel } from "../protocol/labels";
@@ -70,9 +71,7 @@ async function secretFieldOf(
   const { fields } = cache.manifest;
   const known = fields.find(({ name }) => secrets.fields.has(name));
   if (known || secrets.values.length === 0) return known?.name;
-  const positions = fields.flatMap(({ type }, position) =>
-    /^(String|JSON|Binary|UUID)$/.test(type) ? position : [],
-  );
+  const positions = positionsWhere(fields, ({ type }) => /^(String|JSON|Binary|UUID)$/.test(type));
   if (positions.length === 0) return undefined;
   const holdsSecret = knownSecretTest(secrets.values);
   using database = await Database.open({ workFolder, memoryMiB: SCAN_MIB });

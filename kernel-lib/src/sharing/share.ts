@@ -3,6 +3,7 @@ import { createWriteStream, existsSync, readFileSync } from "node:fs";
 import { dirname, join, parse, resolve } from "node:path";
 import { pipeline as pipe } from "node:stream/promises";
 import { ZipFile } from "yazl";
+import { mapValues, totalOf } from "../collections";
 import { InspectorError, UsageError } from "../errors";
 import { otherCalledFiles } from "../pipeline/called-files";
 import { familyOf } from "../pipeline/children";
@@ -12,7 +13,7 @@ import { bytesLabel, countLabel, streamLabel } from "../protocol/labels";
 import { type Cache, storeOf } from "../store/cache-folder";
 import type { Catalog } from "../store/catalog";
 import { MANIFEST_NAME, manifestText } from "../store/manifest";
-import { partName, placedParts, totalOf } from "../store/parts";
+import { partName, placedParts } from "../store/parts";
 import { PRIVATE_FILE } from "../system/private-folder";
 import { writeStaged } from "../system/staging";
 import { registry } from "../transforms/registry";
@@ -86,14 +87,7 @@ export async function writeArchive(
       file: packed.pathOf(resolve(folder, rest.file)),
       options: {
         ...options,
-        inputs:
-          options.inputs &&
-          Object.fromEntries(
-            Object.entries(options.inputs).map(([name, file]) => [
-              name,
-              packed.pathOf(resolve(folder, file)),
-            ]),
-          ),
+        inputs: options.inputs && mapValues(options.inputs, (file) => packed.pathOf(resolve(folder, file))),
         project: options.project && packed.pathOf(resolve(folder, options.project)),
         parameters: packed.stripper.variables(options.parameters ?? {}),
         variables: packed.stripper.variables(options.variables ?? {}),

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, readdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { totalOf } from "../collections";
 import { InspectorError } from "../errors";
 import { bytesLabel } from "../protocol/labels";
 import { createPrivateFile, folderBytes, PRIVATE_FOLDER } from "../system/private-folder";
@@ -10,7 +11,6 @@ import { CACHE_ID, cacheIdsIn, mapIndexesIn, ownFiles, readCaches, removeCacheFi
 import type { CacheSettings } from "./cache-settings";
 import { CatalogFile } from "./catalog-file";
 import { OutOfSpace } from "./out-of-space";
-import { totalOf } from "./parts";
 import { tidyShelf } from "./shelved-sandboxes";
 import { sweepWorkspaces, workFolder } from "./workspace";
 

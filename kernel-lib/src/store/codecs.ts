@@ -13,6 +13,7 @@ import {
 } from "@duckdb/node-api";
 import { InspectorError } from "../errors";
 import { Geometry } from "../geometry/geometry";
+import { blobBytes } from "../system/read-cells";
 import { BigDecimal } from "../values/big-decimal";
 import type { Field, ValueType } from "../values/field";
 import { wholeToLong } from "../values/java-numbers";
@@ -43,7 +44,6 @@ function plain<T extends string | bigint | number | boolean>(type: DuckDBType, j
 
 /** UTF-8 has no lone surrogates, and many readers drop a leading byte-order mark. */
 const textSurvives = (text: string): boolean => text.isWellFormed() && text.charCodeAt(0) !== 0xfeff;
-const bytesOf = (cell: DuckDBValue): Uint8Array => new Uint8Array((cell as DuckDBBlobValue).bytes);
 const text: Codec<string> = { ...plain<string>(VARCHAR, "string"), survives: textSurvives };
 
 const CODECS: Record<ValueType, Codec<Value>> = {
@@ -86,7 +86,7 @@ const CODECS: Record<ValueType, Codec<Value>> = {
   Binary: {
     holds: (value) => ArrayBuffer.isView(value),
     columns: [{ letter: "c", type: BLOB, write: (value) => new DuckDBBlobValue(value) }],
-    read: bytesOf,
+    read: blobBytes,
   } satisfies Codec<Uint8Array>,
   Geometry: {
     holds: (value) => value instanceof Geometry,
@@ -99,7 +99,8 @@ const CODECS: Record<ValueType, Codec<Value>> = {
         write: ({ source }) => (typeof source === "string" ? null : new DuckDBBlobValue(source)),
       },
     ],
-    read: (srid, source, bytes) => new Geometry((source as string | null) ?? bytesOf(bytes), srid as number),
+    read: (srid, source, bytes) =>
+      new Geometry((source as string | null) ?? blobBytes(bytes), srid as number),
     survives: ({ source }) => typeof source !== "string" || textSurvives(source),
   } satisfies Codec<Geometry>,
 };

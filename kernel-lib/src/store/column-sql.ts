@@ -62,10 +62,6 @@ export function digestSql(fields: readonly Field[], positions: readonly number[]
   return `md5_number(concat(${["''", ...parts].join(", ")}))`;
 }
 
-export function isTemporal({ type }: Field): boolean {
-  return type === "Date" || type === "Timestamp";
-}
-
 /** SQL for a text that is the same for one value in two types, such as 7, 7.0 and "007". */
 export function comparableSql(field: Field, position: number, other: Field, table: string): string {
   const column = `${table}.c${position}`;

@@ -1,3 +1,4 @@
+import { mapValues, pickBy } from "../collections";
 import { fileInput, inputFiles } from "../pipeline/inputs";
 import type { PipelineSource } from "../pipeline/load";
 import type { Fingerprinter } from "./fingerprint";
@@ -15,9 +16,7 @@ export function loadOptionsOf(recorder: Fingerprinter, { transforms }: Fingerpri
     recorder.exactVariable(name).mayBeSecret || recorder.mask(value) !== value ? name : [],
   );
   const kept = (values: Readonly<Record<string, string>>): Record<string, string> =>
-    Object.fromEntries(
-      Object.entries(values).filter(([name]) => (hasChildren || isUsed(name)) && !secrets.includes(name)),
-    );
+    pickBy(values, (_, name) => (hasChildren || isUsed(name)) && !secrets.includes(name));
   const unlessSecret = (path?: string): string | undefined =>
     path && recorder.mask(path) === path ? path : undefined;
   const files = Object.entries(inputFiles(recorder.topology.pipeline.source.inputs)).filter(([, file]) =>
@@ -47,9 +46,7 @@ export function asRecorded(source: PipelineSource, options: Manifest["loadedWith
     ...{ project, environment, runConfig, timeZone, locale, workingFolder },
     inputs: {
       ...source.inputs,
-      ...Object.fromEntries(
-        Object.entries(options.inputs ?? {}).map(([name, file]) => [name, fileInput(file)]),
-      ),
+      ...mapValues(options.inputs ?? {}, (file) => fileInput(file)),
     },
     paths: options.paths,
     hopVersion: options.hopVersion ?? source.hopVersion,

@@ -41,13 +41,6 @@ export function placedParts({ folder, parts }: RowStore): PlacedPart[] {
   });
 }
 
-export function totalOf<Measure extends string>(
-  parts: readonly Record<Measure, number>[],
-  measure: Measure,
-): number {
-  return parts.reduce((total, part) => total + part[measure], 0);
-}
-
 export async function sha256OfFile(path: string, signal?: AbortSignal): Promise<string> {
   const hash = createHash("sha256");
   for await (const block of createReadStream(path, { signal, highWaterMark: 1024 * 1024 }))

@@ -1,9 +1,10 @@
+import { totalOf } from "../collections";
 import { type Batch, rowsIn } from "../columns/batch";
 import { InspectorError } from "../errors";
 import { type Database, sqlPath } from "../system/duckdb";
 import type { Row } from "../values/value";
 import { RowCodec } from "./columns";
-import { type PlacedPart, placedParts, type RowStore, totalOf } from "./parts";
+import { type PlacedPart, placedParts, type RowStore } from "./parts";
 
 export interface Selection {
   /** An SQL condition. */

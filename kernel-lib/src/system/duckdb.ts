@@ -153,10 +153,6 @@ export function sqlPath(path: string): string {
   return `'${path.replaceAll("'", "''")}'`;
 }
 
-export function sqlName(name: string): string {
-  return `"${name.replaceAll('"', '""')}"`;
-}
-
 export function sqlDouble(value: number): string {
   return `'${Number(value)}'::DOUBLE`;
 }

@@ -1,4 +1,4 @@
-import { type DuckDBDataChunk, DuckDBTypeId, type DuckDBValue } from "@duckdb/node-api";
+import { type DuckDBBlobValue, type DuckDBDataChunk, DuckDBTypeId, type DuckDBValue } from "@duckdb/node-api";
 import { type Spans, SpanWriter } from "../columns/spans";
 import { isPresent, STRING_BYTES, typeOf, validityOf, vectorBytes, visitRawBytes } from "./raw-vectors";
 
@@ -43,3 +43,5 @@ export function readSpans(chunk: DuckDBDataChunk, column: number): Spans {
   for (; next < rowCount; next++) writer.skipRow();
   return writer.spans;
 }
+
+export const blobBytes = (cell: DuckDBValue): Uint8Array => new Uint8Array((cell as DuckDBBlobValue).bytes);

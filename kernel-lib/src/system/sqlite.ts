@@ -32,11 +32,6 @@ export class SqliteError extends InspectorError {
   }
 }
 
-/** A table or column name as SQL, whatever it holds. */
-export function quoteName(name: string): string {
-  return `"${name.replaceAll('"', '""')}"`;
-}
-
 /** SQL that selects a 64-bit integer as text for `BigInt`, because the driver rounds above 2^53. */
 export function integerAsText(expression: string): string {
   return `CAST(CAST(${expression} AS INTEGER) AS TEXT)`;

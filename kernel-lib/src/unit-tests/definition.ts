@@ -1,7 +1,5 @@
 // Hop's "unit-test" metadata object.
 import { z } from "zod";
-import type { Field } from "../values/field";
-import type { Row } from "../values/value";
 
 const listOf = <T extends z.ZodType>(item: T): z.ZodType<z.infer<T>[]> =>
   z
@@ -38,12 +36,6 @@ export type UnitTest = z.infer<typeof unitTestShape>;
 
 /** Where a data set stands in a pipeline. */
 export type SetLocation = z.infer<typeof location>;
-
-/** Rows in memory, as Hop has those of a test too. */
-export interface TestRows {
-  readonly fields: readonly Field[];
-  readonly rows: readonly Row[];
-}
 
 export const UNIT_TEST_KIND = "unit-test";
 export const BYPASS = "BYPASS_TRANSFORM";

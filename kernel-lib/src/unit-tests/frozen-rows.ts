@@ -1,12 +1,13 @@
 import { Refusal, unlessFaulty } from "../errors";
+import type { text } from "../pipeline/json-file";
 import { dataSetReader, storedField } from "../transforms/input/data-set";
 import { withoutBlanks } from "../transforms/options/field-definition";
 import { valueComparator } from "../values/compare";
 import { textFormatter } from "../values/convert";
 import { type Field, isNumericType, type ValueEnvironment, type ValueType } from "../values/field";
+import type { Table } from "../values/rows";
 import { VALUE_TYPE_IDS } from "../values/type-names";
 import type { Value } from "../values/value";
-import type { TestRows } from "./definition";
 
 /** Masks that lose nothing, for a field whose own would. */
 const EXACT_MASKS: Partial<Record<ValueType, string>> = {
@@ -18,14 +19,14 @@ const EXACT_MASKS: Partial<Record<ValueType, string>> = {
 };
 
 /** Rows as one of Hop's data sets has them. */
-export interface FrozenRows extends TestRows {
+export interface FrozenRows extends Table {
   readonly csv: string;
   /** The "dataset_fields" of its metadata object. */
   readonly description: object[];
 }
 
 /** Refuses a value that Hop would read back as another. */
-export function freeze({ fields: given, rows }: TestRows, environment: ValueEnvironment): FrozenRows {
+export function freeze({ fields: given, rows }: Table, environment: ValueEnvironment): FrozenRows {
   const columns = given.map(({ name, type, length, precision, mask }, position) => {
     if (type === "Geometry" || type === "Binary")
       throw new Refusal(

@@ -7,15 +7,17 @@ import { shorten, valueText } from "../values/cell-text";
 import { valueComparator } from "../values/compare";
 import { converter } from "../values/convert";
 import { type Field, positionsOf, requireField, type ValueEnvironment } from "../values/field";
+import type { Table } from "../values/rows";
+import { isSameName } from "../values/text";
 import type { Row, Value } from "../values/value";
-import type { SetLocation, TestRows } from "./definition";
+import type { SetLocation } from "./definition";
 
 const TOLERANCE = 0.000001;
 const MAX_DIFFERENCES = 100;
 const MAX_TEXT_LENGTH = 200;
 
 export function inOrder(
-  { fields, rows }: TestRows,
+  { fields, rows }: Table,
   names: readonly string[],
   environment: ValueEnvironment,
 ): readonly Row[] {
@@ -32,14 +34,12 @@ export function compareWithGolden(
     field_mappings: mappings,
     field_order: order,
   }: SetLocation,
-  result: TestRows,
-  golden: TestRows,
+  result: Table,
+  golden: Table,
   environment: ValueEnvironment,
 ): { message: string; differences: TestDifference[] } | undefined {
   const mapped = (field: string): string => {
-    const mapping = mappings.find(
-      ({ data_set_field }) => data_set_field.toLowerCase() === field.toLowerCase(),
-    );
+    const mapping = mappings.find(({ data_set_field }) => isSameName(data_set_field, field));
     if (mapping || !field) return mapping?.transform_field ?? "";
     throw new InspectorError(`The data set "${name}" is sorted by "${field}", which is mapped to no field.`);
   };

@@ -3,9 +3,8 @@ import { BuiltinEngine } from "../engine/builtin-engine";
 import type { RunOptions, Section } from "../engine/engine";
 import type { Topology } from "../engine/topology";
 import { MemoryGuard } from "../system/memory-guard";
-import { convertedRow } from "../values/rows";
+import { convertedRow, type Table } from "../values/rows";
 import type { Row } from "../values/value";
-import type { TestRows } from "./definition";
 
 /** Runs transforms to their end with every writer held unless it `writes`, and gives the MAIN rows of those that are `wanted`. */
 export async function rowsOfRun(
@@ -22,7 +21,7 @@ export async function rowsOfRun(
     inputs?: Section["inputs"];
   },
   options: RunOptions,
-): Promise<TestRows[]> {
+): Promise<Table[]> {
   const streams = wanted.flatMap((transform) => topology.perCopy({ transform, kind: "MAIN" }));
   const section = {
     pipeline: topology.pipeline,

@@ -17,14 +17,14 @@ import { dataSetRows, readDataSet } from "../transforms/input/data-set";
 import { statsOf } from "../transforms/input/files/file-list";
 import { registry } from "../transforms/registry";
 import { positionsOf, type ValueEnvironment } from "../values/field";
-import { pickValues } from "../values/rows";
+import { pickValues, type Table } from "../values/rows";
 import type { Row } from "../values/value";
-import { BYPASS, REMOVE, type SetLocation, type TestRows, type UnitTest } from "./definition";
+import { BYPASS, REMOVE, type SetLocation, type UnitTest } from "./definition";
 import { compareWithGolden, inOrder } from "./golden";
 import { rowsOfRun } from "./held-run";
 
 /** Gives a data set by its name. */
-export type DataSets = (name: string, context: ConfigureContext) => Promise<TestRows>;
+export type DataSets = (name: string, context: ConfigureContext) => Promise<Table>;
 
 const storedDataSets: DataSets = async (name, context) => {
   const dataSet = readDataSet(name, context);
@@ -76,7 +76,7 @@ export async function runUnitTest(
       injected(location, await dataSets(location.data_set_name, context), environment),
     );
   const wanted = goldens.map(({ transform_name }) => transform_name);
-  const run = (running: Iterable<string>): Promise<TestRows[]> =>
+  const run = (running: Iterable<string>): Promise<Table[]> =>
     rowsOfRun(
       topology,
       { running: new Set([...running, ...wanted]), wanted, inputs, writes: inWorkflow?.writes },
@@ -165,7 +165,7 @@ export function pipelineUnderTest(test: UnitTest, source: PipelineSource): Loade
 /** The mapped fields of a data set under the transform's names, sorted as the test says. */
 function injected(
   { field_mappings: mappings, field_order }: SetLocation,
-  dataSet: TestRows,
+  dataSet: Table,
   environment: ValueEnvironment,
 ): GivenRows {
   const positions = positionsOf(

@@ -11,7 +11,8 @@ import { writeWhole } from "../system/whole-file";
 import { DUMMY } from "../transforms/hop-only/stand-ins";
 import { registry } from "../transforms/registry";
 import type { Field } from "../values/field";
-import { BYPASS, REMOVE, type TestRows, UNIT_TEST_KIND, type UnitTest } from "./definition";
+import type { Table } from "../values/rows";
+import { BYPASS, REMOVE, UNIT_TEST_KIND, type UnitTest } from "./definition";
 import { freeze } from "./frozen-rows";
 import { rowsOfRun } from "./held-run";
 import { type DataSets, runUnitTest } from "./run-test";
@@ -89,7 +90,7 @@ export async function saveUnitTest(
   };
 
   const dataSets: DataSets = (wanted) =>
-    Promise.resolve(sets.find(({ data_set_name }) => data_set_name === wanted) as TestRows);
+    Promise.resolve(sets.find(({ data_set_name }) => data_set_name === wanted) as Table);
   const trial = await runUnitTest(test, { ...source, inputs: undefined }, options, dataSets);
   if (trial.status !== "passed")
     throw new Refusal(

@@ -169,3 +169,7 @@ export function appendFields(fields: readonly Field[], added: readonly Field[]):
 export function withUniqueNames(fields: readonly Field[]): Field[] {
   return appendFields([], fields);
 }
+
+export function isTemporal(type: ValueType): boolean {
+  return type === "Date" || type === "Timestamp";
+}

@@ -1,5 +1,5 @@
 import { civilDate, DAY_MILLIS, dayNumber, FIRST_GREGORIAN_DAY, modulo } from "./dates/calendar";
-import { LAST_INSTANT, timeZoneNamed } from "./dates/time-zone";
+import { LAST_INSTANT, offsetMillis, timeZoneNamed } from "./dates/time-zone";
 import { Timestamp } from "./timestamp";
 
 /** Clocks and calendars are Java's, so that a date that Hop read as 1890-05-01 or 0001-01-01 shows as that. */
@@ -57,9 +57,4 @@ export function parseLocalTime(text: string, timeZone: string): Timestamp | unde
   const epochMillis =
     clock - (offset === undefined ? timeZoneNamed(timeZone).offsetAtWall(clock) : offsetMillis(offset));
   return new Timestamp(Timestamp.fromMillis(epochMillis).epochNanos + BigInt(fraction.padEnd(9, "0")));
-}
-
-function offsetMillis(offset: string): number {
-  const [hours = 0, minutes = 0] = (offset.match(/\d\d/g) ?? []).map(Number);
-  return (offset[0] === "-" ? -1 : 1) * (hours * 60 + minutes) * 60_000;
 }

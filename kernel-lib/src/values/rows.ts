@@ -28,3 +28,9 @@ export function convertedRows(rows: readonly Row[], fields: readonly Field[]): r
   const positions = fields.flatMap(({ lazy }, position) => (lazy ? [position] : []));
   return positions.length > 0 ? rows.map((row) => convertedRow(row, positions)) : rows;
 }
+
+/** Rows with the fields that describe them. */
+export interface Table {
+  readonly fields: readonly Field[];
+  readonly rows: readonly Row[];
+}

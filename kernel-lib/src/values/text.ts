@@ -87,3 +87,5 @@ export function escapeRegExp(text: string): string {
 
 /** V8 copies shorter slices of a string. A longer one keeps the whole string in memory. */
 export const COPIED_SLICE = 13;
+
+export const isSameName = (a = "", b = ""): boolean => a.toLowerCase() === b.toLowerCase();

@@ -9,7 +9,8 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { integerAsText, quoteName, SqliteDatabase } from "../../src/system/sqlite";
+import { integerAsText, SqliteDatabase } from "../../src/system/sqlite";
+import { sqlName } from "../../src/protocol/view-sql";
 
 let folder: string;
 let opened: SqliteDatabase[];
@@ -60,7 +61,7 @@ test("64-bit integers are exact, or the query fails", async () => {
 test("names of files, tables and columns stay data", async () => {
   const file = "ä b?mode=memory#%41.db";
   const name = 'x"; DROP TABLE t; --';
-  await (await writable(file)).exec(`CREATE TABLE ${quoteName(name)} (a)`);
+  await (await writable(file)).exec(`CREATE TABLE ${sqlName(name)} (a)`);
   expect(readdirSync(folder)).toEqual([file]);
   expect(await (await readable(file)).all("SELECT name FROM sqlite_schema")).toEqual([{ name }]);
 });

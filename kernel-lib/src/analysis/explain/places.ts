@@ -1,5 +1,6 @@
 // Where a reader's rows stand in their files. The reader itself tells, by reading them again.
 import { relative } from "node:path";
+import { groupBy } from "../../collections";
 import { configureCopy, resourcesRead } from "../../engine/configure";
 import type { Origin } from "../../engine/origin";
 import { RunResult } from "../../engine/run-result";
@@ -17,7 +18,7 @@ import type { Flow } from "../lineage/flow";
 import { InputRows } from "../lineage/input-rows";
 import { factsOf } from "../lineage/transform-input";
 import type { AddedField } from "./layers";
-import { groupBy, type Place } from "./trail";
+import type { Place } from "./trail";
 
 /** From the row at `first` on, each row stands in the next line. */
 interface Stretch {

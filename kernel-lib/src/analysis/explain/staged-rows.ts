@@ -1,5 +1,5 @@
-import { comparableSql, isTemporal } from "../../store/column-sql";
-import type { Field } from "../../values/field";
+import { comparableSql } from "../../store/column-sql";
+import { type Field, isTemporal } from "../../values/field";
 import type { InputRows } from "../lineage/input-rows";
 import { type Scratch, union } from "../lineage/scratch";
 
@@ -31,7 +31,7 @@ export async function matchStaged(
   const columns = matching.columns.flatMap((to, from): Column[] => {
     const fields = [read.fields[from], written.fields[to ?? -1]];
     const agree = (test: (field: Field) => boolean): boolean => test(fields[0]) === test(fields[1]);
-    return fields[1] && agree(isTemporal) && agree(({ type }) => type === "Boolean")
+    return fields[1] && agree(({ type }) => isTemporal(type)) && agree(({ type }) => type === "Boolean")
       ? [[from, to as number]]
       : [];
   });

@@ -1,7 +1,7 @@
-import { quoted } from "../../engine/value-words";
-import { RowCodec } from "../../store/columns";
 import type { RowKey } from "../../engine/passing";
+import { quoted } from "../../engine/value-words";
 import { unlessFaulty } from "../../errors";
+import { RowCodec } from "../../store/columns";
 import { convertedRow } from "../../values/rows";
 import type { Row } from "../../values/value";
 import type { Flow, Stream } from "../lineage/flow";
@@ -94,11 +94,4 @@ export async function withKeys(
   const same = codec.columns.map(({ name }) => `r.${name} IS NOT DISTINCT FROM v.${name}`).join(" AND ");
   return `(SELECT r.id, r.position, r.copy, key FROM ${from} r
     JOIN (SELECT * FROM ${variants} JOIN ${keys} ON variant = ${variants}.rowid) v ON ${same})`;
-}
-
-/** As `Map.groupBy`, which Node 20 lacks. */
-export function groupBy<Key, Item>(items: readonly Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  return new Map(
-    [...new Set(items.map(keyOf))].map((key) => [key, items.filter((item) => keyOf(item) === key)]),
-  );
 }

@@ -1,3 +1,4 @@
+import { groupBy } from "../../collections";
 import type { Handing } from "../../engine/passing";
 import { listed, quoted } from "../../engine/value-words";
 import { unlessFaulty } from "../../errors";
@@ -15,7 +16,7 @@ import { lentBy, type Parents, pointOutMisses } from "./partners";
 import { Sources } from "./sources";
 import { Staging } from "./staging";
 import { tellPartner, tellWork } from "./steps";
-import { type Frame, groupBy, type Place, placeName, rowSet, type Trail } from "./trail";
+import { type Frame, type Place, placeName, rowSet, type Trail } from "./trail";
 
 /** Follows values back, a transform at a time, with all the rows that they come from at once. */
 export class Walk {

@@ -1,8 +1,8 @@
 import { quoted } from "../../engine/value-words";
 import { InspectorError, UsageError, withContext } from "../../errors";
 import { countLabel, namesLabel } from "../../protocol/labels";
-import { comparableSql, isTemporal } from "../../store/column-sql";
-import { type Field, indexOfField, requireField } from "../../values/field";
+import { comparableSql } from "../../store/column-sql";
+import { type Field, indexOfField, isTemporal, requireField } from "../../values/field";
 import type { Flow, Stream } from "./flow";
 import type { InputRows } from "./input-rows";
 import { FINDINGS } from "./losses";
@@ -149,7 +149,7 @@ function keyPair(
   const named = indexOfField(fields, columns.find(({ column }) => isSame(column, name))?.field ?? name);
   const own = named >= 0 ? named : (followed ?? indexOfField(fields, names[0]));
   if (own < 0) return undefined;
-  if (isTemporal(fields[own]) === isTemporal(target.stream.fields[theirs])) return { own, theirs };
+  if (isTemporal(fields[own].type) === isTemporal(target.stream.fields[theirs].type)) return { own, theirs };
   throw new InspectorError(
     `The ${fields[own].type} ${quoted(fields[own].name)} cannot be compared with the target's ${type} ${quoted(name)}.`,
   );

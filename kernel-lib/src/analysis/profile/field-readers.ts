@@ -1,5 +1,6 @@
+import { totalOf } from "../../collections";
 import { RowCodec } from "../../store/columns";
-import { type RowStore, totalOf } from "../../store/parts";
+import type { RowStore } from "../../store/parts";
 import { StoreReader } from "../../store/store-reader";
 import { type Database, newTableName } from "../../system/duckdb";
 

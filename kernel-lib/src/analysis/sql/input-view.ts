@@ -1,8 +1,8 @@
 import type { LayerInfo } from "../../protocol/result";
-import { sqlFieldNames } from "../../protocol/view-sql";
+import { sqlFieldNames, sqlName } from "../../protocol/view-sql";
 import { decimalPartsSql, geometryColumns, numberSql, valueColumn } from "../../store/column-sql";
 import type { StoreReader } from "../../store/store-reader";
-import { type Database, sqlName, sqlText } from "../../system/duckdb";
+import { type Database, sqlText } from "../../system/duckdb";
 import type { SqlTimes } from "./times";
 
 export const DECIMAL_DIGITS = 38;

@@ -1,7 +1,8 @@
 import { basename } from "node:path";
 import { literalPattern, unreadable } from "../../formats/parquet/stored-values";
 import type { LayerInfo } from "../../protocol/result";
-import { type Database, sqlName, sqlPath } from "../../system/duckdb";
+import { sqlName } from "../../protocol/view-sql";
+import { type Database, sqlPath } from "../../system/duckdb";
 import type { ValueType } from "../../values/field";
 import { DECIMAL_DIGITS, SMALL_INTEGER } from "./input-view";
 import { SqlTimes } from "./times";

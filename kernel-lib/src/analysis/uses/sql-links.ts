@@ -3,7 +3,6 @@ import type { Exchange, NamedDatabase } from "../../engine/exchange";
 import {
   type ColumnOrigin,
   isNamed,
-  isSameName,
   type NamedColumn,
   originsOf,
   type OtherColumns,
@@ -18,6 +17,7 @@ import {
   parseStatement,
   type StatementColumns,
 } from "../../formats/database/statement-columns";
+import { isSameName } from "../../values/text";
 import { ANY, except, type FieldGraph, type FieldNode, type Link, only, type Place } from "./field-graph";
 import type { Storages, Stored } from "./storages";
 import type { Stream } from "./stream";

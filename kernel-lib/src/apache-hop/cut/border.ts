@@ -1,3 +1,4 @@
+import { positionsWhere } from "../../collections";
 import { Batch } from "../../columns/batch";
 import type { Feed } from "../../engine/engine";
 import type { Topology } from "../../engine/topology";
@@ -24,7 +25,7 @@ export class Border {
   /** Geometry that only passes through goes as our own bytes. So it needs no plugin, and keeps its text and Z. */
   enter(feed: Feed): Feed {
     this.entered.push(...feed.fields);
-    const packed = positions(feed.fields, ({ name, type }) => type === "Geometry" && !this.mayUse(name));
+    const packed = positionsWhere(feed.fields, ({ name, type }) => type === "Geometry" && !this.mayUse(name));
     return {
       stream: feed.stream,
       fields: feed.fields.map((field, position) =>
@@ -37,7 +38,10 @@ export class Border {
   }
 
   leave(fields: readonly Field[]): { fields: Field[]; restore(rows: readonly Row[]): readonly Row[] } {
-    const packed = positions(fields, (field) => field.type === "Binary" && field.currencySymbol === PACKED);
+    const packed = positionsWhere(
+      fields,
+      (field) => field.type === "Binary" && field.currencySymbol === PACKED,
+    );
     return {
       fields: fields.map((field, position) => {
         const type = packed.includes(position) ? "Geometry" : field.type;
@@ -74,10 +78,6 @@ export function requireExactEntry(fields: readonly Field[]): void {
     if (!lazy && type === "Number" && storageMask !== undefined && storageMask !== (mask ?? ""))
       throw new Refusal(`Hop could not get the mask that "${name}" was read with`);
   }
-}
-
-function positions(fields: readonly Field[], isWanted: (field: Field) => boolean): number[] {
-  return fields.flatMap((field, position) => (isWanted(field) ? position : []));
 }
 
 function changed(rows: readonly Row[], at: number[], change: (value: Value) => Value): readonly Row[] {

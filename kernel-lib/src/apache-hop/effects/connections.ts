@@ -1,3 +1,4 @@
+import { pickBy } from "../../collections";
 import { InspectorError, orFault } from "../../errors";
 import { DIALECTS, readConnection } from "../../formats/database/connection";
 import type { Connection, Dialect } from "../../formats/database/dialect";
@@ -60,9 +61,7 @@ export function readOnlyConnection(
   // A database in memory ends with the run.
   if (connection.file === undefined) return changed({});
   // Options such as journal_mode write to the file.
-  const plain = Object.fromEntries(
-    Object.entries(attributes).filter(([key]) => !key.startsWith("EXTRA_OPTION_")),
-  );
+  const plain = pickBy(attributes, (_, key) => !key.startsWith("EXTRA_OPTION_"));
   return syntax === "sqlite"
     ? changed({ manualUrl: `jdbc:sqlite:${sqliteUri(connection.file)}?mode=ro`, attributes: plain })
     : changed({ manualUrl: `jdbc:duckdb:${connection.file};access_mode=READ_ONLY`, attributes: plain });

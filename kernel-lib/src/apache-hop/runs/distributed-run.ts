@@ -4,10 +4,10 @@ import { Batch } from "../../columns/batch";
 import type { RunOptions, RunOutcome, Section, Tap } from "../../engine/engine";
 import { producerOf, streamKey } from "../../engine/topology";
 import { InspectorError, messageOf } from "../../errors";
-import type { CubeBatch } from "../../formats/hop-rows/cube-file";
 import { reach } from "../../pipeline/graph";
 import { countLabel, streamLabel } from "../../protocol/labels";
 import type { StreamId } from "../../protocol/result";
+import type { Table } from "../../values/rows";
 import { allCopiesKey, type CloneTap } from "../clone/clone";
 import { HopRun } from "./hop-run";
 import type { RunFolder } from "./run-folder";
@@ -76,7 +76,7 @@ export class DistributedRun extends HopRun {
     return this.outcome("completed", ended);
   }
 
-  private async *read(file: string, stream: StreamId): AsyncGenerator<CubeBatch> {
+  private async *read(file: string, stream: StreamId): AsyncGenerator<Table> {
     try {
       yield* tapBatches(
         file,

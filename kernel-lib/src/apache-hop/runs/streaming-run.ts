@@ -3,9 +3,9 @@ import { Batch } from "../../columns/batch";
 import type { RunOptions, RunOutcome, Tap } from "../../engine/engine";
 import { streamKey } from "../../engine/topology";
 import { inContext, InspectorError, Refusal } from "../../errors";
-import type { CubeBatch } from "../../formats/hop-rows/cube-file";
 import { streamLabel } from "../../protocol/labels";
 import type { StreamId } from "../../protocol/result";
+import type { Table } from "../../values/rows";
 import { allCopiesKey, type CloneTap, HEAD } from "../clone/clone";
 import { HopRun } from "./hop-run";
 import { tapBatches } from "./tap-file";
@@ -16,8 +16,8 @@ const DRAIN_MILLISECONDS = 2000;
 
 interface Reader {
   readonly stream: StreamId;
-  readonly batches: AsyncGenerator<CubeBatch>;
-  next?: CubeBatch;
+  readonly batches: AsyncGenerator<Table>;
+  next?: Table;
   rowCount: number;
   /** Hop closed the file, and all of it was read, before we asked for a stop. */
   closedByItself?: boolean;
@@ -159,10 +159,7 @@ export class StreamingRun extends HopRun {
 }
 
 /** The rows of `head`, and then those of `all` that follow them. */
-async function* continued(
-  head: AsyncGenerator<CubeBatch>,
-  all: AsyncGenerator<CubeBatch>,
-): AsyncGenerator<CubeBatch> {
+async function* continued(head: AsyncGenerator<Table>, all: AsyncGenerator<Table>): AsyncGenerator<Table> {
   let given = 0;
   for await (const batch of head) {
     given += batch.rows.length;

@@ -2,9 +2,10 @@ import { open } from "node:fs/promises";
 import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createGunzip } from "node:zlib";
-import { type CubeBatch, cubeBatches } from "../../formats/hop-rows/cube-file";
+import { cubeBatches } from "../../formats/hop-rows/cube-file";
 import { errorCode } from "../../system/file-errors";
 import type { Field, ValueEnvironment } from "../../values/field";
+import type { Table } from "../../values/rows";
 
 const READ_BYTES = 32 * 1024;
 const WAIT_MILLISECONDS = 20;
@@ -18,7 +19,7 @@ export interface TapReading {
 }
 
 /** The rows of a tap's file, while Hop writes it. It ends when Hop closes the file, and fails if Hop never does. */
-export async function* tapBatches(path: string, reading: TapReading): AsyncGenerator<CubeBatch> {
+export async function* tapBatches(path: string, reading: TapReading): AsyncGenerator<Table> {
   const { environment, lazyEncoding, mayGrow } = reading;
   let fields: Field[] | undefined;
   for await (const batch of cubeBatches(growingGzip(path, mayGrow), environment, lazyEncoding)) {

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { pickBy } from "../../collections";
 import { readJsonFile } from "../../pipeline/json-file";
 import type { LoadedPipeline } from "../../pipeline/load";
 import type { CloneObject } from "../clone/clone-metadata";
@@ -56,9 +57,7 @@ export function launchOf(
       `-Duser.language=${language}`,
       `-Duser.country=${region}`,
     ],
-    environment: Object.fromEntries(
-      Object.entries(environment).filter(([name]) => !NOT_INHERITED.test(name)),
-    ),
+    environment: pickBy(environment, (_, name) => !NOT_INHERITED.test(name)),
     // So a relative path means the same on both engines.
     workingFolder: source.workingFolder,
     configuration: {

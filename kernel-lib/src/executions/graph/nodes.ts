@@ -1,4 +1,5 @@
 /** Documents as the properties of Hop's nodes, and back. */
+import { instantOf, wallTimeOf } from "../../values/dates/time-zone";
 import { isJson } from "../../values/json-reader";
 import {
   type ComponentMetrics,
@@ -9,7 +10,6 @@ import {
   readDocument,
   stateShape,
 } from "../documents";
-import { instantOf, wallTimeOf } from "../wall-clock";
 import { type GraphValue, type Properties, WallTime } from "./cypher-client";
 
 const DATES = ["registrationDate", "executionStartDate", "updateTime", "executionEndDate"];

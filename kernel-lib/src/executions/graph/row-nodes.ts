@@ -4,13 +4,13 @@ import { attempt } from "../../errors";
 import { Geometry } from "../../geometry/geometry";
 import { BigDecimal } from "../../values/big-decimal";
 import { valueText } from "../../values/cell-text";
+import { instantOf, wallTimeOf } from "../../values/dates/time-zone";
 import { type Field, VALUE_TYPES } from "../../values/field";
 import { localTimeText, parseLocalTime } from "../../values/local-time";
 import type { Timestamp } from "../../values/timestamp";
 import { VALUE_TYPE_IDS } from "../../values/type-names";
 import { type Row, Unconverted, type Value } from "../../values/value";
 import { readDocument } from "../documents";
-import { instantOf, wallTimeOf } from "../wall-clock";
 import { type GraphValue, type Properties, WallTime } from "./cypher-client";
 import { wallTimeIn } from "./nodes";
 

@@ -1,7 +1,7 @@
 /** The Cypher that writes Hop's nodes, in the part of the language that all five databases share. */
+import { chunksOf } from "../../collections";
 import type { Execution, ExecutionState, SetMeta, StoredData } from "../documents";
 import type { DataSet } from "../execution-data";
-import { chunksOf } from "../pacing";
 import type { Properties, Statement } from "./cypher-client";
 import { dateProperties, executionProperties, metricProperties, stateProperties } from "./nodes";
 import { rowMetaJson, rowProperties } from "./row-nodes";

@@ -1,4 +1,5 @@
 import { type DerivedDescription, writeDerivedLayer } from "../../capture/derived-layer";
+import { groupBy } from "../../collections";
 import { attempt, InspectorError } from "../../errors";
 import { ROWS_LABELS } from "../../protocol/execution-labels";
 import type { ListedExecution, RowsRequest } from "../../protocol/executions";
@@ -6,11 +7,12 @@ import { namesLabel } from "../../protocol/labels";
 import type { StoredLayer } from "../../query/query-service";
 import { Database } from "../../system/duckdb";
 import { removeFolder } from "../../system/private-folder";
+import type { Table } from "../../values/rows";
 import type { Location } from "../location";
 import { ranWithIn } from "../ran-with";
 import { type FoundRun, pipelinesOf, requireRun } from "./family";
 import { metricsOf } from "./metrics";
-import { exampleTable, figureTable, type Table } from "./profile-tables";
+import { exampleTable, figureTable } from "./profile-tables";
 import { listed } from "./query";
 import { type StoredSet, storedSets } from "./stored-sets";
 
@@ -77,16 +79,10 @@ function draftsOf(run: FoundRun, sets: readonly StoredSet[], prefix: string, tim
   const isByHop = !run.execution.environmentDetails.Engine;
   const metrics = metricsOf(run);
   const place = ({ owner }: StoredSet): number => metrics.findIndex(({ transform }) => transform === owner);
-  const groups = new Map<string, StoredSet[]>();
-  for (const set of sets.toSorted((a, b) => place(a) - place(b))) {
-    const key = JSON.stringify([
-      set.data.ownerId,
-      set.owner,
-      set.copy,
-      set.kind === "profile" || set.meta.setKey,
-    ]);
-    groups.set(key, [...(groups.get(key) ?? []), set]);
-  }
+  const sorted = sets.toSorted((a, b) => place(a) - place(b));
+  const groups = groupBy(sorted, ({ data, owner, copy, kind, meta }) =>
+    JSON.stringify([data.ownerId, owner, copy, kind === "profile" || meta.setKey]),
+  );
   return [...groups.values()].flatMap((group) => {
     const [{ owner, copy, kind, data, meta, fields, rows }] = group;
     const hasCopies = copy > 0 || metrics.some((other) => other.transform === owner && other.copy > 0);

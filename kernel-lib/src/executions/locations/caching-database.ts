@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
+import { chunksOf } from "../../collections";
 import { InspectorError, messageOf } from "../../errors";
 import type { Connection, Parameter } from "../../formats/database/dialect";
 import { binder } from "../../formats/database/parameters";
+import { wallTimeOf } from "../../values/dates/time-zone";
 import type { Field } from "../../values/field";
 import { Timestamp } from "../../values/timestamp";
 import type { Row, Value } from "../../values/value";
@@ -11,10 +13,8 @@ import { columnText, filterConditions, type SqlClause, wallTimeParameter } from 
 import { connectionOf, DatabaseLink } from "../database/link";
 import { ExecutionsTable, OPTIONAL_COLUMNS } from "../database/table";
 import { type CacheEntry, entryShape, newState, noteIn, progressShape, readDocument } from "../documents";
-import { type Outline, restOf, type Stretch, type StretchRequest } from "../listing";
-import { chunksOf } from "../pacing";
+import { type Outline, restOf, type Stretch, type StretchRequest, wallTimeBounds } from "../listing";
 import type { Settings } from "../settings";
-import { wallTimeBounds, wallTimeOf } from "../wall-clock";
 
 /** The position of a run that has no start date. */
 const UNDATED = 0;

@@ -1,3 +1,4 @@
+import { chunksOf } from "../../collections";
 import type { Backend } from "../backend";
 import {
   dataShape,
@@ -16,10 +17,15 @@ import { graphProduct } from "../graph/graph-connection";
 import { dateIn, OUTLINE_KEYS, recordOf, wallTimeIn } from "../graph/nodes";
 import { fieldsOf, rowOf } from "../graph/row-nodes";
 import { adding, mapOf, registering, removing, updating } from "../graph/statements";
-import { type Outline, outlineOf, type Stretch, stretchOf, type StretchRequest } from "../listing";
-import { chunksOf } from "../pacing";
+import {
+  type Outline,
+  outlineOf,
+  type Stretch,
+  stretchOf,
+  type StretchRequest,
+  wallTimeBounds,
+} from "../listing";
 import type { Settings } from "../settings";
-import { wallTimeBounds } from "../wall-clock";
 
 const IDS_PER_STATEMENT = 100;
 

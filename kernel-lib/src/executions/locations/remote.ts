@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { hopServerUrl } from "../../apache-hop/placement";
 import { InspectorError, messageOf, Refusal } from "../../errors";
+import { basicAuthorization } from "../../formats/http/client";
 import type { Backend } from "../backend";
 import {
   ALL_TRANSFORMS,
@@ -37,7 +38,7 @@ export class RemoteBackend implements Backend {
     const url = hopServerUrl(setting, server.flag("sslMode"));
     if (!url) throw new InspectorError("The host name or port of its server is malformed.");
     this.base = `${url}/hop`;
-    this.authorization = `Basic ${Buffer.from(`${server.text("username")}:${server.secret("password")}`).toString("base64")}`;
+    this.authorization = basicAuthorization(server.text("username"), server.secret("password"));
     this.location = settings.required("location");
   }
 

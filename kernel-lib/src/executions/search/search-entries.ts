@@ -1,10 +1,10 @@
+import { chunksOf } from "../../collections";
 import { InspectorError, messageOf } from "../../errors";
 import { member } from "../../pipeline/json-file";
 import type { EntryStore } from "../caching/caching-backend";
 import { entryDocument, merged, outlinesOf, updateTimeOf } from "../caching/entries";
 import { type CacheEntry, entryShape, readDocument } from "../documents";
 import { type Outline, restOf, type Stretch, type StretchRequest } from "../listing";
-import { chunksOf } from "../pacing";
 import type { Settings } from "../settings";
 import { anyOf, SearchQueries } from "./search-queries";
 import { SearchError, type SearchRequest, type SearchServer } from "./search-server";

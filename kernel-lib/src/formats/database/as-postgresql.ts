@@ -1,4 +1,5 @@
 // Respells a statement of any dialect so that PostgreSQL's parser reads it. The result never runs: only its names count.
+import { sqlName } from "../../protocol/view-sql";
 import { type Syntax, type Token, tokenize, unquote } from "./sql-text";
 
 /** What other dialects add, and what stands in its place. None of it changes where a column goes. */
@@ -14,13 +15,11 @@ const RESPELLINGS: [RegExp, string][] = [
   [/(?<=[\w")]) (regexp|rlike|glob|div|separator) (?=[\w"'$(])/gi, " + "],
 ];
 
-const quoted = (name: string): string => `"${name.replaceAll('"', '""')}"`;
-
 /** Each `?` becomes a numbered parameter. An unset variable becomes a name. */
 export function asPostgresql(sql: string, syntax: Syntax): string {
   let parameters = 0;
   const spell = (token: Token): string => {
-    if (token.kind === "name") return quoted(unquote(token));
+    if (token.kind === "name") return sqlName(unquote(token));
     if (token.kind.endsWith("string")) return "''";
     return token.text === "?" ? `$${++parameters}` : token.text;
   };
@@ -35,7 +34,7 @@ export function asPostgresql(sql: string, syntax: Syntax): string {
     isJoined = joins;
   }
   const text = words
-    .map((word) => (word.startsWith('"') ? word : word.replace(/\w*(?:\$\{[\w.]+\}\w*)+/g, quoted)))
+    .map((word) => (word.startsWith('"') ? word : word.replace(/\w*(?:\$\{[\w.]+\}\w*)+/g, sqlName)))
     .join(" ");
   const respelled = RESPELLINGS.reduce((result, [form, spelling]) => result.replace(form, spelling), text);
   return syntax === "postgresql" ? respelled : withPlainColumns(respelled);
@@ -52,7 +51,7 @@ function withPlainColumns(sql: string): string {
     depth += Number(text === "(") - Number(text === ")");
     if (depth < 0) break;
     if (isFirst && !/^(constraint|primary|foreign|unique|check|key|index|fulltext|spatial)$/i.test(text))
-      names.push(`${kind === "word" ? quoted(text) : text} text`);
+      names.push(`${kind === "word" ? sqlName(text) : text} text`);
     isFirst = depth === 0 && text === ",";
   }
   return `${head}(${names.join()})`;

@@ -1,6 +1,6 @@
 import { InspectorError } from "../../errors";
 import { civilDate, DAY_MILLIS, dayNumber, FIRST_GREGORIAN_DAY, modulo } from "../../values/dates/calendar";
-import { LAST_INSTANT, type TimeZone } from "../../values/dates/time-zone";
+import { LAST_INSTANT, offsetMillis, type TimeZone } from "../../values/dates/time-zone";
 import { Timestamp } from "../../values/timestamp";
 
 const CLOCK =
@@ -20,11 +20,6 @@ export function parseClock(text: string, zone: TimeZone, defaultYear = 1970): Ti
   }
   const millis = wall - (offset ? offsetMillis(offset) : zone.offsetAtWall(wall));
   return new Timestamp(BigInt(millis) * 1_000_000n + BigInt(fraction.padEnd(9, "0")));
-}
-
-function offsetMillis(text: string): number {
-  const [hours = 0, minutes = 0, seconds = 0] = text.slice(1).split(":").map(Number);
-  return (text[0] === "-" ? -1000 : 1000) * ((hours * 60 + minutes) * 60 + seconds);
 }
 
 export interface Clock {

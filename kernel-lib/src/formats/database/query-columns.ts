@@ -1,5 +1,6 @@
 // Which columns of which tables a query's columns come from, by PostgreSQL's own parser. Nothing connects.
 import type * as Pg from "libpg-query";
+import { isSameName } from "../../values/text";
 
 /** One mention of a table. A table that is joined with itself has two. */
 export interface TableUse {
@@ -61,7 +62,6 @@ const PLAIN_FUNCTIONS =
 /** Reading a WITH query anew for each mention can take exponential time. */
 const MOST_SELECTS = 5000;
 
-export const isSameName = (a = "", b = ""): boolean => a.toLowerCase() === b.toLowerCase();
 export const isNamed = (column: QueryColumn): column is NamedColumn => "name" in column;
 export const newScope = (outer?: Scope): Scope => ({
   relations: [],

@@ -1,4 +1,5 @@
-import { quoteName, SqliteDatabase, type SqlParameter, type SqlRow } from "../../system/sqlite";
+import { sqlName } from "../../protocol/view-sql";
+import { SqliteDatabase, type SqlParameter, type SqlRow } from "../../system/sqlite";
 import { type TimeZone, timeZoneNamed } from "../../values/dates/time-zone";
 import type { Field } from "../../values/field";
 import { rowReader } from "./columns";
@@ -57,7 +58,7 @@ export const sqlite: Dialect = {
         await database.exec("PRAGMA cache_spill = 50000");
         for (const pragma of ["foreign_keys", "journal_mode"]) {
           const value = options.get(pragma);
-          if (value) await database.exec(`PRAGMA ${pragma} = ${quoteName(value)}`);
+          if (value) await database.exec(`PRAGMA ${pragma} = ${sqlName(value)}`);
         }
       }
       for (const sql of setup) await database.run(sql);

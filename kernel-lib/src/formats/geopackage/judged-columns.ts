@@ -1,4 +1,4 @@
-import { quoteName } from "../../system/sqlite";
+import { sqlName } from "../../protocol/view-sql";
 import type { Field, ValueType } from "../../values/field";
 import { type GeoPackageLayer, withGeoPackage } from "./layer";
 
@@ -17,12 +17,12 @@ export function judgedColumns(
   notes: string[],
 ): Promise<{ columns: Field[]; hasMoreRows: boolean }> {
   const tests = layer.columns.map(({ name, type }, position) => {
-    const column = quoteName(name);
+    const column = sqlName(name);
     const fits = FITS[type]?.(column);
     return `${fits ? `max(${column} NOTNULL AND NOT ifnull(${fits}, 0))` : "0"} AS "${position}"`;
   });
   return withGeoPackage(layer.path, async (database) => {
-    const table = `main.${quoteName(layer.name)}`;
+    const table = `main.${sqlName(layer.name)}`;
     const isWhole = rowCount === Infinity;
     const [misfits = {}] = await database.all(
       `WITH judged AS ${isWhole ? `(SELECT * FROM ${table})` : firstRowsOf(table, layer, rowCount)}

@@ -3,6 +3,7 @@ import { sridOfPrj } from "../../geometry/crs-registry";
 import { existsSync, realpathSync, sourceOf, statSync } from "../../system/disk";
 import { SqliteDatabase, SqliteError } from "../../system/sqlite";
 import type { Field, ValueType } from "../../values/field";
+import { isSameName } from "../../values/text";
 
 /** A feature table or view of a GeoPackage. */
 export interface GeoPackageLayer {
@@ -65,7 +66,7 @@ export function describeLayer(path: string, name?: string, withTables = false): 
       "SELECT name, type, pk FROM pragma_table_info(?)",
       [layer.name],
     );
-    const geometry = columns.find((column) => sameName(column.name, layer.geometryColumn));
+    const geometry = columns.find((column) => isSameName(column.name, layer.geometryColumn));
     if (layer.geometryColumn ? !geometry : columns.length === 0) {
       const missing = columns.length > 0 ? `geometry column "${layer.geometryColumn}"` : "table";
       throw new InspectorError(`${path} lists the layer "${layer.name}", but its ${missing} is missing.`);
@@ -74,7 +75,8 @@ export function describeLayer(path: string, name?: string, withTables = false): 
       "SELECT 1 FROM pragma_table_list(?) WHERE type = 'table' AND NOT wr",
       [layer.name],
     );
-    const isUnshadowed = (alias: string): boolean => !columns.some((column) => sameName(column.name, alias));
+    const isUnshadowed = (alias: string): boolean =>
+      !columns.some((column) => isSameName(column.name, alias));
     return {
       ...layer,
       path,
@@ -139,7 +141,7 @@ function chooseLayer(path: string, layers: LayerRecord[], name: string | undefin
   if (layers.length === 0) throw new InspectorError(`${path} has no layer with geometry.`);
   if (!name) return layers[0];
   const layer =
-    layers.find((other) => other.name === name) ?? layers.find((other) => sameName(other.name, name));
+    layers.find((other) => other.name === name) ?? layers.find((other) => isSameName(other.name, name));
   if (layer) return layer;
   const names = layers
     .filter((other) => other.geometryColumn)
@@ -150,10 +152,6 @@ function chooseLayer(path: string, layers: LayerRecord[], name: string | undefin
 
 function valueTypeOf(declared: string): ValueType {
   return DECLARED_TYPES.find(([pattern]) => pattern.test(declared))?.[1] ?? "String";
-}
-
-function sameName(a: string, b: string): boolean {
-  return a.toLowerCase() === b.toLowerCase();
 }
 
 /** The EPSG code behind the file's own number: 0 if we know none, and undefined if the file has no system. */

@@ -1,6 +1,7 @@
 import { inContext, InspectorError } from "../../errors";
 import { Geometry } from "../../geometry/geometry";
-import { integerAsText, quoteName, type SqlValue } from "../../system/sqlite";
+import { sqlName } from "../../protocol/view-sql";
+import { integerAsText, type SqlValue } from "../../system/sqlite";
 import type { Field, ValueType } from "../../values/field";
 import type { Row, Value } from "../../values/value";
 import { wkbOf } from "./geometry-blob";
@@ -54,7 +55,7 @@ export async function* featureBatches(
   const fields = options.columns ?? [...layer.attributes, { name: layer.geometryColumn, type: "Geometry" }];
   const columns = fields.map(({ name, type }) => ({ name, type, ...(decoders[type] ?? TEXT) }));
   const selection = {
-    values: columns.map(({ name, select }) => select(`t.${quoteName(name)}`)),
+    values: columns.map(({ name, select }) => select(`t.${sqlName(name)}`)),
     largeColumns: columns.filter(({ type }) => /String|Binary|Geometry/.test(type)).map(({ name }) => name),
   };
 

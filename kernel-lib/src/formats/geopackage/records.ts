@@ -1,4 +1,5 @@
-import { integerAsText, quoteName, SqliteDatabase, type SqlRow } from "../../system/sqlite";
+import { sqlName } from "../../protocol/view-sql";
+import { integerAsText, SqliteDatabase, type SqlRow } from "../../system/sqlite";
 import { explained, type GeoPackageLayer } from "./layer";
 
 export const BATCH_ROWS = 1024;
@@ -40,12 +41,12 @@ async function* byRowId(
   selection: Selection,
 ): AsyncGenerator<SqlRow[], void> {
   const id = `t.${layer.rowId}`;
-  const size = sumOf(selection.largeColumns.map((name) => `ifnull(octet_length(t.${quoteName(name)}), 0)`));
+  const size = sumOf(selection.largeColumns.map((name) => `ifnull(octet_length(t.${sqlName(name)}), 0)`));
   const fromFirst = `${id} >= CAST(? AS INTEGER)`;
   const measure = `
     SELECT ${integerAsText("max(id)")} AS last FROM (
       SELECT id, sum(size) OVER (ORDER BY id) - size AS before FROM (
-        SELECT ${id} AS id, ${size} AS size FROM ${quoteName(layer.name)} t
+        SELECT ${id} AS id, ${size} AS size FROM ${sqlName(layer.name)} t
         WHERE ${fromFirst} ORDER BY ${id} LIMIT ${BATCH_ROWS}))
     WHERE before < ${BATCH_BYTES}`;
   const fetch = `${selectFrom(layer, selection)} WHERE ${fromFirst} AND ${id} <= CAST(? AS INTEGER) ORDER BY ${id}`;
@@ -77,7 +78,7 @@ async function* byCursor(
 }
 
 function selectFrom(layer: GeoPackageLayer, { values }: Selection): string {
-  return `SELECT ${values.map((value, index) => `${value} AS "${index}"`).join(", ")} FROM ${quoteName(layer.name)} t`;
+  return `SELECT ${values.map((value, index) => `${value} AS "${index}"`).join(", ")} FROM ${sqlName(layer.name)} t`;
 }
 
 /** By halves, because SQLite limits an expression's depth to fewer levels than a table can have columns. */

@@ -1,6 +1,7 @@
 import { InspectorError } from "../../errors";
 import { crsWkt } from "../../geometry/crs-registry";
-import { quoteName, type SqliteDatabase, type SqlParameter } from "../../system/sqlite";
+import { sqlName } from "../../protocol/view-sql";
+import type { SqliteDatabase, SqlParameter } from "../../system/sqlite";
 import { appendFields, type ValueType } from "../../values/field";
 import type { FeatureLayer } from "../features/feature-layer";
 import { hasTable, layersOf } from "./layer";
@@ -82,14 +83,14 @@ export async function createLayer(database: SqliteDatabase, layer: FeatureLayer)
   const fields = [...attributes, { name: geometryName, type: "Geometry" } as const];
   const key = appendFields(fields, [{ name: "fid", type: "Integer" }])[fields.length].name;
   const columns = [
-    `${quoteName(key)} INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL`,
-    `${quoteName(geometryName)} ${type}`,
+    `${sqlName(key)} INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL`,
+    `${sqlName(geometryName)} ${type}`,
     ...attributes.map(
       (field) =>
-        `${quoteName(field.name)} ${layer.days?.has(field) ? "DATE" : (COLUMN_TYPES[field.type] ?? "TEXT")}`,
+        `${sqlName(field.name)} ${layer.days?.has(field) ? "DATE" : (COLUMN_TYPES[field.type] ?? "TEXT")}`,
     ),
   ];
-  await database.run(`CREATE TABLE ${quoteName(name)} (${columns.join(", ")})`);
+  await database.run(`CREATE TABLE ${sqlName(name)} (${columns.join(", ")})`);
   await database.exec(GEOMETRY_COLUMNS);
   const srsId = await srsIdFor(database, layer.srid);
   const [z, m] = ["Z", "M"].map((letter) =>
@@ -183,7 +184,7 @@ export async function insertRows(
   for (let start = 0; start < rows.length; start += step) {
     const some = rows.slice(start, start + step);
     await database.run(
-      `INSERT INTO ${quoteName(table)} (${columns.map(quoteName).join()}) VALUES ${some.map(() => marks).join()}`,
+      `INSERT INTO ${sqlName(table)} (${columns.map(sqlName).join()}) VALUES ${some.map(() => marks).join()}`,
       some.flat(),
     );
   }

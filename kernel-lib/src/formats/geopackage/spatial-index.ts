@@ -1,5 +1,6 @@
 import type { Extent } from "../../geometry/shape";
-import { quoteName, type SqliteDatabase } from "../../system/sqlite";
+import { type SqliteDatabase } from "../../system/sqlite";
+import { sqlName } from "../../protocol/view-sql";
 import { hasTable } from "./layer";
 import { type FeatureTableName, insertRows, registerExtension } from "./schema";
 
@@ -27,7 +28,7 @@ export class SpatialIndex {
         "SELECT name, sql FROM sqlite_master WHERE type = 'trigger' AND name = ? COLLATE NOCASE",
         [`${tree}_insert`],
       );
-      for (const { name } of triggers) await database.exec(`DROP TRIGGER ${quoteName(name)}`);
+      for (const { name } of triggers) await database.exec(`DROP TRIGGER ${sqlName(name)}`);
       return new SpatialIndex(
         database,
         tree,
@@ -36,7 +37,7 @@ export class SpatialIndex {
       );
     }
     if (!create) return undefined;
-    await database.exec(`CREATE VIRTUAL TABLE ${quoteName(tree)} USING rtree(id, minx, maxx, miny, maxy)`);
+    await database.exec(`CREATE VIRTUAL TABLE ${sqlName(tree)} USING rtree(id, minx, maxx, miny, maxy)`);
     await registerExtension(database, table, "gpkg_rtree_index");
     return new SpatialIndex(database, tree, standardTriggers(table, tree), true);
   }
@@ -52,7 +53,7 @@ export class SpatialIndex {
 }
 
 function standardTriggers({ name, key, geometryColumn }: FeatureTableName, treeName: string): string[] {
-  const [table, id, geometry, tree] = [name, key, geometryColumn, treeName].map(quoteName);
+  const [table, id, geometry, tree] = [name, key, geometryColumn, treeName].map(sqlName);
   const has = `(NEW.${geometry} NOTNULL AND NOT ST_IsEmpty(NEW.${geometry}))`;
   const lacks = `(NEW.${geometry} ISNULL OR ST_IsEmpty(NEW.${geometry}))`;
   const sides = ["MinX", "MaxX", "MinY", "MaxY"].map((side) => `ST_${side}(NEW.${geometry})`);
@@ -67,5 +68,5 @@ function standardTriggers({ name, key, geometryColumn }: FeatureTableName, treeN
     update3: `${renumbered} ${has} BEGIN ${remove} ${put}`,
     update4: `${renumbered} ${lacks} BEGIN DELETE FROM ${tree} WHERE id IN (OLD.${id}, NEW.${id});`,
     delete: `DELETE ON ${table} WHEN OLD.${geometry} NOTNULL BEGIN ${remove}`,
-  }).map(([suffix, body]) => `CREATE TRIGGER ${quoteName(`${treeName}_${suffix}`)} AFTER ${body} END`);
+  }).map(([suffix, body]) => `CREATE TRIGGER ${sqlName(`${treeName}_${suffix}`)} AFTER ${body} END`);
 }

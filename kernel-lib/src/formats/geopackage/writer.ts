@@ -9,9 +9,10 @@ import {
   noExtent,
   type Part,
 } from "../../geometry/shape";
+import { sqlName } from "../../protocol/view-sql";
 import { stat } from "../../system/disk";
 import { fileFailure } from "../../system/file-errors";
-import { integerAsText, quoteName, SqliteDatabase, type SqlParameter } from "../../system/sqlite";
+import { integerAsText, SqliteDatabase, type SqlParameter } from "../../system/sqlite";
 import { BigDecimal } from "../../values/big-decimal";
 import { type Field, indexOfField } from "../../values/field";
 import { portableText } from "../../values/json-row";
@@ -142,9 +143,9 @@ async function lastId(database: SqliteDatabase, { name, key }: TargetLayer): Pro
   const counted = (await hasTable(database, "sqlite_sequence"))
     ? "(SELECT seq FROM sqlite_sequence WHERE name = ?1)"
     : "0 * length(?1)";
-  const last = `max(ifnull(max(${quoteName(key)}), 0), ifnull(${counted}, 0))`;
+  const last = `max(ifnull(max(${sqlName(key)}), 0), ifnull(${counted}, 0))`;
   const [{ id }] = await database.all<{ id: string }>(
-    `SELECT ${integerAsText(last)} AS id FROM ${quoteName(name)}`,
+    `SELECT ${integerAsText(last)} AS id FROM ${sqlName(name)}`,
     [name],
   );
   return BigInt(id);
@@ -165,8 +166,8 @@ async function extentSoFar(
 
   const extent = noExtent();
   const entries: [bigint, Extent][] = [];
-  const [key, geometry] = [target.key, target.geometryColumn].map(quoteName);
-  const query = `SELECT ${integerAsText(key)} AS id, ${geometry} AS blob FROM ${quoteName(target.name)} WHERE ${geometry} NOTNULL`;
+  const [key, geometry] = [target.key, target.geometryColumn].map(sqlName);
+  const query = `SELECT ${integerAsText(key)} AS id, ${geometry} AS blob FROM ${sqlName(target.name)} WHERE ${geometry} NOTNULL`;
   for await (const { id, blob } of database.cursor(query)) {
     const reading = readGeometry(wkbOf(blob as Uint8Array, target.srsId));
     if ("error" in reading)

@@ -2,18 +2,14 @@ import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { inContext } from "../../errors";
 import { createReadStream } from "../../system/disk";
-import type { Field, ValueEnvironment } from "../../values/field";
+import type { ValueEnvironment } from "../../values/field";
 import type { Row } from "../../values/value";
+import type { Table } from "../flatgeobuf/table";
 import { DataInput, TruncatedRows } from "./java-data";
 import { readRowLayout, type RowLayout } from "./reader";
 
-export interface CubeBatch {
-  readonly fields: readonly Field[];
-  readonly rows: readonly Row[];
-}
-
 /** Streams a file of Hop's "Serialize to file". One without rows gives an empty batch, with its fields. */
-export async function* readCubeFile(path: string, environment: ValueEnvironment): AsyncGenerator<CubeBatch> {
+export async function* readCubeFile(path: string, environment: ValueEnvironment): AsyncGenerator<Table> {
   // The iteration reports what goes wrong.
   const chunks = pipeline(createReadStream(path), createGunzip({ chunkSize: 1024 * 1024 }), () => {});
   try {
@@ -28,7 +24,7 @@ export async function* cubeBatches(
   chunks: AsyncIterable<Buffer>,
   environment: ValueEnvironment,
   lazyEncoding?: string,
-): AsyncGenerator<CubeBatch> {
+): AsyncGenerator<Table> {
   let layout: RowLayout | undefined;
   let rest: Buffer = Buffer.alloc(0);
   for await (const chunk of chunks) {

@@ -1,12 +1,7 @@
-import {
-  type DuckDBBlobValue,
-  type DuckDBDecimalValue,
-  type DuckDBType,
-  DuckDBTypeId,
-  type DuckDBValue,
-} from "@duckdb/node-api";
+import { type DuckDBDecimalValue, type DuckDBType, DuckDBTypeId, type DuckDBValue } from "@duckdb/node-api";
 import { InspectorError } from "../../errors";
 import { Geometry } from "../../geometry/geometry";
+import { blobBytes } from "../../system/read-cells";
 import { BigDecimal } from "../../values/big-decimal";
 import { timeZoneNamed } from "../../values/dates/time-zone";
 import type { ValueType } from "../../values/field";
@@ -21,7 +16,6 @@ export type Decoder = [
 
 const cast = (type: string) => (column: string) => `${column}::${type}`;
 const same = (cell: DuckDBValue): Value => cell as Value;
-const bytesOf = (cell: DuckDBValue): Uint8Array => new Uint8Array((cell as DuckDBBlobValue).bytes);
 
 /** `timeZone` is for days, and for times that the file does not mark as UTC. */
 export function decoderOf(type: DuckDBType, timeZone: string): Decoder {
@@ -45,7 +39,7 @@ export function decoderOf(type: DuckDBType, timeZone: string): Decoder {
   if (/^(LIST|STRUCT|MAP|ARRAY)$/.test(name))
     return ["JSON", (column) => `to_json(${column})::VARCHAR`, same];
   if (name === "BOOLEAN") return ["Boolean", String, same];
-  if (name === "BLOB") return ["Binary", String, bytesOf];
+  if (name === "BLOB") return ["Binary", String, blobBytes];
   if (name !== "DECIMAL") return ["String", cast("VARCHAR"), same];
   return [
     "BigNumber",
@@ -58,7 +52,7 @@ export function geometryDecoder({ typeId }: DuckDBType, srid: number | undefined
   return [
     "Geometry",
     (column) => (typeId === DuckDBTypeId.BLOB ? column : `ST_AsWKB(${column})`),
-    (cell) => new Geometry(bytesOf(cell), srid),
+    (cell) => new Geometry(blobBytes(cell), srid),
   ];
 }
 

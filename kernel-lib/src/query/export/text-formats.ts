@@ -1,13 +1,15 @@
 import { createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
+import { positionsWhere } from "../../collections";
 import { defused, headerLine, quotedCell } from "../../formats/csv-cells";
 import { InstantColumn, timestampOf } from "../../formats/features/instant-column";
+import { Geometry } from "../../geometry/geometry";
 import { countLabel } from "../../protocol/labels";
 import { isTextType } from "../../protocol/row-filter";
-import { Geometry } from "../../geometry/geometry";
+import { isTemporal } from "../../values/field";
 import { jsonRowWriter } from "../../values/json-row";
 import { zonedText } from "../../values/local-time";
-import { type Row, type Value, Unconverted } from "../../values/value";
+import { type Row, Unconverted, type Value } from "../../values/value";
 import type { Exporter, ExportRequest } from "./exporter";
 
 function writeLines(
@@ -68,9 +70,7 @@ export const csv: Exporter = {
 /** Reads only as far as a field may still be one of days. */
 async function instantColumns({ info, batches }: ExportRequest): Promise<InstantColumn[]> {
   const columns = info.fields.map(() => new InstantColumn(info.timeZone));
-  const times = info.fields.flatMap(({ type }, position) =>
-    type === "Date" || type === "Timestamp" ? [position] : [],
-  );
+  const times = positionsWhere(info.fields, ({ type }) => isTemporal(type));
   for await (const rows of times.length > 0 ? batches() : []) {
     for (const position of times) for (const row of rows) columns[position].add(row[position]);
     if (times.every((position) => columns[position].hasTime)) break;

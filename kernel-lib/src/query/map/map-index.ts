@@ -6,7 +6,7 @@ import type { CrsSource } from "../../geometry/projection";
 import type { GeometrySummary } from "../../protocol/requests";
 import { mapIndexName } from "../../store/cache-folder";
 import { digestOf } from "../../store/manifest";
-import { totalOf } from "../../store/parts";
+import { totalOf } from "../../collections";
 import type { StoreReader } from "../../store/store-reader";
 import { cachesFolderBeside } from "../../store/workspace";
 import type { Database } from "../../system/duckdb";

@@ -9,8 +9,8 @@ import type { Workplace } from "../../formats/file-geodatabase";
 import { layerNames } from "../../formats/geopackage/layer";
 import { fileChunks } from "../../formats/text/text-stream";
 import { type DataFileOptions, dataFormatOf } from "../../pipeline/data-file";
+import { sqlName } from "../../protocol/view-sql";
 import { sha256OfFile } from "../../store/parts";
-import { quoteName } from "../../system/sqlite";
 import type { Field } from "../../values/field";
 import type { Row } from "../../values/value";
 import { type FileVersions, isSameInSqlite } from "./tables";
@@ -73,7 +73,7 @@ export async function geoPackageTargets(
       isComparable &&
       sides.before &&
       sides.after &&
-      (await isSameInSqlite(sides.before, sides.after, quoteName(layer)))
+      (await isSameInSqlite(sides.before, sides.after, sqlName(layer)))
     )
       continue;
     const readings = [() => dataSides(sides, { layer }, reading)];

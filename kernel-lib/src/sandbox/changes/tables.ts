@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import type { Resource, TableResource } from "../../engine/transform";
 import type { Connection, Result } from "../../formats/database/dialect";
-import { quoteName, SqliteDatabase, sqliteUri } from "../../system/sqlite";
+import { sqlName } from "../../protocol/view-sql";
+import { SqliteDatabase, sqliteUri } from "../../system/sqlite";
 import { indexOfField } from "../../values/field";
 import type { Row } from "../../values/value";
 import type { WrittenTable } from "../server-copy";
@@ -123,7 +124,7 @@ async function listTables(
   if (file === undefined || !existsSync(file)) return tables;
   for await (const { rows } of read(connection, file, KEY_COLUMNS[connection.dialect.syntax])) {
     for (const [schema, name, column] of rows.map((row) => row.map((cell) => String(cell ?? "")))) {
-      const sql = [schema, name].filter(Boolean).map(quoteName).join(".");
+      const sql = [schema, name].filter(Boolean).map(sqlName).join(".");
       const table = tables.get(sql) ?? { schema: schema || undefined, name, key: [] };
       if (column) table.key.push(column);
       tables.set(sql, table);
@@ -171,7 +172,7 @@ export async function isSameInSqlite(before: string, after: string, table: strin
     database.all(`PRAGMA ${schema}.table_info(${table})`);
   const [columns, earlier] = [await columnsIn("main"), await columnsIn("earlier")];
   if (JSON.stringify(columns) !== JSON.stringify(earlier)) return false;
-  const names = columns.map(({ name }) => quoteName(name));
+  const names = columns.map(({ name }) => sqlName(name));
   const equal = names.map((name) => `a.${name} IS b.${name} COLLATE BINARY`);
   const differs = (join: string): Promise<unknown> =>
     database.get(`

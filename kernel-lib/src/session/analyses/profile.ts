@@ -64,20 +64,16 @@ export class Profile extends Result {
 /** @internal */
 export function profileIn(session: Session, rows: LayersLike, options?: ProfileOptions): Promise<Profile> {
   const given = new GivenLayers(session, rows);
-  return session.calls.add(async ({ signal, progress }) => {
+  return session.calls.add(async (context) => {
     checkOptions(options);
     await using layers = given;
     const started = performance.now();
     const profiled: Profiled[] = [];
     try {
-      for (const source of await layers.open(signal)) {
+      for (const source of await layers.open(context.signal)) {
         const { folder: workFolder } = await session.workspace();
         const params = { layer: source, workFolder, secrets: [...session.secrets] };
-        const onEvent = (text: unknown): void => progress(String(text));
-        profiled.push({
-          source,
-          ...(await session.querier.call("profileLayer", params, { signal, onEvent })),
-        });
+        profiled.push({ source, ...(await session.querier.call("profileLayer", params, context)) });
       }
       return new Profile(session, profiled, (performance.now() - started) / 1000);
     } catch (error) {

@@ -45,15 +45,11 @@ export function tableIn(
     const loaded = isTold ? [] : [...session.loaded.values()].filter(({ file }) => !dataFormatOf(file));
     return { sources: [here, ...loaded.reverse()], assumedSrid: sridOfOption(system) };
   });
-  return session.calls.add(async ({ signal, progress }) => {
+  return session.calls.add(async ({ signal, onEvent }) => {
     const started = performance.now();
     const request = { ...(await read), connection, name, workFolder: (await session.workspace()).folder };
-    const onEvent = (text: unknown): void => progress(String(text));
-    const { layer, secrets } = await session.runner.call("readTable", request, {
-      signal,
-      onEvent,
-      killIfStuck: true,
-    });
+    const watch = { signal, onEvent, killIfStuck: true };
+    const { layer, secrets } = await session.runner.call("readTable", request, watch);
     session.layers.hold(layer, "code");
     const report = reportWithoutRun([layer], [], (performance.now() - started) / 1000);
     return new Result(session, connection, { ...report, secrets }).layers[0];

@@ -35,12 +35,9 @@ export function checkIn(
       throw new UsageError("Give these options to loadPipeline, and check the pipeline that it gives.");
     return runSourceIn(session, given);
   });
-  return session.calls.add(async ({ signal, progress }) => {
+  return session.calls.add(async (context) => {
     const request = { target: await target, hasHop: hasHop(userEnvironment()) };
-    const files = await session.projectReader.call("check", request, {
-      signal,
-      onEvent: (text) => progress(String(text)),
-    });
+    const files = await session.projectReader.call("check", request, context);
     return withHidden(files, {
       [toMimeBundle]: () => ({
         "text/html": tableOf(files),

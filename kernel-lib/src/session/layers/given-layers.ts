@@ -1,6 +1,8 @@
+import { groupBy } from "../../collections";
 import { streamKey } from "../../engine/topology";
 import { InspectorError, UsageError } from "../../errors";
 import { dataFormatOf } from "../../pipeline/data-file";
+import type { PipelineSource } from "../../pipeline/load";
 import { isWhole } from "../../protocol/result";
 import type { StoredLayer } from "../../query/query-service";
 import { ArchiveFolder } from "../../sharing/archive-folder";
@@ -12,7 +14,6 @@ import { Inspector } from "../runs/inspector";
 import { Result } from "../runs/result";
 import type { Session } from "../session";
 import { Layer } from "./layer";
-import { withPresentFreshness } from "./present-freshness";
 
 const GENERATION_ID = /^generation-[\da-f]{16}$/;
 
@@ -36,12 +37,10 @@ export class GivenLayers {
 
   /** One layer per stream: which copy of a transform got a row is chance, so the copies are joined. */
   async open(signal: AbortSignal): Promise<StoredLayer[]> {
-    const streams = new Map<string, StoredLayer[]>();
-    for (const layer of await withPresentFreshness(this.session, await this.layers(), signal)) {
-      const { id, title, stream } = layer.info;
-      const key = title === undefined && stream.copy !== undefined ? streamKey({ ...stream, copy: 0 }) : id;
-      streams.set(key, [...(streams.get(key) ?? []), layer]);
-    }
+    const present = await withPresentFreshness(this.session, await this.layers(), signal);
+    const streams = groupBy(present, ({ info: { id, title, stream } }) =>
+      title === undefined && stream.copy !== undefined ? streamKey({ ...stream, copy: 0 }) : id,
+    );
     const layers: StoredLayer[] = [];
     for (const copies of streams.values())
       layers.push(copies.length === 1 ? copies[0] : await this.join(copies, signal));
@@ -106,4 +105,25 @@ export class GivenLayers {
 /** @internal */
 export function namesCaches(text: string): boolean {
   return CACHE_ID.test(text) || GENERATION_ID.test(text);
+}
+
+/** The layers with their caches' freshness judged again, since a layer keeps the verdict from when it was opened. */
+export async function withPresentFreshness(
+  session: Session,
+  layers: readonly StoredLayer[],
+  signal: AbortSignal,
+): Promise<StoredLayer[]> {
+  const caches = layers.filter(({ info }) => info.kind === "cache" && info.ending === "completed");
+  const sourceOf = ({ info: { id } }: StoredLayer): PipelineSource | undefined =>
+    session.layers.has(id) ? session.layers.get(id).source : undefined;
+  const judged = new Map<string, StoredLayer["info"]["freshness"]>();
+  for (const source of new Set(caches.map(sourceOf))) {
+    const ids = caches.filter((cache) => sourceOf(cache) === source).map(({ info }) => info.id);
+    for (const { id, freshness } of await session.listCaches({ ids, only: source }, signal))
+      judged.set(id, freshness);
+  }
+  return layers.map(({ info, store }) => ({
+    store,
+    info: judged.has(info.id) ? { ...info, freshness: judged.get(info.id) } : info,
+  }));
 }

@@ -7,13 +7,13 @@ import { countLabel, countText, layerLabel } from "../../protocol/labels";
 import type { WidgetState } from "../../protocol/requests";
 import type { LayerInfo, StreamId } from "../../protocol/result";
 import { type View, WHOLE_VIEW } from "../../protocol/view";
+import type { LayerParams, SelectionParams } from "../../query/query-service";
 import { type Field, requireField } from "../../values/field";
 import { fieldKeys } from "../../values/json-row";
 import { converted, type ConvertedValue, type Row } from "../../values/value";
 import { decodeRow, type WireRow } from "../../values/wire";
 import { type Displayable, type Report, reportOf, toMimeBundle } from "../display";
 import type { Session } from "../session";
-import { exportLayer } from "./export";
 import {
   checkQueryOptions,
   checkRowsOptions,
@@ -22,7 +22,7 @@ import {
   type RowsOptions,
   type ShowOptions,
 } from "./query-options";
-import { viewOf } from "./shown-view";
+import { viewOf } from "./table-states";
 import { conditionsOf } from "./where";
 
 const MAX_AWAITED_ROWS = 1_000_000;
@@ -258,4 +258,20 @@ export class Layer<Fields extends object = RowObject> implements Displayable {
 /** Made outside the class, so that it does not hold the layer that it waits to see unreachable. */
 function releaser(session: Session, id: string): () => void {
   return () => void session.layers.letGo(id, "code").catch(() => {});
+}
+
+/** `onMap` is the field that a format with one geometry column takes. */
+export async function exportLayer(
+  session: Session,
+  id: string,
+  wish: Omit<SelectionParams, keyof LayerParams> & { path: string; fields?: number[] },
+  onMap: number | undefined,
+  signal: AbortSignal,
+): Promise<{ rows: number; notes: string[] }> {
+  const { layer, workFolder } = await session.paramsOf(id);
+  const geometryFields = layer.info.geometryFields.toSorted(
+    (a, b) => Number(b === onMap) - Number(a === onMap),
+  );
+  const params = { layer: { ...layer, info: { ...layer.info, geometryFields } }, workFolder, ...wish };
+  return session.querier.call("export", params, { signal });
 }

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { chooseHop, hopsFound, userEnvironment } from "../../apache-hop/server/chosen-hop";
 import { InspectorError, Refusal } from "../../errors";
 import type { PipelineMethods, PipelineTarget } from "../../protocol/pipeline-panel";
+import type { CallContext } from "../../system/worker-port";
 import { callAction } from "../pipeline-view/actions";
 import { Activities } from "../pipeline-view/activities";
 import { watchCounts } from "../pipeline-view/counts";
@@ -10,8 +11,9 @@ import { outlineSource } from "../pipelines/action-pipeline";
 import { shownSource } from "../pipelines/pipeline";
 import { cacheActions, openCache } from "../runs/cache-list";
 import { distrust } from "../runs/hop-choices";
-import { RunError } from "../runs/result";
+import { resultAnyway } from "../runs/result";
 import type { Session } from "../session";
+import type { ProjectService } from "../workers/project-worker";
 import { handOver, type PanelOf } from "./panel";
 
 /** Answers the pipeline widget. Its runs are the calls that a cell would make. */
@@ -24,6 +26,14 @@ export function pipelinePanel(session: Session): PanelOf<PipelineMethods> {
     widgets.set(key, activities);
     return activities;
   }
+
+  /** Hands a request on to the process that reads pipelines. */
+  const ofOutline =
+    <Method extends keyof ProjectService>(method: Method) =>
+    async ({ target, ...rest }: { target: PipelineTarget }, { signal }: CallContext) => {
+      const params = { ...rest, source: outlineSource(sourceOfTarget(target)) };
+      return session.projectReader.call(method, params as Parameters<ProjectService[Method]>[0], { signal });
+    };
 
   return {
     async watch({ target }, context) {
@@ -43,33 +53,10 @@ export function pipelinePanel(session: Session): PanelOf<PipelineMethods> {
 
     describe: async ({ target }, { signal }) => (await describePipeline(session, target, signal)).description,
 
-    geometryFields: async ({ target, streams }, { signal }) =>
-      session.projectReader.call(
-        "geometryFields",
-        { source: outlineSource(sourceOfTarget(target)), streams },
-        { signal },
-      ),
-
-    settings: async ({ target, name }, { signal }) =>
-      session.projectReader.call(
-        "stepSettings",
-        { source: outlineSource(sourceOfTarget(target)), name },
-        { signal },
-      ),
-
-    fieldChanges: async ({ target, name }, { signal }) =>
-      session.projectReader.call(
-        "fieldChanges",
-        { source: outlineSource(sourceOfTarget(target)), name },
-        { signal },
-      ),
-
-    fieldWays: async ({ target, name }, { signal }) =>
-      session.projectReader.call(
-        "fieldWays",
-        { source: outlineSource(sourceOfTarget(target)), name },
-        { signal },
-      ),
+    geometryFields: ofOutline("geometryFields"),
+    settings: ofOutline("stepSettings"),
+    fieldChanges: ofOutline("fieldChanges"),
+    fieldWays: ofOutline("fieldWays"),
 
     plan: async ({ target, action }, { signal }) =>
       (await callAction(session, target, { ...action, call: "replay" }, { planOnly: true, signal })).plan,
@@ -81,15 +68,8 @@ export function pipelinePanel(session: Session): PanelOf<PipelineMethods> {
     received: async ({ target, id }) => activitiesOf(target).received(id),
 
     async sample({ target, action }, { signal }) {
-      const result = await callAction(
-        session,
-        target,
-        { ...action, call: "inspect" },
-        { write: [], trust: [], signal },
-      ).catch((error: unknown) => {
-        if (error instanceof RunError) return error.result;
-        throw error;
-      });
+      const options = { write: [], trust: [], signal };
+      const result = await resultAnyway(callAction(session, target, { ...action, call: "inspect" }, options));
       const saved = await handOver(result);
       if (!saved) throw new InspectorError(result.status.error ?? "The run gave no layer.");
       return saved;

@@ -10,7 +10,7 @@ import { LAYER_TABLE } from "../../protocol/view-sql";
 import { savableChart } from "../../query/savable-chart";
 import type { CallContext } from "../../system/worker-port";
 import { answer } from "../analyses/sql";
-import { exportLayer } from "../layers/export";
+import { exportLayer } from "../layers/layer";
 import type { Session } from "../session";
 import { handOver, type Panel } from "./panel";
 

@@ -23,7 +23,13 @@ const UNLISTED = /^(name|type|GUI|xloc|yloc|nr|draw|attributes(_hac)?)$/;
 const MOST_LINES = 1000;
 
 /** The settings of a transform or an action, as they are in the file. They hold no secret. */
-export function stepSettings({ source, name }: { source: PipelineSource; name: string }): StepSettings {
+/** A transform or an action, and the file that has it. */
+export interface NamedStep {
+  source: PipelineSource;
+  name: string;
+}
+
+export function stepSettings({ source, name }: NamedStep): StepSettings {
   const isWorkflow = isWorkflowFile(source.file);
   const loaded = isWorkflow ? readWorkflow(source) : readPipeline(source);
   const steps = loaded.root.children(isWorkflow ? "actions/action" : "transform");
@@ -60,13 +66,7 @@ function linesOf({ tag, elements, content }: XmlElement): string[] {
 }
 
 /** It reads no rows, but asks the databases above the transform for their fields. */
-export async function fieldChanges({
-  source,
-  name,
-}: {
-  source: PipelineSource;
-  name: string;
-}): Promise<FieldChanges> {
+export async function fieldChanges({ source, name }: NamedStep): Promise<FieldChanges> {
   const pipeline = readPipeline(source);
   const topology = new Topology(pipeline, registry);
   const mask = secretMask(findSecrets(pipeline, registry).values);

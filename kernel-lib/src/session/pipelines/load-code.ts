@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
+import { mapValues } from "../../collections";
 import { readHopConfig } from "../../pipeline/hop-config";
 import { inputFiles } from "../../pipeline/inputs";
 import type { PipelineSource } from "../../pipeline/load";
@@ -27,12 +28,7 @@ export function optionsOf(source: PipelineSource): SourceOptions {
     locale: locale === usual.locale ? undefined : locale,
     hopVersion: hopVersion === usual.hopVersion ? undefined : hopVersion,
     inputs: unlessEmpty(
-      Object.fromEntries(
-        Object.entries(inputFiles(source.inputs)).map(([name, file]) => [
-          name,
-          portablePath(source.workingFolder, file),
-        ]),
-      ),
+      mapValues(inputFiles(source.inputs), (file) => portablePath(source.workingFolder, file)),
     ),
     ...source.data,
   };

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { userEnvironment } from "../../apache-hop/server/chosen-hop";
 import { installedVersion } from "../../apache-hop/server/release";
+import { mapValues, pickBy } from "../../collections";
 import { UsageError, withContext } from "../../errors";
 import { dataFormatOf, requireApplicable } from "../../pipeline/data-file";
 import { fileInput } from "../../pipeline/inputs";
@@ -58,11 +59,7 @@ export function sourceFor(
     const absolute = resolve(surroundings.workingFolder, path);
     return here?.locate(absolute) ?? absolute;
   };
-  const data = Object.fromEntries(
-    Object.entries(options).filter(
-      ([name, value]) => DATA_OPTION_NAMES.includes(name) && value !== undefined,
-    ),
-  );
+  const data = pickBy(options, (value, name) => DATA_OPTION_NAMES.includes(name) && value !== undefined);
   requireApplicable(file, data);
   const source: PipelineSource = {
     ...surroundings,
@@ -72,8 +69,8 @@ export function sourceFor(
     environment: options.environment,
     ...(options.sandbox && { sandbox: options.sandbox }),
     ...(Object.keys(options.paths ?? {}).length > 0 && { paths: options.paths }),
-    parameters: asTexts(options.parameters),
-    variables: asTexts(options.variables),
+    parameters: mapValues(options.parameters ?? {}, String),
+    variables: mapValues(options.variables ?? {}, String),
     inputs: Object.fromEntries(
       Object.entries(options.inputs ?? {}).flatMap(([name, given]) =>
         typeof given === "string" ? [[name, fileInput(locate(given))]] : [],
@@ -87,10 +84,6 @@ export function sourceFor(
     ...(options.timeZone && { timeZone: regional("timeZone", options.timeZone) }),
     ...(options.locale && { locale: regional("locale", options.locale) }),
   };
-}
-
-function asTexts(values: SourceOptions["parameters"] = {}): Record<string, string> {
-  return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, String(value)]));
 }
 
 function regional(option: "timeZone" | "locale", name: string): string {

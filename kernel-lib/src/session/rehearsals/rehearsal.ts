@@ -1,12 +1,12 @@
 import { normalize, resolve, sep } from "node:path";
 import type { ComparisonRequest } from "../../analysis/diff/compare";
 import { schemaSentence } from "../../analysis/diff/schema";
+import { totalOf } from "../../collections";
 import { inContext, InspectorError, UsageError } from "../../errors";
 import type { JobReport } from "../../jobs/job";
 import type { RehearsedTarget } from "../../jobs/target-keeper";
 import type { PipelineSource } from "../../pipeline/load";
 import { countLabel, countText, namesLabel } from "../../protocol/labels";
-import { totalOf } from "../../store/parts";
 import { indexOfField } from "../../values/field";
 import { type ComparedStream, Diff, layersOf } from "../analyses/diff-result";
 import type { CallContext } from "../calls";

@@ -11,9 +11,10 @@ import type { View } from "../../protocol/view";
 import type { ActionOutcome } from "../../protocol/workflow";
 import type { StoredLayer } from "../../query/query-service";
 import type { Plan } from "../../replay/plan";
+import { isSameName } from "../../values/text";
 import { type Displayable, toMimeBundle } from "../display";
 import { Layer } from "../layers/layer";
-import { inView } from "../layers/shown-view";
+import { inView } from "../layers/table-states";
 import { savedPaths } from "../pipelines/load-code";
 import type { Session } from "../session";
 
@@ -70,9 +71,7 @@ export class Result implements Displayable {
 
   /** The layer of a transform. `peer` chooses among its targets, its error hop and its inputs. */
   layer(transform: string, peer?: string): Layer {
-    const own = this.layers.filter(
-      ({ stream }) => stream.transform.toLowerCase() === transform.toLowerCase(),
-    );
+    const own = this.layers.filter(({ stream }) => isSameName(stream.transform, transform));
     const found = own.find(({ stream }) => stream.peer?.toLowerCase() === peer?.toLowerCase());
     if (found) return found;
     if (peer === undefined && own.length === 1) return own[0];
@@ -115,4 +114,9 @@ function originOf(source: PipelineSource): Origin {
     hopVersion,
     paths: savedPaths(source),
   };
+}
+
+/** Also that of a run that failed or was cancelled. */
+export function resultAnyway<T extends Result>(call: Promise<T>): Promise<T> {
+  return call.catch((error) => (error instanceof RunError ? (error.result as T) : Promise.reject(error)));
 }

@@ -13,14 +13,15 @@ import { findSecrets } from "../../pipeline/secrets";
 import { readWorkflow } from "../../pipeline/workflow";
 import { isWorkflowFile } from "../../pipeline/workflow-definition";
 import { XmlElement } from "../../pipeline/xml";
+import { countLabel } from "../../protocol/labels";
 import type { FieldUse, FieldWay, UseGraph } from "../../protocol/uses";
 import type { CallContext } from "../../system/worker-port";
+import { sqlInFile } from "../../transforms/database/written-sql";
 import { registry } from "../../transforms/registry";
 import { filesAt } from "../check/service";
+import type { NamedStep } from "../pipeline-view/step-settings";
 import type { SourceOptions } from "../pipelines/load-options";
 import { sourceFor, type Surroundings } from "../pipelines/pipeline-source";
-import { sqlInFile } from "../../transforms/database/written-sql";
-import { countLabel } from "../../protocol/labels";
 
 export interface UsesRequest {
   readonly field: string;
@@ -182,13 +183,7 @@ async function outlineFile(
 }
 
 /** The way of each field that a transform gives. Nothing runs or connects. */
-export async function fieldWays({
-  source,
-  name,
-}: {
-  source: PipelineSource;
-  name: string;
-}): Promise<FieldWay[]> {
+export async function fieldWays({ source, name }: NamedStep): Promise<FieldWay[]> {
   const pipeline = readPipeline(source);
   const outline = await outlinePipeline(pipeline);
   const { outputs } = await ProjectLinks.of([outline]);

@@ -32,11 +32,8 @@ export function usesIn(session: Session, field: string, path = ".", options?: So
       surroundings: currentSurroundings(),
     };
   });
-  return session.calls.add(async ({ signal, progress }) => {
-    const answer = await session.projectReader.call("uses", await request, {
-      signal,
-      onEvent: (text) => progress(String(text)),
-    });
+  return session.calls.add(async (context) => {
+    const answer = await session.projectReader.call("uses", await request, context);
     return withHidden(answer.uses, { [toMimeBundle]: () => bundleOf(field, answer) });
   });
 }

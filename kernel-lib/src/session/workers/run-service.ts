@@ -142,16 +142,8 @@ export class RunService {
     };
   }
 
-  edits({
-    before,
-    after,
-    workFolder,
-  }: {
-    before: RowStore;
-    after: RowStore;
-    workFolder: string;
-  }): Promise<Edits | undefined> {
-    return editsBetween(before, after, workFolder);
+  edits(stores: { before: RowStore; after: RowStore; workFolder: string }): Promise<Edits | undefined> {
+    return editsBetween(stores.before, stores.after, stores.workFolder);
   }
 
   async share(

@@ -1,5 +1,6 @@
 import { Refusal } from "../../errors";
 import { DAY_MILLIS, modulo } from "../../values/dates/calendar";
+import { wallTimeOf } from "../../values/dates/time-zone";
 import {
   asInteger,
   asNumber,
@@ -13,7 +14,7 @@ import {
   toInt,
 } from "./cells";
 import { type FormulaFunction, type Functions, hidingErrors, of, ofExpressions } from "./expression";
-import { serialOfWall, wallAt, wallOfSerial } from "./serial-dates";
+import { serialOfWall, wallOfSerial } from "./serial-dates";
 
 const DAY_SECONDS = 86_400;
 
@@ -106,7 +107,9 @@ function dateValue(text: string): number {
 }
 
 const fromClock = (shape: (serial: number) => number): FormulaFunction => ({
-  ...ofExpressions([0, 0], (_, __, environment) => shape(serialOfWall(wallAt(Date.now(), environment)))),
+  ...ofExpressions([0, 0], (_, __, environment) =>
+    shape(serialOfWall(wallTimeOf(Date.now(), environment.timeZone))),
+  ),
   varies: "clock",
 });
 

@@ -3,6 +3,7 @@ import type { ConfigureContext } from "../../engine/transform";
 import { InspectorError, Refusal, withContext } from "../../errors";
 import type { XmlElement } from "../../pipeline/xml";
 import { converter } from "../../values/convert";
+import { wallTimeOf } from "../../values/dates/time-zone";
 import {
   appendFields,
   type Field,
@@ -33,7 +34,7 @@ import {
   orError,
 } from "./cells";
 import { fieldsNamedIn, type ParsedFormula, parseFormula, withFieldsAs } from "./parse";
-import { instantOfSerial, serialOfWall, wallAt } from "./serial-dates";
+import { instantOfSerial, serialOfWall } from "./serial-dates";
 
 /** Hop starts a new workbook with every such row. */
 const ROWS_PER_WORKBOOK = 10_001;
@@ -172,7 +173,9 @@ function cellReader(field: Field, environment: ValueEnvironment): (value: Value)
       throw new InspectorError(
         `"${field.name}" has more than the ${LONGEST_CELL} characters that a formula takes.`,
       );
-    return value && typeof value === "object" ? serialOfWall(wallAt(value.getTime(), environment)) : value;
+    return value && typeof value === "object"
+      ? serialOfWall(wallTimeOf(value.getTime(), environment.timeZone))
+      : value;
   };
 }
 

@@ -1,5 +1,6 @@
 import type { Variation } from "../../engine/nature";
 import { InspectorError, Refusal } from "../../errors";
+import { columnLetters } from "../../formats/workbook/workbook-draft";
 import type { ValueEnvironment } from "../../values/field";
 import { CELL_ERRORS, CellError, raise } from "./cells";
 import { DATE_FUNCTIONS } from "./date-functions";
@@ -39,10 +40,7 @@ export function withFieldsAs(formula: string, words: readonly string[]): string 
 }
 
 /** A1, B1 … Z1, AA1: where Hop puts the fields. */
-function cellName(column: number, rest = "1"): string {
-  const name = String.fromCharCode(65 + (column % 26)) + rest;
-  return column < 26 ? name : cellName(Math.floor(column / 26) - 1, name);
-}
+const cellName = (column: number): string => `${columnLetters(column)}1`;
 
 export interface ParsedFormula {
   readonly expression: Expression;

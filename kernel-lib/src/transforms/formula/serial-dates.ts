@@ -1,7 +1,7 @@
 import { Refusal } from "../../errors";
 import { serialOfWallMillis, wallMillisOfSerial } from "../../formats/workbook/serial-dates";
 import { DAY_MILLIS } from "../../values/dates/calendar";
-import { timeZoneNamed } from "../../values/dates/time-zone";
+import { instantOf } from "../../values/dates/time-zone";
 import type { ValueEnvironment } from "../../values/field";
 
 const LAST_SERIAL = 90_000_000;
@@ -17,11 +17,6 @@ export function wallOfSerial(serial: number): number {
   return wallMillisOfSerial(serial, false);
 }
 
-export function wallAt(instant: number, { timeZone }: ValueEnvironment): number {
-  return instant + timeZoneNamed(timeZone).offsetAt(instant);
-}
-
 export function instantOfSerial(serial: number, { timeZone }: ValueEnvironment): number {
-  const wall = wallOfSerial(serial);
-  return wall - timeZoneNamed(timeZone).offsetAtWall(wall);
+  return instantOf(wallOfSerial(serial), timeZone);
 }

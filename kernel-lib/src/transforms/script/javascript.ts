@@ -1,3 +1,4 @@
+import { mapValues } from "../../collections";
 import { each } from "../../engine/presentation";
 import type { ConfigureContext, OpenContext, Step, Transform } from "../../engine/transform";
 import { InspectorError } from "../../errors";
@@ -58,9 +59,7 @@ async function open(
   const { fields, results } = readResults(settings, inputFields, context.environment);
   const host = new ScriptHost(context, { input: inputFields, output: fields });
   hosts.push(host);
-  const methods = Object.fromEntries(
-    Object.entries(host.methods).map(([type, all]) => [type, Object.keys(all)]),
-  );
+  const methods = mapValues(host.methods, (all) => Object.keys(all));
   // Hop makes variables only of the fields whose names occur somewhere in the transform script's text.
   const bound = inputFields.flatMap((field, index) =>
     rowScript.text.includes(field.name) ||

@@ -137,3 +137,17 @@ function customZone(id: string): TimeZone {
   };
   return new TimeZone(name, facts, null);
 }
+
+export function wallTimeOf(instant: number, timeZone: string): number {
+  return instant + timeZoneNamed(timeZone).offsetAt(instant);
+}
+
+export function instantOf(wallTime: number, timeZone: string): number {
+  return wallTime - timeZoneNamed(timeZone).offsetAtWall(wallTime);
+}
+
+/** Of Z, or of a sign with two digits each for hours, minutes and seconds. */
+export function offsetMillis(text: string): number {
+  const [hours = 0, minutes = 0, seconds = 0] = (text.match(/\d\d/g) ?? []).map(Number);
+  return (text[0] === "-" ? -1000 : 1000) * ((hours * 60 + minutes) * 60 + seconds);
+}

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
+import { strFromU8, strToU8, unzipSync, type Zippable, zipSync } from "fflate";
+import { pickBy } from "../../../collections";
 import { InspectorError, Refusal } from "../../../errors";
 import { readWholeFile } from "../../vfs/files";
 import { readWorkbook } from "../workbook";
@@ -168,13 +169,7 @@ export class XlsxDraft implements WorkbookDraft {
     );
     this.set(textPart, withItems(this.text(textPart), "sst", added.join(""), "sst"));
     this.dropCalculationOrder();
-    return zipSync(
-      Object.fromEntries(
-        Object.entries(this.parts).flatMap(([name, part]) =>
-          part && !name.endsWith("/") ? [[name, part]] : [],
-        ),
-      ),
-    );
+    return zipSync(pickBy(this.parts, (part, name) => part && !name.endsWith("/")) as Zippable);
   }
 
   /** It names cells that may have lost their formulas. Excel makes it anew. */
