@@ -17,8 +17,7 @@ import { TablePane } from "./table/table-pane";
 import type { IHopInspector } from "./tokens";
 import type { Component } from "./ui/component";
 import { alertMessage, textButton } from "./ui/controls";
-import { div, element, fill } from "./ui/dom";
-import { keepFromNotebook } from "./ui/keys";
+import { div, element, fill, keepFromNotebook } from "./ui/dom";
 import type { MenuItem } from "./ui/menu";
 
 /** What an inspector asks of the cell or the workspace that it stands in. */

@@ -11,8 +11,7 @@ import type { SavedResult } from "../../kernel-lib/src/protocol/result";
 import type { LayerModel } from "./layers/layer-model";
 import { Component } from "./ui/component";
 import { iconNode } from "./ui/controls";
-import { div, element, fill, span } from "./ui/dom";
-import { onEscape } from "./ui/keys";
+import { div, element, fill, onEscape, span } from "./ui/dom";
 
 /** What to know of a layer before trusting its rows. */
 export function layerWarnings({ presentInfo: info, outdated }: LayerModel): string[] {

@@ -8,8 +8,7 @@ import { Component } from "../ui/component";
 import { alertMessage } from "../ui/controls";
 import { type Child, div, element, fill, labelledDiv } from "../ui/dom";
 import { ChartControls } from "./chart-controls";
-import { drawingOf } from "./drawing";
-import type { LayerChart } from "./layer-chart";
+import { drawingOf, type LayerChart } from "./layer-chart";
 
 /** A layer's groups beside its table, as a list or as a chart. A click on one filters the table and the map. */
 export class ChartPane extends Component {

@@ -1,10 +1,13 @@
+import type { TranslationBundle } from "@jupyterlab/translation";
 import { Signal } from "@lumino/signaling";
 import type { Group, Groups, SavedChart } from "../../../kernel-lib/src/protocol/chart";
+import { countText } from "../../../kernel-lib/src/protocol/labels";
 import type { Grouping } from "../../../kernel-lib/src/protocol/view";
 import type { LayerModel } from "../layers/layer-model";
 import { PickedFilters } from "../table/picked-filters";
 import { Owner } from "../ui/component";
 import { LatestTask } from "../ui/latest-task";
+import type { Drawing } from "./plot";
 
 /** The groups of a layer's chart, kept in step with its view. */
 export class LayerChart extends Owner {
@@ -86,4 +89,17 @@ export class LayerChart extends Owner {
     [this.found, this.fault] = [found, fault];
     this.changed.emit();
   }
+}
+
+export function drawingOf(
+  { info, colour }: LayerModel,
+  grouping: Grouping,
+  groups: readonly Group[],
+  trans: TranslationBundle,
+): Omit<Drawing, "width" | "height"> {
+  const describe = ({ labels, count, sum }: Group): string => {
+    const rows = trans._n("%2 row", "%2 rows", count, countText(count));
+    return `${labels.map((label) => label ?? "null").join(", ")}: ${rows}${sum === null ? "" : `, ${trans.__("sum %1", sum)}`}`;
+  };
+  return { grouping, groups, fields: info.fields, colour, describe };
 }

@@ -8,8 +8,7 @@ import type { KernelLink } from "../kernel/kernel-link";
 import type { LayerModel } from "../layers/layer-model";
 import type { SavedOutput } from "../lazy-renderer";
 import { LatestTask } from "../ui/latest-task";
-import { drawingOf } from "./drawing";
-import { LayerChart } from "./layer-chart";
+import { drawingOf, LayerChart } from "./layer-chart";
 
 /** Writes each layer's chart into the cell's output, with a picture for HTML export. */
 export function keepChartsSaved(

@@ -7,8 +7,7 @@ import type {
   LocationChoice,
 } from "../../../kernel-lib/src/protocol/executions";
 import { choice, iconButton, listRemark, textButton } from "../ui/controls";
-import { type Child, div, element, fill, span } from "../ui/dom";
-import { positionByArrow } from "../ui/keys";
+import { type Child, div, element, fill, positionByArrow, span } from "../ui/dom";
 import { FilterBar } from "./filter-bar";
 import { type Destination, historyChanged, type HistorySource, type Services } from "./history-source";
 import { HistoryView } from "./history-view";

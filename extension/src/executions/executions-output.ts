@@ -3,7 +3,7 @@ import * as z from "zod/mini";
 import { EXECUTION_STATUSES, EXECUTIONS_FORMAT_VERSION } from "../../../kernel-lib/src/protocol/executions";
 import type { KernelLink } from "../kernel/kernel-link";
 import { readSavedOutput } from "../saved-output";
-import { keepFromNotebook } from "../ui/keys";
+import { keepFromNotebook } from "../ui/dom";
 import { ExecutionList } from "./execution-list";
 import { HistorySource, type Services } from "./history-source";
 import { Trail } from "./trail";

@@ -1,8 +1,7 @@
 import { PathExt } from "@jupyterlab/coreutils";
 import { Component } from "../ui/component";
-import { textButton } from "../ui/controls";
+import { promptBox, textButton } from "../ui/controls";
 import { div, element } from "../ui/dom";
-import { promptBox } from "../ui/form";
 import { ExecutionList } from "./execution-list";
 import { type Destination, historyChanged, HistorySource, type Services } from "./history-source";
 import { Trail } from "./trail";

@@ -1,9 +1,8 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
 import type { ExecutionQuery, ExecutionStatus } from "../../../kernel-lib/src/protocol/executions";
 import { Component } from "../ui/component";
-import { choice } from "../ui/controls";
+import { choice, promptBox } from "../ui/controls";
 import { element, labelledDiv } from "../ui/dom";
-import { promptBox } from "../ui/form";
 import { statusNames } from "./status-badge";
 
 const TYPING_PAUSE_MS = 300;

@@ -1,8 +1,7 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
 import type { FormSetting, MetadataForm } from "../../../kernel-lib/src/protocol/executions-panel";
-import { textButton } from "../ui/controls";
+import { checkbox, field, hint, input, textButton } from "../ui/controls";
 import { element } from "../ui/dom";
-import { checkbox, field, hint, input } from "../ui/form";
 
 type Values = MetadataForm["values"];
 

@@ -5,9 +5,8 @@ import type {
   MetadataForm,
 } from "../../../kernel-lib/src/protocol/executions-panel";
 import { namesLabel } from "../../../kernel-lib/src/protocol/labels";
-import { choice, confirmLoss, copyText, textButton } from "../ui/controls";
+import { choice, confirmLoss, copyText, field, input, onSubmit, textButton } from "../ui/controls";
 import { type Child, div, element, fill, span } from "../ui/dom";
-import { field, input, onSubmit } from "../ui/form";
 import { formFields } from "./form-fields";
 import { historyChanged, type HistorySource, type Services } from "./history-source";
 import { HistoryView } from "./history-view";

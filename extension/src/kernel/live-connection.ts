@@ -1,6 +1,7 @@
 import { UUID } from "@lumino/coreutils";
 import { Signal } from "@lumino/signaling";
 import { messageOf } from "../../../kernel-lib/src/errors";
+import type { Currency } from "../../../kernel-lib/src/protocol/caches-panel";
 import {
   LAYER_METHODS,
   type LayerMethod,
@@ -10,8 +11,9 @@ import {
 } from "../../../kernel-lib/src/protocol/requests";
 import type { LayerChange, LayerModel } from "../layers/layer-model";
 import { Owner } from "../ui/component";
-import { watchCurrency } from "./currency-watch";
+import { LatestTask } from "../ui/latest-task";
 import type { RequestChannel } from "./kernel-link";
+import { askCaches } from "./panel-requests";
 
 /** Gives a layer the kernel's rows for as long as the kernel has them, and tells it the user's state. */
 export class LiveConnection extends Owner {
@@ -135,4 +137,19 @@ export class LiveConnection extends Owner {
     const viewer = { widget: this.widgetId, viewId: snapshot.viewId };
     return this.channel.request({ layer: info.id, viewer, ...request } as LayerRequest);
   }
+}
+
+/** Has the kernel tell a live layer whether it is outdated. Without a kernel, its last word stands. */
+function watchCurrency(layer: LayerModel, channel: RequestChannel): void {
+  const watch = layer.own(new LatestTask(() => undefined));
+  layer.changed.connect((_layer, change) => {
+    if (change !== "source") return;
+    if (!layer.isLive) return watch.cancel();
+    const onEvent = (event: unknown): void => layer.setCurrency(event as Currency);
+    if (!watch.isRunning)
+      watch.run(
+        (signal) => askCaches(channel, "watchLayer", { id: layer.info.id }, signal, onEvent),
+        () => undefined,
+      );
+  });
 }

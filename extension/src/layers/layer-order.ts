@@ -1,4 +1,4 @@
-import { positionByArrow } from "../ui/keys";
+import { positionByArrow } from "../ui/dom";
 
 /** Lets a grip move its item among the item's siblings, by dragging and by arrow keys. */
 export function dragToOrder(grip: HTMLElement, item: HTMLElement, move: (position: number) => void): void {

@@ -1,7 +1,7 @@
 import type { JupyterFrontEnd, JupyterFrontEndPlugin } from "@jupyterlab/application";
 import { NotebookActions } from "@jupyterlab/notebook";
 import type { Code } from "../../../kernel-lib/src/protocol/cell-code";
-import type { RowCodeParams } from "../../../kernel-lib/src/protocol/rows-panel";
+import type { RowCodeParams } from "../../../kernel-lib/src/protocol/table-panel";
 import { fromRoot } from "../kernel/panel-requests";
 import { IHopInspector, type RowPlace } from "../tokens";
 

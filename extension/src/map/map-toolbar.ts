@@ -1,7 +1,6 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
 import { iconButton } from "../ui/controls";
-import { element } from "../ui/dom";
-import { moveFocusByArrow } from "../ui/keys";
+import { element, moveFocusByArrow } from "../ui/dom";
 import { type MapActionLook, mapActionLooks, type MapActions } from "./actions";
 
 /** The map's actions as one stop of the Tab key. Buttons keep the focus when they are disabled. */

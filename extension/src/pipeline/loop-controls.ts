@@ -2,9 +2,8 @@ import type { TranslationBundle } from "@jupyterlab/translation";
 import { ageLabel, namesLabel } from "../../../kernel-lib/src/protocol/labels";
 import type { Sources } from "../../../kernel-lib/src/protocol/pipeline-actions";
 import { Component } from "../ui/component";
-import { choice } from "../ui/controls";
+import { checkbox, choice } from "../ui/controls";
 import { span } from "../ui/dom";
-import { checkbox } from "../ui/form";
 import type { ActionRunner } from "./action-runner";
 import type { PipelineModel } from "./pipeline-model";
 

@@ -4,10 +4,10 @@ import type { GraphHop } from "../../../kernel-lib/src/protocol/graph";
 import { selectorsOf, streamOnHop, usedOutputs } from "../../../kernel-lib/src/protocol/graph-streams";
 import { streamLabel } from "../../../kernel-lib/src/protocol/labels";
 import type { PipelineAction } from "../../../kernel-lib/src/protocol/pipeline-actions";
+import type { FieldWay } from "../../../kernel-lib/src/protocol/uses";
 import { actionPathLabel, withOutcomes } from "../../../kernel-lib/src/protocol/workflow";
 import type { Preferences } from "../preferences";
-import { div } from "../ui/dom";
-import { keepFromNotebook } from "../ui/keys";
+import { div, keepFromNotebook } from "../ui/dom";
 import { type MenuItem, openMenu } from "../ui/menu";
 import { ActionRunner, type Services } from "./action-runner";
 import { ActivityBar } from "./activity-bar";
@@ -23,7 +23,6 @@ import { RunSheet } from "./sheets/run-sheet";
 import { SettingsSheet } from "./sheets/settings-sheet";
 import type { Sheet, SheetHost, SheetRequest } from "./sheets/sheet";
 import { StepSheet } from "./sheets/step-sheet";
-import type { FieldWay } from "../../../kernel-lib/src/protocol/uses";
 
 /** The workbench: a pipeline's graph, all that can be done by pointing at it, and the rows that come of that. */
 export class PipelineWidget extends Widget implements SheetHost {

@@ -2,9 +2,8 @@ import { caretLeftIcon, runIcon } from "@jupyterlab/ui-components";
 import { fileName } from "../../../kernel-lib/src/protocol/labels";
 import { actionPathLabel } from "../../../kernel-lib/src/protocol/workflow";
 import { Component } from "../ui/component";
-import { textButton } from "../ui/controls";
+import { input, textButton } from "../ui/controls";
 import { element, span } from "../ui/dom";
-import { input } from "../ui/form";
 import { outlineIcon } from "../ui/icons";
 import type { SheetHost } from "./sheets/sheet";
 

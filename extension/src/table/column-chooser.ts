@@ -2,11 +2,9 @@ import type { TranslationBundle } from "@jupyterlab/translation";
 import { countText } from "../../../kernel-lib/src/protocol/labels";
 import type { LayerModel } from "../layers/layer-model";
 import { Component } from "../ui/component";
-import { textButton } from "../ui/controls";
+import { promptBox, textButton, toolButton } from "../ui/controls";
 import { clamp, div, element, fill, span } from "../ui/dom";
-import { promptBox } from "../ui/form";
 import { columnsIcon } from "../ui/icons";
-import { toolButton } from "./tool-button";
 
 const LISTED_AT_ONCE = 200;
 const POPUP = { width: 300, height: 360, margin: 8 };

@@ -6,10 +6,9 @@ import { countText } from "../../../kernel-lib/src/protocol/labels";
 import type { ExportAnswer, ExportParams } from "../../../kernel-lib/src/protocol/table-panel";
 import type { LayerModel } from "../layers/layer-model";
 import { Component } from "../ui/component";
-import { confirmLoss } from "../ui/controls";
+import { confirmLoss, toolButton } from "../ui/controls";
 import { type MenuItem, openMenu } from "../ui/menu";
 import type { TableHost } from "./table-host";
-import { toolButton } from "./tool-button";
 
 const TABLE_FORMATS = { xlsx: "Excel", csv: "CSV", jsonl: "JSON Lines", parquet: "Parquet" };
 const MAP_FORMATS = { gpkg: "GeoPackage", geojson: "GeoJSON", fgb: "FlatGeobuf" };

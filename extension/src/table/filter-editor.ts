@@ -7,10 +7,8 @@ import { type Filter, FILTER_OPERATORS, type FilterOperator } from "../../../ker
 import { shorten } from "../../../kernel-lib/src/values/cell-text";
 import { isNumericType, isTemporal } from "../../../kernel-lib/src/values/field";
 import { Component } from "../ui/component";
-import { choice, textButton } from "../ui/controls";
-import { element } from "../ui/dom";
-import { onSubmit } from "../ui/form";
-import { onEscape } from "../ui/keys";
+import { choice, onSubmit, textButton } from "../ui/controls";
+import { element, onEscape } from "../ui/dom";
 import { oneLine } from "./grid-cells";
 
 function operatorLabels(trans: TranslationBundle): Record<FilterOperator, string> {

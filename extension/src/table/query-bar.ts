@@ -3,11 +3,9 @@ import { closeIcon, filterListIcon, searchIcon } from "@jupyterlab/ui-components
 import type { Filter } from "../../../kernel-lib/src/protocol/view";
 import type { LayerModel } from "../layers/layer-model";
 import { Component } from "../ui/component";
-import { iconButton, iconNode, textButton } from "../ui/controls";
+import { iconButton, iconNode, promptBox, textButton, toolButton } from "../ui/controls";
 import { div, element, fill, span } from "../ui/dom";
-import { promptBox } from "../ui/form";
 import { FilterEditor, filterLabel } from "./filter-editor";
-import { toolButton } from "./tool-button";
 
 const TYPING_PAUSE_MS = 200;
 

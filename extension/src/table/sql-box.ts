@@ -4,10 +4,8 @@ import type { SavedResult } from "../../../kernel-lib/src/protocol/result";
 import { viewSql } from "../../../kernel-lib/src/protocol/view-sql";
 import type { LayerModel } from "../layers/layer-model";
 import { Component } from "../ui/component";
-import { iconButton, textButton } from "../ui/controls";
-import { div, element } from "../ui/dom";
-import { onSubmit } from "../ui/form";
-import { onEscape } from "../ui/keys";
+import { iconButton, onSubmit, textButton } from "../ui/controls";
+import { div, element, onEscape } from "../ui/dom";
 import { LatestTask } from "../ui/latest-task";
 import type { TableHost } from "./table-host";
 

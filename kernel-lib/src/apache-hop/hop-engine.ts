@@ -14,9 +14,8 @@ import { sharedFolderOf } from "./runs/run-folder";
 import { StreamingRun } from "./runs/streaming-run";
 import type { HopSurroundings } from "./runs/venue";
 import { howToAddHop } from "./server/chosen-hop";
-import { findInstallation, hasHop } from "./server/installation";
+import { findInstallation, hasHop, installedVersion } from "./server/installation";
 import { launchOf } from "./server/launch";
-import { installedVersion } from "./server/release";
 
 const DISTRIBUTED_NOTE =
   "On this engine each stream is a job of its own, which reads its sources to their end. " +

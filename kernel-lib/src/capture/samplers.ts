@@ -2,8 +2,7 @@ import { createHash } from "node:crypto";
 import { Batch } from "../columns/batch";
 import { InspectorError } from "../errors";
 import type { Sampling } from "../protocol/result";
-import { rowBytes } from "../values/row-size";
-import type { Row } from "../values/value";
+import { type Row, rowBytes } from "../values/value";
 
 const MAX_HELD_BYTES = 1024 ** 3;
 

@@ -1,5 +1,4 @@
-import { valueBytes } from "../values/row-size";
-import type { Value } from "../values/value";
+import { type Value, valueBytes } from "../values/value";
 
 /** Rows of a batch, by their place in it. */
 export type Places = ArrayLike<number>;

@@ -6,9 +6,8 @@ import type { StreamId } from "../protocol/result";
 import type { Difference } from "../values/differences";
 import type { Field } from "../values/field";
 import type { Activity } from "./activity";
-import type { Variation } from "./nature";
 import type { RunResult } from "./run-result";
-import type { FileDetail, GivenRows } from "./transform";
+import type { FileDetail, GivenRows, Variation } from "./transform";
 
 /** The part of a pipeline that runs. Its other successors become sinks, so routing stays as it is. */
 export interface Section {

@@ -1,7 +1,6 @@
 import { Batch } from "../columns/batch";
 import { InspectorError } from "../errors";
-import { rowBytes } from "../values/row-size";
-import type { Row } from "../values/value";
+import { type Row, rowBytes } from "../values/value";
 import type { Channel } from "./channel";
 import type { Tap } from "./engine";
 import type { OutputKind } from "./topology";

@@ -8,10 +8,9 @@ import { fileStamp } from "../system/file-stamp";
 import type { Difference } from "../values/differences";
 import type { Field } from "../values/field";
 import type { Usage } from "./engine";
-import type { Variation } from "./nature";
 import { type HeldChange, NeedsSandbox, notRehearsed, REHEARSED_SOURCE, rehearsing } from "./rehearsing";
 import { asSearched, changesFile, outermostSource } from "./resources";
-import type { FileDetail, Resource } from "./transform";
+import type { FileDetail, Resource, Variation } from "./transform";
 import type { UsersWord } from "./trust";
 
 /** What the transforms of one pipeline read and would have changed, for the children that start later. */

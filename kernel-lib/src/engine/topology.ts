@@ -8,8 +8,7 @@ import { namedPeers } from "../pipeline/peers";
 import type { StreamId } from "../protocol/result";
 import type { Field } from "../values/field";
 import type { Activity } from "./activity";
-import { mayWriteSince, type Nature } from "./nature";
-import type { Neighbours, Ports, Transform } from "./transform";
+import { mayWriteSince, type Nature, type Neighbours, type Ports, type Transform } from "./transform";
 
 const MAX_COPIES = 1000;
 /** What a pipeline for Beam has in place of a number. */

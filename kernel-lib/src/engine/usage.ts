@@ -2,7 +2,7 @@
 import type { Variables } from "../pipeline/variables";
 import type { ConfiguredCopy } from "./configure";
 import type { Usage } from "./engine";
-import type { Variation } from "./nature";
+import type { Variation } from "./transform";
 
 /** Of all copies of one transform. */
 export function usageOf(transform: string, all: readonly ConfiguredCopy[]): Usage {

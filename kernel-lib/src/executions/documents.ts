@@ -1,6 +1,7 @@
 /** Hop's execution documents, as they are stored. Dates are epoch milliseconds, and nulls are explicit. */
 import { z } from "zod";
-import { InspectorError } from "../errors";
+import { InspectorError, unlessFaulty } from "../errors";
+import type { RanWith } from "../protocol/result";
 
 const EXECUTION_TYPES = ["Pipeline", "Workflow", "Transform", "Action"] as const;
 export type ExecutionType = (typeof EXECUTION_TYPES)[number];
@@ -177,4 +178,23 @@ export function isRun({ executionType: type }: { executionType: ExecutionType })
 /** The ids that we write. No system takes one for a path or an escape. */
 export function isPlainId(id: string): boolean {
   return /^[a-z\d][\w.-]{0,99}$/i.test(id);
+}
+
+/** Hop refuses keys that it does not know, so a record has these among its `environmentDetails`. */
+
+/** The parameters are one text, since a search index would make a typed field of each name. */
+export function detailsOf(ranWith: RanWith | undefined): Record<string, string> {
+  const { environment, parameters = {} } = ranWith ?? {};
+  return {
+    ...(environment && { Environment: environment }),
+    ...(Object.keys(parameters).length > 0 && { Parameters: JSON.stringify(parameters) }),
+  };
+}
+
+export function ranWithIn({ environmentDetails }: Execution): RanWith | undefined {
+  const { Environment: environment, Parameters: text } = environmentDetails;
+  const parameters = text && unlessFaulty(() => readDocument(z.record(z.string(), z.string()), text, ""));
+  return environment || parameters
+    ? { ...(environment && { environment }), parameters: parameters || {} }
+    : undefined;
 }

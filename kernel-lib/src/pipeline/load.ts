@@ -1,7 +1,8 @@
 import { dirname, parse } from "node:path";
 import { withContext } from "../errors";
-import { valueEnvironment } from "../values/environment";
-import type { ValueEnvironment } from "../values/field";
+import type { SoughtAction } from "../protocol/workflow";
+import type { ValueEnvironment, ValueType } from "../values/field";
+import { isTrueText } from "../values/text";
 import { type DataFileOptions, dataFilePipeline, dataFormatOf } from "./data-file";
 import { readDefinition } from "./definition";
 import { Graph } from "./graph";
@@ -13,7 +14,6 @@ import { type PipelineFile, readPipelineFile } from "./pipeline-file";
 import { loadProject, type Project } from "./project";
 import type { ProjectRequest } from "./project-choice";
 import { runConfigurationVariables } from "./run-configuration";
-import type { SoughtAction } from "../protocol/workflow";
 
 /** Everything needed to load a pipeline again, in any process. Paths are absolute. */
 export interface PipelineSource extends ProjectRequest {
@@ -130,3 +130,25 @@ function readDataFile({ file, data }: PipelineSource): PipelineFile {
   const root = dataFilePipeline(file, data);
   return { root, definition: readDefinition(root, parse(file).name) };
 }
+
+/** Reads the variables that change how Hop converts and compares. */
+export function valueEnvironment(
+  variable: (name: string) => string | undefined,
+  timeZone: string,
+  locale: string,
+): ValueEnvironment {
+  const defaultMasks: Partial<Record<ValueType, string>> = {};
+  for (const type of MASKED_TYPES) {
+    const mask = variable(`HOP_DEFAULT_${type.toUpperCase()}_FORMAT`);
+    if (mask) defaultMasks[type] = mask;
+  }
+  return {
+    timeZone,
+    locale,
+    emptyStringDiffersFromNull: isTrueText(variable("HOP_EMPTY_STRING_DIFFERS_FROM_NULL") ?? ""),
+    lenientNumbers: isTrueText(variable("HOP_LENIENT_STRING_TO_NUMBER_CONVERSION") ?? ""),
+    defaultMasks,
+  };
+}
+
+const MASKED_TYPES: readonly ValueType[] = ["Integer", "Number", "BigNumber", "Date", "Timestamp"];

@@ -13,3 +13,11 @@ export interface ExportParams {
 
 /** Null if the file is there, and may not be replaced. */
 export type ExportAnswer = { path: string; rows: number; notes: string[] } | null;
+
+/** For the methods "traceCode" and "explainCode" of the panel "rows", which answer with `Code`. */
+export interface RowCodeParams {
+  layer: string;
+  row: number;
+  /** The field to explain. */
+  field?: number;
+}

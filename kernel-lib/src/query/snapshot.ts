@@ -1,11 +1,12 @@
 import { crsCaveat, crsDefinition } from "../geometry/crs-registry";
+import { jsonSettings } from "../pipeline/secrets";
+import type { SavedChart } from "../protocol/chart";
 import { criteriaOf } from "../protocol/criteria";
 import { Placer, readCell } from "../protocol/placement";
 import type { LayerInfo, LayerSnapshot } from "../protocol/result";
 import { type View, WHOLE_VIEW } from "../protocol/view";
 import { cellText } from "../values/cell-text";
 import { decodeValue, encodeRow, type WireRow, type WireValue } from "../values/wire";
-import { savableChart } from "./savable-chart";
 import type { StoreSource } from "./store-source";
 
 const SNAPSHOT_ROWS = 1000;
@@ -120,4 +121,14 @@ function cutValue(wire: WireValue, { fields, timeZone }: LayerInfo, field: numbe
 
 function jsonBytes(value: unknown): number {
   return Buffer.byteLength(JSON.stringify(value));
+}
+
+const SAVED_GROUPS_BYTES = 500_000;
+
+/** A chart's figures are rows too: they are left out if no rows are saved, or if they hold a secret. */
+export function savableChart(chart: SavedChart, mask: (text: string) => string, rows: number): SavedChart {
+  const isSafe = jsonSettings(chart).every(([, text]) => mask(text) === text);
+  return rows > 0 && isSafe && JSON.stringify(chart).length < SAVED_GROUPS_BYTES
+    ? chart
+    : { grouping: chart.grouping };
 }

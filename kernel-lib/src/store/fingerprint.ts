@@ -1,6 +1,5 @@
 import { basename } from "node:path";
-import type { ProcessEnvironment } from "../apache-hop/server/installation";
-import { releaseOf } from "../apache-hop/server/release";
+import { type ProcessEnvironment, releaseOf } from "../apache-hop/server/installation";
 import { BuiltinEngine } from "../engine/builtin-engine";
 import type { Usage } from "../engine/engine";
 import { producerOf, Topology } from "../engine/topology";

@@ -1,5 +1,5 @@
 import { configureCopy, resourcesRead } from "../engine/configure";
-import type { Variation } from "../engine/nature";
+import type { Variation } from "../engine/transform";
 import { attempt, messageOf, unlessFaulty } from "../errors";
 import { startedTransforms } from "../pipeline/definition";
 import { homeOf } from "../pipeline/load";

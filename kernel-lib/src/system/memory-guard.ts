@@ -2,8 +2,7 @@ import { getHeapStatistics, setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { InspectorError } from "../errors";
 import { bytesLabel, countLabel } from "../protocol/labels";
-import { rowBytes } from "../values/row-size";
-import type { Row } from "../values/value";
+import { type Row, rowBytes } from "../values/value";
 
 const CHECK_EVERY_BYTES = 4 * 1024 * 1024;
 /** A transform may hold far more beside a row than the row's own size. */

@@ -1,6 +1,5 @@
 import { Batch } from "../columns/batch";
-import { rowBytes } from "../values/row-size";
-import type { Row } from "../values/value";
+import { type Row, rowBytes } from "../values/value";
 import { SpillFile } from "./spill-file";
 
 /** Rows that wait for their turn: a few in memory, the rest on disk. It can be filled again once it is drained. */

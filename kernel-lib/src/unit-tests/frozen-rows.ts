@@ -1,13 +1,16 @@
 import { Refusal, unlessFaulty } from "../errors";
-import type { text } from "../pipeline/json-file";
 import { dataSetReader, storedField } from "../transforms/input/data-set";
 import { withoutBlanks } from "../transforms/options/field-definition";
 import { valueComparator } from "../values/compare";
 import { textFormatter } from "../values/convert";
-import { type Field, isNumericType, type ValueEnvironment, type ValueType } from "../values/field";
-import type { Table } from "../values/rows";
-import { VALUE_TYPE_IDS } from "../values/type-names";
-import type { Value } from "../values/value";
+import {
+  type Field,
+  isNumericType,
+  VALUE_TYPE_IDS,
+  type ValueEnvironment,
+  type ValueType,
+} from "../values/field";
+import type { Table, Value } from "../values/value";
 
 /** Masks that lose nothing, for a field whose own would. */
 const EXACT_MASKS: Partial<Record<ValueType, string>> = {

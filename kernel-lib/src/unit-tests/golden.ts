@@ -7,9 +7,8 @@ import { shorten, valueText } from "../values/cell-text";
 import { valueComparator } from "../values/compare";
 import { converter } from "../values/convert";
 import { type Field, positionsOf, requireField, type ValueEnvironment } from "../values/field";
-import type { Table } from "../values/rows";
 import { isSameName } from "../values/text";
-import type { Row, Value } from "../values/value";
+import type { Row, Table, Value } from "../values/value";
 import type { SetLocation } from "./definition";
 
 const TOLERANCE = 0.000001;

@@ -3,8 +3,7 @@ import { BuiltinEngine } from "../engine/builtin-engine";
 import type { RunOptions, Section } from "../engine/engine";
 import type { Topology } from "../engine/topology";
 import { MemoryGuard } from "../system/memory-guard";
-import { convertedRow, type Table } from "../values/rows";
-import type { Row } from "../values/value";
+import { convertedRow, type Row, type Table } from "../values/value";
 
 /** Runs transforms to their end with every writer held unless it `writes`, and gives the MAIN rows of those that are `wanted`. */
 export async function rowsOfRun(

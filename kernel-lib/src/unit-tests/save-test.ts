@@ -11,7 +11,7 @@ import { writeWhole } from "../system/whole-file";
 import { DUMMY } from "../transforms/hop-only/stand-ins";
 import { registry } from "../transforms/registry";
 import type { Field } from "../values/field";
-import type { Table } from "../values/rows";
+import type { Table } from "../values/value";
 import { BYPASS, REMOVE, UNIT_TEST_KIND, type UnitTest } from "./definition";
 import { freeze } from "./frozen-rows";
 import { rowsOfRun } from "./held-run";

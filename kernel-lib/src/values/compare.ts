@@ -1,7 +1,6 @@
 import type { Geometry } from "../geometry/geometry";
 import type { BigDecimal } from "./big-decimal";
 import { collator } from "./collator";
-import { usable } from "./conversion-error";
 import { converter } from "./convert";
 import type { Field, ValueEnvironment } from "./field";
 import { textShaper } from "./from-text";
@@ -12,7 +11,7 @@ import { compareJson } from "./json";
 import { compareIgnoringCase, compareNaturally } from "./text";
 import type { Timestamp } from "./timestamp";
 import { compareUuids } from "./uuid";
-import { converted, type Value } from "./value";
+import { converted, usable, type Value } from "./value";
 
 type Comparator = (a: Value, b: Value) => number;
 

@@ -1,14 +1,12 @@
 import { FatalError, InspectorError, Refusal } from "../errors";
 import { Geometry } from "../geometry/geometry";
 import { castBetween, rejectsNull } from "./casts";
-import { ConversionError, usable } from "./conversion-error";
-import type { Field, ValueEnvironment } from "./field";
+import { type Field, outputMask, type ValueEnvironment } from "./field";
 import { inputMask, textReader } from "./from-text";
 import { doubleText } from "./java-numbers";
-import { outputMask } from "./masks";
 import { fitToLength, foldCase, isBlank, trimText } from "./text";
 import { textWriter } from "./to-text";
-import { converted, type Value } from "./value";
+import { ConversionError, converted, usable, type Value } from "./value";
 
 export { ConversionError };
 

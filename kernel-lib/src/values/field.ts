@@ -1,4 +1,4 @@
-import { InspectorError } from "../errors";
+import { InspectorError, Refusal } from "../errors";
 import type { HopRelease } from "./releases";
 
 /** Hop's value types, by the names that pipeline files use. */
@@ -172,4 +172,64 @@ export function withUniqueNames(fields: readonly Field[]): Field[] {
 
 export function isTemporal(type: ValueType): boolean {
   return type === "Date" || type === "Timestamp";
+}
+
+/** Hop's numeric id of each type. */
+export const VALUE_TYPE_IDS: Readonly<Record<ValueType, number>> = {
+  Number: 1,
+  String: 2,
+  Date: 3,
+  Boolean: 4,
+  Integer: 5,
+  BigNumber: 6,
+  Binary: 8,
+  Timestamp: 9,
+  "Internet Address": 10,
+  JSON: 11,
+  UUID: 32,
+  Geometry: 43663879,
+};
+
+const NO_TYPE = ["", "-", "none", "0", "-1"];
+const TRIM_TYPES: readonly TrimType[] = ["none", "left", "right", "both"];
+
+/** The type with this name, in any case, or with this id. Undefined means that no type is set. */
+export function valueTypeNamed(name: string | undefined): ValueType | undefined {
+  const wanted = name?.trim().toLowerCase() ?? "";
+  if (NO_TYPE.includes(wanted)) return undefined;
+  const found = VALUE_TYPES.find(
+    (type) => type.toLowerCase() === wanted || String(VALUE_TYPE_IDS[type]) === wanted,
+  );
+  if (found) return found;
+  throw new Refusal(`The value type "${name}" is not supported. The types are: ${VALUE_TYPES.join(", ")}.`);
+}
+
+/** Hop reads an unknown code as "none". */
+export function trimTypeNamed(code: string | undefined): TrimType {
+  return TRIM_TYPES.find((type) => type === code?.toLowerCase()) ?? "none";
+}
+
+/** Undefined for a blank code. Hop reads an unknown one as "half_even". */
+export function roundingTypeNamed(code: string | undefined): RoundingType | undefined {
+  return code ? (ROUNDING_TYPES.find((type) => type === code) ?? "half_even") : undefined;
+}
+
+/** Keeps an absurd length from filling the memory. */
+const LONGEST_MASK = 100_000;
+
+/** The mask that writes the field's values: its own, one built from its length, or its type's default. */
+export function outputMask(field: Field, env: ValueEnvironment): string {
+  if (field.mask) return field.mask;
+  const length = Math.min(field.length ?? -1, LONGEST_MASK);
+  if (length < 1 || !isNumericType(field.type)) return defaultMask(field.type, env);
+  const digits = field.type === "Integer" ? "0".repeat(length) : decimalDigits(length, field.precision ?? -1);
+  // With a precision one past the length, Hop's point lands on the place of the sign.
+  if (field.type !== "Integer" && field.precision === length + 1) return `.${digits};-${digits}`;
+  return ` ${digits};-${digits}`;
+}
+
+function decimalDigits(length: number, precision: number): string {
+  if (precision < 0) return `${"0".repeat(length)}.00`;
+  if (precision > length) return "0".repeat(length + 1);
+  return `${"0".repeat(length - precision)}.${"0".repeat(precision)}`;
 }

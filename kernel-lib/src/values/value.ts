@@ -1,6 +1,7 @@
+import { InspectorError, Refusal } from "../errors";
 import { Geometry } from "../geometry/geometry";
 import { BigDecimal } from "./big-decimal";
-import type { ValueType } from "./field";
+import type { Field, ValueType } from "./field";
 import { Timestamp } from "./timestamp";
 
 /** What lazy conversion left unusable: text that is not of its field's type, or a `misplaced` value. */
@@ -63,4 +64,72 @@ export function typeOfValue(value: unknown): ValueType | undefined {
   // Not `instanceof`: a sandbox may have made it.
   const tag = Object.prototype.toString.call(value);
   return tag === "[object Date]" ? "Date" : tag === "[object Uint8Array]" ? "Binary" : undefined;
+}
+
+/** Roughly what a row takes in memory, for capping batches and buffers. */
+export function rowBytes(row: Row): number {
+  let bytes = 32;
+  for (let index = 0; index < row.length; index++) bytes += valueBytes(row[index]);
+  return bytes;
+}
+
+export function valueBytes(value: Value): number {
+  if (typeof value === "string") return 24 + value.length;
+  if (typeof value !== "object" || value === null) return 24;
+  if (value instanceof LazyValue) return 96 + 2 * value.bytes.length;
+  if (value instanceof Geometry) return 124 + value.source.length;
+  return 124 + (ArrayBuffer.isView(value) ? value.byteLength : 0);
+}
+
+export function batchBytes(rows: readonly Row[]): number {
+  let bytes = 0;
+  for (const row of rows) bytes += rowBytes(row);
+  return bytes;
+}
+
+export function concatRows(first: Row, second: Row): Row {
+  // Much faster than `concat`.
+  const row = new Array<Value>(first.length + second.length);
+  for (let index = 0; index < first.length; index++) row[index] = first[index];
+  for (let index = 0; index < second.length; index++) row[first.length + index] = second[index];
+  return row;
+}
+
+export function pickValues(row: Row, indexes: readonly number[]): Value[] {
+  return indexes.map((index) => row[index]);
+}
+
+/** The row without the bytes of its lazily read values, or of those at `positions`. */
+export function convertedRow(row: Row, positions: Iterable<number> = row.keys()): Row {
+  let values: Value[] | undefined;
+  for (const position of positions) {
+    const value = row[position];
+    if (value instanceof LazyValue) (values ??= row.slice())[position] = value.value;
+  }
+  return values ?? row;
+}
+
+/** For those who want values alone. Only a lazily read field has anything else. */
+export function convertedRows(rows: readonly Row[], fields: readonly Field[]): readonly Row[] {
+  const positions = fields.flatMap(({ lazy }, position) => (lazy ? [position] : []));
+  return positions.length > 0 ? rows.map((row) => convertedRow(row, positions)) : rows;
+}
+
+/** Rows with the fields that describe them. */
+export interface Table {
+  readonly fields: readonly Field[];
+  readonly rows: readonly Row[];
+}
+
+/** A value that Hop, too, fails to convert. Error handling may send its row to the error stream. */
+export class ConversionError extends InspectorError {
+  override name = "ConversionError";
+}
+
+/** The value, for code that takes it as one of its field's type. */
+export function usable(cell: Value, field: Field): ConvertedValue {
+  const value = converted(cell);
+  if (!(value instanceof Unconverted)) return value;
+  if (field.lazy || field.type !== "String") throw new ConversionError(value.reason);
+  throw new Refusal(`Hop would take a memory address for this text. ${value.reason}`);
 }

@@ -22,7 +22,7 @@ import { workFolder } from "../store/workspace";
 import { existsSync, sandboxDisk } from "../system/disk";
 import { temporaryFolder } from "../system/private-folder";
 import { registry } from "../transforms/registry";
-import { convertedRow } from "../values/rows";
+import { convertedRow } from "../values/value";
 import { encodeValue } from "../values/wire";
 import { type Dependencies, dependenciesOf } from "./dependencies";
 import { Log } from "./log";

@@ -1,6 +1,6 @@
-import type { DeclaredNature, Variation } from "../engine/nature";
+import type { Exchange } from "../engine/exchange";
 import type { Presentation } from "../engine/presentation";
-import type { Resource } from "../engine/transform";
+import type { DeclaredNature, Resource, Variation } from "../engine/transform";
 import type { Connection } from "../formats/database/dialect";
 import type { LoadedPipeline } from "../pipeline/load";
 import type { Metadata } from "../pipeline/metadata";
@@ -12,7 +12,6 @@ import type { ValueEnvironment } from "../values/field";
 import type { Log } from "./log";
 import type { ActionResult } from "./result";
 import type { Scope } from "./scope";
-import type { Exchange } from "../engine/exchange";
 
 /** All that we know of one kind of Hop action. */
 export interface Action extends Presentation {

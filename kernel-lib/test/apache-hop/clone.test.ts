@@ -1,7 +1,7 @@
 import { cloneSection } from "../../src/apache-hop/clone/clone";
 import { cloneMetadata, readOnlyName } from "../../src/apache-hop/clone/clone-metadata";
 import { conductOf } from "../../src/apache-hop/effects/conduct";
-import { hopCountsOf } from "../../src/apache-hop/runs/hop-counts";
+import { hopCountsOf } from "../../src/apache-hop/runs/hop-run";
 import { failureOf } from "../../src/apache-hop/server/log-excerpt";
 import { toXml } from "../../src/pipeline/xml-writer";
 import type { Section } from "../../src/engine/engine";

@@ -1,5 +1,5 @@
 import { FUNCTIONS } from "../../src/transforms/formula/parse";
-import { VALUE_TYPE_IDS } from "../../src/values/type-names";
+import { VALUE_TYPE_IDS } from "../../src/values/field";
 import { grid } from "../support/pipelines";
 import { through } from "./support/cases";
 import { type Case, compareWithHop, OLD_FORM } from "./support/differential";

@@ -1,7 +1,7 @@
 /** Each kind of thing that can change rows, and what a cache then says about itself. */
 import { chmodSync, cpSync, mkdirSync, readFileSync, renameSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { releaseOf } from "../../src/apache-hop/server/release";
+import { releaseOf } from "../../src/apache-hop/server/installation";
 import { variationOfSql } from "../../src/formats/database/varying-queries";
 import { connectionFiles, execute, tableInput, tableOutput } from "../support/databases";
 import { counting, csvSource, DUMMY, type JobSettings, jobRunner, rowsOf } from "../support/jobs";

@@ -6,7 +6,7 @@ import { producerOf } from "../../src/engine/topology";
 import { type PipelineSource, readPipeline } from "../../src/pipeline/load";
 import type { StreamId } from "../../src/protocol/result";
 import { registry } from "../../src/transforms/registry";
-import { convertedRow } from "../../src/values/rows";
+import { convertedRow } from "../../src/values/value";
 import type { Row } from "../../src/values/value";
 
 /** How the pipelines of tests convert values. */

@@ -2,9 +2,8 @@ import { Refusal } from "../../src/errors";
 import { Geometry } from "../../src/geometry/geometry";
 import { BigDecimal } from "../../src/values/big-decimal";
 import { ConversionError, converter, textFormatter, textParser } from "../../src/values/convert";
-import { valueEnvironment } from "../../src/values/environment";
-import { newField } from "../../src/values/field";
-import { roundingTypeNamed, trimTypeNamed, valueTypeNamed } from "../../src/values/type-names";
+import { valueEnvironment } from "../../src/pipeline/load";
+import { newField, roundingTypeNamed, trimTypeNamed, valueTypeNamed } from "../../src/values/field";
 import { Unconverted } from "../../src/values/value";
 
 const env = valueEnvironment(() => undefined, "Europe/Zurich", "en-US");

@@ -2,7 +2,7 @@ import { InspectorError, Refusal } from "../../src/errors";
 import { BigDecimal } from "../../src/values/big-decimal";
 import { valueComparator } from "../../src/values/compare";
 import { compatibleFormatter, converter, textFormatter, textParser } from "../../src/values/convert";
-import { valueEnvironment } from "../../src/values/environment";
+import { valueEnvironment } from "../../src/pipeline/load";
 import { decodeValue, encodeValue } from "../../src/values/wire";
 
 function calculate([operation, left, right, digits, mode]) {

@@ -1,9 +1,9 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
 import { countLabel, streamLabel, timeLabel } from "../../../../kernel-lib/src/protocol/labels";
 import type { CacheFacts } from "../../../../kernel-lib/src/protocol/pipeline-panel";
+import { hint } from "../../ui/controls";
 import { type Child, element, span } from "../../ui/dom";
 import { cacheBadge } from "../overlays";
-import { hint } from "../../ui/form";
 
 export function cacheItem(cache: CacheFacts, trans: TranslationBundle, ...controls: Child[]): HTMLElement {
   const { stream, rowCount, capturedAt, freshness } = cache;

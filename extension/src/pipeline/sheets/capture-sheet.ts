@@ -3,9 +3,8 @@ import { sectionFor, selectorsOf } from "../../../../kernel-lib/src/protocol/gra
 import type { ActionOptions, PipelineAction } from "../../../../kernel-lib/src/protocol/pipeline-actions";
 import type { StreamId } from "../../../../kernel-lib/src/protocol/result";
 import { askPipeline } from "../../kernel/panel-requests";
-import { choice } from "../../ui/controls";
+import { choice, field, input, numberIn, timeoutInput } from "../../ui/controls";
 import { element, fill } from "../../ui/dom";
-import { field, input, numberIn, timeoutInput } from "../../ui/form";
 import { LatestTask } from "../../ui/latest-task";
 import type { PipelineChange } from "../pipeline-model";
 import { SectionList } from "./section-list";

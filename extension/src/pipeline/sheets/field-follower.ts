@@ -1,9 +1,8 @@
 import type { FieldWay } from "../../../../kernel-lib/src/protocol/uses";
 import { askPipeline } from "../../kernel/panel-requests";
 import { Component } from "../../ui/component";
-import { choice } from "../../ui/controls";
+import { choice, field, hint } from "../../ui/controls";
 import { element, fill } from "../../ui/dom";
-import { field, hint } from "../../ui/form";
 import { LatestTask } from "../../ui/latest-task";
 import type { SheetHost } from "./sheet";
 

@@ -2,9 +2,8 @@ import { boundariesOf, reachable, sectionBetween } from "../../../../kernel-lib/
 import type { ActionOptions, PipelineAction } from "../../../../kernel-lib/src/protocol/pipeline-actions";
 import type { PlanFacts } from "../../../../kernel-lib/src/protocol/pipeline-panel";
 import { askPipeline } from "../../kernel/panel-requests";
-import { choice, textButton } from "../../ui/controls";
+import { choice, field, group, hint, numberIn, textButton, timeoutInput } from "../../ui/controls";
 import { element, fill } from "../../ui/dom";
-import { field, group, hint, numberIn, timeoutInput } from "../../ui/form";
 import { LatestTask } from "../../ui/latest-task";
 import type { PipelineChange } from "../pipeline-model";
 import { cacheItem } from "./cache-item";

@@ -1,6 +1,6 @@
 import type { PipelineAction } from "../../../../kernel-lib/src/protocol/pipeline-actions";
+import { field, group, hint, numberIn, timeoutInput } from "../../ui/controls";
 import { element, fill, span } from "../../ui/dom";
-import { field, group, hint, numberIn, timeoutInput } from "../../ui/form";
 import { ActionSheet, type SheetHost } from "./sheet";
 
 /** "Run…": the whole pipeline or workflow for real, after a look at what it writes. */

@@ -3,9 +3,8 @@ import { type GraphTransform, NEEDS_HOP } from "../../../../kernel-lib/src/proto
 import type { ActionOptions } from "../../../../kernel-lib/src/protocol/pipeline-actions";
 import type { KernelLink } from "../../kernel/kernel-link";
 import { askPipeline } from "../../kernel/panel-requests";
-import { alertMessage, choice, textButton } from "../../ui/controls";
+import { alertMessage, checkbox, choice, field, group, hint, textButton, toggle } from "../../ui/controls";
 import { div, element, fill, reconcile, span } from "../../ui/dom";
-import { checkbox, field, group, hint, toggle } from "../../ui/form";
 import type { SheetHost } from "./sheet";
 
 /** Lights up what a run executes and lists it, with an unticked box for each writer and for all that needs trust. */

@@ -5,9 +5,8 @@ import type {
   Place,
 } from "../../../../kernel-lib/src/protocol/pipeline-panel";
 import { askPipeline } from "../../kernel/panel-requests";
-import { choice, textButton } from "../../ui/controls";
+import { choice, field, group, hint, input, textButton } from "../../ui/controls";
 import { element, fill, reconcile, span } from "../../ui/dom";
-import { field, group, hint, input } from "../../ui/form";
 import { LatestTask } from "../../ui/latest-task";
 import { acceptButton, Sheet, type SheetHost } from "./sheet";
 

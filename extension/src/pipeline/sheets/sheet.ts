@@ -1,18 +1,16 @@
 import type { TranslationBundle } from "@jupyterlab/translation";
-import { spelledFor } from "../../../../kernel-lib/src/protocol/next-step";
 import { closeIcon } from "@jupyterlab/ui-components";
 import { UUID } from "@lumino/coreutils";
+import { spelledFor } from "../../../../kernel-lib/src/protocol/next-step";
 import type { PipelineAction } from "../../../../kernel-lib/src/protocol/pipeline-actions";
 import type { StreamId } from "../../../../kernel-lib/src/protocol/result";
+import type { FieldWay } from "../../../../kernel-lib/src/protocol/uses";
 import type { Preferences } from "../../preferences";
 import { Component } from "../../ui/component";
-import { alertMessage, iconButton, textButton } from "../../ui/controls";
-import { type Child, div, element, fill } from "../../ui/dom";
-import { onSubmit } from "../../ui/form";
-import { onEscape } from "../../ui/keys";
+import { alertMessage, iconButton, onSubmit, textButton } from "../../ui/controls";
+import { type Child, div, element, fill, onEscape } from "../../ui/dom";
 import type { ActionRunner } from "../action-runner";
 import type { PipelineModel } from "../pipeline-model";
-import type { FieldWay } from "../../../../kernel-lib/src/protocol/uses";
 
 export type ReplayMode = "to" | "from" | "between";
 

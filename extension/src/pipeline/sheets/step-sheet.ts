@@ -1,15 +1,14 @@
-import { spelledFor } from "../../../../kernel-lib/src/protocol/next-step";
 import { sectionFor } from "../../../../kernel-lib/src/protocol/graph-streams";
+import { spelledFor } from "../../../../kernel-lib/src/protocol/next-step";
 import type { FieldChanges, StepSettings } from "../../../../kernel-lib/src/protocol/pipeline-panel";
 import { askPipeline } from "../../kernel/panel-requests";
-import { textButton } from "../../ui/controls";
+import { group, hint, textButton } from "../../ui/controls";
 import { div, element, fill, span } from "../../ui/dom";
-import { group, hint } from "../../ui/form";
 import { LatestTask } from "../../ui/latest-task";
 import type { MenuItem } from "../../ui/menu";
 import type { PipelineChange } from "../pipeline-model";
-import { Sheet, type SheetHost } from "./sheet";
 import { FieldFollower } from "./field-follower";
+import { Sheet, type SheetHost } from "./sheet";
 
 /** A transform's or an action's settings, to read, and what can be done with it. It follows the file. */
 export class StepSheet extends Sheet {

@@ -3,8 +3,8 @@ import type { PipelineGraph } from "../../../../kernel-lib/src/protocol/graph";
 import { isSameStream, streamsOf } from "../../../../kernel-lib/src/protocol/graph-streams";
 import { streamLabel } from "../../../../kernel-lib/src/protocol/labels";
 import type { StreamId } from "../../../../kernel-lib/src/protocol/result";
+import { checkbox, group } from "../../ui/controls";
 import { element, fill } from "../../ui/dom";
-import { checkbox, group } from "../../ui/form";
 
 /** Every stream of the pipeline with a box, those of the transforms that it was opened on first. */
 export class StreamChooser {

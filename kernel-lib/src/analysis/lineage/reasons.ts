@@ -2,8 +2,7 @@ import type { Found, PassedRows, Reason, Search, Visit } from "../../engine/pass
 import { InspectorError } from "../../errors";
 import { valueColumn } from "../../store/column-sql";
 import { RowCodec } from "../../store/columns";
-import { convertedRow } from "../../values/rows";
-import type { Row, Value } from "../../values/value";
+import { convertedRow, type Row, type Value } from "../../values/value";
 import type { Stream } from "./flow";
 import { type Cell, union } from "./scratch";
 import type { TransformInput } from "./transform-input";

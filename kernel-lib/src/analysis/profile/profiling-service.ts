@@ -1,5 +1,4 @@
-import { writeDerivedLayer } from "../../capture/derived-layer";
-import { joinCopies, type JoinRequest } from "../../capture/joined-copies";
+import { joinCopies, type JoinRequest, writeDerivedLayer } from "../../capture/derived-layer";
 import { secretMask } from "../../pipeline/secret-text";
 import { criteriaOf } from "../../protocol/criteria";
 import { extentLabel, layerName } from "../../protocol/labels";
@@ -12,9 +11,8 @@ import type { StoreSource } from "../../query/store-source";
 import type { CallContext } from "../../system/worker-port";
 import { cellText } from "../../values/cell-text";
 import type { Row, Value } from "../../values/value";
-import { FieldProfiler } from "./field-profile";
+import { FieldProfiler, geometryProfile } from "./field-profile";
 import { fieldReaders, PartReader } from "./field-readers";
-import { geometryProfile } from "./geometry-profile";
 import { PROFILE_FIELDS, profileRow } from "./profile-rows";
 
 /** Profiles are made in the query process, where the filters that their figures lead to need the same tables. */

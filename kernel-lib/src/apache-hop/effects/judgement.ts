@@ -1,9 +1,8 @@
 import { basename } from "node:path";
 import { configureCopy, type ConfiguredCopy, copyContext } from "../../engine/configure";
-import type { Nature, Variation } from "../../engine/nature";
 import { loadedSettings } from "../../engine/release-settings";
 import type { Topology } from "../../engine/topology";
-import type { Resource } from "../../engine/transform";
+import type { Nature, Resource, Variation } from "../../engine/transform";
 import { InspectorError, unlessFaulty } from "../../errors";
 import type { Dialect } from "../../formats/database/dialect";
 import { whyQueryWrites } from "../../formats/database/writing-queries";

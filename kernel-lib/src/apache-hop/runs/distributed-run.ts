@@ -7,7 +7,7 @@ import { InspectorError, messageOf } from "../../errors";
 import { reach } from "../../pipeline/graph";
 import { countLabel, streamLabel } from "../../protocol/labels";
 import type { StreamId } from "../../protocol/result";
-import type { Table } from "../../values/rows";
+import type { Table } from "../../values/value";
 import { allCopiesKey, type CloneTap } from "../clone/clone";
 import { HopRun } from "./hop-run";
 import type { RunFolder } from "./run-folder";

@@ -5,7 +5,7 @@ import { streamKey } from "../../engine/topology";
 import { inContext, InspectorError, Refusal } from "../../errors";
 import { streamLabel } from "../../protocol/labels";
 import type { StreamId } from "../../protocol/result";
-import type { Table } from "../../values/rows";
+import type { Table } from "../../values/value";
 import { allCopiesKey, type CloneTap, HEAD } from "../clone/clone";
 import { HopRun } from "./hop-run";
 import { tapBatches } from "./tap-file";

@@ -5,7 +5,7 @@ import { createGunzip } from "node:zlib";
 import { cubeBatches } from "../../formats/hop-rows/cube-file";
 import { errorCode } from "../../system/file-errors";
 import type { Field, ValueEnvironment } from "../../values/field";
-import type { Table } from "../../values/rows";
+import type { Table } from "../../values/value";
 
 const READ_BYTES = 32 * 1024;
 const WAIT_MILLISECONDS = 20;

@@ -8,10 +8,9 @@ import { INSTALLATION_VARIABLE } from "../../pipeline/java-properties";
 import type { LoadedWorkflow } from "../../pipeline/workflow";
 import { Guard } from "../../system/guard";
 import { areOtherReleases } from "../../values/releases";
-import { findInstallation, type ProcessEnvironment } from "../server/installation";
+import { findInstallation, installedVersion, type ProcessEnvironment } from "../server/installation";
 import { launchOf, NOT_FROM_PROJECT } from "../server/launch";
 import { ownOptions, quoted, save } from "../server/private-server";
-import { installedVersion } from "../server/release";
 
 const [LINES_BEFORE, SHOWN_LINES] = [4, 12];
 

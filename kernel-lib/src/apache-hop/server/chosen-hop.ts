@@ -7,8 +7,14 @@ import type { FoundHop } from "../../protocol/pipeline-panel";
 import { PRIVATE_FILE } from "../../system/private-folder";
 import { configFolder } from "../../system/user-config";
 import { writeWhole } from "../../system/whole-file";
-import { foldersOnPath, HOW_TO_ADD_HOP, isHop, JAVA, type ProcessEnvironment } from "./installation";
-import { installedVersion } from "./release";
+import {
+  foldersOnPath,
+  HOW_TO_ADD_HOP,
+  installedVersion,
+  isHop,
+  JAVA,
+  type ProcessEnvironment,
+} from "./installation";
 
 const HOP_FOLDER = /^(apache[-_ ]?)?hop(\b|_|\d)/i;
 /** Below such a folder: where Hop's archive and the package managers put it. */

@@ -4,8 +4,7 @@ import { pickBy } from "../../collections";
 import { readJsonFile } from "../../pipeline/json-file";
 import type { LoadedPipeline } from "../../pipeline/load";
 import type { CloneObject } from "../clone/clone-metadata";
-import type { Installation } from "./installation";
-import { releaseOf } from "./release";
+import { type Installation, releaseOf } from "./installation";
 
 /** They would lead Hop back to the user's own folders. */
 const NOT_INHERITED = /^HOP_(PROJECT_NAME|ENVIRONMENT_NAME|(METADATA|CONFIG|AUDIT)_FOLDER)$/;

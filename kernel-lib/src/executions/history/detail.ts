@@ -8,11 +8,10 @@ import type {
 } from "../../protocol/executions";
 import type { PipelineGraph } from "../../protocol/graph";
 import { parametersLabel } from "../../protocol/labels";
-import { isRun } from "../documents";
+import { isRun, ranWithIn } from "../documents";
 import type { ExecutionData } from "../execution-data";
 import type { ExecutionSummary } from "../listing";
 import type { Location } from "../location";
-import { ranWithIn } from "../ran-with";
 import { type FoundRun, partsOf, requireRun } from "./family";
 import { metricsOf, summed } from "./metrics";
 import { listed } from "./query";

@@ -1,7 +1,6 @@
 import type { ComparedRuns, ComparedTransform, TransformMetrics } from "../../protocol/executions";
-import type { ExecutionRecord } from "../documents";
+import { type ExecutionRecord, ranWithIn } from "../documents";
 import type { Location } from "../location";
-import { ranWithIn } from "../ran-with";
 import { pipelinesOf, requireRun } from "./family";
 import { listed } from "./query";
 

@@ -1,8 +1,7 @@
 /** A transform's many profile sets as two tables. */
 import { valueText } from "../../values/cell-text";
 import { appendFields, type Field } from "../../values/field";
-import type { Table } from "../../values/rows";
-import type { Row, Value } from "../../values/value";
+import type { Row, Table, Value } from "../../values/value";
 import { type Figure, FIGURE_NAMES, FIGURES } from "../sampling/set-names";
 import type { StoredSet } from "./stored-sets";
 

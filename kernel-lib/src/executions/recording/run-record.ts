@@ -10,12 +10,12 @@ import { toXml } from "../../pipeline/xml-writer";
 import type { StreamId } from "../../protocol/result";
 import {
   type ComponentMetrics,
+  detailsOf,
   type Execution,
   type ExecutionState,
   newExecution,
   newState,
 } from "../documents";
-import { detailsOf } from "../ran-with";
 import type { SetOwner } from "../sampling/set-names";
 import { type RunEnd, runLog } from "./run-log";
 

@@ -15,9 +15,8 @@ import type { ActionResult } from "../../workflows/result";
 import { WORKFLOW_CONFIGURATION_KIND } from "../../workflows/run-configuration";
 import type { ActionPlace, Watcher } from "../../workflows/workflow-run";
 import { EMBEDDED, openChosenLocation } from "../choice";
-import { type Execution, type ExecutionState, newExecution, newState } from "../documents";
+import { detailsOf, type Execution, type ExecutionState, newExecution, newState } from "../documents";
 import type { Location } from "../location";
-import { detailsOf } from "../ran-with";
 import { RecordedRun, type RecordingRequest } from "./recorded-run";
 import { type Reported, Reporter } from "./reporter";
 

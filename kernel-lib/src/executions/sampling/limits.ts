@@ -1,7 +1,6 @@
 import type { ValueLimits } from "../../protocol/data-profile";
 import type { Field } from "../../values/field";
-import { batchBytes, rowBytes } from "../../values/row-size";
-import type { Value } from "../../values/value";
+import { batchBytes, rowBytes, type Value } from "../../values/value";
 import type { DataSet } from "../execution-data";
 
 /** What is stored in a value's place. That is the value itself unless it exceeds its type's limit. */

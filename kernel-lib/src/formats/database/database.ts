@@ -1,6 +1,7 @@
 import { InspectorError, messageOf, Refusal } from "../../errors";
 import { reach } from "../../pipeline/graph";
 import { secretMask } from "../../pipeline/secret-text";
+import { Ambient } from "../../system/ambient";
 import { sandboxDisk } from "../../system/disk";
 import { appendFields, type Field } from "../../values/field";
 import type { Row } from "../../values/value";
@@ -13,7 +14,6 @@ import {
   type SeparatingKey,
   type Session,
 } from "./dialect";
-import { privateCopies } from "./private-copies";
 import { wordsIn } from "./sql-text";
 
 export interface DatabaseOptions extends OpenOptions {
@@ -187,3 +187,11 @@ function explained(error: unknown, { name, password }: Connection, options: Data
   }
   return new (error instanceof Refusal ? Refusal : InspectorError)(`Connection "${name}": ${reason}.`);
 }
+
+/** What stands in for the user's databases. */
+export interface PrivateCopies {
+  open(connection: Connection, options: OpenOptions): Promise<Session>;
+}
+
+/** Set while a job runs in a sandbox. `Database.open` asks it, and a dialect's own `open` does not. */
+export const privateCopies = new Ambient<PrivateCopies>();

@@ -1,8 +1,7 @@
 import { InspectorError } from "../../errors";
 import { type FileHandle, open } from "../../system/disk";
 import { describeFileError } from "../../system/file-errors";
-import { rowBytes } from "../../values/row-size";
-import type { Row } from "../../values/value";
+import { type Row, rowBytes } from "../../values/value";
 
 /** Limits for a geodata file, well above what real data has. */
 export const FILE_LIMITS = { featureBytes: 128 * 1024 * 1024, columns: 10_000, jsonDepth: 256 } as const;

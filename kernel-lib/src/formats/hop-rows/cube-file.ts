@@ -3,8 +3,7 @@ import { createGunzip } from "node:zlib";
 import { inContext } from "../../errors";
 import { createReadStream } from "../../system/disk";
 import type { ValueEnvironment } from "../../values/field";
-import type { Row } from "../../values/value";
-import type { Table } from "../flatgeobuf/table";
+import type { Row, Table } from "../../values/value";
 import { DataInput, TruncatedRows } from "./java-data";
 import { readRowLayout, type RowLayout } from "./reader";
 

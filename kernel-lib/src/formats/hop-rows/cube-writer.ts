@@ -1,8 +1,7 @@
 import { InspectorError } from "../../errors";
-import { ConversionError } from "../../values/conversion-error";
 import { textFormatter } from "../../values/convert";
 import type { Field, ValueEnvironment } from "../../values/field";
-import { converted, LazyValue, type Row, Unconverted, type Value } from "../../values/value";
+import { ConversionError, converted, LazyValue, type Row, Unconverted, type Value } from "../../values/value";
 import { charsetNamed } from "../charset";
 import { storedTextReader } from "../stored-text";
 import type { DataOutput } from "./java-data";

@@ -1,12 +1,16 @@
 import { InspectorError, Refusal } from "../../errors";
 import { Geometry } from "../../geometry/geometry";
 import { BigDecimal } from "../../values/big-decimal";
-import { ConversionError } from "../../values/conversion-error";
-import { type Field, VALUE_TYPES, type ValueEnvironment, type ValueType } from "../../values/field";
+import {
+  type Field,
+  VALUE_TYPE_IDS,
+  VALUE_TYPES,
+  type ValueEnvironment,
+  type ValueType,
+} from "../../values/field";
 import { parseAddress } from "../../values/internet-address";
 import { Timestamp } from "../../values/timestamp";
-import { VALUE_TYPE_IDS } from "../../values/type-names";
-import { converted, LazyValue, type Row, Unconverted, type Value } from "../../values/value";
+import { ConversionError, converted, LazyValue, type Row, Unconverted, type Value } from "../../values/value";
 import { type Charset, charsetNamed } from "../charset";
 import { storedTextReader } from "../stored-text";
 import type { DataInput } from "./java-data";

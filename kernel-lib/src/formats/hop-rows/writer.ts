@@ -1,10 +1,9 @@
 import type { Geometry } from "../../geometry/geometry";
 import type { BigDecimal } from "../../values/big-decimal";
-import type { Field, ValueType } from "../../values/field";
+import { type Field, VALUE_TYPE_IDS, type ValueType } from "../../values/field";
 import { bytesOfGeometry } from "../../values/geometry-value";
 import { addressNumber } from "../../values/internet-address";
 import type { Timestamp } from "../../values/timestamp";
-import { VALUE_TYPE_IDS } from "../../values/type-names";
 import { converted, type Row, type Value } from "../../values/value";
 import type { DataOutput } from "./java-data";
 import { STORAGE, TRIM_BY_NUMBER } from "./reader";

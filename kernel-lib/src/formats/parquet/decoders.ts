@@ -1,12 +1,22 @@
-import { type DuckDBDecimalValue, type DuckDBType, DuckDBTypeId, type DuckDBValue } from "@duckdb/node-api";
+import {
+  type DuckDBDecimalValue,
+  DuckDBListValue,
+  DuckDBStructValue,
+  type DuckDBType,
+  DuckDBTypeId,
+  type DuckDBValue,
+} from "@duckdb/node-api";
 import { InspectorError } from "../../errors";
 import { Geometry } from "../../geometry/geometry";
+import { isVertexType, MEMBERS, PART_TYPES, type PartType } from "../../geometry/grammar";
+import type { Part } from "../../geometry/shape";
 import { blobBytes } from "../../system/read-cells";
 import { BigDecimal } from "../../values/big-decimal";
 import { timeZoneNamed } from "../../values/dates/time-zone";
 import type { ValueType } from "../../values/field";
 import { Timestamp } from "../../values/timestamp";
 import type { Value } from "../../values/value";
+import { dimensionsWith, geometryOf } from "../features/reshape";
 
 export type Decoder = [
   type: ValueType,
@@ -60,4 +70,31 @@ function dateOf(millis: number): Date {
   const date = new Date(millis);
   if (Number.isNaN(date.getTime())) throw new InspectorError("it has a date beyond the year 275760");
   return date;
+}
+
+/** For GeoParquet's native encodings: lists within lists of a struct of x, y and perhaps z and m. */
+export function nativeDecoder(encoding: string, column: DuckDBType, srid = 0): Decoder | undefined {
+  const type = PART_TYPES.find((known) => known.toLowerCase() === encoding);
+  if (!type || !/^(multi)?(point|linestring|polygon)$/.test(encoding)) return undefined;
+  const [hasZ, hasM] = ["z", "m"].map((name) => column.toString().includes(`"${name}"`));
+  const dimensions = dimensionsWith(hasZ, hasM);
+  const ordinates = [...dimensions.toLowerCase()];
+
+  function misfit(): never {
+    throw new InspectorError(`its geometry is not laid out as the encoding ${encoding} says`);
+  }
+  function positionOf(cell: DuckDBValue): number[] {
+    const { entries } = cell instanceof DuckDBStructValue && "y" in cell.entries ? cell : misfit();
+    return ordinates.map((name) => Number(entries[name] ?? NaN));
+  }
+  function partOf(type: PartType, cell: DuckDBValue): Part {
+    if (type === "Point") {
+      const position = positionOf(cell);
+      return { type, coordinates: position.every(Number.isNaN) ? [] : position };
+    }
+    const { items } = cell instanceof DuckDBListValue ? cell : misfit();
+    if (isVertexType(type)) return { type, coordinates: items.flatMap(positionOf) };
+    return { type, parts: items.map((item) => partOf(MEMBERS[type].allowed[0], item)) };
+  }
+  return ["Geometry", String, (cell) => geometryOf({ srid, dimensions, root: partOf(type, cell) })];
 }

@@ -9,8 +9,7 @@ import { checkColumnCount, openPlainFile } from "../features/reading";
 import { sridOfReference } from "../geojson/crs";
 import { isObject } from "../geojson/document";
 import { parseJson } from "../geojson/raw-json";
-import { type Decoder, decoderOf, geometryDecoder } from "./decoders";
-import { nativeDecoder } from "./geoarrow";
+import { type Decoder, decoderOf, geometryDecoder, nativeDecoder } from "./decoders";
 import { literalPattern, unreadable } from "./stored-values";
 
 const MEMORY_MIB = 1024;

@@ -1,12 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { UsageError } from "../../errors";
-import { secretMask } from "../../pipeline/secret-text";
 import type { Criteria } from "../../protocol/criteria";
 import type { Viewer, WidgetState } from "../../protocol/requests";
-import type { LayerInfo, LayerSnapshot } from "../../protocol/result";
+import type { LayerInfo } from "../../protocol/result";
 import { checkFilter, isTextType } from "../../protocol/row-filter";
 import { type View, WHOLE_VIEW } from "../../protocol/view";
-import type { Session } from "../session";
 
 /** How long a page may take to show an output. After that, the output counts as deleted. */
 const SHOWING_MS = 30_000;
@@ -56,12 +54,4 @@ export function viewOf({ groups, search, sort }: Criteria, { fields, timeZone }:
   });
   for (const filter of filters) checkFilter(filter, fields, timeZone);
   return { sort, filters, search };
-}
-
-/** A snapshot whose output opens in a view. Code follows that view from now on, even before a widget shows it. */
-export function inView(session: Session, snapshot: LayerSnapshot, view: View): LayerSnapshot {
-  const viewId = session.layers.get(snapshot.info.id).states.announce(view, session.hasPage);
-  const mask = secretMask([...session.secrets]);
-  const filters = view.filters.map((filter) => ({ ...filter, value: filter.value && mask(filter.value) }));
-  return { ...snapshot, view: { sort: view.sort, filters, search: mask(view.search) }, viewId };
 }

@@ -1,11 +1,11 @@
 import { parse } from "node:path";
 import { InspectorError } from "../../errors";
+import type { Provenance } from "../../protocol/caches-panel";
 import { type Code, literal } from "../../protocol/cell-code";
 import type { KernelSettings, PanelRequest } from "../../protocol/comm";
-import type { RowCodeParams } from "../../protocol/rows-panel";
+import type { RowCodeParams } from "../../protocol/table-panel";
 import type { View } from "../../protocol/view";
 import type { CallContext } from "../../system/worker-port";
-import type { Provenance } from "../../protocol/caches-panel";
 import type { Session } from "../session";
 import { cachesPanel } from "./caches-panel";
 import { executionsPanel } from "./executions-panel";

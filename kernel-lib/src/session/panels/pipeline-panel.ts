@@ -30,9 +30,14 @@ export function pipelinePanel(session: Session): PanelOf<PipelineMethods> {
   /** Hands a request on to the process that reads pipelines. */
   const ofOutline =
     <Method extends keyof ProjectService>(method: Method) =>
-    async ({ target, ...rest }: { target: PipelineTarget }, { signal }: CallContext) => {
+    async (
+      { target, ...rest }: { target: PipelineTarget },
+      { signal }: CallContext,
+    ): Promise<Awaited<ReturnType<ProjectService[Method]>>> => {
       const params = { ...rest, source: outlineSource(sourceOfTarget(target)) };
-      return session.projectReader.call(method, params as Parameters<ProjectService[Method]>[0], { signal });
+      return await session.projectReader.call(method, params as Parameters<ProjectService[Method]>[0], {
+        signal,
+      });
     };
 
   return {

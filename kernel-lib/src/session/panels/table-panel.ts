@@ -7,7 +7,7 @@ import { criteriaOf } from "../../protocol/criteria";
 import type { SavedResult } from "../../protocol/result";
 import type { ExportAnswer, ExportParams } from "../../protocol/table-panel";
 import { LAYER_TABLE } from "../../protocol/view-sql";
-import { savableChart } from "../../query/savable-chart";
+import { savableChart } from "../../query/snapshot";
 import type { CallContext } from "../../system/worker-port";
 import { answer } from "../analyses/sql";
 import { exportLayer } from "../layers/layer";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { userEnvironment } from "../../apache-hop/server/chosen-hop";
-import { installedVersion } from "../../apache-hop/server/release";
+import { installedVersion } from "../../apache-hop/server/installation";
 import { mapValues, pickBy } from "../../collections";
 import { UsageError, withContext } from "../../errors";
 import { dataFormatOf, requireApplicable } from "../../pipeline/data-file";

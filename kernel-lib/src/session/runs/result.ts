@@ -3,10 +3,17 @@ import type { HopCount } from "../../engine/engine";
 import { InspectorError } from "../../errors";
 import type { JobReport } from "../../jobs/job";
 import type { PipelineSource } from "../../pipeline/load";
+import { secretMask } from "../../pipeline/secret-text";
 import { portablePath } from "../../pipeline/source-paths";
 import { resultBundle } from "../../protocol/bundle";
 import { statusLabel, withLayersSources } from "../../protocol/labels";
-import { type MimeBundle, type Origin, RESULT_FORMAT_VERSION, type RunStatus } from "../../protocol/result";
+import {
+  type LayerSnapshot,
+  type MimeBundle,
+  type Origin,
+  RESULT_FORMAT_VERSION,
+  type RunStatus,
+} from "../../protocol/result";
 import type { View } from "../../protocol/view";
 import type { ActionOutcome } from "../../protocol/workflow";
 import type { StoredLayer } from "../../query/query-service";
@@ -14,7 +21,6 @@ import type { Plan } from "../../replay/plan";
 import { isSameName } from "../../values/text";
 import { type Displayable, toMimeBundle } from "../display";
 import { Layer } from "../layers/layer";
-import { inView } from "../layers/table-states";
 import { savedPaths } from "../pipelines/load-code";
 import type { Session } from "../session";
 
@@ -119,4 +125,12 @@ function originOf(source: PipelineSource): Origin {
 /** Also that of a run that failed or was cancelled. */
 export function resultAnyway<T extends Result>(call: Promise<T>): Promise<T> {
   return call.catch((error) => (error instanceof RunError ? (error.result as T) : Promise.reject(error)));
+}
+
+/** A snapshot whose output opens in a view. Code follows that view from now on, even before a widget shows it. */
+export function inView(session: Session, snapshot: LayerSnapshot, view: View): LayerSnapshot {
+  const viewId = session.layers.get(snapshot.info.id).states.announce(view, session.hasPage);
+  const mask = secretMask([...session.secrets]);
+  const filters = view.filters.map((filter) => ({ ...filter, value: filter.value && mask(filter.value) }));
+  return { ...snapshot, view: { sort: view.sort, filters, search: mask(view.search) }, viewId };
 }

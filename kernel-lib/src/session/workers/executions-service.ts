@@ -1,4 +1,5 @@
 import { UsageError } from "../../errors";
+import { ranWithIn } from "../../executions/documents";
 import { MetadataForms } from "../../executions/forms/metadata-forms";
 import { detailOf } from "../../executions/history/detail";
 import { partsOf, requireRun } from "../../executions/history/family";
@@ -7,7 +8,6 @@ import { compareRuns, metricsOf } from "../../executions/history/metrics";
 import { filterOf, listed, parseTimeOrAge } from "../../executions/history/query";
 import { type HistoryScope, OpenScope } from "../../executions/history/scope";
 import type { Location } from "../../executions/location";
-import { ranWithIn } from "../../executions/ran-with";
 import type {
   ComparedRuns,
   ExecutionDetail,

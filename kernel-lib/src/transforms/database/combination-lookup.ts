@@ -1,6 +1,5 @@
-import { writer } from "../../engine/nature";
 import { each } from "../../engine/presentation";
-import type { RunContext } from "../../engine/transform";
+import { type RunContext, writer } from "../../engine/transform";
 import { Refusal } from "../../errors";
 import { quoteName } from "../../formats/database/names";
 import { type Field, requireField, type ValueEnvironment } from "../../values/field";
@@ -9,8 +8,9 @@ import { extendHash, hasJavaHash, javaHash } from "../../values/java-hash";
 import { lazyEffect } from "../../values/lazy";
 import { LazyValue, type Row, type Value } from "../../values/value";
 import { counterField } from "../options/added-fields";
-import { intOr, requireText, columnFields } from "../options/settings";
+import { columnFields, intOr, requireText } from "../options/settings";
 import { rowByRow } from "../steps/row-by-row";
+import { tableOf } from "./exchanges";
 import type { ColumnSource } from "./insert-statement";
 import { type Key, keyBinder, whereClause } from "./keys";
 import { ResultCache } from "./result-cache";
@@ -26,7 +26,6 @@ import {
   whyNoKeys,
 } from "./technical-keys";
 import { readCommitSize, Transaction } from "./writing";
-import { tableOf } from "./exchanges";
 
 interface Options {
   readonly schema?: string;

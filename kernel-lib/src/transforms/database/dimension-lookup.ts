@@ -1,27 +1,31 @@
-import { writer } from "../../engine/nature";
 import { adding, namedBy } from "../../engine/passage";
 import { each } from "../../engine/presentation";
-import type { ConfigureContext, Configured, RunContext, Transform } from "../../engine/transform";
+import {
+  type ConfigureContext,
+  type Configured,
+  type RunContext,
+  type Transform,
+  writer,
+} from "../../engine/transform";
 import { FatalError, InspectorError, messageOf, Refusal } from "../../errors";
 import { quoteTable } from "../../formats/database/names";
 import type { XmlElement } from "../../pipeline/xml";
-import { usable } from "../../values/conversion-error";
 import { type Field, newField, requireField } from "../../values/field";
 import { lazyFailure } from "../../values/lazy";
 import { hopDoes } from "../../values/releases";
-import type { Value } from "../../values/value";
+import { usable, type Value } from "../../values/value";
 import { isRejectable } from "../faults";
+import { columnFields } from "../options/settings";
 import { RowPlan } from "../steps/row-plan";
 import { type DimensionOptions, readDimension, startOfRun, unknownKey } from "./dimension-options";
 import { dimensionUpdater, type Member } from "./dimension-update";
 import { allVersionsSql, loadedVersions, QueriedVersions, type VersionFinder } from "./dimension-versions";
+import { tableOf } from "./exchanges";
 import { changer, columnNamed } from "./result-rows";
 import { Source } from "./source";
 import { connectionOf, Target } from "./target";
 import { GETS_GENERATED_KEYS, MOMENT, TechnicalKeyTable, whyNoKeys } from "./technical-keys";
 import { readCommitSize, Transaction } from "./writing";
-import { tableOf } from "./exchanges";
-import { columnFields } from "../options/settings";
 
 export const dimensionLookup: Transform = {
   ids: ["DimensionLookup"],

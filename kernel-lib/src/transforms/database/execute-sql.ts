@@ -1,7 +1,6 @@
-import { writer } from "../../engine/nature";
 import { adding, fromNothing, namedBy } from "../../engine/passage";
 import { each } from "../../engine/presentation";
-import type { OpenContext, Step, Transform } from "../../engine/transform";
+import { type OpenContext, type Step, type Transform, writer } from "../../engine/transform";
 import type { Database } from "../../formats/database/database";
 import type { Parameter } from "../../formats/database/dialect";
 import { rowBinder } from "../../formats/database/parameters";
@@ -10,13 +9,13 @@ import type { XmlElement } from "../../pipeline/xml";
 import { appendFields, type Field, requireField, type ValueEnvironment } from "../../values/field";
 import type { Row } from "../../values/value";
 import { counterField } from "../options/added-fields";
-import { textOr, listedNames } from "../options/settings";
+import { listedNames, textOr } from "../options/settings";
 import { RowPlan } from "../steps/row-plan";
+import { databaseOf } from "./exchanges";
 import { scriptFiller } from "./script-arguments";
 import { Target } from "./target";
 import { Transaction } from "./writing";
 import { sqlFiles, writtenSql } from "./written-sql";
-import { databaseOf } from "./exchanges";
 
 /** The setting that names each count's field, by the first word of the statements that it counts. */
 const COUNT_SETTINGS = {

@@ -3,8 +3,7 @@ import type { Connection, Parameter } from "../../formats/database/dialect";
 import { quoteName, quoteTable } from "../../formats/database/names";
 import { rowBinder } from "../../formats/database/parameters";
 import { type Field, requireField } from "../../values/field";
-import { rowBytes } from "../../values/row-size";
-import type { Row } from "../../values/value";
+import { type Row, rowBytes } from "../../values/value";
 
 export interface ColumnSource {
   readonly column: string;

@@ -5,9 +5,15 @@ import type { Result } from "../../formats/database/dialect";
 import { quoteName, quoteTable } from "../../formats/database/names";
 import type { XmlElement } from "../../pipeline/xml";
 import { converter } from "../../values/convert";
+import {
+  type Field,
+  type TrimType,
+  trimTypeNamed,
+  type ValueEnvironment,
+  type ValueType,
+  valueTypeNamed,
+} from "../../values/field";
 import type { Row } from "../../values/value";
-import type { Field, TrimType, ValueEnvironment, ValueType } from "../../values/field";
-import { trimTypeNamed, valueTypeNamed } from "../../values/type-names";
 import { requireText } from "../options/settings";
 import { type Key, readKeys, whereClause } from "./keys";
 import { checkLoadable } from "./loaded-table";

@@ -2,19 +2,18 @@ import { oneForOne } from "../../engine/passage";
 import type { RunContext, Transform } from "../../engine/transform";
 import { InspectorError } from "../../errors";
 import { quoteName, quoteTable } from "../../formats/database/names";
+import type { XmlElement } from "../../pipeline/xml";
 import type { BigDecimal } from "../../values/big-decimal";
-import { usable } from "../../values/conversion-error";
 import { textFormatter } from "../../values/convert";
 import { type Field, requireField, type ValueEnvironment } from "../../values/field";
 import { doubleText } from "../../values/java-numbers";
-import { LazyValue, type Value } from "../../values/value";
-import type { XmlElement } from "../../pipeline/xml";
+import { LazyValue, usable, type Value } from "../../values/value";
 import { requireText, textOr } from "../options/settings";
 import { writingStep } from "../steps/row-by-row";
+import { tableOf } from "./exchanges";
 import { changer } from "./result-rows";
 import { Target } from "./target";
 import { Transaction } from "./writing";
-import { tableOf } from "./exchanges";
 
 const DATE_MASKS = new Map([
   ["DATE", "yyyy-MM-dd"],

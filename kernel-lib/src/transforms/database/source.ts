@@ -1,7 +1,13 @@
 import { resolve } from "node:path";
-import type { Variation } from "../../engine/nature";
 import { NeedsSandbox } from "../../engine/rehearsing";
-import type { ConfigureContext, Effects, OpenContext, Resource, RunContext } from "../../engine/transform";
+import type {
+  ConfigureContext,
+  Effects,
+  OpenContext,
+  Resource,
+  RunContext,
+  Variation,
+} from "../../engine/transform";
 import { InspectorError, messageOf, Refusal } from "../../errors";
 import { Database, WritingQuery } from "../../formats/database/database";
 import type { Connection, Parameter, Result } from "../../formats/database/dialect";

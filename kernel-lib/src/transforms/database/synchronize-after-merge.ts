@@ -1,7 +1,6 @@
-import { writer } from "../../engine/nature";
 import { oneForOne, unchanged } from "../../engine/passage";
 import { each } from "../../engine/presentation";
-import type { RunContext, Transform } from "../../engine/transform";
+import { type RunContext, type Transform, writer } from "../../engine/transform";
 import { FatalError, InspectorError, Refusal } from "../../errors";
 import { MemoryGuard } from "../../system/memory-guard";
 import { textFormatter } from "../../values/convert";
@@ -11,10 +10,10 @@ import type { Row } from "../../values/value";
 import { isRejectable } from "../faults";
 import { requireText } from "../options/settings";
 import { writingStep } from "../steps/row-by-row";
+import { keyedExchange } from "./exchanges";
 import { type KeyedOptions, KeyedTable, readKeyedOptions } from "./keyed-table";
 import { keyPositions } from "./keys";
 import { noteRejected, Transaction } from "./writing";
-import { keyedExchange } from "./exchanges";
 
 const OPERATIONS = ["insert", "update", "delete"] as const;
 type Operation = (typeof OPERATIONS)[number];

@@ -13,16 +13,16 @@ import {
   positionsOf,
   requireField,
   type ValueEnvironment,
+  valueTypeNamed,
 } from "../../values/field";
 import { hopDoes } from "../../values/releases";
-import { valueTypeNamed } from "../../values/type-names";
 import type { Row } from "../../values/value";
 import { size, withoutBlanks } from "../options/field-definition";
 import { parseCount } from "../options/settings";
+import { databaseOf } from "./exchanges";
 import { checkTypes, Source } from "./source";
 import { connectionOf } from "./target";
 import { sqlFiles, writtenSql } from "./written-sql";
-import { databaseOf } from "./exchanges";
 
 interface Options {
   readonly source: Source;

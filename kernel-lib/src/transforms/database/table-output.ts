@@ -1,8 +1,14 @@
-import { writer } from "../../engine/nature";
 import { adding, namedBy } from "../../engine/passage";
 import { each } from "../../engine/presentation";
 import { rehearsing } from "../../engine/rehearsing";
-import type { ConfigureContext, OpenContext, RunContext, Step, Transform } from "../../engine/transform";
+import {
+  type ConfigureContext,
+  type OpenContext,
+  type RunContext,
+  type Step,
+  type Transform,
+  writer,
+} from "../../engine/transform";
 import { InspectorError } from "../../errors";
 import { clockAt } from "../../formats/database/clock-text";
 import type { Database } from "../../formats/database/database";
@@ -12,17 +18,16 @@ import { MemoryGuard } from "../../system/memory-guard";
 import { textFormatter } from "../../values/convert";
 import { timeZoneNamed } from "../../values/dates/time-zone";
 import { appendFields, type Field, newField, requireField, type ValueEnvironment } from "../../values/field";
-import { concatRows } from "../../values/rows";
 import { Timestamp } from "../../values/timestamp";
-import { converted, type Row } from "../../values/value";
+import { concatRows, converted, type Row } from "../../values/value";
 import { isRejectable, rejectOrThrow } from "../faults";
+import { columnFields } from "../options/settings";
 import { writingStep } from "../steps/row-by-row";
+import { tableOf } from "./exchanges";
 import { type ColumnSource, InsertStatement } from "./insert-statement";
 import { readStructureOptions, type StructureOptions, updateStructure } from "./table-structure";
 import { Target } from "./target";
 import { noteRejected, readCommitSize, Transaction } from "./writing";
-import { tableOf } from "./exchanges";
-import { columnFields } from "../options/settings";
 
 interface Options {
   readonly transformName: string;

@@ -1,14 +1,12 @@
-import { writer } from "../../engine/nature";
 import { adding, namedBy } from "../../engine/passage";
 import { each } from "../../engine/presentation";
-import type { OpenContext, Step, Transform } from "../../engine/transform";
+import { type OpenContext, type Step, type Transform, writer } from "../../engine/transform";
 import { InspectorError } from "../../errors";
 import { appendFields } from "../../values/field";
-import { concatRows } from "../../values/rows";
-import type { Row } from "../../values/value";
+import { concatRows, type Row } from "../../values/value";
+import { keyedExchange } from "./exchanges";
 import { changeRows } from "./keyed-changes";
 import { type KeyedOptions, readKeyedOptions } from "./keyed-table";
-import { keyedExchange } from "./exchanges";
 
 interface Options extends KeyedOptions {
   readonly looksUp: boolean;

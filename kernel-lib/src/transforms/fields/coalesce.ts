@@ -1,6 +1,5 @@
 import { converter } from "../../values/convert";
-import { indexOfField, newField, requireField, type ValueType } from "../../values/field";
-import { valueTypeNamed } from "../../values/type-names";
+import { indexOfField, newField, requireField, type ValueType, valueTypeNamed } from "../../values/field";
 import type { Value } from "../../values/value";
 import { requireText, textOr } from "../options/settings";
 import { rowByRow } from "../steps/row-by-row";

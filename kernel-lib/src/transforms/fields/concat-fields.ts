@@ -1,9 +1,8 @@
 import { nullTest } from "../../values/compare";
 import { textFormatter } from "../../values/convert";
-import { positionsOf } from "../../values/field";
+import { positionsOf, trimTypeNamed } from "../../values/field";
 import { hopDoes } from "../../values/releases";
 import { trimText } from "../../values/text";
-import { trimTypeNamed } from "../../values/type-names";
 import type { Row, Value } from "../../values/value";
 import { refuseTakenName } from "../options/added-fields";
 import { size, withoutBlanks } from "../options/field-definition";

@@ -3,12 +3,17 @@ import { conversionWords } from "../../engine/value-words";
 import { InspectorError, Refusal } from "../../errors";
 import { reformatter } from "../../formats/stored-text";
 import type { XmlElement } from "../../pipeline/xml";
-import { usable } from "../../values/conversion-error";
 import { converter } from "../../values/convert";
-import { type Field, requireField, type ValueEnvironment, type ValueType } from "../../values/field";
+import {
+  type Field,
+  requireField,
+  roundingTypeNamed,
+  type ValueEnvironment,
+  type ValueType,
+  valueTypeNamed,
+} from "../../values/field";
 import { compareNaturally } from "../../values/text";
-import { roundingTypeNamed, valueTypeNamed } from "../../values/type-names";
-import type { Value } from "../../values/value";
+import { usable, type Value } from "../../values/value";
 import { precisionOf, retyped, uniquelyNamed } from "../options/added-fields";
 import { size, withoutBlanks } from "../options/field-definition";
 import { listedNames, textOr } from "../options/settings";

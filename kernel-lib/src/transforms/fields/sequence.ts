@@ -1,5 +1,4 @@
-import { writer } from "../../engine/nature";
-import type { ConfigureContext } from "../../engine/transform";
+import { type ConfigureContext, writer } from "../../engine/transform";
 import { InspectorError, Refusal } from "../../errors";
 import type { XmlElement } from "../../pipeline/xml";
 import { type Field, newField } from "../../values/field";

@@ -3,13 +3,17 @@ import type { ConfigureContext } from "../../engine/transform";
 import { InspectorError, orFault, Refusal } from "../../errors";
 import type { XmlElement } from "../../pipeline/xml";
 import { BigDecimal } from "../../values/big-decimal";
-import { usable } from "../../values/conversion-error";
 import { compatibleFormatter, converter } from "../../values/convert";
-import { type Field, newField, requireField, type ValueEnvironment } from "../../values/field";
+import {
+  type Field,
+  newField,
+  requireField,
+  type ValueEnvironment,
+  valueTypeNamed,
+} from "../../values/field";
 import { lazyFailure } from "../../values/lazy";
 import { hopDoes } from "../../values/releases";
-import { valueTypeNamed } from "../../values/type-names";
-import { Unconverted, type Value } from "../../values/value";
+import { Unconverted, usable, type Value } from "../../values/value";
 import { encodeValue } from "../../values/wire";
 import { size, withoutBlanks } from "../options/field-definition";
 import { textOr } from "../options/settings";

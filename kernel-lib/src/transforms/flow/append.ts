@@ -4,7 +4,7 @@ import { InspectorError } from "../../errors";
 import { rereader } from "../../formats/stored-text";
 import type { XmlElement } from "../../pipeline/xml";
 import type { ValueEnvironment } from "../../values/field";
-import { convertedRow } from "../../values/rows";
+import { convertedRow } from "../../values/value";
 import { sideFields, strictConflict } from "../joins/side-inputs";
 import { textsOf } from "../options/settings";
 

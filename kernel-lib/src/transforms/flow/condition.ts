@@ -4,9 +4,14 @@ import { javaRegex } from "../../formats/java-regex";
 import type { XmlElement } from "../../pipeline/xml";
 import { nullTest } from "../../values/compare";
 import { compatibleFormatter, converter, textFormatter } from "../../values/convert";
-import { type Field, positionsOf, requireField, type ValueEnvironment } from "../../values/field";
+import {
+  type Field,
+  positionsOf,
+  requireField,
+  type ValueEnvironment,
+  valueTypeNamed,
+} from "../../values/field";
 import { hopDoes } from "../../values/releases";
-import { valueTypeNamed } from "../../values/type-names";
 import type { Row, Value } from "../../values/value";
 import { asTextField, size } from "../options/field-definition";
 import { streamComparator } from "../rows/row-order";

@@ -1,8 +1,7 @@
 import { oneForOne } from "../../engine/passage";
 import type { RunContext, Transform } from "../../engine/transform";
 import { appendFields } from "../../values/field";
-import { concatRows } from "../../values/rows";
-import type { Row } from "../../values/value";
+import { concatRows, type Row } from "../../values/value";
 import { requireText } from "../options/settings";
 
 export const detectLastRow: Transform = {

@@ -5,8 +5,7 @@ import type { XmlElement } from "../../pipeline/xml";
 import { findPeer, textsOf } from "../options/settings";
 import { rowByRow } from "../steps/row-by-row";
 import { compileCondition, type Condition, fieldsCompared, readCondition } from "./condition";
-import { conditionText } from "./condition-text";
-import { judgeOf } from "./condition-words";
+import { conditionText, judgeOf } from "./condition-words";
 
 export const filterRows = rowByRow({
   ids: ["FilterRows"],

@@ -3,8 +3,7 @@ import type { ConfigureContext, GivenRows, RunContext, Step, Transform } from ".
 import { inContext } from "../../errors";
 import { GIVEN_ROWS_TRANSFORM } from "../../pipeline/inputs";
 import type { XmlElement } from "../../pipeline/xml";
-import { type Field, indexOfField } from "../../values/field";
-import { valueTypeNamed } from "../../values/type-names";
+import { type Field, indexOfField, valueTypeNamed } from "../../values/field";
 import type { Row } from "../../values/value";
 import { readField } from "../options/field-definition";
 import { inputConverter } from "./input-conversion";

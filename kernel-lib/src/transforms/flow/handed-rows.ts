@@ -3,8 +3,14 @@ import type { ConfigureContext, GivenRows, OpenContext, Step, Transform } from "
 import { InspectorError } from "../../errors";
 import type { XmlElement } from "../../pipeline/xml";
 import { inputFor } from "../../protocol/next-step";
-import { appendFields, type Field, indexOfField, newField, type ValueEnvironment } from "../../values/field";
-import { valueTypeNamed } from "../../values/type-names";
+import {
+  appendFields,
+  type Field,
+  indexOfField,
+  newField,
+  type ValueEnvironment,
+  valueTypeNamed,
+} from "../../values/field";
 import type { Row } from "../../values/value";
 import { size, withoutBlanks } from "../options/field-definition";
 import { RowPlan } from "../steps/row-plan";

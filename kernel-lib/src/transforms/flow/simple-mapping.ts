@@ -1,12 +1,11 @@
-import { mayWriteSince } from "../../engine/nature";
+import type { Rename } from "../../engine/exchange";
 import { opaque } from "../../engine/passage";
-import type { Child, Transform } from "../../engine/transform";
+import { type Child, mayWriteSince, type Transform } from "../../engine/transform";
 import { InspectorError } from "../../errors";
 import type { ChildCall } from "../../pipeline/children";
 import type { XmlElement } from "../../pipeline/xml";
 import { type Field, indexOfField } from "../../values/field";
 import { dummy } from "./dummy";
-import type { Rename } from "../../engine/exchange";
 
 export const RUNS_CHILD = mayWriteSince("it runs another pipeline or workflow");
 

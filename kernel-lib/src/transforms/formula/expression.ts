@@ -1,5 +1,5 @@
 import type * as FunctionLibrary from "@formulajs/formulajs";
-import type { Variation } from "../../engine/nature";
+import type { Variation } from "../../engine/transform";
 import type { ValueEnvironment } from "../../values/field";
 import { BAD_NUMBER, BAD_VALUE, type Cell, CellError, finite, orError, raise } from "./cells";
 

@@ -12,11 +12,11 @@ import {
   requireField,
   type ValueEnvironment,
   type ValueType,
+  valueTypeNamed,
 } from "../../values/field";
 import { doubleText } from "../../values/java-numbers";
 import { lazyFailure } from "../../values/lazy";
 import { hopDoes } from "../../values/releases";
-import { valueTypeNamed } from "../../values/type-names";
 import type { Value } from "../../values/value";
 import { precisionOf, putAsItIs } from "../options/added-fields";
 import { textOr } from "../options/settings";

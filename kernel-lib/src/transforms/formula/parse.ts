@@ -1,4 +1,4 @@
-import type { Variation } from "../../engine/nature";
+import type { Variation } from "../../engine/transform";
 import { InspectorError, Refusal } from "../../errors";
 import { columnLetters } from "../../formats/workbook/workbook-draft";
 import type { ValueEnvironment } from "../../values/field";

@@ -1,5 +1,10 @@
-import { mayWriteSince, writer } from "../../engine/nature";
-import type { ConfigureContext, Resource, Transform } from "../../engine/transform";
+import {
+  type ConfigureContext,
+  mayWriteSince,
+  type Resource,
+  type Transform,
+  writer,
+} from "../../engine/transform";
 import type { XmlElement } from "../../pipeline/xml";
 import { Target } from "../database/target";
 import { readingIf } from "../input/files/named-files";

@@ -1,6 +1,5 @@
-import { writer } from "../../engine/nature";
 import { adding, namedBy, oneForOne, opaque, reading } from "../../engine/passage";
-import type { ConfigureContext, Resource, Transform } from "../../engine/transform";
+import { type ConfigureContext, type Resource, type Transform, writer } from "../../engine/transform";
 import { Refusal } from "../../errors";
 import type { XmlElement } from "../../pipeline/xml";
 import type { Field } from "../../values/field";

@@ -1,8 +1,7 @@
-import { mayWriteSince } from "../../engine/nature";
 import { unchanged } from "../../engine/passage";
 import type { Passage } from "../../engine/passing";
 import { each } from "../../engine/presentation";
-import type { StepFacts, Transform } from "../../engine/transform";
+import { mayWriteSince, type StepFacts, type Transform } from "../../engine/transform";
 import { type Field, requireField } from "../../values/field";
 import { mappingCall, RUNS_CHILD } from "../flow/simple-mapping";
 import { readingIf } from "../input/files/named-files";

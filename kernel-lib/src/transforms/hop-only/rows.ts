@@ -1,7 +1,6 @@
-import { mayWriteSince } from "../../engine/nature";
 import { adding, fromNothing, namedBy, reading } from "../../engine/passage";
 import type { Passage } from "../../engine/passing";
-import type { StepFacts, Transform } from "../../engine/transform";
+import { mayWriteSince, type StepFacts, type Transform } from "../../engine/transform";
 import { indexOfField } from "../../values/field";
 import { readingIf, readsDocuments } from "../input/files/named-files";
 import { textOr } from "../options/settings";

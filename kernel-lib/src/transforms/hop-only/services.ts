@@ -1,6 +1,5 @@
-import { mayWriteSince, writer } from "../../engine/nature";
 import { fromNothing } from "../../engine/passage";
-import type { Transform } from "../../engine/transform";
+import { mayWriteSince, type Transform, writer } from "../../engine/transform";
 import { heldWriter, hopOnly, WRITES_UNKNOWN_ROWS } from "./declare";
 
 const TAKES_MESSAGES = writer("it takes its messages away from other readers");

@@ -1,5 +1,4 @@
-import { concatRows } from "../../values/rows";
-import type { Row } from "../../values/value";
+import { concatRows, type Row } from "../../values/value";
 
 /** Every way to take one row of each list, joined into one. */
 export class Combinations {

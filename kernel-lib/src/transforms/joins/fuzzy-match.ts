@@ -5,7 +5,6 @@ import type { ConfigureContext, Neighbours } from "../../engine/transform";
 import { InspectorError, Refusal, withContext } from "../../errors";
 import type { XmlElement } from "../../pipeline/xml";
 import { MemoryGuard } from "../../system/memory-guard";
-import { usable } from "../../values/conversion-error";
 import { textFormatter } from "../../values/convert";
 import {
   type Field,
@@ -18,7 +17,7 @@ import {
 import { parseJavaDouble } from "../../values/java-numbers";
 import { lazyFailure } from "../../values/lazy";
 import { hopDoes } from "../../values/releases";
-import type { Row, Value } from "../../values/value";
+import { type Row, usable, type Value } from "../../values/value";
 import { counterField } from "../options/added-fields";
 import { intOr, requireText, textOr, textOrNull } from "../options/settings";
 import { rowByRow } from "../steps/row-by-row";

@@ -2,10 +2,9 @@ import { InspectorError, Refusal } from "../../errors";
 import type { Variables } from "../../pipeline/variables";
 import type { XmlElement } from "../../pipeline/xml";
 import { BigDecimal } from "../../values/big-decimal";
-import type { Field, ValueEnvironment, ValueType } from "../../values/field";
+import { type Field, type ValueEnvironment, type ValueType, valueTypeNamed } from "../../values/field";
 import { parseJavaDouble } from "../../values/java-numbers";
 import { hopDoes } from "../../values/releases";
-import { valueTypeNamed } from "../../values/type-names";
 import type { Row, Value } from "../../values/value";
 import { textOr } from "../options/settings";
 

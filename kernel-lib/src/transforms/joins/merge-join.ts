@@ -6,8 +6,7 @@ import type { OpenContext, RunContext, Step, Transform } from "../../engine/tran
 import { InspectorError, withContext } from "../../errors";
 import type { XmlElement } from "../../pipeline/xml";
 import { appendFields, positionsOf, type ValueEnvironment } from "../../values/field";
-import { rowBytes } from "../../values/row-size";
-import type { Row } from "../../values/value";
+import { type Row, rowBytes } from "../../values/value";
 import { requireText, textOr, textsOf } from "../options/settings";
 import { type Keys, type RowOrder, rowOrder } from "../rows/row-order";
 import { RowCursor } from "./row-cursor";

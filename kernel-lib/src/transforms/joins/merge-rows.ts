@@ -17,8 +17,7 @@ import {
   type ValueEnvironment,
 } from "../../values/field";
 import { storedAs } from "../../values/lazy";
-import { concatRows, pickValues } from "../../values/rows";
-import type { Row, Value } from "../../values/value";
+import { concatRows, pickValues, type Row, type Value } from "../../values/value";
 import { requireText, textOr, textsOf } from "../options/settings";
 import { keysNamed, rowOrder, type RowOrder } from "../rows/row-order";
 import { changeReporter, NO_CHANGES } from "./change-report";

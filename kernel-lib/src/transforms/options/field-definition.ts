@@ -1,8 +1,7 @@
 import { Refusal } from "../../errors";
 import type { XmlElement } from "../../pipeline/xml";
 import { converter, textParser } from "../../values/convert";
-import type { Field, ValueEnvironment } from "../../values/field";
-import { trimTypeNamed, valueTypeNamed } from "../../values/type-names";
+import { type Field, trimTypeNamed, type ValueEnvironment, valueTypeNamed } from "../../values/field";
 import type { Value } from "../../values/value";
 import { whenNeeded } from "../faults";
 

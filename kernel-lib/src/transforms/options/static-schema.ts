@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { TRIM_BY_NUMBER } from "../../formats/hop-rows/reader";
 import type { Metadata } from "../../pipeline/metadata";
-import type { Field } from "../../values/field";
-import { roundingTypeNamed, valueTypeNamed } from "../../values/type-names";
+import { type Field, roundingTypeNamed, valueTypeNamed } from "../../values/field";
 import { size, withoutBlanks } from "./field-definition";
 import { checkedMetadata } from "./settings";
 

@@ -8,24 +8,27 @@ import {
   TIMESTAMP_MS,
   VARCHAR,
 } from "@duckdb/node-api";
+import type { ColumnField } from "../../engine/exchange";
 import { oneForOne } from "../../engine/passage";
 import type { ConfigureContext, RunContext, Transform } from "../../engine/transform";
 import { InspectorError, Refusal } from "../../errors";
 import { BYTES } from "../../formats/parquet/columns";
-import { markMillisAsUtc } from "../../formats/parquet/utc-millis";
-import { type NamedColumn, openParquetWriter, writeParquetTable } from "../../formats/parquet/write-table";
+import {
+  markMillisAsUtc,
+  type NamedColumn,
+  openParquetWriter,
+  writeParquetTable,
+} from "../../formats/parquet/write-table";
 import type { XmlElement } from "../../pipeline/xml";
 import { nullTest } from "../../values/compare";
-import { usable } from "../../values/conversion-error";
 import { textFormatter } from "../../values/convert";
 import { type Field, requireField, type ValueEnvironment } from "../../values/field";
 import { lazyFailure } from "../../values/lazy";
 import { Timestamp } from "../../values/timestamp";
-import type { Row, Value } from "../../values/value";
-import { parseCount, textOr, columnFields, writingFiles } from "../options/settings";
+import { type Row, usable, type Value } from "../../values/value";
+import { columnFields, parseCount, textOr, writingFiles } from "../options/settings";
 import { writingStep } from "../steps/row-by-row";
 import { FileNames, partsOf, replaceFile } from "./output-files";
-import type { ColumnField } from "../../engine/exchange";
 
 const CODEC_ENDINGS = new Map(
   Object.entries({

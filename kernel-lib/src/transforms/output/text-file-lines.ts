@@ -9,14 +9,13 @@ import { type ByteText, encodeText, LineFormat } from "../../formats/delimited/l
 import { reformatter } from "../../formats/stored-text";
 import { countText } from "../../protocol/labels";
 import { nullTest } from "../../values/compare";
-import { usable } from "../../values/conversion-error";
 import { textFormatter } from "../../values/convert";
 import { type Field, isNumericType, type ValueEnvironment } from "../../values/field";
 import { javaLocale } from "../../values/locale";
 import { PLAIN_BYTES, type PlainWriter } from "../../values/plain-writers";
 import { fitToLength, trimText } from "../../values/text";
 import { plainWriter } from "../../values/to-text";
-import { converted, LazyValue, type Value } from "../../values/value";
+import { converted, LazyValue, usable, type Value } from "../../values/value";
 import { javaText } from "../fields/value-text";
 import type { Column as ListedColumn, TextFileOptions } from "./text-file-options";
 

@@ -1,4 +1,5 @@
 import type { Activity } from "../../engine/activity";
+import type { Exchange } from "../../engine/exchange";
 import type { ResultRows } from "../../engine/run-result";
 import type { ChildOutcome, ConfigureContext, RunContext } from "../../engine/transform";
 import { Refusal } from "../../errors";
@@ -9,13 +10,11 @@ import {
   newField,
   type ValueEnvironment,
   type ValueType,
+  valueTypeNamed,
 } from "../../values/field";
-import { convertedRow } from "../../values/rows";
-import { valueTypeNamed } from "../../values/type-names";
-import type { Row, Value } from "../../values/value";
+import { convertedRow, type Row, type Value } from "../../values/value";
 import { size, withoutBlanks } from "../options/field-definition";
 import { findPeer, intOr, parseCount, textOr } from "../options/settings";
-import type { Exchange } from "../../engine/exchange";
 
 export const TARGET_TAGS = {
   results: "execution_result_target_transform",

@@ -1,7 +1,6 @@
-import { mayWriteSince } from "../../engine/nature";
 import { oneForOne } from "../../engine/passage";
 import type { VariableScope } from "../../engine/run-result";
-import type { RunContext, Transform } from "../../engine/transform";
+import { mayWriteSince, type RunContext, type Transform } from "../../engine/transform";
 import { FatalError, InspectorError } from "../../errors";
 import type { XmlElement } from "../../pipeline/xml";
 import { compatibleFormatter, textFormatter } from "../../values/convert";

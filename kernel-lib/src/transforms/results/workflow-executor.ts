@@ -9,8 +9,7 @@ import { valueComparator } from "../../values/compare";
 import { textFormatter } from "../../values/convert";
 import { appendFields, type Field, newField, requireField } from "../../values/field";
 import { hopDoes } from "../../values/releases";
-import { convertedRow } from "../../values/rows";
-import type { Row } from "../../values/value";
+import { convertedRow, type Row } from "../../values/value";
 import { RUNS_CHILD } from "../flow/simple-mapping";
 import { requireText } from "../options/settings";
 import { executorCall } from "./executor-parameters";
@@ -18,10 +17,10 @@ import {
   connectedTargets,
   declaredResultFields,
   executionResults,
+  executorExchange,
   type Figures,
   groupingOf,
   TARGET_TAGS,
-  executorExchange,
 } from "./executor-targets";
 
 export const workflowExecutor: Transform = {

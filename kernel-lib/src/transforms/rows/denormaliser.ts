@@ -4,8 +4,7 @@ import type { OpenContext, RunContext, Step, Transform } from "../../engine/tran
 import { InspectorError } from "../../errors";
 import { compatibleFormatter } from "../../values/convert";
 import { appendFields, positionsOf, requireField } from "../../values/field";
-import { concatRows, pickValues } from "../../values/rows";
-import type { Row } from "../../values/value";
+import { concatRows, pickValues, type Row } from "../../values/value";
 import { requireText, textOr } from "../options/settings";
 import { zeroOf } from "./grouping/arithmetic";
 import { groupNames, readNullRules } from "./grouping/options";

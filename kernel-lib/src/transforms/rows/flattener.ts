@@ -3,8 +3,7 @@ import type { OpenContext, Step, Transform } from "../../engine/transform";
 import { InspectorError } from "../../errors";
 import { appendFields, requireField } from "../../values/field";
 import type { HopRelease } from "../../values/releases";
-import { concatRows, pickValues } from "../../values/rows";
-import type { Row } from "../../values/value";
+import { concatRows, pickValues, type Row } from "../../values/value";
 import { refuseTakenName } from "../options/added-fields";
 import { listedNames, requireText, textOr } from "../options/settings";
 

@@ -12,8 +12,7 @@ import {
   type ValueEnvironment,
   withUniqueNames,
 } from "../../values/field";
-import { concatRows, pickValues } from "../../values/rows";
-import { converted, type Row, type Value } from "../../values/value";
+import { concatRows, converted, pickValues, type Row, type Value } from "../../values/value";
 import { SPILLS_TO_DIRECTORY } from "../hop-only/stand-ins";
 import { counterField } from "../options/added-fields";
 import { withoutBlanks } from "../options/field-definition";

@@ -1,9 +1,8 @@
 import { each } from "../../engine/presentation";
 import type { OpenContext, RunContext, Step, Transform } from "../../engine/transform";
-import { usable } from "../../values/conversion-error";
 import { type Field, newField, type ValueEnvironment, withUniqueNames } from "../../values/field";
 import { hasJavaHash } from "../../values/java-hash";
-import type { Value } from "../../values/value";
+import { usable, type Value } from "../../values/value";
 import { withoutBlanks } from "../options/field-definition";
 import { type Accumulator, compileAccumulator, resultType } from "./grouping/accumulators";
 import { zeroOf } from "./grouping/arithmetic";

@@ -12,8 +12,7 @@ import {
   withUniqueNames,
 } from "../../values/field";
 import { hopDoes, type HopRelease } from "../../values/releases";
-import { concatRows, pickValues } from "../../values/rows";
-import type { Row, Value } from "../../values/value";
+import { concatRows, pickValues, type Row, type Value } from "../../values/value";
 import { withoutBlanks } from "../options/field-definition";
 import { textOr } from "../options/settings";
 

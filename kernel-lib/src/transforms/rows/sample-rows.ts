@@ -3,7 +3,7 @@ import type { RunContext, Transform } from "../../engine/transform";
 import { InspectorError } from "../../errors";
 import { countText } from "../../protocol/labels";
 import { appendFields } from "../../values/field";
-import { concatRows } from "../../values/rows";
+import { concatRows } from "../../values/value";
 import { counterField } from "../options/added-fields";
 import { requireText, textOr } from "../options/settings";
 

@@ -3,9 +3,8 @@ import { nullTest, valueComparator } from "../../values/compare";
 import type { Field, ValueEnvironment } from "../../values/field";
 import { textShaper } from "../../values/from-text";
 import { compareDoubles, smallInteger } from "../../values/java-numbers";
-import { valueBytes } from "../../values/row-size";
 import { compareFolded, compareNaturally, foldCase } from "../../values/text";
-import type { Value } from "../../values/value";
+import { type Value, valueBytes } from "../../values/value";
 
 /** One field of a sort. `of` does once per row what a comparator would do at each comparison. */
 export interface SortKey {

@@ -1,4 +1,4 @@
-import type { Nature, Variation } from "../../engine/nature";
+import type { Nature, Variation } from "../../engine/transform";
 import { xmlSettings } from "../../pipeline/secrets";
 import type { XmlElement } from "../../pipeline/xml";
 

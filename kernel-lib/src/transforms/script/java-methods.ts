@@ -1,9 +1,8 @@
 import { InspectorError } from "../../errors";
 import { textFormatter } from "../../values/convert";
 import type { DatePart } from "../../values/dates/calendar";
-import { type Field, indexOfField, type ValueEnvironment } from "../../values/field";
+import { type Field, indexOfField, VALUE_TYPE_IDS, type ValueEnvironment } from "../../values/field";
 import { foldCase, trimControls } from "../../values/text";
-import { VALUE_TYPE_IDS } from "../../values/type-names";
 import { LocalCalendar } from "../fields/local-calendar";
 import { lowerCase, upperCase } from "../fields/text/text-edits";
 import type { Builtin, Builtins } from "./builtin";

@@ -4,9 +4,15 @@ import type { ConfigureContext, OpenContext, Step, Transform } from "../../engin
 import { InspectorError } from "../../errors";
 import { xmlSettings } from "../../pipeline/secrets";
 import type { XmlElement } from "../../pipeline/xml";
-import { type Field, indexOfField, newField, requireField, type ValueEnvironment } from "../../values/field";
+import {
+  type Field,
+  indexOfField,
+  newField,
+  requireField,
+  type ValueEnvironment,
+  valueTypeNamed,
+} from "../../values/field";
 import { hopDoes } from "../../values/releases";
-import { valueTypeNamed } from "../../values/type-names";
 import { retyped, uniquelyNamed } from "../options/added-fields";
 import { size, withoutBlanks } from "../options/field-definition";
 import { requireText, textOr } from "../options/settings";

@@ -2,7 +2,6 @@ import type { QuickJSContext, QuickJSHandle, QuickJSSyncVariant } from "quickjs-
 import { FatalError, InspectorError, unlessFaulty } from "../../errors";
 import { isRejectable } from "../faults";
 import { GUEST_SOURCE } from "./guest";
-import { onlyHostFunction } from "./host-function";
 import type { ScriptValue } from "./script-values";
 
 export interface Limits {
@@ -139,4 +138,33 @@ function describe(thrown: unknown): string {
   const { name, message, stack } = thrown as Record<string, unknown>;
   const line = /<input>:(\d+)/.exec(String(stack))?.[1];
   return `${name}: ${message}${line ? ` (line ${line})` : ""}`;
+}
+
+/** What the library keeps to itself. All numbers are addresses in the sandbox's memory. */
+interface Internals {
+  readonly cToHostCallbacks: {
+    callFunction(context: number, self: number, count: number, values: number): number;
+  };
+  readonly memory: { consumeJSCharPointer(text: number): string };
+  readonly ffi: {
+    QTS_ArgvGetJSValueConstPointer(values: number, index: number): number;
+    QTS_GetString(context: number, value: number): number;
+  };
+}
+
+/** A function of one text, and the only one that the context can have. The library's own way takes a generator for each call. */
+function onlyHostFunction(
+  context: QuickJSContext,
+  answer: (text: string) => number | string | undefined,
+): QuickJSHandle {
+  const { cToHostCallbacks, memory, ffi } = context as unknown as Internals;
+  cToHostCallbacks.callFunction = (own, _, __, values) => {
+    const value = answer(
+      memory.consumeJSCharPointer(ffi.QTS_GetString(own, ffi.QTS_ArgvGetJSValueConstPointer(values, 0))),
+    );
+    if (value === undefined) return 0;
+    // The sandbox takes the new value over, and frees it.
+    return (typeof value === "number" ? context.newNumber(value) : context.newString(value)).value;
+  };
+  return context.newFunction("host", () => {});
 }

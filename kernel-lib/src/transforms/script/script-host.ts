@@ -1,6 +1,5 @@
-import type { Variation } from "../../engine/nature";
 import type { VariableScope } from "../../engine/run-result";
-import type { ConfigureContext, RunContext } from "../../engine/transform";
+import type { ConfigureContext, RunContext, Variation } from "../../engine/transform";
 import { InspectorError } from "../../errors";
 import { MemoryGuard } from "../../system/memory-guard";
 import { type Field, isNumericType } from "../../values/field";

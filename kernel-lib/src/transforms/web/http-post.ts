@@ -1,4 +1,4 @@
-import { mayWriteSince } from "../../engine/nature";
+import { mayWriteSince } from "../../engine/transform";
 import { InspectorError, Refusal } from "../../errors";
 import { formText, type Pair, parseAddress, queryText } from "../../formats/http/address";
 import type { XmlElement } from "../../pipeline/xml";

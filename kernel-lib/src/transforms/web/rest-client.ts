@@ -1,14 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { mayWriteSince } from "../../engine/nature";
-import type { ConfigureContext } from "../../engine/transform";
+import { type ConfigureContext, mayWriteSince } from "../../engine/transform";
 import { InspectorError, Refusal } from "../../errors";
 import { formEncoded, type Pair, parseAddress, withParameters } from "../../formats/http/address";
 import type { Call } from "../../formats/http/client";
 import { valuesOf, without } from "../../formats/http/exchange";
 import type { XmlElement } from "../../pipeline/xml";
-import { usable } from "../../values/conversion-error";
 import { UTF_8 } from "../../values/encoding";
-import type { Row } from "../../values/value";
+import { type Row, usable } from "../../values/value";
 import { isRejectable } from "../faults";
 import { requireText, textsOf } from "../options/settings";
 import { rowByRow } from "../steps/row-by-row";

@@ -1,5 +1,5 @@
 // The actions that only a real Hop runs.
-import { type DeclaredNature, mayWriteSince } from "../../engine/nature";
+import { type DeclaredNature, mayWriteSince } from "../../engine/transform";
 import type { Action } from "../action";
 
 /** `labels` has Hop's name for each id. */

@@ -1,6 +1,6 @@
 import { BigDecimal } from "../../../src/values/big-decimal";
 import type { Field } from "../../../src/values/field";
-import { convertedRow } from "../../../src/values/rows";
+import { convertedRow } from "../../../src/values/value";
 import { type Row, Unconverted } from "../../../src/values/value";
 import { encodeValue } from "../../../src/values/wire";
 import { type Case, type CaseProject, PROJECT_FOLDER } from "./case";

@@ -1,18 +1,23 @@
 import { each } from "../../../engine/presentation";
 import type { ConfigureContext } from "../../../engine/transform";
+import { conversionWords } from "../../../engine/value-words";
 import { inContext, InspectorError, Refusal, unlessFaulty, withContext } from "../../../errors";
 import type { XmlElement } from "../../../pipeline/xml";
 import { converter } from "../../../values/convert";
 import type { Difference } from "../../../values/differences";
-import { appendFields, type Field, requireField, type ValueEnvironment } from "../../../values/field";
+import {
+  appendFields,
+  type Field,
+  requireField,
+  type ValueEnvironment,
+  valueTypeNamed,
+} from "../../../values/field";
 import { isEmptyCell, lazyFailure } from "../../../values/lazy";
 import { hopDoes, type HopRelease } from "../../../values/releases";
-import { valueTypeNamed } from "../../../values/type-names";
 import { converted, type Row, type Value } from "../../../values/value";
 import { isRejectable } from "../../faults";
 import { size, withoutBlanks } from "../../options/field-definition";
 import { requireText } from "../../options/settings";
-import { conversionWords } from "../../../engine/value-words";
 import { rowByRow } from "../../steps/row-by-row";
 import type { RowPlan } from "../../steps/row-plan";
 import { ARITHMETIC } from "./arithmetic";

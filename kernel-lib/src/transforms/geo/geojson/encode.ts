@@ -23,9 +23,8 @@ import {
 import type { Geometry } from "../../../geometry/geometry";
 import { requireShape } from "../../../geometry/read";
 import { type Dimensions, hasCurveType, isEmpty, type Shape } from "../../../geometry/shape";
-import { usable } from "../../../values/conversion-error";
 import { type Field, indexOfField, requireField, type ValueType } from "../../../values/field";
-import type { Row, Value } from "../../../values/value";
+import { type Row, usable, type Value } from "../../../values/value";
 import { MAPPED_TYPES, withMapped } from "./mappings";
 import type { FeatureOptions } from "./options";
 

@@ -3,7 +3,7 @@ import { geometryOf } from "../../../formats/features/reshape";
 import { isEmpty, type Shape } from "../../../geometry/shape";
 import { countLabel } from "../../../protocol/labels";
 import { newField } from "../../../values/field";
-import { concatRows } from "../../../values/rows";
+import { concatRows } from "../../../values/value";
 import { requireText, textOr, textsOf } from "../../options/settings";
 import { rowByRow } from "../../steps/row-by-row";
 import { GeometryInput, joinedFields } from "./fields";

@@ -11,8 +11,7 @@ import type { XmlElement } from "../../../pipeline/xml";
 import { existsSync } from "../../../system/disk";
 import { writeStaged } from "../../../system/staging";
 import type { Field } from "../../../values/field";
-import { convertedRow } from "../../../values/rows";
-import { type Row, Unconverted } from "../../../values/value";
+import { convertedRow, type Row, Unconverted } from "../../../values/value";
 
 const MOST_LEADING_EMPTIES = 10_000;
 

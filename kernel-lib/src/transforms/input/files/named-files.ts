@@ -1,6 +1,11 @@
-import type { DeclaredNature } from "../../../engine/nature";
 import { fromNothing, namedBy, reading } from "../../../engine/passage";
-import type { ConfigureContext, OpenContext, RunContext, Transform } from "../../../engine/transform";
+import type {
+  ConfigureContext,
+  DeclaredNature,
+  OpenContext,
+  RunContext,
+  Transform,
+} from "../../../engine/transform";
 import { InspectorError } from "../../../errors";
 import type { XmlElement } from "../../../pipeline/xml";
 import { textFormatter } from "../../../values/convert";

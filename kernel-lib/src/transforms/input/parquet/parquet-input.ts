@@ -4,13 +4,12 @@ import { InspectorError } from "../../../errors";
 import { StoredValueReader } from "../../../formats/parquet/stored-values";
 import type { XmlElement } from "../../../pipeline/xml";
 import { timeZoneNamed } from "../../../values/dates/time-zone";
-import { appendFields, type Field, newField } from "../../../values/field";
-import { valueTypeNamed } from "../../../values/type-names";
+import { appendFields, type Field, newField, valueTypeNamed } from "../../../values/field";
 import type { Row } from "../../../values/value";
 import { size, withoutBlanks } from "../../options/field-definition";
+import { columnFields } from "../../options/settings";
 import { fieldText, pathInField } from "../files/named-files";
 import { defaultType, valueReader } from "./parquet-values";
-import { columnFields } from "../../options/settings";
 
 interface Column {
   readonly source: string;

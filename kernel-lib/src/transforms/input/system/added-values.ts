@@ -1,5 +1,4 @@
-import type { Variation } from "../../../engine/nature";
-import type { ConfigureContext, Effects, RunContext } from "../../../engine/transform";
+import type { ConfigureContext, Effects, RunContext, Variation } from "../../../engine/transform";
 import type { Field } from "../../../values/field";
 import type { Value } from "../../../values/value";
 import type { Planner } from "../../steps/row-by-row";

@@ -1,12 +1,12 @@
 import { Refusal, unlessFaulty } from "../../../errors";
 import { Variables } from "../../../pipeline/variables";
 import { converter } from "../../../values/convert";
-import { valueTypeNamed } from "../../../values/type-names";
+import { valueTypeNamed } from "../../../values/field";
 import { whenNeeded } from "../../faults";
 import { asTextField, readField } from "../../options/field-definition";
+import { columnFields } from "../../options/settings";
 import { rowByRow } from "../../steps/row-by-row";
 import { addingValues } from "./added-values";
-import { columnFields } from "../../options/settings";
 
 export const getVariable = rowByRow({
   ids: ["GetVariable"],

@@ -1,6 +1,5 @@
 import { availableParallelism, freemem, hostname, networkInterfaces, totalmem } from "node:os";
-import type { Variation } from "../../../engine/nature";
-import type { ConfigureContext, RunContext } from "../../../engine/transform";
+import type { ConfigureContext, RunContext, Variation } from "../../../engine/transform";
 import { Refusal } from "../../../errors";
 import type { ValueType } from "../../../values/field";
 import type { Value } from "../../../values/value";

@@ -4,12 +4,11 @@ import { serialOfWallMillis } from "../../../formats/workbook/serial-dates";
 import type { DraftCell } from "../../../formats/workbook/workbook-draft";
 import type { XmlElement } from "../../../pipeline/xml";
 import { element } from "../../../pipeline/xml-writer";
-import { usable } from "../../../values/conversion-error";
 import { converter, textFormatter } from "../../../values/convert";
 import { timeZoneNamed } from "../../../values/dates/time-zone";
 import { type Field, requireField, type ValueEnvironment } from "../../../values/field";
 import { lazyFailure } from "../../../values/lazy";
-import type { Row, Value } from "../../../values/value";
+import { type Row, usable, type Value } from "../../../values/value";
 import { textOr } from "../../options/settings";
 import { readStaticSchema } from "../../options/static-schema";
 

@@ -3,14 +3,13 @@ import type { ConfigureContext, RunContext, Step, Transform } from "../../../eng
 import { InspectorError } from "../../../errors";
 import type { XmlElement } from "../../../pipeline/xml";
 import { valueComparator } from "../../../values/compare";
-import { usable } from "../../../values/conversion-error";
 import { textFormatter } from "../../../values/convert";
 import { appendFields, type Field, newField, requireField } from "../../../values/field";
 import { jsonMembers, jsonOfDouble, jsonOfText, parseJson, prettyJson } from "../../../values/json";
 import { hopDoes } from "../../../values/releases";
-import { type Row, Unconverted, type Value } from "../../../values/value";
+import { type Row, Unconverted, usable, type Value } from "../../../values/value";
 import { fillingOnlyAField, withOwnSettings } from "../../hop-only/stand-ins";
-import { textOr, columnFields, writingFiles } from "../../options/settings";
+import { columnFields, textOr, writingFiles } from "../../options/settings";
 import { dotted, FileNames } from "../output-files";
 import { type JsonFileWriter, jsonFileWriter } from "./json-files";
 import { isWrittenAsText, jsonFormatter, type JsonSpelling } from "./json-values";

@@ -1,8 +1,7 @@
 import type { BigDecimal } from "../../../values/big-decimal";
-import { usable } from "../../../values/conversion-error";
 import { textFormatter } from "../../../values/convert";
 import type { Field, ValueEnvironment } from "../../../values/field";
-import type { Value } from "../../../values/value";
+import { usable, type Value } from "../../../values/value";
 
 /** Hop's two JSON writers use different libraries. */
 export interface JsonSpelling {

@@ -4,8 +4,13 @@ import type { XmlElement } from "../../../pipeline/xml";
 import { BigDecimal } from "../../../values/big-decimal";
 import { nullTest } from "../../../values/compare";
 import { converter } from "../../../values/convert";
-import { type Field, isNumericType, newField, type ValueEnvironment } from "../../../values/field";
-import { valueTypeNamed } from "../../../values/type-names";
+import {
+  type Field,
+  isNumericType,
+  newField,
+  type ValueEnvironment,
+  valueTypeNamed,
+} from "../../../values/field";
 import type { Value } from "../../../values/value";
 import { size, withoutBlanks } from "../../options/field-definition";
 import { requireText, textOr } from "../../options/settings";
