@@ -29,7 +29,7 @@ export function addCacheCommands(program: Command, context: CommandContext): voi
     .option("--pin <id>", "protect a cache from eviction and deletion", collect)
     .option("--unpin <id>", "end that protection", collect)
     .option("--delete <id>", "delete a cache that is neither open nor pinned", collect)
-    .action((file: string | undefined, options: CachesOptions) => caches(context, file, options));
+    .action(caches.bind(null, context));
 
   program
     .command("share <notebook> [archive]")
@@ -44,10 +44,7 @@ export function addCacheCommands(program: Command, context: CommandContext): voi
     .command("open <archive> [folder]")
     .description("Check a shared archive and unpack it into a new folder, where its caches stay pinned.")
     .option("--allow-writes", "allow run and write there; also takes a folder that was opened before")
-    .action(
-      (archive: string, folder: string | undefined, { allowWrites = false }: { allowWrites?: boolean }) =>
-        open(context, archive, folder, allowWrites),
-    );
+    .action(open.bind(null, context));
 }
 
 async function caches(
@@ -71,7 +68,7 @@ async function open(
   { terminal }: CommandContext,
   archive: string,
   folder: string | undefined,
-  allowWrites: boolean,
+  { allowWrites = false },
 ): Promise<void> {
   let opened = resolve(archive);
   const isOpenAlready = allowWrites && statSync(opened, { throwIfNoEntry: false })?.isDirectory();

@@ -1,5 +1,5 @@
 import { InspectorError, UsageError } from "../errors";
-import type { ExecutionQuery, ExecutionStatus, ListedExecution } from "../protocol/executions";
+import type { ExecutionQuery, ListedExecution } from "../protocol/executions";
 import { countLabel } from "../protocol/labels";
 import { printable } from "../protocol/plain-text";
 import type { MimeBundle } from "../protocol/result";
@@ -12,15 +12,9 @@ import type { CommonOptions } from "./options";
 
 const PAGE_SIZE = 1000;
 
-export interface ExecutionsFlags extends CommonOptions {
+export interface ExecutionsFlags extends CommonOptions, Omit<ExecutionQuery, "type"> {
   location?: string;
-  name?: string;
-  status?: ExecutionStatus;
   type?: "pipeline" | "workflow";
-  since?: string;
-  before?: string;
-  topLevel?: boolean;
-  allProjects?: boolean;
   limit: number;
   show?: string;
   log?: boolean;

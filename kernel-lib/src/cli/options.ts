@@ -1,19 +1,13 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { DataFileOptions } from "../pipeline/data-file";
 import type { ScratchOption } from "../pipeline/load";
+import type { SourceOptions } from "../session/pipelines/load-options";
 import type { RecordOptions } from "../session/runs/options";
 import type { RowFormat } from "./terminal";
 
-export interface CommonOptions extends DataFileOptions {
-  project?: string;
-  environment?: string;
-  hopVersion?: string;
+export interface CommonOptions extends Omit<SourceOptions, "paths" | "parameters" | "variables" | "inputs"> {
   path?: Record<string, string>;
   param?: Record<string, string>;
   rows?: Record<string, string>;
-  timeZone?: string;
-  locale?: string;
-  sandbox?: ScratchOption;
   engine: "auto" | "builtin" | "hop";
   runConfig?: string;
   trust?: string[];
@@ -47,9 +41,9 @@ export function withLoadOptions(command: Command): Command {
     .option(
       "--path <from=to>",
       "a prefix of the pipeline's paths, and what stands in its place here; repeat it for more",
-      (text, paths: Record<string, string> = {}) => ({ ...paths, ...assignmentArgument(text, "FROM=TO") }),
+      assignments("FROM=TO"),
     )
-    .option("--param <name=value>", "a parameter or variable; repeat it for more", addParameter)
+    .option("--param <name=value>", "a parameter or variable; repeat it for more", assignments("NAME=VALUE"))
     .option(
       "--rows <transform=file>",
       "a data file in place of a transform's output; repeat it for more",
@@ -119,8 +113,10 @@ export function withDataOptions(command: Command): Command {
     .optionsGroup("Options:");
 }
 
-function addParameter(text: string, parameters: Record<string, string> = {}): Record<string, string> {
-  return { ...parameters, ...assignmentArgument(text, "NAME=VALUE") };
+function assignments(
+  form: string,
+): (text: string, earlier?: Record<string, string>) => Record<string, string> {
+  return (text, earlier) => ({ ...earlier, ...assignmentArgument(text, form) });
 }
 
 /** A URL may hold "=" too. */

@@ -3,9 +3,9 @@ import { UsageError } from "../errors";
 import { dataFormatOf } from "../pipeline/data-file";
 import type { HistoryOptions } from "../protocol/data-profile";
 import { countLabel } from "../protocol/labels";
-import type { Sources } from "../protocol/pipeline-actions";
 import { printable } from "../protocol/plain-text";
 import type { Layer } from "../session/layers/layer";
+import type { InspectOptions } from "../session/runs/options";
 import {
   ALL_LAYERS,
   type CommandContext,
@@ -29,14 +29,11 @@ interface WritingOptions extends CommonOptions {
   write?: string[];
 }
 
-interface CaptureOptions extends WritingOptions {
+interface CaptureOptions extends WritingOptions, Pick<InspectOptions, "mode" | "size" | "seed" | "sources"> {
   target?: string;
   error?: boolean;
   input?: string;
-  mode?: "first" | "last" | "random";
-  size?: number;
-  seed?: number;
-  sources?: Sources;
+
   all?: boolean;
 }
 
@@ -88,9 +85,7 @@ export function addPipelineCommands(program: Command, context: CommandContext): 
       ]),
     )
     .option("--write <transform>", WRITE_HELP, collect)
-    .action((file: string, transform: string | undefined, options: CaptureOptions) =>
-      capture(context, file, transform, options),
-    );
+    .action(capture.bind(null, context));
 
   withDataOptions(
     command(
@@ -99,9 +94,7 @@ export function addPipelineCommands(program: Command, context: CommandContext): 
     ),
   )
     .option("--write <transform>", WRITE_HELP, collect)
-    .action((file: string, transforms: string[], options: WritingOptions) =>
-      record(context, file, transforms, options),
-    );
+    .action(record.bind(null, context));
 
   withCrsOption(command("replay <file>", "Run a section from caches. Writers are held."))
     .option("--from <transform>", "run this and what follows")
@@ -115,12 +108,12 @@ export function addPipelineCommands(program: Command, context: CommandContext): 
     )
 
     .option("--plan", "print the plan and run nothing")
-    .action((file: string, options: ReplayOptions) => replay(context, file, options));
+    .action(replay.bind(null, context));
 
   command("run <file>", "Run a whole pipeline or workflow. Its writers really write.")
     .option("--profile <name>", "the project's execution data profile that says which rows are kept")
     .option("--location <name>", "the project's execution information location that gets the record")
-    .action((file: string, options: CommonOptions & HistoryOptions) => run(context, file, options));
+    .action(run.bind(null, context));
 }
 
 function refuseRowOptions({ where, output }: CommonOptions, command: string): void {

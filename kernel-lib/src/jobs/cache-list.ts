@@ -1,5 +1,6 @@
 import type { ProcessEnvironment } from "../apache-hop/server/installation";
 import { totalOf } from "../collections";
+import { attempt } from "../errors";
 import { type PipelineSource, readPipeline } from "../pipeline/load";
 import type { ListedCache } from "../protocol/caches-panel";
 import { ArchiveFolder } from "../sharing/archive-folder";
@@ -55,19 +56,19 @@ export async function listCaches(
 ): Promise<CacheSurvey> {
   const { only, ids, withKept, sourceOf, processEnvironment } = request;
   const key = await catalog.localKey();
-  const judges = new Map<string, Fingerprinter | string>();
+  const judges = new Map<string, Fingerprinter | undefined>();
   const judgeFor = (source: PipelineSource): Fingerprinter => judgeOf(source, key, processEnvironment);
   const onlyJudge = only && !ids ? judgeFor(only) : undefined;
   const ownJudge = ({ manifest, packed }: Cache): Fingerprinter | string => {
     const file = packed && archive ? archive.locate(manifest.pipeline.file) : manifest.pipeline.file;
     const options = (ids ?? request.asRecorded) && !packed ? manifest.loadedWith : undefined;
     const name = JSON.stringify([file, options]);
-    try {
-      if (!judges.has(name)) judges.set(name, judgeFor(only ?? asRecorded(sourceOf(file), options)));
-    } catch {
-      judges.set(name, "its pipeline cannot be loaded from where it was");
-    }
-    return judges.get(name) ?? "";
+    if (!judges.has(name))
+      judges.set(
+        name,
+        attempt(() => judgeFor(only ?? asRecorded(sourceOf(file), options))),
+      );
+    return judges.get(name) ?? "its pipeline cannot be loaded from where it was";
   };
 
   const facts = new Map((await catalog.tidy()).map((entry) => [entry.id, entry]));

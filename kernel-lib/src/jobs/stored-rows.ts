@@ -1,3 +1,4 @@
+import { chunksOf } from "../collections";
 import { type Batch, rowsIn } from "../columns/batch";
 import type { Feed } from "../engine/engine";
 import type { GivenRows } from "../engine/transform";
@@ -64,10 +65,8 @@ async function rowsOf(
         await verifyStore(store, signal);
         return yield* rowsIn(storedRows(store, spillFolder));
       }
-      for (let start = 0; start < content.rows.length; start += BATCH_ROWS) {
-        const rows = content.rows.slice(start, start + BATCH_ROWS);
+      for (const rows of chunksOf(content.rows, BATCH_ROWS))
         yield rows.map((row) => row.map(([type, wire]) => decodeValue(wire, type)));
-      }
     },
   };
 }

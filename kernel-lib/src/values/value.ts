@@ -109,12 +109,6 @@ export function convertedRow(row: Row, positions: Iterable<number> = row.keys())
   return values ?? row;
 }
 
-/** For those who want values alone. Only a lazily read field has anything else. */
-export function convertedRows(rows: readonly Row[], fields: readonly Field[]): readonly Row[] {
-  const positions = fields.flatMap(({ lazy }, position) => (lazy ? [position] : []));
-  return positions.length > 0 ? rows.map((row) => convertedRow(row, positions)) : rows;
-}
-
 /** Rows with the fields that describe them. */
 export interface Table {
   readonly fields: readonly Field[];

@@ -51,11 +51,7 @@ export async function withGeoPackage<T>(
   use: (database: SqliteDatabase) => Promise<T>,
 ): Promise<T> {
   await using database = await SqliteDatabase.openReadOnly(path);
-  try {
-    return await use(database);
-  } catch (error) {
-    throw explained(path, error);
-  }
+  return await use(database).catch((error: unknown) => Promise.reject(explained(path, error)));
 }
 
 /** The layer of that name, or without one the first by name. `withTables` also finds tables without geometry. */

@@ -72,11 +72,7 @@ export async function requireFile(path: string): Promise<void> {
 
 async function change(path: string, work: (database: SqliteDatabase) => Promise<void>): Promise<void> {
   await using database = await SqliteDatabase.openReadWrite(path, { busyTimeoutMillis: LOCK_WAIT_MILLIS });
-  try {
-    await database.transaction(work);
-  } catch (error) {
-    throw explained(path, error);
-  }
+  await database.transaction(work).catch((error: unknown) => Promise.reject(explained(path, error)));
 }
 
 export function columnFor({ name, columns, key }: TargetLayer, field: Field): TargetColumn {

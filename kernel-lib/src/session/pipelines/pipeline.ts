@@ -17,7 +17,7 @@ import { type ChildRunOptions, childRunSource } from "./child-run";
 import { checkLoadOptions, type LoadOptions, packInputs } from "./inputs";
 import { currentSurroundings, sourceFor } from "./pipeline-source";
 
-const sources = new WeakMap<Pipeline, PipelineSource>();
+export const sources = new WeakMap<object, PipelineSource>();
 /** By handle: the pipelines that cells have shown, for their widgets. */
 const shown = new Map<string, { deref(): PipelineSource | undefined }>();
 
@@ -75,8 +75,8 @@ export class Pipeline implements Displayable {
   }
 }
 
-export function sourceOf(pipeline: Pipeline): PipelineSource {
-  return sources.get(pipeline) as PipelineSource;
+export function sourceOf(loaded: Pick<Pipeline, "file">): PipelineSource {
+  return sources.get(loaded) as PipelineSource;
 }
 
 /** @internal Lets a widget ask for it by the handle. */

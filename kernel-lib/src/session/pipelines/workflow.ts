@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { basename } from "node:path";
 import { UsageError } from "../../errors";
+import type { DataFileOptions } from "../../pipeline/data-file";
 import type { PipelineSource } from "../../pipeline/load";
 import { findPipelineAction } from "../../pipeline/sought-action";
 import { readWorkflow } from "../../pipeline/workflow";
@@ -12,21 +13,18 @@ import { checker, countShape } from "../checker";
 import { type Displayable, toMimeBundle } from "../display";
 import type { Session } from "../session";
 import { checkLoadOptions, type LoadOptions } from "./inputs";
-import { Pipeline, type PipelineLike, sourceIn, withMarksForSecrets, noteShown } from "./pipeline";
+import {
+  noteShown,
+  Pipeline,
+  type PipelineLike,
+  sourceIn,
+  sourceOf,
+  sources,
+  withMarksForSecrets,
+} from "./pipeline";
 import { currentSurroundings, sourceFor } from "./pipeline-source";
 
-export type WorkflowOptions = Pick<
-  LoadOptions,
-  | "parameters"
-  | "variables"
-  | "project"
-  | "environment"
-  | "paths"
-  | "timeZone"
-  | "locale"
-  | "hopVersion"
-  | "sandbox"
->;
+export type WorkflowOptions = Omit<LoadOptions, keyof DataFileOptions | "inputs">;
 
 export interface ActionOptions {
   /** Which of the action's runs, from 1. Each result row and each turn of a loop is one. */
@@ -34,8 +32,6 @@ export interface ActionOptions {
 }
 
 const checkActionOptions = checker<ActionOptions>({ round: countShape.positive() });
-
-const sources = new WeakMap<Workflow, PipelineSource>();
 
 /** A workflow file with its parameters. Each call reads it anew, with all that it runs. */
 export class Workflow implements Displayable {
@@ -53,12 +49,12 @@ export class Workflow implements Displayable {
   }
 
   get name(): string {
-    return readWorkflow(workflowSourceOf(this)).definition.name;
+    return readWorkflow(sourceOf(this)).definition.name;
   }
 
   /** Their names. */
   get actions(): string[] {
-    return readWorkflow(workflowSourceOf(this)).actions.map(({ name }) => name);
+    return readWorkflow(sourceOf(this)).actions.map(({ name }) => name);
   }
 
   /**
@@ -69,23 +65,19 @@ export class Workflow implements Displayable {
     const names = [action].flat();
     if (names.length === 0 || !names.every((name) => typeof name === "string"))
       throw new UsageError('Name an action, as in workflow.pipeline("Report").');
-    const source = workflowSourceOf(this);
+    const source = sourceOf(this);
     const { round = 1 } = checkActionOptions(options);
     const { path } = findPipelineAction(readWorkflow(source), names);
     return new Pipeline({ ...source, action: { path, round } }, this.#session);
   }
 
   async [toMimeBundle](): Promise<MimeBundle> {
-    const source = workflowSourceOf(this);
+    const source = sourceOf(this);
     const { graph } = await this.#session.projectReader.call("describeWorkflow", source);
     const handle = this.#handle;
     noteShown(handle, source);
     return pipelineBundle({ version: PIPELINE_FORMAT_VERSION, pipeline: basename(this.file), handle, graph });
   }
-}
-
-export function workflowSourceOf(workflow: Workflow): PipelineSource {
-  return sources.get(workflow) as PipelineSource;
 }
 
 /** A loaded workflow, or the path of one that needs no options. */
@@ -114,5 +106,5 @@ export async function runSourceIn(
 ): Promise<PipelineSource> {
   const loaded =
     typeof given === "string" && isWorkflowFile(given) ? await loadWorkflowIn(session, given) : await given;
-  return loaded instanceof Workflow ? workflowSourceOf(loaded) : sourceIn(session, loaded);
+  return loaded instanceof Workflow ? sourceOf(loaded) : sourceIn(session, loaded);
 }

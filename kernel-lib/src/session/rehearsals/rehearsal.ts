@@ -1,7 +1,6 @@
 import { normalize, resolve, sep } from "node:path";
 import type { ComparisonRequest } from "../../analysis/diff/compare";
 import { schemaSentence } from "../../analysis/diff/schema";
-import { totalOf } from "../../collections";
 import { inContext, InspectorError, UsageError } from "../../errors";
 import type { JobReport } from "../../jobs/job";
 import type { RehearsedTarget } from "../../jobs/target-keeper";
@@ -182,13 +181,7 @@ export async function compareRehearsals(
   );
   const notes = stranger === undefined ? [] : [`There is no field "${stranger}" to ignore.`];
   // The members of a diff are of its first stream.
-  const size = (each: ComparedStream): number =>
-    Math.sign(
-      totalOf(
-        layersOf(each).map(({ info }) => info),
-        "rowCount",
-      ),
-    );
+  const size = (each: ComparedStream): number => Number(layersOf(each).some(({ info }) => info.rowCount > 0));
   const [first, ...rest] = compared.sort((a, b) => size(b) - size(a));
   return new Diff(
     session,

@@ -1,9 +1,8 @@
 import type { ConfigureContext } from "../../engine/transform";
-import { InspectorError, Refusal } from "../../errors";
+import { Refusal } from "../../errors";
 import { isUri } from "../../pipeline/uris";
 import type { XmlElement } from "../../pipeline/xml";
-import { readFileSync } from "../../system/disk";
-import { describeFileError } from "../../system/file-errors";
+import { readFileOrFail } from "../../system/file-errors";
 
 /** The file that holds a transform's SQL, if one does. */
 export function sqlFiles(settings: XmlElement, context: ConfigureContext): string[] {
@@ -24,9 +23,5 @@ export function sqlInFile(
   file: string,
   decoder: { decode(bytes: Buffer): string } = new TextDecoder(),
 ): string {
-  try {
-    return decoder.decode(readFileSync(file));
-  } catch (error) {
-    throw new InspectorError(describeFileError(error, file));
-  }
+  return decoder.decode(readFileOrFail(file));
 }
