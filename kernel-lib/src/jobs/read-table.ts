@@ -92,10 +92,7 @@ export async function readTable(
 
 /** A pipeline that only names the connection, by which it has its project's variables and secrets. */
 function readingPipeline(source: PipelineSource, connection: string): LoadedPipeline {
-  const settings = Object.entries({ name: STEP, type: "TableInput", connection }).map(
-    ([tag, text]) => new XmlElement(tag, [], text),
-  );
-  const root = new XmlElement("pipeline", [new XmlElement("transform", settings, "")], "");
+  const root = element("pipeline", { transform: { name: STEP, type: tableInput.ids[0], connection } });
   return readPipeline({ ...source, inputs: {} }, { root, definition: readDefinition(root, STEP) });
 }
 

@@ -40,9 +40,7 @@ export function withOwnVariables(file: string, root: XmlElement, outer: Variable
   const defaults = readParameters(root.child("info") ?? root).flatMap(({ name, defaultValue }) =>
     outer.given(name) === undefined ? [[name, defaultValue]] : [],
   );
-  const lines = root
-    .children("actions/action")
-    .flatMap((action) => (action.text("type") === "SET_VARIABLES" ? action.children("fields/field") : []));
+  const lines = root.children("actions/action").flatMap((action) => action.children("fields/field"));
   const variables = outer.fork({
     ...Object.fromEntries([...defaults, ...folderVariables(file)]),
     ...(root.tag === "workflow" && { "Internal.Workflow.Filename.Folder": hopUri(dirname(file)) }),
