@@ -1,8 +1,11 @@
 /** As `Map.groupBy`, which Node 20 lacks. */
-export function groupBy<Key, Item>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+export function groupBy<Key, Item>(
+  items: readonly Item[],
+  keyOf: (item: Item, position: number) => Key,
+): Map<Key, Item[]> {
   const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
+  for (const [position, item] of items.entries()) {
+    const key = keyOf(item, position);
     if (!groups.get(key)?.push(item)) groups.set(key, [item]);
   }
   return groups;
@@ -27,9 +30,9 @@ export function positionsWhere<Item>(items: readonly Item[], isWanted: (item: It
 }
 
 export function chunksOf<T>(items: readonly T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) =>
-    items.slice(at * size, (at + 1) * size),
-  );
+  const chunks: T[][] = [];
+  for (let start = 0; start < items.length; start += size) chunks.push(items.slice(start, start + size));
+  return chunks;
 }
 
 export function totalOf<Measure extends string>(

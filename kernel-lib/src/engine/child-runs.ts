@@ -1,9 +1,11 @@
 // The runs of a child pipeline that a transform starts once per group of rows.
 import { basename } from "node:path";
+import { chunksOf } from "../collections";
 import { defectFrames, inContext, InspectorError, messageOf, Refusal } from "../errors";
 import { childOfRun, type RunCall } from "../pipeline/children";
 import type { Field } from "../values/field";
 import { differenceNotes } from "../values/releases";
+import type { Table } from "../values/value";
 import type { Activity } from "./activity";
 import { ChildSources } from "./child-sources";
 import {
@@ -161,18 +163,8 @@ export class GroupRuns implements ChildRuns {
   }
 }
 
-function withGroup(
-  child: ConfiguredChild,
-  { fields, rows }: Pick<ChildGroup, "fields" | "rows">,
-): ConfiguredChild {
-  const given: GivenRows = {
-    fields,
-    asTheyAre: true,
-    async *batches() {
-      for (let start = 0; start < rows.length; start += BATCH_ROWS)
-        yield rows.slice(start, start + BATCH_ROWS);
-    },
-  };
+function withGroup(child: ConfiguredChild, group: Table): ConfiguredChild {
+  const given = givenAsTheyAre(group);
   const { topology, section } = child;
   const takers = [...section.running].filter((name) => topology.declarationOf(name)?.takesResultRows);
   return { ...child, section: { ...section, inputs: new Map(takers.map((name) => [name, given])) } };
@@ -182,4 +174,14 @@ function withGroup(
 function withRowsTaken(activity: Activity, topology: Topology, { rows }: ChildGroup): Activity {
   if (!topology.declarationOf(activity.transform)?.takesResultRows) return activity;
   return { ...activity, counts: { ...activity.counts, Read: rows.length } };
+}
+
+export function givenAsTheyAre({ fields, rows }: Table): GivenRows {
+  return {
+    fields,
+    asTheyAre: true,
+    async *batches() {
+      yield* chunksOf(rows, BATCH_ROWS);
+    },
+  };
 }

@@ -12,12 +12,13 @@ import { readDefinition } from "../pipeline/definition";
 import { type LoadedPipeline, type PipelineSource, readPipeline } from "../pipeline/load";
 import { secretMask } from "../pipeline/secret-text";
 import { findSecrets } from "../pipeline/secrets";
-import { XmlElement } from "../pipeline/xml";
+import { element } from "../pipeline/xml-writer";
 import { countLabel } from "../protocol/labels";
 import type { StoredLayer } from "../query/query-service";
 import { Database as Stores } from "../system/duckdb";
 import { temporaryFolder } from "../system/private-folder";
 import { checkTypes } from "../transforms/database/source";
+import { tableInput } from "../transforms/database/table-input";
 import { registry } from "../transforms/registry";
 import type { Row } from "../values/value";
 

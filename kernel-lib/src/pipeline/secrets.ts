@@ -1,4 +1,5 @@
 import { mapValues } from "../collections";
+import { attempt } from "../errors";
 import { type CalledFile, otherCalledFiles } from "./called-files";
 import { type Callers, callOf, familyOf, handedDown } from "./children";
 import { reach } from "./graph";
@@ -83,12 +84,8 @@ export function metadataNamedBy(
   // Unit tests are named after pipelines and transforms, and a run never reads them.
   const transformSettings = transforms.flatMap(xmlSettings);
   reach(named(transformSettings), ({ kind, name }) => {
-    try {
-      return kind === "unit-test" ? [] : named(jsonSettings(own.get(kind, name)));
-    } catch {
-      // A transform that needs it reports the fault.
-      return [];
-    }
+    // A transform that needs it reports a fault.
+    return kind === "unit-test" ? [] : (attempt(() => named(jsonSettings(own.get(kind, name)))) ?? []);
   });
   return own.used;
 }

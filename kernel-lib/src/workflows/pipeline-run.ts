@@ -1,6 +1,7 @@
 // One run of a pipeline that an action starts.
 import { basename } from "node:path";
 import { BuiltinEngine } from "../engine/builtin-engine";
+import { givenAsTheyAre } from "../engine/child-runs";
 import type { PreparedRun, RunOptions, RunOutcome } from "../engine/engine";
 import { type ResultVariable, RunResult } from "../engine/run-result";
 import { Topology } from "../engine/topology";
@@ -18,7 +19,6 @@ import type { Row } from "../values/value";
 import type { Log } from "./log";
 import { ActionResult, COUNTERS, fileNameOf, type ResultRow } from "./result";
 
-const BATCH_ROWS = 1024;
 const FILE_TYPES: Readonly<Record<string, string>> = {
   GENERAL: "General",
   LOG: "Log",
@@ -152,19 +152,7 @@ export function handedRows(
 }
 
 export function givenBy(previous: ActionResult, topology: Topology): Map<string, GivenRows> {
-  return new Map(
-    [...handedRows(previous, topology)].map(([name, { fields, rows }]) => [
-      name,
-      {
-        fields,
-        asTheyAre: true,
-        async *batches() {
-          for (let start = 0; start < rows.length; start += BATCH_ROWS)
-            yield rows.slice(start, start + BATCH_ROWS);
-        },
-      },
-    ]),
-  );
+  return new Map([...handedRows(previous, topology)].map(([name, table]) => [name, givenAsTheyAre(table)]));
 }
 
 function withOneLayout(rows: readonly ResultRow[]): { fields: readonly Field[]; rows: readonly Row[] } {

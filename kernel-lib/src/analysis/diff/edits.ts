@@ -1,3 +1,4 @@
+import { groupBy } from "../../collections";
 import type { Edits } from "../../protocol/result";
 import type { RowStore } from "../../store/parts";
 import { StoreReader } from "../../store/store-reader";
@@ -60,11 +61,7 @@ function bestPairing(before: readonly Cells[], after: readonly Cells[]): Pairing
     (column) => isUnique(before, column) && isUnique(after, column),
   );
   const pairedBy = (keyOf: (row: Cells, position: number) => unknown): Pairing => {
-    const waiting = new Map<unknown, Cells[]>();
-    for (const [position, row] of before.entries()) {
-      const key = keyOf(row, position);
-      if (!waiting.get(key)?.push(row)) waiting.set(key, [row]);
-    }
+    const waiting = groupBy(before, keyOf);
     return after.map((row, position) => waiting.get(keyOf(row, position))?.shift());
   };
   const pairings = [

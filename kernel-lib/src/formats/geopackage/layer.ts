@@ -1,5 +1,6 @@
 import { InspectorError } from "../../errors";
 import { sridOfPrj } from "../../geometry/crs-registry";
+import { namesLabel } from "../../protocol/labels";
 import { existsSync, realpathSync, sourceOf, statSync } from "../../system/disk";
 import { SqliteDatabase, SqliteError } from "../../system/sqlite";
 import type { Field, ValueType } from "../../values/field";
@@ -139,10 +140,7 @@ function chooseLayer(path: string, layers: LayerRecord[], name: string | undefin
   const layer =
     layers.find((other) => other.name === name) ?? layers.find((other) => isSameName(other.name, name));
   if (layer) return layer;
-  const names = layers
-    .filter((other) => other.geometryColumn)
-    .map((other) => `"${other.name}"`)
-    .join(", ");
+  const names = namesLabel(layers.filter((other) => other.geometryColumn).map(({ name }) => name));
   throw new InspectorError(`${path} has no layer "${name}". Its layers with geometry are: ${names}.`);
 }
 

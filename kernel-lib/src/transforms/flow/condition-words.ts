@@ -2,7 +2,7 @@ import type { Reason } from "../../engine/passing";
 import type { ValueWords } from "../../engine/value-words";
 import { unlessFaulty } from "../../errors";
 import type { XmlElement } from "../../pipeline/xml";
-import { type Field, requireField, type ValueEnvironment } from "../../values/field";
+import { type Field, positionsOf, type ValueEnvironment } from "../../values/field";
 import type { Row } from "../../values/value";
 import { type Comparison, compileCondition, type Condition } from "./condition";
 
@@ -54,9 +54,7 @@ function comparisonDescriber(
   if (operator === "TRUE") return () => ({ text: "it is a constant" });
   if (left === undefined) return () => ({ text: "a comparison names no field" });
   const operand = operator.endsWith("NULL") ? undefined : right;
-  const positions = [left, ...(typeof operand === "string" ? [operand] : [])].map((name) =>
-    requireField(fields, name),
-  );
+  const positions = positionsOf(fields, typeof operand === "string" ? [left, operand] : [left]);
   const constant = typeof operand === "object" ? operand : undefined;
   const constantText = constant?.field.type === "String" ? words.of(constant.text) : constant?.text;
   const parts = [left, operator, ...(operand ? [constant ? (constantText ?? "null").trim() : operand] : [])];

@@ -33,11 +33,10 @@ export const dataGrid: Transform = {
           return parse(cell || null);
         };
       });
-      const rowOf = (line: readonly string[], index: number): Row => {
-        return withContext(`Line ${index + 1} of the grid`, () =>
+      const rowOf = (line: readonly string[], index: number): Row =>
+        withContext(`Line ${index + 1} of the grid`, () =>
           cellReaders.map((read, column) => read(line[column])),
         );
-      };
       const fields = columns.map(({ field }) => field);
       return {
         fields: withUniqueNames(fields),

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { groupBy } from "../../collections";
 import { lenders, makingLast } from "../../engine/passage";
 import { requireSource } from "../../engine/topology";
 import type { ConfigureContext, Neighbours } from "../../engine/transform";
@@ -189,11 +190,7 @@ type Matcher = (wanted: string) => { best: readonly Row[]; score: Value };
 function bySound(encode: (text: string) => string | null, candidates: readonly Row[]): Matcher {
   let byCode: Map<string | null, Row[]> | undefined;
   function index(): Map<string | null, Row[]> {
-    const groups = new Map<string | null, Row[]>();
-    for (const candidate of candidates) {
-      const code = encode((candidate[0] as string | null) ?? "");
-      if (!groups.get(code)?.push(candidate)) groups.set(code, [candidate]);
-    }
+    const groups = groupBy(candidates, (candidate) => encode((candidate[0] as string | null) ?? ""));
     return groups;
   }
   return (wanted) => {

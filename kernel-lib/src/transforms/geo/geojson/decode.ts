@@ -20,10 +20,9 @@ export function decodedFields(options: FeatureOptions, environment: ValueEnviron
   if (!options.fallbackField) throw new InspectorError("No field is named for the WGS 84 fallback geometry.");
   const fields: Field[] = [
     ...[options.geometryField, options.fallbackField].map((name): Field => ({ name, type: "Geometry" })),
-    ...[options.propertiesField, options.idField, options.contextField].map((name): Field => ({
-      name,
-      type: "String",
-    })),
+    ...[options.propertiesField, options.idField, options.contextField].map((name) =>
+      newField(name, "String"),
+    ),
     ...options.mappings.map(({ field, type }) => newField(field, MAPPED_TYPES[type], environment)),
   ];
   if (new Set(fields.map(({ name }) => name.toLowerCase())).size === fields.length) return fields;

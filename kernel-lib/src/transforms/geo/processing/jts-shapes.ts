@@ -1,10 +1,10 @@
 import Coordinate from "jsts/org/locationtech/jts/geom/Coordinate.js";
 import CoordinateXYZM from "jsts/org/locationtech/jts/geom/CoordinateXYZM.js";
 import GeometryFactory from "jsts/org/locationtech/jts/geom/GeometryFactory.js";
+import { chunksOf } from "../../../collections";
 import { InspectorError } from "../../../errors";
 import { dimensionsWith } from "../../../formats/features/reshape";
 import type { CompositePart, Part, Shape, VertexPart } from "../../../geometry/shape";
-import { verticesIn } from "./parts";
 
 export interface JtsCoordinate {
   readonly x: number;
@@ -34,7 +34,7 @@ export const factory = new GeometryFactory();
 export function toJts({ root, dimensions }: Shape): JtsGeometry {
   const [z, m] = [dimensions.indexOf("Z"), dimensions.indexOf("M")];
   const coordinatesOf = (part: Part): unknown[] =>
-    verticesIn((part as VertexPart).coordinates, dimensions.length).map((vertex) =>
+    chunksOf((part as VertexPart).coordinates, dimensions.length).map((vertex) =>
       m < 0
         ? new Coordinate(vertex[0], vertex[1], vertex[z] ?? NaN)
         : new CoordinateXYZM(vertex[0], vertex[1], vertex[z] ?? NaN, vertex[m]),

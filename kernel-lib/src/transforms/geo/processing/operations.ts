@@ -1,3 +1,4 @@
+import { chunksOf } from "../../../collections";
 import { InspectorError } from "../../../errors";
 import { asMulti, mapPaths, withoutOrdinate } from "../../../formats/features/reshape";
 import { grouped, LIMITS } from "../../../geometry/grammar";
@@ -5,7 +6,7 @@ import { linearized } from "../../../geometry/linearize";
 import { isEmpty, type Part, type Shape } from "../../../geometry/shape";
 import type { BufferStyle, Overlay } from "./geos";
 import type { Libraries } from "./libraries";
-import { collectionOf, isOfKind, membersOf, verticesIn, verticesOf } from "./parts";
+import { collectionOf, isOfKind, membersOf, verticesOf } from "./parts";
 
 export interface Arguments extends Libraries {
   readonly distance: number;
@@ -121,7 +122,7 @@ export const OPERATIONS = {
     keepingHoles(shape, (hole) => jts.areaOf(hole) > distance),
   ),
   reverse: plain((shape) =>
-    mapPaths(shape, (path) => verticesIn(path, shape.dimensions.length).reverse().flat()),
+    mapPaths(shape, (path) => chunksOf(path, shape.dimensions.length).reverse().flat()),
   ),
   simplify: within((shape, tolerance, { geos }) => geos.simplify(shape, tolerance, false)),
   simplify_topology: within((shape, tolerance, { geos }) => geos.simplify(shape, tolerance, true)),

@@ -1,3 +1,4 @@
+import { chunksOf } from "../../../collections";
 import { InspectorError } from "../../../errors";
 import { dimensionsWith, MULTI_TYPES, withDimensions } from "../../../formats/features/reshape";
 import { MEMBERS } from "../../../geometry/grammar";
@@ -45,17 +46,10 @@ export function combined(shapes: readonly Shape[]): Shape {
   return collectionOf(shapes, isUniform ? type : "GeometryCollection");
 }
 
-export function verticesIn(coordinates: readonly number[], stride: number): number[][] {
-  const vertices: number[][] = [];
-  for (let start = 0; start < coordinates.length; start += stride)
-    vertices.push(coordinates.slice(start, start + stride));
-  return vertices;
-}
-
 export function verticesOf(shape: Shape): number[][] {
   const paths: number[][][] = [];
   visitVertexParts(shape.root, ({ coordinates }) =>
-    paths.push(verticesIn(coordinates, shape.dimensions.length)),
+    paths.push(chunksOf(coordinates, shape.dimensions.length)),
   );
   return paths.flat();
 }
