@@ -2,7 +2,9 @@ import { UsageError } from "../../errors";
 import { Geometry } from "../../geometry/geometry";
 import { whereOfEntries } from "../../protocol/cell-code";
 import type { FieldFilter } from "../../protocol/criteria";
-import { type ConvertedValue, typeOfValue, Unconverted } from "../../values/value";
+import { BigDecimal } from "../../values/big-decimal";
+import { Timestamp } from "../../values/timestamp";
+import { type ConvertedValue, Unconverted } from "../../values/value";
 import { isRecord } from "../checker";
 
 /** Any value of a row fits the type. Geometry and bytes are refused when the call is made. */
@@ -72,7 +74,11 @@ export function whereOfConditions(conditions: readonly FieldFilter[]): Where {
 }
 
 function isValue(value: unknown): value is WhereValue {
-  return value === null || value instanceof Unconverted || typeOfValue(value) !== undefined;
+  return (
+    value === null ||
+    [Date, BigDecimal, Timestamp, Uint8Array, Geometry, Unconverted].some((kind) => value instanceof kind) ||
+    ["string", "number", "bigint", "boolean"].includes(typeof value)
+  );
 }
 
 function test(
