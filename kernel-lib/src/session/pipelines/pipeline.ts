@@ -17,6 +17,7 @@ import { type ChildRunOptions, childRunSource } from "./child-run";
 import { checkLoadOptions, type LoadOptions, packInputs } from "./inputs";
 import { currentSurroundings, sourceFor } from "./pipeline-source";
 
+/** By the `Pipeline` or `Workflow` that was loaded from it. */
 export const sources = new WeakMap<object, PipelineSource>();
 /** By handle: the pipelines that cells have shown, for their widgets. */
 const shown = new Map<string, { deref(): PipelineSource | undefined }>();
