@@ -1,5 +1,4 @@
-import { batchBytes } from "../values/row-size";
-import type { Row, Value } from "../values/value";
+import { batchBytes, type Row, type Value } from "../values/value";
 import { type Column, type Places, repeated, taken, ValueColumn } from "./column";
 
 /** A function stands for a column that is made only if something asks for it. */

@@ -8,9 +8,8 @@ import { ColumnReader } from "../../formats/delimited/column-reader";
 import type { Converting } from "../../formats/delimited/read-ahead";
 import type { Oddity, Records } from "../../formats/delimited/records";
 import { storedConversion, storedTextReader } from "../../formats/stored-text";
-import { ConversionError } from "../../values/conversion-error";
 import type { Field, ValueEnvironment } from "../../values/field";
-import { converted, LazyValue, type Row, Unconverted } from "../../values/value";
+import { ConversionError, converted, LazyValue, type Row, Unconverted } from "../../values/value";
 import type { CsvOptions } from "./csv-input-options";
 
 /** One file as it is being read. */
