@@ -20,6 +20,7 @@ test("a plan that only adds says which fields it reads, also through a temporary
     match: "order",
     columns: [0, 1, 2],
     makes: [undefined, undefined, undefined, [0, 2]],
+    formula: expect.any(Function),
   });
 });
 
