@@ -5,6 +5,7 @@ import { inRoot } from "./commands.mjs";
 /** Every command waits for these to start, and Node takes longer to find a thousand files than to run them. */
 const ENTRIES = [
   "cli/main",
+  "transforms/steps/helper-thread",
   ...["run", "query", "analysis", "project"].map((role) => `session/workers/${role}-worker`),
 ];
 

@@ -49,8 +49,11 @@ const READING = ["mask", "decimalSymbol", "groupingSymbol", "trim", "encoding", 
 
 /** Where Hop takes a cell of one lazily read field for another's, it reads the bytes by that one's settings. */
 export function rereader(from: Field, to: Field, environment: ValueEnvironment): (cell: Value) => Value {
-  if (!from.lazy || !to.lazy || READING.every((key) => from[key] === to[key])) return (cell) => cell;
-  return bytesReader(from, to, environment);
+  return readsOtherwise(from, to) ? bytesReader(from, to, environment) : (cell) => cell;
+}
+
+function readsOtherwise(from: Field, to: Field): boolean {
+  return Boolean(from.lazy && to.lazy) && READING.some((key) => from[key] !== to[key]);
 }
 
 /** The same, for lazily read fields that are known to differ. */
@@ -69,8 +72,12 @@ export function bytesReader(from: Field, to: Field, environment: ValueEnvironmen
 }
 
 /** Of the lazily read fields that get a new format, only a Timestamp is read by that. */
+export function isReformatted(from: Field, to: Field): boolean {
+  return from.type === "Timestamp" && readsOtherwise(from, to);
+}
+
 export function reformatter(from: Field, to: Field, environment: ValueEnvironment): (cell: Value) => Value {
-  return rereader(from, from.type === "Timestamp" ? to : from, environment);
+  return isReformatted(from, to) ? bytesReader(from, to, environment) : (cell) => cell;
 }
 
 function throughPrimitive(exact: BigDecimal): BigDecimal {

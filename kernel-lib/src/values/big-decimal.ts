@@ -1,6 +1,6 @@
 import { InspectorError, Refusal } from "../errors";
 import type { RoundingType } from "./field";
-import { doubleText } from "./java-numbers";
+import { doubleText, wholeToLong } from "./java-numbers";
 import { divideRounding, magnitude } from "./rounding";
 
 /** An exponent never makes us write out more digits than this. PostgreSQL's longest number fits. */
@@ -11,6 +11,10 @@ export function checkDigitCount(count: number): void {
 }
 
 const SMALL_POWERS = Array.from({ length: 64 }, (_, exponent) => 10n ** BigInt(exponent));
+
+/** Up to so many digits, a decimal and its power of ten are exact doubles, so one division rounds correctly. */
+export const EXACT_DIGITS = 15;
+export const POWERS_OF_TEN = Float64Array.from(SMALL_POWERS.slice(0, EXACT_DIGITS + 1), Number);
 
 function shifted(value: bigint, places: number): bigint {
   if (places === 0 || value === 0n) return value;
@@ -39,7 +43,18 @@ export class BigDecimal {
 
   /** Java's BigDecimal.valueOf: the digits that the double prints, so 1 gives 1.0. */
   static fromDouble(value: number): BigDecimal {
-    return BigDecimal.parse(doubleText(value));
+    const short = Math.abs(value) >= 1e-3 && Math.abs(value) < 1e7 && BigDecimal.shortOf(value, 1);
+    return short || BigDecimal.parse(doubleText(value));
+  }
+
+  /** The decimal with the least scale that reads as this double, if it has few digits. */
+  static shortOf(value: number, leastScale = 0): BigDecimal | undefined {
+    for (let scale = leastScale; scale <= EXACT_DIGITS; scale++) {
+      const digits = Math.round(value * POWERS_OF_TEN[scale]);
+      if (!(Math.abs(digits) < POWERS_OF_TEN[EXACT_DIGITS])) break;
+      if (digits / POWERS_OF_TEN[scale] === value) return new BigDecimal(wholeToLong(digits), scale);
+    }
+    return undefined;
   }
 
   /** Java's `new BigDecimal(double)`: 0.1 gives 0.1000000000000000055511151231257827… */
@@ -146,6 +161,9 @@ export class BigDecimal {
   }
 
   toDouble(): number {
+    const digits = Number(this.unscaled);
+    if (Number.isSafeInteger(digits) && this.scale >= 0 && this.scale <= EXACT_DIGITS)
+      return digits / POWERS_OF_TEN[this.scale];
     return Number(`${this.unscaled}e${-this.scale}`) || (this.sign < 0 ? -0 : 0);
   }
 

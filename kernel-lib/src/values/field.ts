@@ -101,6 +101,11 @@ export interface ValueEnvironment extends HopRelease {
   readonly onLazyEffect?: (field: Field, effect: string) => void;
 }
 
+/** Plain data, which can go to another thread. */
+export function withoutListeners(environment: ValueEnvironment): ValueEnvironment {
+  return JSON.parse(JSON.stringify(environment)) as ValueEnvironment;
+}
+
 const DEFAULT_MASKS: Partial<Record<ValueType, string>> = {
   Integer: "####0;-####0",
   Number: "####0.0#########;-####0.0#########",

@@ -55,7 +55,11 @@ export function compareIgnoringCase(left: string, right: string): number {
   return compareFolded(foldCase(left), foldCase(right));
 }
 
+const SURROGATE = /[\ud800-\udfff]/;
+
+/** By code points. */
 export function compareFolded(a: string, b: string): number {
+  if (!SURROGATE.test(a) && !SURROGATE.test(b)) return compareNaturally(a, b);
   if (a === b) return 0;
   let index = 0;
   while (a.charCodeAt(index) === b.charCodeAt(index)) index++;

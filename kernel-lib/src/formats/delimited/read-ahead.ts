@@ -1,7 +1,7 @@
 import { on } from "node:events";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
-import type { ValueEnvironment } from "../../values/field";
+import { type ValueEnvironment, withoutListeners } from "../../values/field";
 import type { Conversion } from "../../values/from-text";
 import type { Bookmark, Chunk, OpenFile } from "./chunks";
 import type { Dialect } from "./record-scanner";
@@ -27,8 +27,7 @@ export type Progress = Int32Array;
  */
 export async function* chunksReadAhead(task: ReadAheadTask): AsyncGenerator<Chunk> {
   const taken: Progress = new Int32Array(new SharedArrayBuffer(4));
-  // Without its callbacks, which no plain value concerns.
-  const environment = JSON.parse(JSON.stringify(task.environment)) as ValueEnvironment;
+  const environment = withoutListeners(task.environment);
   const thread = new Worker(join(__dirname, "read-ahead-thread.js"), {
     workerData: { task: { ...task, environment }, taken },
     resourceLimits: { maxYoungGenerationSizeMb: 8 },

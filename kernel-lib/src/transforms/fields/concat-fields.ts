@@ -30,6 +30,7 @@ export const concatFields = rowByRow({
     const removes = settings.flag("ConcatFields/removeSelectedFields");
     const lines = settings.children("fields/field");
     return (row) => {
+      row.hasIndependentRows = true;
       const reads = lines.length ? positionsOf(row.input, listedNames(settings)) : [...row.input.keys()];
       const writers = reads.map((index, position) => {
         const isNull = nullTest(row.input[index], environment);

@@ -1,16 +1,15 @@
-import { createHash } from "node:crypto";
 import { crc32 } from "node:zlib";
 
 export interface Digest<T> {
-  update(bytes: Uint8Array): unknown;
+  update(content: string | Uint8Array): unknown;
   digest(): T;
 }
 
 const ADLER_MODULUS = 65_521;
 
-function adler32(bytes: Uint8Array, sum: number): number {
+function adler32(content: string | Uint8Array, sum: number): number {
   let [low, high] = [sum & 0xffff, sum >>> 16];
-  for (const byte of bytes) {
+  for (const byte of typeof content === "string" ? Buffer.from(content) : content) {
     low = (low + byte) % ADLER_MODULUS;
     high = (high + low) % ADLER_MODULUS;
   }
@@ -20,10 +19,8 @@ function adler32(bytes: Uint8Array, sum: number): number {
 export function createChecksum(algorithm: "CRC32" | "ADLER32"): Digest<bigint> {
   const add = algorithm === "CRC32" ? crc32 : adler32;
   let sum = algorithm === "CRC32" ? 0 : 1;
-  return { update: (bytes) => (sum = add(bytes, sum)), digest: () => BigInt(sum) };
+  return { update: (content) => (sum = add(content, sum)), digest: () => BigInt(sum) };
 }
 
-/** Takes MD5, SHA1 or SHA-1, and so on. */
-export function createDigest(algorithm: string): Digest<Buffer> {
-  return createHash(algorithm.replace("-", "").toLowerCase());
-}
+/** Node's name for MD5, SHA1 or SHA-1, and so on. */
+export const hashId = (algorithm: string): string => algorithm.replace("-", "").toLowerCase();

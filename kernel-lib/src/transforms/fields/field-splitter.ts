@@ -48,6 +48,7 @@ export const fieldSplitter = rowByRow({
       });
     };
     return (row) => {
+      row.hasIndependentRows = true;
       const source = requireStringField(row.input, textOr(settings, "splitfield", ""));
       const read = textFormatter(row.input[source], environment);
       const keeps = settings.flag("keep_split_field");

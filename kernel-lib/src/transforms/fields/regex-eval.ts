@@ -33,6 +33,7 @@ export const regexEval = rowByRow({
 });
 
 function plan(row: RowPlan, settings: XmlElement, expression: RegExp, context: ConfigureContext): void {
+  row.hasIndependentRows = true;
   const { variables, environment } = context;
   const place = (added: Field): number => {
     const { fields } = row;

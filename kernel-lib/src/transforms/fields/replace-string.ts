@@ -25,6 +25,7 @@ export const replaceString = rowByRow({
       .children("fields/field")
       .map((line) => ({ line, replace: readSearch(line, variables) }));
     return (row) => {
+      row.hasIndependentRows = true;
       for (const { line, replace } of lines) {
         const source = textSource(row, line);
         const name = line.text("replace_field_by_string");

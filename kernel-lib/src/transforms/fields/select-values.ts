@@ -117,6 +117,7 @@ function forbidRepeats(names: readonly string[]): void {
 }
 
 function plan(row: RowPlan, options: Options, environment: ValueEnvironment): void {
+  row.hasIndependentRows = true;
   const selected = withUnlisted(options, row.input)?.map(({ name, rename, sizes }) => {
     const slot = requireField(row.input, name);
     const field = { ...row.input[slot], ...sizes, name: rename ?? row.input[slot].name };

@@ -18,6 +18,7 @@ export const stringOperations = rowByRow({
   configure:
     (settings, { variables, environment }) =>
     (row) => {
+      row.hasIndependentRows = true;
       for (const line of settings.children("fields/field")) {
         // Each line starts from the value that came in, whatever an earlier line made of it.
         const source = textSource(row, line);

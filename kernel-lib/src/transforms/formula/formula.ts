@@ -111,6 +111,7 @@ function readLine(
 
 function plan(row: RowPlan, lines: readonly Line[], context: ConfigureContext): void {
   const { environment } = context;
+  row.hasIndependentRows = !lines.some(({ nullIsNotAvailable }) => nullIsNotAvailable);
   // A formula may name the field of a later one, which is still null.
   let fields = row.fields;
   const positions = lines.map(({ name, type, size, replaces }) => {

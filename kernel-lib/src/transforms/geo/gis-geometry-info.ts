@@ -63,6 +63,7 @@ export const gisGeometryInfo = rowByRow({
       return { name, type: info[0], compute: info[1], whenEmpty: key === "NULL_OR_EMPTY" ? true : null };
     });
     return (row) => {
+      row.hasIndependentRows = true;
       const position = requireField(row.input, geometryName);
       const libraries = librariesFor(row, []);
       for (const { name, type, compute, whenEmpty } of outputs) {

@@ -1,12 +1,12 @@
 import type { Batch } from "../../columns/batch";
 import type { Column } from "../../columns/column";
 import { PackedColumn } from "../../columns/packed-column";
-import type { SpanWriter } from "../../columns/spans";
-import { TextColumn } from "../../columns/text-column";
+import type { Spans, SpanWriter } from "../../columns/spans";
+import { LazyColumn, TextColumn } from "../../columns/text-column";
 import { InspectorError, unlessFaulty } from "../../errors";
 import { type Charset, charsetNamed } from "../../formats/charset";
 import { type ByteText, encodeText, LineFormat } from "../../formats/delimited/line-format";
-import { reformatter } from "../../formats/stored-text";
+import { isReformatted, reformatter } from "../../formats/stored-text";
 import { countText } from "../../protocol/labels";
 import { nullTest } from "../../values/compare";
 import { textFormatter } from "../../values/convert";
@@ -28,6 +28,8 @@ export interface PlacedColumn extends Omit<ListedColumn, "format"> {
 
 /** `source` holds the bytes that a lazily read value had in its file. */
 type ValueWriter = (value: Value, source: ByteText | undefined) => ByteText;
+
+type QuickWriter = (place: number, line: SpanWriter) => boolean;
 
 /** Telling what lazy conversion changes takes each value's format, which it is there to spare. */
 const COMPARED_LINES = 10_000;
@@ -73,7 +75,8 @@ export class TextFileLines {
       try {
         for (let position = 0; position < columns.length; position++) {
           if (position > 0) line.appendLatin1(separator);
-          if (quick[position]?.(place, line)) continue;
+          const isCompared = compares && columns[position] instanceof LazyColumn;
+          if (!isCompared && quick[position]?.(place, line)) continue;
           const cell = quick[position] ? columns[position].at(place) : columns[position].values[place];
           line.appendLatin1(
             cell instanceof LazyValue
@@ -90,10 +93,8 @@ export class TextFileLines {
   }
 
   /** For the cells that need no JavaScript value. It gives false for any other. */
-  private quickWriter(
-    column: Column,
-    position: number,
-  ): ((place: number, line: SpanWriter) => boolean) | undefined {
+  private quickWriter(column: Column, position: number): QuickWriter | undefined {
+    if (column instanceof LazyColumn) return this.quickLazyWriter(column, position);
     const { field } = this.columns[position];
     const { fastDump, enclosesAllText } = this.options;
     const write = this.plainWriters[position];
@@ -110,7 +111,24 @@ export class TextFileLines {
     const isAsItIs = field.type === "String" && !field.trim && field.length === undefined && !enclosesAllText;
     if (!isAsItIs || fastDump || this.charset.name !== "UTF-8" || !(column instanceof TextColumn))
       return undefined;
-    const { spans } = column;
+    return this.copier(column.spans);
+  }
+
+  private quickLazyWriter(column: LazyColumn, position: number): QuickWriter | undefined {
+    const placed = this.columns[position];
+    const { input, field, nullText } = placed;
+    const { fastDump, enclosesAllText } = this.options;
+    if (nullText !== undefined || isReformatted(input, field)) return undefined;
+    if (field.type !== "String")
+      return fastDump || keepsSourceFormat(placed, this.environment)
+        ? this.copier(column.source)
+        : this.quickWriter(column.converted, position);
+    if (fastDump || keepsSourceText(field)) return enclosesAllText ? undefined : this.copier(column.source);
+    return charsetNamed(field.encoding).name === "UTF-8" ? this.quickWriter(column.converted, position) : undefined;
+  }
+
+  /** For bytes that need no enclosure. */
+  private copier(spans: Spans): QuickWriter {
     const [separator, enclosure] = [this.format.separator, this.format.enclosure].map((text) =>
       text.charCodeAt(0),
     );
@@ -175,7 +193,7 @@ export class TextFileLines {
     const space = encodeText(" ", this.charset);
     const noteCut = (): void =>
       this.note(`Text in "${name}" is longer than the field's length of ${length}, and is cut in the file.`);
-    const copiesSource = !trim && length === undefined && !field.encoding;
+    const copiesSource = keepsSourceText(field);
     // Hop takes untrimmed lazy text to be in the output's encoding already.
     const rereadsSource = !trim && !input.trim;
     return (value, source) => {
@@ -221,6 +239,10 @@ export class TextFileLines {
 
 function binaryText(value: Value): ByteText | undefined {
   return ArrayBuffer.isView(value) ? Buffer.from(value).toString("latin1") : undefined;
+}
+
+function keepsSourceText({ trim, length, encoding }: Field): boolean {
+  return !trim && length === undefined && !encoding;
 }
 
 /** Whether Hop finds the format unchanged since the file was read, and so copies the text from there. */

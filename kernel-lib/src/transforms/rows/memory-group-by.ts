@@ -4,7 +4,7 @@ import { type Field, newField, type ValueEnvironment, withUniqueNames } from "..
 import { hasJavaHash } from "../../values/java-hash";
 import { usable, type Value } from "../../values/value";
 import { withoutBlanks } from "../options/field-definition";
-import { type Accumulator, compileAccumulator, resultType } from "./grouping/accumulators";
+import { type Accumulator, accumulatorBytes, compileAccumulator, resultType } from "./grouping/accumulators";
 import { zeroOf } from "./grouping/arithmetic";
 import { HashGroups } from "./grouping/hash-groups";
 import {
@@ -54,6 +54,7 @@ function open(options: GroupingOptions, { inputFields }: OpenContext, environmen
     fields: [...keys.indexes.map((index) => inputFields[index]), ...aggregates.map(({ subject }) => subject)],
     keyCount: keyFields.length,
     starts,
+    accumulatorBytes: aggregates.reduce((bytes, { kind }) => bytes + accumulatorBytes(kind), 0),
     outputFields: fields,
     resultOf,
   };

@@ -64,7 +64,7 @@ function open(
       const lazyKey = indexes.map((index) => fields[index]).find(({ lazy }) => lazy);
       const [valueKeyOf, seenValues] = [exactKey({ fields, indexes }, environment), new LargeMap<true>()];
       const guard = new MemoryGuard("the keys of its rows");
-      return input.forEach((row) => {
+      const isNew = (row: Row): boolean => {
         const values = valuesOf(row);
         const exact = exactOf(values);
         const key = storesValues ? exact : hashOf(values);
@@ -79,17 +79,26 @@ function open(
               "compares keys as they stand in the file, where 007 is not 7",
             );
           if (valueKey) seenValues.set(valueKey, true);
-          return output.put(row);
+          return true;
         }
         if (earlier !== true && earlier !== exact) {
           note(
             'Rows that differ count as duplicates, as in Hop, since their hash codes are equal. "Compare using stored row values" keeps them.',
           );
         }
-        if (!rejection) return;
-        if (keyNames.length > 1)
+        if (rejection && keyNames.length > 1)
           note("The error field lists its keys. After the first, Hop lists memory addresses.");
-        output.reject(row, rejection);
+        return false;
+      };
+      return input.walk((batch) => {
+        const [rows, kept] = [batch.rowsWith(indexes), [] as number[]];
+        return {
+          visit(place) {
+            if (isNew(rows[place])) kept.push(place);
+            else if (rejection) output.reject(batch.row(place), rejection);
+          },
+          leave: () => output.putBatch(batch.take(kept)),
+        };
       });
     },
   };

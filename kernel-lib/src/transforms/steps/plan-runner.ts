@@ -3,6 +3,7 @@ import { taken, ValueColumn } from "../../columns/column";
 import type { RunContext, Walk } from "../../engine/transform";
 import { converted, type Row, type Value } from "../../values/value";
 import { isRejectable } from "../faults";
+import { Helpers, type Recipe, SLICE_ROWS } from "./helper-threads";
 import { type Computation, type Failures, type Program, Rejected, type Route } from "./program";
 
 /**
@@ -20,11 +21,13 @@ export class PlanRunner {
   private readonly arguments: { values: Value[]; cells: Value[] }[];
   private readonly readInputs: number[];
   private readonly context: RunContext;
+  private readonly helpers?: Helpers;
 
   constructor(
     private readonly program: Program,
     private readonly run: RunContext,
     private readonly failures?: Failures,
+    recipe?: () => Recipe,
   ) {
     const { computations, inputWidth } = program;
     this.arguments = computations.map(({ reads }) => ({
@@ -34,6 +37,10 @@ export class PlanRunner {
     this.readInputs = [...new Set(computations.flatMap(({ reads }) => reads))].filter(
       (slot) => slot >= 0 && slot < inputWidth,
     );
+    const results = program.outputs.flatMap(({ slot }, position) => (slot < inputWidth ? [] : [position]));
+    const isPlain = program.routeSlot === undefined && !program.repetition;
+    if (recipe && isPlain && this.readInputs.length > 0 && results.length > 0)
+      this.helpers = new Helpers(recipe, { reads: this.readInputs, results });
     // A computation that waits may first want the rows before it passed on.
     const flush = (): Promise<void> => (this.putDone(), run.output.flush());
     this.context = {
@@ -44,11 +51,42 @@ export class PlanRunner {
 
   enter(batch: Batch): Walk {
     const { inputWidth, slotCount } = this.program;
+    const { helpers } = this;
     this.batch = batch;
+    helpers?.offer(batch);
     for (const slot of this.readInputs) this.lists[slot] = batch.column(slot).values as Value[];
     for (let slot = inputWidth; slot < slotCount; slot++)
       this.lists[slot] = new Array(batch.length).fill(null);
+    if (helpers) return this.helpedWalk(helpers);
     return { visit: (place) => this.complete(place, 0), leave: () => this.putDone() };
+  }
+
+  [Symbol.dispose](): void {
+    this.helpers?.close();
+  }
+
+  private helpedWalk(helpers: Helpers): Walk {
+    const { computations, outputs } = this.program;
+    const start = performance.now();
+    /** The first computation that is left to do in this slice. */
+    let first = 0;
+    const takeOver = async (place: number): Promise<void> => {
+      const results = await helpers.results(place / SLICE_ROWS);
+      for (const [at, position] of helpers.exchanged.results.entries())
+        results?.column(at).values.forEach((value, row) => (this.lists[outputs[position].slot][place + row] = value));
+      first = results ? computations.length : 0;
+      return this.complete(place, first);
+    };
+    return {
+      visit: (place) => {
+        if (place % SLICE_ROWS !== 0) return this.complete(place, first);
+        return helpers.claim(place / SLICE_ROWS) ? this.complete(place, (first = 0)) : takeOver(place);
+      },
+      leave: () => {
+        helpers.measure(this.batch.length, performance.now() - start);
+        this.putDone();
+      },
+    };
   }
 
   private complete(place: number, first: number): void | Promise<void> {

@@ -9,7 +9,7 @@ import type {
 } from "../../engine/transform";
 import { unlessFaulty } from "../../errors";
 import type { XmlElement } from "../../pipeline/xml";
-import type { Field } from "../../values/field";
+import { type Field, withoutListeners } from "../../values/field";
 import { RowPlan } from "./row-plan";
 
 /** Says what happens to each row. It touches nothing outside, since lineage calls it too. */
@@ -35,7 +35,15 @@ export function rowByRow(transform: RowByRow): Transform {
     opensOffline: true,
     configure(settings, context) {
       const { effects, plan } = configure(settings, context);
-      return { effects, open: (opening) => planned(plan, opening).step(opening.handlesErrors) };
+      function open(opening: Neighbours): Step {
+        const { inputFields, handlesErrors } = opening;
+        return planned(plan, opening).step(handlesErrors, () => ({
+          ...{ type: transform.ids[0], settings, inputFields, handlesErrors },
+          variables: context.variables.entries(),
+          environment: withoutListeners(context.environment),
+        }));
+      }
+      return { effects, open };
     },
     passes(step) {
       const { settings, context, mainSources: sources } = step;

@@ -6,6 +6,7 @@ import { shorten } from "../../values/cell-text";
 import type { Field } from "../../values/field";
 import type { Row, Value } from "../../values/value";
 import { uniquelyNamed } from "../options/added-fields";
+import type { Recipe } from "./helper-threads";
 import { PlanRunner } from "./plan-runner";
 import type { Computation, Compute, Failures, OutputField, Program, Route } from "./program";
 
@@ -22,6 +23,8 @@ export class RowPlan {
   /** A transform may drop, reorder and rename these. */
   outputs: OutputField[];
   failures?: Failures;
+  /** Set if a row's results depend on that row, the variables and the settings alone. Other cores may then help. */
+  hasIndependentRows = false;
   /** For what has to happen before the first row and after the last. It may hand over rows in place of the input. */
   around = (_: RunContext, handleRows: (rows?: readonly Row[]) => Promise<void>): Promise<void> =>
     handleRows();
@@ -138,7 +141,7 @@ export class RowPlan {
     return texts[last];
   }
 
-  step(handlesErrors = false): Step {
+  step(handlesErrors = false, recipe?: () => Recipe): Step {
     const { input, outputs, computations } = this;
     const onlyAdds =
       this.decidingSlot === undefined && input.every((_, slot) => outputs[slot]?.slot === slot);
@@ -150,11 +153,11 @@ export class RowPlan {
       fields: this.fields,
       rejectedFields: this.failures?.fields,
       onlyAdds: onlyAdds ? { lookingAt: read.filter((slot) => slot < input.length) } : undefined,
-      run: (run) => this.around(run, (rows) => this.handle(run, handlesErrors, rows)),
+      run: (run) => this.around(run, (rows) => this.handle(run, handlesErrors, recipe, rows)),
     };
   }
 
-  private async handle(run: RunContext, handlesErrors: boolean, rows?: readonly Row[]): Promise<void> {
+  private async handle(run: RunContext, handlesErrors: boolean, recipe?: () => Recipe, rows?: readonly Row[]): Promise<void> {
     const { input, origins, computations, outputs, edits, routeSlot, repetition } = this;
     const program = {
       inputWidth: input.length,
@@ -165,8 +168,9 @@ export class RowPlan {
       routeSlot,
       repetition,
     };
-    const runner = new PlanRunner(program, run, handlesErrors ? this.failures : undefined);
-    if (!rows) return run.input.walk((batch) => runner.enter(batch));
+    const failures = handlesErrors ? this.failures : undefined;
+    using runner = new PlanRunner(program, run, failures, this.hasIndependentRows ? recipe : undefined);
+    if (!rows) return await run.input.walk((batch) => runner.enter(batch));
     for (let start = 0; start < rows.length; start += BATCH_ROWS) {
       const batch = Batch.ofRows(rows.slice(start, start + BATCH_ROWS));
       const { visit, leave } = runner.enter(batch);

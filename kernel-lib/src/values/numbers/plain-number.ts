@@ -1,11 +1,7 @@
+import { EXACT_DIGITS, POWERS_OF_TEN } from "../big-decimal";
 import type { PlainReader } from "../packing";
 import type { NumberMask } from "./number-mask";
 
-/** Up to here, the digits and their power of ten are exact doubles, so one division rounds correctly. */
-const EXACT_DIGITS = 15;
-const POWERS_OF_TEN = Float64Array.from({ length: EXACT_DIGITS + 1 }, (_, exponent) =>
-  Number(`1e${exponent}`),
-);
 const MINUS = 0x2d;
 const ZERO = 0x30;
 

@@ -16,6 +16,7 @@ async function grouped(rows: Row[], memoryBytes: number) {
     fields,
     keyCount: 2,
     starts: [start],
+    accumulatorBytes: 300,
     outputFields: fields,
     resultOf: (one) => one.result(),
   };

@@ -159,6 +159,7 @@ function plan(
   context: ConfigureContext,
   failsWithoutFile: boolean,
 ): void {
+  row.hasIndependentRows = true;
   const { environment } = context;
   // Each line fills one slot, so a field's position here is its slot. A later line's is still null.
   const allFields = appendFields(

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { isUtf8 } from "node:buffer";
 import { buffer } from "node:stream/consumers";
 import { InspectorError, Refusal } from "../../../errors";
@@ -8,7 +9,7 @@ import { describeFileError, errorCode } from "../../../system/file-errors";
 import type { ValueType } from "../../../values/field";
 import { lazyFailure } from "../../../values/lazy";
 import type { Value } from "../../../values/value";
-import { createChecksum, createDigest, type Digest } from "../digests";
+import { createChecksum, type Digest, hashId } from "../digests";
 import { type Calculation, type Calculations, giving, unlessNull } from "./calculation";
 
 const SNIFFED_BYTES = 4096;
@@ -56,7 +57,7 @@ async function digestFile<T>(path: string, sum: Digest<T>): Promise<T> {
 }
 
 const hash = (algorithm: string): Calculation =>
-  ofFile("String", null, async (path) => (await digestFile(path, createDigest(algorithm))).toString("hex"));
+  ofFile("String", null, async (path) => (await digestFile<Buffer>(path, createHash(hashId(algorithm)))).toString("hex"));
 
 const checksum = (algorithm: "CRC32" | "ADLER32"): Calculation =>
   ofFile("Integer", 0n, (path) => digestFile(path, createChecksum(algorithm)));

@@ -126,6 +126,7 @@ export const geometryCalculator = rowByRow({
     const namesFault = /^IS_(VALID|SIMPLE)_/.test(id);
     const fails = choiceOf(settings, "errorMode", ["RETURN_NULL", "FAIL"]) === "FAIL";
     return (row) => {
+      row.hasIndependentRows = true;
       const geometry = new GeometryInput(row.input, settings.text("inputGeometryFieldName"));
       const libraries = librariesFor(row, [geometry]);
       let hasNoted = false;

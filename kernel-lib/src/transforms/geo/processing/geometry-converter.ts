@@ -102,6 +102,7 @@ export const geometryConverter = rowByRow({
       throw new InspectorError("It needs an enabled error hop in every error mode, as in Hop.");
     const overwrites = settings.flag("overwrite_existing_fields");
     return (row) => {
+      row.hasIndependentRows = true;
       const { reads, read } = source(row.input);
       withErrorMode(row, { results: target.fields, overwrites, mode }, reads, (values) => {
         const shape = read(values);

@@ -49,6 +49,7 @@ export const geometryOperation = rowByRow({
     const keepsCurves = needs.includes("curves");
     const putResult = geometryResultOf(settings);
     return (row) => {
+      row.hasIndependentRows = true;
       const inputs = ["primary", ...(needs.includes("second") ? ["secondary"] : [])].map(
         (side) => new GeometryInput(row.input, settings.text(`${side}GeometryFieldName`)),
       );

@@ -48,6 +48,7 @@ export const geometryReproject = rowByRow({
     const mode = errorModeOf(settings, context);
     const overwrites = settings.flag("overwrite_existing_field");
     return (row) => {
+      row.hasIndependentRows = true;
       const position = requireField(row.input, name);
       requireType(row.input[position], ["Geometry"]);
       withErrorMode(row, { results: [result], overwrites, mode }, [position], ([value], { note }) => {

@@ -25,24 +25,31 @@ export interface Rules extends NullRules {
   readonly inMemory: boolean;
 }
 
-/** Does the work that all groups share, and gives what starts one group's accumulator. */
+/**
+ * Does the work that all groups share, and gives what starts one group's accumulator. The usual ones are classes,
+ * whose objects take a fifth of the memory of closures.
+ */
 type Compiler = (aggregate: Aggregate, rules: Rules) => () => Accumulator;
 
 const sum: Compiler = (aggregate, { environment }) => {
   const { subject, kind } = aggregate;
   const isNull = nullTest(subject, environment);
   const convert = converter(subject, { name: subject.name, type: resultType(aggregate) }, environment);
-  return () => {
-    let [total, count]: [Value, number] = [null, 0];
-    return {
-      add(value) {
-        if (isNull(value)) return;
-        total = sumOf(total, convert(value));
-        count++;
-      },
-      result: () => (kind === "AVERAGE" ? meanOf(total, count) : total),
-    };
-  };
+  class Sum implements Accumulator {
+    private total: Value = null;
+    private count = 0;
+
+    add(value: Value): void {
+      if (isNull(value)) return;
+      this.total = sumOf(this.total, convert(value));
+      this.count++;
+    }
+
+    result(): Value {
+      return kind === "AVERAGE" ? meanOf(this.total, this.count) : this.total;
+    }
+  }
+  return () => new Sum();
 };
 
 const percentile: Compiler = ({ name, subject, kind, argument }, { environment }) => {
@@ -84,15 +91,18 @@ const deviation: Compiler = ({ subject, kind }, { environment, inMemory }) => {
 
 const count: Compiler = ({ subject, kind }, { environment }) => {
   const isNull = nullTest(subject, environment);
-  return () => {
-    let total = 0;
-    return {
-      add(value) {
-        if (kind === "COUNT_ANY" || !isNull(value)) total++;
-      },
-      result: () => BigInt(total),
-    };
-  };
+  class Count implements Accumulator {
+    private total = 0;
+
+    add(value: Value): void {
+      if (kind === "COUNT_ANY" || !isNull(value)) this.total++;
+    }
+
+    result(): Value {
+      return BigInt(this.total);
+    }
+  }
+  return () => new Count();
 };
 
 const countDistinct: Compiler = (aggregate, { environment, inMemory }) => {
@@ -152,16 +162,19 @@ const concat: Compiler = ({ name, subject, kind, argument }, { environment }) =>
 function choosing(rule: (subject: Field, rules: Rules) => (next: Value, chosen: Value) => boolean): Compiler {
   return ({ subject }, rules) => {
     const replaces = rule(subject, rules);
-    return () => {
-      let chosen: Value | undefined;
-      return {
-        add(next) {
-          if (chosen === undefined) chosen = next;
-          if (replaces(next, chosen)) chosen = next;
-        },
-        result: () => chosen ?? null,
-      };
-    };
+    class Choice implements Accumulator {
+      private chosen?: Value;
+
+      add(next: Value): void {
+        if (this.chosen === undefined) this.chosen = next;
+        if (replaces(next, this.chosen)) this.chosen = next;
+      }
+
+      result(): Value {
+        return this.chosen ?? null;
+      }
+    }
+    return () => new Choice();
   };
 }
 
@@ -227,6 +240,11 @@ const COMPILERS: Record<Kind, Compiler> = {
 
 export function compileAccumulator(aggregate: Aggregate, rules: Rules): () => Accumulator {
   return COMPILERS[aggregate.kind](aggregate, rules);
+}
+
+/** About what one group's accumulator takes, before it collects values. */
+export function accumulatorBytes(kind: Kind): number {
+  return isChoice(kind) || COMPILERS[kind] === sum || COMPILERS[kind] === count ? 80 : 400;
 }
 
 /** Whether the result is one of the subject's own values. */

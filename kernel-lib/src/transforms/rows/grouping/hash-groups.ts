@@ -16,7 +16,6 @@ import type { Accumulator } from "./accumulators";
 /** The groups that come later wait on disk. */
 const MEMORY_BYTES = 96 * 1024 * 1024;
 const GROUP_BYTES = 200;
-const ACCUMULATOR_BYTES = 300;
 /** Hop's java.util.HashMap starts with so many, and doubles them when three quarters are taken. */
 const FIRST_BUCKETS = 8192;
 /** Gives the run a turn, in which it can be stopped. */
@@ -28,13 +27,16 @@ export interface Grouping {
   readonly fields: readonly Field[];
   readonly keyCount: number;
   readonly starts: readonly (() => Accumulator)[];
+  /** What they take together, for one group. */
+  readonly accumulatorBytes: number;
   readonly outputFields: readonly Field[];
   resultOf(accumulator: Accumulator, position: number): Value;
 }
 
 interface Group {
   readonly keys: Row;
-  readonly key: MapKey;
+  /** Made once another row has the same hash, and not the very same values. */
+  key?: MapKey;
   readonly hash: number;
   /** The number of its first row. */
   readonly arrival: number;
@@ -113,17 +115,17 @@ export class HashGroups {
     while (same < keys.length && keys[same] === converted(row[same])) same++;
     if (same === keys.length) return first;
     const key = this.keyOf(row);
-    return key === first.key ? first : this.others.get(key);
+    return key === (first.key ??= this.keyOf(keys)) ? first : this.others.get(key);
   }
 
   private start(row: Row, hash: number, arrival: number): Group {
-    const { keyCount, starts } = this.grouping;
+    const { keyCount, starts, accumulatorBytes } = this.grouping;
     const keys = row.slice(0, keyCount).map(converted);
-    const group = { keys, key: this.keyOf(row), hash, arrival, accumulators: starts.map((start) => start()) };
-    if (this.firstByHash.has(hash)) this.others.set(group.key, group);
+    const group = { keys, hash, arrival, accumulators: starts.map((start) => start()) };
+    if (this.firstByHash.has(hash)) this.others.set(this.keyOf(row), group);
     else this.firstByHash.set(hash, group);
     this.groups.push(group);
-    this.heldBytes += GROUP_BYTES + ACCUMULATOR_BYTES * starts.length + 2 * rowBytes(row);
+    this.heldBytes += GROUP_BYTES + accumulatorBytes + rowBytes(row);
     return group;
   }
 
