@@ -55,8 +55,8 @@ export function toWkb(shape: Shape, { withSrid = false, bigEndian = false }: Wkb
     // An empty point is written as NaNs.
     const { coordinates } = part;
     const [first, count] = [offset, isPoint ? stride : coordinates.length];
-    for (let i = 0; i < count; i++)
-      view.setFloat64(first + 8 * i, i < coordinates.length ? coordinates[i] : NaN, !bigEndian);
+    if (coordinates.length === 0) writeDoubles(view, first, new Array<number>(count).fill(NaN), bigEndian);
+    else writeDoubles(view, first, coordinates, bigEndian);
     offset += 8 * count;
   }
 
@@ -70,4 +70,9 @@ function bodyLength(part: Part, stride: number): number {
   if ("coordinates" in part) return 4 + 8 * part.coordinates.length;
   const header = part.type === "Polygon" ? 0 : HEADER_BYTES;
   return part.parts.reduce((length, member) => length + header + bodyLength(member, stride), 4);
+}
+
+function writeDoubles(view: DataView, offset: number, values: readonly number[], bigEndian: boolean): void {
+  if (bigEndian) for (let i = 0; i < values.length; i++) view.setFloat64(offset + 8 * i, values[i]);
+  else for (let i = 0; i < values.length; i++) view.setFloat64(offset + 8 * i, values[i], true);
 }

@@ -1,14 +1,9 @@
-import type initGeos from "geos-wasm";
 import { InspectorError } from "../../../errors";
 import { withoutOrdinate } from "../../../formats/features/reshape";
-import { readGeometry } from "../../../geometry/read";
 import type { Shape } from "../../../geometry/shape";
 import { toWkb } from "../../../geometry/write";
+import { allocate, type Api, fromGeos, type Pointer } from "./geos-shapes";
 import { collectionOf, membersOf } from "./parts";
-
-type Api = Awaited<ReturnType<typeof initGeos>>;
-/** An address in GEOS's memory. 0 stands for a failure. */
-type Pointer = number;
 
 export type Overlay = "Intersection" | "Difference" | "SymDifference" | "Union";
 export type Relation = "Intersects" | "Contains" | "Within" | "Touches" | "Crosses" | "Overlaps";
@@ -48,12 +43,9 @@ export interface Prepared {
 export class Geos {
   /** Room for what a call returns beside its result. */
   private readonly slots: Pointer;
-  private readonly writer: Pointer;
 
   constructor(private readonly api: Api) {
     this.slots = api.Module._malloc(16);
-    this.writer = api.GEOSWKBWriter_create();
-    api.GEOSWKBWriter_setOutputDimension(this.writer, 3);
   }
 
   /** Without a `scale` in full precision, otherwise on a grid of 1 / scale. */
@@ -166,9 +158,7 @@ export class Geos {
   private send(shape: Shape): Pointer {
     const { Module } = this.api;
     const bytes = toWkb(withoutOrdinate(shape, "M"));
-    const place = Module._malloc(bytes.length);
-    if (!place)
-      throw new InspectorError("The geometries need more memory than GEOS can have. Give it fewer rows.");
+    const place = allocate(this.api, bytes.length);
     try {
       Module.HEAPU8.set(bytes, place);
       return checked(this.api.GEOSGeomFromWKB_buf(place, bytes.length));
@@ -178,13 +168,11 @@ export class Geos {
   }
 
   private take(geometry: Pointer, srid: number): Shape {
-    const { api } = this;
-    const place = api.GEOSWKBWriter_write(this.writer, geometry, this.slots);
-    api.GEOSGeom_destroy(geometry);
-    const reading = readGeometry(api.Module.HEAPU8.subarray(checked(place), place + this.slot(0)));
-    api.GEOSFree(place);
-    if ("error" in reading) throw new InspectorError(reading.error);
-    return { srid, dimensions: reading.shape.dimensions, root: reading.shape.root };
+    try {
+      return fromGeos(this.api, geometry, srid);
+    } finally {
+      this.api.GEOSGeom_destroy(geometry);
+    }
   }
 
   private slot(offset: number): number {

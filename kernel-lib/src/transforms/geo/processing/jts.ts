@@ -142,20 +142,54 @@ function polygonsOf(lines: JtsGeometry): { toArray(): JtsGeometry[] } {
   return polygonizer.getPolygons();
 }
 
+/** A node or a leaf of jsts's tree. */
+interface Boundable<T> {
+  getBounds(): Envelope;
+  getItem(): T;
+  getChildBoundables?(): { toArray(): Boundable<T>[] };
+}
+
+interface Branch<T> {
+  readonly extents: Float64Array;
+  readonly children: readonly (Branch<T> | { readonly item: T })[];
+}
+
 /** Finds items by their extents, in the order that JTS's tree does, which is the order of joined rows. */
 export class SpatialIndex<T> {
   private readonly tree = new STRtree();
+  /** The same tree in arrays, which is searched several times as fast. */
+  private root?: Branch<T>;
 
   add(shape: Shape, item: T): void {
-    this.tree.insert(envelopeOf(shape, 0), item);
+    const [minX, minY, maxX, maxY] = extentOf(shape) as Extent;
+    this.tree.insert(new Envelope(minX, maxX, minY, maxY), item);
   }
 
   near(shape: Shape, distance = 0): T[] {
-    return this.tree.query(envelopeOf(shape, distance)).toArray();
+    const [minX, minY, maxX, maxY] = extentOf(shape) as Extent;
+    const found: T[] = [];
+    function search({ extents, children }: Branch<T>): void {
+      for (let child = 0, at = 0; child < children.length; child++, at += 4) {
+        if (extents[at] > maxX + distance || extents[at + 1] > maxY + distance) continue;
+        if (extents[at + 2] < minX - distance || extents[at + 3] < minY - distance) continue;
+        const node = children[child];
+        if ("item" in node) found.push(node.item);
+        else search(node);
+      }
+    }
+    search((this.root ??= branchOf(this.tree.getRoot() as Boundable<T>)));
+    return found;
   }
 }
 
-function envelopeOf(shape: Shape, margin: number): Envelope {
-  const [minX, minY, maxX, maxY] = extentOf(shape) as Extent;
-  return new Envelope(minX - margin, maxX + margin, minY - margin, maxY + margin);
+function branchOf<T>(node: Boundable<T>): Branch<T> {
+  const children = node.getChildBoundables?.().toArray() ?? [];
+  const extentOfChild = (child: Boundable<T>): number[] => {
+    const bounds = child.getBounds();
+    return [bounds.getMinX(), bounds.getMinY(), bounds.getMaxX(), bounds.getMaxY()];
+  };
+  return {
+    extents: Float64Array.from(children.flatMap(extentOfChild)),
+    children: children.map((child) => (child.getChildBoundables ? branchOf(child) : { item: child.getItem() })),
+  };
 }
