@@ -25,7 +25,7 @@ export interface WriterOptions {
   partBytes?: number;
   /** A store whose rows these extend, one by one. Its columns are copied, whatever the rows have for them. */
   base?: RowStore;
-  /** Called when a part is on disk. The next one waits for it. */
+  /** Called when a part is on disk. The next one counts only after that, and no further one is begun. */
   onPart?: (parts: readonly Part[]) => Promise<void>;
 }
 
@@ -45,6 +45,9 @@ export class StoreWriter implements RowStore {
   private waiting: Row[] = [];
   private appendedRows = 0;
   private filled = { rows: 0, bytes: 0, since: performance.now() };
+  private closedParts = 0;
+  /** Until the last part is compressed and the one before is listed, and until both are listed. */
+  private copying = Promise.resolve();
   private saving = Promise.resolve();
 
   constructor(
@@ -122,15 +125,17 @@ export class StoreWriter implements RowStore {
 
   private async closePart(): Promise<void> {
     await this.appendWaiting();
-    await this.saving;
+    await this.copying;
     const { open } = this;
     this.open = undefined;
     this.filled = { rows: 0, bytes: 0, since: performance.now() };
     if (!open) return;
     const rows = this.appendedRows - open.firstRow;
-    this.saving = this.save(open, rows, this.rowsSql(open.firstRow, rows));
+    const path = join(this.folder, partName(this.closedParts++));
+    this.copying = this.copy(open, this.rowsSql(open.firstRow, rows), path, this.saving);
+    this.saving = this.save(path, rows, this.copying);
     if (this.rowsLeftOfBase === 0) this.baseParts.shift();
-    // The next part, or `finish`, reports the failure.
+    // A later part, or `finish`, reports the failure.
     this.saving.catch(() => {});
   }
 
@@ -140,18 +145,28 @@ export class StoreWriter implements RowStore {
     return extendedRowsSql(this.fields, base.fields, this.baseParts[0], { table: "part", firstRow, rows });
   }
 
-  private async save(part: OpenPart, rows: number, rowsSql: string): Promise<void> {
-    const path = join(this.folder, partName(this.parts.length));
+  private async copy(part: OpenPart, rowsSql: string, path: string, earlier: Promise<void>): Promise<void> {
     try {
       part.appender.flushSync();
       await part.connection.run(copySql(rowsSql, path, this.fields.length));
-      this.parts.push(await sealedPart(path, rows));
-      await this.options.onPart?.(this.parts);
     } catch (error) {
-      if (path.endsWith(partName(this.parts.length))) await rm(path, { force: true });
       throw asSpaceError(error, this.folder);
     } finally {
       discard(part);
+      await earlier;
+    }
+  }
+
+  private async save(path: string, rows: number, copying: Promise<void>): Promise<void> {
+    let isListed = false;
+    try {
+      await copying;
+      this.parts.push(await sealedPart(path, rows));
+      isListed = true;
+      await this.options.onPart?.(this.parts);
+    } catch (error) {
+      if (!isListed) await rm(path, { force: true });
+      throw asSpaceError(error, this.folder);
     }
   }
 }
