@@ -15,7 +15,16 @@ function ownFolders(entryFolder) {
     const folder = `require("node:path").join(__dirname, ${JSON.stringify(relative(entryFolder, dirname(path)))})`;
     return { contents: readFileSync(path, "utf8").replace(/\b__dirname\b(?!:)/g, folder), loader: "ts" };
   };
-  return { name: "own-folders", setup: (build) => build.onLoad({ filter: /\.ts$/ }, load) };
+  // A table stays a file of its own, which is read only if it is needed.
+  const table = ({ path, resolveDir }) => ({
+    path: `./${relative(entryFolder, join(resolveDir, path)).replaceAll("\\", "/")}`,
+    external: true,
+  });
+  function setup(build) {
+    build.onLoad({ filter: /\.ts$/ }, load);
+    build.onResolve({ filter: /-table\.json$/ }, table);
+  }
+  return { name: "own-folders", setup };
 }
 
 /** Replaces the compiler's output for each entry by one file with all of our code that it needs. */

@@ -2,7 +2,7 @@ import type { Batch } from "../columns/batch";
 import { flatten, touchesExtent } from "../geometry/flatten";
 import type { Extent } from "../geometry/shape";
 import { conditionLabel, type FieldFilter, filterGroups } from "../protocol/criteria";
-import { geometryTraits } from "../protocol/geometry-traits";
+import type * as Traits from "../protocol/geometry-traits";
 import { readCell } from "../protocol/placement";
 import { groupTest } from "../protocol/row-filter";
 import type { Field } from "../values/field";
@@ -20,6 +20,10 @@ export function matchLabel({ where, bbox }: RowMatch): string | undefined {
     [...where.map(conditionLabel), ...(bbox ? [`in bbox ${bbox.join(", ")}`] : [])].join(" and ") || undefined
   );
 }
+
+const geometryTraits: typeof Traits.geometryTraits = (value) =>
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- jsts takes long to load, and few filters need it
+  (require("../protocol/geometry-traits") as typeof Traits).geometryTraits(value);
 
 /** Gives the matching rows of a batch, which `geometry` has observed. */
 export function rowMatcher(
