@@ -89,7 +89,8 @@ function numberText(value: number): string {
 }
 
 /** The digits that a spreadsheet shows, which POI multiplies, divides and rounds. */
-export const shownDigits = (value: number): BigDecimal => BigDecimal.shortOf(value) ?? BigDecimal.parse(numberText(finite(value)));
+export const shownDigits = (value: number): BigDecimal =>
+  BigDecimal.shortOf(value) ?? BigDecimal.parse(numberText(finite(value)));
 
 const RANKS: Record<string, number> = { number: 0, string: 1, boolean: 2 };
 const blankLike = (cell: Cell): Cell =>

@@ -124,7 +124,9 @@ export class TextFileLines {
         ? this.copier(column.source)
         : this.quickWriter(column.converted, position);
     if (fastDump || keepsSourceText(field)) return enclosesAllText ? undefined : this.copier(column.source);
-    return charsetNamed(field.encoding).name === "UTF-8" ? this.quickWriter(column.converted, position) : undefined;
+    return charsetNamed(field.encoding).name === "UTF-8"
+      ? this.quickWriter(column.converted, position)
+      : undefined;
   }
 
   /** For bytes that need no enclosure. */

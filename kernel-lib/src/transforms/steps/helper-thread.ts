@@ -27,7 +27,10 @@ async function plan(recipe: Recipe, { reads, results }: Exchanged): Promise<Work
     variables: new Variables(new Map(recipe.variables)),
     environment: { ...recipe.environment, onDifference: tell, onLazyEffect: tell, onShortYear: tell },
   };
-  const configured = registry(recipe.type)?.configure?.(elementOf(recipe.settings), context as ConfigureContext);
+  const configured = registry(recipe.type)?.configure?.(
+    elementOf(recipe.settings),
+    context as ConfigureContext,
+  );
   const step = await configured?.open({ inputFields, handlesErrors } as OpenContext);
   let made: Batch | undefined;
   const enter = await new Promise<(batch: Batch) => Walk>((resolve, reject) => {

@@ -73,7 +73,9 @@ export class PlanRunner {
     const takeOver = async (place: number): Promise<void> => {
       const results = await helpers.results(place / SLICE_ROWS);
       for (const [at, position] of helpers.exchanged.results.entries())
-        results?.column(at).values.forEach((value, row) => (this.lists[outputs[position].slot][place + row] = value));
+        results
+          ?.column(at)
+          .values.forEach((value, row) => (this.lists[outputs[position].slot][place + row] = value));
       first = results ? computations.length : 0;
       return this.complete(place, first);
     };

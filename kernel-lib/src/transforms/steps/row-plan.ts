@@ -157,7 +157,12 @@ export class RowPlan {
     };
   }
 
-  private async handle(run: RunContext, handlesErrors: boolean, recipe?: () => Recipe, rows?: readonly Row[]): Promise<void> {
+  private async handle(
+    run: RunContext,
+    handlesErrors: boolean,
+    recipe?: () => Recipe,
+    rows?: readonly Row[],
+  ): Promise<void> {
     const { input, origins, computations, outputs, edits, routeSlot, repetition } = this;
     const program = {
       inputWidth: input.length,

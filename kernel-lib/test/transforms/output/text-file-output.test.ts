@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { unzipSync } from "fflate";
+import { inputFields } from "../../support/input-files";
 import { grid, type PipelineSpec, runStream, runStreams, savePipeline } from "../../support/pipelines";
 
 const Grid = grid(
@@ -167,4 +168,50 @@ test("a text of unlimited length, which Hop would pad, is named", async () => {
   await expect(written({ transforms: { Source, Sized, Write } })).rejects.toThrow(
     'Hop pads "s" to its length of 2,147,483,647 characters',
   );
+});
+
+test.each([
+  {},
+  { enclosure_forced: true },
+  { file: { fast_dump: true } },
+  { encoding: "windows-1252" },
+  { fields: inputFields("s", ["n:Number", { format: "0.0" }], ["t:Timestamp", { format: "yyyy-MM-dd" }]) },
+  {
+    fields: inputFields(
+      ["s", { trim_type: "both" }],
+      ["i:Integer", { nullif: "-" }],
+      ["d:Date", { format: "yyyy-MM-dd" }],
+    ),
+  },
+])("lazily read values are written far down as in the first lines, with %j", async (settings) => {
+  const block = [
+    '007;1.50;2024-02-29;2024-02-03;"a;b"',
+    ";;;;",
+    "-1;01.0;2024-3-1;2024-3-1; é ",
+    '2;3;2024-12-31;;"x""y"',
+  ];
+  const Source = {
+    ...{
+      type: "CSVInput",
+      filename: "${PROJECT_HOME}/in.csv",
+      separator: ";",
+      enclosure: '"',
+      buffer_size: 50000,
+    },
+    ...{ lazy_conversion: true, encoding: "UTF-8" },
+    fields: inputFields(
+      "i:Integer",
+      "n:Number",
+      ["d:Date", { format: "yyyy-MM-dd" }],
+      ["t:Timestamp", { format: "yyyy-dd-MM" }],
+      "s",
+    ),
+  };
+  const options = { separator: ";", enclosure: '"', header: false, ...settings };
+  const lines = (count: number) => ({ "in.csv": `${block.join("\n")}\n`.repeat(count) });
+  const [once, often] = [
+    await written(pipeline(options, Source), lines(1)),
+    await written(pipeline(options, Source), lines(2600)),
+  ];
+  expect(often["rows.txt"] === once["rows.txt"].repeat(2600)).toBe(true);
 });

@@ -57,7 +57,9 @@ async function digestFile<T>(path: string, sum: Digest<T>): Promise<T> {
 }
 
 const hash = (algorithm: string): Calculation =>
-  ofFile("String", null, async (path) => (await digestFile<Buffer>(path, createHash(hashId(algorithm)))).toString("hex"));
+  ofFile("String", null, async (path) =>
+    (await digestFile<Buffer>(path, createHash(hashId(algorithm)))).toString("hex"),
+  );
 
 const checksum = (algorithm: "CRC32" | "ADLER32"): Calculation =>
   ofFile("Integer", 0n, (path) => digestFile(path, createChecksum(algorithm)));

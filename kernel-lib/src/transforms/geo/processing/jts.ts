@@ -190,6 +190,8 @@ function branchOf<T>(node: Boundable<T>): Branch<T> {
   };
   return {
     extents: Float64Array.from(children.flatMap(extentOfChild)),
-    children: children.map((child) => (child.getChildBoundables ? branchOf(child) : { item: child.getItem() })),
+    children: children.map((child) =>
+      child.getChildBoundables ? branchOf(child) : { item: child.getItem() },
+    ),
   };
 }
