@@ -49,6 +49,17 @@ export const CASES: Record<string, { setup: string; steps: string[]; copied?: st
     ],
     copied: ["public.canton", "public.land", "public.law", "public.street", "public.town"],
   },
+  "casts of the database's own": {
+    setup: `CREATE TYPE mood AS ENUM ('sad', 'ok'); CREATE TABLE t (id int, m mood, b boolean); CREATE TABLE yes (word text); INSERT INTO yes VALUES ('ja');
+      CREATE CAST (varchar AS mood) WITH INOUT AS IMPLICIT; CREATE CAST (varchar AS int) WITH INOUT AS ASSIGNMENT;
+      CREATE FUNCTION affirms(text) RETURNS boolean LANGUAGE sql AS 'SELECT $1 IN (TABLE yes)'; CREATE CAST (text AS boolean) WITH FUNCTION affirms AS ASSIGNMENT`,
+    steps: [
+      "INSERT INTO t VALUES ('7'::varchar, 'ok'::varchar, 'ja'::text), ('8'::varchar, 'sad'::varchar, 'true'::text)",
+      "CREATE CAST (text AS int) WITH INOUT AS ASSIGNMENT",
+      "INSERT INTO t (id) VALUES ('9'::text)",
+      "SELECT * FROM t WHERE m <> 'ok'::varchar",
+    ],
+  },
   "only what is needed is copied": {
     setup: `CREATE SCHEMA dw; CREATE TABLE stage (id int PRIMARY KEY); CREATE TABLE dw.stage (id int); CREATE TABLE big (id int); CREATE TABLE w (id int);
       CREATE TABLE side (id int); CREATE TABLE child (id int REFERENCES stage); CREATE VIEW both_ AS SELECT * FROM stage JOIN side USING (id);

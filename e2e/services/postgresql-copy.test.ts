@@ -120,6 +120,52 @@ async function contentOf(rdbms: Rdbms) {
     expect(await select(owner, "SELECT * FROM u")).toEqual([]);
   });
 
+  test("does not let a statement become the superuser of a scratch database, and leaves no role behind", async () => {
+    const [{ owner }, scratch] = [await database(), (await database()).owner];
+    const escaping = (sql: string) => `DO $$ BEGIN EXECUTE 'RESET ' || 'ROLE'; EXECUTE '${sql}'; END $$`;
+    const steps = [
+      "CREATE EXTENSION dblink",
+      `COPY (SELECT 1) TO ''${postgres.folder}/out''`,
+      "SET ROLE hop",
+    ];
+    const roles = `SELECT datdba::regrole::text, (SELECT count(*) FROM pg_roles WHERE rolname ~ '^hop_inspector')
+      FROM pg_database WHERE datname = current_database()`;
+    // As a crash leaves it.
+    const crashed = await copyOf(owner, { scratch });
+    await crashed.run("CREATE TABLE t (id int)");
+    const others =
+      "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE pid <> pg_backend_pid()";
+    await execute(scratch, `${others} AND datname = current_database() AND usename = 'hop'`);
+    await crashed.copy.close(false).catch(() => undefined);
+    expect(await select(scratch, roles)).toEqual([[expect.stringMatching(/^hop_inspector_/), 1n]]);
+
+    const { results } = await rehearsed(owner, steps.map(escaping), { scratch });
+    expect(results).toEqual(steps.map(() => expect.stringMatching(/permission denied|must be superuser/)));
+    expect(await select(scratch, roles)).toEqual([["hop", 0n]]);
+
+    await execute(
+      postgres.rdbms,
+      `CREATE USER mighty PASSWORD '${PASSWORD}' IN ROLE pg_execute_server_program`,
+    );
+    const other = { ...(await database("", "OWNER mighty")).owner, username: "mighty" };
+    expect((await rehearsed(owner, ["CREATE TABLE t (id int)"], { scratch: other })).results[0]).toContain(
+      "has a user in the role pg_execute_server_program",
+    );
+  });
+
+  test("names an event trigger once definitions change, and a cast that it cannot copy", async () => {
+    const { reader } = await database(`CREATE TABLE t (id int);
+      CREATE FUNCTION audit() RETURNS event_trigger LANGUAGE plpgsql AS 'BEGIN END'; CREATE EVENT TRIGGER watching ON ddl_command_end EXECUTE FUNCTION audit();
+      CREATE FUNCTION low(int) RETURNS text LANGUAGE internal AS 'to_hex32'; CREATE CAST (int AS text) WITH FUNCTION low`);
+    const rehearsal = await copyOf(reader);
+    await rehearsal.run("INSERT INTO t VALUES (1)");
+    expect(rehearsal.remarks).toEqual([
+      expect.stringContaining("Without the cast (integer AS pg_catalog.text)"),
+    ]);
+    await rehearsal.run("ALTER TABLE t ADD more int").finally(() => rehearsal.copy.close(false));
+    expect(rehearsal.remarks.slice(1)).toEqual([expect.stringContaining("event trigger watching")]);
+  });
+
   test("copies from one snapshot with a reader's locks, and streams a query beside a writer", async () => {
     const { owner, reader } = await database(
       "CREATE TABLE a AS SELECT generate_series(1, 2500) AS id; CREATE TABLE b (id int); CREATE TABLE c (id int)",

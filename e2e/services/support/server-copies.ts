@@ -15,6 +15,8 @@ jest.mock("../../../kernel-lib/src/system/worker-process", () => {
   return { ...actual, WorkerProcess };
 });
 
+const shelf = folderWith();
+
 export interface CopySettings {
   scratch?: Rdbms;
   folder?: string;
@@ -28,7 +30,7 @@ export async function copyOf(rdbms: Rdbms, settings: CopySettings = {}) {
   const connection = connectionTo(rdbms);
   const [remarks, progress] = [[], []] as string[][];
   const copy = await openServerCopy(connection, {
-    ...{ folder, signal, reportsChanges: true },
+    ...{ folder, shelf, signal, reportsChanges: true },
     scratch: scratch && { ...connectionTo(scratch), name: "scratch" },
     room: async () => room,
     progress: (text) => (progress.push(text), settings.onProgress?.(text)),

@@ -9,6 +9,7 @@ import { isWithin } from "../pipeline/paths";
 import { bytesLabel } from "../protocol/labels";
 import type { CacheSettings } from "../store/cache-settings";
 import { digestOf } from "../store/manifest";
+import { shelfOf } from "../store/shelved-sandboxes";
 import { sandboxDisk } from "../system/disk";
 import { folderBytes, PRIVATE_FOLDER } from "../system/private-folder";
 import { RowQueue } from "../system/row-queue";
@@ -145,6 +146,7 @@ export class Sandbox implements Rehearsing, PrivateCopies {
     mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
     const copy = openServerCopy(connection, {
       ...{ folder, signal, reportsChanges, progress, scratch: scratchFor(connection) },
+      shelf: shelfOf(this.settings.cache.root),
       room: async () => roomBytes - (await folderBytes(this.folder)),
       remark: (text) => this.remarks.add(text),
     });

@@ -5,6 +5,8 @@ import type { Connection, OpenOptions, Result, Session } from "../formats/databa
 export interface CopyContext {
   /** Private and its own. It is empty, or as `close` left it if the sandbox is used again. */
   readonly folder: string;
+  /** Where sandboxes are kept, within the cache's budget. */
+  readonly shelf: string;
   /** The empty database that the option `sandbox` names for this connection. */
   readonly scratch?: Connection;
   /** Whether `writtenTables` will be asked for. Without it, a table that is emptied first needs no rows. */

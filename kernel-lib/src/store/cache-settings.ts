@@ -23,7 +23,7 @@ export function cacheSettings(environment: NodeJS.ProcessEnv): CacheSettings {
   };
 }
 
-export function userCacheFolder(environment: NodeJS.ProcessEnv): string {
+function userCacheFolder(environment: NodeJS.ProcessEnv): string {
   if (process.platform === "win32") return environment.LOCALAPPDATA ?? join(homedir(), "AppData", "Local");
   if (process.platform === "darwin") return join(homedir(), "Library", "Caches");
   return environment.XDG_CACHE_HOME || join(homedir(), ".cache");

@@ -50,6 +50,7 @@ const CATALOGS = [
     "pg_extension",
     "pg_ts_config",
     "pg_opclass",
+    "pg_cast",
   ],
 ];
 
@@ -63,6 +64,7 @@ const QUERY = `
     SELECT classid, objid FROM pg_depend WHERE objid >= 16384 AND classid = ANY ('{${CATALOGS.join()}}'::regclass[])
     UNION SELECT tableoid, oid FROM pg_namespace WHERE nspname !~ '^(pg_|information_schema$)'
     UNION SELECT tableoid, oid FROM pg_collation WHERE collname !~ '^(default|C|POSIX|ucs_basic|unicode|pg_.*)$'
+    UNION SELECT tableoid, oid FROM pg_cast WHERE oid >= 16384
     EXCEPT SELECT * FROM given
   )
   SELECT json_build_array(
@@ -93,6 +95,7 @@ type Lists = [
 export class Catalog {
   private readonly byKey = new Map<string, Thing>();
   private readonly byName = new Map<string, { space: string; schema: string; thing: Thing }[]>();
+  private knownCasts?: Thing[];
 
   /** The client's search path must be only pg_catalog. */
   static async read(client: Client, hasOwnTemporaries: boolean): Promise<Catalog> {
@@ -165,6 +168,11 @@ export class Catalog {
 
   get things(): Thing[] {
     return [...this.byKey.values()];
+  }
+
+  /** No statement names them, and any may use them. */
+  get casts(): Thing[] {
+    return (this.knownCasts ??= this.things.filter(({ kind }) => kind === "cast"));
   }
 
   get schemas(): string[] {

@@ -75,6 +75,11 @@ const QUERIES: Record<string, string> = {
     SELECT concat('CREATE OPERATOR ', oprnamespace::regnamespace, '.', oprname, ' (FUNCTION = ', oprcode,
       ', LEFTARG = ' || nullif(oprleft, 0)::regtype, ', RIGHTARG = ', oprright::regtype, ')')
     FROM pg_operator WHERE oid = $1`,
+  cast: `
+    SELECT concat('CREATE CAST (', castsource::regtype, ' AS ', casttarget::regtype, ') ',
+      CASE castmethod WHEN 'f' THEN 'WITH FUNCTION ' || castfunc::regprocedure WHEN 'i' THEN 'WITH INOUT' ELSE 'WITHOUT FUNCTION' END,
+      CASE castcontext WHEN 'i' THEN ' AS IMPLICIT' WHEN 'a' THEN ' AS ASSIGNMENT' END)
+    FROM pg_cast WHERE oid = $1`,
   type: `
     SELECT CASE typtype
       WHEN 'e' THEN format('CREATE TYPE %s AS ENUM (%s)', o.oid::regtype,

@@ -73,6 +73,14 @@ export class Differences {
     }
   }
 
+  /** After a statement has changed definitions. Copies of event triggers would also fire for our own copying. */
+  noteDefinition(): void {
+    for (const name of this.original.facts.eventTriggers)
+      this.say(
+        `Definitions were changed without the server's event trigger ${name}, which may write rows for that, or forbid it.`,
+      );
+  }
+
   /** When a session ends. */
   async review(): Promise<void> {
     const { host, mirror } = this.shared;

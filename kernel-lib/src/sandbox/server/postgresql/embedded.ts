@@ -1,10 +1,9 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { cp, mkdir, readFile, rename, writeFile } from "node:fs/promises";
+import { cp, mkdir, readFile, rename, utimes, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Duplex } from "node:stream";
 import { AS_TEXT } from "../../../formats/database/postgresql-client";
-import { userCacheFolder } from "../../../store/cache-settings";
 import { PRIVATE_FOLDER, removeFolder, temporaryFolder } from "../../../system/private-folder";
 import { Turns } from "../../../system/turns";
 import { WorkerProcess } from "../../../system/worker-process";
@@ -35,7 +34,7 @@ export async function openEmbedded(facts: ServerFacts, context: CopyContext): Pr
   let extensions = isNew
     ? facts.extensions.map(({ name }) => name).filter((name) => EXTENSIONS.includes(name))
     : (JSON.parse(await readFile(list, "utf8")) as string[]);
-  if (isNew) await cp(await preparedFolder(facts, context), folder, { recursive: true });
+  if (isNew) await makeEmptyDatabase(folder, facts, context);
 
   const server = newServer();
   const kill = (): void => void server.stop();
@@ -104,8 +103,12 @@ function socketTo(server: Server, signal: AbortSignal): Duplex {
   });
 }
 
-/** An empty database takes seconds to make. It holds nothing of a user's, so all cache folders share it. */
-async function preparedFolder({ locale, extensions }: ServerFacts, context: CopyContext): Promise<string> {
+/** That takes seconds, so a copy of it waits among the kept sandboxes, and gives way like them. */
+async function makeEmptyDatabase(
+  folder: string,
+  { locale, extensions }: ServerFacts,
+  context: CopyContext,
+): Promise<void> {
   const postgis = extensions.filter(({ name }) => name === "postgis");
   const recipe = {
     extensions: postgis.map(({ name }) => name),
@@ -114,14 +117,16 @@ async function preparedFolder({ locale, extensions }: ServerFacts, context: Copy
   };
   const manifest = await readFile(join(dirname(require.resolve("@electric-sql/pglite")), "../package.json"));
   const name = createHash("sha256").update(manifest).update(JSON.stringify(recipe)).digest("hex");
-  const parent = join(userCacheFolder(process.env), "hop-inspector-postgresql");
-  const prepared = join(parent, name.slice(0, 16));
-  if (existsSync(prepared)) return prepared;
+  const kept = join(context.shelf, `sandbox-${name.slice(0, 32)}`);
+  try {
+    await cp(kept, folder, { recursive: true });
+    // This also fails if it was taken away in the middle.
+    return await utimes(kept, new Date(), new Date());
+  } catch {
+    await removeFolder(folder);
+  }
 
-  context.progress("Preparing the embedded PostgreSQL, which is needed only once");
-  await mkdir(parent, { recursive: true, mode: PRIVATE_FOLDER });
-  await using work = await temporaryFolder(parent, "new");
-  const folder = join(work.path, "data");
+  context.progress("Preparing the embedded PostgreSQL");
   const server = newServer();
   const kill = (): void => void server.stop();
   context.signal.addEventListener("abort", kill);
@@ -135,10 +140,11 @@ async function preparedFolder({ locale, extensions }: ServerFacts, context: Copy
   }
   // The two template databases are most of its files.
   for (const oid of ["1", "4"]) await removeFolder(join(folder, "base", oid));
-  await rename(folder, prepared).catch((error: unknown) => {
-    if (!existsSync(prepared)) throw error;
-  });
-  return prepared;
+  await using spare = await temporaryFolder(context.folder, "empty");
+  await cp(folder, spare.path, { recursive: true });
+  await mkdir(context.shelf, { recursive: true, mode: PRIVATE_FOLDER });
+  // Another notebook may have been quicker.
+  await rename(spare.path, kept).catch(() => undefined);
 }
 
 /** PGlite has no language's own rules. ICU's general ones come nearest, and are those of English, German and French. */

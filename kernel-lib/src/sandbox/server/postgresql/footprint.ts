@@ -45,6 +45,8 @@ export class Footprint {
     searchPath: readonly string[],
   ) {
     this.follow(mentions, searchPath);
+    for (const { needs } of catalog.casts)
+      for (const thing of needs) if (thing.routine) this.visit(thing, "read", searchPath);
   }
 
   private follow(mentions: Mentions, searchPath: readonly string[]): void {

@@ -8,6 +8,8 @@ export interface Host {
   readonly role: string;
   readonly isSuperuser: boolean;
   readonly isEmbedded: boolean;
+  /** The same SQL with a superuser's rights, where the connection itself lacks them. */
+  elevated?(sql: string): string;
   /** Makes extensions available. Says whether that ended all that lasts only for a session. */
   provide(extensions: readonly string[]): Promise<boolean>;
   /** Stops the statement that runs, if that can be done without harm. */
@@ -15,9 +17,9 @@ export interface Host {
   close(keep: boolean): Promise<void>;
 }
 
-/** SQL that runs with the connection's own rights. */
-export function asAdministrator({ role }: Host, sql: string): string {
-  return `SET ROLE NONE; ${sql}; SET ROLE ${role}`;
+/** SQL that runs with all the rights that we have there. */
+export function asAdministrator({ role, elevated }: Host, sql: string): string {
+  return `SET ROLE NONE; ${elevated?.(sql) ?? sql}\n; SET ROLE ${role}`;
 }
 
 /** What would act on rows that are only moved: the statement that puts it aside, and the one that restores it. */

@@ -63,9 +63,14 @@ export class Mirror {
     const schemas = ["public", ...extensions.map(({ schema }) => schema)];
     await this.define(
       schemas.flatMap((name) => this.source.find({ space: "schema", name }, [])),
-      [],
+      this.source.casts,
       original.connection,
     );
+    for (const [cast, { message }] of this.hopeless)
+      if (cast.kind === "cast")
+        this.context.remark(
+          `${message} Without ${described(cast)}, a statement may fail or convert otherwise.`,
+        );
   };
 
   readonly reload: Copying = async () => {
@@ -238,7 +243,7 @@ export class Mirror {
     if (sql && thing.foreignKey && (host.isEmbedded || !thing.owner?.isPartitioned)) sql += " NOT VALID";
     if (holdsRows(thing)) context.progress(`Copying the definition of ${thing.identity}`);
     await host.client
-      .query(thing.kind === "collation" ? asAdministrator(host, sql) : sql)
+      .query(/^(collation|cast)$/.test(thing.kind) ? asAdministrator(host, sql) : sql)
       .catch((error: unknown) => {
         throw errorCode(error) ? refusal(`cannot be copied: ${messageOf(error)}`) : error;
       });

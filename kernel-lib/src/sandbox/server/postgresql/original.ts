@@ -13,6 +13,8 @@ export interface ServerFacts {
   /** Its row of pg_database, whose columns differ between versions. */
   readonly locale: Partial<Record<string, string | null>>;
   readonly extensions: { name: string; schema: string; version: string }[];
+  /** The names of those that a change of definitions can fire. */
+  readonly eventTriggers: string[];
 }
 
 /** As pg_dump does: the snapshot lasts as long as the rehearsal, and a table's copy as long as it takes. */
@@ -22,6 +24,7 @@ const SETTINGS = [...PORTABLE_TEXT, ...WITHOUT_TIMEOUTS].map((setting) => `SET L
 const FACTS = `SELECT pg_export_snapshot(), json_build_object(
   'user', current_user, 'database', current_database(), 'version', current_setting('server_version_num')::int,
   'locale', (SELECT to_json(d) FROM pg_database d WHERE datname = current_database()),
+  'eventTriggers', ARRAY(SELECT evtname FROM pg_event_trigger WHERE evtenabled IN ('O', 'A') AND evtevent <> 'login' ORDER BY 1),
   'extensions', (SELECT json_agg(json_build_object('name', extname, 'schema', nspname, 'version', extversion) ORDER BY e.oid)
     FROM pg_extension e JOIN pg_namespace n ON n.oid = extnamespace))`;
 

@@ -84,6 +84,7 @@ export class PreparedStatement {
     }
     if (effects.defines) {
       if (seat.transaction) seat.transaction.hasDefined = true;
+      this.copy.differences.noteDefinition();
       await shared.noteDefinitions(seat);
     }
     return result;

@@ -12,9 +12,8 @@ const LASTING = "(SELECT oid FROM pg_class WHERE oid >= 16384 AND relpersistence
 const DEFINITIONS = [
   `pg_class WHERE oid IN ${LASTING}`,
   `pg_attribute WHERE attrelid IN ${LASTING}`,
-  ...["proc", "constraint", "trigger", "rewrite", "attrdef", "enum", "policy", "inherits", "sequence"].map(
-    (name) => `pg_${name}`,
-  ),
+  ...["pg_proc", "pg_constraint", "pg_trigger", "pg_rewrite", "pg_attrdef", "pg_enum", "pg_policy"],
+  ...["pg_inherits", "pg_sequence", "pg_cast", "pg_event_trigger"],
 ];
 
 /** Remembers what a rehearsal has read of the server, to tell later whether that is still the same. */

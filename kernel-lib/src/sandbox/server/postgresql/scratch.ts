@@ -7,6 +7,7 @@ import type { CopyContext } from "../../server-copy";
 import { claimScratch } from "../scratch-claim";
 import type { Host } from "./host";
 import type { Original } from "./original";
+import { endPlainLogin, plainLogin } from "./plain-login";
 import { literal, OWN_SCHEMA, rowsOf } from "./sql";
 
 /** The advisory lock of whoever uses the database. It ends with their connection. */
@@ -33,15 +34,26 @@ export async function openScratch(
       new Refusal(`The scratch database "${scratch.name}" ${reason}.`);
     if (await isPooled(client)) throw refusal("is behind a pooler. Connect to the server itself");
     if (await isOriginal(client, original)) throw refusal("is the real database. Name an empty one");
-    const [[version, isSuperuser, isOwner]] = await rowsOf(
+    const [[version, superuser, isOwner, mightyRole]] = await rowsOf(
       client,
-      `SELECT current_setting('server_version_num'), current_setting('is_superuser'), pg_has_role(datdba, 'USAGE')
+      `SELECT current_setting('server_version_num'), current_setting('is_superuser'), pg_has_role(datdba, 'USAGE'),
+         (SELECT min(rolname) FROM pg_roles WHERE pg_has_role(oid, 'MEMBER')
+            AND (rolsuper OR rolname IN ('pg_execute_server_program', 'pg_write_server_files')))
        FROM pg_database WHERE datname = current_database()`,
     );
     if (Number(version) < 15_0000) throw refusal("needs PostgreSQL 15 or later");
     if (isOwner !== "t") throw refusal(`does not belong to the user ${scratch.user}`);
+    const isSuperuser = superuser === "on";
+    if (mightyRole && !isSuperuser)
+      throw refusal(
+        `has a user in the role ${mightyRole}, whose statements could reach beyond it. Name a user who only owns it`,
+      );
     const release = await claimScratch(scratch, context.folder, {
-      lock: async () => (await rowsOf(client, `SELECT pg_try_advisory_lock(${IN_USE})`))[0][0] === "t",
+      async lock() {
+        const isOurs = (await rowsOf(client, `SELECT pg_try_advisory_lock(${IN_USE})`))[0][0] === "t";
+        if (isOurs && isSuperuser) await endPlainLogin(client);
+        return isOurs;
+      },
       content: async () => (await rowsOf(client, CONTENT))[0]?.[0],
       async readMark() {
         const sql = `SELECT obj_description(oid, 'pg_namespace') FROM pg_namespace WHERE nspname = '${OWN_SCHEMA}'`;
@@ -59,22 +71,27 @@ export async function openScratch(
       },
       empty: () => empty(client),
     });
+    const leave = async (keep: boolean): Promise<void> => {
+      await (isSuperuser ? endPlainLogin(client) : client.query("ROLLBACK; RESET ALL; SET ROLE NONE"));
+      await release(keep);
+    };
+    const login = isSuperuser
+      ? await plainLogin(client, scratch).catch((error: unknown) =>
+          leave(false).then(() => Promise.reject(error)),
+        )
+      : { client };
     // So that a statement of a process that was killed does not keep the database for long.
-    await client.query("SET client_connection_check_interval = 1000").catch(() => undefined);
-    const cancel = (): Promise<void> => requestCancel(client).catch(() => undefined);
+    await login.client.query("SET client_connection_check_interval = 1000").catch(() => undefined);
+    const cancel = (): Promise<void> => requestCancel(login.client).catch(() => undefined);
     context.signal.addEventListener("abort", cancel);
     return {
-      ...{ client, role: "pg_database_owner", isSuperuser: isSuperuser === "on", isEmbedded: false },
+      ...{ ...login, role: "pg_database_owner", isSuperuser, isEmbedded: false },
       provide: () => Promise.resolve(false),
       cancel,
       async close(keep) {
         context.signal.removeEventListener("abort", cancel);
-        try {
-          await client.query("ROLLBACK; RESET ALL; SET ROLE NONE");
-          await release(keep);
-        } finally {
-          await client.end();
-        }
+        if (isSuperuser) await login.client.end();
+        await leave(keep).finally(() => client.end());
       },
     };
   } catch (error) {

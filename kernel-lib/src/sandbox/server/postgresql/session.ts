@@ -406,5 +406,9 @@ function needsSuperuser({ node }: Statement): boolean {
   const isAboutTriggers = commands.map(
     (item) => "AlterTableCmd" in item && /TrigAll$/.test(item.AlterTableCmd.subtype ?? ""),
   );
-  return "CreateExtensionStmt" in node || (commands.length > 0 && !isAboutTriggers.includes(false));
+  const isAboutCast =
+    "CreateCastStmt" in node || ("DropStmt" in node && node.DropStmt.removeType === "OBJECT_CAST");
+  return (
+    "CreateExtensionStmt" in node || isAboutCast || (commands.length > 0 && !isAboutTriggers.includes(false))
+  );
 }

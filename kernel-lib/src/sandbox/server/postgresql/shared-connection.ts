@@ -183,7 +183,7 @@ export class SharedConnection {
   }
 
   async executeAsAdministrator(sql: string): Promise<number> {
-    await this.run(asAdministrator(this.host, `${sql}\n`));
+    await this.run(asAdministrator(this.host, sql));
     return 0;
   }
 
@@ -251,7 +251,7 @@ export class SharedConnection {
     if (settings === this.settings) return;
     this.settings = undefined;
     const logging = this.current?.transaction?.isOnConnection ? START_LOGGING : "";
-    await this.run(`SET ROLE NONE; RESET ALL; ${settings}\n; SET ROLE ${this.host.role}; ${logging}`);
+    await this.run(`RESET ALL; ${asAdministrator(this.host, settings)}; ${logging}`);
     this.settings = settings;
   }
 
