@@ -11,14 +11,22 @@ import type { Rehearsal } from "../../kernel-lib/src/session/rehearsals/rehearsa
 import { rehearseIn } from "../../kernel-lib/src/session/rehearsals/rehearse";
 import { RunError } from "../../kernel-lib/src/session/runs/result";
 import { CLI, newSession, startNode, until } from "../../kernel-lib/test/support/built";
-import { connectionFiles, connectionTo, execute, type Rdbms } from "../../kernel-lib/test/support/databases";
-import { folderWith } from "../../kernel-lib/test/support/pipelines";
+import {
+  connectionFiles,
+  connectionTo,
+  execute,
+  keysOf,
+  type Rdbms,
+} from "../../kernel-lib/test/support/databases";
+import { folderWith, grid, pipelineXml, writeFiles } from "../../kernel-lib/test/support/pipelines";
 import { stateBelow } from "../../kernel-lib/test/support/sandboxes";
+import { calling, PROJECT, workflowXml } from "../../kernel-lib/test/support/workflows";
 import { databaseServers, whyNoServers } from "./support/database-servers";
 import { PASSWORD } from "./support/loopback";
 import { FILES, projectOf, randomSteps, schemaFor, type Step, TABLES } from "./support/random-workflows";
 
 const { postgres, mariadb } = databaseServers();
+const { session, loadWorkflow, run } = newSession();
 const SEED = Number(process.env.HOP_INSPECTOR_SEED ?? 17);
 const RUNS = Number(process.env.HOP_INSPECTOR_RUNS ?? 3);
 let databases = 0;
@@ -111,9 +119,83 @@ async function prepared(pluginId: string, steps: Step[]) {
   return { owner, reader, sandbox, folder, file: join(folder, "main.hwf"), expectUntouched };
 }
 
-describe.each(whyNoServers ? ["SQLITE"] : Object.keys(SUBJECTS))("on %s", (pluginId) => {
-  const { session, loadWorkflow, run } = newSession();
+(whyNoServers ? it.skip : it)(
+  "shows the row that PostgreSQL rejects, whichever writer sends it",
+  async () => {
+    const { owner, reader } = await SUBJECTS.POSTGRESQL();
+    const columns =
+      "tk int, version int, date_from timestamp, date_to timestamp, id int, name text CHECK (name <> 'bad')";
+    const lookup = (table: string) => ({
+      table,
+      key: keysOf("id = id"),
+      value: ["id", "name"].map((name) => ({ name, rename: name, update: true })),
+    });
+    const key = ["id", "name"].map((name) => ({ name, lookup: name }));
+    const made = { name: "tk", creation_method: "tablemax", version: "version" };
+    const writers: Record<string, (table: string) => object> = {
+      DimensionLookup: (table) => ({
+        table,
+        update: true,
+        min_year: 1900,
+        max_year: 2199,
+        fields: { key, date: { from: "date_from", to: "date_to" }, return: made },
+      }),
+      CombinationLookup: (table) => ({ table, fields: { key, return: made } }),
+      PGBulkLoader: (table) => ({
+        table,
+        delimiter: ";",
+        enclosure: '"',
+        mapping: key.map(({ name }) => ({ stream_name: name, field_name: name })),
+      }),
+      Update: (table) => ({ lookup: lookup(table), use_batch: true }),
+      SynchronizeAfterMerge: (table) => ({
+        lookup: lookup(table),
+        use_batch: true,
+        operation_order_field: "flag",
+        order_update: "changed",
+      }),
+      ExecSql: (table) => ({
+        sql: `INSERT INTO ${table} (name) VALUES ('?')`,
+        execute_each_row: true,
+        arguments: { argument: { name: "name" } },
+      }),
+      ExecSqlRow: () => ({ sql_field: "sql" }),
+    };
+    const lines = Array.from({ length: 70 }, (_, id) => (id === 47 ? "bad" : "good")).map((name, id) => [
+      id,
+      name,
+      "changed",
+      `INSERT INTO execsqlrow (name) VALUES ('${name}')`,
+    ]);
+    const Rows = grid(["id:Integer", "name", "flag", "sql"], lines);
+    const types = Object.keys(writers);
+    const folder = folderWith({
+      ...PROJECT,
+      ...connectionFiles(reader),
+      "main.hwf": workflowXml({
+        actions: Object.fromEntries(types.map((type) => [type, calling(`${type}.hpl`)])),
+      }),
+    });
+    for (const type of types) {
+      const table = type.toLowerCase();
+      await execute(
+        owner,
+        `CREATE TABLE ${table} (${columns})`,
+        `INSERT INTO ${table} (tk, id) SELECT generate_series(0, 70), generate_series(0, 70)`,
+      );
+      const transforms = { Rows, [type]: { type, connection: "db", commit: 100, ...writers[type](table) } };
+      writeFiles(folder, { [`${type}.hpl`]: pipelineXml({ transforms }) });
+    }
+    const { rejected } = await outcomeOf(rehearseIn(session, join(folder, "main.hwf")));
+    const shown = [];
+    for (const layer of rejected)
+      shown.push([layer.info.stream.transform, ...(await layer.rows()).map((row) => Object.values(row))]);
+    const row = [47n, ...lines[47].slice(1), expect.stringContaining("check constraint")];
+    expect(shown).toEqual(types.map((type) => [expect.stringContaining(type), row]));
+  },
+);
 
+describe.each(whyNoServers ? ["SQLITE"] : Object.keys(SUBJECTS))("on %s", (pluginId) => {
   it("a rehearsal gives the tables and files of a run", async () => {
     for (const steps of fc.sample(randomSteps, {
       seed: SEED,

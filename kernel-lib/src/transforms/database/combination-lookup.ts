@@ -25,7 +25,7 @@ import {
   WHOLE_NUMBER,
   whyNoKeys,
 } from "./technical-keys";
-import { readCommitSize, Transaction } from "./writing";
+import { notingRejected, readCommitSize, Transaction } from "./writing";
 
 interface Options {
   readonly schema?: string;
@@ -107,7 +107,9 @@ export const combinationLookup = rowByRow({
         };
         row.add(
           counterField(options.keyColumn, environment),
-          row.compute(positions, (_, cells) => keyOf([...cells])),
+          row.compute(
+            ...notingRejected(context.transformName, row, positions, (_, cells) => keyOf([...cells])),
+          ),
         );
         if (settings.flag("replace")) row.remove(positions);
       },

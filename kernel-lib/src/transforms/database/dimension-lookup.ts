@@ -13,9 +13,10 @@ import type { XmlElement } from "../../pipeline/xml";
 import { type Field, newField, requireField } from "../../values/field";
 import { lazyFailure } from "../../values/lazy";
 import { hopDoes } from "../../values/releases";
-import { usable, type Value } from "../../values/value";
+import { type Row, usable, type Value } from "../../values/value";
 import { isRejectable } from "../faults";
 import { columnFields } from "../options/settings";
+import type { Compute } from "../steps/program";
 import { RowPlan } from "../steps/row-plan";
 import { type DimensionOptions, readDimension, startOfRun, unknownKey } from "./dimension-options";
 import { dimensionUpdater, type Member } from "./dimension-update";
@@ -25,7 +26,7 @@ import { changer, columnNamed } from "./result-rows";
 import { Source } from "./source";
 import { connectionOf, Target } from "./target";
 import { GETS_GENERATED_KEYS, MOMENT, TechnicalKeyTable, whyNoKeys } from "./technical-keys";
-import { readCommitSize, Transaction } from "./writing";
+import { notingRejected, readCommitSize, Transaction } from "./writing";
 
 export const dimensionLookup: Transform = {
   ids: ["DimensionLookup"],
@@ -142,7 +143,7 @@ function updating(options: DimensionOptions, settings: XmlElement, context: Conf
           return handleRows();
         });
       };
-      plan.add([]);
+      plan.add([], context.transformName);
       return plan.row.step(handlesErrors);
     },
   };
@@ -186,8 +187,8 @@ class MemberPlan {
     else this.key = { ...newField(name, "Integer", environment), length: 9, precision: 0 };
   }
 
-  /** Adds the technical key and the `returned` fields. */
-  add(returned: readonly Field[]): void {
+  /** Adds the technical key and the `returned` fields. `writer` is the transform's name, if it updates. */
+  add(returned: readonly Field[], writer?: string): void {
     const { row, naturalKeys, attributes, options } = this;
     const { dateField, environment } = options;
     const extras = [
@@ -208,7 +209,7 @@ class MemberPlan {
     );
     const dateSource = dateField === undefined ? undefined : row.input[requireField(row.input, dateField)];
     let visit: Visit | undefined;
-    row.addAll([this.key, ...returned], slots, async ([date, start, ownKey, ...values], _, run) => {
+    const compute: Compute<Row> = async ([date, start, ownKey, ...values], _, run) => {
       if (!visit) {
         if (dateSource?.lazy) endRun(lazyFailure(dateSource, "read the date of a dimension"));
         withoutErrorHop(() => dateOf(date, run));
@@ -216,7 +217,9 @@ class MemberPlan {
       }
       const keys = values.splice(0, naturalKeys.length);
       return visit({ keys, attributes: values, date: dateOf(date, run), start: toStart(start), ownKey });
-    });
+    };
+    const [reads, work] = writer ? notingRejected(writer, row, slots, compute) : [slots, compute];
+    row.addAll([this.key, ...returned], reads, work);
   }
 
   private named(name: string): Field {

@@ -6,7 +6,7 @@ import { requireText } from "../options/settings";
 import { rowByRow } from "../steps/row-by-row";
 import { readCounts, RUNS_SQL_SCRIPT, runScript } from "./execute-sql";
 import { Target } from "./target";
-import { readCommitSize, Transaction } from "./writing";
+import { notingRejected, readCommitSize, Transaction } from "./writing";
 import { databaseOf } from "./exchanges";
 
 export const executeRowSql = rowByRow({
@@ -49,13 +49,16 @@ export const executeRowSql = rowByRow({
             run,
             (begun) => ((transaction = begun), handleRows()),
           );
-        row.addAll(options.countFields, [position], async (_, [cell]) => {
-          const script = await scriptIn(format(cell));
-          const counts = await transaction.run((database) => runScript(database, script, [], options));
-          // Hop's first commit comes after the first row.
-          if (done++ % commitSize === 0) await transaction.commit();
-          return counts;
-        });
+        row.addAll(
+          options.countFields,
+          ...notingRejected(context.transformName, row, [position], async (_, [cell]) => {
+            const script = await scriptIn(format(cell));
+            const counts = await transaction.run((database) => runScript(database, script, [], options));
+            // Hop's first commit comes after the first row.
+            if (done++ % commitSize === 0) await transaction.commit();
+            return counts;
+          }),
+        );
       },
     };
   },

@@ -14,7 +14,7 @@ import { RowPlan } from "../steps/row-plan";
 import { databaseOf } from "./exchanges";
 import { scriptFiller } from "./script-arguments";
 import { Target } from "./target";
-import { Transaction } from "./writing";
+import { notingRejected, Transaction } from "./writing";
 import { sqlFiles, writtenSql } from "./written-sql";
 
 /** The setting that names each count's field, by the first word of the statements that it counts. */
@@ -31,6 +31,7 @@ interface Counts {
 }
 
 interface Options extends Counts {
+  readonly transformName: string;
   readonly target: Target;
   readonly script: string;
   readonly isOneStatement: boolean;
@@ -65,6 +66,7 @@ export const executeSql: Transform = {
   configure(settings, context) {
     const { environment } = context;
     const options: Options = {
+      transformName: context.transformName,
       target: new Target(settings, context),
       script: writtenSql(settings, context, "replace_variables"),
       isOneStatement: settings.flag("single_statement"),
@@ -125,8 +127,11 @@ function forEachRow(options: Options, { inputFields, handlesErrors }: OpenContex
   row.failures = { code: "ExecSql001" };
   row.around = (run, handleRows) =>
     Transaction.use({ connection, commitSize: 0 }, run, (begun) => ((transaction = begun), handleRows()));
-  row.addAll(options.countFields, positions, (_, cells) =>
-    transaction.run(async (database) => runScript(database, fill(cells), bind(cells), options)),
+  row.addAll(
+    options.countFields,
+    ...notingRejected(options.transformName, row, positions, (_, cells) =>
+      transaction.run(async (database) => runScript(database, fill(cells), bind(cells), options)),
+    ),
   );
   return row.step(handlesErrors);
 }

@@ -48,13 +48,16 @@ export class InsertStatement {
   }
 
   /** The rows gathered, and the work that inserts them. */
-  take(wantsKey: boolean): { rows: Row[]; work(database: Database, some?: Row[]): Promise<bigint | null> } {
+  take(wantsKey: boolean): {
+    rows: Row[];
+    work(database: Database, some?: readonly Row[]): Promise<bigint | null>;
+  } {
     const rows = this.rows.splice(0);
     this.bytes = 0;
     const tuple = `(${this.columns.map(() => "?").join()})`;
     return {
       rows,
-      work: async (database, some = rows) => {
+      work: async (database, some: readonly Row[] = rows) => {
         const sql = this.head + some.map(() => tuple).join();
         const parameters = some.flatMap(this.bind);
         return wantsKey

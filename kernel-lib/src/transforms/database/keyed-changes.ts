@@ -102,7 +102,9 @@ class Together implements TableAccess {
       return (this.isPossible = false);
     }
     if (!options.isBatched) transaction.count(this.changes.length);
-    else for (const { sql, parameters } of this.changes) await transaction.change(sql, parameters, true);
+    else
+      for (const { sql, parameters, batched } of this.changes)
+        await transaction.change(sql, parameters, batched);
     for (const name of this.counts) context.count(name);
     for (const row of passed) if (row) context.output.put(row);
     await transaction.commitIfDue();
@@ -124,8 +126,8 @@ class Together implements TableAccess {
     return (await this.answers)[position];
   }
 
-  change(sql: string, parameters: readonly Parameter[]): Promise<void> {
-    this.changes.push({ sql, parameters });
+  change(sql: string, parameters: readonly Parameter[], batched?: Change["batched"]): Promise<void> {
+    this.changes.push({ sql, parameters, batched });
     return Promise.resolve();
   }
 

@@ -9,7 +9,7 @@ import { pickValues, type Row } from "../../values/value";
 import { requireText } from "../options/settings";
 import { type Key, keyBinder, keyPositions, readKeys, whereClause } from "./keys";
 import { Target } from "./target";
-import { readCommitSize, type Transaction } from "./writing";
+import { type Change, noteRejected, readCommitSize, type Transaction } from "./writing";
 
 interface Assignment {
   readonly column: string;
@@ -151,13 +151,18 @@ export class KeyedTable {
     await this.transaction.change(
       this.sql.update,
       [...this.bindUpdated(row), ...this.bindKeys(row)],
-      this.options.isBatched,
+      this.batched(row),
     );
     this.count("Updated");
   }
 
   async delete(row: Row): Promise<void> {
-    await this.transaction.change(this.sql.delete, this.bindKeys(row), this.options.isBatched);
+    await this.transaction.change(this.sql.delete, this.bindKeys(row), this.batched(row));
     this.count("Updated");
+  }
+
+  private batched(row: Row): Change["batched"] {
+    const { isBatched, transformName } = this.options;
+    return isBatched ? (error) => noteRejected(transformName, this.fields, row, error) : undefined;
   }
 }

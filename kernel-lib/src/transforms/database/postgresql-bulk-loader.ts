@@ -1,4 +1,5 @@
 import { oneForOne } from "../../engine/passage";
+import { rehearsing } from "../../engine/rehearsing";
 import type { RunContext, Transform } from "../../engine/transform";
 import { InspectorError } from "../../errors";
 import { quoteName, quoteTable } from "../../formats/database/names";
@@ -7,13 +8,13 @@ import type { BigDecimal } from "../../values/big-decimal";
 import { textFormatter } from "../../values/convert";
 import { type Field, requireField, type ValueEnvironment } from "../../values/field";
 import { doubleText } from "../../values/java-numbers";
-import { LazyValue, usable, type Value } from "../../values/value";
+import { LazyValue, type Row, usable, type Value } from "../../values/value";
 import { requireText, textOr } from "../options/settings";
 import { writingStep } from "../steps/row-by-row";
 import { tableOf } from "./exchanges";
 import { changer } from "./result-rows";
 import { Target } from "./target";
-import { Transaction } from "./writing";
+import { noteRejected, Transaction } from "./writing";
 
 const DATE_MASKS = new Map([
   ["DATE", "yyyy-MM-dd"],
@@ -95,6 +96,7 @@ async function load(options: Options, fields: readonly Field[], run: RunContext)
   const sql = `COPY ${table} (${columns.join()}) FROM STDIN (FORMAT csv, DELIMITER ${separator}, QUOTE ${quote})`;
   const positions = mappings.map(({ field }) => requireField(fields, field));
   const writers = positions.map((position, at) => cellWriter(fields[position], mappings[at].mask, options));
+  const keepsRows = rehearsing.value?.probes;
   // Copies share it, so that none empties the table after another has begun.
   const truncation = run.shared(`truncation by ${options.transformName}`, () => ({
     isDue: options.truncates,
@@ -104,26 +106,33 @@ async function load(options: Options, fields: readonly Field[], run: RunContext)
     { connection, table: options.table, commitSize: Infinity },
     run,
     async (transaction) => {
-      let text = "";
+      let lines: { row: Row; text: string }[] = [];
+      let characters = 0;
       async function send(): Promise<void> {
         if (truncation.isDue) {
           truncation.isDue = false;
           await transaction.run((database) => database.execute(`TRUNCATE ${table}`));
           await transaction.commit();
         }
-        await transaction.run((database) => database.copyIn(sql, text));
-        text = "";
+        await transaction.sendTogether(
+          lines,
+          (database, some) => database.copyIn(sql, some.map(({ text }) => text).join("")),
+          ({ row }, error) => noteRejected(options.transformName, fields, row, error),
+        );
+        [lines, characters] = [[], 0];
       }
       await run.input.forEach((row) => {
         const cells = positions.map((position, at) =>
           row[position] === null ? "" : writers[at](row[position]),
         );
-        text += `${cells.map((cell) => cell ?? "").join(delimiter)}\n`;
+        const text = `${cells.map((cell) => cell ?? "").join(delimiter)}\n`;
+        lines.push({ row: keepsRows ? row : [], text });
+        characters += text.length;
         run.count("Output");
         run.output.put(row);
-        return text.length >= MOST_CHARACTERS ? send() : undefined;
+        return characters >= MOST_CHARACTERS ? send() : undefined;
       });
-      if (text) await send();
+      if (lines.length > 0) await send();
     },
   );
 }

@@ -131,8 +131,20 @@ async function synchronize(
     tables.set(name, batches);
     return batches;
   }
+  /** The row of a batch that has failed. */
+  let culprit: Row | undefined;
+  function reject(row: Row | undefined, error: unknown): Promise<void> | undefined {
+    const blamed = culprit ?? row;
+    culprit = undefined;
+    return blamed && noteRejected(options.transformName, fields, blamed, error);
+  }
   async function send({ table, operation, rows }: Batch): Promise<void> {
-    if (operation) for (const row of rows.splice(0)) await table[operation](row);
+    if (!operation) return;
+    for (const row of rows.splice(0))
+      await table[operation](row).catch((error: unknown) => {
+        culprit = row;
+        throw error;
+      });
   }
 
   const waiting: Row[] = [];
@@ -176,7 +188,7 @@ async function synchronize(
         throw new FatalError("Hop cannot update by a key with IS NULL or IS NOT NULL here.");
       await add(batchOf(operation), row);
     } catch (error) {
-      await noteRejected(options.transformName, fields, row, error);
+      await reject(row, error);
       if (!handlesErrors || !isRejectable(error)) throw error;
       output.reject(row, { description: error.message, field: blamed, code: "SUYNC001" });
     }
@@ -192,7 +204,11 @@ async function synchronize(
         'Several operations on one key are not supported with "Use batch update": Hop reorders them.',
       );
     // Deleting first frees the values that must be unique.
-    for (const batch of [...batches.values()].reverse()) await send(batch);
+    for (const batch of [...batches.values()].reverse())
+      await send(batch).catch(async (error: unknown) => {
+        await reject(undefined, error);
+        throw error;
+      });
   }
   await transaction.commit();
   waiting.forEach((row) => output.put(row));

@@ -191,20 +191,11 @@ async function write(
       rows.map((row) => (options.keyField ? concatRows(row, [key]) : row));
     const reject = (row: Row, error: unknown): Promise<void> =>
       noteRejected(options.transformName, inputFields, row, error);
-    async function findRejected(database: Database): Promise<void> {
-      for (const row of rows) {
-        const fault = await work(database, [row]).then(
-          () => undefined,
-          (error: unknown) => error,
-        );
-        if (fault) return reject(row, fault);
-      }
-    }
     try {
       const key = usesSavepoints
         ? transaction.withSavepoint(work)
-        : rehearsing.value?.probes && rows.length > 1
-          ? transaction.probing(work, findRejected)
+        : rows.length > 1
+          ? transaction.sendTogether(rows, work, reject)
           : transaction.run(work);
       waiting.push(...withKey(await key));
       transaction.count(rows.length);

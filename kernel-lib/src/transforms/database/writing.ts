@@ -8,6 +8,11 @@ import type { Field } from "../../values/field";
 import type { Row } from "../../values/value";
 import { isRejectable } from "../faults";
 import { parseCount } from "../options/settings";
+import type { Compute } from "../steps/program";
+import type { RowPlan } from "../steps/row-plan";
+
+/** A statement that fails is tried in so many parts, and so is the part that fails. */
+const PROBED_PARTS = 30;
 
 export function readCommitSize(settings: XmlElement, { variables, environment }: ConfigureContext): number {
   const text = variables.resolve(settings.text("commit") ?? "0");
@@ -19,6 +24,8 @@ export function readCommitSize(settings: XmlElement, { variables, environment }:
 export interface Change {
   readonly sql: string;
   readonly parameters: readonly Parameter[];
+  /** Present if it reaches the database only with the commit. It hears of its own failure in a rehearsal. */
+  readonly batched?: (error: unknown) => Promise<void>;
 }
 
 /** Within a transaction. Those that follow one another with the same SQL are sent together. */
@@ -119,28 +126,43 @@ export class Transaction {
     }).finally(() => (this.isSpoilt = false));
   }
 
-  /** For a rehearsal: if `work` fails, `probe` runs on the database as it was before. */
-  async probing<T>(
-    work: (database: Database) => Promise<T>,
-    probe: (database: Database) => Promise<void>,
+  /** If that fails in a rehearsal, it tries them on the database as it was, and blames the first that fails. */
+  async sendTogether<Item, T>(
+    items: readonly Item[],
+    send: (database: Database, some: readonly Item[]) => Promise<T>,
+    blame: (item: Item, error: unknown) => Promise<void> | undefined,
   ): Promise<T> {
     return this.run(async (database) => {
       const { failureEndsTransaction, syntax } = database.connection.dialect;
-      const needsSavepoint = failureEndsTransaction && syntax !== "duckdb";
-      if (needsSavepoint) await database.execute("SAVEPOINT hop_rows");
-      try {
-        const result = await work(database);
-        if (needsSavepoint) await database.execute("RELEASE SAVEPOINT hop_rows");
-        return result;
-      } catch (error) {
-        // The failure ends the writer, and its transaction is rolled back.
-        const back = needsSavepoint ? "ROLLBACK TO SAVEPOINT hop_rows" : "ROLLBACK; BEGIN";
-        if (!isRejectable(error)) throw error;
-        if (failureEndsTransaction) await database.execute(back);
-        await probe(database);
-        if (syntax !== "sqlite") rehearsing.value?.noteProbe();
-        throw error;
+      const hasSavepoints = failureEndsTransaction && syntax !== "duckdb";
+      async function attempt(some: readonly Item[]): Promise<T> {
+        if (hasSavepoints) await database.execute("SAVEPOINT hop_rows");
+        try {
+          const result = await send(database, some);
+          if (hasSavepoints) await database.execute("RELEASE SAVEPOINT hop_rows");
+          return result;
+        } catch (error) {
+          if (!isRejectable(error)) throw error;
+          // The failure ends the writer, and its transaction is rolled back.
+          if (failureEndsTransaction)
+            await database.execute(hasSavepoints ? "ROLLBACK TO SAVEPOINT hop_rows" : "ROLLBACK; BEGIN");
+          const size = hasSavepoints ? Math.ceil(some.length / PROBED_PARTS) : 1;
+          for (let start = 0; start < some.length; start += size) await part(some.slice(start, start + size));
+          throw error;
+        }
       }
+      const part = (some: readonly Item[]): Promise<T> =>
+        some.length > 1
+          ? attempt(some)
+          : send(database, some).catch(async (error: unknown) => {
+              await blame(some[0], error);
+              throw error;
+            });
+      if (!rehearsing.value?.probes) return send(database, items);
+      return part(items).catch((error: unknown) => {
+        if (items.length > 1 && syntax !== "sqlite") rehearsing.value?.noteProbe();
+        throw error;
+      });
     });
   }
 
@@ -149,8 +171,8 @@ export class Transaction {
   }
 
   /** A batched change reaches the database only with the commit, so lookups before that do not see it. */
-  async change(sql: string, parameters: readonly Parameter[], isBatched = false): Promise<void> {
-    if (isBatched && this.commitSize > 0) this.deferred.push({ sql, parameters });
+  async change(sql: string, parameters: readonly Parameter[], batched?: Change["batched"]): Promise<void> {
+    if (batched && this.commitSize > 0) this.deferred.push({ sql, parameters, batched });
     else await this.run((database) => database.execute(sql, parameters));
     this.count();
   }
@@ -165,7 +187,8 @@ export class Transaction {
 
   async commit(): Promise<void> {
     const deferred = this.deferred.splice(0);
-    if (deferred.length > 0) await this.run((database) => applyChanges(database, deferred));
+    if (deferred.length > 0)
+      await this.sendTogether(deferred, applyChanges, ({ batched }, error) => batched?.(error));
     this.uncommitted = 0;
     if (!this.isOpen) return;
     this.isOpen = false;
@@ -188,4 +211,27 @@ export async function noteRejected(
 ): Promise<void> {
   if (isRejectable(error))
     await rehearsing.value?.noteRejected({ transform, fields, row, cause: error.message });
+}
+
+/** The same for a writer with a `RowPlan`: the slots and the computation to declare in place of these. */
+export function notingRejected<T>(
+  transform: string,
+  { input }: RowPlan,
+  reads: readonly number[],
+  compute: Compute<T>,
+): [readonly number[], Compute<T>] {
+  if (!rehearsing.value?.probes) return [reads, compute];
+  const { length } = reads;
+  return [
+    [...reads, ...input.keys()],
+    async (values, cells, run) => {
+      const row = cells.slice(length);
+      try {
+        return await compute(values.slice(0, length), cells.slice(0, length), run);
+      } catch (error) {
+        await noteRejected(transform, input, row, error);
+        throw error;
+      }
+    },
+  ];
 }
