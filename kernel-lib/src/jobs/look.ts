@@ -1,14 +1,21 @@
+import { cp } from "node:fs/promises";
+import { join } from "node:path";
 import type { Engine } from "../engine/engine";
 import { NeedsSandbox } from "../engine/rehearsing";
+import { Topology } from "../engine/topology";
 import { UsageError } from "../errors";
 import { readPipeline } from "../pipeline/load";
-import { namesLabel, timeLabel } from "../protocol/labels";
+import { namesLabel } from "../protocol/labels";
+import type { StoredLayer } from "../query/query-service";
 import type { Sandbox } from "../sandbox/sandbox";
+import { newId } from "../store/cache-folder";
 import { Catalog } from "../store/catalog";
-import { removeFolder } from "../system/private-folder";
+import { existsSync } from "../system/disk";
+import { createPrivateFolder, removeFolder } from "../system/private-folder";
 import type { Job, JobReport } from "./job";
 import { type JobContext, runJob } from "./job-runner";
 import { JobSandboxes } from "./job-sandboxes";
+import { definingFiles } from "./made-from";
 import { type Prelude, RehearsedPrelude } from "./prelude";
 
 /** A look that has met writers which cannot be held. */
@@ -32,16 +39,71 @@ export async function runLook(job: Job, context: JobContext): Promise<JobReport>
     const more = await furtherWriters(outcome, job, context, write);
     if (more.length === 0) return outcome.giveUp();
     write = [...write, ...more];
-    const sandboxes = new JobSandboxes(job, context);
-    const sandbox = await sandboxes.open(false);
-    outcome = await lookIn(sandboxes, sandbox, { ...job, write }, []).finally(() =>
-      sandboxes.discard(sandbox),
-    );
+    outcome = await rehearsedLook({ ...job, write }, context);
   }
   return outcome;
 }
 
-/** The same, after a prelude. `job.source` is the prelude's. While nothing changes, later looks do not repeat it. */
+/** A look in a sandbox of its own. An inspection's samples are kept there, to answer it again. */
+async function rehearsedLook(job: Job, context: JobContext): Promise<JobReport | Unheld> {
+  const sandboxes = new JobSandboxes(job, context);
+  const { request, source } = job;
+  if (request.kind !== "inspect" || request.soughtRun) {
+    const sandbox = await sandboxes.open(false);
+    return lookIn(sandboxes, sandbox, job, []).finally(() => sandboxes.discard(sandbox));
+  }
+  const startedAt = performance.now();
+  const inputs = Object.entries(source.inputs ?? {}).map(([name, { digest, content }]) => [
+    name,
+    digest,
+    "file" in content && content.file,
+  ]);
+  const keptAt = ({ folder }: Sandbox, position: number): string => join(folder, `sample-${position}`);
+  const base = await RehearsedPrelude.open(sandboxes, {
+    key: [
+      request.selectors,
+      request.sample,
+      job.write,
+      inputs,
+      job.assumedSrid,
+      job.engine,
+      Boolean(job.place),
+    ],
+    async run(inner, sandbox) {
+      sandbox.isWhole = false;
+      // The sandbox watches each file that is asked for through it.
+      definingFiles(new Topology(readPipeline(source), inner.registry)).forEach((file) => existsSync(file));
+      const outcome = await attemptLook(job, inner);
+      if (outcome instanceof Unheld) throw outcome;
+      const { status, layers } = outcome;
+      if (status.ending !== "completed" && status.ending !== "limit") sandbox.noteUnsteady();
+      for (const [position, { store }] of sandbox.isSteady ? layers.entries() : [])
+        await cp(store.folder, keptAt(sandbox, position), { recursive: true });
+      return labelled(sandboxes, sandbox, job, outcome, []);
+    },
+  }).catch((error: unknown) => (error instanceof Unheld ? error : Promise.reject(error)));
+  if (base instanceof Unheld) return base;
+  try {
+    const report = base.made.outcome;
+    if (!base.isReused) return report;
+    const layers: StoredLayer[] = [];
+    for (const [position, { info, store }] of report.layers.entries()) {
+      const folder = await createPrivateFolder(sandboxes.workFolder, "sample");
+      await cp(keptAt(base.sandbox, position), folder, { recursive: true });
+      layers.push({ info: { ...info, id: newId("sample") }, store: { ...store, folder } });
+    }
+    const notes = [...report.status.notes, ...base.reuseNotes(source.timeZone)];
+    return {
+      ...report,
+      layers,
+      status: { ...report.status, notes, seconds: (performance.now() - startedAt) / 1000 },
+    };
+  } finally {
+    await base.close();
+  }
+}
+
+/** As `runLook`, after a prelude. `job.source` is the prelude's. While nothing changes, later looks do not repeat it. */
 export async function runLookAfter<Outcome>(
   prelude: Prelude<Outcome>,
   job: Job,
@@ -59,10 +121,7 @@ export async function runLookAfter<Outcome>(
       base ??= await RehearsedPrelude.open(sandboxes, prelude);
       if (write.length > 0) await base.setAside();
       const { job: look, notes } = prelude.lookAt(base.made.outcome);
-      const madeAt = timeLabel({ capturedAt: base.made.madeAt, timeZone: job.source.timeZone });
-      const reuse = base.isReused
-        ? [`The rehearsal of ${madeAt} was reused: nothing that it read has changed.`]
-        : [];
+      const reuse = base.reuseNotes(job.source.timeZone);
       const outcome = await lookIn(sandboxes, base.sandbox, { ...look, write }, [...notes, ...reuse]);
       if (!(outcome instanceof Unheld)) return outcome;
       const more = await furtherWriters(outcome, look, context, write);
@@ -86,7 +145,16 @@ async function lookIn(
 ): Promise<JobReport | Unheld> {
   sandbox.isWhole = false;
   const outcome = await sandboxes.inside(sandbox, (context) => attemptLook(job, context));
-  if (outcome instanceof Unheld) return outcome;
+  return outcome instanceof Unheld ? outcome : labelled(sandboxes, sandbox, job, outcome, notes);
+}
+
+function labelled(
+  sandboxes: JobSandboxes,
+  sandbox: Sandbox,
+  job: Job,
+  outcome: JobReport,
+  notes: readonly string[],
+): JobReport {
   const own = `Rehearsed on private copies, since these rows depend on it: ${namesLabel(job.write)}. Nothing was written.`;
   const isPlain = job.write.length === 0 && !sandbox.hasChanges;
   const report = sandboxes.asRehearsed(outcome, sandbox, [...notes, ...(job.write.length > 0 ? [own] : [])]);

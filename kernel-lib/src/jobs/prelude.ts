@@ -1,4 +1,5 @@
 import { unlessFaulty } from "../errors";
+import { timeLabel } from "../protocol/labels";
 import type { Sandbox } from "../sandbox/sandbox";
 import type { Shelf, Shelved } from "../sandbox/shelf";
 import { Sightings } from "../sandbox/sightings";
@@ -11,7 +12,7 @@ export interface Prelude<Outcome> {
   /** Plain data that tells it from the others of the same source. */
   readonly key: unknown;
   /** Runs as a whole, in the sandbox. What it gives is plain data, and is kept with the sandbox. */
-  run(context: JobContext): Promise<Outcome>;
+  run(context: JobContext, sandbox: Sandbox): Promise<Outcome>;
   /** The look, and sentences on what was rehearsed for it. */
   lookAt(outcome: Outcome): { job: Job; notes: readonly string[] };
 }
@@ -33,7 +34,7 @@ export class RehearsedPrelude<Outcome> {
 
   static async open<Outcome>(
     sandboxes: JobSandboxes,
-    prelude: Prelude<Outcome>,
+    prelude: Pick<Prelude<Outcome>, "key" | "run">,
   ): Promise<RehearsedPrelude<Outcome>> {
     const shelf = await sandboxes.shelf<Outcome>(prelude.key);
     const shelved = await shelf.take();
@@ -47,7 +48,7 @@ export class RehearsedPrelude<Outcome> {
     const sandbox = await sandboxes.open(false);
     sandbox.isKept = true;
     try {
-      const outcome = await sandboxes.inside(sandbox, (context) => prelude.run(context));
+      const outcome = await sandboxes.inside(sandbox, (context) => prelude.run(context, sandbox));
       sandbox.isKept = false;
       const made = { outcome, madeAt, state: sandbox.state };
       return new RehearsedPrelude(sandboxes, shelf, sandbox, made, false, sandbox.isSteady);
@@ -55,6 +56,12 @@ export class RehearsedPrelude<Outcome> {
       await sandboxes.discard(sandbox);
       throw error;
     }
+  }
+
+  /** For the result. */
+  reuseNotes(timeZone: string): string[] {
+    const madeAt = timeLabel({ capturedAt: this.made.madeAt, timeZone });
+    return this.isReused ? [`The rehearsal of ${madeAt} was reused: nothing that it read has changed.`] : [];
   }
 
   /** Before a look writes: keeps a copy for the next one, if the sandbox is all in its folder. */

@@ -60,6 +60,30 @@ it("is reused by any notebook until a source changes, and never with what a look
     expect(readFileSync(join(file.parentPath, file.name), "latin1")).not.toContain(SECRET);
 });
 
+it("answers the same look at a single pipeline again, until that or a source changes", async () => {
+  const { folder, rdbms } = await project();
+  const file = join(folder, "report.hpl");
+  const look = async (options = {}, { inspect } = first) => {
+    const { layers, status } = await inspect(file, "Keys", options);
+    const rows = (await layers[0].rows()).map((row) => Object.values(row).join()).join(" ");
+    expect(layers[0].label).toContain("rehearsed");
+    await layers[0].close();
+    return `${rows}${status.notes.join().includes("was reused") ? " (reused)" : ""}`;
+  };
+  await execute(rdbms, "INSERT INTO t VALUES (1, 'a')");
+  expect([await look(), await look({}, second), await look()]).toEqual([
+    "a,2",
+    "a,2 (reused)",
+    "a,2 (reused)",
+  ]);
+  await execute(rdbms, "INSERT INTO t VALUES (5, 'b')");
+  expect([await look(), await look({ size: 1 })]).toEqual(["a,6 b,7", "a,6"]);
+  writeFileSync(file, readFileSync(file, "utf8").replace("SELECT name", "SELECT upper(name) AS name"));
+  expect(await look()).toBe("A,6 B,7");
+  writeFileSync(file, readFileSync(file, "utf8").replace("FROM t", "FROM t WHERE random() IS NOT NULL"));
+  expect([await look(), await look()]).toEqual(["A,6 B,7", "A,6 B,7"]);
+});
+
 it("is made anew if it is damaged or of another version, and gives way when the budget is full", async () => {
   const { look } = await project();
   await look();
