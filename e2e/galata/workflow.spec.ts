@@ -62,6 +62,12 @@ function writeProject(lab: Lab) {
     { from: "Export", to: "Give up", evaluation: "N" },
   ].map((each) => ({ enabled: "Y", evaluation: "Y", unconditional: "N", ...each }));
   lab.write("nightly.hwf", xml({ workflow: { name: "nightly", actions: { action }, hops: { hop } } }));
+  const outer = [
+    action[0],
+    { ...action[2], name: "Night", type: "WORKFLOW", filename: "${PROJECT_HOME}/nightly.hwf" },
+  ];
+  const hops = { hop: { ...hop[0], to: "Night" } };
+  lab.write("weekly.hwf", xml({ workflow: { name: "weekly", actions: { action: outer }, hops } }));
 }
 
 test("a workflow in the workbench", async ({ lab, page, tmpPath }) => {
@@ -130,13 +136,25 @@ test("a workflow in the workbench", async ({ lab, page, tmpPath }) => {
     expect(readFileSync(written, "utf8")).toBe("label\nCH-SO\n");
   });
 
-  await test.step("a cell's workflow is the same workbench", async () => {
-    await lab.openNew(['await loadWorkflow("nightly.hwf")']);
+  await test.step("a cell's workflow is the same workbench, and leads into a nested one", async () => {
+    await lab.openNew(['await loadWorkflow("weekly.hwf")']);
     await lab.run(0);
     const output = await new PipelinePage(lab.cell(0).locator(".hop-Pipeline")).live();
     await output.workspace.button("Rehearse").click();
     await expect(output.activity).toContainText("No table and no file would change", { timeout: 60_000 });
     await output.workspace.button("Insert as cell").click();
-    await expect.poll(async () => (await lab.sources())[1]).toMatch(/^rehearse\(.*"nightly\.hwf"/s);
+    await expect.poll(async () => (await lab.sources())[1]).toMatch(/^rehearse\(.*"weekly\.hwf"/s);
+
+    await output.transform("Night").press("Enter");
+    await output.press("Open its workflow");
+    await expect(output.badges("Export")).toContainText(["finished"]);
+    await output.transform("Export").press("Enter");
+    await expect(output.dialog).toContainText("CANTON = canton");
+    await output.press("Open its pipeline");
+    await expect((await output.showRows("Label", "Save")).cell(0, 0)).toHaveText("CH-SO");
+    await output.workspace.button("weekly.hwf › Night").click();
+    await expect(output.transform("Prefix")).toBeVisible();
+    await output.workspace.button("weekly.hwf").click();
+    await expect(output.transform("Night")).toBeVisible();
   });
 });

@@ -40,7 +40,7 @@ export class LoopControls extends Component {
     const { trans, sources } = this;
     const { choices, activity } = this.runner;
     const readers = this.model.description?.liveReaders ?? [];
-    this.node.hidden = !choices || this.model.description?.pipelineActions !== undefined;
+    this.node.hidden = !choices || this.model.description?.callingActions !== undefined;
     if (!choices) return;
     this.follows.checked = choices.follows;
     sources.hidden = readers.length === 0;

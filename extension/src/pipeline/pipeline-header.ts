@@ -78,7 +78,7 @@ export class PipelineHeader extends Component {
     if (state === "loading") return trans.__("Reading the pipeline…");
     if (state === "faulty")
       return graph.transforms.length > 0 ? trans.__("This is the graph as it was last read.") : "";
-    if (description?.pipelineActions) return trans.__("Click an action for its settings and its pipeline.");
+    if (description?.callingActions) return trans.__("Click an action for its settings and its pipeline.");
     if (graph.transforms.length === 0) return trans.__("The pipeline has no transforms.");
     if (!run) return trans.__("Click a hop for its rows, or a transform for its settings.");
     if (run.outdated.length > 0) return trans.__("Outdated counts: %1.", run.outdated[0]);

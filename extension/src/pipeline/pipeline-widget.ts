@@ -5,7 +5,7 @@ import { selectorsOf, streamOnHop, usedOutputs } from "../../../kernel-lib/src/p
 import { streamLabel } from "../../../kernel-lib/src/protocol/labels";
 import type { PipelineAction } from "../../../kernel-lib/src/protocol/pipeline-actions";
 import type { FieldWay } from "../../../kernel-lib/src/protocol/uses";
-import { actionPathLabel, withOutcomes } from "../../../kernel-lib/src/protocol/workflow";
+import { withOutcomes } from "../../../kernel-lib/src/protocol/workflow";
 import type { Preferences } from "../preferences";
 import { div, keepFromNotebook } from "../ui/dom";
 import { type MenuItem, openMenu } from "../ui/menu";
@@ -120,13 +120,15 @@ export class PipelineWidget extends Widget implements SheetHost {
     const { graph, run, caches, state, description } = this.model;
     const { outcomes } = this.runner;
     const areCurrent =
-      outcomes?.revision === description?.revision && outcomes?.loadKey === description?.loadKey;
+      description?.callingActions &&
+      outcomes?.revision === description.revision &&
+      outcomes.loadKey === description.loadKey;
     this.node.dataset.state = state;
-    this.toggleClass("hop-mod-workflow", description?.pipelineActions !== undefined);
+    this.toggleClass("hop-mod-workflow", description?.callingActions !== undefined);
     this.toggleClass("hop-mod-action", description?.action !== undefined);
     this.view.show(
       withOverlays(
-        outcomes && areCurrent ? withOutcomes(graph, outcomes.actions) : graph,
+        outcomes && areCurrent ? withOutcomes(graph, outcomes.actions, description.action?.path) : graph,
         run,
         caches,
         this.trans,
@@ -143,7 +145,7 @@ export class PipelineWidget extends Widget implements SheetHost {
   private arrange(): void {
     const { isEmpty, graphSize } = this.rows;
     const { graph, description } = this.model;
-    const shownStream = !description?.pipelineActions && this.rows.shownStream(description?.action?.pipeline);
+    const shownStream = !description?.callingActions && this.rows.shownStream(description?.action?.pipeline);
     this.toggleClass("hop-mod-rows", !isEmpty);
     this.toggleClass("hop-mod-sized", graphSize !== undefined);
     this.node.style.setProperty("--hop-graph-size", `${graphSize ?? 0}%`);
@@ -152,7 +154,7 @@ export class PipelineWidget extends Widget implements SheetHost {
   }
 
   private onChosen(_view: GraphView, { part: { hop, transform }, isMenu, at }: GraphChoice): void {
-    const isWorkflow = this.model.description?.pipelineActions !== undefined;
+    const isWorkflow = this.model.description?.callingActions !== undefined;
     if (isWorkflow) return this.showSheet({ kind: "step", transform: hop ? hop.to : transform.name });
     if (hop && (!isMenu || hop.kind === "disabled")) return this.showRows(hop);
     if (transform && !isMenu) {
@@ -167,15 +169,16 @@ export class PipelineWidget extends Widget implements SheetHost {
   private transformMenu(transform: string): MenuItem[][] {
     const { trans } = this;
     const { graph, description } = this.model;
-    if (description?.pipelineActions) {
-      const lead = (path: readonly string[]): MenuItem => ({
-        label:
-          path.length > 1
-            ? trans.__("Open %1", actionPathLabel(path.slice(1)))
-            : trans.__("Open its pipeline"),
-        execute: () => this.showAction(path),
-      });
-      return [description.pipelineActions.filter(([name]) => name === transform).map(lead)];
+    if (description?.callingActions) {
+      const path = [...(description.action?.path ?? []), transform];
+      return [
+        description.callingActions
+          .filter(({ name }) => name === transform)
+          .map(({ isWorkflow }) => ({
+            label: isWorkflow ? trans.__("Open its workflow") : trans.__("Open its pipeline"),
+            execute: () => this.showAction(path),
+          })),
+      ];
     }
     const streams = usedOutputs(graph, transform);
     const captures = [

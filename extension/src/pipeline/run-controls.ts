@@ -32,13 +32,14 @@ export class RunControls extends Component {
   }
 }
 
-/** While the graph is an action's pipeline: the way back to its workflow, and the round of a loop. */
+/** While the graph is what an action runs: the way back to its workflow, and the round of a loop. */
 export class ActionTrail extends Component {
   constructor(host: SheetHost) {
     super(element("nav", { class: "hop-Pipeline-trail", "aria-label": host.trans.__("Workflow") }));
     const { trans, model } = host;
     const [workflow, name] = [element("span"), span("hop-Pipeline-name")];
-    const back = textButton("", () => host.showAction(null), caretLeftIcon);
+    let above: readonly string[] = [];
+    const back = textButton("", () => host.showAction(above.length > 0 ? above : null), caretLeftIcon);
     back.append(workflow);
     const round = input({ type: "number", min: 1, step: 1, required: true });
     round.title = trans.__("Each turn of a loop, and each result row that it runs for, is one round.");
@@ -47,13 +48,19 @@ export class ActionTrail extends Component {
       if (action && round.reportValidity())
         model.retarget({ action: { ...action, round: round.valueAsNumber } });
     });
-    this.node.append(back, name, element("label", {}, trans.__("Round"), round));
+    const rounds = element("label", {}, trans.__("Round"), round);
+    this.node.append(back, name, rounds);
     const update = (): void => {
       const { target, description } = model;
       const action = target.action === undefined ? description?.action : target.action;
       this.node.hidden = !action;
-      workflow.textContent = fileName(description?.file ?? "") || trans.__("Workflow");
-      name.textContent = action ? actionPathLabel(action.path) : "";
+      above = action?.path.slice(0, -1) ?? [];
+      workflow.textContent = actionPathLabel([
+        fileName(description?.file ?? "") || trans.__("Workflow"),
+        ...above,
+      ]);
+      name.textContent = action?.path.at(-1) ?? "";
+      rounds.hidden = description?.callingActions !== undefined;
       if (round !== document.activeElement) round.value = String(action?.round ?? 1);
     };
     model.changed.connect(update, this);

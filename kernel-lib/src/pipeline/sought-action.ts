@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { InspectorError } from "../errors";
 import { namesLabel } from "../protocol/labels";
 import { actionPathLabel } from "../protocol/workflow";
@@ -10,6 +11,8 @@ export interface PipelineAction {
   readonly path: readonly string[];
   /** Absent if only a run tells which pipeline it is. */
   readonly called?: CalledFile;
+  /** It runs a workflow instead. */
+  readonly isWorkflow?: boolean;
 }
 
 function allOf(workflow: LoadedWorkflow): PipelineAction[] {
@@ -17,14 +20,21 @@ function allOf(workflow: LoadedWorkflow): PipelineAction[] {
   return pipelineActions(own, workflow, []);
 }
 
-/** Those of the workflows that it runs included. */
-export function pipelineActionPaths(workflow: LoadedWorkflow): (readonly string[])[] {
-  return allOf(workflow).map(({ path }) => path);
+/** Its own actions that run a pipeline, or a workflow that can be found. */
+export function callingActions(workflow: LoadedWorkflow): { name: string; isWorkflow?: boolean }[] {
+  return allOf(workflow).flatMap(({ path, isWorkflow }) =>
+    path.length === 1 ? { name: path[0], isWorkflow } : [],
+  );
+}
+
+/** What the Workflow action with exactly this path runs. */
+export function calledWorkflow(workflow: LoadedWorkflow, path: readonly string[]): CalledFile | undefined {
+  return allOf(workflow).find((each) => each.isWorkflow && isDeepStrictEqual(each.path, path))?.called;
 }
 
 /** The names may leave out the Workflow actions before it, if that fits only one. */
 export function findPipelineAction(workflow: LoadedWorkflow, names: readonly string[]): PipelineAction {
-  const all = allOf(workflow);
+  const all = allOf(workflow).filter(({ isWorkflow }) => !isWorkflow);
   const keyOf = (path: readonly string[]): string => JSON.stringify(path).toLowerCase();
   const fitting = all.filter(({ path }) => keyOf(path.slice(-names.length)) === keyOf(names));
   const found = fitting.length === 1 ? fitting[0] : fitting.find(({ path }) => path.length === names.length);
@@ -47,6 +57,9 @@ function pipelineActions(
     if (type === "PIPELINE") return [{ path: [name], called }];
     if (type !== "WORKFLOW" || called?.root.tag !== "workflow" || above.includes(called.file)) return [];
     const inner = pipelineActions(called, workflow, [...above, caller.file]);
-    return inner.map((action) => ({ ...action, path: [name, ...action.path] }));
+    return [
+      { path: [name], called, isWorkflow: true },
+      ...inner.map((action) => ({ ...action, path: [name, ...action.path] })),
+    ];
   });
 }

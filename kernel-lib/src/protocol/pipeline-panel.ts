@@ -70,9 +70,9 @@ export interface PipelineDescription {
   /** The same for runs of the file that were given the same environment, parameters and inputs. */
   loadKey: string;
   graph: PipelineGraph;
-  /** Set if the graph is a workflow's: the paths of the actions that run a pipeline. */
-  pipelineActions?: (readonly string[])[];
-  /** Set if the graph is the pipeline of an action. `file`, the parameters and `load` are still the workflow's. */
+  /** Set if the graph is a workflow's: its actions that lead to a pipeline or to another workflow. */
+  callingActions?: { name: string; isWorkflow?: boolean }[];
+  /** Set if the graph is what an action runs. `file`, the parameters and `load` are still the outermost workflow's. */
   action?: SoughtAction & { pipeline: string };
   /** The transforms that ask a database or a service. */
   liveReaders: string[];

@@ -54,10 +54,15 @@ export function outcomeLine({ path, rounds, result, error, seconds }: ActionOutc
   return `${actionPathLabel(path)}: ${facts.filter(Boolean).join(" · ")}`;
 }
 
-export function withOutcomes(graph: PipelineGraph, outcomes: readonly ActionOutcome[]): PipelineGraph {
+/** `above` has the Workflow actions that lead to the graph's workflow. */
+export function withOutcomes(
+  graph: PipelineGraph,
+  outcomes: readonly ActionOutcome[],
+  above: readonly string[] = [],
+): PipelineGraph {
   return annotated(graph, {
     transform({ name }) {
-      const own = outcomes.find(({ path }) => path.length === 1 && path[0] === name);
+      const own = outcomes.find(({ path }) => actionPathLabel(path) === actionPathLabel([...above, name]));
       if (!own) return undefined;
       const rounds = own.rounds > 1 ? [{ label: countLabel(own.rounds, "round") }] : [];
       return [{ ...RESULTS[own.result], ...(own.error && { detail: own.error }) }, ...rounds];

@@ -29,7 +29,7 @@ export interface SheetHost {
   readonly model: PipelineModel;
   readonly runner: ActionRunner;
   highlight(section: ReadonlySet<string> | null, hops?: FieldWay["hops"]): void;
-  /** Goes to the pipeline of a workflow's action. Null goes back to the workflow. */
+  /** Goes to what a workflow's action runs. Null goes back to the outermost workflow. */
   showAction(path: readonly string[] | null): void;
   /** Replaces the open sheet. Null closes it. */
   showSheet(request: SheetRequest | null): void;

@@ -52,10 +52,10 @@ export class StepSheet extends Sheet {
       (signal) => askPipeline(link, "settings", { target, name }, signal),
       (settings) => this.showSettings(settings),
     );
-    if (step && !description?.pipelineActions) this.follower.offer(name);
+    if (step && !description?.callingActions) this.follower.offer(name);
     this.finding.cancel();
     fill(this.fields);
-    if (!step || step.obstacle || description?.pipelineActions) return;
+    if (!step || step.obstacle || description?.callingActions) return;
     const find = (): void => {
       this.showFields(hint(trans.__("Finding them…")));
       this.finding.run(

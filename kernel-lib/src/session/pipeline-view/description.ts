@@ -108,13 +108,16 @@ async function findingsOf(
   };
   if (!action) return workflow;
   const outline = outlineSource(source);
-  const { graph, liveReaders, doubts, trusted, files } = await ofPipeline(outline);
+  const { graph, liveReaders, doubts, trusted, files, callingActions } = await (isWorkflowFile(outline.file)
+    ? projectReader.call("describeWorkflow", outline, { signal })
+    : ofPipeline(outline));
   // Without a rehearsal it lacks what the actions before it set and write.
   for (const transform of graph.transforms)
     if (transform.obstacle?.label !== NEEDS_HOP) delete transform.obstacle;
   return {
-    ...{ ...workflow, graph, liveReaders, doubts, trusted },
-    pipelineActions: undefined,
+    ...{ ...workflow, graph, liveReaders, doubts, trusted, callingActions },
+    // A nested workflow shows the outcomes of the whole one.
+    ...(callingActions && { loadKey: workflowKey(whole) }),
     action: { ...action, pipeline: basename(outline.file) },
     files: [...workflow.files, ...files],
   };

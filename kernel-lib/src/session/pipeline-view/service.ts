@@ -35,7 +35,7 @@ export interface Findings extends Pick<
   | "mayWrite"
   | "environment"
   | "isProduction"
-  | "pipelineActions"
+  | "callingActions"
   | "environments"
   | "parameters"
   | "places"

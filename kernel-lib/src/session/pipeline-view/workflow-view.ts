@@ -3,7 +3,7 @@ import { isProduction } from "../../pipeline/hop-config";
 import { homeOf, type PipelineSource } from "../../pipeline/load";
 import { secretMask } from "../../pipeline/secret-text";
 import { findSecrets, referencedMetadata } from "../../pipeline/secrets";
-import { pipelineActionPaths } from "../../pipeline/sought-action";
+import { callingActions } from "../../pipeline/sought-action";
 import { readWorkflow } from "../../pipeline/workflow";
 import { START } from "../../pipeline/workflow-definition";
 import type { Place } from "../../protocol/pipeline-panel";
@@ -32,7 +32,7 @@ export async function describeWorkflow(source: PipelineSource): Promise<Findings
   const environment = source.environment ?? workflow.project.environment;
   return {
     graph: workflowGraph(workflow.root, mask, survey),
-    pipelineActions: pipelineActionPaths(workflow),
+    callingActions: callingActions(workflow),
     ...{ loadKey: "", liveReaders: [], doubts: [], trusted: [], mayWrite: [] },
     home: homeOf(workflow),
     environment,

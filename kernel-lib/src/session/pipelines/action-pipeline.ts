@@ -1,6 +1,6 @@
 import { InspectorError } from "../../errors";
 import type { PipelineSource } from "../../pipeline/load";
-import { findPipelineAction } from "../../pipeline/sought-action";
+import { calledWorkflow, findPipelineAction } from "../../pipeline/sought-action";
 import { readWorkflow } from "../../pipeline/workflow";
 import { actionPathLabel } from "../../protocol/workflow";
 import { digestOf } from "../../store/manifest";
@@ -11,12 +11,12 @@ export function workflowKey(source: PipelineSource): string {
   return digestOf([optionsOf(source), source.action ?? null]);
 }
 
-/** For the pipeline of an action: its file, with the variables that can be told without a rehearsal. */
+/** For the pipeline or workflow of an action: its file, with the variables that can be told without a rehearsal. */
 export function outlineSource(source: PipelineSource): PipelineSource {
   const { action } = source;
   if (!action) return source;
   const workflow = readWorkflow(source);
-  const { called } = findPipelineAction(workflow, action.path);
+  const called = calledWorkflow(workflow, action.path) ?? findPipelineAction(workflow, action.path).called;
   if (!called)
     throw new InspectorError(
       `The pipeline of "${actionPathLabel(action.path)}" cannot be found without a rehearsal.`,
