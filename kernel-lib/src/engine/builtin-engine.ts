@@ -55,7 +55,7 @@ export class BuiltinEngine implements Engine {
       hopCounts: () => assembly.hopCounts(),
       activity: () => assembly.activity(),
       addListedFiles: (result) =>
-        listedFiles({ topology, section, copies: configured })(assembly.activity(), result),
+        listedFiles({ topology, section, copies: configured }, held)(assembly.activity(), result),
       async execute(taps, options) {
         const outcome = await assembly.execute(taps, conduct, options);
         await noteSteadiness(() => [...section.running].map((name) => usageOf(name, configured)));

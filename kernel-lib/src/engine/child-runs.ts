@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { chunksOf } from "../collections";
 import { defectFrames, inContext, InspectorError, messageOf, Refusal } from "../errors";
 import { childOfRun, type RunCall } from "../pipeline/children";
+import { Ambient } from "../system/ambient";
 import type { Field } from "../values/field";
 import { differenceNotes } from "../values/releases";
 import type { Table } from "../values/value";
@@ -37,6 +38,17 @@ interface OpenedChild {
 }
 
 type Open = (child: ConfiguredChild, allowed: readonly string[]) => Promise<OpenedChild>;
+
+export type Caller = Pick<ConfiguredCopy, "name" | "copy">;
+
+export interface WatchedChild {
+  readonly topology: Topology;
+  activity(): Activity[];
+  execute(): Promise<RunOutcome>;
+}
+
+/** Set while a run is recorded. It executes the child. */
+export const childWatcher = new Ambient<(caller: Caller, child: WatchedChild) => Promise<RunOutcome>>();
 
 const BATCH_ROWS = 1024;
 const MOST_FAILURES_TOLD = 3;
@@ -109,7 +121,7 @@ export class GroupRuns implements ChildRuns {
       isConfigured = true;
       checkChildren([child]);
       const writers = await this.sources.start(child, run);
-      const addFiles = group.wantsFiles ? listedFiles(child) : undefined;
+      const addFiles = group.wantsFiles ? listedFiles(child, writers.held) : undefined;
       held = writers.held;
       for (const name of held) run.note(`The writer "${name}" in ${file} is held.`);
       try {
@@ -117,7 +129,9 @@ export class GroupRuns implements ChildRuns {
         this.jvm.check(child, group, run.result);
         const conduct = { ...writers, writes: run.runWrites || writers.written.length > 0 };
         const options = { signal: run.signal, scratchFolder: await run.scratchFolder(), result };
-        const { notes, error } = await opened.execute([], conduct, options);
+        const execute = (): Promise<RunOutcome> => opened.execute([], conduct, options);
+        const watched = { topology, activity: () => opened.activity(), execute };
+        const { notes, error } = await (childWatcher.value?.(this.caller, watched) ?? execute());
         activity = opened.activity().map((each) => withRowsTaken(each, topology, group));
         addFiles?.(activity, result);
         // The caller takes on the differences between releases, and tells them itself.

@@ -23,6 +23,8 @@ export interface Ledger {
 export class SourceLog {
   readonly files = new Map<string, Usage["files"][number]>();
   readonly others = new Set<string>();
+  /** The paths that it has resolved since it started, also to write them. */
+  named?: Set<string>;
   readonly differences = new Set<Difference>();
   /** What lazy conversion did, by field. */
   readonly lazyEffects = new Map<Field, string>();
@@ -57,6 +59,7 @@ export class SourceLog {
         this.files.set(name, { path: name, stamp: fileStamp(name), fromRows: false });
     }
     this.declared = declared;
+    this.named = new Set();
     this.heldChanges = heldChanges;
   }
 
@@ -64,6 +67,7 @@ export class SourceLog {
   resolved({ path, search }: Omit<Location, "isMoved">, isRelative: () => boolean): void {
     if (search) this.searches.set(search.written, search);
     this.hasUris ||= isUri(path);
+    this.named?.add(path);
     const source = outermostSource({ kind: "file", name: path });
     if (source.kind === "file") this.logFile(source.name, search ? [search] : [], isRelative);
     // Rows may name thousands of files on one server.

@@ -52,6 +52,7 @@ export const DIFFERENCES = {
   sequenceFromRow: ["takes a counter's settings from a row", "2.20-", true, "source"],
 
   // Behaviour
+  literalCountConnection: ["takes no variable for the name of this action's connection", "-2.19", false, "run"],
   escapesNonAscii: ["escapes characters beyond ASCII as numbers", "-2.17", false, "run"],
   ignoresDateRegion: ["reads English dates if the date locale has a region", "2.18-", false, "run"],
   ignoresReplyCharset: ["ignores the charset that a reply names", "2.18-", false, "source"],

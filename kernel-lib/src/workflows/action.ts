@@ -66,6 +66,8 @@ export interface ActionEffects {
   readonly varies?: Variation;
   /** The variables that it sets, each with its value and levels as for `Scope.set`. "any" if only running tells. */
   readonly sets?: readonly (readonly [name: string, value: string | undefined, levels: number])[] | "any";
+  /** With "any": those that it is known to name. Whatever value they have now tells nothing. */
+  readonly maySet?: readonly string[];
   /** The parts of the result that it looks at, and that it changes. */
   readonly takes?: readonly ResultPart[];
   readonly gives?: readonly ResultPart[];

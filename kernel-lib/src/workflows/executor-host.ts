@@ -1,22 +1,30 @@
 // Runs the workflows of the transform Workflow executor.
 import { basename } from "node:path";
+import type { Caller } from "../engine/child-runs";
 import type { VariableScope } from "../engine/run-result";
 import type { RunContext } from "../engine/transform";
 import type { WorkflowCall, WorkflowHost } from "../engine/workflow-host";
 import { inContext, InspectorError, Refusal } from "../errors";
 import { childFile } from "../pipeline/children";
+import { findSecrets } from "../pipeline/secrets";
 import { type LoadedWorkflow, readChildWorkflow } from "../pipeline/workflow";
 import { Ambient } from "../system/ambient";
+import { registry } from "../transforms/registry";
 import { Log } from "./log";
 import { ActionResult } from "./result";
 import { requireLocalRun } from "./run-configuration";
 import { type Level, Scope } from "./scope";
 import { WorkflowSurvey } from "./survey";
-import { WorkflowRun } from "./workflow-run";
+import { type Watcher, WorkflowRun } from "./workflow-run";
 
 /** A workflow may come back to itself through an executor, and end only by a condition. */
 const MOST_NESTED = 50;
 const callers = new Ambient<readonly string[]>();
+
+/** Set while a run is recorded. The run adds to the secrets. */
+export const executorWatcher = new Ambient<
+  (caller: Caller, secrets: ReadonlySet<string>) => Watcher | undefined
+>();
 
 export const executorHost: WorkflowHost = {
   async survey(call, fromRows) {
@@ -24,7 +32,7 @@ export const executorHost: WorkflowHost = {
     const { file } = workflow.source;
     const above = callers.value ?? [];
     if (above.includes(file)) return { logsRows: true };
-    const survey = await callers.during([...above, file], () => WorkflowSurvey.of(workflow, fromRows));
+    const survey = await callers.during([...above, file], () => WorkflowSurvey.of(workflow, { fromRows }));
     const obstacle = survey.obstacles.find(({ isForHop }) => isForHop);
     if (obstacle) throw new Refusal(`In ${basename(file)}, "${obstacle.step}": ${obstacle.cause}`);
     return {
@@ -43,7 +51,11 @@ export const executorHost: WorkflowHost = {
     const given = new ActionResult();
     given.rows = rows.map((values) => ({ fields, values }));
     const log = new Log(timeZone);
+    const secrets = new Set(executorWatcher.value && findSecrets(pipeline, registry).values);
+    const caller = { name: call.variables.get("Internal.Transform.Name") ?? "", copy: run.copy };
     const running = new WorkflowRun({
+      secrets,
+      watcher: executorWatcher.value?.(caller, secrets),
       signal: run.signal,
       scratchFolder: await run.scratchFolder(),
       mayWrite: run.isAllowedToWrite,

@@ -98,6 +98,7 @@ export async function runPipeline(
   if (error && !isHopsFailure(error)) throw error;
 
   const result = await resultOf(topology, run, kept, log);
+  if (!run) result.lines = previous.lines;
   if (error) {
     const cause = `${basename(pipeline.source.file)}: ${error.message}`;
     log.write(pipeline.definition.name, error.message, "Error");

@@ -8,11 +8,12 @@ import {
   isWriter,
   resourcesRead,
 } from "../engine/configure";
+import { whyFilesAreUnknown } from "../engine/listed-files";
 import type { Obstacle } from "../engine/obstacle";
 import { reachesWorld } from "../engine/rehearsed-section";
-import { findObstacles } from "../engine/survey";
+import { findObstacles, QUICK_SOURCE_BYTES } from "../engine/survey";
 import { Topology } from "../engine/topology";
-import type { Effects, Resource } from "../engine/transform";
+import type { Resource } from "../engine/transform";
 import { InspectorError, messageOf, orFault, Refusal, unlessFaulty } from "../errors";
 import { UnknownDatabaseType } from "../formats/database/connection";
 import { familyOf } from "../pipeline/children";
@@ -69,11 +70,20 @@ export class WorkflowSurvey {
   private readonly open = new Set<string>();
   private readonly firstValues = new Map<string, string | undefined>();
   private isAnyOpen = false;
+  /** The actions that add files to the result which we cannot tell. */
+  private readonly unknownFiles = new Map<SurveyedAction, string>();
 
-  static async of(workflow: LoadedWorkflow, fromRows: readonly string[] = []): Promise<WorkflowSurvey> {
-    const survey = new WorkflowSurvey();
+  private constructor(private readonly maxSourceBytes: number) {}
+
+  /** With `opensTransforms` it also finds the refusals that depend on fields, where those need no connection. */
+  static async of(
+    workflow: LoadedWorkflow,
+    { fromRows = [], opensTransforms }: { fromRows?: readonly string[]; opensTransforms?: boolean } = {},
+  ): Promise<WorkflowSurvey> {
+    const survey = new WorkflowSurvey(opensTransforms ? QUICK_SOURCE_BYTES : -1);
     for (const name of fromRows) survey.open.add(name);
     await survey.addWorkflow(new Scope(workflow));
+    survey.checkResultFiles();
     return survey;
   }
 
@@ -119,7 +129,11 @@ export class WorkflowSurvey {
         ...{ isOpen: false, setsAny: false, isWriter: actionOf(action.type)?.nature === "writer" },
       };
       this.actions.push(entry);
-      const needsRun = this.noteUses(entry, [action.settings], { ...workflow, variables: scope.variables() });
+      const file = { ...workflow, variables: scope.variables() };
+      const needsRun = this.noteUses(entry, [action.settings], file);
+      // A parameter that is made of such a variable is one too.
+      for (const line of needsRun ? action.settings.children("parameters/parameter") : [])
+        if (this.needsRun(namesIn([line], file), file.variables)) this.open.add(line.text("name") ?? "");
       try {
         const declaration = requireSupported(action);
         const configured = await declaration.configure(
@@ -132,7 +146,11 @@ export class WorkflowSurvey {
         if (!(error instanceof InspectorError)) throw error;
         entry.isOpen = entry.setsAny = true;
         // With the variable's real value it may be fine.
-        if (!needsRun || !actionOf(action.type)?.configure) this.report(entry, obstacleOf(action, error));
+        const isSure = async (): Promise<boolean> =>
+          error instanceof Refusal &&
+          error.message === (await faultOf(action, scope, this.otherValues(entry, scope.variables())));
+        if (!needsRun || !actionOf(action.type)?.configure || (await isSure()))
+          this.report(entry, obstacleOf(action, error));
         else this.isAnyOpen ||= actionOf(action.type)?.child !== undefined;
       }
     }
@@ -145,6 +163,7 @@ export class WorkflowSurvey {
     entry.isWriter ||= writes.length > 0;
     for (const part of takes) entry.takes.add(part);
     for (const part of gives) entry.gives.add(part);
+    for (const name of effects.maySet ?? []) this.open.add(name);
     if (sets === "any") this.isAnyOpen = entry.setsAny = true;
     else {
       for (const [name, value, levels] of sets) {
@@ -174,39 +193,62 @@ export class WorkflowSurvey {
     );
 
     const earlier = this.actions.slice(0, -1);
-    for (const obstacle of await findObstacles(topology, { maxSourceBytes: -1, holdsWriters: false })) {
-      if (sandboxDisk.value && obstacle.step && isLastToReachWorld(topology, obstacle.step)) continue;
-      const settings = obstacle.step && pipeline.graph.get(obstacle.step).settings;
+    let otherwise: Obstacle[] | undefined;
+    for (const obstacle of await this.obstaclesIn(topology)) {
+      const { step, kind, cause, files, variables, isForHop } = obstacle;
+      if (files?.every((file) => earlier.some((other) => mayMake(other, file)))) continue;
+      if (variables?.every((name) => this.isAnyOpen || this.open.has(name))) continue;
+      const settings = step && pipeline.graph.get(step).settings;
       const needsRun = settings && this.needsRun(namesIn([settings], pipeline), pipeline.variables);
-      const isMadeFirst = obstacle.files?.every((file) => earlier.some((other) => mayMake(other, file)));
-      const isSetFirst = obstacle.variables?.every((name) => this.isAnyOpen || this.open.has(name));
-      if (
-        isMadeFirst ||
-        isSetFirst ||
-        (needsRun && obstacle.kind !== "transform" && obstacle.kind !== "database")
-      )
-        continue;
-      const place = `${basename(pipeline.source.file)}${obstacle.step && `, "${obstacle.step}"`}`;
-      this.report(entry, { ...obstacle, cause: `In ${place}: ${obstacle.cause}` });
+      if (needsRun && kind !== "transform" && kind !== "database") {
+        if (!isForHop) continue;
+        const others = pipeline.variables.fork(this.otherValues(entry, pipeline.variables));
+        otherwise ??= await this.obstaclesIn(new Topology({ ...pipeline, variables: others }, registry));
+        if (!otherwise.some((other) => other.step === step && other.cause === cause)) continue;
+      }
+      this.report(entry, { ...obstacle, cause: `${placeOf(pipeline, step)}: ${cause}` });
     }
 
     for (const name of startedTransforms(pipeline.definition)) {
-      const { cannotWrite, hasNoCopy, failsToWrite } = (await addTransform(entry, topology, name)) ?? {};
-      const isLeftOut = hasNoCopy && sandboxDisk.value !== undefined;
-      if (
-        !cannotWrite ||
-        failsToWrite ||
-        isLeftOut ||
-        this.needsRun(namesIn([pipeline.graph.get(name).settings], pipeline), pipeline.variables)
-      )
-        continue;
-      const cause = `In ${basename(pipeline.source.file)}, "${name}": ${cannotWrite}`;
-      this.report(entry, { kind: hasNoCopy ? "database" : "option", cause, remedy: "", isForHop: true });
+      await addTransform(entry, topology, name);
+      const doubt = whyFilesAreUnknown(topology, name);
+      if (doubt) this.unknownFiles.set(entry, `${placeOf(pipeline)}: ${doubt.message}`);
     }
     for (const { type, settings } of transforms) {
       const sets = registry(type)?.setsVariables?.(settings) ?? [];
       if (sets === "any") this.isAnyOpen = entry.setsAny = true;
       else for (const name of sets) [this.open, entry.sets].forEach((names) => names.add(name));
+    }
+  }
+
+  /** With the writers that cannot really write. */
+  private async obstaclesIn(topology: Topology): Promise<Obstacle[]> {
+    const found = await findObstacles(topology, { maxSourceBytes: this.maxSourceBytes, holdsWriters: false });
+    const writers = [...startedTransforms(topology.pipeline.definition)].flatMap((step): Obstacle | [] => {
+      const effects = unlessFaulty(() => configureCopy(topology, step, 0).configured.effects);
+      const { cannotWrite: cause, hasNoCopy, failsToWrite } = effects ?? {};
+      if (!cause || failsToWrite || (hasNoCopy && sandboxDisk.value)) return [];
+      return { step, kind: hasNoCopy ? "database" : "option", cause, remedy: "", isForHop: true };
+    });
+    const isLeftOut = ({ step }: Obstacle): boolean =>
+      Boolean(sandboxDisk.value && step) && isLastToReachWorld(topology, step);
+    return [...found.filter((obstacle) => !isLeftOut(obstacle)), ...writers];
+  }
+
+  /** For the variables that only a run tells. A refusal that is the same with these does not depend on them. */
+  private otherValues({ uses }: Footprint, variables: Variables): Record<string, string> {
+    const open = [...uses].filter((name) => this.needsRun([name], variables));
+    return Object.fromEntries(open.map((name) => [name, variables.given(name) === "0" ? "1" : "0"]));
+  }
+
+  private checkResultFiles(): void {
+    const clears = ({ action }: SurveyedAction): boolean => action.settings.flag("clear_files");
+    for (const [entry, cause] of this.unknownFiles) {
+      const later = this.actions.filter((other) => this.leadsOn(entry, other));
+      const isCleared = (taker: SurveyedAction): boolean =>
+        later.some((other) => clears(other) && (other === taker || this.leadsOn(other, taker)));
+      if (later.some((taker) => taker.takes.has("files") && !isCleared(taker)))
+        this.report(entry, { kind: "option", cause, remedy: "", isForHop: true });
     }
   }
 
@@ -237,11 +279,27 @@ export class WorkflowSurvey {
   }
 }
 
-async function addTransform(
-  entry: Footprint,
-  topology: Topology,
-  name: string,
-): Promise<Effects | undefined> {
+function placeOf({ source }: LoadedPipeline, step?: string): string {
+  return `In ${basename(source.file)}${step ? `, "${step}"` : ""}`;
+}
+
+/** Why an action cannot start with these variables, if so. */
+async function faultOf(
+  action: ActionDefinition,
+  scope: Scope,
+  values: Record<string, string>,
+): Promise<string | undefined> {
+  const changed = new Scope({ ...scope.workflow, variables: scope.variables(values) }, scope.parent);
+  try {
+    const declaration = requireSupported(action);
+    (await declaration.configure(action.settings, actionContext(changed, action, declaration))).calls?.();
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+async function addTransform(entry: Footprint, topology: Topology, name: string): Promise<void> {
   const declaration = topology.declarationOf(name);
   if (declaration?.takesResultRows) entry.takes.add("rows");
   if (declaration?.takesResultFiles) entry.takes.add("files");
@@ -263,7 +321,6 @@ async function addTransform(
     for (const variable of copy.variables.used) entry.uses.add(variable);
     entry.isOpen ||= !reads || (copy === top && isLedByRows(topology, copy, reads));
   }
-  return top.configured.effects;
 }
 
 /** What a writer of a table does depends on that table, and where it handles errors on any. */

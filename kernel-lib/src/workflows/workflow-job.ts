@@ -23,6 +23,8 @@ import { Scope } from "./scope";
 import { type SurveyedAction, WorkflowSurvey } from "./survey";
 import { reportingProgress, type Watcher, WorkflowRun } from "./workflow-run";
 
+const TOLD_OBSTACLES = 5;
+
 type Context = Pick<JobContext, "signal" | "onProgress">;
 /** It is given the secrets, to which the run adds. */
 export type WatcherOf = (secrets: ReadonlySet<string>) => Watcher & { readonly notes?: Iterable<string> };
@@ -35,7 +37,7 @@ export async function runWorkflowJob(job: Job, context: Context, watcherOf?: Wat
   const loaded = readWorkflow({ ...job.source, mayWrite: isReal || job.source.mayWrite });
   const runConfig = job.source.runConfig ?? defaultWorkflowConfiguration(loaded.metadata);
   const workflow = { ...loaded, source: { ...loaded.source, runConfig } };
-  const survey = await WorkflowSurvey.of(workflow).catch((error: unknown) =>
+  const survey = await WorkflowSurvey.of(workflow, { opensTransforms: isReal }).catch((error: unknown) =>
     Promise.reject(inContext(file, error)),
   );
   const { secrets } = survey;
@@ -130,10 +132,13 @@ function lackingIn(
     source.runConfig && orFault(() => requireLocalRun(metadata.fork(), "workflow", source.runConfig));
   if (configuration instanceof Refusal) return configuration.message;
   if (configuration instanceof InspectorError) throw configuration;
-  const sentences = survey.actions
+  const obstacles = survey.actions
     .filter(({ path }) => !watcher?.skips?.(path))
     .flatMap(({ obstacles }) => obstacles)
-    .flatMap(({ isForHop, step, cause }) => (isForHop ? `"${step}": ${cause}` : []));
+    .filter(({ isForHop }) => isForHop);
+  const sentences = obstacles.slice(0, TOLD_OBSTACLES).map(({ step, cause }) => `"${step}": ${cause}`);
+  if (obstacles.length > TOLD_OBSTACLES)
+    sentences.push(`There are ${obstacles.length - TOLD_OBSTACLES} more, which check lists.`);
   return sentences.length > 0 ? sentences.join(" ") : undefined;
 }
 

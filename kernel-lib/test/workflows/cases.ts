@@ -1,55 +1,10 @@
-// Each case is a workflow. What counts is the lines with "=>" that it logs, and the files in its own folder ${D}.
+// Each action with its options.
 import { connectionFiles, tableOutput } from "../support/databases";
-import { GIVE, showing, TAKE } from "../support/executors";
+import { GIVE, TAKE } from "../support/executors";
 import { grid, pipelineXml } from "../support/pipelines";
-import {
-  type ActionSpec,
-  calling,
-  logging,
-  running,
-  scripting,
-  setting,
-  type WorkflowSpec,
-  workflowXml,
-} from "../support/workflows";
+import { calling, running, scripting, setting, type WorkflowSpec, workflowXml } from "../support/workflows";
+import { ABORT, each, FAIL, FALSE, Log, logged, say, TELL } from "./case-parts";
 
-const say = (text: string) => logging(`=> ${text}`);
-const FAIL = scripting("throw 'no'");
-const FALSE = scripting("false");
-const ABORT = { type: "ABORT", message: "=> aborted", loglevel: "Error" };
-
-/** Logs the result that it gets. */
-export const TELL = scripting(`
-  var r = previous_result, parts = [r.getResult(), "errors " + errors, "read " + lines_read, "written " + lines_written];
-  for (var i = 0; i < rows.length; i++) parts.push("[" + rows[i].getString(0, "-") + "]");
-  var names = [];
-  for (var i = 0; i < r.getResultFilesList().size(); i++) names.push("" + r.getResultFilesList().get(i).getFile().getName().getBaseName());
-  log.logBasic("=> " + parts.concat(names.sort()).join(", ").replace(/\\[\\/.*?\\/cases\\//g, "["));
-  true`);
-
-/** Tells the result of each action. */
-function each(...actions: ActionSpec[]): WorkflowSpec {
-  return {
-    actions: Object.fromEntries(
-      actions.flatMap((action, at) => [
-        [`A${at}`, action],
-        [`T${at}`, TELL],
-      ]),
-    ),
-  };
-}
-
-const Log = { type: "WriteToLog", loglevel: "Basic", displayHeader: true, logmessage: "" };
-const logged = (...names: string[]) => {
-  const { fields } = showing(...names);
-  return {
-    Get: {
-      type: "GetVariable",
-      fields: { field: fields.field.map((field) => ({ ...field, name: `=> ${field.name}` })) },
-    },
-    Log,
-  };
-};
 const exporting = (variable_type: string) => ({
   Grid: grid(["v"], [[variable_type]]),
   Set: { type: "SetVariable", fields: { field: { field_name: "v", variable_name: "UP", variable_type } } },

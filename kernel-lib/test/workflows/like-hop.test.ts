@@ -4,11 +4,15 @@ import { join } from "node:path";
 import { cli } from "../support/built";
 import { folderWith, writeFiles } from "../support/pipelines";
 import { calling, PROJECT, setting, workflowXml } from "../support/workflows";
-import { CASES, FILES, TELL, TREE } from "./cases";
+import { TELL } from "./case-parts";
+import * as actions from "./cases";
+import * as projects from "./project-cases";
 
+const { TREE } = actions;
+const CASES = { ...actions.CASES, ...projects.CASES };
 const ANSWERS = join(__dirname, "hop-answers.json");
 const names = Object.keys(CASES);
-const folder = folderWith({ ...PROJECT, ...FILES });
+const folder = folderWith({ ...PROJECT, ...actions.FILES, ...projects.FILES });
 const found: Record<string, { lines: string[]; files?: string[] }> = {};
 
 function filesIn(root: string) {
@@ -20,7 +24,7 @@ function filesIn(root: string) {
 }
 
 beforeAll(async () => {
-  const actions = names.map((name) => {
+  const calls = names.map((name) => {
     writeFiles(join(folder, "cases", name), TREE);
     const around = {
       Folder: setting({ D: `\${PROJECT_HOME}/cases/${name}` }),
@@ -43,7 +47,7 @@ beforeAll(async () => {
   // Each case starts from an empty result.
   writeFiles(folder, {
     "all.hwf": workflowXml({
-      actions: Object.fromEntries(actions),
+      actions: Object.fromEntries(calls),
       hops: names.map((name) => `Start > ${name}`),
     }),
   });

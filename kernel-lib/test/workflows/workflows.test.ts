@@ -8,9 +8,10 @@ import { executionsIn } from "../../src/session/history/executions";
 import { cli, jsonLines, newSession } from "../support/built";
 import { connectionFiles, execute, select, tableInput, tableOutput } from "../support/databases";
 import { GIVE, showing, TAKE } from "../support/executors";
+import { textSource } from "../support/input-files";
 import { csvSource, idFilter, SAVE } from "../support/jobs";
 import { notebookWith } from "../support/outputs";
-import { folderWith, grid, pipelineXml, writeFiles } from "../support/pipelines";
+import { folderWith, grid, type PipelineSpec, pipelineXml, writeFiles } from "../support/pipelines";
 import {
   calling,
   logging,
@@ -138,6 +139,97 @@ describe("run", () => {
       /"Java": In java.hpl, "Code": The transform Janino/,
     );
     expect(await rowsOf("staging")).toHaveLength(1);
+  });
+
+  const child = (transforms: PipelineSpec["transforms"]) => pipelineXml({ transforms });
+  test.each([
+    [
+      "an option beside a variable that only the run tells",
+      { Late: calling("late.hpl") },
+      child({
+        Read: csvSource("${LATE}"),
+        Save: { ...SAVE, compression: "Snappy", file: { name: "${LATE}" } },
+      }),
+      'The compression "Snappy"',
+    ],
+    [
+      "the same in an action",
+      { Late: calling("${LATE}.hpl", { wait_timeout: 5 }) },
+      "",
+      '"Wait timeout" is not supported',
+    ],
+    [
+      "an option for the fields at hand",
+      { Late: calling("late.hpl") },
+      child({ Rows: grid(["at:Internet Address"], [["127.0.0.1"]]), Once: { type: "UniqueRowsByHashSet" } }),
+      '"Compare using stored row values"',
+    ],
+    [
+      "a Java method deep in a script",
+      { Late: scripting("previous_result.getRows().get(0).addValue('a'); 'a'.trim(); ({ own() {} }).own()") },
+      "",
+      "the Java member addValue",
+    ],
+    [
+      "result files that we cannot tell",
+      { Late: calling("late.hpl"), Use: scripting("previous_result.getResultFiles().size() > 0") },
+      child({ Read: { ...textSource("${PROJECT_HOME}/data.csv"), limit: 1, add_to_result_filenames: true } }),
+      '"Add filenames to result" of "Read"',
+    ],
+  ])("refuses before the start: %s", async (_, actions, late, cause) => {
+    const Set = scripting("parent_workflow.setVariable('LATE', 'rows'); true");
+    const spec = { actions: { Empty: running("DELETE FROM staging"), Set, ...actions } };
+    const { nightly, rowsOf } = await project(spec, { "late.hpl": late });
+    await expect(run(nightly, { engine: "builtin" })).rejects.toThrow(
+      new RegExp(`${cause}.* Nothing has run`),
+    );
+    expect(await rowsOf("staging")).toHaveLength(1);
+  });
+
+  test("runs what is refused only with the value that a variable has at the start", async () => {
+    const Set = scripting("parent_workflow.setVariable('LATE', '0'); true");
+    const late = workflowXml({
+      parameters: { WAIT: "" },
+      actions: { Rows: calling("rows.hpl", { wait_timeout: "${WAIT}" }) },
+    });
+    const { nightly } = await project(
+      { parameters: { LATE: "5" }, actions: { Set, Late: calling("late.hwf", {}, "WAIT:${LATE}") } },
+      { "late.hwf": late },
+    );
+    expect((await run(nightly, { engine: "builtin" })).actions!.at(-1)!.path).toEqual(["Late", "Rows"]);
+  });
+
+  test("connects to H2 only where that cannot fail", async () => {
+    const Check = { type: "CHECK_DB_CONNECTIONS", connections: { connection: { name: "db" } } };
+    const files = connectionFiles({ pluginId: "H2", databaseName: "${PROJECT_HOME}/h2" });
+    const { folder, nightly } = await project({ actions: { Check } }, files);
+    expect((await run(nightly, { engine: "builtin" })).status.notes.join()).toContain("does not exist yet");
+    writeFiles(folder, { "h2.mv.db": "" });
+    await expect(run(nightly, { engine: "builtin" })).rejects.toThrow(/H2.* Nothing has run/);
+  });
+
+  test("records what executors start, each below its transform", async () => {
+    const executor = (type: string, file: string) => ({
+      type,
+      filename: `\${PROJECT_HOME}/${file}`,
+      run_configuration: "local",
+      group_size: 1,
+    });
+    const Grid = { ...grid(["n"], [["1"], ["2"]]), distribute: false };
+    const transforms = {
+      Grid,
+      Flow: executor("WorkflowExecutor", "nightly.hwf"),
+      Pipe: executor("PipelineExecutor", "each.hpl"),
+    };
+    const caller = pipelineXml({ transforms, hops: ["Grid > Flow", "Grid > Pipe"] });
+    const { folder } = await project({ actions: { Rows: calling("rows.hpl") } }, { "caller.hpl": caller });
+    const notes = (await run(join(folder, "caller.hpl"))).status.notes.join();
+    const listed = await executionsIn(session, join(folder, "caller.hpl"));
+    const children = [...(await listed.find(({ id }) => notes.includes(id))!.children())];
+    expect(children.map(({ type, status }) => `${type} ${status}`).sort()).toEqual(
+      ["Pipeline", "Pipeline", "Workflow", "Workflow"].map((type) => `${type} finished`),
+    );
+    expect(await children.find(({ type }) => type === "Workflow")!.children()).toHaveLength(1);
   });
 
   test("exits with 1 on a failure, and keeps secrets out of it and of the history", async () => {

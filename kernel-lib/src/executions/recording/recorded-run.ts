@@ -8,18 +8,22 @@ import { findSecrets } from "../../pipeline/secrets";
 import type { HistoryOptions } from "../../protocol/data-profile";
 import { countLabel } from "../../protocol/labels";
 import { registry } from "../../transforms/registry";
+import type { Watcher } from "../../workflows/workflow-run";
 import { configuredHistory, EMBEDDED, openChosenLocation } from "../choice";
 import type { Location } from "../location";
 import { embeddedSizeNotes } from "../locations/embedded";
 import { cappedAt, type Profile, PROFILE_METADATA, readProfile, withDefaults } from "../sampling/profile";
 import type { LocationContext } from "../settings";
+import { ChildRecords } from "./child-records";
 import { Reporter } from "./reporter";
 import { RunRecord } from "./run-record";
 import { RunSamples } from "./run-samples";
 
 export interface RecordingRequest extends HistoryOptions {
   readonly cacheRoot: string;
-  /** Of the action that runs it. */
+  /** For the workflows that its executors start. */
+  recorderOf(request: RecordingRequest, secrets: ReadonlySet<string>): Watcher;
+  /** Of the action or transform that runs it. */
   readonly parentId?: string;
   readonly onProgress: (text: string, hops: readonly HopCount[]) => void;
 }
@@ -85,9 +89,17 @@ export class RecordedRun {
   ): Promise<Capture> {
     const record = new RunRecord(this.steps.topology, run, this.request.parentId);
     const reporter = new Reporter(location, record, () => samples?.sets(this.note) ?? []);
+    const { cacheRoot, recorderOf } = this.request;
+    const name = location.kind === "embedded" ? EMBEDDED : location.name;
+    const children = new ChildRecords({
+      locationFor: (child) => this.location(name, findSecrets(child, registry).values),
+      watcherBelow: (parentId, secrets) =>
+        recorderOf({ cacheRoot, recorderOf, location: name, parentId, onProgress: () => {} }, secrets),
+      note: this.note,
+    });
     const execute: PreparedRun["execute"] = (taps, options) => {
       const own = samples?.taps(run, (stream) => record.ownerOf(stream), this.note) ?? [];
-      return run.execute([...taps, ...own], options);
+      return children.during(this.steps.topology, record, () => run.execute([...taps, ...own], options));
     };
     reporter.start();
     try {
@@ -121,9 +133,10 @@ export class RecordedRun {
   }
 
   /** A fault in the caller's own choice stops the call before anything runs. */
-  private location(name: string | undefined): Location | undefined {
+  private location(name: string | undefined, moreSecrets: readonly string[] = []): Location | undefined {
+    const secrets = [...this.context.secrets, ...moreSecrets];
     try {
-      return openChosenLocation(name, this.request.cacheRoot, this.context);
+      return openChosenLocation(name, this.request.cacheRoot, { ...this.context, secrets });
     } catch (error) {
       if (this.request.location !== undefined) throw error;
       this.note(`This run is not recorded. ${messageOf(error)}`);

@@ -32,7 +32,7 @@ export class RunRecord {
   /** There is no `run` if it failed while it was prepared. */
   constructor(
     private readonly topology: Topology,
-    private readonly run: PreparedRun | undefined,
+    private readonly run: Pick<PreparedRun, "engine" | "activity" | "hopCounts" | "log"> | undefined,
     parentId?: string,
   ) {
     const { pipeline } = topology;

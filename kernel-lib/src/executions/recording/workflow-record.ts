@@ -35,7 +35,10 @@ export class WorkflowRecorder implements Watcher {
 
   onWorkflow(workflow: LoadedWorkflow, log: Log): (result?: ActionResult) => Promise<void> {
     const isOutermost = this.locationName === undefined;
-    const record = new WorkflowRecord(workflow, log, this.secrets, isOutermost);
+    const parentId = isOutermost
+      ? this.request.parentId
+      : workflow.variables.get("Internal.Workflow.ParentID");
+    const record = new WorkflowRecord(workflow, log, this.secrets, parentId);
     const location = this.open(workflow);
     const reporter = location && new Reporter(location, record, () => []);
     reporter?.start();
@@ -95,12 +98,12 @@ class WorkflowRecord implements Reported {
     workflow: LoadedWorkflow,
     private readonly log: Log,
     private readonly secrets: ReadonlySet<string>,
-    isOutermost: boolean,
+    parentId: string | undefined,
   ) {
     const { variables, definition, source } = workflow;
     this.execution = newExecution({
       id: variables.get("Internal.Workflow.ID") ?? "",
-      parentId: isOutermost ? null : variables.get("Internal.Workflow.ParentID"),
+      parentId: parentId ?? null,
       name: definition.name,
       executionType: "Workflow",
       filename: source.file,

@@ -5,7 +5,7 @@ import { BuiltinEngine } from "../../engine/builtin-engine";
 import { provideWorkflows } from "../../engine/workflow-host";
 import { UsageError } from "../../errors";
 import { withDefaultRunConfiguration } from "../../executions/choice";
-import { RecordedRun } from "../../executions/recording/recorded-run";
+import { RecordedRun, type RecordingRequest } from "../../executions/recording/recorded-run";
 import { WorkflowRecorder } from "../../executions/recording/workflow-record";
 import { type CacheSurvey, judgeOf, listCaches, type ListRequest } from "../../jobs/cache-list";
 import type { Job, JobReport } from "../../jobs/job";
@@ -83,7 +83,10 @@ export class RunService {
     if (job.request.kind !== "run" && isWorkflowFile(job.source.file))
       throw new UsageError('This is a workflow. Name one of its actions, as in workflow.pipeline("Report").');
     if (job.request.kind !== "run") return runLook(job, context);
-    const recording = { ...job.request, cacheRoot: job.cache.root, onProgress };
+    const recording: RecordingRequest = {
+      ...{ ...job.request, cacheRoot: job.cache.root, onProgress },
+      recorderOf: (request, secrets) => new WorkflowRecorder(request, secrets),
+    };
     if (isWorkflowFile(job.source.file))
       return runWorkflowJob(job, context, (secrets) => new WorkflowRecorder(recording, secrets));
     return runJob(

@@ -36,9 +36,8 @@ export const writeToLog = rowByRow({
 });
 
 function logRows(row: RowPlan, settings: XmlElement, context: ConfigureContext, limit: number): void {
-  const { variables, environment, pipeline, transformName } = context;
+  const { variables, environment } = context;
   const names = listedNames(settings);
-  const subject = `${transformName}.${variables.get("Internal.Transform.CopyNr")}`;
   const message = variables.resolveKnown(textOr(settings, "logmessage", ""));
   const formatters = row.input.map((field) => textFormatter(field, environment));
   let count = 0;
@@ -49,10 +48,15 @@ function logRows(row: RowPlan, settings: XmlElement, context: ConfigureContext, 
         `${settings.flag("displayHeader") ? `${row.input[at].name} = ` : ""}${formatters[at](values[at])}\n`,
     );
     const heading = `\n------------> Linenr ${count}------------------------------\n${message && `${message}\n\n`}`;
-    pipeline.log?.writeOfTransform(
-      subject,
-      `${heading}${lines.join("")}\n====================`,
-      settings.text("loglevel"),
-    );
+    loggerOf(context)?.(`${heading}${lines.join("")}\n====================`, settings.text("loglevel"));
   });
+}
+
+/** Writes a transform's line. Undefined unless a workflow reads the log. */
+export function loggerOf({
+  pipeline: { log },
+  variables,
+  transformName,
+}: ConfigureContext): ((message: string, level?: string) => void) | undefined {
+  return log?.writeOfTransform.bind(log, `${transformName}.${variables.get("Internal.Transform.CopyNr")}`);
 }

@@ -5,6 +5,7 @@ import { FatalError, InspectorError } from "../../errors";
 import type { XmlElement } from "../../pipeline/xml";
 import { compatibleFormatter, textFormatter } from "../../values/convert";
 import { requireField } from "../../values/field";
+import { loggerOf } from "../flow/write-to-log";
 import { textOr } from "../options/settings";
 
 const SCOPES: readonly VariableScope[] = ["JVM", "ROOT_WORKFLOW", "GP_WORKFLOW", "PARENT_WORKFLOW"];
@@ -46,7 +47,8 @@ export const setVariables: Transform = {
   passes: oneForOne,
   jvmVariables,
   setsVariables: (settings) => readAssignments(settings).flatMap(({ name, scope }) => (scope ? name : [])),
-  configure(settings, { variables, environment }) {
+  configure(settings, context) {
+    const { variables, environment } = context;
     const assignments = readAssignments(settings);
     const formatter = settings.flag("use_formatting") ? textFormatter : compatibleFormatter;
     return {
@@ -59,6 +61,7 @@ export const setVariables: Transform = {
             if (!name)
               throw new InspectorError(`Line ${assignments.indexOf(assignment) + 1} names no variable.`);
             own[name] = value;
+            loggerOf(context)?.(`Set variable ${name} to value [${value}]`);
             if (scope) result.variables.push({ name, value, scope });
           };
           let hasRow = false;

@@ -41,3 +41,11 @@ export function refuseWhatShows(
   const what = refused ?? member?.filter(Boolean).join(".");
   if (what) throw refusalOf(what, `The script "${name}"`);
 }
+
+/** The sandbox's Date takes its zone from the process. */
+export function requireOwnTimeZone(timeZone: string): void {
+  if (timeZone === (new Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC")) return;
+  throw new Refusal(
+    `The script uses Date, which is supported only in this machine's time zone. Start with TZ=${timeZone}.`,
+  );
+}

@@ -1,6 +1,6 @@
 import { Refusal } from "../../errors";
 import type { Field, ValueEnvironment } from "../../values/field";
-import { REFUSED_NAMES, refuseWhatShows } from "./refused-names";
+import { REFUSED_NAMES, refuseWhatShows, requireOwnTimeZone } from "./refused-names";
 import { readScript, type ScriptSource } from "./script-source";
 
 export interface Tab {
@@ -50,13 +50,7 @@ export async function planScripts(
   const methodsByVariable = new Map(javaVariables.map(({ name, type }) => [name, methods[type] ?? []]));
   for (const script of scripts) refuseWhatShows(script.name, script, ownNames, methodsByVariable);
 
-  // The sandbox's Date takes its zone from the process.
-  const ownZone = new Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC";
-  if (referenced.has("Date") && timeZone !== ownZone) {
-    throw new Refusal(
-      `The script uses Date, which is supported only in this machine's time zone. Start with TZ=${timeZone}.`,
-    );
-  }
+  if (referenced.has("Date")) requireOwnTimeZone(timeZone);
   const withRole = (role: Tab["role"]): ScriptSource | undefined =>
     running.findLast((script) => script.role === role);
   return {

@@ -1,9 +1,11 @@
-import { InspectorError, orFault, Refusal } from "../../../errors";
+import { accessSync, constants } from "node:fs";
+import { dirname } from "node:path";
+import { InspectorError, orFault, Refusal, succeeds, unlessFaulty } from "../../../errors";
 import { member, text } from "../../../pipeline/json-file";
-import type { Metadata } from "../../../pipeline/metadata";
 import type { XmlElement } from "../../../pipeline/xml";
+import { existsSync } from "../../../system/disk";
 import { intOr } from "../../../transforms/options/settings";
-import type { Action } from "../../action";
+import type { Action, ActionContext } from "../../action";
 import { isHopsFailure } from "../../pipeline-run";
 import { useDatabase } from "./connections";
 
@@ -14,10 +16,10 @@ export const checkConnections: Action = {
   label: "Check DB connections",
   family: "database",
   nature: "reader",
-  configure(settings, { variables, metadata, connection: connectionNamed }) {
+  configure(settings, { variables, metadata, connection: connectionNamed, resolvePath }) {
     const lines = settings.children("connections/connection");
     const nameOf = (line: XmlElement): string => variables.resolve(line.text("name") ?? "");
-    const certain = lines.filter((line) => isOpenFile(nameOf(line), metadata));
+    const certain = lines.filter((line) => isNewH2(nameOf(line), { metadata, variables, resolvePath }));
     const checks = lines
       .filter((line) => !certain.includes(line))
       .map((line) => {
@@ -31,7 +33,7 @@ export const checkConnections: Action = {
         const causes: string[] = [];
         for (const line of certain)
           run.note(
-            `"${nameOf(line)}" is an H2 file without a login, so it counts as reachable. It was not opened.`,
+            `"${nameOf(line)}" is an H2 database that does not exist yet, so connecting succeeds. Hop would leave it behind, empty.`,
           );
         for (const { connection, milliseconds } of checks) {
           try {
@@ -51,11 +53,27 @@ export const checkConnections: Action = {
   },
 };
 
-/** We cannot open H2. But Hop needs no server for such a database, and makes it if it is not there. */
-function isOpenFile(name: string, metadata: Metadata): boolean {
-  const h2 = metadata.has("rdbms", name)
-    ? member(member(metadata.get("rdbms", name), "rdbms"), "H2")
-    : undefined;
-  const isSet = (key: string): boolean => Boolean(text(h2, key)?.replace(/^Encrypted\s*$/, ""));
-  return h2 !== undefined && !["hostname", "manualUrl", "username", "password"].some(isSet);
+/**
+ * We cannot open H2, so we cannot tell whether a file is whole, free, and lets the user in. But where there is
+ * none, H2 makes one for any user, if it may write to the folder.
+ */
+function isNewH2(
+  name: string,
+  { metadata, variables, resolvePath }: Pick<ActionContext, "metadata" | "variables" | "resolvePath">,
+): boolean {
+  const h2 = metadata.has("rdbms", name) && member(member(metadata.get("rdbms", name), "rdbms"), "H2");
+  if (!h2) return false;
+  const attributes = member(h2, "attributes");
+  const options = Object.keys(Object(attributes) as object).filter((key) =>
+    /^(EXTRA_OPTION|SQL_CONNECT)/.test(key),
+  );
+  const isPlain =
+    !["hostname", "port", "manualUrl"].some((key) => text(h2, key)) &&
+    !options.some((key) => text(attributes, key));
+  // H2 refuses a name that is silently relative, and takes what follows a semicolon for settings.
+  const setting = variables.resolveKnown(text(h2, "databaseName") ?? "");
+  const path =
+    isPlain && /^(\.?|[a-z]:)[\\/][^;]*$/i.test(setting) && unlessFaulty(() => resolvePath(setting));
+  if (!path || [".mv.db", ".h2.db"].some((ending) => existsSync(path + ending))) return false;
+  return succeeds(() => accessSync(dirname(path), constants.W_OK));
 }

@@ -1,7 +1,10 @@
+import { InspectorError } from "../../../errors";
 import { quoteTable } from "../../../formats/database/names";
 import { whyQueryWrites } from "../../../formats/database/writing-queries";
+import { Variables } from "../../../pipeline/variables";
 import { MemoryGuard } from "../../../system/memory-guard";
 import { intOr, requireText } from "../../../transforms/options/settings";
+import { hopDoes } from "../../../values/releases";
 import type { Action } from "../../action";
 import type { ResultRow } from "../../result";
 import { queryResource, tableResource, useDatabase } from "./connections";
@@ -27,8 +30,13 @@ export const evaluateTable: Action = {
     Limit: "limit",
   },
   nature: "reader",
-  configure(settings, { variables, connection: connectionNamed }) {
-    const connection = connectionNamed(settings.text("connection"));
+  configure(settings, { variables, environment, connection: connectionNamed }) {
+    const name = settings.text("connection");
+    if (name && Variables.namesIn(name).length > 0 && hopDoes(environment, "literalCountConnection"))
+      throw new InspectorError(
+        `This release of Hop takes no variable here, and finds no connection ${name}.`,
+      );
+    const connection = connectionNamed(name);
     const holds =
       CONDITIONS[settings.text("success_condition")?.toLowerCase() ?? "rows_count_greater"] ??
       CONDITIONS.rows_count_equal;

@@ -3,6 +3,7 @@ import { InspectorError } from "../../../errors";
 import { quoteTable } from "../../../formats/database/names";
 import { isReadable } from "../../../transforms/database/table-exists";
 import type { Action } from "../../action";
+import { isHopsFailure } from "../../pipeline-run";
 import { textAt } from "../../result";
 import { tableResource, useDatabase } from "./connections";
 
@@ -31,7 +32,9 @@ export const truncateTables: Action = {
           : listed;
         result.lines.Deleted = 0;
         if (tables.length === 0) return result.end(true);
+        let isConnected = false;
         await useDatabase(connection, "write", run, async (database) => {
+          isConnected = true;
           for (const [name, schema] of tables) {
             if (!name) continue;
             const table = quoteTable(schema, name, connection);
@@ -40,6 +43,9 @@ export const truncateTables: Action = {
             await database.execute(`${connection.dialect.truncate} ${table}`);
             result.lines.Deleted++;
           }
+        }).catch((error: unknown) => {
+          if (isConnected || !isHopsFailure(error) || run.signal.aborted) throw error;
+          run.note(`It emptied nothing, and Hop takes that for a success. ${error.message}`);
         });
         result.end(true);
       },

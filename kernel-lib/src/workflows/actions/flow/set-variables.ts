@@ -24,7 +24,7 @@ export const setVariables: Action = {
   family: "fields",
   shows: { Variables: each("fields/field", "{variable_name} = {variable_value}") },
   nature: "reader",
-  configure(settings, { variables, scope, environment, resolvePath }) {
+  async configure(settings, { variables, scope, environment, resolvePath }) {
     const fileSetting = variables.resolve(settings.text("filename"));
     const file = fileSetting ? resolvePath(fileSetting) : undefined;
     const listed = settings.children("fields/field").map((line) => ({
@@ -44,12 +44,18 @@ export const setVariables: Action = {
       });
     }
 
+    // An earlier action may make the file.
+    const known = file ? await propertiesIn(file).catch(() => []) : [];
     return {
       effects: file
-        ? { reads: [{ kind: "file", name: file }], sets: "any" }
+        ? {
+            reads: [{ kind: "file", name: file }],
+            sets: "any",
+            maySet: [...[...known].map(([name]) => name), ...listed.map(({ name }) => name)],
+          }
         : { sets: resolved(listed).map(({ name, value, type }) => [name, value, LEVELS[type] ?? 0]) },
       async run(result) {
-        const properties = file ? await readProperties((await readWholeFile(file)).toString()) : [];
+        const properties = file ? await propertiesIn(file) : [];
         const type = settings.text("file_variable_type") ?? "CURRENT_WORKFLOW";
         const ofFile = [...properties].map(([name, value]) => ({ name, value: value ?? "", type }));
         for (const { name, value, type } of resolved([...ofFile, ...listed])) {
@@ -63,3 +69,7 @@ export const setVariables: Action = {
     };
   },
 };
+
+async function propertiesIn(file: string): ReturnType<typeof readProperties> {
+  return readProperties((await readWholeFile(file)).toString());
+}

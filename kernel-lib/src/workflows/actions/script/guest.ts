@@ -5,18 +5,24 @@
 export const ACTION_GUEST_SOURCE = String.raw`(function (scope, bridge) {
   const { parse, stringify } = JSON;
   const ids = new WeakMap();
-  const encode = (value) => ids.has(value) ? { id: ids.get(value) } : value instanceof Object ? String(value) : value;
+  const strings = new Map();
+  const encode = (value) => ids.has(value) ? { id: ids.get(value) } : value instanceof Date ? value.getTime()
+    : value instanceof Object ? String(value) : value;
   const ask = (id, member, values) => decode(parse(bridge(id, member, stringify(values.map(encode)))));
 
   function decode(wire) {
     if (wire === null || typeof wire !== "object") return wire;
     if (Array.isArray(wire)) return wire.map(decode);
     const { id, text, methods, members } = wire;
-    const object = new Proxy({}, {
+    // In Rhino, two Java strings with one text are equal.
+    if (wire.isString && strings.has(text)) return strings.get(text);
+    const toText = () => methods.includes("toString") ? String(ask(id, "toString", [])) : text;
+    const object = new Proxy(methods.includes("new") ? function () {} : {}, {
+      construct: (_, values) => ask(id, "new", values),
       get(_, name) {
-        if (name === Symbol.toPrimitive) return () => text;
+        if (name === Symbol.toPrimitive) return toText;
+        if (name === "toString") return () => wire.isString ? object : toText();
         if (typeof name === "symbol") return undefined;
-        if (name === "toString") return () => text;
         if (members && name in members) return decode(members[name]);
         if (methods.includes(name)) return (...values) => ask(id, name, values);
         if (wire.isString && typeof text[name] === "function") return text[name].bind(text);
@@ -26,6 +32,7 @@ export const ACTION_GUEST_SOURCE = String.raw`(function (scope, bridge) {
       },
     });
     ids.set(object, id);
+    if (wire.isString) strings.set(text, object);
     return object;
   }
 

@@ -27,7 +27,7 @@ export class JavaObject {
   constructor(
     readonly text: string,
     readonly methods: Methods,
-    readonly members?: Readonly<Record<string, JavaObject>>,
+    readonly members?: Readonly<Record<string, JavaObject | number>>,
   ) {}
 
   toString(): string {
@@ -35,7 +35,7 @@ export class JavaObject {
   }
 }
 
-const optional = (value: Argument): string | undefined => (value ?? undefined)?.toString();
+export const optional = (value: Argument): string | undefined => (value ?? undefined)?.toString();
 
 export function javaString(text: string): JavaObject {
   const pattern = (source: Argument): RegExp => {
@@ -46,6 +46,25 @@ export function javaString(text: string): JavaObject {
     length: () => text.length,
     isEmpty: () => text === "",
     isBlank: () => text.trim() === "",
+    substring(start, end = text.length) {
+      if (Number(start) < 0 || Number(start) > Number(end) || Number(end) > text.length)
+        throw new InspectorError(
+          `a text of ${text.length} characters has none from ${String(start)} to ${String(end)}`,
+        );
+      return text.slice(Number(start), Number(end));
+    },
+    toUpperCase: () => text.toUpperCase(),
+    toLowerCase: () => text.toLowerCase(),
+    concat: (other) => text + String(other),
+    compareTo(given) {
+      const other = String(given);
+      const at = [...Array(Math.min(text.length, other.length)).keys()].find(
+        (each) => text[each] !== other[each],
+      );
+      return at === undefined ? text.length - other.length : text.charCodeAt(at) - other.charCodeAt(at);
+    },
+    replaceFirst: (source, added) =>
+      text.replace(javaRegex(String(source)), String(added).replaceAll("$0", "$$&")),
     trim: () => trimControls(text),
     contains: (other) => text.includes(String(other)),
     equals: (other) => text === optional(other),
@@ -184,21 +203,22 @@ export function actionObject({ name, variables, scope }: ActionContext, log: Jav
   });
 }
 
-/** The little of Java's own classes that scripts can reach. */
-export function javaPackage({ scope }: ActionContext): JavaObject {
-  // Java's own properties are variables from the start, and so are Hop's switches.
-  const property = (name: Argument): string | undefined =>
-    scope.jvm.get(String(name)) ??
-    (/\.|^HOP_/.test(String(name)) ? scope.workflow.variables.get(String(name)) : undefined);
-  const replace = (name: Argument, value?: Argument): string | undefined => {
-    const old = property(name);
-    scope.setProperty(String(name), optional(value));
-    return old;
-  };
-  const System = new JavaObject("java.lang.System", {
-    getProperty: (name, fallback) => property(name) ?? optional(fallback),
-    setProperty: replace,
-    clearProperty: (name) => replace(name),
-  });
-  return new JavaObject("java", {}, { lang: new JavaObject("java.lang", {}, { System }) });
+/** The names of all methods and classes that a script can reach from these objects. */
+export function methodNames(objects: readonly JavaObject[], environment: ValueEnvironment): Set<string> {
+  const file = { uri: "file:///", type: "", origin: "", parentOrigin: "", addedAt: new Date() };
+  const all = [
+    ...objects,
+    javaString(""),
+    rowObject({ fields: [], values: [] }, environment),
+    fileObject(file),
+  ];
+  const kinds = new Set<string>();
+  for (const { methods, members = {} } of all) {
+    const kind = Object.keys(methods).join();
+    const getters = kinds.has(kind) ? [] : Object.keys(methods).filter((name) => name.startsWith("get"));
+    const answers = getters.map((name) => methods[name].length === 0 && methods[name]());
+    all.push(...[...Object.values(members), ...answers].filter((each) => each instanceof JavaObject));
+    kinds.add(kind);
+  }
+  return new Set(all.flatMap(({ methods, members }) => Object.keys({ ...methods, ...members })));
 }

@@ -1,21 +1,22 @@
 import { readDate } from "../../../transforms/script/date-reading";
-import { refusalOf, REFUSED_NAMES } from "../../../transforms/script/refused-names";
+import { refusalOf, REFUSED_NAMES, requireOwnTimeZone } from "../../../transforms/script/refused-names";
 import { Sandbox } from "../../../transforms/script/sandbox";
 import { readScript, type ScriptSource } from "../../../transforms/script/script-source";
 import type { ScriptValue } from "../../../transforms/script/script-values";
 import type { HopRelease } from "../../../values/releases";
-import type { Action, ResultPart } from "../../action";
+import { type Action, ANY_FILE, type ResultPart } from "../../action";
 import type { Log } from "../../log";
 import { ActionResult } from "../../result";
 import { ACTION_GUEST_SOURCE } from "./guest";
+import { javaClasses, sampleInstances } from "./java-classes";
 import {
   actionObject,
   type Answer,
   type Argument,
   JavaObject,
-  javaPackage,
   javaString,
   logObject,
+  methodNames,
   resultObject,
   rowObject,
   workflowObject,
@@ -29,6 +30,21 @@ const PARTS: [ResultPart, RegExp][] = [
   ["log", /logText/i],
 ];
 
+const STANDARD_OBJECTS = [
+  Object,
+  Function,
+  Array,
+  String,
+  Number,
+  Date,
+  RegExp,
+  Map,
+  Set,
+  Math,
+  JSON,
+  Reflect,
+];
+
 export const javascript: Action = {
   ids: ["EVAL"],
   label: "JavaScript",
@@ -40,6 +56,9 @@ export const javascript: Action = {
     const { name, scope, environment } = context;
     const text = settings.text("script") ?? "";
     const script = await readScript(name, text, environment);
+    const classes = javaClasses(context);
+    const packages = Object.entries(classes).map(([key, members]) => [key, new JavaObject(key, {}, members)]);
+    const java = new JavaObject("java", {}, Object.fromEntries(packages));
     let actionLog: Log;
     const objectsOf = (result: ActionResult): Record<string, JavaObject> => {
       const log = logObject(name, () => actionLog);
@@ -54,16 +73,35 @@ export const javascript: Action = {
           parent_job: workflow,
         },
         previous_result: resultObject(result, environment),
-        java: javaPackage(context),
+        java,
+        Packages: new JavaObject("Packages", {}, { java }),
       };
     };
-    refuseWhatShows(script, objectsOf(new ActionResult()));
+    const objects = objectsOf(new ActionResult());
+    refuseWhatShows(script, objects);
+    for (const [whole, within, name] of script.members.some(([, member]) => member in classes)
+      ? text.matchAll(/\bjava\.([a-z.]+)\.([A-Z]\w*)/g)
+      : [])
+      if (!classes[within]?.[name] && script.members.some(([, member]) => member === name))
+        throw refusalOf(whole);
+    refuseUnknownCalls(
+      text,
+      script,
+      methodNames([...Object.values(objects), ...sampleInstances(context)], environment),
+    );
+    if (script.referenced.has("Date")) requireOwnTimeZone(environment.timeZone);
     return {
       effects: {
         takes: PARTS.flatMap(([part, words]) => (words.test(text) ? part : [])),
         gives: ["log"],
+        reads: /\bjava\.io\b/.test(text) ? [ANY_FILE] : [],
         sets: /set(Variable|Property)|clearProperty/.test(text) ? "any" : undefined,
-        varies: /\bDate\b/.test(text) ? "clock" : /\brandom\b/.test(text) ? "chance" : undefined,
+        maySet: [...text.matchAll(/setVariable\(\s*["']([^"']+)/g)].map(([, variable]) => variable),
+        varies: /\b(Date|Calendar|currentTimeMillis)\b/.test(text)
+          ? "clock"
+          : /\brandom\b/.test(text)
+            ? "chance"
+            : undefined,
       },
       async run(result, { log }) {
         actionLog = log;
@@ -93,16 +131,23 @@ function refuseWhatShows(
     !Object.keys({ ...object.methods, ...object.members }).some((key) =>
       key.toLowerCase().endsWith(member.toLowerCase()),
     );
-  const javaClass =
-    members.some(([object]) => object === "java") && !members.some(([, member]) => member === "System");
   const what =
-    [...referenced].find(
-      (name) => REFUSED_NAMES.has(name) && !declared.has(name) && (name !== "java" || javaClass),
-    ) ??
+    [...referenced].find((name) => REFUSED_NAMES.has(name) && !declared.has(name) && !(name in objects)) ??
     members
       .find(([object, member]) => !declared.has(object) && isMissing(objects[object], member))
       ?.join(".");
   if (what) throw refusalOf(what);
+}
+
+/** A method that neither JavaScript, we nor the script itself has can only be one of Java's. */
+function refuseUnknownCalls(text: string, { members }: ScriptSource, known: ReadonlySet<string>): void {
+  const isStandard = (name: string): boolean =>
+    STANDARD_OBJECTS.some((object) => name in object || name in Object(Reflect.get(object, "prototype")));
+  const words = [...text.matchAll(/(\.\s*)?([\w$]+)\s*(\()?/g)];
+  const isOnlyCalled = (name: string): boolean =>
+    words.every(([, dot, word, bracket]) => word !== name || (dot && bracket));
+  const unknown = members.find(([, name]) => !known.has(name) && !isStandard(name) && isOnlyCalled(name));
+  if (unknown) throw refusalOf(`the Java member ${unknown[1]}`);
 }
 
 /** Whether the script's last value counts as true. */
