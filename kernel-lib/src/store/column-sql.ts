@@ -19,6 +19,16 @@ export function isIrregularSql(position: number, kind: "any" | "-0" | "unconvert
   return `coalesce(contains(exact, '"${position}":${start}'), false)`;
 }
 
+/** SQL for the `exact` column of new rows, since a reader would drop a text's leading byte-order mark. */
+export function exactSql(stored: readonly { type: ValueType; cells: readonly string[] }[]): string {
+  const members = stored.flatMap(({ type, cells: [text] }, field) =>
+    type === "String"
+      ? `CASE WHEN starts_with(${text}, chr(65279)) THEN '"${field}":' || to_json(${text}) END`
+      : [],
+  );
+  return members.length > 0 ? `'{' || nullif(concat_ws(',', ${members.join(", ")}), '') || '}'` : "NULL";
+}
+
 /** SQL for the field's `sortKey`. */
 export function keySql(type: ValueType, position: number): string {
   if (type === "Geometry" || type === "Binary") return `CASE WHEN c${position} IS NOT NULL THEN true END`;

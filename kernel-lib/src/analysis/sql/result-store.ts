@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { InspectorError } from "../../errors";
 import { isTextType } from "../../protocol/row-filter";
-import { decimalKeySql } from "../../store/column-sql";
+import { decimalKeySql, exactSql } from "../../store/column-sql";
 import { RowCodec } from "../../store/columns";
 import { asSpaceError } from "../../store/out-of-space";
 import { copySql, PART_BYTES, PART_ROWS, sealedPart } from "../../store/part-file";
@@ -133,14 +133,4 @@ async function storedAs(
   )
     return decimal;
   return as(before && isTextType(before) && sqlType === "VARCHAR" ? before : "String", text);
-}
-
-/** A reader would drop a text's leading byte-order mark. */
-function exactSql(stored: readonly Stored[]): string {
-  const members = stored.flatMap(({ type, cells: [text] }, field) =>
-    type === "String"
-      ? `CASE WHEN starts_with(${text}, chr(65279)) THEN '"${field}":' || to_json(${text}) END`
-      : [],
-  );
-  return members.length > 0 ? `'{' || nullif(concat_ws(',', ${members.join(", ")}), '') || '}'` : "NULL";
 }

@@ -189,15 +189,12 @@ type Matcher = (wanted: string) => { best: readonly Row[]; score: Value };
 
 function bySound(encode: (text: string) => string | null, candidates: readonly Row[]): Matcher {
   let byCode: Map<string | null, Row[]> | undefined;
-  function index(): Map<string | null, Row[]> {
-    const groups = groupBy(candidates, (candidate) => encode((candidate[0] as string | null) ?? ""));
-    return groups;
-  }
   return (wanted) => {
     const score = encode(wanted);
     if (score === null && candidates.length > 0)
       throw new InspectorError("Hop finds no sound for a blank text.");
-    return { best: (byCode ??= index()).get(score) ?? [], score };
+    byCode ??= groupBy(candidates, ([text]) => encode((text as string | null) ?? ""));
+    return { best: byCode.get(score) ?? [], score };
   };
 }
 
