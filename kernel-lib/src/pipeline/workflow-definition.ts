@@ -2,8 +2,6 @@ import { InspectorError } from "../errors";
 import type { HopCondition } from "../protocol/workflow";
 import type { XmlElement } from "./xml";
 
-export const START = "SPECIAL";
-
 export interface ActionDefinition {
   readonly name: string;
   /** Hop's plugin id. */
@@ -61,12 +59,6 @@ export function actionNamed(
     actions.find((action) => action.name === name) ??
     actions.find((action) => action.name.toLowerCase() === name.toLowerCase())
   );
-}
-
-export function startOf({ actions }: WorkflowDefinition): ActionDefinition {
-  const start = actions.find(({ type }) => type === START);
-  if (start) return start;
-  throw new InspectorError("It has no Start action.");
 }
 
 export function hopsFrom({ hops }: WorkflowDefinition, action: ActionDefinition): ActionHop[] {

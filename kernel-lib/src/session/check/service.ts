@@ -21,6 +21,7 @@ import { fileFailure } from "../../system/file-errors";
 import type { CallContext } from "../../system/worker-port";
 import { registry } from "../../transforms/registry";
 import { escapeRegExp } from "../../values/text";
+import { isPipelineAction } from "../../workflows/sought-action";
 import { WorkflowSurvey } from "../../workflows/survey";
 import type { SourceOptions } from "../pipelines/load-options";
 import { sourceFor, type Surroundings } from "../pipelines/pipeline-source";
@@ -164,7 +165,7 @@ async function checkWorkflow(workflow: LoadedWorkflow, hasHop: boolean): Promise
       }),
     ),
     opens: actions.flatMap(({ path, action, obstacles }) =>
-      path.length === 1 && action.type === "PIPELINE" && obstacles.length === 0 ? path : [],
+      path.length === 1 && isPipelineAction(action) && obstacles.length === 0 ? path : [],
     ),
   };
 }

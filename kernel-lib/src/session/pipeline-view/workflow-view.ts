@@ -3,13 +3,13 @@ import { isProduction } from "../../pipeline/hop-config";
 import { homeOf, type PipelineSource } from "../../pipeline/load";
 import { secretMask } from "../../pipeline/secret-text";
 import { findSecrets, referencedMetadata } from "../../pipeline/secrets";
-import { callingActions } from "../../pipeline/sought-action";
 import { readWorkflow } from "../../pipeline/workflow";
-import { START } from "../../pipeline/workflow-definition";
 import type { Place } from "../../protocol/pipeline-panel";
 import { actionPathLabel, type WorkflowGraph } from "../../protocol/workflow";
 import { registry } from "../../transforms/registry";
+import { isStart } from "../../workflows/actions/flow/start";
 import { workflowGraph } from "../../workflows/graph";
+import { callingActions } from "../../workflows/sought-action";
 import { WorkflowSurvey } from "../../workflows/survey";
 import { listedPlaces } from "./places";
 import type { Findings } from "./service";
@@ -18,9 +18,7 @@ import { parametersOf, secretNames } from "./settings";
 /** A workflow as the widget shows it, with its writers and what cannot run. It holds no secret. */
 export async function describeWorkflow(source: PipelineSource): Promise<Findings & { graph: WorkflowGraph }> {
   const workflow = readWorkflow(source);
-  const survey = workflow.actions.some(({ type }) => type === START)
-    ? await WorkflowSurvey.of(workflow)
-    : undefined;
+  const survey = workflow.actions.some(isStart) ? await WorkflowSurvey.of(workflow) : undefined;
   const secrets = findSecrets(workflow, registry);
   const mask = secretMask([...secrets.allValues, ...(survey?.secrets ?? [])]);
   const actions = survey?.actions ?? [];

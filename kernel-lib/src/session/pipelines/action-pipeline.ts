@@ -1,9 +1,9 @@
 import { InspectorError } from "../../errors";
 import type { PipelineSource } from "../../pipeline/load";
-import { calledWorkflow, findPipelineAction } from "../../pipeline/sought-action";
 import { readWorkflow } from "../../pipeline/workflow";
 import { actionPathLabel } from "../../protocol/workflow";
 import { digestOf } from "../../store/manifest";
+import { calledWorkflow, findPipelineAction } from "../../workflows/sought-action";
 import { optionsOf } from "./load-code";
 
 /** The `loadKey` of a workflow, or of the pipeline of one of its actions. */

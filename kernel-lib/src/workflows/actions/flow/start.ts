@@ -1,5 +1,5 @@
-import { Refusal } from "../../../errors";
-import { START } from "../../../pipeline/workflow-definition";
+import { InspectorError, Refusal } from "../../../errors";
+import type { ActionDefinition, WorkflowDefinition } from "../../../pipeline/workflow-definition";
 import { intOr, textOr } from "../../../transforms/options/settings";
 import type { Action } from "../../action";
 import type { Scope } from "../../scope";
@@ -8,7 +8,7 @@ const [NO_SCHEDULE, INTERVAL] = [0, 1];
 const started = new WeakSet<Scope>();
 
 export const start: Action = {
-  ids: [START],
+  ids: ["SPECIAL"],
   label: "Start",
   family: "start",
   nature: "pure",
@@ -34,3 +34,13 @@ export const start: Action = {
     };
   },
 };
+
+export function isStart({ type }: ActionDefinition): boolean {
+  return start.ids.includes(type);
+}
+
+export function startOf({ actions }: WorkflowDefinition): ActionDefinition {
+  const found = actions.find(isStart);
+  if (found) return found;
+  throw new InspectorError("It has no Start action.");
+}

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { InspectorError } from "../errors";
+import { type CalledFile, calledFile, withOwnVariables } from "../pipeline/called-files";
+import type { LoadedWorkflow } from "../pipeline/workflow";
+import { type ActionDefinition, readActions } from "../pipeline/workflow-definition";
 import { namesLabel } from "../protocol/labels";
 import { actionPathLabel } from "../protocol/workflow";
-import { type CalledFile, calledFile, withOwnVariables } from "./called-files";
-import type { LoadedWorkflow } from "./workflow";
-import { readActions } from "./workflow-definition";
 
 export interface PipelineAction {
   /** The Workflow actions that lead to it, and then its own name. */
@@ -13,6 +13,10 @@ export interface PipelineAction {
   readonly called?: CalledFile;
   /** It runs a workflow instead. */
   readonly isWorkflow?: boolean;
+}
+
+export function isPipelineAction({ type }: Pick<ActionDefinition, "type">): boolean {
+  return type === "PIPELINE";
 }
 
 function allOf(workflow: LoadedWorkflow): PipelineAction[] {
@@ -54,7 +58,7 @@ function pipelineActions(
 ): PipelineAction[] {
   return readActions(caller.root).actions.flatMap(({ name, type, settings }): PipelineAction[] => {
     const called = calledFile(settings.text("filename"), settings, caller, workflow);
-    if (type === "PIPELINE") return [{ path: [name], called }];
+    if (isPipelineAction({ type })) return [{ path: [name], called }];
     if (type !== "WORKFLOW" || called?.root.tag !== "workflow" || above.includes(called.file)) return [];
     const inner = pipelineActions(called, workflow, [...above, caller.file]);
     return [
