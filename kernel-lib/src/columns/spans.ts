@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { COPIED_SLICE } from "../values/text";
 import { type Allocate, allocateOwn, integersIn, viewOf } from "./arena";
 import type { Places } from "./column";
@@ -51,6 +52,18 @@ export class Spans {
     let size = 0;
     for (let place = 0; place < starts.length; place++) size += ends[place] - starts[place];
     return size;
+  }
+
+  get areUtf8(): boolean {
+    const { bytes, starts, ends } = this;
+    let seen = 0;
+    for (let place = 0; place < starts.length; place++) {
+      if (isAscii(bytes, starts[place], ends[place])) continue;
+      // Texts that start with whole characters are each valid if they are so together.
+      if ((bytes[starts[place]] & 0xc0) === 0x80) return false;
+      seen++;
+    }
+    return seen === 0 || isUtf8(this.compacted().bytes);
   }
 
   take(places: Places): Spans {

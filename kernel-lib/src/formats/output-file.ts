@@ -21,6 +21,8 @@ export class OutputFile {
   /** What waits to be written. Rows may name thousands of files, so it starts small. */
   readonly pending = new SpanWriter(0, 1024);
   private packed: Uint8Array[] = [];
+  /** One piece is written while the next one fills. */
+  private writing = Promise.resolve();
   private readonly pack: (bytes: Uint8Array, last: boolean) => void;
 
   private constructor(
@@ -57,7 +59,12 @@ export class OutputFile {
   async flush(last = false): Promise<void> {
     this.pack(Buffer.from(this.pending.spans.bytes), last);
     this.pending.size = 0;
-    await this.file.appendFile(Buffer.concat(this.packed.splice(0))).catch(fileFailure(this.path));
+    const bytes = Buffer.concat(this.packed.splice(0));
+    await this.writing;
+    this.writing = this.file.appendFile(bytes).catch(fileFailure(this.path));
+    // The next call reports a failure.
+    this.writing.catch(() => {});
+    if (last) await this.writing;
   }
 
   async close(): Promise<void> {

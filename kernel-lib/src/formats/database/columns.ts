@@ -1,16 +1,18 @@
 import { Batch } from "../../columns/batch";
-import { ValueColumn } from "../../columns/column";
+import { type Column as BatchColumn, ValueColumn } from "../../columns/column";
 import { PackedColumn } from "../../columns/packed-column";
+import type { Spans } from "../../columns/spans";
+import { TextColumn } from "../../columns/text-column";
 import { inContext, InspectorError, withContext } from "../../errors";
 import { Geometry } from "../../geometry/geometry";
 import { BigDecimal } from "../../values/big-decimal";
-import { sqlDateReader, sqlTimestampReader } from "../../values/dates/plain-date";
-import type { TimeZone } from "../../values/dates/time-zone";
+import { digitsAt, sqlDateReader, sqlTimestampReader } from "../../values/dates/plain-date";
+import { type TimeZone, timeZoneNamed } from "../../values/dates/time-zone";
 import { type Field, newField, type ValueType } from "../../values/field";
 import { parseAddress } from "../../values/internet-address";
 import { parseJson } from "../../values/json";
 import { DecimalReader } from "../../values/numbers/plain-number";
-import { type PlainReader, quickly, readPlainText } from "../../values/packing";
+import { type PlainReader, quickly } from "../../values/packing";
 import { parseUuid } from "../../values/uuid";
 import type { Row, Value } from "../../values/value";
 import { parseClock } from "./clock-text";
@@ -105,8 +107,24 @@ export function textReader({ type }: Field, zone: TimeZone): (text: string) => V
 
 function plainReaderOf(type: ValueType, zone: TimeZone): PlainReader | undefined {
   if (type === "Integer" || type === "Number" || type === "BigNumber") return new DecimalReader(type, ".");
-  if (type === "Timestamp") return sqlTimestampReader(zone, sqlDateReader(zone));
-  return type === "Date" ? sqlDateReader(zone) : undefined;
+  if (type !== "Timestamp" && type !== "Date") return undefined;
+  return withOffsets(sqlTimestampReader(zone, sqlDateReader(zone)));
+}
+
+/** Also reads a time that ends in whole hours from UTC, such as +01. */
+function withOffsets(local: PlainReader): PlainReader {
+  const utc = sqlTimestampReader(timeZoneNamed("UTC"));
+  return {
+    extra: 0,
+    read(bytes, start, end) {
+      const sign = end - start < 22 ? 0 : bytes[end - 3] === 0x2b ? 1 : bytes[end - 3] === 0x2d ? -1 : 0;
+      const hours = sign && digitsAt(bytes, end - 2, end);
+      const reader = sign ? utc : local;
+      const millis = reader.read(bytes, start, sign ? end - 3 : end);
+      this.extra = reader.extra;
+      return hours < 0 ? NaN : millis - sign * hours * 3_600_000;
+    },
+  };
 }
 
 function generalReader(type: ValueType, zone: TimeZone): (text: string) => Value {
@@ -157,30 +175,30 @@ export function rowReader<Cell>(
   };
 }
 
-/** As `rowReader`, for many rows of texts. Numbers and times stay packed until something reads them. */
+/** As `rowReader`, for the UTF-8 of many rows. Texts, numbers and times stay packed until something reads them. */
 export function batchReader(
   fields: readonly Field[],
   readers: readonly ((text: string) => Value)[],
   zone: TimeZone,
-): (rows: readonly (readonly (string | null)[])[]) => Batch {
+): (length: number, cells: readonly Spans[]) => Batch {
   const plainReaders = fields.map(({ type }) => plainReaderOf(type, zone));
-  return (rows) => {
-    const columns = fields.map(({ name, type }, position) => {
-      const valueAt = (place: number): Value => {
-        const text = rows[place][position];
-        return text === null ? null : readers[position](text);
-      };
-      const plain = plainReaders[position];
-      if (!plain)
-        return withContext(`Column "${name}"`, () => new ValueColumn(rows.map((_, place) => valueAt(place))));
-      const packed = new PackedColumn(type, new Float64Array(rows.length));
-      for (let place = 0; place < rows.length; place++) {
-        const text = rows[place][position];
-        packed.numbers[place] = text ? readPlainText(plain, text) : NaN;
-        if (packed.extras) packed.extras[place] = plain.extra;
-      }
-      return withContext(`Column "${name}"`, () => packed.completed(valueAt));
-    });
-    return Batch.ofColumns(rows.length, columns);
-  };
+  function columnOf(spans: Spans, position: number): BatchColumn {
+    const [{ type }, plain] = [fields[position], plainReaders[position]];
+    const { bytes, starts, ends } = spans;
+    const valueOf = (text: string | null): Value => (text === null ? null : readers[position](text));
+    if (type === "String" && spans.areUtf8) return new TextColumn(spans);
+    if (!plain) return new ValueColumn(spans.texts("utf8").map(valueOf));
+    const packed = new PackedColumn(type, new Float64Array(spans.length));
+    for (let place = 0; place < starts.length; place++) {
+      packed.numbers[place] =
+        starts[place] < ends[place] ? plain.read(bytes, starts[place], ends[place]) : NaN;
+      if (packed.extras) packed.extras[place] = plain.extra;
+    }
+    return packed.completed((place) => valueOf(spans.text(place, "utf8")));
+  }
+  return (length, cells) =>
+    Batch.ofColumns(
+      length,
+      cells.map((spans, at) => withContext(`Column "${fields[at].name}"`, () => columnOf(spans, at))),
+    );
 }

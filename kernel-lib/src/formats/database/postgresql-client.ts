@@ -3,6 +3,7 @@ import { createConnection, type Socket } from "node:net";
 import type { Client, Connection as Wire } from "pg";
 import { messageOf, Refusal } from "../../errors";
 import type { Connection } from "./dialect";
+import { tapRows } from "./postgresql-rows";
 import { connectIn, pemOption, tlsModeNamed } from "./tls";
 
 /** Values stay the server's text, so that no digit is lost. */
@@ -42,6 +43,7 @@ export async function connect(connection: Connection): Promise<Client> {
       await client.end();
       throw error;
     });
+    tapRows(client);
     return client;
   };
   return connectIn(mode, attempt, (error) => /does not support SSL|pg_hba/.test(messageOf(error)));

@@ -1,6 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import type { Client, Connection as Wire, FieldDef } from "pg";
 import type { Batch } from "../../columns/batch";
+import type { Spans } from "../../columns/spans";
 import { messageOf } from "../../errors";
 import { errorCode } from "../../system/file-errors";
 import { type TimeZone, timeZoneNamed } from "../../values/dates/time-zone";
@@ -20,8 +21,9 @@ import {
   started,
 } from "./dialect";
 import { placeholderWriter } from "./parameters";
-import { AS_TEXT, connect, copyIn, requestCancel } from "./postgresql-client";
+import { connect, copyIn, requestCancel } from "./postgresql-client";
 import { type Answer, PreparedStatements } from "./postgresql-prepared";
+import { type Cells, openCursor } from "./postgresql-rows";
 import { SessionScope } from "./postgresql-scope";
 import { postgresField, postgresPlaceholder, postgresReader, postgresText } from "./postgresql-types";
 
@@ -69,7 +71,7 @@ const SEPARATE_ROWS = `
 interface Layout {
   readonly fields: Field[];
   read(cells: (string | null)[]): Row;
-  readAll(rows: (string | null)[][]): Batch;
+  readAll(length: number, columns: readonly Spans[]): Batch;
 }
 
 /** After so many batches, which a sample does not reach, the server makes the next while we work on one. */
@@ -123,18 +125,15 @@ export class PostgresSession implements Session {
       yield { fields, rows: rows.map(read) };
       return;
     }
-    const { default: Cursor } = await import("pg-cursor");
-    const cursor = this.client.query(
-      new Cursor<(string | null)[]>(text, this.texts(parameters), { rowMode: "array", types: AS_TEXT }),
-    );
+    const cursor = await openCursor(this.client, text, this.texts(parameters));
     let isOpen = true;
     const finish = async (): Promise<void> => {
       isOpen = false;
       await cursor.close();
       await this.scope.leave(false);
     };
-    const fetch = (count: number): Promise<(string | null)[][]> =>
-      step(cursor.read(count)).catch((error: unknown) => {
+    const fetch = (count: number): Promise<Cells> =>
+      step(cursor.read(count, fields.length)).catch((error: unknown) => {
         isOpen = false;
         throw error;
       });
@@ -147,7 +146,7 @@ export class PostgresSession implements Session {
         if (cells.length < wanted || left === wanted) await finish();
         else if (batches >= BATCHES_ON_DEMAND)
           (ahead = fetch(Math.min(left - wanted, BATCH_ROWS))).catch(() => {});
-        const batch = readAll(cells);
+        const batch = readAll(cells.length, cells.columns);
         yield {
           fields,
           batch,

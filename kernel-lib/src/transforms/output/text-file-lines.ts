@@ -108,10 +108,13 @@ export class TextFileLines {
         return end >= 0;
       };
     }
-    const isAsItIs = field.type === "String" && !field.trim && field.length === undefined && !enclosesAllText;
+    const isAsItIs = field.type === "String" && !field.trim && !enclosesAllText;
     if (!isAsItIs || fastDump || this.charset.name !== "UTF-8" || !(column instanceof TextColumn))
       return undefined;
-    return this.copier(column.spans);
+    const copy = this.copier(column.spans);
+    if (field.length === undefined) return copy;
+    const isPlain = !field.lazy && !/ /.test(this.format.separator + this.format.enclosure);
+    return isPlain && field.length <= LONGEST_PADDING ? padding(copy, column.spans, field.length) : undefined;
   }
 
   private quickLazyWriter(column: LazyColumn, position: number): QuickWriter | undefined {
@@ -241,6 +244,20 @@ export class TextFileLines {
 
 function binaryText(value: Value): ByteText | undefined {
   return ArrayBuffer.isView(value) ? Buffer.from(value).toString("latin1") : undefined;
+}
+
+/** Leaves a text that has to be cut to the general way. */
+function padding(copy: QuickWriter, { bytes, starts, ends }: Spans, length: number): QuickWriter {
+  return (place, line) => {
+    let missing = length;
+    // Java counts two for a character of four bytes.
+    for (let at = starts[place]; at < ends[place]; at++)
+      if ((bytes[at] & 0xc0) !== 0x80) missing -= bytes[at] >= 0xf0 ? 2 : 1;
+    if (missing < 0 || !copy(place, line)) return false;
+    line.reserve(missing);
+    while (missing-- > 0) line.bytes[line.size++] = 0x20;
+    return true;
+  };
 }
 
 function keepsSourceText({ trim, length, encoding }: Field): boolean {

@@ -102,7 +102,7 @@ class FixedDateReader implements PlainReader {
 }
 
 /** The number that these bytes spell, or -1. */
-function digitsAt(bytes: Uint8Array, start: number, end: number): number {
+export function digitsAt(bytes: Uint8Array, start: number, end: number): number {
   let value = 0;
   for (let at = start; at < end; at++) {
     const digit = bytes[at] - 0x30;

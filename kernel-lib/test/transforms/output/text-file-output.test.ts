@@ -215,3 +215,22 @@ test.each([
   ];
   expect(often["rows.txt"] === once["rows.txt"].repeat(2600)).toBe(true);
 });
+
+test("texts from a file are padded and cut to their length as any others are", async () => {
+  const texts = ["ab", "é😀", "a;b", "abcde", "abcdef", "😀😀😀", null];
+  const options = { separator: ";", enclosure: '"', encoding: "UTF-8" };
+  const Csv = {
+    ...{
+      type: "CSVInput",
+      filename: "${PROJECT_HOME}/in.csv",
+      separator: ",",
+      encoding: "UTF-8",
+      buffer_size: 50000,
+    },
+    fields: inputFields(["s", { length: 5 }], "n"),
+  };
+  const lines = texts.map((text) => [text, "1"]);
+  expect(
+    await written(pipeline(options, Csv), { "in.csv": lines.map((line) => line.join()).join("\n") }),
+  ).toEqual(await written(pipeline(options, grid([{ name: "s", type: "String", length: 5 }, "n"], lines))));
+});

@@ -4,6 +4,7 @@ import { cp, mkdir, readFile, rename, utimes, writeFile } from "node:fs/promises
 import { dirname, join } from "node:path";
 import { Duplex } from "node:stream";
 import { AS_TEXT } from "../../../formats/database/postgresql-client";
+import { tapRows } from "../../../formats/database/postgresql-rows";
 import { PRIVATE_FOLDER, removeFolder, temporaryFolder } from "../../../system/private-folder";
 import { Turns } from "../../../system/turns";
 import { WorkerProcess } from "../../../system/worker-process";
@@ -54,6 +55,7 @@ export async function openEmbedded(facts: ServerFacts, context: CopyContext): Pr
     const socket = socketTo(server, signal);
     const client = new pg.Client({ stream: () => socket, user: "postgres", ssl: false, types: AS_TEXT });
     await client.on("error", () => undefined).connect();
+    tapRows(client);
     return {
       ...{ client, role, isSuperuser: true, isEmbedded: true },
       async provide(wanted) {
