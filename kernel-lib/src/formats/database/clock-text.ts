@@ -14,7 +14,7 @@ export function parseClock(text: string, zone: TimeZone, defaultYear = 1970): Ti
   const gregorian = dayNumber(signedYear, Number(month), Number(day), false);
   const days = dayNumber(signedYear, Number(month), Number(day), gregorian < FIRST_GREGORIAN_DAY);
   const wall = days * DAY_MILLIS + ((Number(hour ?? 0) * 60 + Number(minute)) * 60 + Number(second)) * 1000;
-  const isValid = (year ?? hour) !== undefined && civilDate(gregorian).year === signedYear && Number(day) > 0;
+  const isValid = (year ?? hour) !== undefined && civilDate(days).year === signedYear && Number(day) > 0;
   if (!isValid || Math.abs(wall) > LAST_INSTANT - DAY_MILLIS) {
     throw new InspectorError(`"${text.slice(0, 100)}" is no date or time that Hop Inspector can hold.`);
   }

@@ -72,3 +72,7 @@ test("the usual spellings of a time are read as all others are", () => {
   });
   fc.assert(property, { seed: 1, numRuns: 2000 });
 });
+
+test("a day near New Year before the Gregorian calendar is read", () => {
+  expect(parseClock("1500-01-03", timeZoneNamed("UTC")).epochMillis).toBe(Date.parse("1500-01-12"));
+});
