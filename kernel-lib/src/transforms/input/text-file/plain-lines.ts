@@ -1,5 +1,6 @@
 // The quick way through Text File Input: runs of plain lines become columns, straight from the file's bytes.
 // All other lines take the way of `LineConverter`, to which a test holds this one.
+import { totalOf } from "../../../collections";
 import { Batch } from "../../../columns/batch";
 import { repeated } from "../../../columns/column";
 import { byteOrderMark } from "../../../formats/charset";
@@ -83,13 +84,14 @@ export class PlainLines {
     return { head, reader: await RecordReader.open(part, this.dialect, charset, this.converting) };
   }
 
-  /** Gives, for a place, the rows of the run of plain lines that starts there. They have the error fields too. */
-  runsOf(records: Records): (start: number) => Batch | undefined {
+  /** The runs of plain lines, each with its rows, which have the error fields too. */
+  runsOf(records: Records): { start: number; rows: Batch }[] {
     const { length, oddities } = records;
-    if (records.isMisread) return () => undefined;
     const isOther = new Uint8Array(length);
     for (const [place, { count }] of oddities)
       isOther[place] = Number(count === 0 || !this.doubts.has(SURPLUS));
+    const plainCount = totalOf(runsIn(isOther), "length");
+    if (2 * plainCount < length - SHORTEST_RUN || records.isMisread) return [];
     const batch = Batch.ofColumns(length, [
       ...this.readers.map((reader) => reader.read(records, (_, place) => ((isOther[place] = 1), null))),
       ...this.options.errorColumns.map(({ kind }) => repeated(kind === "count" ? 0n : "", length)),
@@ -99,9 +101,16 @@ export class PlainLines {
       for (let place = 0; isDoubtful && place < length; place++)
         if (isDoubtful(bytes, starts[place], ends[place])) isOther[place] = 1;
     }
-    return (start) => {
-      const end = isOther.indexOf(1, start);
-      return end < 0 ? batch.slice(start) : end - start >= SHORTEST_RUN ? batch.slice(start, end) : undefined;
-    };
+    return runsIn(isOther).map(({ start, length }) => ({ start, rows: batch.slice(start, start + length) }));
   }
+}
+
+function runsIn(isOther: Uint8Array): { start: number; length: number }[] {
+  const runs = [];
+  for (let start = 0, end; start < isOther.length; start = end + 1) {
+    end = isOther.indexOf(1, start);
+    if (end < 0) end = isOther.length;
+    if (end - start >= SHORTEST_RUN || end === isOther.length) runs.push({ start, length: end - start });
+  }
+  return runs;
 }

@@ -93,16 +93,17 @@ export class TextFileRows {
       this.judge(plain.head, undefined, file);
       decoder = chunkDecoder(options.charset.name);
       for await (const records of reader.records()) {
-        const runAt = this.plainLines?.runsOf(records);
-        for (let place = 0; place < records.length;) {
-          const run = splitter.isBetweenLines && selection.isPastHeader ? runAt?.(place) : undefined;
-          if (!run) split(records.bytesOf(place, ++place));
-          else {
-            this.emitAll(run);
-            splitter.lineNumber += run.length;
-            place += run.length;
-          }
+        let done = 0;
+        const splitUpTo = (end: number): void => split(records.bytesOf(done, (done = end)));
+        for (const { start, rows } of this.plainLines?.runsOf(records) ?? []) {
+          const end = start + rows.length;
+          splitUpTo(start);
+          while (done < end && !(splitter.isBetweenLines && selection.isPastHeader)) splitUpTo(done + 1);
+          this.emitAll(rows.slice(done - start));
+          splitter.lineNumber += end - done;
+          done = end;
         }
+        splitUpTo(records.length);
         await running.output.flush();
       }
     } else {

@@ -18,6 +18,8 @@ const operationOf = (settings: XmlElement): string => textOr(settings, "operatio
 const fillsField = (settings: XmlElement): boolean => operationOf(settings) !== "writetofile";
 const writesFile = (settings: XmlElement): boolean => operationOf(settings) !== "outputvalue";
 
+const END = "]}";
+
 /** That of the library json-simple. */
 const SPELLING: JsonSpelling = {
   text: quotedForWeb,
@@ -65,35 +67,33 @@ export const jsonOutput: Transform = {
       open({ inputFields }) {
         const objectOf = objectFormatter(settings, context, inputFields);
 
-        async function* block(
-          batches: AsyncIterable<readonly Row[]>,
-          run: RunContext,
-        ): AsyncGenerator<string> {
+        function newBlock({ output, count: countLines }: RunContext): Block {
           let [value, count, last]: [string, number, Row] = ["", 0, []];
-          for await (const rows of batches) {
-            const piece = (count === 0 ? start : ",") + rows.map(objectOf).join(",");
-            [count, last] = [count + rows.length, rows[rows.length - 1]];
-            if (valueName) value += piece;
-            else for (const row of rows) run.output.put(row);
-            yield piece;
-          }
-          yield "]}";
-          run.count("Output", valueName ? 1 : count);
-          // A block that the end of the input closes has no row to go with.
-          if (valueName)
-            run.output.put([...(count === blockRows ? last : last.map(() => null)), `${value}]}`]);
+          return {
+            add(rows) {
+              const piece = (count === 0 ? start : ",") + rows.map(objectOf).join(",");
+              [count, last] = [count + rows.length, rows[rows.length - 1]];
+              if (valueName) value += piece;
+              else for (const row of rows) output.put(row);
+              return piece;
+            },
+            end() {
+              countLines("Output", valueName ? 1 : count);
+              // A block that the end of the input closes has no row to go with.
+              if (valueName)
+                output.put([...(count === blockRows ? last : last.map(() => null)), value + END]);
+            },
+          };
         }
 
         async function run(running: RunContext): Promise<void> {
-          const write = running.held ? undefined : writeFile;
+          if (running.held || !writeFile) return fillBlocks(running, blockRows, newBlock);
           let part = 0;
           for await (const batches of partsOf(running.input, blockRows)) {
-            const pieces = block(batches, running);
-            if (write) await write(running, part++, pieces);
-            else while (!(await pieces.next()).done);
+            await writeFile(running, part++, piecesOf(newBlock(running), batches));
             if (running.output.full) await running.output.flush();
           }
-          if (part === 0 && opensWithoutRows) await write?.(running, 0, []);
+          if (part === 0 && opensWithoutRows) await writeFile(running, 0, []);
         }
 
         if (!valueName) return writingStep(inputFields, run);
@@ -102,6 +102,36 @@ export const jsonOutput: Transform = {
     };
   },
 };
+
+/** The rows of one document. */
+interface Block {
+  /** Gives their text. */
+  add(rows: readonly Row[]): string;
+  end(): void;
+}
+
+async function* piecesOf(block: Block, batches: AsyncIterable<readonly Row[]>): AsyncGenerator<string> {
+  for await (const rows of batches) yield block.add(rows);
+  yield END;
+  block.end();
+}
+
+/** Without a file there is nothing to wait for, and a block is often a single row. */
+async function fillBlocks(
+  run: RunContext,
+  blockRows: number,
+  newBlock: (run: RunContext) => Block,
+): Promise<void> {
+  let block: Block | undefined;
+  let count = 0;
+  await run.input.forEach((row) => {
+    (block ??= newBlock(run)).add([row]);
+    if (++count !== blockRows) return;
+    block.end();
+    [block, count] = [undefined, 0];
+  });
+  block?.end();
+}
 
 /** The members stand in the order of Java's HashMap. Of two with one name, the later gives the value. */
 function objectFormatter(
