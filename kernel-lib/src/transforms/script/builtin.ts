@@ -37,7 +37,7 @@ const MOST_REMEMBERED = 200;
 export function remembering<K extends unknown[], T>(compile: (...key: K) => T): (...key: K) => T {
   const known = new Map<string, T>();
   return (...key) => {
-    const id = JSON.stringify(key);
+    const id = key.length === 1 && typeof key[0] === "string" ? `"${key[0]}` : JSON.stringify(key);
     if (!known.has(id)) {
       if (known.size >= MOST_REMEMBERED) known.clear();
       known.set(id, compile(...key));

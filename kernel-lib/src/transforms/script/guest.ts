@@ -1,9 +1,9 @@
 /**
  * The code that runs inside the sandbox before any script: a function of the host's one entry point.
  * It is text, so that no compiler adds calls to helpers that do not exist in there.
- * Values cross as the JSON of `ScriptValue`.
+ * Values cross as the JSON of `ScriptValue`, or as such to a host that shares the heap.
  */
-export const GUEST_SOURCE = String.raw`(function (host) {
+export const GUEST_SOURCE = String.raw`(function (host, takesObjects) {
   const { parse, stringify } = JSON;
   const scope = globalThis;
   const evaluate = eval;
@@ -22,9 +22,7 @@ export const GUEST_SOURCE = String.raw`(function (host) {
 
   // The host first gets the answers for the rows before this one, so all happens in the order of the rows.
   function call(name, values) {
-    let json = '["' + name + '",' + (state.answers.length > 0 ? stringify(takeAnswers()) : "[]");
-    for (let index = 0; index < values.length; index++) json += "," + jsonOf(values[index]);
-    const answer = host(json + "]");
+    const answer = host(takesObjects ? [name, takeAnswers(), ...values.map((value) => encode(value))] : jsonOfCall(name, values));
     if (typeof answer !== "string") {
       if (answer === undefined) state.isStopped = true;
       if (state.isStopped) throw new Error("stopped");
@@ -33,6 +31,12 @@ export const GUEST_SOURCE = String.raw`(function (host) {
     if (answer[0] === "=") return answer.slice(1);
     if (answer[0] === "!") throw new Error(parse(answer.slice(1)));
     return decode(parse(answer));
+  }
+
+  function jsonOfCall(name, values) {
+    let json = '["' + name + '",' + (state.answers.length > 0 ? stringify(takeAnswers()) : "[]");
+    for (let index = 0; index < values.length; index++) json += "," + jsonOf(values[index]);
+    return json + "]";
   }
 
   // The usual arguments, without an object in between.
@@ -55,7 +59,7 @@ export const GUEST_SOURCE = String.raw`(function (host) {
     if (javaObjects.has(value)) return javaObjects.get(value);
     if (value instanceof String || value instanceof Number || value instanceof Boolean)
       return { kind: "boxed", value: encode(value.valueOf()) };
-    if (value instanceof Date) return { kind: "date", millis: value.getTime() };
+    if (value instanceof Date) return { kind: "date", millis: isFinite(value.getTime()) ? value.getTime() : null };
     if (!Array.isArray(value) || isNested) return { kind: "object", text: String(value) };
     const items = Array.from(value, (item) => encode(item, true));
     // Some Java objects have no text, and an array of them is on its way to putRow.

@@ -1,5 +1,6 @@
 import { Refusal } from "../../errors";
 import type { Field, ValueEnvironment } from "../../values/field";
+import { arePlain } from "./plain-scripts";
 import { REFUSED_NAMES, refuseWhatShows, requireOwnTimeZone } from "./refused-names";
 import { readScript, type ScriptSource } from "./script-source";
 
@@ -19,6 +20,7 @@ export interface ScriptPlan {
   readonly referenced: ReadonlySet<string>;
   /** Whether a script may reach a variable that its text does not name. */
   readonly isReflective: boolean;
+  readonly isPlain: boolean;
   /** Names to refuse should a script reach them in a way that its text does not show. */
   readonly refused: readonly string[];
 }
@@ -62,6 +64,7 @@ export async function planScripts(
     isReflective: scripts.some(({ source }) =>
       /\b(this|globalThis|eval|Function|constructor)\b/.test(source),
     ),
+    isPlain: await arePlain(scripts.flatMap(({ source, body }) => [source, body])),
     refused: [...REFUSED_NAMES.keys()].filter((name) => !ownNames.has(name)),
   };
 }

@@ -10,7 +10,7 @@ import { type Row, rowBytes, usable, type Value } from "../../values/value";
 import { isRejectable } from "../faults";
 import { AnsweredRows } from "./answered-rows";
 import { rowMetaObject } from "./java-methods";
-import { type Answers, type Host, Sandbox } from "./sandbox";
+import { type Answers, type Host, LIMITS, Sandbox } from "./sandbox";
 import type { ScriptHost } from "./script-host";
 import type { ScriptPlan } from "./script-plan";
 import { isKind, type ScriptValue, variableOf } from "./script-values";
@@ -95,7 +95,7 @@ class ScriptSession implements Host {
   }
 
   async open(): Promise<void> {
-    this.sandbox = await Sandbox.create(this);
+    this.sandbox = await Sandbox.create(this, LIMITS, this.job.plan.isPlain);
   }
 
   receive(batch: Batch): void {

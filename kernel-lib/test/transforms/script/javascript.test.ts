@@ -17,13 +17,19 @@ function script(texts: string | string[], type = "String") {
   return { type: "ScriptValueMod", jsScripts: { jsScript }, fields: { field: { name: "x", type } } };
 }
 
+/** A function makes any script run in QuickJS, which must give the same. */
 async function results(texts: string | string[], type?: string, settings?: RunSettings) {
-  const { rows } = await runStream(
-    { transforms: { Grid, Script: script(texts, type) } },
-    undefined,
-    settings,
-  );
-  return rows.map((row) => row.at(-1));
+  const run = async (tabs: string[]) => {
+    const { rows } = await runStream(
+      { transforms: { Grid, Script: script(tabs, type) } },
+      undefined,
+      settings,
+    );
+    return rows.map((row) => row.at(-1));
+  };
+  const given = await run([texts].flat());
+  expect(await run([texts].flat().map((text) => `${text}\n;(function () {});`))).toEqual(given);
+  return given;
 }
 
 test.each([
