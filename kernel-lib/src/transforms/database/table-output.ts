@@ -1,6 +1,5 @@
 import { adding, namedBy } from "../../engine/passage";
 import { each } from "../../engine/presentation";
-import { rehearsing } from "../../engine/rehearsing";
 import {
   type ConfigureContext,
   type OpenContext,
@@ -11,7 +10,6 @@ import {
 } from "../../engine/transform";
 import { InspectorError } from "../../errors";
 import { clockAt } from "../../formats/database/clock-text";
-import type { Database } from "../../formats/database/database";
 import { quoteTable } from "../../formats/database/names";
 import type { XmlElement } from "../../pipeline/xml";
 import { MemoryGuard } from "../../system/memory-guard";

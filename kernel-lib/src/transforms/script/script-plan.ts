@@ -1,4 +1,3 @@
-import { Refusal } from "../../errors";
 import type { Field, ValueEnvironment } from "../../values/field";
 import { arePlain } from "./plain-scripts";
 import { REFUSED_NAMES, refuseWhatShows, requireOwnTimeZone } from "./refused-names";

@@ -1,9 +1,8 @@
-import { accessSync, constants } from "node:fs";
 import { dirname } from "node:path";
-import { InspectorError, orFault, Refusal, succeeds, unlessFaulty } from "../../../errors";
+import { InspectorError, orFault, Refusal, unlessFaulty } from "../../../errors";
 import { member, text } from "../../../pipeline/json-file";
 import type { XmlElement } from "../../../pipeline/xml";
-import { existsSync } from "../../../system/disk";
+import { access, constants, existsSync } from "../../../system/disk";
 import { intOr } from "../../../transforms/options/settings";
 import type { Action, ActionContext } from "../../action";
 import { isHopsFailure } from "../../pipeline-run";
@@ -16,10 +15,12 @@ export const checkConnections: Action = {
   label: "Check DB connections",
   family: "database",
   nature: "reader",
-  configure(settings, { variables, metadata, connection: connectionNamed, resolvePath }) {
+  async configure(settings, { variables, metadata, connection: connectionNamed, resolvePath }) {
     const lines = settings.children("connections/connection");
     const nameOf = (line: XmlElement): string => variables.resolve(line.text("name") ?? "");
-    const certain = lines.filter((line) => isNewH2(nameOf(line), { metadata, variables, resolvePath }));
+    const certain: XmlElement[] = [];
+    for (const line of lines)
+      if (await isNewH2(nameOf(line), { metadata, variables, resolvePath })) certain.push(line);
     const checks = lines
       .filter((line) => !certain.includes(line))
       .map((line) => {
@@ -57,10 +58,10 @@ export const checkConnections: Action = {
  * We cannot open H2, so we cannot tell whether a file is whole, free, and lets the user in. But where there is
  * none, H2 makes one for any user, if it may write to the folder.
  */
-function isNewH2(
+async function isNewH2(
   name: string,
   { metadata, variables, resolvePath }: Pick<ActionContext, "metadata" | "variables" | "resolvePath">,
-): boolean {
+): Promise<boolean> {
   const h2 = metadata.has("rdbms", name) && member(member(metadata.get("rdbms", name), "rdbms"), "H2");
   if (!h2) return false;
   const attributes = member(h2, "attributes");
@@ -75,5 +76,8 @@ function isNewH2(
   const path =
     isPlain && /^(\.?|[a-z]:)[\\/][^;]*$/i.test(setting) && unlessFaulty(() => resolvePath(setting));
   if (!path || [".mv.db", ".h2.db"].some((ending) => existsSync(path + ending))) return false;
-  return succeeds(() => accessSync(dirname(path), constants.W_OK));
+  return access(dirname(path), constants.W_OK).then(
+    () => true,
+    () => false,
+  );
 }
