@@ -1,7 +1,7 @@
 // All that keeps a pipeline's transforms from giving rows here. Nothing runs, and no connection is opened.
 import { existsSync, statSync } from "node:fs";
 import { basename } from "node:path";
-import { attempt, unlessFaulty } from "../errors";
+import { attempt, InspectorError, unlessFaulty } from "../errors";
 import { callOf, familyOf, handedDown } from "../pipeline/children";
 import { startedTransforms } from "../pipeline/definition";
 import { Assembly } from "./assembly";
@@ -196,7 +196,7 @@ class Survey {
         const reason =
           !unheld.has(name) && (await whyNotHeld(writer, section, topology, copies, "without connecting"));
         if (!reason) continue;
-        const { writes = [] } = configured.effects;
+        const { writes = [], cannotWrite, failsToWrite } = configured.effects;
         unheld.set(name, writes);
         if (canBeRehearsed(configured.effects)) continue;
         const target = graph.get(name).errorHandling?.target;
@@ -217,7 +217,9 @@ class Survey {
         const blocks = [...readers, ...waiters].map((copy) => copy.name).concat(await this.stoppedBy(writer));
         // A writer that is only waited for opens by itself, but that is of no help behind the wait.
         const remedy = wayAround(topology, waiters.at(0)?.name ?? name);
-        this.found.push({ step, kind: "option", cause, remedy, blocks });
+        // With its connection in order, it would be rehearsed.
+        const fault = failsToWrite && obstacleOf(topology, name, new InspectorError(cannotWrite ?? ""));
+        this.found.push(fault ? { ...fault, step, blocks } : { step, kind: "option", cause, remedy, blocks });
       }
     }
     return [...unheld.values()].flat();

@@ -209,6 +209,15 @@ const project = folderWith({
   "tail.hpl": pipelineXml({ transforms: { IDS, Keep: idFilter(">", 1), ODD, End: DUMMY } }),
 });
 
+test("a writer that only lacks a variable for its rehearsal is the project's to mend", async () => {
+  const Keys = { type: "TableOutput", connection: "own", table: "t", return_keys: true, return_field: "key" };
+  const file = savePipeline(
+    { transforms: { IDS, Keys } },
+    connection("own", "SQLITE", { databaseName: "${DB}" }),
+  );
+  expect((await checkIn(session, file))[0].obstacles).toMatchObject([{ step: "Keys", kind: "variable" }]);
+});
+
 test("a folder's files are all listed, whatever is broken", async () => {
   const report = await checkIn(session, project);
   expect(report.map(({ file, obstacles, opens }) => [basename(file), obstacles[0].kind, opens])).toEqual([
