@@ -49,13 +49,19 @@ export const CASES: Record<string, { setup: string; steps: string[]; copied?: st
     ],
     copied: ["public.canton", "public.land", "public.law", "public.street", "public.town"],
   },
-  "casts of the database's own": {
+  "a materialized view that is only refreshed": {
+    setup:
+      "CREATE TABLE t (id int); CREATE MATERIALIZED VIEW m AS SELECT count(*) AS n FROM t; CREATE UNIQUE INDEX ON m (n)",
+    steps: ["INSERT INTO t VALUES (1)", "REFRESH MATERIALIZED VIEW CONCURRENTLY m"],
+  },
+  "casts of the database's own, and an owner that the copy lacks": {
     setup: `CREATE TYPE mood AS ENUM ('sad', 'ok'); CREATE TABLE t (id int, m mood, b boolean); CREATE TABLE yes (word text); INSERT INTO yes VALUES ('ja');
       CREATE CAST (varchar AS mood) WITH INOUT AS IMPLICIT; CREATE CAST (varchar AS int) WITH INOUT AS ASSIGNMENT;
       CREATE FUNCTION affirms(text) RETURNS boolean LANGUAGE sql AS 'SELECT $1 IN (TABLE yes)'; CREATE CAST (text AS boolean) WITH FUNCTION affirms AS ASSIGNMENT`,
     steps: [
       "INSERT INTO t VALUES ('7'::varchar, 'ok'::varchar, 'ja'::text), ('8'::varchar, 'sad'::varchar, 'true'::text)",
       "CREATE CAST (text AS int) WITH INOUT AS ASSIGNMENT",
+      "CREATE SCHEMA owned AUTHORIZATION hop",
       "INSERT INTO t (id) VALUES ('9'::text)",
       "SELECT * FROM t WHERE m <> 'ok'::varchar",
     ],

@@ -27,6 +27,8 @@ export interface Rehearsing {
   readonly hasChanges: boolean;
   /** Of the steps that have no private copy. Whatever reads these later is refused. */
   readonly heldChanges: readonly HeldChange[];
+  /** What it is copying just now, for a progress line. Mostly empty. */
+  readonly activity: string;
   /** Whether a statement that fails is tried row by row, to find the row. */
   readonly probes: boolean;
   /** That has used up numbers of sequences, which a run would not. */

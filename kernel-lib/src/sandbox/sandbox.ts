@@ -21,6 +21,8 @@ import { openServerCopy } from "./server/index";
 import { type SavedSightings, Sightings } from "./sightings";
 
 const SHOWN_COPY_BYTES = 10_000_000;
+/** Copying reports more often than this, and says nothing when it ends. */
+const TOLD_MILLISECONDS = 2000;
 
 export interface SandboxSettings {
   readonly cache: CacheSettings;
@@ -77,6 +79,7 @@ export class Sandbox implements Rehearsing, PrivateCopies {
   private hasWritten: boolean;
   private hasProbed = false;
   private bytes = 0;
+  private told = { text: "", at: 0 };
 
   constructor(
     /** Private, and in the cache folder. */
@@ -112,6 +115,10 @@ export class Sandbox implements Rehearsing, PrivateCopies {
     return this.hasWritten || this.hidden.size > 0 || readdirSync(join(this.folder, "files")).length > 0;
   }
 
+  get activity(): string {
+    return Date.now() - this.told.at < TOLD_MILLISECONDS ? this.told.text : "";
+  }
+
   get state(): SandboxState {
     const { hidden, sightings, unrehearsed, remarks } = this;
     return {
@@ -141,11 +148,11 @@ export class Sandbox implements Rehearsing, PrivateCopies {
   copyOf(connection: Connection): Promise<ServerCopy> {
     const known = this.servers.get(connection.identity);
     if (known) return known.copy;
-    const { signal, reportsChanges, progress, scratchFor, roomBytes } = this.settings;
+    const { signal, reportsChanges, scratchFor, roomBytes } = this.settings;
     const folder = join(this.folder, `server-${digestOf(connection.identity).slice(0, 16)}`);
     mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
     const copy = openServerCopy(connection, {
-      ...{ folder, signal, reportsChanges, progress, scratch: scratchFor(connection) },
+      ...{ folder, signal, reportsChanges, progress: this.tell, scratch: scratchFor(connection) },
       shelf: shelfOf(this.settings.cache.root),
       room: async () => roomBytes - (await folderBytes(this.folder)),
       remark: (text) => this.remarks.add(text),
@@ -212,11 +219,16 @@ export class Sandbox implements Rehearsing, PrivateCopies {
     await Promise.all(copies);
   }
 
+  private readonly tell = (text: string): void => {
+    this.told = { text, at: Date.now() };
+    this.settings.progress(text);
+  };
+
   private reserve(bytes: number, path: string): void {
     if (this.bytes + bytes > this.settings.roomBytes) throw this.noRoom(`A copy of ${path}`, bytes);
     this.bytes += bytes;
     this.copies++;
-    if (bytes > SHOWN_COPY_BYTES) this.settings.progress(`Copying ${basename(path)} (${bytesLabel(bytes)})`);
+    if (bytes > SHOWN_COPY_BYTES) this.tell(`Copying ${basename(path)} (${bytesLabel(bytes)})`);
   }
 
   private noRoom(what: string, bytes: number): Refusal {

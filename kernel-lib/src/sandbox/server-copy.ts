@@ -26,8 +26,15 @@ export interface WrittenTable {
   /** The columns of its primary key, or of a unique one without nulls. Empty if it has none. */
   readonly key: readonly string[];
   /** Its rows, with at least one result for the fields. Absent if the table is not there at that time. */
-  before?(): AsyncIterable<Result>;
-  after?(): AsyncIterable<Result>;
+  readonly before?: TableRows;
+  readonly after?: TableRows;
+}
+
+/** `select` makes the query from the table's name in SQL. */
+export type TableRows = (select?: (table: string) => string) => AsyncIterable<Result>;
+
+export function rowsFrom(table: string, query: (sql: string) => AsyncIterable<Result>): TableRows {
+  return (select) => query(select?.(table) ?? `SELECT * FROM ${table}`);
 }
 
 /** One per `Connection.identity`. */

@@ -2,7 +2,7 @@ import { readdir, rename, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { folderBytes, ownPrefix, removeFolder } from "../system/private-folder";
 
-/** The folder of the sandboxes that wait for a second look. */
+/** The folder of the sandboxes that wait for a second look, and of the empty databases that new ones start from. */
 export function shelfOf(cacheRoot: string): string {
   return join(cacheRoot, "sandboxes");
 }
@@ -15,7 +15,7 @@ export async function tidyShelf(
   expiry: number,
 ): Promise<void> {
   const names = (await readdir(shelfOf(cacheRoot)).catch(() => [])).filter((name) =>
-    /^sandbox-[\da-f]{32}$/.test(name),
+    /^(sandbox|postgresql)-[\da-f]{32}$/.test(name),
   );
   const sandboxes = await Promise.all(
     names.map(async (name) => {

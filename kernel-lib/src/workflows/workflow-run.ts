@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { setImmediate as yieldTurn, setTimeout as sleep } from "node:timers/promises";
 import type { Capture } from "../capture/capture";
 import { Downloads } from "../engine/file-access";
+import { rehearsing } from "../engine/rehearsing";
 import { FatalError, inContext, messageOf, Refusal } from "../errors";
 import type { NormalRun } from "../jobs/job";
 import type { LoadedPipeline } from "../pipeline/load";
@@ -319,7 +320,15 @@ export function reportingProgress(
   const timer = setInterval(() => {
     // Silence after a stop tells the parent that the run is stuck.
     if (!signal.aborted)
-      tell(`${doing} for ${((performance.now() - startedAt) / 1000).toFixed(0)} s\n${run.latest}`.trim());
+      tell(
+        [
+          `${doing} for ${((performance.now() - startedAt) / 1000).toFixed(0)} s`,
+          run.latest,
+          rehearsing.value?.activity,
+        ]
+          .filter(Boolean)
+          .join("\n"),
+      );
   }, PROGRESS_MILLISECONDS);
   return { [Symbol.dispose]: () => clearInterval(timer) };
 }

@@ -191,6 +191,27 @@ describe("rehearse", () => {
     );
   });
 
+  it("shows a table and a file that keep none of their columns", async () => {
+    const Anew = sql("DROP TABLE loose; CREATE TABLE loose AS SELECT 5 AS n");
+    const spec = {
+      transforms: { Anew, Done: DUMMY, Towns: TOWNS, SAVE },
+      hops: ["Anew > Done", "Towns > SAVE"],
+    };
+    const trial = await rehearse((await project(spec, "SQLITE", { "out.csv": "x;y\n1;2\n" })).file);
+    expect(countsOf(trial).sort()).toEqual([
+      ["loose", 1, 0, 3],
+      ["out.csv", 3, 0, 1],
+    ]);
+  });
+
+  it("shows as text a table that Hop could not read", async () => {
+    const { file } = await project(
+      { transforms: { Make: sql("CREATE TABLE odd AS SELECT {'a': 1} AS s, 2 AS n"), Done: DUMMY } },
+      "DUCKDB",
+    );
+    expect(await valuesOf((await rehearse(file)).table("odd"))).toEqual([["{'a': 1}", "2"]]);
+  });
+
   it("compares two rehearsals", async () => {
     const Rows = { ...tableInput("SELECT 2 AS id, '${NAME}' AS name"), variables_active: true };
     const { file } = await project({ transforms: { Rows, Save: upsert("town") } });

@@ -1,4 +1,5 @@
 import { type DerivedDescription, writeDerivedLayer } from "../../capture/derived-layer";
+import { InspectorError } from "../../errors";
 import type { StoredLayer } from "../../query/query-service";
 import { verifyStore } from "../../store/parts";
 import { StoreReader } from "../../store/store-reader";
@@ -31,6 +32,8 @@ export interface ComparisonRequest {
   /** Goes before the layers' titles. */
   readonly prefix: string;
   readonly basis?: string;
+  /** Without a field in common, all rows are then removed and added. Otherwise that is a mistake. */
+  readonly mayBeUnrelated?: boolean;
   /** If one side was read from a file with the fields of the other. */
   readonly filed?: Filed;
   readonly workFolder: string;
@@ -54,6 +57,9 @@ export async function compare(request: ComparisonRequest, signal: AbortSignal): 
     key,
     ignore,
   );
+  const hasFields = SIDES.every((side) => layers[side].info.fields.length > 0);
+  if (hasFields && matched.keys.length + matched.values.length === 0 && !request.mayBeUnrelated)
+    throw new InspectorError("The two have no field in common to compare.");
   const schema = filed ? withFile(matched, layers.after.info.fields, filed) : matched;
   await Promise.all(SIDES.map((side) => verifyStore(layers[side].store, signal)));
   await using scratchFolder = await temporaryFolder(workFolder, "diff");

@@ -75,8 +75,6 @@ export function matchSchemas(
     if (!found) throw new InspectorError(`The key "${name}" is not among the fields that are compared.`);
     return found;
   });
-  if (shared.length === 0 && SIDES.every((side) => layers[side].fields.length > 0))
-    throw new InspectorError("The two have no field in common to compare.");
   const values = shared.filter((field) => !keys.includes(field)).sort((a, b) => a.after - b.after);
   return { keys: [...new Set(keys)], values, changes };
 }

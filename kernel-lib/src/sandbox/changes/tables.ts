@@ -5,7 +5,7 @@ import { sqlName } from "../../protocol/view-sql";
 import { SqliteDatabase, sqliteUri } from "../../system/sqlite";
 import { indexOfField } from "../../values/field";
 import type { Row } from "../../values/value";
-import type { WrittenTable } from "../server-copy";
+import { rowsFrom, type TableRows, type WrittenTable } from "../server-copy";
 import type { TargetRows, WrittenTarget } from "./target";
 
 /** Named as its writer spells it, and with the writer's key if it has none. */
@@ -24,18 +24,36 @@ export function tableTarget(
     name: [isPlain ? "" : schema, name].filter(Boolean).join("."),
     qualifier: connection.name,
     aliases: [table.name, `${table.schema ?? "main"}.${table.name}`],
-    readings: [
-      async () => {
-        const [before, after] = [await rowsOf(table.before?.()), await rowsOf(table.after?.())];
-        const isShared = (key: readonly string[] = []): boolean =>
-          key.length > 0 &&
-          key.every((column) =>
-            [before, after].every((side) => !side || indexOfField(side.fields, column) >= 0),
-          );
-        return { before, after, key: [table.key, ...writers.map(({ key }) => key)].find(isShared) ?? [] };
-      },
-    ],
+    readings: [asItIs, asText].map((reading) => async () => {
+      const sideOf = (rows?: TableRows): Promise<TargetRows | undefined> =>
+        rowsOf(rows && reading(rows, connection));
+      const [before, after] = [await sideOf(table.before), await sideOf(table.after)];
+      const isShared = (key: readonly string[] = []): boolean =>
+        key.length > 0 &&
+        key.every((column) =>
+          [before, after].every((side) => !side || indexOfField(side.fields, column) >= 0),
+        );
+      return { before, after, key: [table.key, ...writers.map(({ key }) => key)].find(isShared) ?? [] };
+    }),
   };
+}
+
+function asItIs(rows: TableRows): AsyncIterable<Result> {
+  return rows();
+}
+
+/** For a table with values that Hop could not read, such as lists or a date of zeros. */
+async function* asText(rows: TableRows, { dialect: { syntax } }: Connection): AsyncGenerator<Result> {
+  if (syntax === "duckdb") return yield* rows((table) => `SELECT COLUMNS(*)::VARCHAR FROM ${table}`);
+  let columns: string[] = [];
+  for await (const { fields } of rows((table) => `SELECT * FROM ${table} LIMIT 0`)) {
+    columns = fields.map(({ name, type }) => {
+      const column = syntax === "mysql" ? `\`${name.replaceAll("`", "``")}\`` : sqlName(name);
+      const isSafe = type === "Geometry" || type === "Binary" || (type === "Integer" && syntax !== "sqlite");
+      return isSafe ? column : `CAST(${column} AS ${syntax === "mysql" ? "CHAR" : "TEXT"}) AS ${column}`;
+    });
+  }
+  yield* rows((table) => `SELECT ${columns.join()} FROM ${table}`);
 }
 
 export function writersOf(
@@ -96,8 +114,8 @@ export async function tablesOfFile(
     if (isInBoth && !isWanted(table) && (await isSame(connection, versions, sql))) continue;
     tables.push({
       ...table,
-      ...(before.has(sql) && { before: () => read(connection, versions.before, `SELECT * FROM ${sql}`) }),
-      ...(after.has(sql) && { after: () => read(connection, versions.after, `SELECT * FROM ${sql}`) }),
+      ...(before.has(sql) && { before: rowsFrom(sql, (query) => read(connection, versions.before, query)) }),
+      ...(after.has(sql) && { after: rowsFrom(sql, (query) => read(connection, versions.after, query)) }),
     });
   }
   return tables;

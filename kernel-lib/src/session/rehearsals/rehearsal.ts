@@ -134,6 +134,7 @@ export async function compareTarget(
     key,
     ignore: [],
     tolerance: 0,
+    mayBeUnrelated: true,
     prefix,
     workFolder,
     ...settings,

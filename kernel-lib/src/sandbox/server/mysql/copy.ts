@@ -2,7 +2,13 @@ import { createHash } from "node:crypto";
 import { Refusal } from "../../../errors";
 import { type Connection, type OpenOptions, type Session, started } from "../../../formats/database/dialect";
 import { Turns } from "../../../system/turns";
-import { type CopyContext, MOST_CHECKED_BYTES, type ServerCopy, type WrittenTable } from "../../server-copy";
+import {
+  type CopyContext,
+  MOST_CHECKED_BYTES,
+  rowsFrom,
+  type ServerCopy,
+  type WrittenTable,
+} from "../../server-copy";
 import { wayToScratch } from "../messages";
 import { keptMark } from "../scratch-claim";
 import { wholeQuery } from "../whole-query";
@@ -99,12 +105,11 @@ export class MysqlCopy implements ServerCopy, SessionHome {
         columns.find(([own]) =>
           columns.every(([other, column, nullable]) => other !== own || (column && !nullable)),
         ) ?? [];
-      const sql = `SELECT * FROM ${quoted(schema, name)}`;
+      const openCopy = (): Promise<Session> => this.open({ ...connection, setup: [] }, { access: "read" });
       tables.push({
         ...{ schema, name, key: columns.flatMap(([own, column]) => (own === index ? column : [])) },
-        before: before && (() => original.query(sql, [], 0, false)),
-        after:
-          after && (() => wholeQuery(() => this.open({ ...connection, setup: [] }, { access: "read" }), sql)),
+        before: before && rowsFrom(quoted(schema, name), (sql) => original.query(sql, [], 0, false)),
+        after: after && rowsFrom(quoted(schema, name), (sql) => wholeQuery(openCopy, sql)),
       });
     }
     return tables;

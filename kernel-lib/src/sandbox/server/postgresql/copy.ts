@@ -1,7 +1,14 @@
 import { type Connection, type OpenOptions, type Session, started } from "../../../formats/database/dialect";
 import { loadParser, type Parser } from "../../../formats/database/statement-columns";
-import type { CopyContext, ServerCopy, WrittenTable } from "../../server-copy";
+import {
+  type CopyContext,
+  rowsFrom,
+  type ServerCopy,
+  type TableRows,
+  type WrittenTable,
+} from "../../server-copy";
 import { keptMark } from "../scratch-claim";
+import { wholeQuery } from "../whole-query";
 import { Catalog, holdsRows, type Thing } from "./catalog";
 import { Differences } from "./differences";
 import { hasEmbeddedCopy, openEmbedded } from "./embedded";
@@ -12,7 +19,6 @@ import { openScratch } from "./scratch";
 import { type Profile, RehearsedSession, type Running, type SessionHome } from "./session";
 import { SharedConnection } from "./shared-connection";
 import { literal, rowsOf } from "./sql";
-import { wholeQuery } from "../whole-query";
 import { namesIn } from "./statement";
 
 /** Of the settings that a server, a database or a role may have of its own, those that change values. */
@@ -97,7 +103,10 @@ export class PostgresCopy implements ServerCopy, SessionHome {
     await this.resume();
     if (!this.running) return [];
     const { original, source } = this;
-    const { mirror, host } = this.running.shared;
+    const { shared } = this.running;
+    const { mirror, host } = shared;
+    // Filling a materialized view changes the catalog.
+    await shared.copy(mirror.readCatalog);
     const { records, catalog } = mirror;
     const isTable = (thing: Thing): boolean => holdsRows(thing) && thing.schema !== "pg_temp";
     const written = source.things.filter((thing) => isTable(thing) && records.has("written", thing.key));
@@ -113,17 +122,15 @@ export class PostgresCopy implements ServerCopy, SessionHome {
       const key = after
         ? await rowsOf(host.client, KEY, [after.oid])
         : await original.rows(KEY, [before?.oid]);
-      const select = ({ isPartitioned }: Thing): string =>
-        `SELECT * FROM ${isPartitioned ? "" : "ONLY "}${identity}`;
+      const rows = (table: Thing | undefined, open: () => Promise<Session>): TableRows | undefined =>
+        table && !table.isUnpopulated
+          ? rowsFrom(`${table.isPartitioned ? "" : "ONLY "}${identity}`, (sql) => wholeQuery(open, sql))
+          : undefined;
       const connection = { ...original.connection, setup: [] };
       tables.push({
         ...{ schema, name, key: key.flat() },
-        before: before?.isUnpopulated
-          ? undefined
-          : before && (() => wholeQuery(() => original.session(connection), select(before))),
-        after: after?.isUnpopulated
-          ? undefined
-          : after && (() => wholeQuery(() => this.open(connection, { access: "read" }), select(after))),
+        before: rows(before, () => original.session(connection)),
+        after: rows(after, () => this.open(connection, { access: "read" })),
       });
     }
     return tables;

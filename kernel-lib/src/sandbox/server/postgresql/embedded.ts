@@ -119,7 +119,7 @@ async function makeEmptyDatabase(
   };
   const manifest = await readFile(join(dirname(require.resolve("@electric-sql/pglite")), "../package.json"));
   const name = createHash("sha256").update(manifest).update(JSON.stringify(recipe)).digest("hex");
-  const kept = join(context.shelf, `sandbox-${name.slice(0, 32)}`);
+  const kept = join(context.shelf, `postgresql-${name.slice(0, 32)}`);
   try {
     await cp(kept, folder, { recursive: true });
     // This also fails if it was taken away in the middle.
@@ -128,7 +128,9 @@ async function makeEmptyDatabase(
     await removeFolder(folder);
   }
 
-  context.progress("Preparing the embedded PostgreSQL");
+  const tell = (): void => context.progress("Preparing the embedded PostgreSQL for its first use");
+  const telling = setInterval(tell, 1000);
+  tell();
   const server = newServer();
   const kill = (): void => void server.stop();
   context.signal.addEventListener("abort", kill);
@@ -137,6 +139,7 @@ async function makeEmptyDatabase(
     for (const sql of recipe.sql) await server.call("run", sql, context);
     await server.call("stop", undefined as never, context);
   } finally {
+    clearInterval(telling);
     context.signal.removeEventListener("abort", kill);
     await server.stop();
   }

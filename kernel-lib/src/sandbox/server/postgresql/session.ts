@@ -22,7 +22,7 @@ import type { Proof } from "./proof";
 import { PreparedStatement } from "./preparation";
 import { type Change, changeOf, Settings } from "./settings";
 import type { Seat, SharedConnection } from "./shared-connection";
-import { literal } from "./sql";
+import { literal, quoted } from "./sql";
 import { hasNoEffect, parseStatements, type Statement } from "./statement";
 import { Transaction } from "./transaction";
 
@@ -201,7 +201,9 @@ export class RehearsedSession implements Session {
       }
     }
     const count = await this.inCopy(plan, (session, { shared }) =>
-      needsSuperuser(statement) ? shared.executeAsAdministrator(sql) : session.execute(sql, parameters),
+      needsSuperuser(statement)
+        ? shared.executeAsAdministrator(sql)
+        : session.execute(withoutOwner(statement) ?? sql, parameters),
     );
     await this.noteSetting(plan);
     return count;
@@ -411,4 +413,16 @@ function needsSuperuser({ node }: Statement): boolean {
   return (
     "CreateExtensionStmt" in node || isAboutCast || (commands.length > 0 && !isAboutTriggers.includes(false))
   );
+}
+
+/** For a CREATE SCHEMA that names one. The copy has none of the server's roles. */
+function withoutOwner({ node }: Statement): string | undefined {
+  const {
+    authrole,
+    schemaname = authrole?.rolename,
+    schemaElts,
+    if_not_exists: mayExist,
+  } = "CreateSchemaStmt" in node ? node.CreateSchemaStmt : {};
+  if (!authrole || !schemaname || schemaElts) return undefined;
+  return `CREATE SCHEMA ${mayExist ? "IF NOT EXISTS " : ""}${quoted(schemaname)}`;
 }

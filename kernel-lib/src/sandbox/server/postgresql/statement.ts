@@ -244,8 +244,10 @@ class Reader {
         this.relation(table, behavior === "DROP_CASCADE" ? "empty with cascade" : "empty");
         if (!table?.inh) this.relation(table, "read");
       }
-    } else if ("RefreshMatViewStmt" in node) this.relation(relation, "refresh");
-    else if ("DropStmt" in node) {
+    } else if ("RefreshMatViewStmt" in node) {
+      this.relation(relation, "refresh");
+      if (node.RefreshMatViewStmt.concurrent) this.relation(relation, "read");
+    } else if ("DropStmt" in node) {
       const { objects = [], removeType } = node.DropStmt;
       for (const item of objects)
         this.object(item, removeType, OF_A_TABLE.test(removeType ?? "") ? "redefine" : "drop");
