@@ -41,7 +41,7 @@ export const salesInput = (filename, settings) => ({
   ...settings,
 });
 
-const textInput = (name) => ({
+export const textInput = (name) => ({
   ...{ type: "TextFileInput2", ...DIALECT, nr_headerlines: 1, format: "mixed", noempty: "Y", limit: 0 },
   date_format_locale: "en_US",
   file: {
@@ -60,7 +60,7 @@ export const sort = (...keys) => ({
   fields: { field: keys.map((name) => ({ name, ascending: "Y", case_sensitive: "Y" })) },
 });
 
-const calculation = (field_name, calc_type, value_type, field_a, field_b) => ({
+export const calculation = (field_name, calc_type, value_type, field_a, field_b) => ({
   ...{ field_name, calc_type, value_type, field_a, field_b },
   ...{ value_length: -1, value_precision: -1 },
 });
