@@ -107,6 +107,7 @@ export async function jsonInput(folder, count) {
   );
   return {
     type: "JsonInput",
+    doNotFailIfNoFile: "Y",
     file: { name },
     fields: fields((member) => ({ path: `$.orders.[*].${member}` })),
   };

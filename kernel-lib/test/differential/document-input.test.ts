@@ -209,6 +209,12 @@ compareWithHop({
   "JSON ignored empty file": json("", paths("$.a"), { IsIgnoreEmptyFile: true }),
   "JSON missing file": json("", paths("$.a"), { file: fileLine("no") }),
   "JSON no file": json("", paths("$.a"), { file: fileLine("no"), doNotFailIfNoFile: false }, { fails: true }),
+  "JSON file that must exist": json(
+    SHOP,
+    paths("$.shop.name"),
+    { doNotFailIfNoFile: false },
+    { fails: true },
+  ),
   "JSON newer file list": json(SHOP, paths("$.shop.name"), {
     file: undefined,
     files: { file: [fileLine("in.json"), fileLine("in.json")] },

@@ -210,6 +210,7 @@ test("2.20's Group by ignores marked rows, and its Row normaliser takes all fiel
 test("2.20's JSON Input skips an empty file, sees a hidden one, and can take a path literally", async () => {
   const Read = {
     type: "JsonInput",
+    doNotFailIfNoFile: true,
     ...{ IsIgnoreEmptyFile: true, hiddenFieldName: "hidden", resolveJsonPaths: false },
     files: { file: [fileLine(".a.json"), fileLine("b.json")] },
     fields: inputFields(["v", { path: "$[10]" }]),
@@ -247,6 +248,7 @@ const both = (transforms: Transforms, files = {}, settings = {}) =>
 test("2.20 keeps a JSON null where that differs from an empty text", async () => {
   const Read = {
     type: "JsonInput",
+    doNotFailIfNoFile: true,
     file: fileLine("a.json"),
     ignoreMissingPath: true,
     fields: inputFields(["v", { path: "$.absent" }]),

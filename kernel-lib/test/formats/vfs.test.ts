@@ -94,6 +94,7 @@ test("every kind of reader opens an address", async () => {
   };
   const json = {
     type: "JsonInput",
+    doNotFailIfNoFile: true,
     defaultPathLeafToNull: true,
     file: file("a.json"),
     fields: inputFields(["n", { path: "$.[*].name" }]),

@@ -8,7 +8,14 @@ import { grid, runStream } from "../../support/pipelines";
 const A = inputFields(["a:Integer", { path: "$.[*].a" }]);
 
 function read(content: string, settings: object = {}) {
-  const Read = { type: "JsonInput", ignoreMissingPath: true, file: fileLine("in"), fields: A, ...settings };
+  const Read = {
+    type: "JsonInput",
+    doNotFailIfNoFile: true,
+    ignoreMissingPath: true,
+    file: fileLine("in"),
+    fields: A,
+    ...settings,
+  };
   return runStream({ transforms: { Read } }, "Read", { files: { in: content } });
 }
 

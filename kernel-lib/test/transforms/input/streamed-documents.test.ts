@@ -195,7 +195,7 @@ describe("JSON Input", () => {
     ['{"d":{"k":{"a":1}}GAP}', 1],
   ])("gives the same rows, notes and errors for %j", async (text, count) => {
     const fields = inputFields(["a:Integer", { path: "$.d.*.a" }], ["b", { path: "$.d.*.b" }]);
-    const Read = { type: "JsonInput", ignoreMissingPath: true, fields };
+    const Read = { type: "JsonInput", doNotFailIfNoFile: true, ignoreMissingPath: true, fields };
     const whole = await outcome(Read, text.replace("GAP", ""));
     expect(whole.rows).toHaveLength(count);
     expect(await outcome(Read, text.replace("GAP", " ".repeat(SMALL_JSON)))).toEqual(whole);

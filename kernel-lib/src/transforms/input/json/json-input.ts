@@ -92,8 +92,13 @@ function open(
         reader.row = row;
       });
       const paths = await filesToRead(entries, running.note, true);
-      if (paths.length === 0 && !reader.row && !settings.flag("doNotFailIfNoFile"))
-        reader.reject("There are no files to read.");
+      // Hop counts its files before it has listed them.
+      if (!reader.row && !settings.flag("doNotFailIfNoFile"))
+        reader.reject(
+          paths.length === 0
+            ? "There are no files to read."
+            : 'With "Do not raise an error if no files" off, Hop misses even files that exist. Switch it on.',
+        );
       for (const path of paths) if (!reader.isFull) await reader.readFile(path);
       return reader.finish();
     }
