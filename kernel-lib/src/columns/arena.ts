@@ -3,23 +3,29 @@ export type Allocate = (size: number) => Buffer;
 
 export const allocateOwn: Allocate = (size) => Buffer.allocUnsafeSlow(size);
 
-const ARENA_BYTES = 4 * 1024 * 1024;
+const [FIRST_BLOCK_BYTES, LARGEST_BLOCK_BYTES] = [16 * 1024, 4 * 1024 * 1024];
 
-/** Memory for one synchronous piece of work. V8 collects its whole heap whenever some 64 MB of new buffers add up. */
+/** Memory that is used again and again. V8 collects its whole heap whenever some 64 MB of new buffers add up. */
 export class Arena {
-  private memory?: Buffer;
+  private readonly blocks: Buffer[] = [];
+  private current = 0;
   private used = 0;
 
   readonly allocate: Allocate = (size) => {
-    const start = this.used;
-    if (start + size > ARENA_BYTES) return allocateOwn(size);
-    this.used += size + (-size & 7);
-    return (this.memory ??= allocateOwn(ARENA_BYTES)).subarray(start, start + size);
+    if (size > LARGEST_BLOCK_BYTES / 4) return allocateOwn(size);
+    for (; ; this.current++, this.used = 0) {
+      const block = (this.blocks[this.current] ??= allocateOwn(
+        Math.min(FIRST_BLOCK_BYTES * 2 ** this.current, LARGEST_BLOCK_BYTES),
+      ));
+      const start = this.used;
+      this.used += size + (-size & 7);
+      if (start + size <= block.length) return block.subarray(start, start + size);
+    }
   };
 
   /** All that it gave so far may be given again. */
   clear(): void {
-    this.used = 0;
+    this.current = this.used = 0;
   }
 }
 

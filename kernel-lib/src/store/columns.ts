@@ -1,20 +1,18 @@
-import { DuckDBDataChunk, type DuckDBType, type DuckDBValue, VARCHAR } from "@duckdb/node-api";
-import { Arena } from "../columns/arena";
+import { type DuckDBDataChunk, type DuckDBType, type DuckDBValue, VARCHAR } from "@duckdb/node-api";
+import { type Allocate, Arena } from "../columns/arena";
 import { Batch, type ColumnSource } from "../columns/batch";
 import { type Column, repeated, ValueColumn } from "../columns/column";
 import { convertedColumn } from "../columns/storage";
 import { InspectorError } from "../errors";
+import type { LentChunk } from "../system/lent-tables";
 import { readCells, readSpans } from "../system/read-cells";
-import { type Cells, writeCells } from "../system/write-cells";
+import { type Cells, cellWriter } from "../system/write-cells";
 import type { Field } from "../values/field";
 import { converted, Unconverted, type Value } from "../values/value";
 import { decodeValue, encodeValue, type WireValue } from "../values/wire";
 import { codecOf } from "./codecs";
 import { packedCells, readPacked } from "./packed-cells";
 import { sourceCells, withSources } from "./source-columns";
-
-/** The rows of one chunk at most. */
-export const CHUNK_ROWS = 2048;
 
 const arena = new Arena();
 
@@ -55,8 +53,8 @@ export class RowCodec {
     return this.columns.map(({ name }) => name).join(", ");
   }
 
-  /** `firstRow` is the first row's number, for messages. */
-  encode(batch: Batch, firstRow: number): DuckDBDataChunk {
+  /** `firstRow` is the first row's number, for messages. The chunk lies in memory from `keep`. */
+  encode(batch: Batch, firstRow: number, keep: Allocate): LentChunk {
     const widths = batch.hasColumns ? [batch.width] : batch.rows.map(({ length }) => length);
     const odd = widths.findIndex((width) => width !== this.fields.length);
     if (odd >= 0)
@@ -81,11 +79,8 @@ export class RowCodec {
       ...this.lazyPositions.map((position) => sourceCells(batch.column(position), allocate)),
     );
 
-    const types = this.columns.map(({ type }) => type);
-    const chunk = DuckDBDataChunk.create(types, batch.length);
-    for (const [column, cells] of columns.entries())
-      writeCells(chunk, column, types[column], cells, allocate);
-    return chunk;
+    const writers = columns.map((cells, column) => cellWriter(this.columns[column].type, cells, keep));
+    return { rowCount: batch.length, writers };
   }
 
   /** The chunk starts with `columns`. The batch does not depend on it. */

@@ -1,12 +1,16 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import type { DuckDBAppender, DuckDBConnection } from "@duckdb/node-api";
+import { setImmediate } from "node:timers/promises";
+import { totalOf } from "../collections";
+import { Arena } from "../columns/arena";
 import { Batch } from "../columns/batch";
 import type { Database } from "../system/duckdb";
+import type { LentChunk } from "../system/lent-tables";
+import { CHUNK_ROWS } from "../system/write-cells";
 import type { Field } from "../values/field";
 import type { Row } from "../values/value";
 import { extendedRowsSql } from "./carried-columns";
-import { CHUNK_ROWS, RowCodec } from "./columns";
+import { RowCodec } from "./columns";
 import { asSpaceError } from "./out-of-space";
 import { copySql, PART_BYTES, PART_ROWS, sealedPart } from "./part-file";
 import { type Part, partName, type PlacedPart, placedParts, type RowStore } from "./parts";
@@ -17,7 +21,7 @@ const PART_MILLISECONDS = 10_000;
 /** Smaller batches are collected first, since each chunk has its price. */
 const LEAST_CHUNK_ROWS = 100;
 
-/** DuckDB cannot spill the blocks that it is appending to, about two for each column. */
+/** DuckDB cannot spill the row group that it is writing. */
 const COLUMN_MIB = 1;
 
 export interface WriterOptions {
@@ -29,19 +33,15 @@ export interface WriterOptions {
   onPart?: (parts: readonly Part[]) => Promise<void>;
 }
 
-interface OpenPart {
-  readonly connection: DuckDBConnection;
-  readonly appender: DuckDBAppender;
-  readonly firstRow: number;
-}
-
 /** Writes rows as Parquet parts. One part is compressed in the background while the next one fills. */
 export class StoreWriter implements RowStore {
   readonly parts: Part[] = [];
   private readonly codec: RowCodec;
   /** Those that have rows yet to come. A part ends where one of them does. */
   private readonly baseParts: PlacedPart[];
-  private open?: OpenPart;
+  private chunks: LentChunk[] = [];
+  /** For the part that fills, and for the one that is compressed. */
+  private arenas = [new Arena(), new Arena()];
   private waiting: Row[] = [];
   private appendedRows = 0;
   private filled = { rows: 0, bytes: 0, since: performance.now() };
@@ -89,8 +89,8 @@ export class StoreWriter implements RowStore {
     try {
       await this.closePart();
     } finally {
-      if (this.open) discard(this.open);
-      this.open = undefined;
+      this.chunks = [];
+      this.arenas = [new Arena(), new Arena()];
       await this.saving;
     }
   }
@@ -106,53 +106,52 @@ export class StoreWriter implements RowStore {
   }
 
   private async appendChunk(batch: Batch): Promise<void> {
-    const chunk = this.codec.encode(batch, this.appendedRows);
-    this.open ??= await this.openPart();
-    this.open.appender.appendDataChunk(chunk);
-    // Its memory would otherwise wait for the garbage collector, which does not know its size.
-    chunk.reset();
+    this.chunks.push(this.codec.encode(batch, this.appendedRows, this.arenas[0].allocate));
     this.appendedRows += batch.length;
-  }
-
-  private async openPart(): Promise<OpenPart> {
-    await this.database.allow(this.codec.columns.length * COLUMN_MIB);
-    const connection = await this.database.connect();
-    const columns = this.codec.columns.map(({ name, type }) => `${name} ${type.toString()}`);
-    await connection.run(`CREATE TEMPORARY TABLE part (${columns.join(", ")})`);
-    const appender = await connection.createAppender("part", "main", "temp");
-    return { connection, appender, firstRow: this.appendedRows };
+    // Lets DuckDB fetch a chunk of the part before.
+    if (this.parts.length < this.closedParts) await setImmediate();
   }
 
   private async closePart(): Promise<void> {
     await this.appendWaiting();
     await this.copying;
-    const { open } = this;
-    this.open = undefined;
+    const { chunks } = this;
+    this.chunks = [];
+    this.arenas.reverse()[0].clear();
     this.filled = { rows: 0, bytes: 0, since: performance.now() };
-    if (!open) return;
-    const rows = this.appendedRows - open.firstRow;
+    const rows = totalOf(chunks, "rowCount");
+    if (rows === 0) return;
     const path = join(this.folder, partName(this.closedParts++));
-    this.copying = this.copy(open, this.rowsSql(open.firstRow, rows), path, this.saving);
+    this.copying = this.copy(chunks, this.rowsSql(this.appendedRows - rows, rows), path, this.saving);
     this.saving = this.save(path, rows, this.copying);
     if (this.rowsLeftOfBase === 0) this.baseParts.shift();
     // A later part, or `finish`, reports the failure.
     this.saving.catch(() => {});
   }
 
-  private rowsSql(firstRow: number, rows: number): string {
-    const { base } = this.options;
-    if (!base) return `SELECT rowid + ${firstRow} AS n, * FROM part`;
-    return extendedRowsSql(this.fields, base.fields, this.baseParts[0], { table: "part", firstRow, rows });
+  private rowsSql(firstRow: number, rows: number): (table: string) => string {
+    const [{ base }, basePart] = [this.options, this.baseParts[0]];
+    return (table) => {
+      const sql = `SELECT row_number() OVER () + ${firstRow - 1} AS n, * FROM ${table}`;
+      return base ? extendedRowsSql(this.fields, base.fields, basePart, { sql, firstRow, rows }) : sql;
+    };
   }
 
-  private async copy(part: OpenPart, rowsSql: string, path: string, earlier: Promise<void>): Promise<void> {
+  private async copy(
+    chunks: readonly LentChunk[],
+    rowsSql: (table: string) => string,
+    path: string,
+    earlier: Promise<void>,
+  ): Promise<void> {
+    const { columns } = this.codec;
     try {
-      part.appender.flushSync();
-      await part.connection.run(copySql(rowsSql, path, this.fields.length));
+      await this.database.allow(columns.length * COLUMN_MIB);
+      await this.database.runOn({ columns, chunks }, (table) =>
+        copySql(rowsSql(table), path, this.fields.length),
+      );
     } catch (error) {
       throw asSpaceError(error, this.folder);
     } finally {
-      discard(part);
       await earlier;
     }
   }
@@ -169,10 +168,4 @@ export class StoreWriter implements RowStore {
       throw asSpaceError(error, this.folder);
     }
   }
-}
-
-function discard({ appender, connection }: OpenPart): void {
-  appender.clear();
-  appender.closeSync();
-  connection.closeSync();
 }

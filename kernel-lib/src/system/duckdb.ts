@@ -8,6 +8,7 @@ import {
   type DuckDBValue,
 } from "@duckdb/node-api";
 import { InspectorError, messageOf } from "../errors";
+import { type LentTable, LentTables } from "./lent-tables";
 import { ownPrefix } from "./private-folder";
 
 export interface DatabaseLimits {
@@ -27,6 +28,8 @@ export interface BoundValue {
 
 /** An in-memory DuckDB that spills to disk, stays offline, and whose queries can be cancelled. */
 export class Database {
+  private lent?: LentTables;
+
   private constructor(
     private readonly instance: DuckDBInstance,
     readonly workFolder: string,
@@ -69,6 +72,13 @@ export class Database {
     return (
       await this.start(connection, signal, () => connection.runAndReadAll(sql, values, types))
     ).getRows();
+  }
+
+  /** Runs a statement on rows of ours. `sqlOf` gets what stands for them after FROM. */
+  async runOn(table: LentTable, sqlOf: (rows: string) => string): Promise<void> {
+    using connection = await this.connect();
+    using rows = (this.lent ??= new LentTables(connection)).lend(table);
+    await this.start(connection, undefined, () => connection.run(sqlOf(rows.sql)));
   }
 
   async count(sql: string, signal?: AbortSignal): Promise<number> {

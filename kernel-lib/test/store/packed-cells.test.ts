@@ -9,7 +9,7 @@ import { storedTextReader } from "../../src/formats/stored-text";
 import { codecOf } from "../../src/store/codecs";
 import { packedCells, readPacked } from "../../src/store/packed-cells";
 import { sourceCells } from "../../src/store/source-columns";
-import { writeCells } from "../../src/system/write-cells";
+import { cellWriter } from "../../src/system/write-cells";
 import { BigDecimal } from "../../src/values/big-decimal";
 import { VALUES } from "../support/values";
 
@@ -39,7 +39,7 @@ test.each(["String", "Integer", "Number", "BigNumber", "Date", "Timestamp", "Boo
         taken++;
         const chunk = DuckDBDataChunk.create(types, values.length);
         for (const [at, { write = (value) => value }] of columns.entries()) {
-          writeCells(chunk, at, types[at], cells[at]);
+          cellWriter(types[at], cells[at])(chunk, at);
           expect(new DuckDBDataChunk(chunk.chunk).getColumnValues(at)).toEqual(
             values.map((value) => (value === null ? null : write(value))),
           );
