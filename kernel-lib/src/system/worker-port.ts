@@ -1,5 +1,8 @@
 import { Worker } from "node:worker_threads";
 import { defectFrames, messageOf } from "../errors";
+import { collectGarbage, heldBytes } from "./memory-guard";
+
+const WORTH_COLLECTING_BYTES = 32 * 1024 * 1024;
 
 export interface CallContext {
   readonly signal: AbortSignal;
@@ -38,6 +41,7 @@ export function serve<S extends Service<S>>(service: S): void {
   async function answer(id: number, method: string, params: unknown): Promise<void> {
     const controller = new AbortController();
     running.set(id, controller);
+    const heldBefore = heldBytes();
     try {
       const context = { signal: controller.signal, emit: (event: unknown) => send({ id, event }) };
       send({ id, result: await service[method as keyof S](params as never, context) });
@@ -45,6 +49,9 @@ export function serve<S extends Service<S>>(service: S): void {
       send({ id, error: describe(error) });
     } finally {
       running.delete(id);
+      // V8 would keep the garbage for seconds, while the next process needs the room.
+      if (running.size === 0 && heldBytes() - heldBefore > WORTH_COLLECTING_BYTES)
+        setImmediate(collectGarbage);
     }
   }
 

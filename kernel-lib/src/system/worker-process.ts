@@ -7,6 +7,9 @@ import type { Service, WorkerError, WorkerReply, WorkerRequest } from "./worker-
 /** How long a cancelled call may stay silent. */
 const GRACE_MILLISECONDS = 5000;
 
+/** It would keep memory for each thread, and large buffers after they are freed. */
+const THRIFTY_GLIBC = { MALLOC_ARENA_MAX: "2", MALLOC_MMAP_THRESHOLD_: "262144" };
+
 /** The process ended, or had to be killed, before it answered. */
 export class WorkerLost extends InspectorError {}
 
@@ -38,8 +41,8 @@ function forkWorker(script: string): ChildProcess {
     serialization: "advanced",
     execArgv: [],
     stdio: ["pipe", "ignore", "ignore", "ipc"],
-    // Each running query takes one of libuv's threads, and files need some too. glibc would keep memory for each.
-    env: { MALLOC_ARENA_MAX: "2", ...process.env, UV_THREADPOOL_SIZE: "16" },
+    // Each running query takes one of libuv's threads, and files need some too.
+    env: { ...THRIFTY_GLIBC, ...process.env, UV_THREADPOOL_SIZE: "16" },
   });
   (child.stdin as Socket | null)?.unref();
   return child;
