@@ -170,6 +170,7 @@ export async function everydayPipelines(folder, rowCount, seed = 1) {
       },
     }),
     JSON: chain({ Last: await jsonInput(folder, quarter) }),
-    XML: chain({ Last: await xmlInput(folder, quarter) }),
+    // Without a prune path, Hop's time grows with the square of the rows.
+    XML: chain({ Last: { ...(await xmlInput(folder, quarter)), prunePath: "/orders/order" } }),
   };
 }

@@ -4,7 +4,7 @@ import { PRIVATE_FILE } from "../system/private-folder";
 import { type Part, sha256OfFile } from "./parts";
 
 /** Small groups make a page of scattered rows cheap to fetch. */
-const ROW_GROUP_ROWS = 8192;
+export const ROW_GROUP_ROWS = 8192;
 export const PART_ROWS = 30 * ROW_GROUP_ROWS;
 export const PART_BYTES = 64 * 1024 * 1024;
 

@@ -1,18 +1,18 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { setImmediate } from "node:timers/promises";
 import { totalOf } from "../collections";
 import { Arena } from "../columns/arena";
 import { Batch } from "../columns/batch";
 import type { Database } from "../system/duckdb";
-import type { LentChunk } from "../system/lent-tables";
+import type { LentChunk, LentTable } from "../system/lent-tables";
 import { CHUNK_ROWS } from "../system/write-cells";
 import type { Field } from "../values/field";
 import type { Row } from "../values/value";
 import { extendedRowsSql } from "./carried-columns";
 import { RowCodec } from "./columns";
+import { GroupPace } from "./group-pace";
 import { asSpaceError } from "./out-of-space";
-import { copySql, PART_BYTES, PART_ROWS, sealedPart } from "./part-file";
+import { copySql, PART_BYTES, PART_ROWS, ROW_GROUP_ROWS, sealedPart } from "./part-file";
 import { type Part, partName, type PlacedPart, placedParts, type RowStore } from "./parts";
 
 /** So that a killed recording of a slow source keeps most of its rows. */
@@ -46,6 +46,8 @@ export class StoreWriter implements RowStore {
   private appendedRows = 0;
   private filled = { rows: 0, bytes: 0, since: performance.now() };
   private closedParts = 0;
+  private pace?: GroupPace;
+  private unpacedRows = 0;
   /** Until the last part is compressed and the one before is listed, and until both are listed. */
   private copying = Promise.resolve();
   private saving = Promise.resolve();
@@ -108,8 +110,10 @@ export class StoreWriter implements RowStore {
   private async appendChunk(batch: Batch): Promise<void> {
     this.chunks.push(this.codec.encode(batch, this.appendedRows, this.arenas[0].allocate));
     this.appendedRows += batch.length;
-    // Lets DuckDB fetch a chunk of the part before.
-    if (this.parts.length < this.closedParts) await setImmediate();
+    this.unpacedRows += batch.length;
+    if (this.unpacedRows < ROW_GROUP_ROWS) return;
+    this.unpacedRows = 0;
+    await this.pace?.nextGroup();
   }
 
   private async closePart(): Promise<void> {
@@ -122,11 +126,15 @@ export class StoreWriter implements RowStore {
     const rows = totalOf(chunks, "rowCount");
     if (rows === 0) return;
     const path = join(this.folder, partName(this.closedParts++));
-    this.copying = this.copy(chunks, this.rowsSql(this.appendedRows - rows, rows), path, this.saving);
+    // A join with the base fetches all before it writes.
+    const pace = (this.pace = new GroupPace(chunks, this.options.base ? Infinity : ROW_GROUP_ROWS));
+    const table = { columns: this.codec.columns, chunks, onFetch: pace.onFetch };
+    this.copying = this.copy(table, this.rowsSql(this.appendedRows - rows, rows), path, this.saving);
     this.saving = this.save(path, rows, this.copying);
     if (this.rowsLeftOfBase === 0) this.baseParts.shift();
     // A later part, or `finish`, reports the failure.
     this.saving.catch(() => {});
+    await pace.nextGroup();
   }
 
   private rowsSql(firstRow: number, rows: number): (table: string) => string {
@@ -138,20 +146,18 @@ export class StoreWriter implements RowStore {
   }
 
   private async copy(
-    chunks: readonly LentChunk[],
+    table: Required<LentTable>,
     rowsSql: (table: string) => string,
     path: string,
     earlier: Promise<void>,
   ): Promise<void> {
-    const { columns } = this.codec;
     try {
-      await this.database.allow(columns.length * COLUMN_MIB);
-      await this.database.runOn({ columns, chunks }, (table) =>
-        copySql(rowsSql(table), path, this.fields.length),
-      );
+      await this.database.allow(table.columns.length * COLUMN_MIB);
+      await this.database.runOn(table, (rows) => copySql(rowsSql(rows), path, this.fields.length));
     } catch (error) {
       throw asSpaceError(error, this.folder);
     } finally {
+      table.onFetch(Infinity);
       await earlier;
     }
   }

@@ -11,6 +11,8 @@ export interface LentChunk {
 export interface LentTable {
   readonly columns: readonly { name: string; type: DuckDBType }[];
   readonly chunks: readonly LentChunk[];
+  /** Gets the place of each chunk that is fetched, and at the end their number. */
+  onFetch?(place: number): void;
 }
 
 /**
@@ -34,7 +36,9 @@ export class LentTables {
       },
       initFunction: (init) => init.setInitData({ next: 0 }),
       mainFunction(call, output) {
-        const chunk = tableOf(call.bindData).chunks.at((call.initData as { next: number }).next++);
+        const [table, place] = [tableOf(call.bindData), (call.initData as { next: number }).next++];
+        const chunk = table.chunks.at(place);
+        table.onFetch?.(place);
         output.rowCount = chunk?.rowCount ?? 0;
         try {
           chunk?.writers.forEach((write, column) => write(output, column));

@@ -39,7 +39,8 @@ export function startAhead(script: string): void {
 function forkWorker(script: string): ChildProcess {
   const child = fork(script, {
     serialization: "advanced",
-    execArgv: [],
+    // With a smaller start, the buffers of rows set off one full garbage collection after another.
+    execArgv: ["--initial-old-space-size=128"],
     stdio: ["pipe", "ignore", "ignore", "ipc"],
     // Each running query takes one of libuv's threads, and files need some too.
     env: { ...THRIFTY_GLIBC, ...process.env, UV_THREADPOOL_SIZE: "16" },
