@@ -8,7 +8,7 @@ import { counting, DUMMY } from "../support/jobs";
 import { folderWith, savePipeline } from "../support/pipelines";
 
 /** Several parts. */
-const ROWS = 600_000;
+const ROWS = 1_500_000;
 
 test("a recording that is killed at any moment is never taken for complete", async () => {
   const cache = folderWith({ "caches/other": "" });
@@ -19,7 +19,7 @@ test("a recording that is killed at any moment is never taken for complete", asy
   for (const [round, delay] of delays.entries()) {
     const before = steps();
     const { child, ended, signalGroup } = startNode([CLI, "record", file, "Source"], { cache });
-    await until(() => steps() > before + (round % 5) || child.exitCode !== null);
+    await until(() => steps() > before + (round % 6) || child.exitCode !== null);
     await sleep(delay);
     if (child.exitCode === null) signalGroup("SIGKILL");
     await ended;
