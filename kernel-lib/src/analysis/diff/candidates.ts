@@ -28,8 +28,8 @@ export class CandidateFinder {
 
   async find(): Promise<Candidates> {
     const all = bySide((side) => this.sides[side].all);
-    if (this.schema.keys.length === 0)
-      return { unmatched: this.schema.values.length === 0 ? all : await this.surplus(all) };
+    if (this.schema.areUnrelated) return { unmatched: all };
+    if (this.schema.keys.length === 0) return { unmatched: await this.surplus(all) };
     const keyed = await this.withKeys();
     const keys = this.keyNames;
     let repeatedKeys = 0;

@@ -57,8 +57,7 @@ export async function compare(request: ComparisonRequest, signal: AbortSignal): 
     key,
     ignore,
   );
-  const hasFields = SIDES.every((side) => layers[side].info.fields.length > 0);
-  if (hasFields && matched.keys.length + matched.values.length === 0 && !request.mayBeUnrelated)
+  if (matched.areUnrelated && !request.mayBeUnrelated)
     throw new InspectorError("The two have no field in common to compare.");
   const schema = filed ? withFile(matched, layers.after.info.fields, filed) : matched;
   await Promise.all(SIDES.map((side) => verifyStore(layers[side].store, signal)));
@@ -73,12 +72,14 @@ export async function compare(request: ComparisonRequest, signal: AbortSignal): 
   }
 }
 
-function withFile({ keys, values, changes }: Schema, fields: readonly Field[], filed: Filed): Schema {
+function withFile(schema: Schema, fields: readonly Field[], filed: Filed): Schema {
+  const { keys, values, changes } = schema;
   const compared = (field: SharedField): SharedField => ({
     ...field,
     filedForm: (value) => filedForm(value, fields[field.after].type, field.isGeometry, filed),
   });
   return {
+    ...schema,
     keys: keys.map(compared),
     values: values.map(compared),
     changes: changes.filter(({ field, change }) => change !== "retyped" || !filed.widened.includes(field)),

@@ -29,6 +29,8 @@ export interface Schema {
   /** The compared fields that are no keys. */
   readonly values: readonly SharedField[];
   readonly changes: SchemaChange[];
+  /** Both sides have fields, but none in common. */
+  readonly areUnrelated: boolean;
 }
 
 export function bySide<T>(make: (side: Side) => T): Sides<T> {
@@ -76,7 +78,8 @@ export function matchSchemas(
     return found;
   });
   const values = shared.filter((field) => !keys.includes(field)).sort((a, b) => a.after - b.after);
-  return { keys: [...new Set(keys)], values, changes };
+  const areUnrelated = shared.length === 0 && SIDES.every((side) => layers[side].fields.length > 0);
+  return { keys: [...new Set(keys)], values, changes, areUnrelated };
 }
 
 export function schemaSentence({ field, change, before, after }: SchemaChange): string {
