@@ -38,13 +38,8 @@ export class MemoryGuard {
 }
 
 function usedShare(): number {
-  return heldBytes() / (getHeapStatistics().heap_size_limit - YOUNG_GENERATION_BYTES);
-}
-
-/** With garbage. */
-export function heldBytes(): number {
-  const { used_heap_size: used, external_memory: external } = getHeapStatistics();
-  return used + external;
+  const { used_heap_size: used, external_memory: external, heap_size_limit: limit } = getHeapStatistics();
+  return (used + external) / (limit - YOUNG_GENERATION_BYTES);
 }
 
 export function collectGarbage(): void {

@@ -1,8 +1,8 @@
 import { Worker } from "node:worker_threads";
 import { defectFrames, messageOf } from "../errors";
-import { collectGarbage, heldBytes } from "./memory-guard";
+import { collectGarbage } from "./memory-guard";
 
-const WORTH_COLLECTING_BYTES = 32 * 1024 * 1024;
+const WORTH_COLLECTING_BYTES = 48 * 1024 * 1024;
 
 export interface CallContext {
   readonly signal: AbortSignal;
@@ -37,11 +37,20 @@ new (require("node:net").Socket)({ fd: 0, writable: false }).on("error", die).on
 export function serve<S extends Service<S>>(service: S): void {
   const running = new Map<number, AbortController>();
   const send = (reply: WorkerReply): void => void process.send?.(reply);
+  /** Of resident memory, since the last collection. */
+  let leastBytes = Infinity;
+
+  /** V8 is in no hurry, and does not see the closed databases that its garbage keeps alive. */
+  function shedGarbage(): void {
+    if (running.size > 0 || process.memoryUsage.rss() - leastBytes < WORTH_COLLECTING_BYTES) return;
+    collectGarbage();
+    leastBytes = Infinity;
+  }
 
   async function answer(id: number, method: string, params: unknown): Promise<void> {
     const controller = new AbortController();
     running.set(id, controller);
-    const heldBefore = heldBytes();
+    leastBytes = Math.min(leastBytes, process.memoryUsage.rss());
     try {
       const context = { signal: controller.signal, emit: (event: unknown) => send({ id, event }) };
       send({ id, result: await service[method as keyof S](params as never, context) });
@@ -49,9 +58,7 @@ export function serve<S extends Service<S>>(service: S): void {
       send({ id, error: describe(error) });
     } finally {
       running.delete(id);
-      // V8 would keep the garbage for seconds, while the next process needs the room.
-      if (running.size === 0 && heldBytes() - heldBefore > WORTH_COLLECTING_BYTES)
-        setImmediate(collectGarbage);
+      setImmediate(shedGarbage);
     }
   }
 
